@@ -1,0 +1,110 @@
+package gpu
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+)
+
+// Element is the types that a buffer can hold.
+type Element interface {
+	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 |
+		Float16 | BFloat16 | float32 | float64
+}
+
+// A Buffer is an array on a device, or a view of part of one. The memory is
+// released by Free, by closing the device, or when the buffer and all its views
+// have been garbage collected.
+type Buffer[T Element] struct {
+	_    [0]T // forbids conversion to a buffer of another type
+	core core.View
+}
+
+func (b *Buffer[T]) view() *core.View {
+	if b == nil {
+		return nil
+	}
+	return &b.core
+}
+
+// Alloc returns a buffer of n zeros on q's device.
+func Alloc[T Element](q Queue, n int) (*Buffer[T], error) {
+	view, err := queueOf(q).Alloc(n, widthOf[T]())
+	if err != nil {
+		return nil, during("Alloc", err)
+	}
+	return &Buffer[T]{core: view}, nil
+}
+
+// Upload returns a buffer on q's device with a copy of data, which the caller
+// may then change.
+func Upload[T Element](q Queue, data []T) (*Buffer[T], error) {
+	view, err := queueOf(q).Upload(bytesOf(data), widthOf[T]())
+	if err != nil {
+		return nil, during("Upload", err)
+	}
+	return &Buffer[T]{core: view}, nil
+}
+
+// Fill enqueues setting every element of b to v.
+func Fill[T Element](q Queue, b *Buffer[T], v T) error {
+	return during("Fill", queueOf(q).Fill(b.view(), bytesOf([]T{v})))
+}
+
+// Copy enqueues copying src to dst. They must have one length, and be the very
+// same range or not overlap.
+func Copy[T Element](q Queue, dst, src *Buffer[T]) error {
+	return during("Copy", queueOf(q).Copy(dst.view(), src.view()))
+}
+
+// Len returns the number of elements, which is 0 for a nil buffer.
+func (b *Buffer[T]) Len() int {
+	if b == nil {
+		return 0
+	}
+	return b.core.Len()
+}
+
+// Slice returns a view of elements lo to hi-1, which shares b's memory. It
+// panics unless 0 ≤ lo ≤ hi ≤ b.Len().
+func (b *Buffer[T]) Slice(lo, hi int) *Buffer[T] {
+	if lo < 0 || hi < lo || hi > b.Len() {
+		panic(fmt.Sprintf("gpu: slice bounds out of range [%d:%d] with length %d", lo, hi, b.Len()))
+	}
+	if b == nil {
+		return nil
+	}
+	return &Buffer[T]{core: b.core.Slice(lo, hi)}
+}
+
+// Read waits for the work that writes b, then copies it to dst, which must have
+// its length. If a fault has spoiled any of b, it copies nothing and returns
+// [ErrFault].
+func (b *Buffer[T]) Read(dst []T) error { return during("Read", b.view().Read(bytesOf(dst))) }
+
+// Download is Read into a new slice.
+func (b *Buffer[T]) Download() ([]T, error) {
+	data := make([]T, b.Len())
+	if err := b.view().Read(bytesOf(data)); err != nil {
+		return nil, during("Download", err)
+	}
+	return data, nil
+}
+
+// Write waits for the work that uses b, then overwrites it with src, which must
+// have its length. The caller may then change src.
+func (b *Buffer[T]) Write(src []T) error { return during("Write", b.view().Write(bytesOf(src))) }
+
+// Free waits for the work that uses b, then releases it and so ends all its
+// views. Freeing it again does nothing; freeing a view is [ErrArgument].
+func (b *Buffer[T]) Free() error { return during("Free", b.view().Free()) }
+
+func widthOf[T Element]() int {
+	var element T
+	return int(unsafe.Sizeof(element))
+}
+
+func bytesOf[T Element](data []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*widthOf[T]())
+}

@@ -1,0 +1,105 @@
+package gpu
+
+import (
+	"time"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// A Queue runs work in the order it was enqueued. It is a [*Device] or a [*Stream].
+type Queue interface {
+	// Sync waits for the work so far. It returns the first fault, if any, of the
+	// launches that no earlier Sync has covered.
+	Sync() error
+
+	queue() *core.Queue
+}
+
+func queueOf(q Queue) *core.Queue {
+	if q == nil {
+		return nil
+	}
+	return q.queue()
+}
+
+// A Device is an open device, and its default queue.
+type Device struct {
+	info DeviceInfo
+	main *core.Queue
+}
+
+var errNilDevice = driver.Errorf(ErrArgument, "gpu: the device is nil")
+
+func (d *Device) queue() *core.Queue {
+	if d == nil {
+		return nil
+	}
+	return d.main
+}
+
+// Info describes the device.
+func (d *Device) Info() DeviceInfo { return d.info }
+
+// Sync waits for the default queue, not for streams. See [Queue].
+func (d *Device) Sync() error { return during("Sync", d.queue().Sync()) }
+
+// Close waits for all work, then frees the device's buffers and streams.
+// Closing it again does nothing.
+func (d *Device) Close() error {
+	if d.queue() == nil {
+		return errNilDevice
+	}
+	return during("Close", d.main.Device.Close())
+}
+
+// SetScratchLimit sets the most working memory that one launch may use, which
+// starts at 256 MiB. Each queue keeps its own for reuse. A kernel that cannot
+// fit returns [ErrOutOfMemory].
+func (d *Device) SetScratchLimit(bytes int64) error {
+	if d.queue() == nil {
+		return errNilDevice
+	}
+	return during("SetScratchLimit", d.main.Device.SetScratchLimit(bytes))
+}
+
+// NewStream returns another queue on the device.
+func (d *Device) NewStream() (*Stream, error) {
+	if d.queue() == nil {
+		return nil, errNilDevice
+	}
+	q, err := d.main.Device.NewQueue()
+	if err != nil {
+		return nil, during("NewStream", err)
+	}
+	return &Stream{q}, nil
+}
+
+// A Stream is a queue whose work may overlap that of others, where they do not
+// share buffers.
+type Stream struct{ core *core.Queue }
+
+func (s *Stream) queue() *core.Queue {
+	if s == nil {
+		return nil
+	}
+	return s.core
+}
+
+// Sync waits for the stream. See [Queue].
+func (s *Stream) Sync() error { return during("Sync", s.queue().Sync()) }
+
+// Close waits for the stream's work and releases it. Buffers made through it
+// stay valid. Closing it again does nothing.
+func (s *Stream) Close() error { return during("Close", s.queue().Close()) }
+
+// Time calls work, waits for what it enqueued on q, and returns how long the
+// device took from the start of that to its end. Earlier work is not counted,
+// but time in which the device waits for the host is, such as a first build.
+// Faults are left for Sync to report.
+func Time(q Queue, work func() error) (time.Duration, error) {
+	if work == nil {
+		return 0, driver.Errorf(ErrArgument, "gpu.Time: work is nil")
+	}
+	return queueOf(q).Time(work)
+}

@@ -1,0 +1,52 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// The classes of error, for [errors.Is].
+var (
+	// ErrArgument is a wrong length or size, an overlap, or something that is
+	// nil, freed, closed or from another device. Nothing has been enqueued.
+	ErrArgument = driver.ErrArgument
+
+	// ErrFault says that a kernel did what would panic in Go. It comes from
+	// reading that launch's outputs or what was computed from them, until they
+	// are overwritten, and once from its queue's Sync. The device stays usable.
+	ErrFault = driver.ErrFault
+
+	// ErrOutOfMemory says that the device's memory or the scratch limit does not
+	// suffice. The device stays usable.
+	ErrOutOfMemory = driver.ErrOutOfMemory
+
+	// ErrUnsupported says that the device cannot run this kernel at this size.
+	ErrUnsupported = driver.ErrUnsupported
+
+	// ErrNoDevice says that the device asked for is missing or unusable.
+	ErrNoDevice = driver.ErrNoDevice
+)
+
+// A BuildError is a device compiler's refusal of a kernel.
+type BuildError struct {
+	Spec    string // the spec file's name
+	Line    int    // the line in it that the first error comes from
+	Kernel  string
+	Message string // the compiler's first error
+	Log     string // all of the compiler's output
+}
+
+// Error returns one line, which starts with the place in the spec.
+func (e *BuildError) Error() string {
+	return fmt.Sprintf("%s:%d: %s does not compile: %s", e.Spec, e.Line, e.Kernel, e.Message)
+}
+
+// during names the call that an error comes from. A fault names its own origin.
+func during(call string, err error) error {
+	if err == nil || errors.Is(err, ErrFault) {
+		return err
+	}
+	return fmt.Errorf("gpu.%s: %w", call, err)
+}

@@ -1,0 +1,177 @@
+// Package core gives every backend the same rules: the order of work across
+// queues, the lifetimes of memory, and which results a fault has spoiled.
+//
+// One mutex per device guards all of its state and is held while work is
+// enqueued. Long waits happen outside it, counted as uses that Close waits for.
+// Unexported methods expect the mutex to be held unless they say otherwise, and
+// exported ones take it unless they are for use during Submit.
+package core
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/cache"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+const defaultScratchLimit = 256 << 20
+
+var errClosed = driver.Errorf(driver.ErrArgument, "the device is closed")
+
+// Package gpu sets these, so that package launch can see inside its types.
+var (
+	QueueOf func(queue any) *Queue
+	ViewOf  func(buffer any) *View
+	BatchOf func(batch any) *Batch
+)
+
+// A Device is an open device.
+type Device struct {
+	Traits driver.Traits
+	Main   *Queue
+
+	driver driver.Device
+	cache  func() *cache.Cache
+
+	sweeping sync.Mutex // held while dropped buffers are freed; taken before mu
+
+	mu      sync.Mutex
+	changed sync.Cond // a count of uses has fallen
+	uses    int
+	closed  bool
+	delayed error // a failure that had no caller to go to, kept for Sync or Close
+
+	queues      map[*Queue]struct{}
+	fences      map[*fence]struct{}
+	allocations map[*allocation]struct{}
+	dropped     []*allocation
+	allocated   int64
+	modules     []driver.Module
+	attachments []any
+
+	scratchLimit int64
+	serial       uint64 // the last number given to an allocation, a batch or a search
+}
+
+// NewDevice takes over a backend's device, and closes it on failure.
+func NewDevice(backend driver.Device) (*Device, error) {
+	d := &Device{
+		Traits:       backend.Traits(),
+		driver:       backend,
+		cache:        sync.OnceValue(cache.Open),
+		queues:       map[*Queue]struct{}{},
+		fences:       map[*fence]struct{}{},
+		allocations:  map[*allocation]struct{}{},
+		scratchLimit: defaultScratchLimit,
+	}
+	d.changed.L = &d.mu
+	var err error
+	if d.Main, err = d.NewQueue(); err != nil {
+		return nil, errors.Join(err, backend.Close())
+	}
+	return d, nil
+}
+
+// Close waits for all work and releases everything.
+func (d *Device) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return nil
+	}
+	d.closed = true
+	for d.uses > 0 {
+		d.changed.Wait()
+	}
+	// Every other call now fails at once, so nothing below can change.
+	for q := range d.queues {
+		d.delay(q.drain())
+	}
+	for f := range d.fences {
+		d.delay(f.event.Release())
+	}
+	for q := range d.queues {
+		d.delay(q.driver.Release())
+	}
+	for a := range d.allocations {
+		a.cleanup.Stop()
+		d.delay(d.freeMemory(a.memory, a.size))
+		a.memory = driver.Memory{}
+	}
+	for _, module := range d.modules {
+		d.delay(module.Release())
+	}
+	d.queues, d.fences, d.allocations, d.dropped, d.modules, d.attachments = nil, nil, nil, nil, nil, nil
+	d.delay(d.driver.Close())
+	return d.delayed
+}
+
+// unlocked runs slow work without the mutex, and holds Close off meanwhile.
+func (d *Device) unlocked(work func() error) error {
+	d.uses++
+	d.mu.Unlock()
+	defer func() {
+		d.mu.Lock()
+		d.endUse(&d.uses)
+	}()
+	return work()
+}
+
+func (d *Device) endUse(count *int) {
+	if *count--; *count == 0 {
+		d.changed.Broadcast()
+	}
+}
+
+func (d *Device) delay(err error) { d.delayed = cmp.Or(d.delayed, err) }
+
+func (d *Device) nextSerial() uint64 {
+	d.serial++
+	return d.serial
+}
+
+// Attachment returns a place to keep state under a small number for as long as
+// the device is open. It is for use during Submit.
+func (d *Device) Attachment(id int) *any {
+	if id >= len(d.attachments) {
+		d.attachments = append(d.attachments, make([]any, id+1-len(d.attachments))...)
+	}
+	return &d.attachments[id]
+}
+
+// Build compiles a source or finds it in the cache. It is for use in a Chore.
+// The module lasts until Close.
+func (d *Device) Build(source string) (driver.Module, error) {
+	module, err := d.loadOrCompile(source)
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.modules = append(d.modules, module)
+	return module, nil
+}
+
+// loadOrCompile runs without the mutex.
+func (d *Device) loadOrCompile(source string) (driver.Module, error) {
+	disk := d.cache()
+	if disk == nil {
+		return d.driver.Compile(source)
+	}
+	key := cache.KeyOf(d.Traits.Toolchain, source)
+	if binary := disk.Load(key); binary != nil {
+		if module, err := d.driver.Load(binary); err == nil {
+			return module, nil
+		}
+	}
+	module, err := d.driver.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	if binary, err := module.Binary(); err == nil && len(binary) > 0 {
+		disk.Store(key, binary)
+	}
+	return module, nil
+}

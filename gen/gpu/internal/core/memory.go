@@ -1,0 +1,176 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"weak"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// An allocation is device memory and what is known about its contents.
+type allocation struct {
+	device *Device
+	serial uint64
+	memory driver.Memory
+	size   int64
+
+	// These are up to date only after recall.
+	history history
+	marks   marks
+	holders []*pageSet
+
+	transfers int // in progress outside the mutex
+	freed     bool
+	lease     weak.Pointer[lease]
+	cleanup   runtime.Cleanup
+}
+
+// A lease is reachable only from views, so its collection shows that the program
+// has dropped an allocation, which the device itself still lists.
+type lease struct{ _ *allocation }
+
+// Alloc returns a buffer of zeros.
+func (q *Queue) Alloc(count, width int) (View, error) {
+	return q.allocate(count, width, func(v *View) error {
+		if q.Device.Traits.API == driver.Go {
+			return nil // already zero, and best left untouched
+		}
+		return q.Fill(v, make([]byte, width))
+	})
+}
+
+// Upload returns a buffer that holds a copy of data.
+func (q *Queue) Upload(data []byte, width int) (View, error) {
+	return q.allocate(len(data)/width, width, func(v *View) error { return v.Write(data) })
+}
+
+// allocate takes the mutex. It counts initialise as part of the attempt, since
+// OpenCL drivers may find no memory only on first use.
+func (q *Queue) allocate(count, width int, initialise func(*View) error) (View, error) {
+	switch {
+	case count < 0:
+		return View{}, driver.Errorf(driver.ErrArgument, "the length %d is negative", count)
+	case count > math.MaxInt/width:
+		return View{}, driver.Errorf(driver.ErrOutOfMemory, "%d elements of %d bytes overflow 64 bits", count, width)
+	}
+	size := int64(count * width)
+	attempt := func() (View, error) {
+		v, err := q.reserve(size, width)
+		if err != nil {
+			return View{}, err
+		}
+		if err := initialise(&v); err != nil {
+			return View{}, errors.Join(err, v.Free())
+		}
+		return v, nil
+	}
+	v, err := attempt()
+	if errors.Is(err, driver.ErrOutOfMemory) && size <= q.Device.Traits.Memory {
+		q.Device.collect()
+		v, err = attempt()
+	}
+	return v, err
+}
+
+// reserve takes the mutex. It does its own counting, because some backends
+// promise memory that they do not have and crash later.
+func (q *Queue) reserve(size int64, width int) (View, error) {
+	if err := q.lock(); err != nil {
+		return View{}, err
+	}
+	d := q.Device
+	defer d.mu.Unlock()
+	if size > d.Traits.Memory-d.allocated {
+		return View{}, driver.Errorf(driver.ErrOutOfMemory,
+			"out of memory: %d bytes wanted, with %d of the device's %d in use", size, d.allocated, d.Traits.Memory)
+	}
+	a := &allocation{device: d, serial: d.nextSerial(), size: size}
+	if size > 0 {
+		d.allocated += size
+		err := d.unlocked(func() (err error) {
+			a.memory, err = d.driver.Alloc(size)
+			return err
+		})
+		if err != nil {
+			d.allocated -= size
+			return View{}, fmt.Errorf("%d bytes wanted: %w", size, err)
+		}
+	}
+	l := new(lease)
+	a.lease, a.cleanup = weak.Make(l), runtime.AddCleanup(l, (*allocation).drop, a)
+	d.allocations[a] = struct{}{}
+	return View{span: span{a, 0, size}, lease: l, length: int(size) / width, width: width, whole: true}, nil
+}
+
+// free waits for the allocation's work and releases it. It releases the mutex.
+func (a *allocation) free() error {
+	d := a.device
+	if a.freed || d.closed {
+		return nil // freed already, or left to Close
+	}
+	a.recall()
+	a.freed = true
+	a.cleanup.Stop()
+	delete(d.allocations, a)
+
+	d.uses++
+	defer d.endUse(&d.uses)
+	for a.transfers > 0 {
+		d.changed.Wait()
+	}
+	waited := a.history.wait(true)
+	memory := a.memory
+	a.memory, a.history, a.marks = driver.Memory{}, nil, nil
+	released := d.unlocked(func() error { return d.freeMemory(memory, a.size) })
+	d.allocated -= a.size
+	return cmp.Or(waited, released)
+}
+
+// freeMemory does not need the mutex.
+func (d *Device) freeMemory(memory driver.Memory, size int64) error {
+	if size == 0 {
+		return nil
+	}
+	return d.driver.Free(memory)
+}
+
+// drop is the cleanup for a lease. It hands over to one goroutine a device, so
+// that the program's other cleanups never wait for a kernel.
+func (a *allocation) drop() {
+	d := a.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.dropped = append(d.dropped, a); len(d.dropped) == 1 {
+		go d.sweep()
+	}
+}
+
+// collect frees every buffer that the program has dropped. It takes the mutex.
+func (d *Device) collect() {
+	runtime.GC()
+	d.mu.Lock()
+	for a := range d.allocations {
+		if a.lease.Value() == nil { // sooner than its cleanup would say so
+			d.dropped = append(d.dropped, a)
+		}
+	}
+	d.mu.Unlock()
+	d.sweep()
+}
+
+// sweep takes the mutex.
+func (d *Device) sweep() {
+	d.sweeping.Lock()
+	defer d.sweeping.Unlock()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	dropped := d.dropped
+	d.dropped = nil
+	for _, a := range dropped {
+		d.delay(a.free())
+	}
+}

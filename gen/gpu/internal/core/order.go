@@ -1,0 +1,162 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// A history says which operations last used some memory, one entry a queue.
+// It costs no driver call: events are recorded only when someone has to wait.
+type history []use
+
+type use struct {
+	queue   *Queue
+	written uint64 // the last operation that wrote
+	touched uint64 // the last that read or wrote
+}
+
+// conflict returns the last operation that an access has to follow.
+func (u use) conflict(writing bool) uint64 {
+	if writing {
+		return u.touched
+	}
+	return u.written
+}
+
+func (h *history) add(u use) {
+	for i := range *h {
+		if old := &(*h)[i]; old.queue == u.queue {
+			old.written, old.touched = max(old.written, u.written), max(old.touched, u.touched)
+			return
+		}
+	}
+	*h = append(slices.DeleteFunc(*h, func(old use) bool { return old.touched <= old.queue.done }), u)
+}
+
+func (h *history) merge(other history) {
+	for _, u := range other {
+		h.add(u)
+	}
+}
+
+// note adds the queue's latest operation to a history.
+func (q *Queue) note(h *history, writing bool) {
+	u := use{queue: q, touched: q.issued}
+	if writing {
+		u.written = q.issued
+	}
+	h.add(u)
+}
+
+// follow puts the queue's next operation after those it conflicts with.
+func (q *Queue) follow(h history, writing bool) error {
+	for _, u := range h {
+		other, number := u.queue, u.conflict(writing)
+		if other == q || number <= other.done || number <= q.awaited[other] {
+			continue
+		}
+		f, err := other.fenceAfter(number)
+		if err != nil {
+			return err
+		}
+		if err := q.driver.Await(f.event); err != nil {
+			return err
+		}
+		q.awaited[other] = f.number
+	}
+	return nil
+}
+
+// wait blocks the host until it may access the memory. It releases the mutex.
+func (h history) wait(writing bool) error {
+	for _, u := range slices.Clone(h) {
+		if err := u.queue.waitFor(u.conflict(writing)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// waitFor blocks until an operation is complete. It releases the mutex.
+func (q *Queue) waitFor(number uint64) error {
+	if number <= q.done {
+		return nil
+	}
+	f, err := q.fenceAfter(number)
+	if err != nil {
+		return err
+	}
+	return f.wait()
+}
+
+// A fence is an event. Once it completes, so have its queue's operations up to
+// number, and the host can read their fault slots.
+type fence struct {
+	queue   *Queue
+	number  uint64
+	event   driver.Event
+	holders int
+}
+
+// fenceAfter returns a fence at or after an operation, which the queue holds.
+func (q *Queue) fenceAfter(number uint64) (*fence, error) {
+	if q.latest == nil || q.latest.number < number {
+		f, err := q.record(false)
+		if err != nil {
+			return nil, err
+		}
+		q.latest.release()
+		q.latest = f
+	}
+	return q.latest, nil
+}
+
+// record returns a new fence, which the caller holds.
+func (q *Queue) record(timed bool) (*fence, error) {
+	f := &fence{queue: q, holders: 1}
+	if !timed { // a timed fence settles nothing, to keep the fetch out of the time
+		if err := q.fetchSlots(); err != nil {
+			return nil, err
+		}
+		f.number = q.issued
+	}
+	var err error
+	if f.event, err = q.driver.Record(timed); err != nil {
+		return nil, err
+	}
+	q.Device.fences[f] = struct{}{}
+	return f, nil
+}
+
+// wait releases the mutex.
+func (f *fence) wait() error {
+	f.holders++
+	defer f.release()
+	if err := f.queue.Device.unlocked(f.event.Wait); err != nil {
+		return err
+	}
+	f.queue.advance(f.number)
+	return nil
+}
+
+func (f *fence) release() {
+	if f == nil {
+		return
+	}
+	d := f.queue.Device
+	f.holders--
+	if _, live := d.fences[f]; live && f.holders == 0 {
+		delete(d.fences, f)
+		d.delay(f.event.Release())
+	}
+}
+
+// replace makes a variable hold another fence, or none.
+func replace(held **fence, f *fence) {
+	if f != nil {
+		f.holders++
+	}
+	(*held).release()
+	*held = f
+}

@@ -1,0 +1,212 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// A queue has at most window operations in flight. That bounds the driver's
+// memory and ours, and lets an operation's number choose its fault slot. A full
+// queue waits only for its older half, so the device never runs dry.
+const (
+	window     = 1024
+	halfWindow = window / 2
+)
+
+var (
+	errNilQueue     = driver.Errorf(driver.ErrArgument, "the queue is nil")
+	errClosedStream = driver.Errorf(driver.ErrArgument, "the stream is closed")
+)
+
+// A Queue runs operations in order, and numbers them from 1.
+type Queue struct {
+	Device *Device
+
+	driver driver.Queue
+	closed bool
+
+	issued      uint64            // the last operation enqueued
+	done        uint64            // the last that the host knows to be complete
+	awaited     map[*Queue]uint64 // the last of each other queue that this one follows
+	latest      *fence
+	checkpoints [2]*fence // at the last two multiples of halfWindow
+
+	causes    [window]*cause // by slot
+	unfetched uint64         // the first operation whose slot must yet be fetched, or 0
+	fault     error          // the first since the last Sync
+	current   operation
+
+	scratch *View
+}
+
+// NewQueue makes a queue.
+func (d *Device) NewQueue() (*Queue, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return nil, errClosed
+	}
+	q := &Queue{Device: d, awaited: map[*Queue]uint64{}}
+	err := d.unlocked(func() (err error) {
+		q.driver, err = d.driver.NewQueue(window)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.queues[q] = struct{}{}
+	return q, nil
+}
+
+// lock takes the device's mutex, unless the queue is nil or closed.
+func (q *Queue) lock() error {
+	if q == nil {
+		return errNilQueue
+	}
+	q.Device.mu.Lock()
+	err := q.usable()
+	if err != nil {
+		q.Device.mu.Unlock()
+	}
+	return err
+}
+
+func (q *Queue) usable() error {
+	switch {
+	case q.Device.closed:
+		return errClosed
+	case q.closed:
+		return errClosedStream
+	}
+	return nil
+}
+
+// A Chore is slow preparation, such as a build, that runs without the mutex.
+type Chore func() error
+
+// Submit calls attempt with the mutex held and room for one operation. If it
+// returns a chore instead of enqueuing, Submit does that and calls it again.
+func (q *Queue) Submit(attempt func() (Chore, error)) error {
+	if err := q.lock(); err != nil {
+		return err
+	}
+	d := q.Device
+	defer d.mu.Unlock()
+	for {
+		var err error
+		if q.issued-q.done >= window {
+			err = q.checkpoints[(q.done/halfWindow+1)%2].wait()
+		} else {
+			var chore Chore
+			if chore, err = attempt(); chore == nil {
+				return err
+			}
+			err = d.unlocked(chore)
+		}
+		if err = cmp.Or(err, q.usable()); err != nil {
+			return err
+		}
+	}
+}
+
+// checkpoint comes before each operation.
+func (q *Queue) checkpoint() error {
+	if q.issued%halfWindow != 0 || q.issued == q.done {
+		return nil
+	}
+	f, err := q.fenceAfter(q.issued)
+	if err == nil {
+		replace(&q.checkpoints[q.issued/halfWindow%2], f)
+	}
+	return err
+}
+
+// submitted comes after each operation, which has been counted in issued.
+func (q *Queue) submitted() error {
+	if q.Device.Traits.API == driver.Go {
+		q.advance(q.issued)
+	}
+	return q.driver.Flush()
+}
+
+// Sync waits for the work so far, and returns the first fault since the last Sync.
+func (q *Queue) Sync() error {
+	if err := q.lock(); err != nil {
+		return err
+	}
+	d := q.Device
+	defer d.mu.Unlock()
+	err := q.drain()
+	switch {
+	case err != nil:
+	case q.fault != nil:
+		err, q.fault = q.fault, nil
+	default:
+		err, d.delayed = d.delayed, nil
+	}
+	return err
+}
+
+func (q *Queue) drain() error { return q.waitFor(q.issued) }
+
+// Close waits for the queue's work and releases it.
+func (q *Queue) Close() error {
+	if q == nil {
+		return errNilQueue
+	}
+	if q.lock() != nil {
+		return nil
+	}
+	d := q.Device
+	defer d.mu.Unlock()
+	q.closed = true
+	err := q.drain()
+	q.advance(q.issued) // even after a failure, nothing may come to wait on this queue
+	for _, held := range []**fence{&q.latest, &q.checkpoints[0], &q.checkpoints[1]} {
+		replace(held, nil)
+	}
+	delete(d.queues, q)
+	for other := range d.queues {
+		delete(other.awaited, q)
+	}
+	return errors.Join(err, q.dropScratch(), d.unlocked(q.driver.Release))
+}
+
+// Time measures on the device how long the work that is enqueued by work takes.
+func (q *Queue) Time(work func() error) (elapsed time.Duration, err error) {
+	if err := q.lock(); err != nil {
+		return 0, err
+	}
+	d := q.Device
+	start, err := q.record(true)
+	d.mu.Unlock()
+	if err != nil {
+		return 0, err
+	}
+	defer func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		start.release()
+	}()
+
+	if err := work(); err != nil {
+		return 0, err
+	}
+
+	if err := q.lock(); err != nil {
+		return 0, err
+	}
+	defer d.mu.Unlock()
+	end, err := q.record(true)
+	if err != nil {
+		return 0, err
+	}
+	defer end.release()
+	if err := end.wait(); err != nil {
+		return 0, err
+	}
+	return end.event.Since(start.event)
+}

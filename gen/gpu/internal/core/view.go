@@ -1,0 +1,194 @@
+package core
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// A span is a range of bytes in an allocation.
+type span struct {
+	*allocation
+	lo, hi int64
+}
+
+func (s span) overlaps(other span) bool {
+	return s.allocation == other.allocation && max(s.lo, other.lo) < min(s.hi, other.hi)
+}
+
+func (s span) address() driver.Address { return driver.Address{Memory: s.memory, Offset: s.lo} }
+
+// A View is a buffer or a part of one, and keeps it alive. It is immutable.
+type View struct {
+	span
+	lease         *lease
+	length, width int
+	whole         bool // made by Alloc or Upload, not by Slice
+}
+
+// Len counts elements.
+func (v *View) Len() int { return v.length }
+
+// Slice returns elements lo to hi-1, which must be in range.
+func (v *View) Slice(lo, hi int) View {
+	part := span{v.allocation, v.lo + int64(lo*v.width), v.lo + int64(hi*v.width)}
+	return View{span: part, lease: v.lease, length: hi - lo, width: v.width}
+}
+
+// Overlaps reports whether the views share an element.
+func (v *View) Overlaps(other *View) bool { return v.overlaps(other.span) }
+
+// Same reports whether the views are the very same range.
+func (v *View) Same(other *View) bool { return v.span == other.span }
+
+// Pointer returns the view as a kernel's parameter. It is for use during Submit.
+func (v *View) Pointer() driver.Arg { return driver.Arg{Bits: uint64(v.memory.Handle), Offset: v.lo} }
+
+// Bytes returns the view's memory on the Go device. It is for use during Submit.
+func (v *View) Bytes() []byte { return v.memory.Host[v.lo:v.hi] }
+
+// CheckView returns an error, which calls the view name, unless it can be used
+// on this device. It is for use during Submit.
+func (d *Device) CheckView(name string, v *View) error {
+	switch {
+	case v == nil || v.allocation == nil:
+		return driver.Errorf(driver.ErrArgument, "%s is nil", name)
+	case v.device != d:
+		return driver.Errorf(driver.ErrArgument, "%s belongs to another device", name)
+	case v.freed:
+		return driver.Errorf(driver.ErrArgument, "%s has been freed", name)
+	}
+	return nil
+}
+
+var errNilBuffer = driver.Errorf(driver.ErrArgument, "the buffer is nil")
+
+// Free releases the allocation once its work is done.
+func (v *View) Free() error {
+	switch {
+	case v == nil || v.allocation == nil:
+		return errNilBuffer
+	case !v.whole:
+		return driver.Errorf(driver.ErrArgument, "the buffer is a view; free the one it was cut from")
+	}
+	v.device.mu.Lock()
+	defer v.device.mu.Unlock()
+	return v.free()
+}
+
+// Read copies the view to the host, or returns the fault that spoiled it.
+func (v *View) Read(dst []byte) error {
+	return v.transfer(len(dst), func(d *Device) error {
+		var taints search
+		taints.reset(d)
+		taints.addRange(v.span)
+		if err := v.history.wait(false); err != nil {
+			return err
+		}
+		for _, t := range taints.found {
+			if err := t.verdict(); err != nil {
+				return err
+			}
+		}
+		return d.copyWithHost(func() error { return d.driver.Read(dst, v.address()) })
+	})
+}
+
+// Write overwrites the view from the host.
+func (v *View) Write(src []byte) error {
+	return v.transfer(len(src), func(d *Device) error {
+		if err := v.history.wait(true); err != nil {
+			return err
+		}
+		if err := d.copyWithHost(func() error { return d.driver.Write(v.address(), src) }); err != nil {
+			return err
+		}
+		v.recall()
+		v.marks.set(v.lo, v.hi, taint{})
+		return nil
+	})
+}
+
+// transfer takes the mutex, checks the view, and holds Free off during move.
+func (v *View) transfer(bytes int, move func(*Device) error) error {
+	if v == nil || v.allocation == nil {
+		return errNilBuffer
+	}
+	d := v.device
+	if err := d.Main.lock(); err != nil {
+		return err
+	}
+	defer d.mu.Unlock()
+	defer runtime.KeepAlive(v.lease)
+	if err := d.CheckView("the buffer", v); err != nil {
+		return err
+	}
+	if bytes != v.length*v.width {
+		return driver.Errorf(driver.ErrArgument, "the slice has %d elements, want %d (as the buffer)", bytes/v.width, v.length)
+	}
+	if bytes == 0 {
+		return nil
+	}
+	v.recall()
+	v.transfers++
+	defer d.endUse(&v.transfers)
+	return move(d)
+}
+
+// copyWithHost keeps the mutex only on the Go device, where it is what orders
+// the copy with kernels.
+func (d *Device) copyWithHost(move func() error) error {
+	if d.Traits.API == driver.Go {
+		return move()
+	}
+	return d.unlocked(move)
+}
+
+// Fill sets every element to the pattern.
+func (q *Queue) Fill(v *View, pattern []byte) error {
+	return q.Submit(func() (Chore, error) {
+		if err := q.Device.CheckView("the buffer", v); err != nil || v.length == 0 {
+			return nil, err
+		}
+		operands := []Operand{v.Operand(false, true)}
+		if _, err := q.Begin(operands, nil); err != nil {
+			return nil, err
+		}
+		if len(pattern) == 8 && slices.Equal(pattern[:4], pattern[4:]) {
+			pattern = pattern[:4] // CUDA has no 64-bit memset
+		}
+		return nil, q.End(operands, q.driver.Fill(v.address(), v.hi-v.lo, pattern))
+	})
+}
+
+// Copy copies one view to another, with its taints.
+func (q *Queue) Copy(dst, src *View) error {
+	return q.Submit(func() (Chore, error) {
+		switch err := cmp.Or(q.Device.CheckView("dst", dst), q.Device.CheckView("src", src)); {
+		case err != nil:
+			return nil, err
+		case dst.length != src.length:
+			return nil, driver.Errorf(driver.ErrArgument, "dst has %d elements, want %d (as src)", dst.length, src.length)
+		case dst.length == 0 || dst.Same(src):
+			return nil, nil
+		case dst.Overlaps(src):
+			return nil, driver.Errorf(driver.ErrArgument, "dst overlaps src")
+		}
+		// The source is not an input, which would taint all of dst: its marks
+		// move one by one.
+		operands := []Operand{dst.Operand(false, true), src.Operand(false, false)}
+		if _, err := q.Begin(operands, nil); err != nil {
+			return nil, err
+		}
+		if err := q.End(operands, q.driver.Copy(dst.address(), src.address(), src.hi-src.lo)); err != nil {
+			return nil, err
+		}
+		shift := dst.lo - src.lo
+		for _, m := range slices.Clone(src.marks.within(src.lo, src.hi)) {
+			dst.marks.set(max(m.lo, src.lo)+shift, min(m.hi, src.hi)+shift, m.taint)
+		}
+		return nil, nil
+	})
+}

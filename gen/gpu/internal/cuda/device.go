@@ -1,0 +1,109 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
+)
+
+type device struct {
+	*hardware
+	context   [1]uintptr // an argument list, so that setting it allocates nothing
+	transfers driver.Pool
+}
+
+// open uses the primary context, which other CUDA code in the process shares.
+func (h *hardware) open() (driver.Device, error) {
+	d := &device{hardware: h}
+	d.transfers.Create, d.transfers.Destroy = d.createStream, d.destroyStream
+	if err := call(&cu.primaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(h.handle)); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *device) Traits() driver.Traits { return d.traits }
+
+func (d *device) Close() error {
+	return errors.Join(d.transfers.Close(), call(&cu.primaryCtxRelease, uintptr(d.handle)))
+}
+
+func (d *device) createStream() (stream uintptr, err error) {
+	err = d.call(&cu.streamCreate, uintptr(unsafe.Pointer(&stream)), streamNonBlocking)
+	return stream, err
+}
+
+func (d *device) destroyStream(stream uintptr) error { return d.call(&cu.streamDestroy, stream) }
+
+func (d *device) Alloc(bytes int64) (memory driver.Memory, err error) {
+	err = d.call(&cu.memAlloc, uintptr(unsafe.Pointer(&memory.Handle)), uintptr(bytes))
+	return memory, err
+}
+
+func (d *device) Free(memory driver.Memory) error { return d.call(&cu.memFree, memory.Handle) }
+
+func (d *device) Read(dst []byte, src driver.Address) error {
+	return d.transfer(dst, func(stream uintptr) error {
+		return d.call(&cu.memcpyDtoH, uintptr(unsafe.Pointer(&dst[0])), pointer(src), uintptr(len(dst)), stream)
+	})
+}
+
+func (d *device) Write(dst driver.Address, src []byte) error {
+	return d.transfer(src, func(stream uintptr) error {
+		return d.call(&cu.memcpyHtoD, pointer(dst), uintptr(unsafe.Pointer(&src[0])), uintptr(len(src)), stream)
+	})
+}
+
+// transfer starts a copy and waits for it, keeping its host memory alive.
+func (d *device) transfer(host []byte, start func(stream uintptr) error) error {
+	defer runtime.KeepAlive(host)
+	return d.transfers.With(func(stream uintptr) error {
+		if err := start(stream); err != nil {
+			return err
+		}
+		return d.call(&cu.streamSynchronize, stream)
+	})
+}
+
+func pointer(a driver.Address) uintptr { return a.Handle + uintptr(a.Offset) }
+
+func (d *device) Compile(source string) (driver.Module, error) {
+	image, err := d.compiler.Compile(source, d.target)
+	if err != nil {
+		return nil, err
+	}
+	return d.Load(image)
+}
+
+func (d *device) Load(image []byte) (driver.Module, error) {
+	m := &module{device: d, image: image}
+	err := d.call(&cu.moduleLoadData, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&image[0])))
+	if err != nil {
+		return nil, fmt.Errorf("a driver for %s cannot load code from %v: %w", d.driver, d.compiler, err)
+	}
+	return m, nil
+}
+
+type module struct {
+	device *device
+	handle uintptr
+	image  []byte
+}
+
+func (m *module) Function(name string) (driver.Function, error) {
+	var handle uintptr
+	var maxBlock int32
+	err := m.device.call(&cu.moduleGetFunction,
+		uintptr(unsafe.Pointer(&handle)), m.handle, uintptr(unsafe.Pointer(dynlib.CString(name))))
+	if err == nil {
+		err = m.device.call(&cu.funcAttribute, uintptr(unsafe.Pointer(&maxBlock)), functionMaxThreadsPerBlock, handle)
+	}
+	return driver.Function{Handle: handle, MaxBlock: int64(maxBlock)}, err
+}
+
+func (m *module) Binary() ([]byte, error) { return m.image, nil }
+func (m *module) Release() error          { return m.device.call(&cu.moduleUnload, m.handle) }

@@ -1,0 +1,129 @@
+// Package driver is the contract between the run time and its backends.
+//
+// A backend only translates calls. Ordering, lifetimes and argument checks are
+// package core's job, which never passes an empty range or a released object.
+package driver
+
+import "time"
+
+// An API is a way to reach devices.
+type API uint8
+
+// The APIs.
+const (
+	Go API = iota
+	CUDA
+	OpenCL
+)
+
+// The kinds of device.
+const (
+	GPU         = "GPU"
+	Accelerator = "accelerator"
+	CPU         = "CPU"
+)
+
+// A Listing is a device that has been found but not opened.
+type Listing struct {
+	Name   string
+	Kind   string
+	Memory int64
+	Err    error // why it cannot be opened
+	Open   func() (Device, error)
+}
+
+// Traits are what is fixed about an open device.
+type Traits struct {
+	API       API
+	CPU       bool // kernels should take the shape that suits a CPU
+	Memory    int64
+	Units     int64
+	MaxBlock  int64
+	MaxShared int64
+	MaxGroups int64
+	Preamble  string // goes before every source
+	Toolchain string // all but the source that a binary depends on
+}
+
+// A Device is safe for concurrent use, except for Close.
+type Device interface {
+	Traits() Traits
+	Alloc(bytes int64) (Memory, error)
+	Free(Memory) error
+	// Read and Write are ordered with no queue, and return when the copy is done.
+	Read(dst []byte, src Address) error
+	Write(dst Address, src []byte) error
+	// NewQueue makes a queue with this many fault slots.
+	NewQueue(slots int) (Queue, error)
+	// Compile returns a *CompileError if the source is at fault.
+	Compile(source string) (Module, error)
+	// Load accepts what Module.Binary returned under the same Toolchain.
+	Load(binary []byte) (Module, error)
+	Close() error
+}
+
+// A Queue runs work in order. Calls on all of a device's queues are serialised.
+type Queue interface {
+	// Fill repeats a pattern of 1, 2, 4 or 8 bytes, to which dst is aligned.
+	Fill(dst Address, bytes int64, pattern []byte) error
+	Copy(dst, src Address, bytes int64) error
+	Launch(f Function, groups, block int64, args []Arg) error
+	// Flush makes sure that the work so far starts without another call.
+	Flush() error
+	// Record returns an event that completes after the work so far.
+	Record(timed bool) (Event, error)
+	// Await holds later work back until the event completes.
+	Await(Event) error
+
+	// Slot zeroes a fault slot that no pending work uses, and returns its address.
+	Slot(i int) (Arg, error)
+	// Fetch enqueues whatever brings slots lo to hi-1 into Codes.
+	Fetch(lo, hi int) error
+	// Codes is the host's view of the fault slots.
+	Codes() []uint32
+
+	Release() error
+}
+
+// An Event is a point in a queue. Wait and Since are safe for concurrent use.
+type Event interface {
+	Wait() error
+	// Since needs both events to be timed and complete.
+	Since(start Event) (time.Duration, error)
+	Release() error
+}
+
+// A Module is a compiled source. Releasing it releases its functions.
+type Module interface {
+	Function(name string) (Function, error)
+	Binary() ([]byte, error)
+	Release() error
+}
+
+// A Function is an entry of a module.
+type Function struct {
+	Handle uintptr
+	// MaxBlock explains a failed launch but does not predict one, because some
+	// drivers understate it.
+	MaxBlock int64
+}
+
+// Memory is one allocation. The zero value is the null pointer.
+type Memory struct {
+	Handle uintptr // a CUdeviceptr or a cl_mem
+	Host   []byte  // on the Go device
+}
+
+// An Address is a byte in an allocation.
+type Address struct {
+	Memory
+	Offset int64
+}
+
+// An Arg is a kernel parameter: the low Size bytes of Bits or, if Size is 0, a
+// pointer Offset bytes into the memory whose handle is Bits.
+type Arg struct {
+	Bits   uint64
+	Offset int64
+	Size   uint8
+}

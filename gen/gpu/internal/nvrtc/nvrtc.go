@@ -1,0 +1,157 @@
+// Package nvrtc compiles CUDA C++ with NVIDIA's run-time compiler, which needs
+// no GPU.
+package nvrtc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
+)
+
+const errorCompilation = 6
+
+// A Compiler is a loaded NVRTC. It is safe for concurrent use.
+type Compiler struct {
+	major, minor int32
+	archs        []int32
+
+	version, errorString, archCount, archList dynlib.Func
+	create, compile, destroy                  dynlib.Func
+	log, cubin, ptx                           output
+}
+
+// An output is the pair of functions that fetch one product of a compilation.
+type output struct{ size, get dynlib.Func }
+
+func load(path string) (*Compiler, error) {
+	library, err := dynlib.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	c := new(Compiler)
+	err = library.Bind(map[string]*dynlib.Func{
+		"nvrtcVersion":              &c.version,
+		"nvrtcGetErrorString":       &c.errorString,
+		"nvrtcGetNumSupportedArchs": &c.archCount,
+		"nvrtcGetSupportedArchs":    &c.archList,
+		"nvrtcCreateProgram":        &c.create,
+		"nvrtcCompileProgram":       &c.compile,
+		"nvrtcDestroyProgram":       &c.destroy,
+		"nvrtcGetProgramLogSize":    &c.log.size,
+		"nvrtcGetProgramLog":        &c.log.get,
+		"nvrtcGetCUBINSize":         &c.cubin.size,
+		"nvrtcGetCUBIN":             &c.cubin.get,
+		"nvrtcGetPTXSize":           &c.ptx.size,
+		"nvrtcGetPTX":               &c.ptx.get,
+	})
+	if err != nil {
+		return nil, err
+	}
+	var count int32
+	err = errors.Join(
+		c.call(&c.version, uintptr(unsafe.Pointer(&c.major)), uintptr(unsafe.Pointer(&c.minor))),
+		c.call(&c.archCount, uintptr(unsafe.Pointer(&count))))
+	if err != nil {
+		return nil, err
+	}
+	c.archs = make([]int32, max(count, 1))
+	if err := c.call(&c.archList, uintptr(unsafe.Pointer(&c.archs[0]))); err != nil {
+		return nil, err
+	}
+	slices.Sort(c.archs)
+	c.preloadBuiltins(path)
+	return c, nil
+}
+
+func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.major, c.minor) }
+
+// A Target is what to compile for.
+type Target struct {
+	Arch int  // compute capability, such as 90
+	PTX  bool // leave the last step to the driver
+}
+
+// Target returns a cubin for the architecture or, if the compiler does not know
+// it, PTX for the nearest older one.
+func (c *Compiler) Target(arch int) (Target, error) {
+	i, known := slices.BinarySearch(c.archs, int32(arch))
+	switch {
+	case known:
+		return Target{Arch: arch}, nil
+	case i > 0:
+		return Target{Arch: int(c.archs[i-1]), PTX: true}, nil
+	}
+	return Target{}, fmt.Errorf("%v supports nothing older than sm_%d, and this device is sm_%d: "+
+		"set KERNGEN_NVRTC to an older release", c, c.archs[0], arch)
+}
+
+// Options returns the compiler's command line.
+func (t Target) Options() []string {
+	kind := "sm"
+	if t.PTX {
+		kind = "compute"
+	}
+	return []string{fmt.Sprintf("--gpu-architecture=%s_%d", kind, t.Arch), "--std=c++17"}
+}
+
+// Compile returns an image that the CUDA driver can load. If the source is at
+// fault, the error is a *driver.CompileError.
+func (c *Compiler) Compile(source string, target Target) (image []byte, err error) {
+	var program uintptr
+	err = c.call(&c.create, uintptr(unsafe.Pointer(&program)), uintptr(unsafe.Pointer(dynlib.CString(source))),
+		uintptr(unsafe.Pointer(dynlib.CString("kernel.cu"))), 0, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.call(&c.destroy, uintptr(unsafe.Pointer(&program)))) }()
+
+	var options []*byte
+	for _, option := range target.Options() {
+		options = append(options, dynlib.CString(option))
+	}
+	status := int32(c.compile.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0]))))
+	switch {
+	case status != 0:
+		return nil, c.explain(program, status)
+	case target.PTX:
+		return c.fetch(program, &c.ptx)
+	}
+	return c.fetch(program, &c.cubin)
+}
+
+func (c *Compiler) explain(program uintptr, status int32) error {
+	log, err := c.fetch(program, &c.log)
+	switch {
+	case err != nil:
+		return errors.Join(c.check(&c.compile, status), err)
+	case status == errorCompilation:
+		return &driver.CompileError{Log: dynlib.Text(log)}
+	}
+	return fmt.Errorf("%w: %s", c.check(&c.compile, status), dynlib.Text(log))
+}
+
+func (c *Compiler) fetch(program uintptr, what *output) ([]byte, error) {
+	var size uintptr
+	if err := c.call(&what.size, program, uintptr(unsafe.Pointer(&size))); err != nil {
+		return nil, err
+	}
+	data := make([]byte, max(size, 1))
+	return data, c.call(&what.get, program, uintptr(unsafe.Pointer(&data[0])))
+}
+
+//go:uintptrescapes
+func (c *Compiler) call(f *dynlib.Func, args ...uintptr) error {
+	return c.check(f, int32(f.Call(args...)))
+}
+
+func (c *Compiler) check(f *dynlib.Func, status int32) error {
+	if status == 0 {
+		return nil
+	}
+	name := dynlib.GoString(dynlib.Pointer[byte](c.errorString.Call(uintptr(status))))
+	return fmt.Errorf("%s: %s (%d)", f.Name, name, status)
+}

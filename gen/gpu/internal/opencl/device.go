@@ -1,0 +1,71 @@
+package opencl
+
+import (
+	"errors"
+	"os"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+type device struct {
+	*hardware
+	context   uintptr
+	asGPU     bool
+	transfers driver.Pool
+}
+
+func (h *hardware) open() (driver.Device, error) {
+	defer handlers.Restore()
+	d := &device{hardware: h, asGPU: os.Getenv("KERNGEN_OPENCL_AS_GPU") == "1"}
+	d.transfers.Create = func() (uintptr, error) { return create(&cl.createQueue, d.context, d.id, 0) }
+	d.transfers.Destroy = func(queue uintptr) error { return call(&cl.releaseQueue, queue) }
+	properties := [...]uintptr{contextPlatform, h.platform, 0}
+	var err error
+	d.context, err = create(&cl.createContext, uintptr(unsafe.Pointer(&properties)), 1, uintptr(unsafe.Pointer(&h.id)), 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *device) Traits() driver.Traits {
+	traits := d.traits
+	traits.CPU = d.kind == driver.CPU && !d.asGPU
+	return traits
+}
+
+func (d *device) Close() error {
+	return errors.Join(d.transfers.Close(), call(&cl.releaseContext, d.context))
+}
+
+// Alloc leaves the size limit to the driver, since some allow more than they state.
+func (d *device) Alloc(bytes int64) (driver.Memory, error) {
+	handle, err := create(&cl.createBuffer, d.context, memReadWrite, uintptr(bytes), 0)
+	if errors.Is(err, invalidBufferSize) {
+		err = driver.Errorf(driver.ErrOutOfMemory, "the device's limit for one buffer is %d bytes: %w", d.maxAlloc, err)
+	}
+	return driver.Memory{Handle: handle}, err
+}
+
+func (d *device) Free(memory driver.Memory) error { return call(&cl.releaseBuffer, memory.Handle) }
+
+func (d *device) Read(dst []byte, src driver.Address) error {
+	return d.transfers.With(func(queue uintptr) error {
+		return call(&cl.readBuffer, queue, src.Handle, blocking,
+			uintptr(src.Offset), uintptr(len(dst)), uintptr(unsafe.Pointer(&dst[0])), 0, 0, 0)
+	})
+}
+
+func (d *device) Write(dst driver.Address, src []byte) error {
+	return d.transfers.With(func(queue uintptr) error {
+		err := call(&cl.writeBuffer, queue, dst.Handle, blocking,
+			uintptr(dst.Offset), uintptr(len(src)), uintptr(unsafe.Pointer(&src[0])), 0, 0, 0)
+		if err != nil {
+			return err
+		}
+		// A blocking write promises only that src may be reused, not that other
+		// queues see the data.
+		return call(&cl.finish, queue)
+	})
+}

@@ -1,0 +1,168 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
+)
+
+type queue struct {
+	device *device
+	handle uintptr
+
+	// Kernels store faults in slots. Fetch copies them to codes, which is the
+	// mapping of pinned, because only a read into pinned memory is sure not to block.
+	slots, pinned uintptr
+	codes         []uint32
+
+	// C reads arguments from here, so that they need not be allocated.
+	value         uint64
+	global, local int64
+}
+
+func (d *device) NewQueue(slots int) (driver.Queue, error) {
+	handle, err := create(&cl.createQueue, d.context, d.id, queueProfilingEnable)
+	if err != nil {
+		return nil, err
+	}
+	q := &queue{device: d, handle: handle}
+	if err := q.createSlots(slots); err != nil {
+		return nil, errors.Join(err, q.Release())
+	}
+	return q, nil
+}
+
+func (q *queue) createSlots(count int) (err error) {
+	bytes := uintptr(4 * count)
+	if q.slots, err = create(&cl.createBuffer, q.device.context, memReadWrite, bytes, 0); err != nil {
+		return err
+	}
+	if q.pinned, err = create(&cl.createBuffer, q.device.context, memReadWrite|memAllocHostPtr, bytes, 0); err != nil {
+		return err
+	}
+	mapping, err := create(&cl.mapBuffer, q.handle, q.pinned, blocking, mapReadWrite, 0, bytes, 0, 0, 0)
+	if err != nil {
+		return err
+	}
+	q.codes = unsafe.Slice(dynlib.Pointer[uint32](mapping), count)
+	clear(q.codes)
+	return q.zeroSlots(0, count)
+}
+
+func (q *queue) zeroSlots(lo, hi int) error {
+	start := driver.Address{Memory: driver.Memory{Handle: q.slots}, Offset: int64(4 * lo)}
+	return q.Fill(start, int64(4*(hi-lo)), make([]byte, 4))
+}
+
+func (q *queue) Release() (err error) {
+	if q.codes != nil {
+		err = call(&cl.unmapBuffer, q.handle, q.pinned, uintptr(unsafe.Pointer(&q.codes[0])), 0, 0, 0)
+	}
+	err = errors.Join(err, call(&cl.finish, q.handle))
+	for _, buffer := range []uintptr{q.slots, q.pinned} {
+		if buffer != 0 {
+			err = errors.Join(err, call(&cl.releaseBuffer, buffer))
+		}
+	}
+	return errors.Join(err, call(&cl.releaseQueue, q.handle))
+}
+
+func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
+	var index uintptr
+	set := func(value uint64, size uint8) error {
+		q.value = value
+		if err := call(&cl.setKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(&q.value))); err != nil {
+			return fmt.Errorf("parameter %d: %w", index, err)
+		}
+		index++
+		return nil
+	}
+	for _, arg := range args {
+		var err error
+		if arg.Size != 0 {
+			err = set(arg.Bits, arg.Size)
+		} else if err = set(arg.Bits, 8); err == nil {
+			err = set(uint64(arg.Offset), 8)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	q.global, q.local = groups*block, block
+	return call(&cl.launch, q.handle, f.Handle, 1, 0,
+		uintptr(unsafe.Pointer(&q.global)), uintptr(unsafe.Pointer(&q.local)), 0, 0, 0)
+}
+
+func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) (err error) {
+	const piece = 1 << 30 // keeps a driver's element count within 32 bits
+	for done := int64(0); err == nil && done < bytes; done += piece {
+		err = call(&cl.fillBuffer, q.handle, dst.Handle, uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)),
+			uintptr(dst.Offset+done), uintptr(min(piece, bytes-done)), 0, 0, 0)
+	}
+	return err
+}
+
+func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
+	return call(&cl.copyBuffer, q.handle, src.Handle, dst.Handle,
+		uintptr(src.Offset), uintptr(dst.Offset), uintptr(bytes), 0, 0, 0)
+}
+
+func (q *queue) Slot(i int) (driver.Arg, error) {
+	if q.codes[i] != 0 {
+		if err := q.zeroSlots(i, i+1); err != nil {
+			return driver.Arg{}, err
+		}
+		q.codes[i] = 0
+	}
+	return driver.Arg{Bits: uint64(q.slots), Offset: int64(4 * i)}, nil
+}
+
+func (q *queue) Fetch(lo, hi int) error {
+	return call(&cl.readBuffer, q.handle, q.slots, 0,
+		uintptr(4*lo), uintptr(4*(hi-lo)), uintptr(unsafe.Pointer(&q.codes[lo])), 0, 0, 0)
+}
+
+func (q *queue) Codes() []uint32 { return q.codes }
+func (q *queue) Flush() error    { return call(&cl.flush, q.handle) }
+
+// Record flushes, since another queue could wait for ever on an unflushed event.
+func (q *queue) Record(bool) (driver.Event, error) {
+	e := &event{device: q.device}
+	if err := call(&cl.marker, q.handle, 0, 0, uintptr(unsafe.Pointer(&e.handle))); err != nil {
+		return nil, err
+	}
+	if err := q.Flush(); err != nil {
+		return nil, errors.Join(err, e.Release())
+	}
+	return e, nil
+}
+
+func (q *queue) Await(e driver.Event) error {
+	return call(&cl.barrier, q.handle, 1, uintptr(unsafe.Pointer(&e.(*event).handle)), 0)
+}
+
+type event struct {
+	device *device
+	handle uintptr
+}
+
+func (e *event) Wait() error {
+	if e.device.kind == driver.CPU {
+		defer handlers.Restore() // PoCL's workers compile a kernel when it first runs
+	}
+	return call(&cl.waitForEvents, 1, uintptr(unsafe.Pointer(&e.handle)))
+}
+
+func (e *event) Since(start driver.Event) (time.Duration, error) {
+	var from, to time.Duration
+	err := errors.Join(
+		call(&cl.getProfilingInfo, start.(*event).handle, profilingCommandEnd, 8, uintptr(unsafe.Pointer(&from)), 0),
+		call(&cl.getProfilingInfo, e.handle, profilingCommandEnd, 8, uintptr(unsafe.Pointer(&to)), 0))
+	return to - from, err
+}
+
+func (e *event) Release() error { return call(&cl.releaseEvent, e.handle) }

@@ -1,0 +1,144 @@
+package launch
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+)
+
+// An Arg is one argument of a launch.
+type Arg struct {
+	view  *core.View
+	batch *core.Batch
+	bits  uint64 // a scalar as the device takes it; an integer is extended to 64 bits
+	size  uint8  // of a scalar on the device; 0 for the others
+	huge  bool   // a uint64 that no formula can hold
+}
+
+// Buffer passes a buffer, which may be nil.
+func Buffer[T gpu.Element](b *gpu.Buffer[T]) Arg { return Arg{view: core.ViewOf(b)} }
+
+// Batch passes a batch, which may be nil.
+func Batch[T gpu.Element](b *gpu.Batch[T]) Arg { return Arg{batch: core.BatchOf(b)} }
+
+// Value passes a scalar or an open size.
+func Value[T gpu.Element | int](v T) Arg {
+	a := Arg{size: uint8(unsafe.Sizeof(v))}
+	switch v := any(v).(type) {
+	case bool:
+		if v {
+			a.bits = 1
+		}
+	case int:
+		a.bits = uint64(v)
+	case int8:
+		a.bits = uint64(v)
+	case int16:
+		a.bits = uint64(v)
+	case int32:
+		a.bits = uint64(v)
+	case int64:
+		a.bits = uint64(v)
+	case uint8:
+		a.bits = uint64(v)
+	case uint16:
+		a.bits = uint64(v)
+	case uint32:
+		a.bits = uint64(v)
+	case uint64:
+		a.bits, a.huge = v, v > math.MaxInt64
+	case gpu.Float16:
+		a.bits, a.size = uint64(math.Float32bits(v.Float32())), 4
+	case gpu.BFloat16:
+		a.bits, a.size = uint64(math.Float32bits(v.Float32())), 4
+	case float32:
+		a.bits = uint64(math.Float32bits(v))
+	case float64:
+		a.bits = math.Float64bits(v)
+	}
+	return a
+}
+
+// ValueOf returns the scalar at index i of Launch's arguments. A 16-bit float
+// may also be read as a float32.
+func ValueOf[T gpu.Element | int](c *Call, i int) (v T) {
+	switch bits := c.args[i].bits; v := any(&v).(type) {
+	case *bool:
+		*v = bits != 0
+	case *int:
+		*v = int(bits)
+	case *int8:
+		*v = int8(bits)
+	case *int16:
+		*v = int16(bits)
+	case *int32:
+		*v = int32(bits)
+	case *int64:
+		*v = int64(bits)
+	case *uint8:
+		*v = uint8(bits)
+	case *uint16:
+		*v = uint16(bits)
+	case *uint32:
+		*v = uint32(bits)
+	case *uint64:
+		*v = bits
+	case *gpu.Float16:
+		*v = gpu.ToFloat16(math.Float32frombits(uint32(bits)))
+	case *gpu.BFloat16:
+		*v = gpu.ToBFloat16(math.Float32frombits(uint32(bits)))
+	case *float32:
+		*v = math.Float32frombits(uint32(bits))
+	case *float64:
+		*v = math.Float64frombits(bits)
+	}
+	return v
+}
+
+// SliceOf returns the buffer at index i of Launch's arguments or, for a batch,
+// the current page.
+func SliceOf[T gpu.Element](c *Call, i int) []T {
+	view := c.args[i].view
+	if batch := c.args[i].batch; batch != nil {
+		view = batch.Page(c.page)
+	}
+	var element T
+	bytes := view.Bytes()
+	if len(bytes) == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/int(unsafe.Sizeof(element)))
+}
+
+// TypeName returns T as a spec writes it.
+func TypeName[T gpu.Element]() string {
+	switch any((*T)(nil)).(type) {
+	case *bool:
+		return "bool"
+	case *int8:
+		return "int8"
+	case *int16:
+		return "int16"
+	case *int32:
+		return "int32"
+	case *int64:
+		return "int64"
+	case *uint8:
+		return "uint8"
+	case *uint16:
+		return "uint16"
+	case *uint32:
+		return "uint32"
+	case *uint64:
+		return "uint64"
+	case *gpu.Float16:
+		return "float16"
+	case *gpu.BFloat16:
+		return "bfloat16"
+	case *float32:
+		return "float32"
+	}
+	return "float64"
+}

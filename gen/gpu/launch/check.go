@@ -1,0 +1,319 @@
+package launch
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// load checks each argument by itself, and takes its value and its memory.
+func (l *launcher) load(elementType string, args []Arg) error {
+	if elementType != l.elementType {
+		l.elementType, l.current = elementType, false
+	}
+	l.set(atScratchLimit, l.device.ScratchLimit())
+	l.operands = l.operands[:0]
+	for i := range args {
+		a, p := &args[i], &l.params[i]
+		reads, writes := p.Access != Write, p.Access != Read
+		switch {
+		case p.Form == Paged:
+			if err := l.device.CheckBatch(p.Name, a.batch); err != nil {
+				return err
+			}
+			l.operands = append(l.operands, a.batch.Operand(reads, writes))
+		case p.Form != Scalar:
+			if err := l.device.CheckView(p.Name, a.view); err != nil {
+				return err
+			}
+			l.set(atArgs+i, int64(a.view.Len()))
+			l.operands = append(l.operands, a.view.Operand(reads, writes))
+		case a.size == 0:
+			return badArgument("%s is not a value", p.Name)
+		case p.inFormula && a.huge:
+			return badArgument("%s is %d, want at most %d", p.Name, a.bits, math.MaxInt64)
+		case p.inFormula:
+			l.set(atArgs+i, int64(a.bits))
+		}
+	}
+	return nil
+}
+
+func (l *launcher) set(at int, value int64) {
+	if l.values[at] != value {
+		l.values[at], l.current = value, false
+	}
+}
+
+// checkSizes picks the variant, finds the item count and checks every length.
+func (l *launcher) checkSizes(args []Arg) error {
+	if err := l.chooseVariant(); err != nil {
+		return err
+	}
+	source, err := l.countItems(args)
+	if err != nil {
+		return err
+	}
+	for i := range l.params {
+		if form := l.params[i].Form; form == Scalar {
+			continue
+		} else if err = l.evalLength(i); err == nil && form != Paged {
+			err = l.checkLength(i, int64(args[i].view.Len()), source)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if l.paged {
+		return l.checkPages(args, source)
+	}
+	return nil
+}
+
+func (l *launcher) chooseVariant() error {
+	sizes := l.values[atArgs:][:len(l.Sizes)]
+	for i, size := range l.Sizes {
+		switch value := int(sizes[i]); {
+		case len(size.Values) > 0 && !slices.Contains(size.Values, value):
+			return badArgument("%s is %d, want one of %s", size.Name, value,
+				strings.ReplaceAll(strings.Trim(fmt.Sprint(size.Values), "[]"), " ", ", "))
+		case len(size.Values) == 0 && (value < size.Min || value > size.Max):
+			return badArgument("%s is %d, want %d to %d", size.Name, value, size.Min, size.Max)
+		}
+	}
+	for l.variant = range l.Variants {
+		v := &l.Variants[l.variant]
+		fits := v.Type == l.elementType
+		for i, size := range v.Sizes {
+			fits = fits && (size == 0 || int64(size) == sizes[i])
+		}
+		if fits {
+			return nil
+		}
+	}
+	return badArgument("there is no variant for type %q and sizes %v", l.elementType, slices.Clone(sizes))
+}
+
+// The item count comes from an argument, by index, or else one of these.
+const (
+	fromShape = -1
+	fromPages = -2 // each has its own
+)
+
+// countItems sets $items and the extents, and says where they come from.
+func (l *launcher) countItems(args []Arg) (source int, err error) {
+	l.values[atPage], l.values[atTiles] = 0, 0
+	l.setItems(1)
+	for axis, e := range l.shape {
+		extent := l.eval(e)
+		if l.err != nil {
+			return 0, l.err
+		} else if extent < 0 {
+			return 0, badArgument("the extent %s is %d, want at least 0", e.text, extent)
+		}
+		l.values[atExtents+axis] = extent
+	}
+	if len(l.shape) > 0 {
+		extents := l.values[atExtents:][:maxAxes]
+		items, fits := product(extents...)
+		if !fits {
+			return 0, badArgument("the shape %v overflows 64 bits", slices.Clone(extents[:len(l.shape)]))
+		}
+		l.values[atItems] = items
+		return fromShape, nil
+	}
+	source = fromPages
+	for i := range l.params {
+		if l.params[i].Form != PerItem {
+			continue
+		}
+		if err := l.evalLength(i); err != nil {
+			return 0, err
+		}
+		elements, length := int64(args[i].view.Len()), l.lengths[i]
+		if length == 0 { // says nothing of the count, unless no other does
+			l.setItems(0)
+			source = i
+			continue
+		}
+		if elements%length != 0 {
+			return 0, badArgument("%s has %d elements, want a multiple of %d", l.params[i].Name, elements, length)
+		}
+		l.setItems(elements / length)
+		return i, nil
+	}
+	return source, nil
+}
+
+// setItems sets the count where there is no shape, which is as one of one axis.
+func (l *launcher) setItems(items int64) {
+	l.values[atItems] = items
+	copy(l.values[atExtents:], []int64{items, 1, 1})
+}
+
+func (l *launcher) evalLength(i int) error {
+	p := &l.params[i]
+	if l.lengths[i] = l.eval(p.length); l.lengths[i] < 0 {
+		return badArgument("the length %s of %s is %d, want at least 0", p.length.text, p.Name, l.lengths[i])
+	}
+	return l.err
+}
+
+func (l *launcher) checkLength(i int, elements int64, source int) error {
+	p, length := &l.params[i], l.lengths[i]
+	switch {
+	case p.Form == Fixed && elements != length:
+		return badArgument("%s has %d elements, want %d", p.Name, elements, length)
+	case p.Form == Table && !divides(length, elements):
+		return badArgument("%s has %d elements, want a multiple of %d", p.Name, elements, length)
+	case p.Form == PerItem:
+		if want, fits := product(l.values[atItems], length); !fits || elements != want {
+			return l.wrongCount(p.Name, elements, l.values[atItems], length, l.describe(source))
+		}
+	}
+	return nil
+}
+
+func (l *launcher) describe(source int) string {
+	if source == fromShape {
+		return "the shape [" + strings.Join(l.Shape, ", ") + "]"
+	}
+	return l.params[source].Name
+}
+
+func (l *launcher) wrongCount(name string, elements, items, length int64, source string) error {
+	want, fits := product(items, length)
+	switch {
+	case !fits:
+		return badArgument("%s would need %d items of %d elements (as %s), which overflows 64 bits", name, items, length, source)
+	case length != 1:
+		return badArgument("%s has %d elements, want %d (%d items of %d, as %s)", name, elements, want, items, length, source)
+	}
+	return badArgument("%s has %d elements, want %d (as %s)", name, elements, want, source)
+}
+
+// checkPages checks that all batches agree on each page's item count, which is
+// also $items if that has another source. It visits pages only to word an error.
+func (l *launcher) checkPages(args []Arg, source int) error {
+	l.lead = -1
+	for i := range l.params {
+		if l.params[i].Form == Paged && (l.lead < 0 || l.lengths[l.lead] == 0) {
+			l.lead = i
+		}
+	}
+	lead := args[l.lead].batch
+	unit := int64(lead.Unit()) / max(l.lengths[l.lead], 1) // in items
+	for i := range l.params {
+		if l.params[i].Form != Paged {
+			continue
+		}
+		batch := args[i].batch
+		if batch.Len() != lead.Len() {
+			return badArgument("%s has %d pages, want %d (as %s)", l.params[i].Name, batch.Len(), lead.Len(), l.params[l.lead].Name)
+		}
+		want, fits := product(unit, l.lengths[i])
+		agrees := fits && int64(batch.Unit()) == want && (i == l.lead || want == 0 || batch.Proportional(lead))
+		if source != fromPages {
+			agrees = agrees && batch.Uniform() && unit == l.values[atItems]
+		}
+		if !agrees {
+			if err := l.findWrongPage(args, i, source); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *launcher) findWrongPage(args []Arg, i, source int) error {
+	batch, length := args[i].batch, l.lengths[i]
+	for page := range batch.Len() {
+		name := fmt.Sprintf("page %d of %s", page, l.params[i].Name)
+		elements, items, from := int64(batch.Page(page).Len()), l.values[atItems], source
+		if source == fromPages {
+			if !divides(length, elements) {
+				return badArgument("%s has %d elements, want a multiple of %d", name, elements, length)
+			}
+			items, from = l.itemsOfPage(args, page), l.lead
+		}
+		if want, fits := product(items, length); !fits || elements != want {
+			return l.wrongCount(name, elements, items, length, l.describe(from))
+		}
+	}
+	return nil
+}
+
+func (l *launcher) itemsOfPage(args []Arg, page int) int64 {
+	return int64(args[l.lead].batch.Page(page).Len()) / max(l.lengths[l.lead], 1)
+}
+
+// turnTo sets the values that differ from page to page.
+func (l *launcher) turnTo(args []Arg, page int) {
+	l.values[atPage] = int64(page)
+	if items := l.itemsOfPage(args, page); len(l.shape) == 0 {
+		l.setItems(items)
+	} else {
+		l.values[atItems] = items
+	}
+}
+
+// checkOverlap checks each written argument against all the others.
+func (l *launcher) checkOverlap(args []Arg) error {
+	for w := range args {
+		written := &l.params[w]
+		if written.Form == Scalar || written.Access == Read {
+			continue
+		}
+		if written.Form == Paged && args[w].batch.SelfOverlap() {
+			return badArgument("pages of %s overlap each other", written.Name)
+		}
+		for o := range args {
+			other := &l.params[o]
+			if o == w || other.Form == Scalar {
+				continue
+			}
+			overlap, same := relate(&args[w], &args[o])
+			switch {
+			case !overlap:
+			case written.Form != other.Form || written.Form != PerItem && written.Form != Paged ||
+				written.Scattered || other.Scattered || other.Access != Read:
+				return badArgument("%s overlaps %s, want separate memory", written.Name, other.Name)
+			case !same:
+				return badArgument("%s overlaps %s, want separate memory or the very same range", written.Name, other.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// relate reports whether two arguments overlap, and whether only as the very
+// same ranges.
+func relate(a, b *Arg) (overlap, same bool) {
+	switch {
+	case a.batch == nil && b.batch == nil:
+		return a.view.Overlaps(b.view), a.view.Same(b.view)
+	case a.batch == nil:
+		return b.batch.Overlaps(a.view), false
+	case b.batch == nil:
+		return a.batch.Overlaps(b.view), false
+	}
+	relation := a.batch.Relation(b.batch)
+	return relation.Overlap, !relation.Cross
+}
+
+func divides(divisor, n int64) bool { return n == 0 || divisor != 0 && n%divisor == 0 }
+
+// product multiplies numbers that are not negative.
+func product(factors ...int64) (result int64, fits bool) {
+	result, fits = 1, true
+	for _, factor := range factors {
+		if factor == 0 {
+			return 0, true
+		}
+		high, low := bits.Mul64(uint64(result), uint64(factor))
+		result, fits = int64(low), fits && high == 0 && low <= math.MaxInt64
+	}
+	return result, fits
+}

@@ -1,0 +1,106 @@
+package launch
+
+import (
+	"fmt"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// extras are the pointers that a kernel takes besides its arguments.
+type extras struct{ tiles, scratch, fault driver.Arg }
+
+// enqueue makes one operation of l.geometry or, with byPage, of each page's.
+func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage bool) (core.Chore, error) {
+	var more extras
+	if scratchBytes > 0 {
+		scratch, chore := q.Scratch(scratchBytes)
+		if chore != nil {
+			return chore, nil
+		}
+		more.scratch = l.borrow(scratch)
+	}
+	if l.paged && !byPage {
+		tiles, _ := args[l.lead].batch.Tiles(l.lengths[l.lead], l.geometry.tile) // resolve has made it
+		more.tiles = l.borrow(tiles)
+		for i := range args {
+			if l.params[i].Form == Paged {
+				l.borrow(args[i].batch.Addresses())
+			}
+		}
+	}
+	var reporter core.Reporter
+	if l.Variants[l.variant].Faults {
+		reporter = l.reporter
+	}
+	var err error
+	if more.fault, err = q.Begin(l.operands, reporter); err != nil {
+		return nil, err
+	}
+	if !byPage {
+		return nil, q.End(l.operands, l.launchGrids(q, args, &more))
+	}
+	for page := 0; err == nil && page < args[l.lead].batch.Len(); page++ {
+		if _, err = l.resolvePage(args, page); err == nil {
+			err = l.launchGrids(q, args, &more)
+		}
+	}
+	return nil, q.End(l.operands, err)
+}
+
+// borrow adds memory of the run time's own to the operation, so that it outlasts
+// it. It carries no faults, and needs no ordering: tables never change, and
+// scratch belongs to one queue.
+func (l *launcher) borrow(v *core.View) driver.Arg {
+	l.operands = append(l.operands, v.Operand(false, false))
+	return v.Pointer()
+}
+
+// launchGrids lays out the parameters as Pass describes.
+func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
+	g := &l.geometry
+	list := l.arguments[:0]
+	for i := len(l.Sizes); i < len(args); i++ {
+		switch a, form := &args[i], l.params[i].Form; {
+		case form == Scalar:
+			list = append(list, driver.Arg{Bits: a.bits, Size: a.size})
+		case form == Table:
+			list = append(list, a.view.Pointer(), integer(int64(a.view.Len())/max(l.lengths[i], 1)))
+		case form != Paged:
+			list = append(list, a.view.Pointer())
+		case g.tile > 0:
+			list = append(list, a.batch.Addresses().Pointer())
+		default:
+			list = append(list, a.batch.Page(int(l.values[atPage])).Pointer())
+		}
+	}
+	if g.tile > 0 {
+		list = append(list, more.tiles)
+	}
+	common, values := len(list), g.args
+	for _, grid := range g.grids {
+		pass, function := &g.plan.passes[grid.pass], g.module.functions[grid.pass]
+		list = list[:common]
+		for _, value := range values[:len(pass.args)] {
+			list = append(list, integer(value))
+		}
+		values = values[len(pass.args):]
+		if g.plan.scratch.present() {
+			list = append(list, more.scratch)
+		}
+		if l.Variants[l.variant].Faults {
+			list = append(list, more.fault)
+		}
+		if err := q.Launch(function, grid.groups, grid.block, list); err != nil {
+			if grid.block > function.MaxBlock {
+				return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d: %w",
+					grid.block, function.MaxBlock, err)
+			}
+			return fmt.Errorf("%s: %w", pass.entry, err)
+		}
+	}
+	l.arguments = list
+	return nil
+}
+
+func integer(value int64) driver.Arg { return driver.Arg{Bits: uint64(value), Size: 8} }

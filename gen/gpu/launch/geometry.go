@@ -1,0 +1,161 @@
+package launch
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// A geometry is a plan worked out for some arguments.
+type geometry struct {
+	plan    *plan
+	module  *module
+	scratch int64
+	tile    int64 // the items in a tile, if the plan has a PageTile
+	grids   []grid
+	args    []int64 // of all grids, one after the other
+}
+
+type grid struct {
+	pass          int
+	groups, block int64
+}
+
+// choosePlan returns the first plan that holds, or nil. It passes over those
+// with a PageTile unless tiled is set.
+func (l *launcher) choosePlan(tiled bool) *plan {
+	plans := l.plans[l.variant]
+	for i := range plans {
+		p := &plans[i]
+		if (tiled || !p.pageTile.present()) && (!p.when.present() || l.eval(p.when) != 0) {
+			return p
+		}
+	}
+	return nil
+}
+
+// resolve works out l.geometry and holds it against the device's limits.
+func (l *launcher) resolve(p *plan, args []Arg) (core.Chore, error) {
+	if p == nil {
+		return nil, cmp.Or(l.err, l.noPlan())
+	}
+	g := &l.geometry
+	*g = geometry{plan: p, grids: g.grids[:0], args: g.args[:0]}
+	locals := l.values[atArgs+len(l.params):]
+	for i := 0; i <= len(p.locals); i++ {
+		if i == p.tilesAt && p.pageTile.present() {
+			if chore, err := l.resolveTiles(args); chore != nil || err != nil {
+				return chore, err
+			}
+		}
+		if i < len(p.locals) {
+			locals[i] = l.eval(p.locals[i].expression)
+		}
+	}
+	if p.scratch.present() {
+		g.scratch = l.eval(p.scratch)
+	}
+	for i := range p.passes {
+		if err := l.resolvePass(i); err != nil {
+			return nil, cmp.Or(l.err, err)
+		}
+	}
+	switch limit := l.values[atScratchLimit]; {
+	case l.err != nil:
+		return nil, l.err
+	case g.scratch > limit:
+		return nil, scratchError(g.scratch, limit)
+	case len(g.grids) == 0:
+		return nil, nil
+	}
+	g.module = l.moduleFor(p, locals[:p.constants])
+	if !g.module.ready.Load() {
+		return g.module.build, nil
+	}
+	return nil, nil
+}
+
+func (l *launcher) resolveTiles(args []Arg) (core.Chore, error) {
+	g := &l.geometry
+	if g.tile = l.eval(g.plan.pageTile); g.tile < 1 || g.tile > math.MaxInt32 {
+		return nil, cmp.Or(l.err, unsupported("cannot cut pages into tiles of %d items", g.tile))
+	}
+	table, chore := args[l.lead].batch.Tiles(l.lengths[l.lead], g.tile)
+	if chore == nil {
+		l.values[atTiles] = int64(table.Len())
+	}
+	return chore, nil
+}
+
+func (l *launcher) resolvePass(i int) error {
+	g, traits := &l.geometry, &l.device.Traits
+	pass := &g.plan.passes[i]
+	groups := l.eval(pass.groups)
+	if groups == 0 {
+		return nil
+	}
+	block := l.eval(pass.block)
+	switch {
+	case groups < 0 || groups > traits.MaxGroups:
+		return unsupported("needs %d groups, and the device's limit is %d", groups, traits.MaxGroups)
+	case block < 1 || block > traits.MaxBlock:
+		return unsupported("needs %d threads in a group, and the device's limit is %d", block, traits.MaxBlock)
+	}
+	g.grids = append(g.grids, grid{i, groups, block})
+	for _, arg := range pass.args {
+		g.args = append(g.args, l.eval(arg))
+	}
+	return nil
+}
+
+func (l *launcher) noPlan() error {
+	var conditions []string
+	for _, p := range l.plans[l.variant] {
+		if p.when.present() {
+			conditions = append(conditions, p.when.text)
+		} else {
+			conditions = append(conditions, "CUDA")
+		}
+	}
+	if len(conditions) == 0 {
+		return unsupported("has no code for this device")
+	}
+	return unsupported("has no plan for %d items on this device, whose limits are %d threads and %d bytes "+
+		"of shared memory in a group and %d bytes of scratch; it needs %s",
+		l.values[atItems], l.values[atMaxBlock], l.values[atMaxShared], l.values[atScratchLimit],
+		strings.Join(conditions, ", or "))
+}
+
+// enqueuePages launches a kernel with batches: at once if a plan can, and else
+// page by page, once it is sure that every page can be launched.
+func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
+	lead := args[l.lead].batch
+	if l.device.Traits.API == driver.CUDA {
+		l.values[atItems] = int64(lead.Total()) / max(l.lengths[l.lead], 1)
+		if len(l.shape) == 0 {
+			l.setItems(l.values[atItems])
+		}
+		if p := l.choosePlan(true); p != nil && p.pageTile.present() {
+			if chore, err := l.resolve(p, args); chore != nil || err != nil {
+				return chore, err
+			}
+			return l.enqueue(q, args, l.geometry.scratch, false)
+		}
+	}
+	var scratch int64
+	for page := range lead.Len() {
+		if chore, err := l.resolvePage(args, page); chore != nil || err != nil {
+			return chore, err
+		}
+		scratch = max(scratch, l.geometry.scratch)
+	}
+	return l.enqueue(q, args, scratch, true)
+}
+
+func (l *launcher) resolvePage(args []Arg, page int) (core.Chore, error) {
+	l.turnTo(args, page)
+	return l.resolve(l.choosePlan(false), args)
+}

@@ -1,0 +1,147 @@
+// Package launch is what generated code calls. Programs use package gpu and
+// their generated functions instead.
+//
+// A generated file describes each kernel as data: its parameters, its variants
+// and how to launch them. Every string that stands for a number is a formula
+// (see package formula). Formulas name open sizes and integer arguments as the
+// spec does, and these with a dollar sign:
+//
+//	$cuda          1 on CUDA, else 0
+//	$cpu           1 on an OpenCL device that is a CPU, else 0
+//	$units         the device's multiprocessors or cores
+//	$maxBlock      its most threads in a group, rounded down to a power of two
+//	$maxShared     its most bytes of statically declared shared memory in a group
+//	$scratchLimit  the most bytes of scratch that a launch may use
+//	$items         the item count; of one page where pages are launched one by one
+//	$extent0…2     the extents of the shape; 1 for an axis that it lacks
+//	$page          the page's number, where pages are launched one by one
+//	$tiles         the entries in the tile table, where a plan has a PageTile
+//	$NAME          a plan's earlier constant or value
+package launch
+
+// SupportsVersion1 is named by generated code, so that a run time which is too
+// old for that code fails to compile.
+const SupportsVersion1 = true
+
+// A Kernel describes one generated function. It must not be copied or changed
+// after its first launch.
+type Kernel struct {
+	Name     string   // as in the spec
+	Spec     string   // the spec file's base name
+	Line     int      // where the kernel starts in it
+	Sizes    []Size   // the open sizes, which lead the arguments
+	Params   []Param  // the other arguments
+	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
+	Variants []Variant
+
+	parsed parsed
+}
+
+// A Size is a compile-time integer that the caller chooses: one of Values or,
+// if there are none, any from Min to Max.
+type Size struct {
+	Name     string
+	Values   []int
+	Min, Max int
+}
+
+// A Param describes one argument.
+type Param struct {
+	Name   string
+	Form   Form
+	Access Access
+	// Length counts elements: of one item for PerItem and Paged, of the buffer
+	// for Fixed, and of one entry for Table. Empty means 1.
+	Length string
+	// Scattered says that items touch places other than their own. A written
+	// buffer may overlap another only if both are PerItem or both Paged, neither
+	// is Scattered, the other is only read, and they are the very same range.
+	Scattered bool
+}
+
+// A Form says what Go passes for an argument, and what length it must have.
+type Form uint8
+
+// The forms of an argument.
+const (
+	Scalar  Form = iota // a value
+	PerItem             // a buffer with Length elements for each item
+	Fixed               // a buffer of just Length elements
+	Table               // a buffer of any number of entries
+	Paged               // a batch whose pages are each as PerItem
+)
+
+// Access says what a kernel does to a buffer.
+type Access uint8
+
+// The kinds of access.
+const (
+	Read   Access = iota
+	Write         // overwrites all of it without reading it
+	Update        // reads and writes it, or writes only a part
+)
+
+// A Variant is a kernel specialised for one element type and set of sizes.
+type Variant struct {
+	Type   string // what T is bound to, as the spec writes it; empty if there is no T
+	Sizes  []int  // a value for each open size, or 0 for any; the first variant that fits is used
+	CUDA   string // source
+	OpenCL string // source
+	Faults bool   // whether the device code has fault checks; a twin may always have them
+	Plans  []Plan // the first whose When holds is used
+	Twin   func(*Call)
+}
+
+// A Plan is one way to run a variant. Its source is compiled after lines that
+// define KG_PLAN as the plan's index, and each of its constants.
+type Plan struct {
+	When string // empty means always; worked out at each launch
+	// Constants read "NAME = formula", over open sizes and what is fixed about
+	// the device.
+	Constants []string
+	// Values read the same, are worked out at each launch and are not compiled in.
+	Values []string
+	// Scratch is how many bytes of device memory the passes work in, if any. It
+	// is aligned to 256 bytes and starts with unknown contents.
+	Scratch string
+	// PageTile, if set, makes all pages of a batch one launch, which only CUDA
+	// can do. Each page is cut into tiles of this many items. A Paged argument
+	// is then a table of page addresses, and a tile table is passed too: for
+	// each tile, its first item in its page (int64), its page (int32) and its
+	// item count (int32).
+	PageTile string
+	Passes   []Pass
+}
+
+// A Pass is one launch of a one-dimensional grid.
+//
+// The entry's parameters are, in order:
+//   - each of the kernel's Params; a 16-bit float scalar is a float, a bool is
+//     a byte, and a Table is followed by its count of entries (int64);
+//   - the tile table, if the plan has a PageTile;
+//   - each of Args (int64);
+//   - the scratch, if the plan has any;
+//   - a uint32 to store a fault in, if the variant has Faults.
+//
+// On OpenCL each pointer is two parameters: a buffer, and an offset into it in
+// bytes (int64).
+type Pass struct {
+	Entry  string
+	Block  string // threads in a group
+	Groups string // the pass is left out if this is 0
+	Args   []string
+}
+
+// A Fault is what a kernel reports where Go would panic: its line in the spec
+// times four, plus one of the causes below. Zero means no fault.
+type Fault uint32
+
+// The causes of a fault.
+const (
+	BadIndex      Fault = 1
+	ZeroDivisor   Fault = 2
+	NegativeShift Fault = 3
+)
+
+// At returns the fault with this cause at a line of the spec.
+func (cause Fault) At(line int) Fault { return Fault(line)<<2 | cause }

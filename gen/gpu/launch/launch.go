@@ -1,0 +1,136 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// Launch checks the arguments, which are the open sizes and then the Params, and
+// enqueues the variant for them and the element type.
+func (k *Kernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
+	if err := k.launch(core.QueueOf(q), elementType, args); err != nil {
+		if errors.As(err, new(*gpu.BuildError)) { // it leads with the spec's line instead
+			return err
+		}
+		return fmt.Errorf("%s: %w", k.Name, err)
+	}
+	return nil
+}
+
+func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
+	p, err := k.program()
+	if err != nil {
+		return err
+	}
+	if len(args) != len(p.params) {
+		return badArgument("got %d arguments, want %d", len(args), len(p.params))
+	}
+	return q.Submit(func() (core.Chore, error) {
+		return p.launcherOn(q.Device).attempt(q, elementType, args)
+	})
+}
+
+// A launcher is a kernel's state on one device, guarded by the device's mutex.
+// It is reused so that a launch allocates nothing, and keeps no buffer alive.
+type launcher struct {
+	*program
+	device  *core.Device
+	modules map[*plan][]*module
+
+	// What the latest arguments came to. A launch with the same type, lengths
+	// and integers reuses it, and so works out no formula.
+	current     bool
+	elementType string
+	values      []int64
+	variant     int
+	lengths     []int64 // of an item or entry of each argument
+	lead        int     // the batch whose pages give the item counts
+	geometry    geometry
+
+	err       error // the first from a formula
+	operands  []core.Operand
+	arguments []driver.Arg
+}
+
+func (p *program) launcherOn(d *core.Device) *launcher {
+	attachment := d.Attachment(p.id)
+	if l, ok := (*attachment).(*launcher); ok {
+		return l
+	}
+	l := &launcher{
+		program: p,
+		device:  d,
+		modules: map[*plan][]*module{},
+		values:  make([]int64, p.width),
+		lengths: make([]int64, len(p.params)),
+	}
+	if d.Traits.API == driver.CUDA {
+		l.values[atCUDA] = 1
+	}
+	if d.Traits.CPU {
+		l.values[atCPU] = 1
+	}
+	l.values[atUnits] = d.Traits.Units
+	l.values[atMaxBlock] = 1 << (bits.Len64(uint64(max(d.Traits.MaxBlock, 1))) - 1)
+	l.values[atMaxShared] = d.Traits.MaxShared
+	*attachment = l
+	return l
+}
+
+// attempt enqueues the launch, unless something slow has to be done first.
+func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.Chore, error) {
+	l.err = nil
+	if err := l.load(elementType, args); err != nil {
+		return nil, err
+	}
+	if !l.current {
+		if err := l.checkSizes(args); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.checkOverlap(args); err != nil {
+		return nil, err
+	}
+	switch {
+	case l.device.Traits.API == driver.Go:
+		return nil, l.runTwin(q, args)
+	case l.paged:
+		return l.enqueuePages(q, args)
+	case !l.current:
+		if chore, err := l.resolve(l.choosePlan(false), args); chore != nil || err != nil {
+			return chore, err
+		}
+		l.current = true
+	}
+	return l.enqueue(q, args, l.geometry.scratch, false)
+}
+
+// eval works out a formula. A failure gives 0 and is kept in l.err.
+func (l *launcher) eval(e expression) int64 {
+	value, err := e.eval(l.values)
+	if err == nil {
+		return value
+	}
+	if l.err == nil {
+		l.err = badArgument("%s %v", e.text, err)
+	}
+	return 0
+}
+
+func badArgument(format string, args ...any) error {
+	return driver.Errorf(gpu.ErrArgument, format, args...)
+}
+
+func unsupported(format string, args ...any) error {
+	return driver.Errorf(gpu.ErrUnsupported, format, args...)
+}
+
+func scratchError(needed, limit int64) error {
+	return driver.Errorf(gpu.ErrOutOfMemory,
+		"needs %d bytes of scratch, and the limit is %d (see Device.SetScratchLimit)", needed, limit)
+}

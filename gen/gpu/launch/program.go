@@ -1,0 +1,215 @@
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+)
+
+// Formulas read one list of values: these, then one for each argument, then the
+// plan's constants and values.
+const (
+	atCUDA = iota
+	atCPU
+	atUnits
+	atMaxBlock
+	atMaxShared
+	atScratchLimit
+	atItems
+	atExtents
+	atPage = iota + maxAxes - 1
+	atTiles
+	atArgs
+)
+
+const maxAxes = 3
+
+var builtinNames = [atArgs]string{
+	"$cuda", "$cpu", "$units", "$maxBlock", "$maxShared", "$scratchLimit",
+	"$items", "$extent0", "$extent1", "$extent2", "$page", "$tiles",
+}
+
+// parsed is the state that a Kernel prepares on its first launch.
+type parsed struct {
+	once    sync.Once
+	program *program
+	err     error
+}
+
+var programCount atomic.Int64
+
+// A program is a Kernel with its formulas bound. It is immutable.
+type program struct {
+	*Kernel
+	id       int // small and unique
+	params   []param
+	shape    []expression
+	plans    [][]plan // by variant
+	width    int      // how many values its formulas can read
+	paged    bool
+	reporter core.Reporter
+}
+
+// A param describes an argument, be it an open size or one of the Params.
+type param struct {
+	Param
+	length    expression
+	inFormula bool
+}
+
+type plan struct {
+	index     int
+	when      expression
+	locals    []local // the constants, then the values
+	constants int
+	scratch   expression
+	pageTile  expression
+	tilesAt   int // how many locals come before $tiles is needed
+	passes    []pass
+}
+
+type local struct {
+	name string
+	expression
+}
+
+type pass struct {
+	entry         string
+	block, groups expression
+	args          []expression
+}
+
+// An expression is a bound formula. The zero value is one that was left out.
+type expression struct {
+	text string
+	eval formula.Func
+}
+
+func (e expression) present() bool { return e.eval != nil }
+
+func (k *Kernel) program() (*program, error) {
+	k.parsed.once.Do(func() { k.parsed.program, k.parsed.err = newProgram(k) })
+	return k.parsed.program, k.parsed.err
+}
+
+func newProgram(k *Kernel) (*program, error) {
+	p := &program{Kernel: k, id: int(programCount.Add(1)), reporter: k.report}
+	for _, size := range k.Sizes {
+		p.params = append(p.params, param{Param: Param{Name: size.Name}, inFormula: true})
+	}
+	for _, declared := range k.Params {
+		p.params = append(p.params, param{Param: declared})
+		p.paged = p.paged || declared.Form == Paged
+	}
+	b := &binder{program: p, names: slices.Clone(builtinNames[:])}
+	for _, param := range p.params {
+		if param.Form != Scalar {
+			param.Name = "" // its place holds its length, which formulas cannot name
+		}
+		b.names = append(b.names, param.Name)
+	}
+	p.width = len(b.names)
+
+	if len(k.Shape) > maxAxes {
+		return nil, fmt.Errorf("bad descriptor: the shape has %d axes", len(k.Shape))
+	}
+	p.shape = b.bindAll(k.Shape)
+	for i := range p.params {
+		p.params[i].length = b.bind(cmp.Or(p.params[i].Length, "1"))
+	}
+	p.plans = make([][]plan, len(k.Variants))
+	for v, variant := range k.Variants {
+		for i, declared := range variant.Plans {
+			p.plans[v] = append(p.plans[v], b.bindPlan(i, declared))
+		}
+	}
+	return p, b.err
+}
+
+// A binder binds formulas to the names so far, and keeps the first error.
+type binder struct {
+	program *program
+	names   []string
+	err     error
+}
+
+func (b *binder) bind(text string) expression {
+	f, err := formula.Parse(text)
+	var eval formula.Func
+	if err == nil {
+		eval, err = f.Bind(b.names)
+	}
+	if err != nil {
+		b.err = cmp.Or(b.err, fmt.Errorf("bad descriptor: formula %q: %w", text, err))
+		return expression{}
+	}
+	for _, name := range f.Names() {
+		if i := slices.Index(b.names, name) - atArgs; i >= 0 && i < len(b.program.params) {
+			b.program.params[i].inFormula = true
+		}
+	}
+	return expression{text, eval}
+}
+
+func (b *binder) bindOptional(text string) expression {
+	if text == "" {
+		return expression{}
+	}
+	return b.bind(text)
+}
+
+func (b *binder) bindAll(texts []string) (bound []expression) {
+	for _, text := range texts {
+		bound = append(bound, b.bind(text))
+	}
+	return bound
+}
+
+func (b *binder) bindPlan(index int, declared Plan) plan {
+	defer func(shared int) { b.names = b.names[:shared] }(len(b.names))
+	p := plan{index: index, when: b.bindOptional(declared.When), constants: len(declared.Constants)}
+	bindTile := func() {
+		if !p.pageTile.present() {
+			p.pageTile, p.tilesAt = b.bindOptional(declared.PageTile), len(p.locals)
+		}
+	}
+	for _, definition := range slices.Concat(declared.Constants, declared.Values) {
+		name, text, _ := strings.Cut(definition, "=")
+		name = strings.TrimSpace(name)
+		if strings.Contains(text, builtinNames[atTiles]) {
+			bindTile()
+		}
+		p.locals = append(p.locals, local{name, b.bind(strings.TrimSpace(text))})
+		b.names = append(b.names, "$"+name)
+	}
+	bindTile()
+	p.scratch = b.bindOptional(declared.Scratch)
+	for _, each := range declared.Passes {
+		p.passes = append(p.passes, pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args)})
+	}
+	b.program.width = max(b.program.width, len(b.names))
+	return p
+}
+
+// report is the error for a fault that the kernel stored.
+func (k *Kernel) report(code uint32) error {
+	const causeBits = 2
+	what := "fault"
+	switch Fault(code & (1<<causeBits - 1)) {
+	case BadIndex:
+		what = "index out of range"
+	case ZeroDivisor:
+		what = "integer divide by zero"
+	case NegativeShift:
+		what = "negative shift amount"
+	}
+	return driver.Errorf(gpu.ErrFault, "%s (%s:%d): %s", k.Name, k.Spec, cmp.Or(int(code>>causeBits), k.Line), what)
+}
