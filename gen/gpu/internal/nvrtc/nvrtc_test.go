@@ -1,0 +1,62 @@
+package nvrtc
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
+)
+
+func find(t *testing.T) *Compiler {
+	c, err := Find(0)
+	if err != nil && os.Getenv("CI") != "" && dynlib.Unavailable == nil {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+	return c
+}
+
+func TestCompile(t *testing.T) {
+	const source = `extern "C" __global__ void run(int* y) { *y = 1; }`
+	c := find(t)
+	if cubin, err := c.Compile(source, Target{Arch: 80}); err != nil || !bytes.HasPrefix(cubin, []byte("\x7fELF")) {
+		t.Errorf("got %.8q, %v; want a cubin", cubin, err)
+	}
+	if ptx, err := c.Compile(source, Target{Arch: 80, PTX: true}); err != nil || !bytes.Contains(ptx, []byte(".target sm_80")) || ptx[len(ptx)-1] != 0 {
+		t.Errorf("got %q, %v; want terminated PTX", ptx, err)
+	}
+	var refused *driver.CompileError
+	if _, err := c.Compile("\nnonsense", Target{Arch: 80}); !errors.As(err, &refused) || !strings.Contains(refused.Log, "(2): error") {
+		t.Errorf("got %v, want a CompileError about line 2", err)
+	}
+}
+
+func TestTarget(t *testing.T) {
+	c := &Compiler{major: 12, minor: 1, archs: []int32{75, 80, 90}}
+	for arch, want := range map[int]Target{80: {Arch: 80}, 86: {Arch: 80, PTX: true}, 120: {Arch: 90, PTX: true}} {
+		if got, err := c.Target(arch); got != want || err != nil {
+			t.Errorf("sm_%d: got %v, %v; want %v", arch, got, err, want)
+		}
+	}
+	if _, err := c.Target(61); err == nil || !strings.Contains(err.Error(), "NVRTC 12.1 supports nothing older than sm_75") {
+		t.Errorf("got %v, want an error with both versions", err)
+	}
+}
+
+func TestPrefersWhatTheDriverCanLoad(t *testing.T) {
+	if paths := candidates(12); paths[0] != libraryName(12) || !strings.HasSuffix(paths[len(paths)-1], libraryName(13)) {
+		t.Errorf("got %q, want release 12 first and 13 last", paths)
+	}
+}
+
+func TestNamedLibraryHasNoFallback(t *testing.T) {
+	t.Setenv("KERNGEN_NVRTC", t.TempDir()+"/missing")
+	if c, err := Find(0); err == nil {
+		t.Errorf("found %v", c)
+	}
+}

@@ -1,0 +1,216 @@
+package gpu_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+)
+
+// The test kernels are written once, over a small dialect. PTR declares a
+// pointer parameter and AT uses it.
+const (
+	cudaDialect = `#define KERNEL extern "C" __global__ void
+#define PTR(T, p) T* p
+#define AT(T, p) p
+#define THREAD ((i64)blockIdx.x * blockDim.x + threadIdx.x)
+typedef long long i64;
+`
+	openclDialect = `#define KERNEL __kernel void
+#define PTR(T, p) __global char* p, long p##_offset
+#define AT(T, p) ((__global T*)(p + p##_offset))
+#define THREAD ((i64)get_global_id(0))
+typedef long i64;
+`
+)
+
+// variant has one thread for each item, in an entry named run.
+func variant(source string, twin func(*launch.Call)) launch.Variant {
+	return launch.Variant{
+		CUDA: cudaDialect + source, OpenCL: openclDialect + source, Twin: twin,
+		Faults: strings.Contains(source, "fault"),
+		Plans:  []launch.Plan{{Passes: []launch.Pass{eachItem("run")}}},
+	}
+}
+
+func eachItem(entry string, args ...string) launch.Pass {
+	return launch.Pass{Entry: entry, Block: "64", Groups: "ceildiv($items, 64)", Args: append([]string{"$items"}, args...)}
+}
+
+func kernel(name string, params []launch.Param, variants ...launch.Variant) *launch.Kernel {
+	return &launch.Kernel{Name: name, Spec: "spec.yaml", Line: 3, Params: params, Variants: variants}
+}
+
+func forEach(c *launch.Call, item func(i int) launch.Fault) {
+	c.Parallel(c.Items(), 1, func(lo, hi int) launch.Fault {
+		for i := lo; i < hi; i++ {
+			if fault := item(i); fault != 0 {
+				return fault
+			}
+		}
+		return 0
+	})
+}
+
+type buffer = *gpu.Buffer[int32]
+
+// newAxpy describes y += a*x.
+func newAxpy() *launch.Kernel {
+	return kernel("axpy",
+		[]launch.Param{{Name: "a"}, {Name: "x", Form: launch.PerItem}, {Name: "y", Form: launch.PerItem, Access: launch.Update}},
+		variant(`KERNEL run(int a, PTR(int, x), PTR(int, y), i64 n) {
+	if (THREAD < n) AT(int, y)[THREAD] += a * AT(int, x)[THREAD];
+}`, func(c *launch.Call) {
+			a, x, y := launch.ValueOf[int32](c, 0), launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 2)
+			forEach(c, func(i int) launch.Fault { y[i] += a * x[i]; return 0 })
+		}))
+}
+
+var axpyKernel = newAxpy()
+
+func axpy(q gpu.Queue, a int32, x, y buffer) error {
+	return axpyKernel.Launch(q, "", launch.Value(a), launch.Buffer(x), launch.Buffer(y))
+}
+
+// gatherKernel is y = table[k], which faults at line 12.
+var gatherKernel = kernel("gather",
+	[]launch.Param{{Name: "table", Form: launch.Table}, {Name: "k", Form: launch.PerItem}, {Name: "y", Form: launch.PerItem, Access: launch.Write}},
+	variant(`KERNEL run(PTR(int, table), i64 entries, PTR(int, k), PTR(int, y), i64 n, PTR(unsigned, fault)) {
+	if (THREAD >= n) return;
+	int at = AT(int, k)[THREAD];
+	if (at < 0 || at >= entries) *AT(unsigned, fault) = 12 * 4 + 1;
+	else AT(int, y)[THREAD] = AT(int, table)[at];
+}`, func(c *launch.Call) {
+		table, k, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 2)
+		forEach(c, func(i int) launch.Fault {
+			if k[i] < 0 || int(k[i]) >= len(table) {
+				return launch.BadIndex.At(12)
+			}
+			y[i] = table[k[i]]
+			return 0
+		})
+	}))
+
+const gatherFault = "gather (spec.yaml:12): index out of range"
+
+func gather(q gpu.Queue, table, k, y buffer) error {
+	return gatherKernel.Launch(q, "", launch.Buffer(table), launch.Buffer(k), launch.Buffer(y))
+}
+
+// divideKernel is y = 100/x + page over batches, which faults at line 7.
+var divideKernel = func() *launch.Kernel {
+	v := variant(`#if KG_PLAN == 0
+struct Tile { i64 first; int page, count; };
+KERNEL run(int** xs, int** ys, Tile* tiles, unsigned* fault) {
+	Tile tile = tiles[blockIdx.x];
+	int *x = xs[tile.page] + tile.first, *y = ys[tile.page] + tile.first;
+	i64 page = tile.page, i = threadIdx.x, n = tile.count;
+#else
+KERNEL run(PTR(int, x), PTR(int, y), i64 n, i64 page, PTR(unsigned, fault)) {
+	i64 i = THREAD;
+#endif
+	if (i >= n) return;
+	if (AT(int, x)[i] == 0) *AT(unsigned, fault) = 7 * 4 + 2;
+	else AT(int, y)[i] = 100 / AT(int, x)[i] + (int)page;
+}`, func(c *launch.Call) {
+		x, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1)
+		forEach(c, func(i int) launch.Fault {
+			if x[i] == 0 {
+				return launch.ZeroDivisor.At(7)
+			}
+			y[i] = 100/x[i] + int32(c.Page())
+			return 0
+		})
+	})
+	v.Plans = []launch.Plan{
+		{
+			When: "$cuda", Constants: []string{"BLOCK = 64"}, PageTile: "$BLOCK", Values: []string{"groups = $tiles"},
+			Passes: []launch.Pass{{Entry: "run", Block: "$BLOCK", Groups: "$groups"}},
+		},
+		{Passes: []launch.Pass{eachItem("run", "$page")}},
+	}
+	return kernel("divide", []launch.Param{{Name: "x", Form: launch.Paged}, {Name: "y", Form: launch.Paged, Access: launch.Write}}, v)
+}()
+
+const divideFault = "divide (spec.yaml:7): integer divide by zero"
+
+func divide(q gpu.Queue, x, y *gpu.Batch[int32]) error {
+	return divideKernel.Launch(q, "", launch.Batch(x), launch.Batch(y))
+}
+
+// copyPagesKernel is y = x over batches, page by page on every device.
+var copyPagesKernel = kernel("copy_pages",
+	[]launch.Param{{Name: "x", Form: launch.Paged}, {Name: "y", Form: launch.Paged, Access: launch.Write}},
+	variant(`KERNEL run(PTR(int, x), PTR(int, y), i64 n) {
+	if (THREAD < n) AT(int, y)[THREAD] = AT(int, x)[THREAD];
+}`, func(c *launch.Call) { copy(launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 0)) }))
+
+func copyPages(q gpu.Queue, x, y *gpu.Batch[int32]) error {
+	return copyPagesKernel.Launch(q, "", launch.Batch(x), launch.Batch(y))
+}
+
+// must turns an error into a panic, so that set-up reads as plain expressions.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func upload(q gpu.Queue, values ...int32) buffer        { return must(gpu.Upload(q, values)) }
+func zeros(q gpu.Queue, n int) buffer                   { return must(gpu.Alloc[int32](q, n)) }
+func repeat(n int, value int32) []int32                 { return slices.Repeat([]int32{value}, n) }
+func batch(q gpu.Queue, of ...buffer) *gpu.Batch[int32] { return must(gpu.NewBatch(q, of...)) }
+
+func stream(t *testing.T, dev *gpu.Device) *gpu.Stream {
+	s := must(dev.NewStream())
+	t.Cleanup(func() { ok(t, s.Close()) })
+	return s
+}
+
+// reopen returns a device of the test's own.
+func reopen(t *testing.T, dev *gpu.Device) *gpu.Device {
+	own := must(gpu.Open(dev.Info().ID))
+	t.Cleanup(func() { ok(t, own.Close()) })
+	return own
+}
+
+func skipGo(t *testing.T, dev *gpu.Device) {
+	if dev.Info().ID == "go" {
+		t.Skip("concerns device code")
+	}
+}
+
+func ok(t testing.TB, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func holds[T gpu.Element](t *testing.T, b *gpu.Buffer[T], want ...T) {
+	t.Helper()
+	got, err := b.Download()
+	if err != nil {
+		t.Errorf("Download: %v", err)
+	} else if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got[:min(len(got), 20)], want[:min(len(want), 20)])
+	}
+}
+
+func fails(t *testing.T, err, class error, text string) {
+	t.Helper()
+	if !errors.Is(err, class) || !strings.Contains(err.Error(), text) {
+		t.Errorf("got error %q, want %q with %q", err, class, text)
+	}
+}
+
+func spoiled(t *testing.T, b buffer, text string) {
+	t.Helper()
+	if _, err := b.Download(); !errors.Is(err, gpu.ErrFault) || err.Error() != text {
+		t.Errorf("got error %v, want the fault %q", err, text)
+	}
+}
