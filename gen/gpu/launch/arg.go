@@ -13,9 +13,16 @@ type Arg struct {
 	view  *core.View
 	batch *core.Batch
 	bits  uint64 // a scalar as the device takes it; an integer is extended to 64 bits
-	size  uint8  // of a scalar on the device; 0 for the others
-	huge  bool   // a uint64 that no formula can hold
+	class class
 }
+
+// A class is a scalar's size on the device, plus flags; 0 for the others. They
+// share a field because the compiler keeps no more than four in registers.
+type class int
+
+const huge class = 1 << 4 // a uint64 that no formula can hold
+
+func (c class) size() int { return int(c &^ huge) }
 
 // Buffer passes a buffer, which may be nil.
 func Buffer[T gpu.Element](b *gpu.Buffer[T]) Arg { return Arg{view: core.ViewOf(b)} }
@@ -25,7 +32,7 @@ func Batch[T gpu.Element](b *gpu.Batch[T]) Arg { return Arg{batch: core.BatchOf(
 
 // Value passes a scalar or an open size.
 func Value[T gpu.Element | int](v T) Arg {
-	a := Arg{size: uint8(unsafe.Sizeof(v))}
+	a := Arg{class: class(unsafe.Sizeof(v))}
 	switch v := any(v).(type) {
 	case bool:
 		if v {
@@ -48,11 +55,13 @@ func Value[T gpu.Element | int](v T) Arg {
 	case uint32:
 		a.bits = uint64(v)
 	case uint64:
-		a.bits, a.huge = v, v > math.MaxInt64
+		if a.bits = v; v > math.MaxInt64 {
+			a.class |= huge
+		}
 	case gpu.Float16:
-		a.bits, a.size = uint64(math.Float32bits(v.Float32())), 4
+		a.bits, a.class = uint64(math.Float32bits(v.Float32())), 4
 	case gpu.BFloat16:
-		a.bits, a.size = uint64(math.Float32bits(v.Float32())), 4
+		a.bits, a.class = uint64(math.Float32bits(v.Float32())), 4
 	case float32:
 		a.bits = uint64(math.Float32bits(v))
 	case float64:

@@ -14,25 +14,24 @@ func (l *launcher) load(elementType string, args []Arg) error {
 		l.elementType, l.current = elementType, false
 	}
 	l.set(atScratchLimit, l.device.ScratchLimit())
-	l.operands = l.operands[:0]
+	l.operands = l.operands[:l.buffers]
 	for i := range args {
 		a, p := &args[i], &l.params[i]
-		reads, writes := p.Access != Write, p.Access != Read
 		switch {
 		case p.Form == Paged:
 			if err := l.device.CheckBatch(p.Name, a.batch); err != nil {
 				return err
 			}
-			l.operands = append(l.operands, a.batch.Operand(reads, writes))
+			l.operands[p.operand].SetBatch(a.batch)
 		case p.Form != Scalar:
 			if err := l.device.CheckView(p.Name, a.view); err != nil {
 				return err
 			}
 			l.set(atArgs+i, int64(a.view.Len()))
-			l.operands = append(l.operands, a.view.Operand(reads, writes))
-		case a.size == 0:
+			l.operands[p.operand].SetView(a.view)
+		case a.class == 0:
 			return badArgument("%s is not a value", p.Name)
-		case p.inFormula && a.huge:
+		case p.inFormula && a.class&huge != 0:
 			return badArgument("%s is %d, want at most %d", p.Name, a.bits, math.MaxInt64)
 		case p.inFormula:
 			l.set(atArgs+i, int64(a.bits))
@@ -273,6 +272,9 @@ func (l *launcher) checkOverlap(args []Arg) error {
 			other := &l.params[o]
 			if o == w || other.Form == Scalar {
 				continue
+			}
+			if a, b := args[w].view, args[o].view; a != nil && b != nil && !a.Overlaps(b) {
+				continue // the usual case, without a call
 			}
 			overlap, same := relate(&args[w], &args[o])
 			switch {

@@ -52,7 +52,8 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 // it. It carries no faults, and needs no ordering: tables never change, and
 // scratch belongs to one queue.
 func (l *launcher) borrow(v *core.View) driver.Arg {
-	l.operands = append(l.operands, v.Operand(false, false))
+	l.operands = append(l.operands, core.Operand{})
+	l.operands[len(l.operands)-1].SetView(v)
 	return v.Pointer()
 }
 
@@ -63,7 +64,7 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 	for i := len(l.Sizes); i < len(args); i++ {
 		switch a, form := &args[i], l.params[i].Form; {
 		case form == Scalar:
-			list = append(list, driver.Arg{Bits: a.bits, Size: a.size})
+			list = append(list, driver.Arg{Bits: a.bits, Size: a.class.size()})
 		case form == Table:
 			list = append(list, a.view.Pointer(), integer(int64(a.view.Len())/max(l.lengths[i], 1)))
 		case form != Paged:
@@ -78,7 +79,8 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		list = append(list, more.tiles)
 	}
 	common, values := len(list), g.args
-	for _, grid := range g.grids {
+	for i := range g.grids {
+		grid := &g.grids[i]
 		pass, function := &g.plan.passes[grid.pass], g.module.functions[grid.pass]
 		list = list[:common]
 		for _, value := range values[:len(pass.args)] {

@@ -69,6 +69,11 @@ func (p *program) launcherOn(d *core.Device) *launcher {
 		values:  make([]int64, p.width),
 		lengths: make([]int64, len(p.params)),
 	}
+	for _, param := range p.params {
+		if param.Form != Scalar {
+			l.operands = append(l.operands, core.Operand{Reads: param.Access != Write, Writes: param.Access != Read})
+		}
+	}
 	if d.Traits.API == driver.CUDA {
 		l.values[atCUDA] = 1
 	}

@@ -54,6 +54,7 @@ type program struct {
 	shape    []expression
 	plans    [][]plan // by variant
 	width    int      // how many values its formulas can read
+	buffers  int      // and batches
 	paged    bool
 	reporter core.Reporter
 }
@@ -63,6 +64,7 @@ type param struct {
 	Param
 	length    expression
 	inFormula bool
+	operand   int // its number among the buffers and batches
 }
 
 type plan struct {
@@ -106,7 +108,10 @@ func newProgram(k *Kernel) (*program, error) {
 		p.params = append(p.params, param{Param: Param{Name: size.Name}, inFormula: true})
 	}
 	for _, declared := range k.Params {
-		p.params = append(p.params, param{Param: declared})
+		p.params = append(p.params, param{Param: declared, operand: p.buffers})
+		if declared.Form != Scalar {
+			p.buffers++
+		}
 		p.paged = p.paged || declared.Form == Paged
 	}
 	b := &binder{program: p, names: slices.Clone(builtinNames[:])}

@@ -140,6 +140,13 @@ func (s *search) addRange(r span) {
 	}
 }
 
+func (s *search) addPages(pages *pageSet) {
+	pages.taints = slices.DeleteFunc(pages.taints, taint.clean)
+	for _, t := range pages.taints {
+		s.add(t)
+	}
+}
+
 // result returns what was found or, if one is already sure to be a fault, just that.
 func (s *search) result() []taint {
 	for i, t := range s.found {
@@ -177,7 +184,11 @@ func (m marks) within(lo, hi int64) marks {
 
 // set gives a range a new taint, which may be clean.
 func (m *marks) set(lo, hi int64, t taint) {
-	if lo == hi || len(*m) == 0 && t.clean() {
+	if lo == hi {
+		return
+	}
+	if len(*m) == 1 && lo <= (*m)[0].lo && hi >= (*m)[0].hi && !t.clean() { // a steady loop
+		(*m)[0] = mark{lo, hi, t}
 		return
 	}
 	if len(*m) == cap(*m) { // sweep instead of growing, leaving room so that this is rare

@@ -1,27 +1,21 @@
 package core
 
-import (
-	"slices"
+import "github.com/kerngen/kerngen/gen/gpu/internal/driver"
 
-	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
-)
-
-// An Operand is memory that a launch uses. It does not keep a buffer alive.
+// An Operand is memory that an operation uses. It does not keep a buffer alive.
 type Operand struct {
+	// Reads makes the results depend on it. With Writes, all of it is a result.
+	Reads, Writes bool
+
 	span
-	pages         *pageSet // instead of the span
-	reads, writes bool
+	pages *pageSet // instead of the span
 }
 
-// Operand returns the view as an operand. If it is only written, all of it is.
-func (v *View) Operand(reads, writes bool) Operand {
-	return Operand{span: v.span, reads: reads, writes: writes}
-}
+// SetView makes the operand a view.
+func (o *Operand) SetView(v *View) { o.span = v.span }
 
-// Operand returns the batch's pages as an operand.
-func (b *Batch) Operand(reads, writes bool) Operand {
-	return Operand{pages: b.pageSet, reads: reads, writes: writes}
-}
+// SetBatch makes the operand all pages of a batch.
+func (o *Operand) SetBatch(b *Batch) { o.pages = b.pageSet }
 
 // claim brings the operand's records up to date, and returns its history.
 func (o *Operand) claim() *history {
@@ -43,13 +37,26 @@ type operation struct {
 // must have passed their checks. With a reporter, it returns the address at which
 // to store a fault. It is for use during Submit, and unless it fails End must follow.
 func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, err error) {
-	if err := q.checkpoint(); err != nil {
-		return slot, err
+	if q.issued%halfWindow == 0 {
+		if err := q.checkpoint(); err != nil {
+			return slot, err
+		}
 	}
+	inputs := &q.current.inputs
+	inputs.reset(q.Device)
 	for i := range operands {
 		o := &operands[i]
-		if err := q.follow(*o.claim(), o.writes); err != nil {
-			return slot, err
+		if h := *o.claim(); !h.onlyOn(q) {
+			if err := q.follow(h, o.Writes); err != nil {
+				return slot, err
+			}
+		}
+		switch {
+		case !o.Reads:
+		case o.pages != nil:
+			inputs.addPages(o.pages)
+		case len(o.marks) > 0:
+			inputs.addRange(o.span)
 		}
 	}
 	if reporter != nil {
@@ -58,7 +65,7 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 		}
 	}
 	q.issued++
-	switch parents := q.inputTaints(operands); {
+	switch parents := inputs.result(); {
 	case reporter != nil || len(parents) > 1:
 		q.current.result = q.newCause(reporter, parents)
 	case len(parents) == 1:
@@ -67,26 +74,6 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 		q.current.result = taint{}
 	}
 	return slot, nil
-}
-
-func (q *Queue) inputTaints(operands []Operand) []taint {
-	inputs := &q.current.inputs
-	inputs.reset(q.Device)
-	for i := range operands {
-		o := &operands[i]
-		if !o.reads {
-			continue
-		}
-		if o.claim(); o.pages == nil {
-			inputs.addRange(o.span)
-			continue
-		}
-		o.pages.taints = slices.DeleteFunc(o.pages.taints, taint.clean)
-		for _, t := range o.pages.taints {
-			inputs.add(t)
-		}
-	}
-	return inputs.result()
 }
 
 // Launch enqueues one grid of the current operation.
@@ -103,12 +90,12 @@ func (q *Queue) StoreFault(code uint32) { q.driver.Codes()[slotOf(q.issued)] = c
 func (q *Queue) End(operands []Operand, failure error) error {
 	for i := range operands {
 		o := &operands[i]
-		q.note(o.claim(), o.writes)
+		q.note(o.claim(), o.Writes)
 		switch {
-		case !o.writes || failure != nil:
+		case !o.Writes || failure != nil:
 		case o.pages != nil:
 			o.pages.overwrite(q.current.result)
-		default:
+		case len(o.marks) > 0 || !q.current.result.clean():
 			o.marks.set(o.lo, o.hi, q.current.result)
 		}
 	}

@@ -24,6 +24,9 @@ func (u use) conflict(writing bool) uint64 {
 	return u.written
 }
 
+// onlyOn reports the common case, in which the queue's own order suffices.
+func (h history) onlyOn(q *Queue) bool { return len(h) == 0 || len(h) == 1 && h[0].queue == q }
+
 func (h *history) add(u use) {
 	for i := range *h {
 		if old := &(*h)[i]; old.queue == u.queue {

@@ -25,7 +25,7 @@ type pageSet struct {
 	sorted      []placed      // the pages that are not empty, by address
 	unit        int           // the greatest common divisor of the pages' lengths
 	lengths     []int
-	relations   map[uint64]Relation // by the other set's serial
+	relations   []knownRelation
 
 	holding     bool
 	history     history
@@ -40,7 +40,7 @@ type placed struct {
 }
 
 func newPageSet(serial uint64, pages []View) *pageSet {
-	s := &pageSet{serial: serial, relations: map[uint64]Relation{}}
+	s := &pageSet{serial: serial}
 	for i, page := range pages {
 		s.spans, s.lengths = append(s.spans, page.span), append(s.lengths, page.length)
 		s.allocations = append(s.allocations, page.allocation)
@@ -91,11 +91,18 @@ type Relation struct {
 	proportional bool // the lengths differ only by one factor
 }
 
+type knownRelation struct {
+	Relation
+	with uint64 // the other set's serial
+}
+
 func (s *pageSet) relation(other *pageSet) Relation {
-	r, known := s.relations[other.serial]
-	if known {
-		return r
+	for _, known := range s.relations {
+		if known.with == other.serial {
+			return known.Relation
+		}
 	}
+	var r Relation
 	r.proportional = slices.EqualFunc(s.lengths, other.lengths, func(a, b int) bool {
 		return a/max(s.unit, 1) == b/max(other.unit, 1)
 	})
@@ -109,17 +116,20 @@ func (s *pageSet) relation(other *pageSet) Relation {
 		}
 	}
 	if len(s.relations) >= maxRelations {
-		clear(s.relations)
+		s.relations = slices.Delete(s.relations, 0, 1)
 	}
-	s.relations[other.serial] = r
+	s.relations = append(s.relations, knownRelation{r, other.serial})
 	return r
 }
 
 // gather makes the set hold its allocations, none of which may be freed.
 func (s *pageSet) gather() {
-	if s.holding {
-		return
+	if !s.holding {
+		s.hold()
 	}
+}
+
+func (s *pageSet) hold() {
 	for _, a := range s.allocations {
 		for i := len(a.holders) - 1; i >= 0; i-- {
 			if other := a.holders[i]; s.relation(other).Overlap || i == 0 && len(a.holders) >= maxHolders {

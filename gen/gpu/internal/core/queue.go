@@ -112,9 +112,9 @@ func (q *Queue) Submit(attempt func() (Chore, error)) error {
 	}
 }
 
-// checkpoint comes before each operation.
+// checkpoint comes after each half window of operations.
 func (q *Queue) checkpoint() error {
-	if q.issued%halfWindow != 0 || q.issued == q.done {
+	if q.issued == q.done {
 		return nil
 	}
 	f, err := q.fenceAfter(q.issued)

@@ -152,7 +152,7 @@ func (q *Queue) Fill(v *View, pattern []byte) error {
 		if err := q.Device.CheckView("the buffer", v); err != nil || v.length == 0 {
 			return nil, err
 		}
-		operands := []Operand{v.Operand(false, true)}
+		operands := []Operand{{span: v.span, Writes: true}}
 		if _, err := q.Begin(operands, nil); err != nil {
 			return nil, err
 		}
@@ -178,7 +178,7 @@ func (q *Queue) Copy(dst, src *View) error {
 		}
 		// The source is not an input, which would taint all of dst: its marks
 		// move one by one.
-		operands := []Operand{dst.Operand(false, true), src.Operand(false, false)}
+		operands := []Operand{{span: dst.span, Writes: true}, {span: src.span}}
 		if _, err := q.Begin(operands, nil); err != nil {
 			return nil, err
 		}

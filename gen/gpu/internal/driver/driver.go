@@ -125,5 +125,5 @@ type Address struct {
 type Arg struct {
 	Bits   uint64
 	Offset int64
-	Size   uint8
+	Size   int
 }

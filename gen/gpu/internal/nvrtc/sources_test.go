@@ -10,8 +10,8 @@ import (
 	"testing"
 )
 
-// A generated source compiles as it stands, and a KG_PLAN selects another plan.
-var planPattern = regexp.MustCompile(`KG_PLAN == ([1-9]\d*)`)
+// A generated source has default constants, so choosing the plan is enough.
+var planPattern = regexp.MustCompile(`KG_PLAN == (\d+)`)
 
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c := find(t)
@@ -31,9 +31,12 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			preambles := map[string]bool{"": true}
+			preambles := map[string]bool{}
 			for _, match := range planPattern.FindAllSubmatch(source, -1) {
 				preambles["#define KG_PLAN "+string(match[1])+"\n#line 1\n"] = true
+			}
+			if len(preambles) == 0 {
+				preambles[""] = true
 			}
 			for preamble := range preambles {
 				if _, err := c.Compile(preamble+string(source), target); err != nil {

@@ -73,7 +73,7 @@ func (q *queue) Release() (err error) {
 
 func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
 	var index uintptr
-	set := func(value uint64, size uint8) error {
+	set := func(value uint64, size int) error {
 		q.value = value
 		if err := call(&cl.setKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(&q.value))); err != nil {
 			return fmt.Errorf("parameter %d: %w", index, err)
