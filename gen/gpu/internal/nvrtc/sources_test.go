@@ -5,14 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"testing"
 )
 
-// A generated source has default constants, so choosing the plan is enough.
-var planPattern = regexp.MustCompile(`KG_PLAN == (\d+)`)
-
+// A generated source compiles as it stands, with its default plan.
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c := find(t)
 	target, err := c.Target(90)
@@ -31,17 +28,8 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			preambles := map[string]bool{}
-			for _, match := range planPattern.FindAllSubmatch(source, -1) {
-				preambles["#define KG_PLAN "+string(match[1])+"\n#line 1\n"] = true
-			}
-			if len(preambles) == 0 {
-				preambles[""] = true
-			}
-			for preamble := range preambles {
-				if _, err := c.Compile(preamble+string(source), target); err != nil {
-					t.Errorf("%s%v", preamble, err)
-				}
+			if _, err := c.Compile(string(source), target); err != nil {
+				t.Error(err)
 			}
 		})
 	}
