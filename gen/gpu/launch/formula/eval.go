@@ -46,10 +46,7 @@ func (f *Formula) compile(names []string) Func {
 	case "!", "ceilpow2", "floorpow2":
 		return apply(f.op, first, constant(0))
 	}
-	for _, operand := range f.operands[1:] {
-		first = apply(f.op, first, operand.compile(names))
-	}
-	return first
+	return apply(f.op, first, f.operands[1].compile(names))
 }
 
 func constant(value int64) Func {

@@ -122,5 +122,13 @@ func (p *parser) call(function string) (*Formula, error) {
 	if want != 0 && len(f.operands) != want {
 		return nil, fmt.Errorf("%s takes %d operands, not %d", function, want, len(f.operands))
 	}
-	return f, nil
+	if want != 0 {
+		return f, nil
+	}
+	// Pairs can be printed as C macros.
+	nested := f.operands[0]
+	for _, operand := range f.operands[1:] {
+		nested = &Formula{op: function, operands: []*Formula{nested, operand}}
+	}
+	return nested, nil
 }

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kerngen/kerngen/gen"
+)
+
+var runCommand = command{
+	name: "run", operands: "SPEC [-k KERNEL] [-d DEVICE] [--in NAME=VALUE]... [--out NAME=FILE]...",
+	summary: "generates, builds and executes one kernel",
+	example: "kerngen run kernels.yaml -k saxpy --in a=2 --in x=1,2,3 --in y=10,20,30",
+	setUp: func(flags *pflag.FlagSet) action {
+		var options gen.RunOptions
+		flags.StringVarP(&options.Kernel, "kernel", "k", "", "the `KERNEL` to run (default: the first)")
+		flags.StringVarP(&options.Type, "type", "t", "", "the `TYPE` that T is (default: the first listed)")
+		flags.StringVarP(&options.Device, "device", "d", "", "the `DEVICE`, such as cuda, opencl:1 or go (default: the best)")
+		flags.Int64VarP(&options.Items, "items", "n", 0, "the item `COUNT` if no input gives it (default: about a million)")
+		inputs := flags.StringArray("in", nil, "an argument or open size as `NAME=VALUE`, with VALUE 1,2,3 or a .npy file; the rest is random")
+		outputs := flags.StringArray("out", nil, "an output to save in .npy format, as `NAME=FILE`")
+		return func(operands []string, out *strings.Builder) error {
+			if len(operands) != 1 {
+				return usagef("want one spec, not %d", len(operands))
+			}
+			if options.Items < 0 {
+				return usagef("the item count is negative")
+			}
+			given, inErr := pairs("--in", *inputs)
+			files, outErr := pairs("--out", *outputs)
+			if err := errors.Join(inErr, outErr); err != nil {
+				return err
+			}
+			options.Spec, options.Inputs = operands[0], given
+			report, err := gen.Run(options)
+			if err != nil {
+				return err
+			}
+			printReport(report, out)
+			return save(report.Outputs, files)
+		}
+	},
+}
+
+func pairs(flag string, list []string) (map[string]string, error) {
+	byName := map[string]string{}
+	for _, pair := range list {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, usagef("%s %s has no =", flag, pair)
+		}
+		if _, repeated := byName[name]; repeated {
+			return nil, usagef("%s %s is given twice", flag, name)
+		}
+		byName[name] = value
+	}
+	return byName, nil
+}
+
+func printReport(report *gen.Report, out *strings.Builder) {
+	fmt.Fprintf(out, "kernel: %s\ndevice: %s (%s)\n", report.Kernel, report.Device.ID, report.Device.Name)
+	for _, scalar := range report.Scalars {
+		fmt.Fprintf(out, "%s = %s\n", scalar.Name, scalar.Text(0))
+	}
+	for _, output := range report.Outputs {
+		fmt.Fprintf(out, "%s = %s\n", output.Name, shortened(output))
+	}
+	fmt.Fprintf(out, "time: %v\nbandwidth: %.4g GB/s\n", report.Time, float64(report.Bytes)/float64(max(report.Time.Nanoseconds(), 1)))
+}
+
+func shortened(v gen.Values) string {
+	const longest, ends = 32, 4
+	if len(v.Shape) == 0 {
+		return v.Text(0)
+	}
+	var texts []string
+	for i := int64(0); i < v.Len(); i++ {
+		if v.Len() > longest && i == ends {
+			texts, i = append(texts, "..."), v.Len()-ends
+		}
+		texts = append(texts, v.Text(i))
+	}
+	if v.Len() > longest {
+		return fmt.Sprintf("[%s] (%d values)", strings.Join(texts, " "), v.Len())
+	}
+	return "[" + strings.Join(texts, " ") + "]"
+}
+
+func save(outputs []gen.Values, files map[string]string) error {
+	byName := map[string]gen.Values{}
+	for _, output := range outputs {
+		byName[output.Name] = output
+	}
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if _, ok := byName[name]; !ok {
+			return usagef("--out %s: the outputs are %s", name, strings.Join(slices.Sorted(maps.Keys(byName)), ", "))
+		}
+	}
+	for _, name := range names {
+		if err := replaceFile(files[name], byName[name].NPY()); err != nil {
+			return fmt.Errorf("--out %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// replaceFile leaves the file wholly old or wholly new.
+func replaceFile(path string, data []byte) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666) // a link, pipe or device must stay what it is
+	}
+	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".kerngen-draft")
+	err := os.WriteFile(draft, data, 0o666)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft) // it may never have been made
+	}
+	return err
+}

@@ -1,0 +1,80 @@
+package check
+
+import (
+	"go/ast"
+	"go/token"
+)
+
+// maxDepth bounds nesting, which later stages and the device compilers recurse over.
+const maxDepth = 250
+
+// refuseOutsideSubset names each construct that a kernel cannot have.
+func refuseOutsideSubset(root ast.Node, refuse func(ast.Node, string)) {
+	depth := 0
+	ast.Inspect(root, func(node ast.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		if what := unsupported(node); what != "" {
+			refuse(node, what)
+			return false
+		}
+		if _, isConstraint := node.(*ast.InterfaceType); isConstraint {
+			return false
+		}
+		if depth == maxDepth {
+			refuse(node, "the code is nested more than 250 deep; split the expression or statement")
+			return false
+		}
+		depth++
+		return true
+	})
+}
+
+func unsupported(node ast.Node) string {
+	switch node := node.(type) {
+	case *ast.GoStmt:
+		return "go statements are not supported"
+	case *ast.DeferStmt:
+		return "defer is not supported"
+	case *ast.SelectStmt, *ast.SendStmt, *ast.ChanType:
+		return "channels are not supported"
+	case *ast.TypeSwitchStmt, *ast.TypeAssertExpr:
+		return "type switches and assertions are not supported"
+	case *ast.FuncLit:
+		return "function literals are not supported; declare the function under funcs"
+	case *ast.StarExpr:
+		return "pointers are not supported; pass and return values"
+	case *ast.MapType:
+		return "maps are not supported"
+	case *ast.SliceExpr:
+		return "slicing is not supported"
+	case *ast.ArrayType:
+		if node.Len == nil {
+			return "slices are not supported; use an array"
+		}
+	case *ast.Field:
+		switch node.Type.(type) {
+		case *ast.Ellipsis:
+			return "variadic functions are not supported"
+		case *ast.FuncType:
+			return "function values are not supported"
+		}
+	case *ast.BranchStmt:
+		if node.Tok == token.GOTO || node.Tok == token.FALLTHROUGH {
+			return node.Tok.String() + " is not supported"
+		}
+	case *ast.UnaryExpr:
+		return map[token.Token]string{
+			token.AND:   "pointers are not supported; pass and return values",
+			token.ARROW: "channels are not supported",
+		}[node.Op]
+	case *ast.BasicLit:
+		return map[token.Token]string{
+			token.STRING: "strings are not supported",
+			token.IMAG:   "complex numbers are not supported",
+		}[node.Kind]
+	}
+	return ""
+}

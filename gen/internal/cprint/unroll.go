@@ -1,0 +1,100 @@
+package cprint
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+)
+
+// maxUnrolled is how many statements a loop may unroll to. An array stays in
+// registers only if every index into it is constant, but code that outgrows the
+// instruction cache loses more than that gains.
+const (
+	maxUnrolled = 2500
+	maxTrips    = 128
+)
+
+// unrollingPays is the condition under which to unroll a loop. It is nil if the
+// trip count is unknown, or if no index would become constant.
+func unrollingPays(loop *ir.Loop) *formula.Formula {
+	indexes := false
+	ir.WalkAll(loop.Body, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.Index:
+			_, fixed := e.At.(*ir.Const)
+			indexes = indexes || !fixed
+		case *ir.Element:
+			indexes = indexes || e.Memory.Role == ir.Argument
+		}
+	})
+	if loop.Trips == nil || !indexes {
+		return nil
+	}
+	work := listWork(loop.Body)
+	if each, fixed := work.Constant(); fixed {
+		return ir.Formula("%s <= %d", loop.Trips, min(maxTrips, maxUnrolled/max(each, 1)))
+	}
+	return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxTrips, work, maxUnrolled)
+}
+
+func listWork(stmts []ir.Stmt) *formula.Formula {
+	nested, plain := ir.Formula("0"), 0
+	for _, s := range stmts {
+		switch s := s.(type) {
+		case *ir.Line:
+		case *ir.Loop:
+			if s.Trips == nil {
+				nested = ir.Formula("%s + %s", nested, listWork(s.Body))
+			} else {
+				nested = ir.Formula("%s + (%s) * (%s)", nested, s.Trips, listWork(s.Body))
+			}
+		case *ir.If, *ir.Block:
+			nested = ir.Formula("%s + %s", nested, listWork(ir.Inner(s)))
+		default:
+			plain++
+		}
+		if len(nested.String()) > 1000 {
+			return ir.Formula("%d", maxUnrolled+1)
+		}
+	}
+	return ir.Formula("%s + %d", nested, plain)
+}
+
+// unrollPragma returns the lines that unroll a loop under a condition.
+func (p *Printer) unrollPragma(pays *formula.Formula) string {
+	const pragma = "#pragma unroll\n"
+	if pays == nil {
+		return ""
+	}
+	switch holds, known := pays.Constant(); {
+	case known && holds != 0:
+		return pragma
+	case len(pays.Names()) == 0:
+		return ""
+	}
+	return fmt.Sprintf("#if %s\n%s#endif\n", p.Formula(pays), pragma)
+}
+
+func (p *Printer) sort(v *ir.Var) {
+	const longestNetwork = 64
+	elem, length, array := v.Of, v.Len, p.names.Of(v)
+	sorter := Sorter{Stride: " * LANES"}
+	if v.Memory {
+		sorter.Pointer = p.pointer(v)
+	} else {
+		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
+		sorter.Pointer, sorter.Stride = Scalar(elem)+" *", ""
+		sorter.Unroll = p.unrollPragma(ir.Formula("%s <= %d", length, longestNetwork))
+	}
+	sorter.Type, sorter.Suffix, sorter.IsFloat = Scalar(elem), Suffix(elem), elem.Kind == ir.Float
+	sorter.Key = fmt.Sprint("u", elem.Bits())
+	sorter.Len, sorter.Levels = p.Formula(length.Formula), min(bits.Len64(uint64(length.Max-1)), 40)
+	if p.sorters[sorter] == "" {
+		named := sorter
+		named.Name = p.global(sorter, "sort_"+sorter.Suffix, "_fn")
+		p.sorters[sorter], p.definitions = named.Name, append(p.definitions, p.Sort(named))
+	}
+	p.line("%s(%s);", p.sorters[sorter], array)
+}

@@ -1,0 +1,62 @@
+// Package diag collects errors that have a place in a spec.
+package diag
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Pos is a place in a file. Lines and columns count from 1.
+type Pos struct {
+	File      string
+	Line, Col int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col) }
+
+// An Error is one mistake.
+type Error struct {
+	Pos     Pos
+	Message string
+	// Variant names the type and sizes that brought the mistake out, if the
+	// kernel has others.
+	Variant string
+}
+
+func (e Error) Error() string {
+	if e.Variant != "" {
+		return fmt.Sprintf("%s: %s (with %s)", e.Pos, e.Message, e.Variant)
+	}
+	return fmt.Sprintf("%s: %s", e.Pos, e.Message)
+}
+
+// A List is the mistakes found so far.
+type List []Error
+
+// Addf records a mistake, unless it is there already.
+func (l *List) Addf(pos Pos, format string, args ...any) {
+	if e := (Error{Pos: pos, Message: fmt.Sprintf(format, args...)}); !slices.Contains(*l, e) {
+		*l = append(*l, e)
+	}
+}
+
+// Err returns the list in the order of the files, or nil if it is empty.
+func (l List) Err() error {
+	if len(l) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(l, func(a, b Error) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col))
+	})
+	return slices.Compact(l)
+}
+
+func (l List) Error() string {
+	lines := make([]string, len(l))
+	for i, e := range l {
+		lines[i] = e.Error()
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,67 @@
+package ir
+
+// Cost is a rough count of the operations in one call of f. It only steers
+// choices such as how much work to give a thread.
+func Cost(f *Func) int64 {
+	return costs{}.of(f)
+}
+
+type costs map[*Func]int64
+
+const (
+	maxCost      = 1 << 30
+	guessedTrips = 32
+	libraryCall  = 16
+)
+
+func (c costs) of(f *Func) int64 {
+	if _, ok := c[f]; !ok {
+		c[f] = max(1, c.list(f.Body))
+	}
+	return c[f]
+}
+
+func (c costs) list(stmts []Stmt) int64 {
+	total := int64(0)
+	for _, s := range stmts {
+		own := c.list(Inner(s))
+		for _, e := range Exprs(s) {
+			WalkExpr(e, func(e Expr) { own += c.operation(e) })
+		}
+		switch s := s.(type) {
+		case *Loop:
+			own = min(own, maxCost) * guess(s)
+		case *Invoke:
+			own += c.of(s.Func)
+		case *Sort:
+			own += guessedTrips * libraryCall
+		}
+		total = min(total+own, maxCost)
+	}
+	return total
+}
+
+func guess(loop *Loop) int64 {
+	if loop.Trips != nil {
+		if trips, ok := loop.Trips.Constant(); ok {
+			return min(trips, maxCost)
+		}
+	}
+	return guessedTrips
+}
+
+func (c costs) operation(e Expr) int64 {
+	switch e := e.(type) {
+	case *Unary, *Binary, *Convert, *Element:
+		return 1
+	case *Call:
+		return c.of(e.Func)
+	case *Builtin:
+		switch e.Name {
+		case "exp", "exp2", "log", "log2", "pow", "sin", "cos", "tan", "tanh", "atan2", "erf":
+			return libraryCall
+		}
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,155 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// A Program is a lowered body with all that it calls.
+type Program struct {
+	// Item is what is left to do for each item once all Levels are combined. It
+	// is nil in a reduction, whose one Share does all of an item's work.
+	Item   *Func
+	Levels []*Level
+	// Result writes the outputs that all items share. It is nil if there are none.
+	Result *Func
+	// Left and Right give the operands of dot. Item sees their product's sum as level 0.
+	Left, Right *Func
+}
+
+// A Level is the collective calls that one pass over the items can serve. Their
+// values together are its State.
+type Level struct {
+	State       *Type
+	Identity    *Func // func() State
+	Combine     *Func // func(earlier, later State) State
+	Commutative bool
+	Share       *Func // works out one item's State
+}
+
+// Stages lists the functions whose parameters an operation binds.
+func (p *Program) Stages() []*Func {
+	stages := []*Func{p.Left, p.Right}
+	for _, level := range p.Levels {
+		stages = append(stages, level.Share)
+	}
+	return slices.DeleteFunc(append(stages, p.Item, p.Result), func(f *Func) bool { return f == nil })
+}
+
+// Funcs lists all other functions, each after those it calls.
+func (p *Program) Funcs() []*Func {
+	var monoids []*Func
+	for _, level := range p.Levels {
+		monoids = append(monoids, level.Identity, level.Combine)
+	}
+	return append(Reachable(append(p.Stages(), monoids...)...), monoids...)
+}
+
+// Faults reports whether any of the program can fault.
+func (p *Program) Faults() bool {
+	return slices.ContainsFunc(append(p.Stages(), p.Funcs()...), func(f *Func) bool { return f.Faults })
+}
+
+// A Func is a function, specialised for its type arguments.
+type Func struct {
+	Name    string
+	Params  []*Var
+	Results []*Var
+	Body    []Stmt
+	Faults  bool
+}
+
+// IsExpression reports whether a Call may stand for the function.
+func (f *Func) IsExpression() bool { return len(f.Results) == 1 && !f.Faults }
+
+// A Stmt is a statement.
+type Stmt interface{ stmt() }
+
+// A Line says where in the spec the statements after it came from.
+type Line struct{ Pos diag.Pos }
+
+// A Declare makes a variable, which is zero if there is no Value.
+type Declare struct {
+	Var   *Var
+	Value Expr
+}
+
+// An Assign stores a value.
+type Assign struct{ To, Value Expr }
+
+// An Accumulate adds to memory that other items add to as well.
+type Accumulate struct {
+	To    *Element
+	Value Expr
+}
+
+// An If runs one of two lists.
+type If struct {
+	Cond       Expr
+	Then, Else []Stmt
+}
+
+// A Label is a Block or Loop, as the target of jumps.
+type Label struct {
+	Name              string
+	Broken, Continued bool
+}
+
+// A Block is a scope, which a Break may leave.
+type Block struct {
+	Label *Label
+	Body  []Stmt
+}
+
+// A Loop is Go's three-clause loop. Any clause may be nil.
+type Loop struct {
+	Label *Label
+	Init  *Declare
+	Cond  Expr
+	Post  *Assign
+	Body  []Stmt
+	Trips *formula.Formula // a bound on the iterations, if one is fixed at compile time
+}
+
+// A Break leaves a Block or Loop.
+type Break struct{ Label *Label }
+
+// A Continue starts a Loop's next iteration.
+type Continue struct{ Label *Label }
+
+// A Return ends the function, with a value for each of its results.
+type Return struct{ Values []Expr }
+
+// A Check ends the item with a fault if Bad holds.
+type Check struct {
+	Bad   Expr
+	Cause launch.Fault
+	Line  int
+}
+
+// An Invoke calls a function, declares its results, and passes a fault on.
+type Invoke struct {
+	Func    *Func
+	Args    []Expr
+	Results []*Var
+}
+
+// A Sort orders an array variable, or all of a Scratch memory, in place.
+type Sort struct{ Var *Var }
+
+func (*Line) stmt()       {}
+func (*Declare) stmt()    {}
+func (*Assign) stmt()     {}
+func (*Accumulate) stmt() {}
+func (*If) stmt()         {}
+func (*Block) stmt()      {}
+func (*Loop) stmt()       {}
+func (*Break) stmt()      {}
+func (*Continue) stmt()   {}
+func (*Return) stmt()     {}
+func (*Check) stmt()      {}
+func (*Invoke) stmt()     {}
+func (*Sort) stmt()       {}

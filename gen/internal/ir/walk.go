@@ -1,0 +1,187 @@
+package ir
+
+import "slices"
+
+// Walk calls visit for each statement, and then for those inside it.
+func Walk(stmts []Stmt, visit func(Stmt)) {
+	for _, s := range stmts {
+		visit(s)
+		Walk(Inner(s), visit)
+	}
+}
+
+// Inner lists the statements directly inside s.
+func Inner(s Stmt) []Stmt {
+	switch s := s.(type) {
+	case *If:
+		return slices.Concat(s.Then, s.Else)
+	case *Block:
+		return s.Body
+	case *Loop:
+		var inner []Stmt
+		if s.Init != nil {
+			inner = append(inner, s.Init)
+		}
+		if s.Post != nil {
+			inner = append(inner, s.Post)
+		}
+		return append(inner, s.Body...)
+	}
+	return nil
+}
+
+// Exprs lists the expressions of s itself, with the place that it writes first.
+func Exprs(s Stmt) []Expr {
+	var exprs []Expr
+	switch s := s.(type) {
+	case *Declare:
+		exprs = []Expr{s.Value}
+	case *Assign:
+		exprs = []Expr{s.To, s.Value}
+	case *Accumulate:
+		exprs = []Expr{s.To, s.Value}
+	case *If:
+		exprs = []Expr{s.Cond}
+	case *Loop:
+		exprs = []Expr{s.Cond}
+	case *Return:
+		return s.Values
+	case *Check:
+		exprs = []Expr{s.Bad}
+	case *Invoke:
+		return s.Args
+	case *Sort:
+		exprs = []Expr{s.Var}
+	}
+	return slices.DeleteFunc(exprs, func(e Expr) bool { return e == nil })
+}
+
+// WalkExpr calls visit for e and for each expression inside it.
+func WalkExpr(e Expr, visit func(Expr)) {
+	visit(e)
+	var operands []Expr
+	switch e := e.(type) {
+	case *Unary:
+		operands = []Expr{e.X}
+	case *Binary:
+		operands = []Expr{e.X, e.Y}
+	case *Convert:
+		operands = []Expr{e.X}
+	case *Index:
+		operands = []Expr{e.X, e.At}
+	case *Select:
+		operands = []Expr{e.X}
+	case *Element:
+		operands = []Expr{e.Memory, e.At}
+	case *Builtin:
+		operands = e.Args
+	case *Call:
+		operands = e.Args
+	}
+	for _, operand := range operands {
+		WalkExpr(operand, visit)
+	}
+}
+
+// WalkAll calls visit for every expression in the statements, at any depth.
+func WalkAll(stmts []Stmt, visit func(Expr)) {
+	Walk(stmts, func(s Stmt) {
+		for _, e := range Exprs(s) {
+			WalkExpr(e, visit)
+		}
+	})
+}
+
+// Mentions returns the variables that the statements read or assign.
+func Mentions(stmts []Stmt) map[*Var]bool {
+	mentioned := map[*Var]bool{}
+	WalkAll(stmts, func(e Expr) {
+		if v, ok := e.(*Var); ok {
+			mentioned[v] = true
+		}
+	})
+	return mentioned
+}
+
+// Writes returns the variables that the statements declare or change.
+func Writes(stmts []Stmt) map[*Var]bool {
+	written := map[*Var]bool{}
+	Walk(stmts, func(s Stmt) {
+		switch s := s.(type) {
+		case *Declare:
+			written[s.Var] = true
+		case *Assign, *Accumulate, *Sort:
+			written[Root(Exprs(s)[0])] = true
+		case *Invoke:
+			for _, result := range s.Results {
+				written[result] = true
+			}
+		}
+	})
+	return written
+}
+
+// MayFault reports whether any of the statements can end in a fault.
+func MayFault(stmts []Stmt) bool {
+	faults := false
+	Walk(stmts, func(s Stmt) {
+		_, isCheck := s.(*Check)
+		invoke, isInvoke := s.(*Invoke)
+		faults = faults || isCheck || isInvoke && invoke.Func.Faults
+	})
+	return faults
+}
+
+// Callees lists the functions that the statements call, once for each call.
+func Callees(stmts []Stmt) []*Func {
+	var callees []*Func
+	Walk(stmts, func(s Stmt) {
+		if invoke, ok := s.(*Invoke); ok {
+			callees = append(callees, invoke.Func)
+		}
+	})
+	WalkAll(stmts, func(e Expr) {
+		if call, ok := e.(*Call); ok {
+			callees = append(callees, call.Func)
+		}
+	})
+	return callees
+}
+
+// Reachable lists the functions that the roots call, each once and after those it calls.
+func Reachable(roots ...*Func) []*Func {
+	var order []*Func
+	seen := map[*Func]bool{}
+	var visit func(*Func)
+	visit = func(f *Func) {
+		for _, callee := range Callees(f.Body) {
+			if !seen[callee] {
+				seen[callee] = true
+				visit(callee)
+				order = append(order, callee)
+			}
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return order
+}
+
+// Terminates reports whether control never runs off the end of the statements.
+func Terminates(stmts []Stmt) bool {
+	if len(stmts) == 0 {
+		return false
+	}
+	switch s := stmts[len(stmts)-1].(type) {
+	case *Return, *Break, *Continue:
+		return true
+	case *If:
+		return Terminates(s.Then) && Terminates(s.Else)
+	case *Block:
+		return (s.Label == nil || !s.Label.Broken) && Terminates(s.Body)
+	case *Loop:
+		return s.Cond == nil && !s.Label.Broken
+	}
+	return false
+}

@@ -1,0 +1,130 @@
+package lower
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// A step is one of the body's outermost statements, with what it depends on.
+type step struct {
+	stmt   ir.Stmt
+	line   *ir.Line
+	call   *collective // if the statement stands for one
+	writes map[*ir.Var]bool
+	guards bool // whether it may fault or return, and so keep later steps from running
+	dependence
+}
+
+// A dependence says what a value was worked out from.
+type dependence struct {
+	level    int  // how many levels must be combined first
+	varies   bool // whether it differs between the items that are combined
+	total    bool // whether it comes from a reduction, which in one pass no item can see
+	constant bool // whether it comes from constants alone
+}
+
+func (d dependence) with(other dependence) dependence {
+	return dependence{max(d.level, other.level), d.varies || other.varies, d.total || other.total, d.constant && other.constant}
+}
+
+// IsSharedOutput reports whether the items that are combined write an argument together.
+func (f Flow) IsSharedOutput(arg spec.Arg) bool {
+	return arg.Result() || f == ByRow && arg.PerItem() && arg.Writes() && arg.Dims == nil
+}
+
+func (l *lowerer) parameterDependence(v *ir.Var) dependence {
+	switch v.Role {
+	case ir.Local, ir.Scratch:
+		return dependence{constant: v.Role == ir.Local}
+	case ir.Entries:
+		return dependence{}
+	case ir.Coord:
+		return dependence{varies: l.Flow != ByRow || v.Slot > 0}
+	case ir.Argument:
+		arg := l.Kernel.Args[v.Slot]
+		if l.Flow == ByRow && arg.Mode != spec.Lookup && arg.Mode != spec.Accum {
+			return dependence{varies: arg.Dims != nil}
+		}
+		return dependence{varies: arg.PerItem() || arg.Mode == spec.Window || arg.Mode == spec.Accum}
+	}
+	return dependence{varies: true}
+}
+
+// analyse follows each value back to the arguments and collective calls that
+// it comes from, and refuses what the operation cannot work out in that order.
+func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
+	known := map[*ir.Var]dependence{}
+	of := func(exprs []ir.Expr, stmts ...ir.Stmt) dependence {
+		d := dependence{constant: !ir.MayFault(stmts)}
+		for v := range ir.Mentions(append(stmts, &ir.Return{Values: exprs})) {
+			if _, ok := known[v]; !ok {
+				known[v] = l.parameterDependence(v)
+			}
+			d = d.with(known[v])
+		}
+		return d
+	}
+	var steps []*step
+	var line *ir.Line
+	afterReturn := dependence{constant: true}
+	for _, stmt := range stmts {
+		if marker, ok := stmt.(*ir.Line); ok {
+			line = marker
+			continue
+		}
+		one := []ir.Stmt{stmt}
+		st := &step{stmt: stmt, line: line, writes: ir.Writes(one), guards: ir.MayFault(one), dependence: of(nil, stmt).with(afterReturn)}
+		if l.returns(stmt) {
+			st.guards, afterReturn = true, st.dependence
+		}
+		if i := slices.IndexFunc(l.calls, func(c *collective) bool { return ir.Stmt(c.result) == stmt }); i >= 0 {
+			st.call = l.calls[i]
+			st.dependence = l.callDependence(st.call, of(st.call.operands), of([]ir.Expr{st.call.identity}))
+		}
+		for v := range st.writes {
+			known[v] = st.dependence
+		}
+		if line != nil {
+			l.refuseMisplaced(st)
+		}
+		steps = append(steps, st)
+	}
+	return steps
+}
+
+func (l *lowerer) returns(stmt ir.Stmt) bool {
+	found := false
+	ir.Walk([]ir.Stmt{stmt}, func(s ir.Stmt) {
+		_, isReturn := s.(*ir.Return)
+		jump, isBreak := s.(*ir.Break)
+		found = found || isReturn || isBreak && jump.Label == l.exit
+	})
+	return found
+}
+
+func (l *lowerer) callDependence(c *collective, operand, identity dependence) dependence {
+	if !identity.constant {
+		l.errs.Addf(l.Pos(c.node), "the identity of %s must be worked out from constants alone", c.name)
+	}
+	if operand.level > 0 && l.Flow != ByRow {
+		l.errs.Addf(l.Pos(c.node), "the operand of %s needs the result of another such call, but op: %s makes one pass; use two kernels", c.name, l.Kernel.Op.Text)
+	}
+	c.level = operand.level
+	return dependence{level: c.level + 1, total: !c.isScan() && l.Flow != ByRow && l.Flow != Multiplying}
+}
+
+func (l *lowerer) refuseMisplaced(st *step) {
+	written := slices.SortedFunc(maps.Keys(st.writes), func(a, b *ir.Var) int { return a.Slot - b.Slot })
+	shared, own := l.outputs(true), l.outputs(false)
+	for _, v := range written {
+		switch {
+		case shared[v] && st.varies:
+			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this differs between them; combine it, as with sum", v.Name)
+		case own[v] && st.total:
+			l.errs.Addf(st.line.Pos, "%s belongs to one item, which cannot see a total in the same pass; use a second kernel, or op: rows", v.Name)
+		}
+	}
+}

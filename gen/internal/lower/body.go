@@ -1,0 +1,107 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// body lowers the kernel's body. An item's arrays reach it as memory, and are
+// copied to and from variables here, so that no template has to.
+func (l *lowerer) body() *ir.Program {
+	l.frame = &frame{host: &host{}, values: map[types.Object]value{}}
+	var writeBack []ir.Stmt
+	for slot, arg := range l.Kernel.Args {
+		name := l.Body.Type.Params.List[slot].Names[0]
+		writeBack = append(writeBack, l.argument(slot, arg, name)...)
+	}
+	if len(writeBack) > 0 {
+		l.exit = &ir.Label{Name: "done"}
+	}
+	l.stmts(l.Body.Body.List)
+	if len(l.errs) > 0 {
+		return nil
+	}
+	return l.split(l.out, writeBack)
+}
+
+// argument binds an argument's name, and returns what writes it back, if anything must.
+func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
+	object, stored := l.Info.Defs[name], l.Stored(arg)
+	l.args[object] = arg
+	param := &ir.Var{Name: name.Name, Of: stored.Computed(), Role: ir.Argument, Slot: slot, Written: arg.Writes()}
+	table, isTable := object.Type().(*types.Slice)
+	if !isTable && len(l.SeenDims(arg)) == 0 {
+		l.values[object], l.steady[param] = valueOf(param), !l.assigned[object]
+		if l.assigned[object] && !arg.Writes() {
+			own := valueOf(param)
+			l.values[object] = l.declare(name.Name, param.Of, &own)
+			param.Name += "_given"
+		} else if !l.assigned[object] && !arg.Reads() {
+			l.emit(&ir.Assign{To: param, Value: ir.Zero(param.Of)})
+		}
+		return nil
+	}
+	param.Of, param.Memory = stored, true
+	runs := []run{{param, ir.Zero(ir.Int)}}
+	if isTable {
+		entries := &ir.Var{Name: name.Name + "_len", Of: ir.Int, Role: ir.Entries, Slot: slot}
+		known := between(0, maxCount)
+		known.limit = entries
+		l.steady[entries], l.spans[entries] = true, known
+		l.values[object] = value{typ: &ir.Type{Kind: ir.Array, Elem: l.convertType(table.Elem(), name)}, runs: runs, entries: entries}
+		return nil
+	}
+	place := inMemory(l.convertType(object.Type(), name), runs)
+	if !arg.PerItem() || arg.Mode == spec.In && l.spills(place.typ) && !l.assigned[object] {
+		l.values[object] = place
+		return nil
+	}
+	param.Name += "_row"
+	if arg.Reads() {
+		l.values[object] = l.declare(name.Name, place.typ, &place)
+	} else {
+		l.values[object] = l.declare(name.Name, place.typ, nil)
+	}
+	if !arg.Writes() {
+		return nil
+	}
+	return l.capture(func() { l.store(place, l.values[object]) })
+}
+
+func (l *lowerer) refuseReadOnly(name *ast.Ident) {
+	switch arg := l.args[l.Info.Uses[name]]; {
+	case arg.Mode == spec.Lookup || arg.Mode == spec.Window || arg.Shared() && len(l.SeenDims(arg)) > 0:
+		l.refuse(name, "%s is read-only, as other items see it too; change a copy", name.Name)
+	case arg.Mode == spec.Accum:
+		l.refuseAccumRead(name)
+	}
+}
+
+func (l *lowerer) refuseAccumRead(name *ast.Ident) {
+	if l.args[l.Info.Uses[name]].Mode == spec.Accum {
+		l.refuse(name, "an accum argument can only be added to, as in %s[k] += v or %[1]s[k]++", name.Name)
+	}
+}
+
+// accumulate lowers c[k] += v, and reports whether x is such a place.
+func (l *lowerer) accumulate(x ast.Expr, op token.Token, y func() ir.Expr) bool {
+	name := rootName(x)
+	if name == nil || op != token.ADD || l.args[l.Info.Uses[name]].Mode != spec.Accum {
+		return false
+	}
+	var indexes []ast.Expr
+	for e := ast.Unparen(x); e != name; e = ast.Unparen(e.(*ast.IndexExpr).X) {
+		indexes = append(indexes, e.(*ast.IndexExpr).Index)
+	}
+	place := l.lookUp(name)
+	for _, i := range slices.Backward(indexes) {
+		place = l.index(place, l.scalar(i), i)
+	}
+	l.emit(&ir.Accumulate{To: place.expr.(*ir.Element), Value: y()})
+	return true
+}

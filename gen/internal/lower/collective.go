@@ -1,0 +1,141 @@
+package lower
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/ir"
+)
+
+// A Flow says how an operation's items work together.
+type Flow uint8
+
+// The flows.
+const (
+	Apart       Flow = iota // each item by itself
+	Reducing                // one pass, whose results go to shared outputs
+	Scanning                // one pass, in which each item sees those before it
+	ByRow                   // any number of passes over a row
+	Multiplying             // one dot
+)
+
+// maxStateBytes bounds a folded value, which threads pass to each other.
+const maxStateBytes = 256
+
+var (
+	reductions  = []Flow{Reducing, Scanning, ByRow}
+	collectives = map[string][]Flow{
+		"sum": reductions, "minimum": reductions, "maximum": reductions, "argmin": reductions, "argmax": reductions, "fold": reductions,
+		"cumsum": {Scanning}, "scan": {Scanning}, "exscan": {Scanning},
+		"dot": {Multiplying},
+	}
+	flowNames = map[Flow]string{Reducing: "op: reduce, rows or scan", Scanning: "op: scan", Multiplying: "op: matmul"}
+)
+
+// A collective is one call that combines values over items. Each is a fold.
+type collective struct {
+	name        string
+	node        ast.Node
+	result      *ir.Declare // stands among the statements for the call
+	operands    []ir.Expr
+	identity    ir.Expr
+	combine     *ir.Func
+	commutative bool
+	level       int
+}
+
+func (c *collective) isScan() bool { return collectives[c.name][0] == Scanning }
+
+func (l *lowerer) collective(name string, e *ast.CallExpr) value {
+	switch flows := collectives[name]; {
+	case !slices.Contains(flows, l.Flow):
+		l.refuse(e, "%s needs %s", name, flowNames[flows[0]])
+	case l.caller != nil:
+		l.refuse(e, "%s must stand in the body, not in a function", name)
+	case l.depth > 0:
+		l.refuse(e, "%s must stand outside loops and branches, as every item takes part; choose its operand with where", name)
+	case l.returned:
+		l.refuse(e, "%s cannot follow a return, as every item takes part; choose its operand with where", name)
+	case len(e.Args) == 1 && (name == "dot" || name == "fold" || name == "scan" || name == "exscan"):
+		l.refuse(e, "write out the operands of %s", name)
+	}
+	operand := l.value(e.Args[0])
+	t := operand.typ
+	if bytes, fixed := t.Size().Constant(); !fixed || bytes > maxStateBytes {
+		l.refuse(e.Args[0], "the value of %s must have a fixed size of at most %d bytes", name, maxStateBytes)
+	}
+	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true}
+	switch name {
+	case "sum", "cumsum", "dot":
+		c.identity, c.combine = ir.Zero(t), binaryFunc(t, func(a, b *ir.Var) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} })
+		if name == "dot" {
+			c.operands = append(c.operands, l.scalar(e.Args[1]))
+		}
+	case "minimum", "maximum":
+		c.identity, c.combine = worst(t, name[:3]), binaryFunc(t, func(a, b *ir.Var) ir.Expr {
+			return &ir.Builtin{Name: name[:3], Args: []ir.Expr{a, b}, Result: t}
+		})
+	case "argmin", "argmax":
+		l.ranked(c, name[3:])
+	default:
+		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, false
+		if c.combine == nil {
+			l.refuse(e.Args[2], "this function cannot use index(), coord() or a large array")
+		}
+	}
+	result := &ir.Var{Name: name, Of: c.operands[0].Type()}
+	c.result = &ir.Declare{Var: result}
+	l.calls = append(l.calls, c)
+	l.emit(c.result)
+	if name == "argmin" || name == "argmax" {
+		return valueOf(result).field(1)
+	}
+	return value{typ: t, expr: result, fresh: true}
+}
+
+func binaryFunc(t *ir.Type, result func(a, b *ir.Var) ir.Expr) *ir.Func {
+	a, b := &ir.Var{Name: "a", Of: t}, &ir.Var{Name: "b", Of: t}
+	return &ir.Func{Params: []*ir.Var{a, b}, Results: []*ir.Var{{Of: t}}, Body: []ir.Stmt{&ir.Return{Values: []ir.Expr{result(a, b)}}}}
+}
+
+// worst is the identity of min or max.
+func worst(t *ir.Type, which string) ir.Expr {
+	if t.Kind == ir.Float {
+		var infinity ir.Expr = &ir.Builtin{Name: "inf", Result: t}
+		if which == "max" {
+			infinity = &ir.Unary{Op: token.SUB, X: infinity}
+		}
+		return infinity
+	}
+	all := spanOfType(t)
+	if which == "max" {
+		return &ir.Const{Of: t, Value: constant.Make(all.lo)}
+	}
+	return &ir.Const{Of: t, Value: constant.Make(all.hi)}
+}
+
+// ranked makes argmin or argmax a fold over pairs of a value and its index.
+func (l *lowerer) ranked(c *collective, which string) {
+	t := c.operands[0].Type()
+	pairType := l.intern("ranked "+t.Name, &ir.Type{Kind: ir.Struct, Name: "ranked", Fields: []ir.Field{{Name: "value", Type: t}, {Name: "at", Type: ir.Int}}})
+	pair := func(name string, v, at ir.Expr) ir.Expr {
+		p := l.declare(name, pairType, nil)
+		l.store(p.field(0), valueOf(v))
+		l.store(p.field(1), valueOf(at))
+		return p.expr
+	}
+	at := l.implicitValue(ir.ItemIndex, 0, "index")
+	if l.Flow == ByRow {
+		at = l.implicitValue(ir.Coord, 1, "coord1")
+	}
+	c.operands[0], c.identity = pair("candidate", c.operands[0], at.expr), pair("nothing", worst(t, which), ir.Integer(ir.Int, -1))
+	c.combine = binaryFunc(pairType, func(a, b *ir.Var) ir.Expr {
+		x, y := valueOf(a), valueOf(b)
+		// As an unsigned number, the -1 of nothing comes after every index.
+		first := &ir.Binary{Op: token.LSS, X: &ir.Convert{To: ir.Uint64, X: y.field(1).expr}, Y: &ir.Convert{To: ir.Uint64, X: x.field(1).expr}}
+		wins := &ir.Builtin{Name: "beats" + which, Args: []ir.Expr{y.field(0).expr, x.field(0).expr, first}, Result: ir.Bool}
+		return &ir.Builtin{Name: "where", Args: []ir.Expr{wins, b, a}, Result: pairType}
+	})
+}

@@ -1,0 +1,214 @@
+package lower
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/ir"
+)
+
+// split cuts the body at its collective calls. No stage keeps anything for the
+// next: each works out again what it needs, and compilers merge the repeats
+// where the values are still at hand.
+func (l *lowerer) split(stmts, writeBack []ir.Stmt) *ir.Program {
+	if l.Flow == Apart {
+		return &ir.Program{Item: l.stage("item", l.finished(stmts, writeBack))}
+	}
+	steps := l.analyse(stmts)
+	if len(l.errs) > 0 {
+		return nil
+	}
+	if l.Flow == Multiplying {
+		return l.splitProduct(steps)
+	}
+	s := &splitter{lowerer: l, steps: steps, program: &ir.Program{}}
+	for level := 0; slices.ContainsFunc(l.calls, func(c *collective) bool { return c.level == level }); level++ {
+		s.addLevel(level)
+	}
+	if len(s.program.Levels) == 0 {
+		l.refuse(l.Body.Body, "the body has no collective call, such as sum or cumsum; use op: map")
+	}
+	all := len(s.program.Levels)
+	for level, lv := range s.program.Levels {
+		share := &ir.Var{Name: "share", Of: lv.State, Role: ir.Share, Slot: level, Written: true}
+		if l.Flow == Reducing {
+			body := s.slice(level, share, l.outputs(false), anyStep)
+			lv.Share = l.stage("share", l.finished(body, writeBack))
+		} else {
+			lv.Share = l.stage(fmt.Sprint("share", level), s.slice(level, share, nil, anyStep))
+		}
+	}
+	if l.Flow != Reducing {
+		s.program.Item = l.stage("item", l.finished(s.slice(all, nil, l.outputs(false), func(st *step) bool { return !st.total }), writeBack))
+	}
+	if slices.ContainsFunc(l.Kernel.Args, l.Flow.IsSharedOutput) {
+		s.totals = true
+		body := s.slice(all, nil, l.outputs(true), func(st *step) bool { return !st.varies })
+		s.program.Result = l.stage("result", l.finished(body, nil))
+	}
+	return s.program
+}
+
+func anyStep(*step) bool { return true }
+
+// finished appends the write-back, which a return must not skip.
+func (l *lowerer) finished(stmts, writeBack []ir.Stmt) []ir.Stmt {
+	if l.exit == nil {
+		return stmts
+	}
+	return l.capture(func() {
+		l.emitExitBlock(stmts)
+		if !ir.Terminates(l.out) {
+			l.out = append(l.out, writeBack...)
+		}
+	})
+}
+
+// stage makes a function whose parameters are what the statements need from outside.
+func (l *lowerer) stage(name string, body []ir.Stmt) *ir.Func {
+	params := slices.DeleteFunc(slices.Collect(maps.Keys(ir.Mentions(body))), func(v *ir.Var) bool { return v.Role == ir.Local })
+	slices.SortFunc(params, func(a, b *ir.Var) int { return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Slot, b.Slot)) })
+	return &ir.Func{Name: name, Params: params, Body: body, Faults: ir.MayFault(body)}
+}
+
+// outputs returns the variables that hold the shared outputs, or else the others.
+func (l *lowerer) outputs(shared bool) map[*ir.Var]bool {
+	vars := map[*ir.Var]bool{}
+	for object, arg := range l.args {
+		if v := l.values[object]; arg.Writes() && l.Flow.IsSharedOutput(arg) == shared {
+			if v.expr != nil {
+				vars[ir.Root(v.expr)] = true
+			}
+			for _, r := range v.runs {
+				vars[r.memory] = true
+			}
+		}
+	}
+	return vars
+}
+
+type splitter struct {
+	*lowerer
+	steps   []*step
+	program *ir.Program
+	params  map[[2]int]*ir.Var
+	totals  bool // whether a scan stands for its total
+}
+
+func (s *splitter) callsAt(level int) []*collective {
+	return slices.DeleteFunc(slices.Clone(s.calls), func(c *collective) bool { return c.level != level })
+}
+
+// part is a call's own part of its level's state.
+func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
+	if calls := s.callsAt(c.level); len(calls) > 1 {
+		return &ir.Select{X: state, Field: slices.Index(calls, c)}
+	}
+	return state
+}
+
+// addLevel joins the folds of one level into one fold.
+func (s *splitter) addLevel(level int) {
+	calls := s.callsAt(level)
+	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true}
+	if len(calls) > 1 {
+		lv.State = &ir.Type{Kind: ir.Struct, Name: "state"}
+		for i, c := range calls {
+			lv.State.Fields = append(lv.State.Fields, ir.Field{Name: fmt.Sprint(c.name, i), Type: c.result.Var.Of})
+		}
+	}
+	if bytes, _ := lv.State.Size().Constant(); bytes > maxStateBytes {
+		s.refuse(calls[len(calls)-1].node, "the calls of one pass hold %d bytes together, and the limit is %d", bytes, maxStateBytes)
+	}
+	state, a, b := &ir.Var{Name: "state", Of: lv.State}, &ir.Var{Name: "a", Of: lv.State}, &ir.Var{Name: "b", Of: lv.State}
+	var identities, combines []ir.Stmt
+	for _, c := range calls {
+		lv.Commutative = lv.Commutative && c.commutative
+		identities = append(identities, &ir.Assign{To: s.part(state, c), Value: c.identity})
+		combines = append(combines, s.capture(func() {
+			combined := s.invoke(&instance{fn: c.combine}, []value{valueOf(s.part(a, c)), valueOf(s.part(b, c))})
+			s.store(valueOf(s.part(a, c)), combined[0])
+		})...)
+	}
+	needed := ir.Mentions(identities)
+	setup := s.slice(-1, nil, needed, func(st *step) bool { return st.constant && intersects(st.writes, needed) })
+	results := []*ir.Var{{Of: lv.State}}
+	lv.Identity = &ir.Func{Name: fmt.Sprint("identity", level), Results: results, Body: slices.Concat(
+		setup, []ir.Stmt{&ir.Declare{Var: state}}, identities, []ir.Stmt{&ir.Return{Values: []ir.Expr{state}}})}
+	lv.Combine = &ir.Func{Name: fmt.Sprint("combine", level), Params: []*ir.Var{a, b}, Results: results,
+		Body: append(combines, &ir.Return{Values: []ir.Expr{a}}), Faults: ir.MayFault(combines)}
+	if len(calls) == 1 && calls[0].combine.Name == "" {
+		lv.Combine.Params, lv.Combine.Body = calls[0].combine.Params, calls[0].combine.Body
+	}
+	if len(calls) == 1 {
+		lv.Identity.Body = append(setup, &ir.Return{Values: []ir.Expr{calls[0].identity}})
+	}
+	for _, c := range calls {
+		c.combine.Name = cmp.Or(c.combine.Name, c.name)
+	}
+	s.program.Levels = append(s.program.Levels, lv)
+}
+
+func (s *splitter) combined(c *collective) ir.Expr {
+	role, name := ir.Combined, "combined"
+	if c.name == "exscan" && !s.totals {
+		role, name = ir.Before, "before"
+	}
+	key := [2]int{int(role), c.level}
+	if s.params[key] == nil {
+		if s.params == nil {
+			s.params = map[[2]int]*ir.Var{}
+		}
+		s.params[key] = &ir.Var{Name: name, Of: s.program.Levels[c.level].State, Role: role, Slot: c.level}
+	}
+	return s.part(s.params[key], c)
+}
+
+// slice returns the statements that can run once the levels below the given
+// one are combined, as far as they fill share or the wanted variables, or may
+// fault. It adds to wanted what those statements use.
+func (s *splitter) slice(level int, share *ir.Var, wanted map[*ir.Var]bool, allowed func(*step) bool) []ir.Stmt {
+	if wanted == nil {
+		wanted = map[*ir.Var]bool{}
+	}
+	var kept []ir.Stmt
+	for i, st := range slices.Backward(s.steps) {
+		stmt := st.stmt
+		switch c := st.call; {
+		case c != nil && c.level == level && share != nil:
+			stmt = &ir.Assign{To: s.part(share, c), Value: c.operands[0]}
+		case level >= 0 && st.level > level:
+			continue
+		case c != nil && wanted[c.result.Var] && level >= 0:
+			stmt = &ir.Declare{Var: c.result.Var, Value: s.combined(c)}
+		case c != nil || !s.isNeeded(i, wanted, allowed):
+			continue
+		}
+		maps.Copy(wanted, ir.Mentions([]ir.Stmt{stmt}))
+		kept = append(kept, stmt)
+		if st.line != nil {
+			kept = append(kept, st.line)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+func (s *splitter) isNeeded(i int, wanted map[*ir.Var]bool, allowed func(*step) bool) bool {
+	st := s.steps[i]
+	if declare, ok := st.stmt.(*ir.Declare); ok && declare.Value == nil {
+		return wanted[declare.Var]
+	}
+	return allowed(st) && (st.guards || intersects(st.writes, wanted))
+}
+
+func intersects(a, b map[*ir.Var]bool) bool {
+	for v := range a {
+		if b[v] {
+			return true
+		}
+	}
+	return false
+}

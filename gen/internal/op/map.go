@@ -1,0 +1,222 @@
+package op
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+var mapOp = plan.Op{
+	Name:  "map",
+	Knobs: []plan.Knob{blockKnob, {Name: "unroll", Min: 1, Max: 16}},
+	Twin:  "map twin",
+	Check: forms{batch: true}.check,
+	Plan:  planMap,
+}
+
+const (
+	// A GPU sets local memory aside for every thread that it can hold, some
+	// 270,000 on an H100, so a thread's own arrays must stay small.
+	maxFrameBytes = 2048
+	// maxSmallBytes bounds the arrays that are each too small to spill.
+	maxSmallBytes = 32 << 10
+	// Above this cost a body hides memory latency itself, and copies of it only add code.
+	heavyBody = 256
+)
+
+func planMap(v *plan.Variant) {
+	fits := ir.Formula("%s <= %d", plan.FrameBytes(v.Program), maxFrameBytes)
+	if p := v.AddPlan("map loop", v.Program, "%s", both("$cpu", fits)); p != nil {
+		p.Summary = "A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack."
+		p.Define("BLOCK", "1")
+		p.Define("TILE", "floorpow2(%d)", (1<<16)/ir.Cost(v.Program.Item))
+		addMapPass(p, "loop", "")
+	}
+	// Only CUDA can follow a table of addresses, so only there is a batch one launch.
+	if v.Kernel.HasBatch() {
+		planMapOnGPU(v, both("$cuda", fits), true)
+	}
+	planMapOnGPU(v, fits, false)
+	if always, _ := fits.Constant(); always == 0 {
+		planSpilled(v)
+	}
+}
+
+func planMapOnGPU(v *plan.Variant, when *formula.Formula, joinPages bool) {
+	finish := func(p *plan.Plan, name string) {
+		if joinPages {
+			p.JoinPages()
+		}
+		addMapPass(p, name, "")
+	}
+	if !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) {
+		if p := v.AddPlan("map tiles", v.Program, "%s", when); p != nil {
+			planTiles(v, p)
+			finish(p, "tiles")
+		}
+		return
+	}
+	rows, bytes := stagedRows(v)
+	if p := v.AddPlan("map staged", v.Program, "%s && (%s) * 32 <= $maxShared", when, bytes); p != nil {
+		planStaged(v, p, rows, bytes)
+		finish(p, "staged")
+	}
+	if total, known := bytes.Constant(); known && total*32 <= leastShared {
+		return
+	}
+	if p := v.AddPlan("map loop", v.Program, "%s", when); p != nil {
+		p.Summary = "A thread takes an item. Its arrays are in local memory, and too long to pass through shared memory."
+		p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "128"))
+		p.Define("TILE", "$BLOCK")
+		finish(p, "loop")
+	}
+}
+
+// leastShared is the shared memory that OpenCL promises a group.
+const leastShared = 32 << 10
+
+func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
+
+// addMapPass launches a group for each tile, or at most the given number.
+func addMapPass(p *plan.Plan, name, mostGroups string) {
+	tiles := "ceildiv($items, $TILE)"
+	if p.JoinsPages() {
+		tiles = "$tiles"
+	}
+	if mostGroups == "" {
+		p.AddPass(name, "$BLOCK", tiles, p.ItemArgs()...)
+		return
+	}
+	p.Let("count", "%s", tiles)
+	p.Let("groups", "min($count, %s)", mostGroups)
+	p.AddPass(name, "$BLOCK", "$groups", append(p.ItemArgs(), "count")...)
+}
+
+// tiling tells the "map tiles" template what it can leave out.
+type tiling struct {
+	Pack    int64 // items in one vector access; 0 if there are none
+	Guarded bool  // whether the last tile can be short
+}
+
+// packOf is how many items fill 16 bytes of the widest per-item argument.
+func packOf(v *plan.Variant) int64 {
+	widest := int64(1)
+	for _, arg := range v.Kernel.Args {
+		if arg.PerItem() {
+			widest = max(widest, v.Stored(arg).Bytes)
+		}
+	}
+	return 16 / widest
+}
+
+func planTiles(v *plan.Variant, p *plan.Plan) {
+	block := v.Knob("block", "256")
+	p.Define("BLOCK", "min(%s, $maxBlock)", block)
+	layout := tiling{Guarded: true}
+	perThread := ir.Formula("1")
+	if ir.Cost(v.Program.Item) > heavyBody {
+		p.Summary = "A thread takes one item, as the body is long."
+		p.Define("DEPTH", "1")
+	} else {
+		p.Summary = "A thread moves its items 16 bytes at a time, and starts all its loads before it uses any."
+		layout.Pack = packOf(v)
+		p.Define("PACK", "%d", layout.Pack)
+		p.Define("UNROLL", "%s", v.Knob("unroll", "2"))
+		perThread = p.Formula("$PACK * $UNROLL")
+		p.Define("DEPTH", "min(%s, 8)", perThread)
+	}
+	p.Define("TILE", "$BLOCK * %s", perThread)
+	// A device that caps the block halves the tile, which then still divides.
+	if rest, known := p.Formula("$items %% (%s * %s)", block, perThread).Constant(); known && rest == 0 {
+		layout.Guarded = false
+	}
+	p.Data = layout
+}
+
+// A stagedRow is a per-item argument's place in shared memory.
+type stagedRow struct {
+	Slot   int
+	Region int // the slot whose memory it uses; an output takes over that of an input
+	pitch  *formula.Formula
+}
+
+// stagedRows lays the per-item arguments out, and returns the bytes for one item.
+func stagedRows(v *plan.Variant) ([]stagedRow, *formula.Formula) {
+	args := v.Kernel.Args
+	var rows []stagedRow
+	var sizes []*formula.Formula
+	for slot, arg := range args {
+		if !arg.PerItem() || !arg.Writes() && !plan.Uses(v.Program, ir.Argument, slot) {
+			continue
+		}
+		// Rows an odd number of accesses apart fall in different banks.
+		bytes := v.Bytes(arg)
+		rows = append(rows, stagedRow{slot, slot, ir.Formula("%s + where((%[1]s) %% 32 == 0, 16, 0)", bytes)})
+	}
+	taken := map[int]bool{}
+	for i, row := range rows {
+		j := slices.IndexFunc(rows, func(input stagedRow) bool {
+			return args[row.Slot].Mode == spec.Out && args[input.Slot].Mode == spec.In && !taken[input.Slot] &&
+				v.Stored(args[input.Slot]) == v.Stored(args[row.Slot]) && v.Length(args[input.Slot]).String() == v.Length(args[row.Slot]).String()
+		})
+		if j < 0 {
+			sizes = append(sizes, row.pitch)
+		} else {
+			rows[i].Region, taken[rows[j].Slot] = rows[j].Slot, true
+		}
+	}
+	return rows, plan.Sum(sizes)
+}
+
+func planStaged(v *plan.Variant, p *plan.Plan, rows []stagedRow, bytes *formula.Formula) {
+	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, " +
+		"or in local memory where they are long or indexed by data."
+	p.Define("STAGED", "%s", bytes)
+	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $STAGED))", v.Knob("block", "max(32, min(128, floorpow2(16384 / $STAGED)))"))
+	p.Define("TILE", "$BLOCK * min(%s, floorpow2($maxShared / $STAGED / $BLOCK))", v.Knob("unroll", "min(16, floorpow2(64 / $STAGED))"))
+	for _, row := range rows {
+		arg := v.Kernel.Args[row.Slot]
+		p.Define(fmt.Sprint("PITCH_", row.Slot), "(%s) / %d", row.pitch, v.Stored(arg).Bytes)
+		p.Spaces[row.Slot] = cprint.Shared
+	}
+	p.Data = rows
+}
+
+func planSpilled(v *plan.Variant) {
+	program := v.Spilled()
+	if program == nil {
+		return
+	}
+	if small, _ := plan.FrameBytes(program).Constant(); small > maxSmallBytes {
+		v.Errorf(v.Kernel.Body.PosAt(0), "the body's small arrays and structs take %d bytes together, and the limit is %d", small, maxSmallBytes)
+	}
+	frame := ir.Formula("ceildiv(max(%s, 1), 8) * 8", plan.ScratchBytes(program))
+	add := func(when string, block *formula.Formula, joinPages bool) {
+		p := v.AddPlan("map loop", program, "%s", when)
+		if p == nil {
+			return
+		}
+		p.Summary = "A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads touch neighbouring addresses."
+		p.Define("BLOCK", "min(%s, $maxBlock)", block)
+		p.Define("LANES", "$BLOCK")
+		p.Define("TILE", "$BLOCK")
+		p.Define("FRAME", "%s", frame)
+		if joinPages {
+			p.JoinPages()
+		}
+		addMapPass(p, "loop", "where($cpu, $units * 4, $units * 32), max(1, $scratchLimit / ($FRAME * $BLOCK))")
+		p.NeedScratch("$groups * $FRAME * $BLOCK")
+	}
+	block := v.Knob("block", "32")
+	room := fmt.Sprintf("(%s) * %s <= $scratchLimit", frame, block)
+	if v.Kernel.HasBatch() {
+		add("$cuda && "+room, block, true)
+	}
+	add("!$cpu && "+room, block, false)
+	add("1", ir.Formula("1"), false)
+}

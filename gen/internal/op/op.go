@@ -1,0 +1,71 @@
+// Package op holds the operations. Each has one file, with its rules and its
+// planner, and templates of the same name.
+package op
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+var all = []*plan.Op{&mapOp}
+
+// Find returns a kernel's operation, or reports that there is none.
+func Find(k *spec.Kernel, errs *diag.List) *plan.Op {
+	var names []string
+	for _, op := range all {
+		if op.Name == k.Op.Text {
+			return op
+		}
+		names = append(names, op.Name)
+	}
+	errs.Addf(k.Op.Pos, "unknown op %q%s", k.Op.Text, diag.Choices(k.Op.Text, names))
+	return nil
+}
+
+// both joins a fact about the device to a condition that may be settled already.
+func both(fact string, condition *formula.Formula) *formula.Formula {
+	if holds, _ := condition.Constant(); holds != 0 {
+		return ir.Formula("%s", fact)
+	}
+	return ir.Formula("%s && (%s)", fact, condition)
+}
+
+var blockKnob = plan.Knob{Name: "block", Min: 32, Max: 1024}
+
+// forms says which of the special forms an operation takes. All take scalars,
+// in, out and inout with a leading [], shared arrays and lookups.
+type forms struct{ batch, result, accum, window bool }
+
+// check applies the rules that all operations share.
+func (takes forms) check(k *spec.Kernel, errs *diag.List) {
+	for _, arg := range k.Args {
+		switch {
+		case arg.Batch && !takes.batch:
+			errs.Addf(arg.Pos, "a batch needs op: map")
+		case arg.Result() && !takes.result:
+			errs.Addf(arg.Pos, "out %s is the result of op: reduce or scan; an item's own output is out []%[1]s", arg.Elem)
+		case arg.Mode == spec.Accum && !takes.accum:
+			errs.Addf(arg.Pos, "accum needs op: histogram")
+		case arg.Mode == spec.Window && !takes.window:
+			errs.Addf(arg.Pos, "a window needs op: stencil")
+		case arg.PerItem() && !arg.Batch && k.HasBatch():
+			errs.Addf(arg.Pos, "in a kernel with a batch, each per-item argument is a batch; for a value by page, use lookup and page()")
+		}
+	}
+	switch {
+	case k.Boundary.Text != "" && !takes.window:
+		errs.Addf(k.Boundary.Pos, "boundary needs op: stencil")
+	case k.Shape != nil && k.HasBatch():
+		errs.Addf(k.Shape[0].Pos, "a kernel with a batch has no shape, as each page has a length of its own")
+	case len(*errs) > 0:
+	case !slices.ContainsFunc(k.Args, spec.Arg.Writes):
+		errs.Addf(k.Name.Pos, "the kernel writes nothing; give it an out or inout argument")
+	case k.Shape == nil && !takes.window && !slices.ContainsFunc(k.Args, spec.Arg.PerItem):
+		errs.Addf(k.Name.Pos, "nothing gives the item count; add a shape, or an argument such as in []T")
+	}
+}

@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+)
+
+// A Plan is one way to run a variant on a device. Its numbers are formulas, so
+// that one planner serves sizes that are known now and sizes that are not; see
+// package launch for the names that they can use.
+type Plan struct {
+	Template string
+	Summary  string // tells the reader of the source what was chosen
+	Program  *ir.Program
+	Data     any // for the template
+	// Spaces holds the memory arguments, by slot, that the body does not see in global memory.
+	Spaces map[int]cprint.Space
+	// Elements holds, by slot, the patterns that replace the one a template passes to Run.
+	Elements  map[int]string
+	When      *formula.Formula
+	Constants []Named
+	Passes    []Pass
+
+	variant  *Variant
+	values   []Named
+	scratch  *formula.Formula
+	pageTile *formula.Formula
+	known    map[string]int64
+}
+
+// A Named is a formula with a name.
+type Named struct {
+	Name  string
+	Value *formula.Formula
+}
+
+// A Pass is one launch.
+type Pass struct {
+	Name, Entry   string
+	Block, Groups *formula.Formula
+	// Residents, as in ", 2", asks CUDA for so few registers that this many groups fit a multiprocessor.
+	Residents string
+	// Args are 64-bit variables of the entry. Those that are known already are not passed.
+	Args []Named
+}
+
+// AddPlan adds a plan for when a condition holds and no earlier one does. It
+// returns nil if that can never be.
+func (v *Variant) AddPlan(template string, program *ir.Program, when string, args ...any) *Plan {
+	p := &Plan{Template: template, Program: program, Spaces: map[int]cprint.Space{}, Elements: map[int]string{}, variant: v, known: maps.Clone(v.Sizes)}
+	for axis, extent := range v.Kernel.Shape {
+		if n, ok := extent.Fold(v.Sizes).Constant(); ok {
+			p.known[fmt.Sprint("$extent", axis)] = n
+		}
+	}
+	if n, ok := Product(v.Kernel.Shape).Fold(v.Sizes).Constant(); ok && v.Kernel.Shape != nil {
+		p.known["$items"] = n
+	}
+	p.When = p.Formula(when, args...)
+	v.Plans = append(v.Plans, p)
+	if program == nil || !slices.ContainsFunc(deviceKinds, func(kind DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
+		v.Plans = v.Plans[:len(v.Plans)-1]
+		return nil
+	}
+	for _, size := range v.OpenSizes() {
+		p.Constants = append(p.Constants, Named{cprint.SizeMacro(size), ir.Formula("%s", size)})
+	}
+	return p
+}
+
+// A DeviceKind is what is known of a device before it is opened.
+type DeviceKind struct{ CUDA, CPU int64 }
+
+// The kinds of device.
+var (
+	CUDA        = DeviceKind{CUDA: 1}
+	OpenCLGPU   = DeviceKind{}
+	OpenCLCPU   = DeviceKind{CPU: 1}
+	deviceKinds = []DeviceKind{CUDA, OpenCLGPU, OpenCLCPU}
+)
+
+// Facts are the names whose values a kind settles.
+func (kind DeviceKind) Facts() map[string]int64 {
+	return map[string]int64{"$cuda": kind.CUDA, "$cpu": kind.CPU}
+}
+
+// PlansFor lists the plans that a kind of device may come to use.
+func (v *Variant) PlansFor(kind DeviceKind) []*Plan {
+	var plans []*Plan
+	for _, p := range v.Plans {
+		holds, settled := p.When.Fold(kind.Facts()).Constant()
+		if !settled || holds != 0 {
+			plans = append(plans, p)
+		}
+		if settled && holds != 0 {
+			break
+		}
+	}
+	return plans
+}
+
+// Formula builds a formula with all that the plan knows put in.
+func (p *Plan) Formula(format string, args ...any) *formula.Formula {
+	return ir.Formula(format, args...).Fold(p.known)
+}
+
+func (p *Plan) name(name, format string, args []any) Named {
+	named := Named{name, p.Formula(format, args...)}
+	if n, ok := named.Value.Constant(); ok {
+		p.known["$"+name] = n
+	}
+	return named
+}
+
+// Define adds a macro for the template, which later formulas know as $NAME. The
+// name has three or more capitals, which keeps it apart from the user's.
+func (p *Plan) Define(name, format string, args ...any) {
+	p.Constants = append(p.Constants, p.name(name, format, args))
+}
+
+// Let names a value that is worked out at each launch.
+func (p *Plan) Let(name, format string, args ...any) {
+	if named := p.name(name, format, args); len(named.Value.Names()) > 0 {
+		p.values = append(p.values, named)
+	}
+}
+
+// NeedScratch gives the passes so many bytes of device memory.
+func (p *Plan) NeedScratch(format string, args ...any) { p.scratch = p.Formula(format, args...) }
+
+// HasScratch reports whether the passes get scratch memory.
+func (p *Plan) HasScratch() bool { return p.scratch != nil }
+
+// JoinPages makes a batch one launch, with a group for each $TILE items of a page.
+func (p *Plan) JoinPages() { p.pageTile = p.Formula("$TILE") }
+
+// JoinsPages reports whether JoinPages was called.
+func (p *Plan) JoinsPages() bool { return p.pageTile != nil }
+
+// AddPass adds a launch. Each of args names a value, without its dollar sign.
+func (p *Plan) AddPass(name, block, groups string, args ...string) {
+	pass := Pass{Name: name, Block: p.Formula("%s", block), Groups: p.Formula("%s", groups)}
+	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
+	for _, arg := range args {
+		pass.Args = append(pass.Args, Named{arg, p.Formula("$%s", arg)})
+	}
+	p.Passes = append(p.Passes, pass)
+}
+
+// ItemArgs names the values from which a pass works out which item it has.
+func (p *Plan) ItemArgs() []string {
+	var args []string
+	if !p.JoinsPages() {
+		args = append(args, "items")
+		if Uses(p.Program, ir.Page, -1) {
+			args = append(args, "page")
+		}
+	}
+	for axis := 1; axis < len(p.variant.Kernel.Shape) && Uses(p.Program, ir.Coord, -1); axis++ {
+		args = append(args, fmt.Sprint("extent", axis))
+	}
+	return args
+}
+
+func (p *Plan) describe() launch.Plan {
+	text := func(f *formula.Formula) string {
+		if f == nil {
+			return ""
+		}
+		return f.String()
+	}
+	equations := func(list []Named) []string {
+		var lines []string
+		for _, named := range list {
+			lines = append(lines, named.Name+" = "+named.Value.String())
+		}
+		return lines
+	}
+	described := launch.Plan{Constants: equations(p.Constants), Values: equations(p.values), Scratch: text(p.scratch), PageTile: text(p.pageTile)}
+	if _, always := p.When.Constant(); !always {
+		described.When = p.When.String()
+	}
+	for _, pass := range p.Passes {
+		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups)}
+		for _, arg := range pass.Args {
+			if _, known := arg.Value.Constant(); !known {
+				passed.Args = append(passed.Args, arg.Value.String())
+			}
+		}
+		described.Passes = append(described.Passes, passed)
+	}
+	return described
+}

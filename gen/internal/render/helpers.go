@@ -1,0 +1,141 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// helpers returns the definitions of just those helpers that code mentions,
+// each after the ones that it needs.
+func helpers(e *executor, d *dialect.Dialect, code string) string {
+	var typedefs, others []string
+	seen := map[string]bool{}
+	var visit func(code string)
+	visit = func(code string) {
+		for _, word := range words(code) {
+			if seen[word] {
+				continue
+			}
+			seen[word] = true
+			name, data := helperFor(word, d)
+			isOurs := strings.HasPrefix(word, "kg_")
+			if !isOurs && (e.set.Lookup(name) == nil || !isHelperWord(word)) {
+				continue
+			}
+			text := e.execute(name, data)
+			visit(text)
+			if isOurs || strings.HasPrefix(word, "KG_") {
+				others = append(others, text)
+			} else if text != "" {
+				typedefs = append(typedefs, text)
+			}
+		}
+	}
+	visit(code)
+	slices.Sort(typedefs)
+	return strings.Join(typedefs, "\n") + "\n\n" + strings.Join(others, "\n")
+}
+
+// isHelperWord keeps a variable from being taken for a template of its name.
+func isHelperWord(word string) bool {
+	return strings.HasPrefix(word, "KG_") || word == "double" || scalarBySuffix[word] != nil && scalarBySuffix[word].IsInteger()
+}
+
+// words lists the identifiers outside comments.
+func words(code string) []string {
+	var found []string
+	for line := range strings.SplitSeq(code, "\n") {
+		line, _, _ = strings.Cut(line, "//")
+		found = slices.AppendSeq(found, strings.FieldsFuncSeq(line, func(r rune) bool {
+			return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+		}))
+	}
+	return found
+}
+
+var scalarBySuffix = func() map[string]*ir.Type {
+	bySuffix := map[string]*ir.Type{}
+	for _, name := range spec.ElementTypes {
+		bySuffix[cprint.Suffix(ir.Scalar(name))] = ir.Scalar(name)
+	}
+	return bySuffix
+}()
+
+// A helper is what a helper's template sees.
+type helper struct {
+	Name    string
+	T, From scalar
+}
+
+// helperFor splits kg_saturate_u8_f32 into a template's name and its types.
+func helperFor(word string, d *dialect.Dialect) (string, helper) {
+	data, name := helper{Name: word}, word
+	for range 2 {
+		i := strings.LastIndexByte(name, '_')
+		if i < 0 || scalarBySuffix[name[i+1:]] == nil {
+			break
+		}
+		data.From, data.T = data.T, scalar{scalarBySuffix[name[i+1:]], d}
+		name = name[:i]
+	}
+	return name, data
+}
+
+// A scalar is a type as templates see it. It prints as its C type.
+type scalar struct {
+	t *ir.Type
+	d *dialect.Dialect
+}
+
+func (s scalar) String() string   { return cprint.Scalar(s.t) }
+func (s scalar) Stored() string   { return cprint.Stored(s.t) }
+func (s scalar) Suffix() string   { return cprint.Suffix(s.t) }
+func (s scalar) Bits() int64      { return s.t.Bits() }
+func (s scalar) IsFloat() bool    { return s.t.Kind == ir.Float }
+func (s scalar) IsSigned() bool   { return s.t.Kind == ir.Signed }
+func (s scalar) Unsigned() string { return fmt.Sprint("u", s.t.Bits()) }
+
+// Wide is the unsigned type in which arithmetic wraps without being promoted.
+func (s scalar) Wide() string { return fmt.Sprint("u", max(32, s.t.Bits())) }
+
+func (s scalar) byWidth(narrow, wide string) string {
+	if s.t.Bytes == 8 {
+		return wide
+	}
+	return narrow
+}
+
+func (s scalar) MathSuffix() string   { return s.byWidth(s.d.FloatSuffix, "") }
+func (s scalar) OpenCLBits() string   { return s.byWidth("uint", "ulong") }
+func (s scalar) Register() string     { return s.byWidth("f", "d") }
+func (s scalar) SignBit() string      { return s.byWidth("0x80000000u", "0x8000000000000000u") }
+func (s scalar) InfBits() string      { return s.byWidth("0x7f800000u", "0x7ff0000000000000u") }
+func (s scalar) FractionBits() string { return s.byWidth("0x7fffffu", "0xfffffffffffffu") }
+
+// CUDAName is how CUDA's conversions spell an integer type.
+func (s scalar) CUDAName() string {
+	if s.IsSigned() {
+		return s.byWidth("int", "ll")
+	}
+	return s.byWidth("uint", "ull")
+}
+
+func (s scalar) Max() string {
+	if s.IsSigned() {
+		return fmt.Sprint(uint64(1)<<(s.Bits()-1) - 1)
+	}
+	return fmt.Sprint(^uint64(0)>>(64-s.Bits()), "u")
+}
+
+func (s scalar) Min() string {
+	if s.IsSigned() {
+		return "(-" + s.Max() + " - 1)"
+	}
+	return "0"
+}

@@ -1,0 +1,91 @@
+// Package render lays planned kernels out as CUDA, OpenCL and Go, with the templates.
+package render
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/templates"
+)
+
+// A Header returns the first line of the generated file with the given name.
+type Header func(file string) string
+
+// Stem is the name of a variant's source files, without the extension. Its
+// ending keeps it from being a name that Windows reserves.
+func Stem(v *plan.Variant) string {
+	return strings.ToLower(strings.ReplaceAll(v.Kernel.Name.Text, "-", "_")) + v.Suffix() + "_gen"
+}
+
+// repeatableFuncs are those of sprig whose results depend on their arguments alone.
+func repeatableFuncs() template.FuncMap {
+	funcs := sprig.HermeticTxtFuncMap()
+	for name := range funcs {
+		if strings.HasPrefix(name, "rand") || strings.HasPrefix(name, "gen") {
+			delete(funcs, name)
+		}
+	}
+	for _, name := range []string{"keys", "values", "shuffle", "ago", "bcrypt", "htpasswd", "encryptAES", "toDate", "mustToDate", "durationRound"} {
+		delete(funcs, name)
+	}
+	return funcs
+}
+
+func parse(pattern string, funcs template.FuncMap) *template.Template {
+	return template.Must(template.New("").Option("missingkey=error").Funcs(repeatableFuncs()).Funcs(funcs).ParseFS(templates.Files, pattern))
+}
+
+func deviceTemplates(d *dialect.Dialect) func() *template.Template {
+	funcs := template.FuncMap{"cuda": func() bool { return d.CUDA }}
+	for name, word := range map[string]string{
+		"device": d.Device, "global": d.Global, "shared": d.Shared, "sharedPointer": d.SharedPointer, "align16": d.Align16,
+		"barrier": d.Barrier, "thread": d.Thread, "group": d.Group, "groups": d.Groups,
+	} {
+		funcs[name] = func() string { return word }
+	}
+	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", funcs) })
+}
+
+var (
+	cTemplates = map[*dialect.Dialect]func() *template.Template{
+		dialect.CUDA:   deviceTemplates(dialect.CUDA),
+		dialect.OpenCL: deviceTemplates(dialect.OpenCL),
+	}
+	goTemplates = sync.OnceValue(func() *template.Template {
+		return parse("*.go.tmpl", template.FuncMap{"literal": literal, "fields": fields})
+	})
+)
+
+// An executor runs templates, and keeps the first error so that callers need test only once.
+type executor struct {
+	set *template.Template
+	err error
+}
+
+func (e *executor) execute(name string, data any) string {
+	var text strings.Builder
+	if err := e.set.ExecuteTemplate(&text, name, data); err != nil && e.err == nil {
+		e.err = fmt.Errorf("internal error, please report it: %w", err)
+	}
+	return text.String()
+}
+
+// wrap breaks prose into lines that fit a comment.
+func wrap(text string) []string {
+	const width = 96
+	var lines []string
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && (len(lines[last])+1+len(word) <= width || word == "+build") {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}

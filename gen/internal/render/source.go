@@ -1,0 +1,134 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+// A section is the code of one or more plans.
+type section struct {
+	Condition, Code, Summary, Kernels string
+}
+
+// Source returns a variant's device code, with every plan that the dialect's devices may use.
+func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) {
+	e := &executor{set: cTemplates[d]()}
+	kinds := []plan.DeviceKind{plan.CUDA}
+	if !d.CUDA {
+		kinds = []plan.DeviceKind{plan.OpenCLGPU, plan.OpenCLCPU}
+	}
+	var sections []section
+	for number, p := range v.Plans {
+		if !slices.ContainsFunc(kinds, func(kind plan.DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
+			continue
+		}
+		s, condition := planSection(e, v, p, d), fmt.Sprint("KG_PLAN == ", number)
+		if last := len(sections) - 1; last >= 0 && sections[last].Code == s.Code && sections[last].Kernels == s.Kernels {
+			sections[last].Condition += " || " + condition
+		} else {
+			s.Condition = condition
+			sections = append(sections, s)
+		}
+	}
+	common := ""
+	if !slices.ContainsFunc(sections, func(s section) bool { return s.Code != sections[0].Code }) {
+		common = sections[0].Code
+		for i := range sections {
+			sections[i].Code = ""
+		}
+	}
+	if len(sections) == 1 {
+		sections[0].Condition = ""
+	}
+	body := e.execute("sections", map[string]any{"Common": common, "Sections": sections})
+
+	data := defaults(v, kinds[0])
+	var forms []string
+	for _, arg := range v.Kernel.Args {
+		forms = append(forms, arg.Name.Text+": "+arg.Form)
+	}
+	maps.Copy(data, map[string]any{
+		"Header":  header(Stem(v) + d.Extension),
+		"Title":   fmt.Sprintf("%s, op: %s, in %s.", title(v), v.Kernel.Op.Text, d.Name),
+		"Forms":   forms,
+		"Helpers": helpers(e, d, body),
+		"Body":    body,
+	})
+	return indent(e.execute("source", data)), e.err
+}
+
+// title names a variant with all that was put into it.
+func title(v *plan.Variant) string {
+	var bound []string
+	if v.Type != "" {
+		bound = append(bound, "T = "+v.Type)
+	}
+	for _, size := range v.Kernel.Sizes {
+		if value, ok := v.Sizes[size.Name.Text]; ok {
+			bound = append(bound, fmt.Sprintf("%s = %d", size.Name.Text, value))
+		} else {
+			bound = append(bound, "any "+size.Name.Text)
+		}
+	}
+	if bound == nil {
+		return v.Kernel.Name.Text
+	}
+	return v.Kernel.Name.Text + " for " + strings.Join(bound, ", ")
+}
+
+func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) section {
+	printer := cprint.New(cprint.Options{
+		Dialect: d, Spec: v.Parent.SpecName, Sizes: v.OpenSizes(), FastMath: v.Kernel.Math == "fast",
+		Space: func(memory *ir.Var) cprint.Space {
+			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
+				return space
+			}
+			return cprint.Global
+		},
+		Sort: func(s cprint.Sorter) string { return e.execute("sort", s) },
+	})
+	code := printer.Program(p.Program)
+	return section{
+		Code:    code,
+		Summary: "// " + strings.Join(wrap(p.Summary), "\n// "),
+		Kernels: e.execute(p.Template, newKernelView(v, p, d, printer)),
+	}
+}
+
+// defaults picks the plan and constants with which a file compiles on its own.
+func defaults(v *plan.Variant, kind plan.DeviceKind) map[string]any {
+	known := kind.Facts()
+	maps.Copy(known, map[string]int64{
+		"$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$scratchLimit": 256 << 20,
+		"$items": 1 << 30, "$extent0": 1 << 10, "$extent1": 1 << 10, "$extent2": 1 << 10,
+	})
+	reference := "a typical GPU"
+	for _, name := range v.OpenSizes() {
+		size := v.Kernel.Size(name)
+		known[name] = max(size.Min, min(size.Max, 20))
+		reference += fmt.Sprintf(", %s = %d", name, known[name])
+	}
+	usable := v.PlansFor(kind)
+	chosen := usable[len(usable)-1]
+	for _, p := range slices.Backward(usable) {
+		if holds, _ := p.When.Fold(known).Constant(); holds != 0 {
+			chosen = p
+		}
+	}
+	var constants []plan.Named
+	for _, constant := range chosen.Constants {
+		constant.Value = constant.Value.Fold(known)
+		known["$"+constant.Name], _ = constant.Value.Constant()
+		constants = append(constants, constant)
+	}
+	return map[string]any{
+		"DefaultPlan": slices.Index(v.Plans, chosen), "Defaults": constants, "Reference": reference, "Open": v.OpenSizes() != nil,
+	}
+}

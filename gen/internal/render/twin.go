@@ -1,0 +1,149 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/goprint"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// A twinView is what an operation's twin template sees.
+type twinView struct {
+	Program *ir.Program
+
+	v       *plan.Variant
+	printer *goprint.Printer
+}
+
+type variable struct{ Name, Value string }
+
+// position is an argument's place among those of Launch.
+func (t *twinView) position(slot int) int { return len(t.v.Kernel.OpenSizes()) + slot }
+
+// OpenSizes are the variables that hold the sizes which this variant leaves open.
+func (t *twinView) OpenSizes() []variable {
+	var variables []variable
+	for i, size := range t.v.Kernel.OpenSizes() {
+		if slices.Contains(t.v.OpenSizes(), size.Name.Text) {
+			variables = append(variables, variable{goprint.SizeVariable(size.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", i)})
+		}
+	}
+	return variables
+}
+
+// ScratchBytes is what a worker's large arrays take, or empty if it has none.
+func (t *twinView) ScratchBytes() string {
+	if plan.Scratches(t.Program) == nil {
+		return ""
+	}
+	return goprint.Formula(plan.ScratchBytes(t.Program))
+}
+
+// Cost is a stage's rough count of operations.
+func (t *twinView) Cost(stage *ir.Func) int64 { return ir.Cost(stage) }
+
+// A stageView is what a loop over some stages needs declared.
+type stageView struct {
+	Variables []variable
+	Axes      int
+}
+
+// Stage lists the variables that the stages' bindings refer to.
+func (t *twinView) Stage(stages ...*ir.Func) stageView {
+	view := stageView{Axes: axes(t.v, stages...)}
+	for _, stage := range stages {
+		if stage == nil {
+			continue
+		}
+		for _, param := range stage.Params {
+			if v := t.variable(stage, param); v.Name != "" && !slices.Contains(view.Variables, v) {
+				view.Variables = append(view.Variables, v)
+			}
+		}
+	}
+	return view
+}
+
+func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
+	if param.Role == ir.Scratch {
+		return variable{scratchVariable(param), fmt.Sprintf("make([]%s, %s)", goprint.Scalar(param.Of), goprint.Formula(param.Len.Formula))}
+	}
+	if param.Role != ir.Argument && param.Role != ir.Entries {
+		return variable{}
+	}
+	arg := t.v.Kernel.Args[param.Slot]
+	if arg.Mode == spec.Scalar {
+		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", goprint.Scalar(param.Of), t.position(param.Slot))}
+	}
+	if !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
+		return variable{}
+	}
+	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", goprint.Scalar(t.v.Stored(arg)), t.position(param.Slot))
+	if arg.PerItem() && !t.v.Parent.IsScattered(arg) {
+		slice += fmt.Sprintf("[%s:%s]", t.scaled("lo", arg), t.scaled("hi", arg))
+	}
+	return variable{arg.Name.Text + "Buf", slice}
+}
+
+func scratchVariable(memory *ir.Var) string { return fmt.Sprintf("%s%dTmp", memory.Name, memory.Slot) }
+
+// scaled turns a count of items into a count of an argument's elements.
+func (t *twinView) scaled(items string, arg spec.Arg) string {
+	if length := t.v.Length(arg); length.String() != "1" {
+		return fmt.Sprintf("%s*(%s)", items, goprint.Formula(length))
+	}
+	return items
+}
+
+// Inline returns the statements that run a stage for item, which counts from lo.
+func (t *twinView) Inline(stage *ir.Func) string {
+	return t.printer.Inline(stage, func(param *ir.Var) goprint.Binding {
+		if param.Role != ir.Argument {
+			return t.implicit(param)
+		}
+		arg := t.v.Kernel.Args[param.Slot]
+		buffer, stored := arg.Name.Text+"Buf", t.v.Stored(arg)
+		switch {
+		case arg.Mode == spec.Scalar:
+			return goprint.Binding{Value: arg.Name.Text + "Arg"}
+		case param.Memory && arg.PerItem():
+			return goprint.Binding{Value: fmt.Sprintf("%s[%s:][:%s]", buffer, t.scaled("item", arg), goprint.Formula(t.v.Length(arg)))}
+		case param.Memory:
+			return goprint.Binding{Value: buffer, Alias: true}
+		}
+		element := buffer + "[" + t.v.Parent.Op.TwinIndex(t.v, arg) + "]"
+		var binding goprint.Binding
+		if arg.Reads() {
+			binding.Value = goprint.Load(stored, element)
+		}
+		if t.v.Parent.Stores(t.Program, stage, arg) {
+			binding.Store = func(value string) string { return element + " = " + goprint.Store(stored, value) }
+		}
+		return binding
+	})
+}
+
+func (t *twinView) implicit(param *ir.Var) goprint.Binding {
+	switch param.Role {
+	case ir.Entries:
+		return goprint.Binding{Value: "len(" + t.v.Kernel.Args[param.Slot].Name.Text + "Buf)"}
+	case ir.Scratch:
+		return goprint.Binding{Value: scratchVariable(param), Alias: true}
+	case ir.Coord:
+		if len(t.v.Kernel.Shape) > 1 || t.v.Parent.Op.Axes > 0 {
+			return goprint.Binding{Value: fmt.Sprintf("coordTmp[%d]", param.Slot)}
+		}
+	case ir.Page:
+		return goprint.Binding{Value: "call.Page()"}
+	case ir.Combined:
+		return goprint.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
+	case ir.Before:
+		return goprint.Binding{Value: "beforeTmp", Alias: true}
+	case ir.Share:
+		return goprint.Binding{Value: "shareTmp", Alias: true}
+	}
+	return goprint.Binding{Value: "lo + item"}
+}

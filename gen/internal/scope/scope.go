@@ -1,0 +1,57 @@
+// Package scope hands out identifiers that stay as near to the user's own as
+// the target language allows.
+package scope
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Names tracks the identifiers that are visible at a point of a function.
+type Names struct {
+	legal   func(wish string) string
+	taken   map[string]bool
+	next    map[string]int
+	byOwner map[any]string
+	levels  [][]string
+}
+
+// New returns an empty scope. Legal changes a name that the language would not
+// take, and must leave its own results alone.
+func New(legal func(wish string) string) *Names {
+	return &Names{legal: legal, taken: map[string]bool{}, next: map[string]int{}, byOwner: map[any]string{}, levels: [][]string{nil}}
+}
+
+// Declare gives owner a name that hides no other.
+func (n *Names) Declare(owner any, wish string) string {
+	if wish == "" || wish == "_" {
+		wish = "unused"
+	}
+	base := n.legal(wish)
+	name := base
+	for n.taken[name] {
+		n.next[base]++
+		name = n.legal(strings.TrimSuffix(base, "_") + "_" + strconv.Itoa(n.next[base]+1))
+	}
+	n.taken[name], n.byOwner[owner] = true, name
+	n.levels[len(n.levels)-1] = append(n.levels[len(n.levels)-1], name)
+	return name
+}
+
+// Of returns the name that owner was last given, or "".
+func (n *Names) Of(owner any) string { return n.byOwner[owner] }
+
+// Nested runs inside in a block, whose names are free again afterwards.
+func (n *Names) Nested(inside func()) {
+	n.levels = append(n.levels, nil)
+	inside()
+	last := len(n.levels) - 1
+	for _, name := range n.levels[last] {
+		delete(n.taken, name)
+	}
+	n.levels = n.levels[:last]
+	clear(n.next)
+}
+
+// Alias gives owner a name that is declared elsewhere, and that legal never returns.
+func (n *Names) Alias(owner any, name string) { n.byOwner[owner] = name }

@@ -1,0 +1,123 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// A Mode is the word that an argument's form starts with.
+type Mode string
+
+// The modes.
+const (
+	Scalar Mode = ""
+	In     Mode = "in"
+	Out    Mode = "out"
+	InOut  Mode = "inout"
+	Lookup Mode = "lookup"
+	Window Mode = "window"
+	Accum  Mode = "accum"
+)
+
+var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum)}
+
+// An Arg is one argument, with its form taken apart.
+type Arg struct {
+	Name  Word
+	Form  string   // as written
+	Pos   diag.Pos // of the form
+	Mode  Mode
+	Batch bool
+	Slice bool   // whether the type starts with []
+	Dims  []Expr // the array extents that follow
+	Elem  string // an element type, T, or for a scalar also int
+}
+
+// Reads reports whether the body sees what the buffer held.
+func (a Arg) Reads() bool { return a.Mode != Out }
+
+// Writes reports whether the buffer may change.
+func (a Arg) Writes() bool { return a.Mode == Out || a.Mode == InOut || a.Mode == Accum }
+
+// PerItem reports whether the form is in, out or inout with a leading [].
+func (a Arg) PerItem() bool { return a.Slice && (a.Mode == In || a.Mode == Out || a.Mode == InOut) }
+
+// Shared reports whether the argument is one read-only array.
+func (a Arg) Shared() bool { return a.Mode == In && !a.Slice }
+
+// Result reports whether the form is out T.
+func (a Arg) Result() bool { return a.Mode == Out && !a.Slice && a.Dims == nil }
+
+var (
+	formPattern    = regexp.MustCompile(`^(?:(\w+)\b\s*)??(batch\b\s*)?((?:\[[^\[\]]*\]\s*)*)(\w+)$`)
+	bracketPattern = regexp.MustCompile(`\[([^\]]*)\]`)
+)
+
+const maxDims = 8
+
+func (r *reader) arg(e entry) Arg {
+	arg := Arg{Name: e.key, Pos: r.pos(e.value)}
+	form, ok := r.word(e.value, "the form of "+e.key.Text)
+	if !ok {
+		return arg
+	}
+	parts := formPattern.FindStringSubmatch(form.Text)
+	if parts == nil {
+		r.errs.Addf(arg.Pos, "bad form %q; want something like T, in []T or out [][N]T", form.Text)
+		return arg
+	}
+	arg.Form = strings.Join(strings.Fields(form.Text), " ")
+	arg.Mode, arg.Batch, arg.Elem = Mode(parts[1]), parts[2] != "", parts[4]
+	for i, bracket := range bracketPattern.FindAllStringSubmatch(parts[3], -1) {
+		extent := strings.TrimSpace(bracket[1])
+		switch {
+		case extent == "" && i == 0:
+			arg.Slice = true
+		case extent == "":
+			r.errs.Addf(arg.Pos, "only the first [] may be empty; give the others an extent, as in [][N]T")
+			return arg
+		default:
+			dim, ok := r.expr(Word{extent, arg.Pos})
+			if !ok {
+				return arg
+			}
+			arg.Dims = append(arg.Dims, dim)
+		}
+	}
+	if problem := arg.problem(); problem != "" {
+		r.errs.Addf(arg.Pos, "%s", problem)
+	}
+	return arg
+}
+
+// problem says why no operation could take the form, or is empty.
+func (a Arg) problem() string {
+	elements := append([]string{"T"}, ElementTypes...)
+	plain := !a.Slice && a.Dims == nil
+	switch {
+	case a.Mode != Scalar && !slices.Contains(modes, string(a.Mode)):
+		return "unknown mode " + string(a.Mode) + diag.Choices(string(a.Mode), modes)
+	case a.Elem == "int" && a.Mode != Scalar:
+		return "a buffer cannot hold int; use int32 or int64"
+	case a.Elem != "int" && !slices.Contains(elements, a.Elem):
+		return "unknown type " + a.Elem + diag.Choices(a.Elem, elements)
+	case len(a.Dims) > maxDims:
+		return "an array has at most 8 extents"
+	case a.Batch && !a.PerItem():
+		return "a batch is written in batch []T, out batch []T or inout batch []T"
+	case a.Mode == Scalar && !plain:
+		return "a buffer needs a mode, as in: in " + a.Form
+	case plain && a.Mode != Scalar && a.Mode != Out:
+		return string(a.Mode) + " needs [] or an extent before the type; a scalar is just " + a.Elem
+	case a.Mode == Lookup && !a.Slice:
+		return "lookup takes a whole buffer, as in lookup []T; for a fixed length use in [N]T"
+	case a.Mode == Window && a.Slice:
+		return "a window has fixed extents, as in window [3][3]T"
+	case (a.Mode == Out || a.Mode == InOut) && !a.Slice && !plain:
+		return "all items would write this one array; give each its own with a leading []"
+	}
+	return ""
+}

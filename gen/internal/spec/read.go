@@ -1,0 +1,289 @@
+package spec
+
+import (
+	"errors"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// MaxFileBytes is the size of the largest spec.
+const MaxFileBytes = 4 << 20
+
+// Read parses a spec. The file holds the kernels that have no errors, so that
+// later stages can add theirs to the same report.
+func Read(path string, data []byte) (*File, diag.List) {
+	file := &File{Path: path}
+	r := &reader{path: path}
+	if len(data) > MaxFileBytes {
+		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "the spec is larger than %d MiB", MaxFileBytes>>20)
+		return file, r.errs
+	}
+	source := decode(data)
+	r.lines = splitLines(source)
+	root := r.document(source)
+	if root == nil {
+		return file, r.errs
+	}
+	present := r.fields(root, "the spec", []field{
+		{"version", r.version},
+		{"funcs", func(n *yaml.Node) { file.Funcs = r.text(n, "funcs") }},
+		{"kernels", func(n *yaml.Node) { file.Kernels = r.kernels(n) }},
+	})
+	if !present["kernels"] && len(r.errs) == 0 {
+		r.errs.Addf(r.pos(root), "the spec needs a list under kernels")
+	}
+	return file, r.errs
+}
+
+func (r *reader) version(node *yaml.Node) {
+	if v := r.count(node, "version"); v > 1 {
+		r.errs.Addf(r.pos(node), "the spec is of version %d, and this kerngen reads version 1; upgrade kerngen", v)
+	}
+}
+
+func (r *reader) kernels(node *yaml.Node) []*Kernel {
+	if node.Kind != yaml.SequenceNode {
+		r.errs.Addf(r.pos(node), `kernels must be a list; start each kernel with "- name:"`)
+		return nil
+	}
+	var kernels []*Kernel
+	for _, item := range r.oneOrMore(node) {
+		// A mistake in shared text is listed once, so each kernel gets a list of its own.
+		earlier := r.errs
+		r.errs = nil
+		if read := r.kernel(item); len(r.errs) == 0 {
+			kernels = append(kernels, read...)
+		}
+		r.errs = append(earlier, r.errs...)
+	}
+	return kernels
+}
+
+var (
+	kernelName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,99}$`)
+	bodyName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,49}$`)
+)
+
+func (r *reader) kernel(node *yaml.Node) []*Kernel {
+	var k Kernel
+	var body *yaml.Node
+	present := r.fields(node, "a kernel", []field{
+		{"name", func(n *yaml.Node) { k.Name, _ = r.word(n, "name") }},
+		{"doc", func(n *yaml.Node) { doc, _ := r.word(n, "doc"); k.Doc = doc.Text }},
+		{"op", func(n *yaml.Node) { k.Op, _ = r.word(n, "op") }},
+		{"type", func(n *yaml.Node) { k.Types, k.Generic = r.types(n), n.Kind == yaml.SequenceNode }},
+		{"sizes", func(n *yaml.Node) { k.Sizes = each(r, n, "sizes", r.size) }},
+		{"consts", func(n *yaml.Node) { k.Consts = each(r, n, "consts", r.constant) }},
+		{"args", func(n *yaml.Node) { k.Args = each(r, n, "args", r.arg) }},
+		{"shape", func(n *yaml.Node) { k.Shape = r.shape(n) }},
+		{"body", func(n *yaml.Node) { body = n }},
+		{"boundary", func(n *yaml.Node) { k.Boundary = r.choice(n, "boundary", "clamp", "wrap", "mirror", "zero") }},
+		{"math", func(n *yaml.Node) { k.Math = r.choice(n, "math", "exact", "fast").Text }},
+		{"checks", func(n *yaml.Node) { k.NoChecks = r.choice(n, "checks", "on", "off").Text == "off" }},
+		{"tune", func(n *yaml.Node) { k.Tune = each(r, n, "tune", r.knob) }},
+	})
+	if node.Kind != yaml.MappingNode {
+		return nil
+	}
+	for _, key := range []string{"name", "op", "args", "body"} {
+		if !present[key] {
+			r.errs.Addf(r.pos(node), "the kernel has no %s", key)
+		}
+	}
+	if k.Name.Text != "" && !kernelName.MatchString(k.Name.Text) {
+		r.errs.Addf(k.Name.Pos, "a kernel's name is an ASCII letter, then up to 99 letters, digits, _ or -; %q is not", k.Name.Text)
+	}
+	r.checkNames(&k)
+	if body == nil {
+		return nil
+	}
+	return r.bodies(k, body)
+}
+
+func each[T any](r *reader, node *yaml.Node, what string, read func(entry) T) []T {
+	var values []T
+	for _, e := range r.mapping(node, what) {
+		values = append(values, read(e))
+	}
+	return values
+}
+
+func (r *reader) bodies(k Kernel, node *yaml.Node) []*Kernel {
+	if node.Kind != yaml.MappingNode {
+		k.Body = r.text(node, "body")
+		return []*Kernel{&k}
+	}
+	if len(node.Content) == 0 {
+		r.errs.Addf(r.pos(node), "body is empty")
+	}
+	return each(r, node, "body", func(e entry) *Kernel {
+		if !bodyName.MatchString(e.key.Text) {
+			r.errs.Addf(e.key.Pos, `%q is no name for a body; if it is Go with ": " in it, write it on the lines below "body: |"`, e.key.Text)
+		}
+		named := k
+		named.Name = Word{k.Name.Text + "_" + e.key.Text, e.key.Pos}
+		named.Body = r.text(e.value, "body")
+		return &named
+	})
+}
+
+func (r *reader) types(node *yaml.Node) []string {
+	var types []string
+	for _, item := range r.oneOrMore(node) {
+		word := r.choice(item, "type", ElementTypes...)
+		if slices.Contains(types, word.Text) {
+			r.errs.Addf(word.Pos, "%s is listed twice", word.Text)
+		}
+		types = append(types, word.Text)
+	}
+	return types
+}
+
+func (r *reader) size(e entry) Size {
+	size := Size{Name: e.key, Open: e.value.Kind != yaml.ScalarNode}
+	what := "size " + e.key.Text
+	if e.value.Kind != yaml.MappingNode {
+		size.Values = r.counts(e.value, what)
+		return size
+	}
+	prebuilt := e.value
+	present := r.fields(e.value, what, []field{
+		{"min", func(n *yaml.Node) { size.Min = r.count(n, "min") }},
+		{"max", func(n *yaml.Node) { size.Max = r.count(n, "max") }},
+		{"prebuilt", func(n *yaml.Node) { size.Values, prebuilt = r.counts(n, "prebuilt"), n }},
+	})
+	outside := slices.IndexFunc(size.Values, func(v int64) bool { return v != 0 && (v < size.Min || v > size.Max) })
+	switch {
+	case !present["min"] || !present["max"]:
+		r.errs.Addf(r.pos(e.value), "the range of %s needs both min and max", e.key.Text)
+	case size.Min == 0 || size.Max == 0:
+	case size.Min > size.Max:
+		r.errs.Addf(r.pos(e.value), "min %d is above max %d", size.Min, size.Max)
+	case outside >= 0:
+		r.errs.Addf(r.pos(prebuilt), "prebuilt value %d is outside %d to %d", size.Values[outside], size.Min, size.Max)
+	}
+	return size
+}
+
+func (r *reader) counts(node *yaml.Node, what string) []int64 {
+	var values []int64
+	seen := map[int64]bool{}
+	for _, item := range r.oneOrMore(node) {
+		value := r.count(item, what)
+		if value != 0 && seen[value] {
+			r.errs.Addf(r.pos(item), "%d is listed twice", value)
+		}
+		seen[value] = true
+		values = append(values, value)
+	}
+	return values
+}
+
+func (r *reader) constant(e entry) Const {
+	value := r.text(e.value, "const "+e.key.Text)
+	r.refuseOctal(Word{value.Value, r.pos(e.value)})
+	return Const{e.key, value}
+}
+
+func (r *reader) knob(e entry) Knob {
+	return Knob{e.key, r.count(e.value, e.key.Text), r.pos(e.value)}
+}
+
+func (r *reader) shape(node *yaml.Node) []Expr {
+	var shape []Expr
+	for _, item := range r.oneOrMore(node) {
+		word, ok := r.word(item, "an extent")
+		if !ok {
+			continue
+		}
+		if item.Style == 0 && node.Style&yaml.FlowStyle != 0 && strings.Count(word.Text, "(") > strings.Count(word.Text, ")") {
+			r.errs.Addf(word.Pos, `inside [ ], YAML cuts an expression at its comma; quote it, as in ["min(n, 4)"]`)
+			return nil
+		}
+		if extent, ok := r.expr(word); ok {
+			shape = append(shape, extent)
+		}
+	}
+	if len(shape) > 3 {
+		r.errs.Addf(r.pos(node), "a shape has 1 to 3 extents, not %d", len(shape))
+	}
+	return shape
+}
+
+// beyondExtents matches what formulas have for the generator's use alone.
+var beyondExtents = regexp.MustCompile(`\b(where|ceildiv|ceilpow2|floorpow2)\s*\(|[$!=<>]|&&|\|\|`)
+
+const longestExtent = 200
+
+func (r *reader) expr(word Word) (Expr, bool) {
+	f, err := formula.Parse(word.Text)
+	switch {
+	case len(word.Text) > longestExtent:
+		r.errs.Addf(word.Pos, "an extent has at most %d characters", longestExtent)
+		return Expr{}, false
+	case beyondExtents.MatchString(strings.NewReplacer("<<", "", ">>", "").Replace(word.Text)):
+		err = errors.New("it can use only integer arithmetic, min and max")
+	}
+	if err != nil {
+		r.errs.Addf(word.Pos, "bad extent %q: %v", word.Text, err)
+	}
+	return Expr{f, word.Pos}, err == nil
+}
+
+// checkNames checks the names that a kernel declares, and their uses outside the body.
+func (r *reader) checkNames(k *Kernel) {
+	declared := map[string]string{}
+	if k.Types != nil {
+		declared["T"] = "the element type"
+	}
+	declare := func(name Word, what string) {
+		switch earlier := declared[name.Text]; {
+		case token.IsKeyword(name.Text):
+			r.errs.Addf(name.Pos, "%s is a Go keyword, so it cannot name %s", name.Text, what)
+		case !token.IsIdentifier(name.Text) || name.Text == "_":
+			r.errs.Addf(name.Pos, "%q is not a Go identifier, so it cannot name %s", name.Text, what)
+		case earlier != "":
+			r.errs.Addf(name.Pos, "%s already names %s", name.Text, earlier)
+		}
+		declared[name.Text] = what
+	}
+	var sizes []string
+	for _, size := range k.Sizes {
+		declare(size.Name, "a size")
+		sizes = append(sizes, size.Name.Text)
+	}
+	for _, c := range k.Consts {
+		declare(c.Name, "a const")
+	}
+	integers := slices.Clone(sizes)
+	for _, arg := range k.Args {
+		declare(arg.Name, "an argument")
+		if arg.Elem == "T" && k.Types == nil {
+			r.errs.Addf(arg.Pos, "T is not bound; give the kernel a type, such as type: float32")
+		}
+		for _, dim := range arg.Dims {
+			r.checkUses(dim, sizes, "a size")
+		}
+		if arg.Mode == Scalar && strings.Contains(arg.Elem, "int") {
+			integers = append(integers, arg.Name.Text)
+		}
+	}
+	for _, extent := range k.Shape {
+		r.checkUses(extent, integers, "a size or an integer argument")
+	}
+}
+
+func (r *reader) checkUses(e Expr, allowed []string, what string) {
+	for _, name := range e.Names() {
+		if !slices.Contains(allowed, name) {
+			r.errs.Addf(e.Pos, "%s is not %s%s", name, what, diag.NearMiss(name, allowed))
+		}
+	}
+}

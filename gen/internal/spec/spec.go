@@ -1,0 +1,109 @@
+// Package spec reads kernel specs strictly, and keeps the place of everything
+// that a later stage may have to complain about.
+package spec
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// ElementTypes lists what a buffer can hold.
+var ElementTypes = []string{
+	"bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+	"float16", "bfloat16", "float32", "float64",
+}
+
+// A File is one spec.
+type File struct {
+	Path    string
+	Funcs   Text
+	Kernels []*Kernel
+}
+
+// A Kernel is one function to generate. An entry with named bodies gives one
+// Kernel for each.
+type Kernel struct {
+	Name     Word
+	Doc      string
+	Op       Word
+	Types    []string // what T may be; empty if there is no T
+	Generic  bool     // whether Types was written as a list
+	Sizes    []Size
+	Consts   []Const
+	Args     []Arg
+	Shape    []Expr
+	Body     Text
+	Boundary Word
+	Math     string // "", "exact" or "fast"
+	NoChecks bool
+	Tune     []Knob
+}
+
+// A Word is a short piece of a spec. Its Text is empty if it was left out.
+type Word struct {
+	Text string
+	Pos  diag.Pos
+}
+
+// An Expr is an integer expression over sizes and arguments.
+type Expr struct {
+	*formula.Formula
+	Pos diag.Pos
+}
+
+// A Size is a compile-time integer.
+type Size struct {
+	Name     Word
+	Open     bool    // whether the caller chooses it
+	Values   []int64 // the values that get a variant of their own
+	Min, Max int64   // the range that is compiled on first use; 0 if there is none
+}
+
+// A Const is a compile-time value, as a Go constant expression.
+type Const struct {
+	Name  Word
+	Value Text
+}
+
+// A Knob pins one of an operation's tuning values.
+type Knob struct {
+	Name  Word
+	Value int64
+	Pos   diag.Pos // of the value
+}
+
+// GoName is the name of the kernel's function.
+func (k *Kernel) GoName() string {
+	var name strings.Builder
+	for word := range strings.FieldsFuncSeq(k.Name.Text, isWordBreak) {
+		first, width := utf8.DecodeRuneInString(word)
+		name.WriteRune(unicode.ToUpper(first))
+		name.WriteString(word[width:])
+	}
+	return name.String()
+}
+
+func isWordBreak(r rune) bool { return r == '_' || r == '-' }
+
+// Size returns the size of that name, or nil.
+func (k *Kernel) Size(name string) *Size {
+	if i := slices.IndexFunc(k.Sizes, func(s Size) bool { return s.Name.Text == name }); i >= 0 {
+		return &k.Sizes[i]
+	}
+	return nil
+}
+
+// OpenSizes lists the sizes that the caller chooses.
+func (k *Kernel) OpenSizes() []Size {
+	return slices.DeleteFunc(slices.Clone(k.Sizes), func(s Size) bool { return !s.Open })
+}
+
+// HasBatch reports whether the kernel runs over pages.
+func (k *Kernel) HasBatch() bool {
+	return slices.ContainsFunc(k.Args, func(a Arg) bool { return a.Batch })
+}

@@ -1,0 +1,122 @@
+package spec
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// decode returns a file as UTF-8 with no byte order mark and with \n line ends.
+func decode(data []byte) string {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	}
+	source := string(data)
+	if order != nil {
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = order.Uint16(data[2*i:])
+		}
+		source = string(utf16.Decode(units))
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
+}
+
+// document parses the file's one YAML document. It is nil after an error.
+func (r *reader) document(source string) *yaml.Node {
+	if !r.isText(source) {
+		return nil
+	}
+	var found *yaml.Node
+	for decoder := yaml.NewDecoder(strings.NewReader(source)); ; {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			if found == nil {
+				r.errs.Addf(diag.Pos{File: r.path, Line: 1, Col: 1}, "the spec is empty; it needs a list under kernels")
+			}
+			return found
+		case err != nil:
+			r.explain(err)
+			return nil
+		case len(doc.Content) == 0 || isNull(doc.Content[0]):
+		case found != nil:
+			r.errs.Addf(r.pos(doc.Content[0]), "a spec is one YAML document; move these kernels into the first, or into a file of their own")
+			return nil
+		default:
+			found = doc.Content[0]
+		}
+	}
+}
+
+// isText reports the first byte that YAML would refuse without saying where.
+func (r *reader) isText(source string) bool {
+	pos := diag.Pos{File: r.path, Line: 1, Col: 1}
+	for offset, char := range source {
+		switch {
+		case char == utf8.RuneError && !strings.HasPrefix(source[offset:], string(utf8.RuneError)):
+			r.errs.Addf(pos, "byte %#x is not UTF-8; save the file as UTF-8", source[offset])
+			return false
+		case char == '\n':
+			pos.Line, pos.Col = pos.Line+1, 1
+		case char < ' ' && char != '\t':
+			r.errs.Addf(pos, "control character %#x; save the file as UTF-8 text", char)
+			return false
+		default:
+			pos.Col++
+		}
+	}
+	return true
+}
+
+var yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// traps are the ways in which a sensible spec is bad YAML. Each pattern's group
+// is the place to point at.
+var traps = []struct {
+	symptom string
+	line    *regexp.Regexp
+	advice  string
+}{
+	{"", regexp.MustCompile(`^ *(\t)`), "YAML does not allow a tab in indentation; use spaces"},
+	{"expected ',' or '}'", regexp.MustCompile(`[{,] *\w+: *(?:[a-z]+ +)+(\[)`),
+		`inside { }, YAML reads [ as the start of a list; quote the form, as in {x: "in []T"}, or put each argument on a line of its own`},
+	{"mapping values are not allowed", regexp.MustCompile(`^[ -]*\w+: .*?(:)( |$)`),
+		`YAML reads ": " as the start of a mapping; quote the text, or write it on the lines below a |`},
+}
+
+// explain reports a YAML syntax error, with the mend where the cause is known.
+func (r *reader) explain(err error) {
+	message, line := err.Error(), 1
+	if match := yamlMessage.FindStringSubmatch(message); match != nil {
+		message = message[len(match[0]):]
+		if n, err := strconv.Atoi(match[1]); err == nil {
+			line = n
+		}
+	}
+	// The parser names the line where the construct began, or the one before it.
+	for _, trap := range traps {
+		for at := line; at <= min(line+1, len(r.lines)) && strings.Contains(message, trap.symptom); at++ {
+			text := string(r.lines[at-1])
+			if match := trap.line.FindStringSubmatchIndex(text); match != nil {
+				r.errs.Addf(diag.Pos{File: r.path, Line: at, Col: utf8.RuneCountInString(text[:match[2]]) + 1}, "%s", trap.advice)
+				return
+			}
+		}
+	}
+	r.errs.Addf(diag.Pos{File: r.path, Line: line, Col: 1}, "bad YAML: %s", message)
+}

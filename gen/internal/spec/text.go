@@ -1,0 +1,84 @@
+package spec
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// A Text is Go source from a spec, which knows where each of its bytes stood.
+type Text struct {
+	Value  string
+	start  diag.Pos
+	places []place // for each byte of Value
+}
+
+type place struct{ line, col int32 }
+
+// PosAt returns the place of the byte at an offset, or of the nearest one.
+func (t Text) PosAt(offset int) diag.Pos {
+	if len(t.places) == 0 {
+		return t.start
+	}
+	p := t.places[max(0, min(offset, len(t.places)-1))]
+	return diag.Pos{File: t.start.File, Line: int(p.line), Col: int(p.col)}
+}
+
+// locate finds a scalar's characters in the file. YAML's styles fold lines,
+// strip indentation and add escapes, but all keep the visible characters in
+// order, so one walk serves them all.
+func (r *reader) locate(node *yaml.Node) Text {
+	text := Text{Value: node.Value, start: r.pos(node), places: make([]place, len(node.Value))}
+	line, col := node.Line-1, node.Column-1
+	switch {
+	case node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		line, col = line+1, 0
+	case node.Anchor != "":
+		col += len("&") + utf8.RuneCountInString(node.Anchor)
+	}
+	last := place{int32(node.Line), int32(node.Column)}
+	for offset, char := range node.Value {
+		if unicode.IsSpace(char) {
+			last.col++
+		} else if foundLine, foundCol, ok := r.find(char, line, col); ok {
+			line, col = foundLine, foundCol+1
+			last = place{int32(line + 1), int32(col)}
+		}
+		for i := range utf8.RuneLen(char) {
+			text.places[min(offset+i, len(text.places)-1)] = last
+		}
+	}
+	return text
+}
+
+// find looks for char from a place on. It gives up after a few visible
+// characters, as char must then have been written as an escape.
+func (r *reader) find(char rune, line, col int) (foundLine, foundCol int, ok bool) {
+	patience := len(`\U0001F600"`)
+	for ; line < len(r.lines); line, col = line+1, 0 {
+		for ; col < len(r.lines[line]); col++ {
+			switch found := r.lines[line][col]; {
+			case found == char:
+				return line, col, true
+			case unicode.IsSpace(found):
+			case patience == 0:
+				return 0, 0, false
+			default:
+				patience--
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+func splitLines(source string) [][]rune {
+	var lines [][]rune
+	for line := range strings.SplitSeq(source, "\n") {
+		lines = append(lines, []rune(line))
+	}
+	return lines
+}

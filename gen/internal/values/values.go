@@ -1,0 +1,142 @@
+// Package values converts between elements in memory and how people give and
+// read them: text, random numbers and .npy files.
+package values
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+)
+
+// An Array is elements of one type, little-endian and in row-major order.
+type Array struct {
+	Type *ir.Type
+	Data []byte
+}
+
+// Len counts the elements.
+func (a Array) Len() int64 { return int64(len(a.Data)) / a.Type.Bytes }
+
+func (a Array) bits(i int64) uint64 {
+	var word [8]byte
+	copy(word[:], a.Data[i*a.Type.Bytes:][:a.Type.Bytes])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+func (a *Array) appendBits(bits uint64) {
+	a.Data = binary.LittleEndian.AppendUint64(a.Data, bits)[:int64(len(a.Data))+a.Type.Bytes]
+}
+
+// Int returns an element of an integer type.
+func (a Array) Int(i int64) int64 {
+	if unused := 64 - a.Type.Bits(); a.Type.Kind == ir.Signed {
+		return int64(a.bits(i)) << unused >> unused
+	}
+	return int64(a.bits(i))
+}
+
+// The 16-bit floats hide their bits, but are nothing else in memory.
+func half[T gpu.Float16 | gpu.BFloat16](bits uint16) T  { return *(*T)(unsafe.Pointer(&bits)) }
+func halfBits[T gpu.Float16 | gpu.BFloat16](f T) uint16 { return *(*uint16)(unsafe.Pointer(&f)) }
+
+func (a Array) float(i int64) float64 {
+	switch a.Type {
+	case ir.Float16:
+		return float64(half[gpu.Float16](uint16(a.bits(i))).Float32())
+	case ir.BFloat16:
+		return float64(half[gpu.BFloat16](uint16(a.bits(i))).Float32())
+	case ir.Float32:
+		return float64(math.Float32frombits(uint32(a.bits(i))))
+	}
+	return math.Float64frombits(a.bits(i))
+}
+
+func (a *Array) appendFloat(f float64) {
+	switch a.Type {
+	case ir.Float16:
+		a.appendBits(uint64(halfBits(gpu.ToFloat16(float32(f)))))
+	case ir.BFloat16:
+		a.appendBits(uint64(halfBits(gpu.ToBFloat16(float32(f)))))
+	case ir.Float32:
+		a.appendBits(uint64(math.Float32bits(float32(f))))
+	default:
+		a.appendBits(math.Float64bits(f))
+	}
+}
+
+// Text formats an element.
+func (a Array) Text(i int64) string {
+	switch a.Type.Kind {
+	case ir.Boolean:
+		return strconv.FormatBool(a.bits(i) != 0)
+	case ir.Signed:
+		return strconv.FormatInt(a.Int(i), 10)
+	case ir.Unsigned:
+		return strconv.FormatUint(a.bits(i), 10)
+	}
+	return strconv.FormatFloat(a.float(i), 'g', -1, int(max(32, a.Type.Bits())))
+}
+
+// Parse reads a list such as 1,2,3.
+func Parse(t *ir.Type, list string) (Array, error) {
+	a := Array{Type: t}
+	if strings.TrimSpace(list) == "" {
+		return a, nil
+	}
+	for text := range strings.SplitSeq(list, ",") {
+		if err := a.appendText(strings.TrimSpace(text)); errors.Is(err, strconv.ErrRange) {
+			return a, fmt.Errorf("%s does not fit %s", text, t.Name)
+		} else if err != nil {
+			return a, fmt.Errorf("%q is no %s", text, t.Name)
+		}
+	}
+	return a, nil
+}
+
+func (a *Array) appendText(text string) error {
+	switch width := int(a.Type.Bits()); a.Type.Kind {
+	case ir.Boolean:
+		truth, err := strconv.ParseBool(text)
+		a.appendBits(map[bool]uint64{true: 1}[truth])
+		return err
+	case ir.Signed:
+		n, err := strconv.ParseInt(text, 10, width)
+		a.appendBits(uint64(n))
+		return err
+	case ir.Unsigned:
+		n, err := strconv.ParseUint(text, 10, width)
+		a.appendBits(n)
+		return err
+	default:
+		f, err := strconv.ParseFloat(text, max(32, width))
+		a.appendFloat(f)
+		return err
+	}
+}
+
+// Zeros returns n zeros.
+func Zeros(t *ir.Type, n int64) Array { return Array{t, make([]byte, n*t.Bytes)} }
+
+// Random returns n floats from 0 up to 1, or integers from 1 to 100.
+func Random(t *ir.Type, n int64, source *rand.Rand) Array {
+	a := Array{t, make([]byte, 0, n*t.Bytes+8)}
+	for range n {
+		switch t.Kind {
+		case ir.Boolean:
+			a.appendBits(source.Uint64N(2))
+		case ir.Float:
+			a.appendFloat(float64(source.Float32()))
+		default:
+			a.appendBits(1 + source.Uint64N(100))
+		}
+	}
+	return a
+}

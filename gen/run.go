@@ -1,0 +1,164 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+	"github.com/kerngen/kerngen/gen/internal/values"
+)
+
+// RunOptions say what to run.
+type RunOptions struct {
+	Spec   string
+	Kernel string // by its name in the spec or in Go; the default is the first
+	Type   string // what T is; the default is the first that the kernel lists
+	Device string // as for gpu.Open
+	// Inputs holds arguments and open sizes by name. A value is a list such as
+	// 1,2,3 or the path of a .npy file. What is not given is random.
+	Inputs map[string]string
+	// Items is the item count where no input settles it. The default is about a million.
+	Items int64
+}
+
+// A Report is what Run did.
+type Report struct {
+	Kernel  string // its name, with the type and sizes
+	Device  gpu.DeviceInfo
+	Scalars []Values
+	Outputs []Values
+	Time    time.Duration // of one launch, the median of several
+	Bytes   int64         // that the launch must at least read and write
+}
+
+// Values are the elements of one argument.
+type Values struct {
+	Name  string
+	Shape []int64 // empty for a scalar
+	array values.Array
+}
+
+// Len counts the elements.
+func (v Values) Len() int64 { return v.array.Len() }
+
+// Text formats the element at an index in row-major order.
+func (v Values) Text(i int64) string { return v.array.Text(i) }
+
+// NPY returns the values as a .npy file.
+func (v Values) NPY() []byte { return v.array.EncodeNPY(v.Shape) }
+
+// Run generates, builds and executes one kernel. Only the Go device needs a Go toolchain.
+func Run(options RunOptions) (report *Report, err error) {
+	s := load(options.Spec)
+	if err := errors.Join(s.err, s.errs.Err()); err != nil {
+		return nil, err
+	}
+	k, err := chooseKernel(s.kernels, options.Kernel)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.Spec, err)
+	}
+	inputs, err := gather(k, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
+	}
+	dev, err := gpu.Open(options.Device)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, dev.Close()) }()
+	job, err := inputs.job(dev.Info().Memory)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
+	}
+	only := *k
+	only.Variants = []*plan.Variant{inputs.variant}
+	var result trial.Result
+	if dev.Info().ID == "go" {
+		result, err = runTwin(&only, job)
+	} else {
+		result, err = runSource(dev, &only, job)
+	}
+	if err != nil {
+		return nil, err
+	}
+	report = inputs.report(job, result)
+	report.Device = dev.Info()
+	return report, nil
+}
+
+func chooseKernel(kernels []*plan.Kernel, name string) (*plan.Kernel, error) {
+	i := slices.IndexFunc(kernels, func(k *plan.Kernel) bool { return name == "" || k.Name.Text == name || k.GoName() == name })
+	if i >= 0 {
+		return kernels[i], nil
+	}
+	var names []string
+	for _, k := range kernels {
+		names = append(names, k.Name.Text)
+	}
+	return nil, fmt.Errorf("no kernel %q%s", name, diag.Choices(name, names))
+}
+
+func noHeader(string) string { return "" }
+
+func runSource(dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
+	described, err := withSources(k)
+	if err != nil {
+		return trial.Result{}, err
+	}
+	return trial.Run(dev, described, job)
+}
+
+// withSources is the descriptor that the wrapper would hold, less the twins.
+func withSources(k *plan.Kernel) (*launch.Kernel, error) {
+	described := k.Describe()
+	for i, v := range k.Variants {
+		var cudaErr, openCLErr error
+		described.Variants[i].CUDA, cudaErr = render.Source(v, dialect.CUDA, noHeader)
+		described.Variants[i].OpenCL, openCLErr = render.Source(v, dialect.OpenCL, noHeader)
+		if err := errors.Join(cudaErr, openCLErr); err != nil {
+			return nil, err
+		}
+	}
+	return described, nil
+}
+
+func (in *inputs) report(job trial.Job, result trial.Result) *Report {
+	k := in.kernel
+	report := &Report{Kernel: k.Name.Text, Time: result.Time}
+	var bound []string
+	if job.Type != "" {
+		bound = append(bound, "T = "+job.Type)
+	}
+	for _, size := range k.Sizes {
+		bound = append(bound, fmt.Sprintf("%s = %d", size.Name.Text, in.integers[size.Name.Text]))
+	}
+	if bound != nil {
+		report.Kernel += " (" + strings.Join(bound, ", ") + ")"
+	}
+	for slot, arg := range k.Args {
+		at := len(k.OpenSizes()) + slot
+		array := values.Array{Type: in.variant.Stored(arg), Data: job.Operands[at].Data}
+		if job.Operands[at].Form == launch.Scalar {
+			report.Scalars = append(report.Scalars, Values{Name: arg.Name.Text, array: array})
+			continue
+		}
+		if arg.Reads() {
+			report.Bytes += int64(len(array.Data))
+		}
+		if arg.Writes() {
+			array.Data = result.Outputs[at]
+			report.Bytes += int64(len(array.Data))
+			report.Outputs = append(report.Outputs, Values{arg.Name.Text, in.shapes[slot], array})
+		}
+	}
+	return report
+}

@@ -1,0 +1,91 @@
+package gen
+
+import (
+	"bytes"
+	"embed"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+)
+
+// runTimeSource lets a twin be built anywhere, with no module and no network.
+//
+//go:embed gpu internal/trial
+var runTimeSource embed.FS
+
+const (
+	twinModule = "module github.com/kerngen/kerngen\n\ngo 1.25.0\n"
+	twinMain   = "package main\n\nimport \"github.com/kerngen/kerngen/gen/internal/trial\"\n\nfunc main() { trial.Serve(&%s) }\n"
+)
+
+// runTwin builds a program around a kernel's generated Go, and has it run the job.
+func runTwin(k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
+	tool, err := exec.LookPath("go")
+	if err != nil {
+		return result, fmt.Errorf("the Go device runs a kernel as Go code, so it needs the go command: %w", err)
+	}
+	root, err := os.MkdirTemp("", "kerngen-run-")
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
+	if err := writeTwinModule(root, k); err != nil {
+		return result, err
+	}
+	var input, output, complaints bytes.Buffer
+	if err := gob.NewEncoder(&input).Encode(job); err != nil {
+		return result, err
+	}
+	command := exec.Command(tool, "run", "-trimpath", "-buildvcs=false", "-mod=mod", "-tags=kerngen_goonly", "./gen/twin")
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = root, &input, &output, &complaints
+	command.Env = append(command.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	if err := command.Run(); err != nil {
+		return result, fmt.Errorf("%s on the Go device: %w\n%s", k.Name.Text, err, bytes.TrimSpace(complaints.Bytes()))
+	}
+	if err := gob.NewDecoder(&output).Decode(&result); err != nil {
+		return result, err
+	}
+	if result.Failure != "" {
+		return result, errors.New(result.Failure)
+	}
+	return result, nil
+}
+
+func writeTwinModule(root string, k *plan.Kernel) error {
+	files, err := renderFiles("main", []*plan.Kernel{k}, "kernel.go", noHeader)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(root, "gen", "twin")
+	if err := errors.Join(os.CopyFS(filepath.Dir(dir), runTimeSource), os.Mkdir(dir, 0o700)); err != nil {
+		return err
+	}
+	for _, file := range append(files, outdir.File{Name: "main.go", Data: fmt.Appendf(nil, twinMain, render.Variable(k.Kernel))}) {
+		if err := os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o600); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(root, "go.mod"), []byte(twinModule), 0o600)
+}
+
+// hostMemory is the memory of the Go device, which is the machine's own.
+func hostMemory() int64 {
+	dev, err := gpu.Open("go")
+	if err != nil {
+		return math.MaxInt64
+	}
+	memory := dev.Info().Memory
+	_ = dev.Close() // it holds nothing
+	return memory
+}
