@@ -96,7 +96,7 @@ func load(path string) *loaded {
 	}
 	file, errs := spec.Read(path, data)
 	library, libraryErrs := check.NewLibrary(file.Funcs)
-	s.errs = append(errs, libraryErrs...)
+	s.errs = slices.Concat(errs, libraryErrs)
 	if library == nil {
 		return s
 	}

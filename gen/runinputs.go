@@ -39,7 +39,7 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 	if i < 0 && k.Types == nil {
 		return nil, fmt.Errorf("the kernel has no T to be %s", options.Type)
 	} else if i < 0 {
-		return nil, fmt.Errorf("T cannot be %s%s", options.Type, diag.Choices(options.Type, k.Types))
+		return nil, fmt.Errorf("the kernel's T cannot be %s%s", options.Type, diag.Choices(options.Type, k.Types))
 	}
 	in.variant = k.Variants[i]
 	for _, name := range slices.Sorted(maps.Keys(options.Inputs)) {

@@ -1,6 +1,6 @@
 // Package outdir keeps a folder in step with generated files. A file's first
-// line says which spec it came from and under what name, so several
-// go:generate lines can share a folder, and a copy under another name is the user's.
+// line says which spec it came from and under what name, so several go:generate
+// lines can share a folder, and a copy under another name is the user's.
 package outdir
 
 import (
@@ -64,8 +64,8 @@ func resolve(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if real, err := filepath.EvalSymlinks(absolute); err == nil || filepath.Dir(absolute) == absolute {
-		return real, err
+	if target, err := filepath.EvalSymlinks(absolute); err == nil || filepath.Dir(absolute) == absolute {
+		return target, err
 	}
 	parent, err := resolve(filepath.Dir(absolute))
 	return filepath.Join(parent, filepath.Base(absolute)), err

@@ -72,7 +72,7 @@ func splitNPY(file []byte) (header string, data []byte, err error) {
 	if !ok || len(rest) < 6 {
 		return "", nil, errors.New("it is not a .npy file")
 	}
-	length := 0
+	var length int
 	switch version := rest[0]; version {
 	case 1:
 		length, rest = int(binary.LittleEndian.Uint16(rest[2:])), rest[4:]
