@@ -1,4 +1,4 @@
-// Package gputest runs a test on every device.
+// Package gputest runs a test on every device, and makes and checks its buffers.
 //
 // KERNGEN_TEST_DEVICES, a list such as "cuda,opencl:0,go", restricts the devices
 // and makes a missing one a failure. Without it, a missing OpenCL device is a
@@ -25,10 +25,77 @@ const asGPUVariable = "KERNGEN_OPENCL_AS_GPU"
 // must undo any setting. A fault that it leaves for Sync is discarded.
 func Each(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
 	t.Helper()
-	targets, err := shared()
+	each(t, func(t *testing.T, target target) { test(t, target.dev) })
+}
+
+// Parallel is like Each, but runs beside other tests. These share the device's
+// queue, so a test of what Sync returns needs a stream of its own.
+func Parallel(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
+	t.Helper()
+	t.Parallel()
+	each(t, func(t *testing.T, target target) {
+		t.Parallel()
+		test(t, target.dev)
+	})
+}
+
+// Private is like Parallel, but opens each device anew, so the test may change
+// its settings.
+func Private(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
+	t.Helper()
+	t.Parallel()
+	each(t, func(t *testing.T, target target) {
+		t.Parallel()
+		dev, err := open(target.dev.Info().ID, target.asGPU)
+		Must(t, err)
+		t.Cleanup(func() { Must(t, dev.Close()) })
+		test(t, dev)
+	})
+}
+
+// IsGPU reports whether dev is a real GPU, on which a test can afford more.
+func IsGPU(dev *gpu.Device) bool { return dev.Info().Kind == "GPU" }
+
+// NeedGPU skips the test unless dev is a real GPU with this many bytes of memory.
+func NeedGPU(t *testing.T, dev *gpu.Device, bytes int64) {
+	t.Helper()
+	if !IsGPU(dev) || dev.Info().Memory < bytes {
+		t.Skipf("needs a GPU with %d MiB", bytes>>20)
+	}
+}
+
+// Must ends the test if err is not nil.
+func Must(t testing.TB, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Fails checks that err is a kind of want, and that its message has each part.
+func Fails(t testing.TB, err, want error, parts ...string) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Errorf("got %v, want %v", err, want)
+		return
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) {
+			t.Errorf("%q does not mention %q", err, part)
+		}
+	}
+}
+
+type target struct {
+	name  string
+	dev   *gpu.Device
+	asGPU bool
+}
+
+func each(t *testing.T, test func(*testing.T, target)) {
+	t.Helper()
+	targets, err := shared()
+	Must(t, err)
 	for _, target := range targets {
 		t.Run(target.name, func(t *testing.T) {
 			t.Cleanup(func() {
@@ -36,29 +103,24 @@ func Each(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
 					t.Errorf("after the test: %v", err)
 				}
 			})
-			test(t, target.dev)
+			test(t, target)
 		})
 	}
 }
 
-type target struct {
-	name string
-	dev  *gpu.Device
-}
-
 var shared = sync.OnceValues(func() (targets []target, err error) {
 	for _, name := range names() {
-		dev, err := gpu.Open(name)
+		dev, err := open(name, false)
 		if err != nil {
 			return nil, err
 		}
 		info := dev.Info()
-		targets = append(targets, target{info.ID, dev})
+		targets = append(targets, target{info.ID, dev, false})
 		if strings.HasPrefix(info.ID, "opencl") && info.Kind == "CPU" {
-			if dev, err = openAsGPU(info.ID); err != nil {
+			if dev, err = open(info.ID, true); err != nil {
 				return nil, err
 			}
-			targets = append(targets, target{info.ID + "-as-gpu", dev})
+			targets = append(targets, target{info.ID + "-as-gpu", dev, true})
 		}
 	}
 	return targets, nil
@@ -81,7 +143,15 @@ func names() (names []string) {
 	return names
 }
 
-func openAsGPU(id string) (*gpu.Device, error) {
+// opening guards the environment variable, which Open reads.
+var opening sync.Mutex
+
+func open(id string, asGPU bool) (*gpu.Device, error) {
+	opening.Lock()
+	defer opening.Unlock()
+	if !asGPU {
+		return gpu.Open(id)
+	}
 	previous := os.Getenv(asGPUVariable)
 	if err := os.Setenv(asGPUVariable, "1"); err != nil {
 		return nil, err

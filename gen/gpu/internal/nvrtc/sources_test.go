@@ -1,49 +1,196 @@
-package nvrtc
+package nvrtc_test
 
 import (
-	"errors"
-	"io/fs"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
+	"github.com/kerngen/kerngen/gen/gpu/internal/nvrtc"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 )
 
-// A generated source compiles as it stands, with its default plan.
+var generated = flag.String("generated", filepath.Join("..", "..", "..", "..", "generated"), "the `folder` whose CUDA sources to compile")
+
+// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
+// it stands, and for every other plan that CUDA may choose.
 func TestGeneratedSourcesCompile(t *testing.T) {
-	c := find(t)
-	target, err := c.Target(90)
-	if err != nil {
+	c, err := nvrtc.Find(0)
+	if err != nil && os.Getenv("CI") != "" && dynlib.Unavailable == nil {
 		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
 	}
-	repository := os.DirFS(filepath.Join("..", "..", "..", ".."))
-	paths := slices.Concat(cudaSources(t, repository, "generated"), cudaSources(t, repository, "gen/testdata/suite"))
-	if len(paths) == 0 {
+	if _, err := os.Stat(*generated); err != nil {
 		t.Skip("the repository's sources are not here")
 	}
+	variants := readVariants(t, *generated)
+	paths, err := filepath.Glob(filepath.Join(*generated, "*_gen.cu"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no sources in %s: %v", *generated, err)
+	}
 	for _, path := range paths {
-		t.Run(path, func(t *testing.T) {
-			t.Parallel()
-			source, err := fs.ReadFile(repository, path)
-			if err != nil {
-				t.Fatal(err)
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		preambles := variants[filepath.Base(path)].preambles(t)
+		if len(preambles) == 0 {
+			t.Errorf("%s has no plan for CUDA", path)
+		}
+		for index, preamble := range preambles {
+			if slices.Contains(strings.FieldsFunc(string(source), isLineEnd), fmt.Sprint("#define KG_PLAN ", index)) {
+				preamble = ""
 			}
-			if _, err := c.Compile(string(source), target); err != nil {
-				t.Error(err)
-			}
-		})
+			t.Run(fmt.Sprint(filepath.Base(path), "/", index), func(t *testing.T) {
+				t.Parallel()
+				if _, err := c.Compile(preamble+string(source), nvrtc.Target{Arch: 90}); err != nil {
+					t.Errorf("%s%v", preamble, err)
+				}
+			})
+		}
 	}
 }
 
-func cudaSources(t *testing.T, repository fs.FS, folder string) (paths []string) {
-	err := fs.WalkDir(repository, folder, func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(path) == ".cu" {
-			paths = append(paths, path)
-		}
-		return err
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
+
+// A variant is the syntax of a launch.Variant and of its kernel. The descriptors
+// are private to their package, so they are read from its source.
+type variant struct{ kernel, literal ast.Expr }
+
+// readVariants finds the variant that embeds each file.
+func readVariants(t *testing.T, dir string) map[string]variant {
+	paths, err := filepath.Glob(filepath.Join(dir, "*_gen.go"))
+	if err != nil {
 		t.Fatal(err)
 	}
-	return paths
+	embedded, byName := map[string]string{}, map[string]variant{}
+	for _, path := range paths {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(file) {
+			if decl, ok := node.(*ast.GenDecl); ok && decl.Doc != nil {
+				if name, ok := strings.CutPrefix(decl.Doc.List[len(decl.Doc.List)-1].Text, "//go:embed "); ok {
+					embedded[name] = text(decl.Specs[0].(*ast.ValueSpec).Names[0])
+				}
+			} else if kernel, ok := node.(*ast.CompositeLit); ok {
+				for _, literal := range list(kernel, "Variants") {
+					byName[text(field(literal, "CUDA"))] = variant{kernel, literal}
+				}
+			}
+		}
+	}
+	variants := map[string]variant{}
+	for file, name := range embedded {
+		variants[file] = byName[name]
+	}
+	return variants
+}
+
+func field(literal ast.Expr, name string) ast.Expr {
+	for _, element := range elements(literal) {
+		if pair, ok := element.(*ast.KeyValueExpr); ok && text(pair.Key) == name {
+			return pair.Value
+		}
+	}
+	return nil
+}
+
+func list(literal ast.Expr, name string) []ast.Expr { return elements(field(literal, name)) }
+
+func elements(e ast.Expr) []ast.Expr {
+	if literal, ok := e.(*ast.CompositeLit); ok {
+		return literal.Elts
+	}
+	return nil
+}
+
+func text(e ast.Expr) string {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.BasicLit:
+		if s, err := strconv.Unquote(e.Value); err == nil {
+			return s
+		}
+		return e.Value
+	}
+	return ""
+}
+
+func number(e ast.Expr) int64 {
+	n, _ := strconv.ParseInt(text(e), 10, 64) // a field that is left out is 0
+	return n
+}
+
+// preambles tries many launches, and returns the launcher's lines for each plan
+// that one of them chooses.
+func (v variant) preambles(t *testing.T) map[int]string {
+	found := map[int]string{}
+	plans := list(v.literal, "Plans")
+	for _, scratch := range []int64{256 << 20, 1} {
+		for size := int64(3); size < 1<<24; size += size/4 + 1 {
+			for _, items := range []int64{size, 1 << 33} {
+				known := v.values(size, items, scratch)
+				index := slices.IndexFunc(plans, func(plan ast.Expr) bool {
+					when := field(plan, "When")
+					return when == nil || evaluate(t, text(when), known, size) != 0
+				})
+				if index < 0 || found[index] != "" {
+					continue
+				}
+				found[index] = fmt.Sprintf("#define KG_PLAN %d\n", index)
+				for _, constant := range list(plans[index], "Constants") {
+					name, value, _ := strings.Cut(text(constant), " = ")
+					known["$"+name] = evaluate(t, value, known, size)
+					found[index] += fmt.Sprintf("#define %s %d\n", name, known["$"+name])
+				}
+			}
+		}
+	}
+	return found
+}
+
+// values describes a typical GPU, with each open size as near to size as it can be.
+func (v variant) values(size, items, scratch int64) map[string]int64 {
+	known := map[string]int64{
+		"$cuda": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
+		"$scratchLimit": scratch, "$items": items,
+	}
+	for i, open := range list(v.kernel, "Sizes") {
+		value := number(list(v.literal, "Sizes")[i])
+		if value == 0 {
+			value = min(max(size, number(field(open, "Min"))), number(field(open, "Max")))
+		}
+		known[text(field(open, "Name"))] = value
+	}
+	return known
+}
+
+// evaluate takes a name that is not known, such as an extent, to have the value other.
+func evaluate(t *testing.T, source string, known map[string]int64, other int64) int64 {
+	f, err := formula.Parse(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f = f.Fold(known)
+	rest := map[string]int64{}
+	for _, name := range f.Names() {
+		rest[name] = other
+	}
+	value, ok := f.Fold(rest).Constant()
+	if !ok {
+		t.Fatalf("%s has no value", source)
+	}
+	return value
 }

@@ -1,0 +1,111 @@
+package gputest
+
+import (
+	"math/rand/v2"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+)
+
+// Lengths are item counts around the edges of packs, groups and tiles.
+var Lengths = []int{0, 1, 2, 3, 17, 255, 256, 257, 2047, 2048, 2049, 8192, 70001}
+
+// Offsets make views that are aligned for vector access, and that are not.
+var Offsets = []int{0, 1}
+
+// Random returns n values that depend only on the seed. Integers cover their
+// type's whole range, and floats lie between -1 and 1.
+func Random[T gpu.Element](seed uint64, n int) []T {
+	source := rand.New(rand.NewPCG(seed, 0))
+	return Make(n, func(int) (v T) {
+		bits := source.Uint64()
+		fraction := float64(int64(bits)) / (1 << 63)
+		switch p := any(&v).(type) {
+		case *bool:
+			*p = bits&1 == 1
+		case *int8:
+			*p = int8(bits)
+		case *int16:
+			*p = int16(bits)
+		case *int32:
+			*p = int32(bits)
+		case *int64:
+			*p = int64(bits)
+		case *uint8:
+			*p = uint8(bits)
+		case *uint16:
+			*p = uint16(bits)
+		case *uint32:
+			*p = uint32(bits)
+		case *uint64:
+			*p = bits
+		default:
+			v = FromFloat[T](fraction)
+		}
+		return v
+	})
+}
+
+// Make returns f(0) to f(n-1).
+func Make[T any](n int, f func(i int) T) []T {
+	values := make([]T, n)
+	for i := range values {
+		values[i] = f(i)
+	}
+	return values
+}
+
+// FromFloat rounds x to T, which is one of the four float types.
+func FromFloat[T gpu.Element](x float64) T {
+	var v any = x
+	switch any(*new(T)).(type) {
+	case gpu.Float16:
+		v = gpu.ToFloat16(float32(x))
+	case gpu.BFloat16:
+		v = gpu.ToBFloat16(float32(x))
+	case float32:
+		v = float32(x)
+	}
+	return v.(T)
+}
+
+// ToFloat widens v, which is of one of the four float types.
+func ToFloat[T gpu.Element](v T) float64 {
+	x, ok := asFloat(v)
+	if !ok {
+		panic("gputest: not a float")
+	}
+	return x
+}
+
+func asFloat[T gpu.Element](v T) (float64, bool) {
+	switch x := any(v).(type) {
+	case gpu.Float16:
+		return float64(x.Float32()), true
+	case gpu.BFloat16:
+		return float64(x.Float32()), true
+	case float32:
+		return float64(x), true
+	case float64:
+		return x, true
+	}
+	return 0, false
+}
+
+// Systems returns n×n linear systems a·x = b with their solutions. They are well
+// conditioned, but their first pivot is zero unless rows are swapped.
+func Systems[T float32 | float64](count, n int) (a, b []T, x []float64) {
+	a, b, x = Random[T](1, count*n*n), make([]T, count*n), Random[float64](2, count*n)
+	for i := range b {
+		system, row := i/n, a[i*n:][:n]
+		if i%n == 0 {
+			row[0] = 0
+		}
+		row[(i+1)%n] = T(2 * n)
+		var sum float64
+		for j, v := range row {
+			sum += float64(v) * x[system*n+j]
+		}
+		b[i] = T(sum)
+	}
+	return a, b, x
+}
