@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,9 +17,26 @@ func Choices(word string, allowed []string) string {
 
 // NearMiss ends a message with the word that was probably meant, or is empty.
 func NearMiss(word string, allowed []string) string {
+	if meant := Meant(word, allowed); meant != "" {
+		return fmt.Sprintf("; did you mean %s?", meant)
+	}
+	return ""
+}
+
+// habits are words from C and NumPy, which spelling alone would match wrongly or not at all.
+var habits = map[string]string{
+	"input": "in", "output": "out", "half": "float16", "float": "float32", "double": "float64", "byte": "uint8",
+	"f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64", "dtype": "type", "functions": "funcs",
+}
+
+// Meant returns the allowed word that was probably meant, or "".
+func Meant(word string, allowed []string) string {
 	const longestWord = 64
 	if len(word) > longestWord {
 		return ""
+	}
+	if usual, ok := habits[word]; ok && slices.Contains(allowed, usual) {
+		return usual
 	}
 	best, least := "", (len(word)+1)/3+1
 	for _, candidate := range allowed {
@@ -26,10 +44,7 @@ func NearMiss(word string, allowed []string) string {
 			best, least = candidate, d
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %s?", best)
+	return best
 }
 
 // distance counts the insertions, deletions, changes and swaps that turn a into b.

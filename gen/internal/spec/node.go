@@ -104,7 +104,7 @@ func (r *reader) spend(node *yaml.Node) bool {
 }
 
 // fields hands each entry of a mapping to the function for its key, and
-// returns the keys that were there.
+// returns the keys that were there, if only misspelt.
 func (r *reader) fields(node *yaml.Node, what string, known []field) map[string]bool {
 	present := map[string]bool{}
 	for _, e := range r.mapping(node, what) {
@@ -117,6 +117,7 @@ func (r *reader) fields(node *yaml.Node, what string, known []field) map[string]
 				keys = append(keys, f.key)
 			}
 			r.errs.Addf(e.key.Pos, "unknown key %q in %s%s", e.key.Text, what, diag.Choices(e.key.Text, keys))
+			present[diag.Meant(e.key.Text, keys)] = true
 		case isNull(e.value):
 			r.errs.Addf(e.key.Pos, "%s has no value", e.key.Text)
 		default:
@@ -154,10 +155,10 @@ func (r *reader) word(node *yaml.Node, what string) (Word, bool) {
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		r.errs.Addf(r.pos(node), "%s must be a single value, not a list or mapping", what)
-	case strings.TrimSpace(node.Value) == "":
-		r.errs.Addf(r.pos(node), "%s is empty", what)
 	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
 		r.errs.Addf(r.pos(node), "YAML reads %s as a tag; quote the text", node.Tag)
+	case strings.TrimSpace(node.Value) == "":
+		r.errs.Addf(r.pos(node), "%s is empty", what)
 	default:
 		return Word{strings.TrimSpace(node.Value), r.pos(node)}, true
 	}
@@ -168,7 +169,12 @@ func (r *reader) text(node *yaml.Node, what string) Text {
 	if _, ok := r.word(node, what); !ok {
 		return Text{}
 	}
-	return r.locate(node)
+	text := r.locate(node)
+	if pos, ok := text.lostLineEnd(); ok && node.Style&yaml.LiteralStyle == 0 {
+		r.errs.Addf(pos, "YAML joins this line to the one before; to keep the lines of Go apart, write them below a |")
+		return Text{}
+	}
+	return text
 }
 
 func (r *reader) choice(node *yaml.Node, what string, allowed ...string) Word {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -51,7 +52,7 @@ func (r *reader) document(source string) *yaml.Node {
 			}
 			return found
 		case err != nil:
-			r.explain(err)
+			r.explain(source, err)
 			return nil
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
 		case found != nil:
@@ -93,30 +94,61 @@ var traps = []struct {
 	advice  string
 }{
 	{"", regexp.MustCompile(`^ *(\t)`), "YAML does not allow a tab in indentation; use spaces"},
-	{"expected ',' or '}'", regexp.MustCompile(`[{,] *\w+: *(?:[a-z]+ +)+(\[)`),
+	{"", regexp.MustCompile(`^[ -]*(?:\w+:)?(\x{A0})`), "this is a no-break space; use a plain one"},
+	{"cannot start any token", regexp.MustCompile("^ *(```)"), "this is a Markdown fence, not YAML; remove the line"},
+	{"expected ',' or '}'", regexp.MustCompile(`(?:^|[{,]) *\w+: *(?:[a-z]+ +)+(\[)`),
 		`inside { }, YAML reads [ as the start of a list; quote the form, as in {x: "in []T"}, or put each argument on a line of its own`},
-	{"mapping values are not allowed", regexp.MustCompile(`^[ -]*\w+: .*?(:)( |$)`),
+	{"did not find expected", regexp.MustCompile(`\w: +(\[)[^\]]*\][\w\[]`),
+		"YAML reads [ as the start of a list; start a buffer's form with its mode, as in: in []T, and quote other text"},
+	{"mapping values are not allowed", regexp.MustCompile(`^[ -]*(?:\w+: .*?|case .*?)(:)( |$)`),
 		`YAML reads ": " as the start of a mapping; quote the text, or write it on the lines below a |`},
+	{"", regexp.MustCompile(`^[ -]*\w+(:)[^\s=]`), "YAML needs a space after the colon"},
+	{"unknown anchor", regexp.MustCompile(`(\*)[\w-]`), "YAML reads * as an alias, and no anchor above has this name"},
+	{"unexpected end of stream", regexp.MustCompile(`(?:^|[:,\[{-]) *(["'])`), "this quote is never closed"},
 }
 
 // explain reports a YAML syntax error, with the mend where the cause is known.
-func (r *reader) explain(err error) {
-	message, line := err.Error(), 1
+func (r *reader) explain(source string, err error) {
+	message, named := err.Error(), 1
 	if match := yamlMessage.FindStringSubmatch(message); match != nil {
 		message = message[len(match[0]):]
 		if n, err := strconv.Atoi(match[1]); err == nil {
-			line = n
+			named = min(n, len(r.lines))
 		}
 	}
-	// The parser names the line where the construct began, or the one before it.
-	for _, trap := range traps {
-		for at := line; at <= min(line+1, len(r.lines)) && strings.Contains(message, trap.symptom); at++ {
-			text := string(r.lines[at-1])
-			if match := trap.line.FindStringSubmatchIndex(text); match != nil {
-				r.errs.Addf(diag.Pos{File: r.path, Line: at, Col: utf8.RuneCountInString(text[:match[2]]) + 1}, "%s", trap.advice)
+	line := failingLine(source, named, err)
+	at := func(line, offset int) diag.Pos {
+		return diag.Pos{File: r.path, Line: line, Col: utf8.RuneCountInString(string(r.lines[line-1])[:offset]) + 1}
+	}
+	// A plain value runs on, so the parser may stumble only on the line after the mistake.
+	for _, suspect := range []int{line, max(line-1, 1)} {
+		for _, trap := range traps {
+			match := trap.line.FindStringSubmatchIndex(string(r.lines[suspect-1]))
+			if match != nil && strings.Contains(message, trap.symptom) {
+				r.errs.Addf(at(suspect, match[2]), "%s", trap.advice)
 				return
 			}
 		}
 	}
-	r.errs.Addf(diag.Pos{File: r.path, Line: line, Col: 1}, "bad YAML: %s", message)
+	if misaligned.MatchString(message) {
+		message += "; check that this line is indented like its neighbours"
+	}
+	text := string(r.lines[line-1])
+	r.errs.Addf(at(line, len(text)-len(strings.TrimLeft(text, " "))), "bad YAML: %s", message)
+}
+
+var misaligned = regexp.MustCompile(`expected key|expected '-'|mapping values are not allowed`)
+
+// failingLine finds the shortest run of lines that fails as the whole file does.
+// The parser itself names the line where the enclosing construct began, or none.
+func failingLine(source string, from int, failure error) int {
+	lines := strings.SplitAfter(source, "\n")
+	return from + sort.Search(len(lines)-from, func(i int) bool {
+		decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines[:from+i], "")))
+		for {
+			if err := decoder.Decode(new(yaml.Node)); err != nil {
+				return err.Error() == failure.Error()
+			}
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,6 +27,31 @@ func (t Text) PosAt(offset int) diag.Pos {
 	}
 	p := t.places[max(0, min(offset, len(t.places)-1))]
 	return diag.Pos{File: t.start.File, Line: int(p.line), Col: int(p.col)}
+}
+
+// statementEnd matches a line that Go would end with a semicolon.
+var statementEnd = regexp.MustCompile(`([\pL\d_)\]}]|\+\+|--)$`)
+
+// lostLineEnd finds a line that YAML has folded into the statement or comment before it.
+func (t Text) lostLineEnd() (diag.Pos, bool) {
+	start, end := 0, 0 // of the visible text on the current line of the file
+	for offset, char := range t.Value {
+		if char == '\n' {
+			start, end = offset+1, offset+1
+		}
+		if unicode.IsSpace(char) {
+			continue
+		}
+		if start < end && end < offset && t.places[offset].line != t.places[end-1].line {
+			line := t.Value[start:end]
+			if strings.Contains(line, "//") || statementEnd.MatchString(line) && (unicode.IsLetter(char) || char == '_') {
+				return t.PosAt(offset), true
+			}
+			start = offset
+		}
+		end = offset + utf8.RuneLen(char)
+	}
+	return diag.Pos{}, false
 }
 
 // locate finds a scalar's characters in the file. YAML's styles fold lines,
