@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -64,10 +63,8 @@ func expandPath(path string) ([]string, error) {
 		if candidates, err = filepath.Glob(path); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: no such file or folder", path)
 	default:
-		return nil, err
+		return nil, diag.AtPath(path, err)
 	}
 	specs := slices.DeleteFunc(candidates, func(file string) bool {
 		extension := strings.ToLower(filepath.Ext(file))
@@ -91,7 +88,7 @@ func load(path string) *loaded {
 	s := &loaded{path: path}
 	data, err := readAtMost(path, spec.MaxFileBytes+1)
 	if err != nil {
-		s.err = err
+		s.err = diag.AtPath(path, err)
 		return s
 	}
 	file, errs := spec.Read(path, data)

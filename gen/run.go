@@ -26,7 +26,7 @@ type RunOptions struct {
 	// Inputs holds arguments and open sizes by name. A value is a list such as
 	// 1,2,3 or the path of a .npy file. What is not given is random.
 	Inputs map[string]string
-	// Items is the item count where no input settles it. The default is about a million.
+	// Items is the item count. If it is 0 the inputs settle it, or else it is about a million.
 	Items int64
 }
 
@@ -58,6 +58,9 @@ func (v Values) NPY() []byte { return v.array.EncodeNPY(v.Shape) }
 
 // Run generates, builds and executes one kernel. Only the Go device needs a Go toolchain.
 func Run(options RunOptions) (report *Report, err error) {
+	if options.Items < 0 {
+		return nil, fmt.Errorf("the item count %d is negative", options.Items)
+	}
 	s := load(options.Spec)
 	if err := errors.Join(s.err, s.errs.Err()); err != nil {
 		return nil, err

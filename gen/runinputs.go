@@ -1,17 +1,15 @@
 package gen
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
-	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -19,9 +17,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/trial"
 	"github.com/kerngen/kerngen/gen/internal/values"
 )
-
-// defaultElements is about how long Run makes the longest buffer when nothing says.
-const defaultElements = 1 << 20
 
 // inputs are the arguments of a run, as given or as made up.
 type inputs struct {
@@ -47,6 +42,7 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 			return nil, fmt.Errorf("input %s: %w", name, err)
 		}
 	}
+	in.learnExtents()
 	for _, size := range k.Sizes {
 		if _, ok := in.integers[size.Name.Text]; !ok {
 			in.integers[size.Name.Text] = append(slices.Clip(size.Values), max(size.Min, min(size.Max, 16)))[0]
@@ -56,7 +52,10 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 	if i = slices.IndexFunc(k.Variants, in.fits); i >= 0 {
 		in.variant = k.Variants[i]
 	}
-	return in, in.settleGrid(options.Items)
+	if err := in.settleGrid(options.Items); err != nil {
+		return nil, err
+	}
+	return in, in.checkShapes()
 }
 
 func (in *inputs) fits(v *plan.Variant) bool {
@@ -83,6 +82,9 @@ func (in *inputs) read(name, text string) error {
 		}
 	}
 	if !slices.Contains(names, name) {
+		if names == nil {
+			return errors.New("the kernel takes no inputs")
+		}
 		return fmt.Errorf("the kernel reads nothing of that name%s", diag.Choices(name, names))
 	}
 	array, err := readValues(t, text)
@@ -104,7 +106,7 @@ func readValues(t *ir.Type, text string) (values.Array, error) {
 	}
 	file, err := os.ReadFile(text)
 	if err != nil {
-		return values.Array{}, err
+		return values.Array{}, diag.AtPath(text, err)
 	}
 	array, err := values.DecodeNPY(t, file)
 	if err != nil {
@@ -113,85 +115,20 @@ func readValues(t *ir.Type, text string) (values.Array, error) {
 	return array, err
 }
 
-func (in *inputs) evaluate(f *formula.Formula) (int64, error) {
-	folded := f.Fold(in.integers)
-	if n, ok := folded.Constant(); ok && n >= 0 {
-		return n, nil
-	}
-	return 0, fmt.Errorf("%s is %s, which is no length", f, folded)
-}
-
-// settleGrid takes the item count from a given buffer if there is one, and
-// makes up the extents that are not given to suit it.
-func (in *inputs) settleGrid(wanted int64) error {
-	longest, items := int64(1), int64(-1)
+// largestInteger keeps random integers usable as indexes of the kernel's tables.
+func (in *inputs) largestInteger() int64 {
+	largest := int64(100)
 	for _, arg := range in.kernel.Args {
-		if !arg.PerItem() && arg.Mode != spec.Window {
+		if arg.Mode != spec.Lookup && arg.Mode != spec.Accum {
 			continue
 		}
-		length, err := in.evaluate(plan.Product(ownDims(arg)))
-		if err != nil {
-			return err
-		}
-		longest = max(longest, length)
-		if array, ok := in.given[arg.Name.Text]; ok && items < 0 {
-			items = array.Len() / max(length, 1)
+		if array, ok := in.given[arg.Name.Text]; ok {
+			largest = min(largest, array.Len()-1)
+		} else if shape, err := in.shapeOf(arg); err == nil {
+			largest = min(largest, product(shape)-1)
 		}
 	}
-	if items < 0 {
-		items = cmp.Or(wanted, max(1, defaultElements/longest))
-	}
-	in.grid = []int64{items}
-	if in.kernel.Shape == nil {
-		return nil
-	}
-	free := 0
-	for _, extent := range in.kernel.Shape {
-		if n, known := extent.Fold(in.integers).Constant(); known {
-			items /= max(n, 1)
-		} else {
-			free++
-		}
-	}
-	for _, name := range plan.Product(in.kernel.Shape).Fold(in.integers).Names() {
-		in.integers[name] = int64(math.Round(math.Pow(float64(items), 1/float64(max(free, 1)))))
-	}
-	in.grid = nil
-	for _, extent := range in.kernel.Shape {
-		n, err := in.evaluate(extent.Formula)
-		if err != nil {
-			return err
-		}
-		in.grid = append(in.grid, n)
-	}
-	return nil
-}
-
-// ownDims are the extents that an argument's buffer has beside the grid's.
-func ownDims(arg spec.Arg) []spec.Expr {
-	if arg.Mode == spec.Window {
-		return nil
-	}
-	return arg.Dims
-}
-
-// shapeOf is an argument's shape. A lookup that is not given gets an entry for each item.
-func (in *inputs) shapeOf(arg spec.Arg) ([]int64, error) {
-	var shape []int64
-	if arg.Slice || arg.Mode == spec.Window {
-		shape = slices.Clone(in.grid)
-	}
-	if n := len(shape); n > 1 && arg.Writes() && in.kernel.Op.Name == "transpose" {
-		shape[n-2], shape[n-1] = shape[n-1], shape[n-2]
-	}
-	for _, dim := range ownDims(arg) {
-		n, err := in.evaluate(dim.Formula)
-		if err != nil {
-			return nil, err
-		}
-		shape = append(shape, n)
-	}
-	return shape, nil
+	return max(largest, 0)
 }
 
 // job makes up what is not given, in no more than so many bytes.
@@ -229,7 +166,7 @@ func (in *inputs) job(memory int64) (trial.Job, error) {
 		case !arg.Reads() || arg.Mode == spec.Accum:
 			array = values.Zeros(t, int64(count))
 		default:
-			array = values.Random(t, int64(count), source)
+			array = values.Random(t, int64(count), in.largestInteger(), source)
 		}
 		in.shapes[slot] = shape
 		job.Operands = append(job.Operands, trial.Operand{Type: t.Name, Form: param.Form, Data: array.Data, Written: arg.Writes()})

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -23,19 +19,19 @@ var runCommand = command{
 		flags.StringVarP(&options.Kernel, "kernel", "k", "", "the `KERNEL` to run (default: the first)")
 		flags.StringVarP(&options.Type, "type", "t", "", "the `TYPE` that T is (default: the first listed)")
 		flags.StringVarP(&options.Device, "device", "d", "", "the `DEVICE`, such as cuda, opencl:1 or go (default: the best)")
-		flags.Int64VarP(&options.Items, "items", "n", 0, "the item `COUNT` if no input gives it (default: about a million)")
+		flags.Int64VarP(&options.Items, "items", "n", 0, "the item `COUNT` (default: that of the inputs, or about a million)")
 		inputs := flags.StringArray("in", nil, "an argument or open size as `NAME=VALUE`, with VALUE 1,2,3 or a .npy file; the rest is random")
 		outputs := flags.StringArray("out", nil, "an output to save in .npy format, as `NAME=FILE`")
 		return func(operands []string, out *strings.Builder) error {
 			if len(operands) != 1 {
 				return usagef("want one spec, not %d", len(operands))
 			}
-			if options.Items < 0 {
-				return usagef("the item count is negative")
+			if flags.Changed("items") && options.Items < 1 {
+				return usagef("the item count must be at least 1")
 			}
 			given, inErr := pairs("--in", *inputs)
 			files, outErr := pairs("--out", *outputs)
-			if err := errors.Join(inErr, outErr); err != nil {
+			if err := cmp.Or(inErr, outErr, checkFiles(files)); err != nil {
 				return err
 			}
 			options.Spec, options.Inputs = operands[0], given
@@ -43,8 +39,11 @@ var runCommand = command{
 			if err != nil {
 				return err
 			}
+			if err := save(report.Outputs, files); err != nil {
+				return err
+			}
 			printReport(report, out)
-			return save(report.Outputs, files)
+			return nil
 		}
 	},
 }
@@ -91,39 +90,4 @@ func shortened(v gen.Values) string {
 		return fmt.Sprintf("[%s] (%d values)", strings.Join(texts, " "), v.Len())
 	}
 	return "[" + strings.Join(texts, " ") + "]"
-}
-
-func save(outputs []gen.Values, files map[string]string) error {
-	byName := map[string]gen.Values{}
-	for _, output := range outputs {
-		byName[output.Name] = output
-	}
-	names := slices.Sorted(maps.Keys(files))
-	for _, name := range names {
-		if _, ok := byName[name]; !ok {
-			return usagef("--out %s: the outputs are %s", name, strings.Join(slices.Sorted(maps.Keys(byName)), ", "))
-		}
-	}
-	for _, name := range names {
-		if err := replaceFile(files[name], byName[name].NPY()); err != nil {
-			return fmt.Errorf("--out %s: %w", name, err)
-		}
-	}
-	return nil
-}
-
-// replaceFile leaves the file wholly old or wholly new.
-func replaceFile(path string, data []byte) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666) // a link, pipe or device must stay what it is
-	}
-	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".kerngen-draft")
-	err := os.WriteFile(draft, data, 0o666)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft) // it may never have been made
-	}
-	return err
 }

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 // A File is a generated file.
@@ -45,7 +47,7 @@ func Scan(dir string, specs []string) (*Folder, error) {
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, diag.AtPath(dir, err)
 	}
 	for _, entry := range entries {
 		f.names = append(f.names, entry.Name())

@@ -29,6 +29,18 @@ func npyStored(t *ir.Type) (*ir.Type, string) {
 	return t, fmt.Sprint(map[ir.Kind]string{ir.Boolean: "b", ir.Signed: "i", ir.Unsigned: "u", ir.Float: "f"}[t.Kind], t.Bytes)
 }
 
+// npyName spells a code such as f8 as NumPy's users know it.
+func npyName(code string) string {
+	kind := map[byte]string{'i': "int", 'u': "uint", 'f': "float", 'c': "complex"}[code[0]]
+	if width, err := strconv.Atoi(code[1:]); err == nil && kind != "" {
+		return fmt.Sprint(kind, 8*width)
+	}
+	if code == "b1" {
+		return "bool"
+	}
+	return "type " + code
+}
+
 // DecodeNPY reads a .npy file that holds elements of type t.
 func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 	header, data, err := splitNPY(file)
@@ -41,7 +53,7 @@ func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 		return Array{}, errors.New("the header gives no plain type and shape; records and objects cannot be read")
 	}
 	if descr[2] != code {
-		return Array{}, fmt.Errorf("it holds %s, not %s; convert it with astype(%q)", descr[2], code, stored.Name)
+		return Array{}, fmt.Errorf("it holds %s, not %s; convert it with astype(%[2]q)", npyName(descr[2]), stored.Name)
 	}
 	var shape []int64
 	count := int64(1)
@@ -55,7 +67,7 @@ func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 	if int64(len(data)) != count*stored.Bytes {
 		return Array{}, fmt.Errorf("it has %d bytes of data, and its shape needs %d", len(data), count*stored.Bytes)
 	}
-	a := Array{stored, bytes.Clone(data)}
+	a := Array{Type: stored, Data: bytes.Clone(data)}
 	if descr[1] == ">" {
 		for element := range slices.Chunk(a.Data, int(stored.Bytes)) {
 			slices.Reverse(element)
@@ -64,7 +76,9 @@ func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 	if npyFortran.MatchString(header) {
 		a = a.fromColumnMajor(shape)
 	}
-	return a.as(t), nil
+	a = a.as(t)
+	a.Shape = shape
+	return a, nil
 }
 
 func splitNPY(file []byte) (header string, data []byte, err error) {

@@ -20,6 +20,8 @@ import (
 type Array struct {
 	Type *ir.Type
 	Data []byte
+	// Shape is that of the file that the elements came from, if any.
+	Shape []int64
 }
 
 // Len counts the elements.
@@ -92,10 +94,11 @@ func Parse(t *ir.Type, list string) (Array, error) {
 		return a, nil
 	}
 	for text := range strings.SplitSeq(list, ",") {
-		if err := a.appendText(strings.TrimSpace(text)); errors.Is(err, strconv.ErrRange) {
+		text = strings.TrimSpace(text)
+		if err := a.appendText(text); errors.Is(err, strconv.ErrRange) {
 			return a, fmt.Errorf("%s does not fit %s", text, t.Name)
 		} else if err != nil {
-			return a, fmt.Errorf("%q is no %s", text, t.Name)
+			return a, fmt.Errorf("value %d, %q, is no %s; give a list such as 1,2,3, or a .npy file", a.Len(), text, t.Name)
 		}
 	}
 	return a, nil
@@ -118,16 +121,19 @@ func (a *Array) appendText(text string) error {
 	default:
 		f, err := strconv.ParseFloat(text, max(32, width))
 		a.appendFloat(f)
+		if !math.IsInf(f, 0) && math.IsInf(a.float(a.Len()-1), 0) {
+			return strconv.ErrRange
+		}
 		return err
 	}
 }
 
 // Zeros returns n zeros.
-func Zeros(t *ir.Type, n int64) Array { return Array{t, make([]byte, n*t.Bytes)} }
+func Zeros(t *ir.Type, n int64) Array { return Array{Type: t, Data: make([]byte, n*t.Bytes)} }
 
-// Random returns n floats from 0 up to 1, or integers from 1 to 100.
-func Random(t *ir.Type, n int64, source *rand.Rand) Array {
-	a := Array{t, make([]byte, 0, n*t.Bytes+8)}
+// Random returns n floats from 0 up to 1, or integers from 1 to largest, which are 0 if largest is.
+func Random(t *ir.Type, n, largest int64, source *rand.Rand) Array {
+	a := Array{Type: t, Data: make([]byte, 0, n*t.Bytes+8)}
 	for range n {
 		switch t.Kind {
 		case ir.Boolean:
@@ -135,7 +141,7 @@ func Random(t *ir.Type, n int64, source *rand.Rand) Array {
 		case ir.Float:
 			a.appendFloat(float64(source.Float32()))
 		default:
-			a.appendBits(1 + source.Uint64N(100))
+			a.appendBits(uint64(min(largest, 1+source.Int64N(max(largest, 1)))))
 		}
 	}
 	return a

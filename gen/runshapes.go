@@ -1,0 +1,173 @@
+package gen
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// defaultElements is about how long Run makes the longest buffer when nothing says.
+const defaultElements = 1 << 20
+
+// learnExtents takes the open sizes and shape arguments that are not given from
+// the shapes of files. A guess could fit the length and still cut rows wrongly.
+func (in *inputs) learnExtents() {
+	learn := func(extents []spec.Expr, shape []int64) {
+		for i, extent := range extents {
+			name := extent.String()
+			_, known := in.integers[name]
+			if size := in.kernel.Size(name); !known && slices.Contains(extent.Names(), name) && (size == nil || size.Open) {
+				in.integers[name] = shape[i]
+			}
+		}
+	}
+	for _, arg := range in.kernel.Args {
+		shape, own := in.given[arg.Name.Text].Shape, ownDims(arg)
+		leading := len(shape) - len(own)
+		if leading < 0 || (leading > 0) != onGrid(arg) {
+			continue
+		}
+		learn(own, shape[leading:])
+		if leading == len(in.kernel.Shape) {
+			learn(in.kernel.Shape, shape)
+		}
+	}
+}
+
+// checkShapes refuses a file whose extents are not the kernel's. One with another
+// number of axes is taken as flat, and the launch checks its length.
+func (in *inputs) checkShapes() error {
+	for _, arg := range in.kernel.Args {
+		have := in.given[arg.Name.Text].Shape
+		if len(have) < 2 || arg.Slice && !onGrid(arg) {
+			continue
+		}
+		want, err := in.shapeOf(arg)
+		if err != nil {
+			return err
+		}
+		if len(have) == len(want) && !slices.Equal(have, want) {
+			return fmt.Errorf("input %s: the file has shape %v, want %v", arg.Name.Text, have, want)
+		}
+	}
+	return nil
+}
+
+func onGrid(arg spec.Arg) bool { return arg.PerItem() || arg.Mode == spec.Window }
+
+// product saturates rather than wrap, so that a huge shape never passes for a small one.
+func product(extents []int64) int64 {
+	n := int64(1)
+	for _, extent := range extents {
+		if extent > 0 && n > math.MaxInt64/extent {
+			n = math.MaxInt64
+		} else {
+			n *= extent
+		}
+	}
+	return n
+}
+
+func (in *inputs) evaluate(f *formula.Formula) (int64, error) {
+	folded := f.Fold(in.integers)
+	if n, ok := folded.Constant(); ok && n >= 0 {
+		return n, nil
+	}
+	return 0, fmt.Errorf("%s is %s, which is no length", f, folded)
+}
+
+// settleGrid takes the item count from a given buffer if there is one, and
+// makes up the extents that are not given to suit it.
+func (in *inputs) settleGrid(wanted int64) error {
+	longest, items := int64(1), int64(-1)
+	var axes []int64
+	for _, arg := range in.kernel.Args {
+		if !onGrid(arg) {
+			continue
+		}
+		length, err := in.evaluate(plan.Product(ownDims(arg)))
+		if err != nil {
+			return err
+		}
+		longest = max(longest, length)
+		if array, ok := in.given[arg.Name.Text]; ok && items < 0 {
+			items = array.Len() / max(length, 1)
+			axes = array.Shape[:max(0, len(array.Shape)-len(ownDims(arg)))]
+		}
+	}
+	fromBuffer := items >= 0
+	if !fromBuffer {
+		items = cmp.Or(wanted, max(1, defaultElements/longest))
+	}
+	in.grid = []int64{items}
+	if in.kernel.Shape == nil {
+		// Outputs then come out in the shape of the file that went in.
+		if len(axes) > 1 && product(axes) == items {
+			in.grid = axes
+		}
+		return in.checkItems(wanted)
+	}
+	givenNames := len(in.integers)
+	free := 0
+	for _, extent := range in.kernel.Shape {
+		if n, known := extent.Fold(in.integers).Constant(); known {
+			items /= max(n, 1)
+		} else {
+			free++
+		}
+	}
+	for _, name := range plan.Product(in.kernel.Shape).Fold(in.integers).Names() {
+		in.integers[name] = int64(math.Round(math.Pow(float64(items), 1/float64(max(free, 1)))))
+	}
+	in.grid = nil
+	for _, extent := range in.kernel.Shape {
+		n, err := in.evaluate(extent.Formula)
+		if err != nil {
+			return err
+		}
+		in.grid = append(in.grid, n)
+	}
+	if len(in.integers) > givenNames && !fromBuffer {
+		return nil // made-up extents need only come near the count
+	}
+	return in.checkItems(wanted)
+}
+
+func (in *inputs) checkItems(wanted int64) error {
+	if items := product(in.grid); wanted != 0 && wanted != items {
+		return fmt.Errorf("%d items were asked for, but the inputs and the shape give %d", wanted, items)
+	}
+	return nil
+}
+
+// ownDims are the extents that an argument's buffer has beside the grid's.
+func ownDims(arg spec.Arg) []spec.Expr {
+	if arg.Mode == spec.Window {
+		return nil
+	}
+	return arg.Dims
+}
+
+// shapeOf is an argument's shape. A lookup that is not given gets an entry for each item.
+func (in *inputs) shapeOf(arg spec.Arg) ([]int64, error) {
+	var shape []int64
+	if arg.Slice || arg.Mode == spec.Window {
+		shape = slices.Clone(in.grid)
+	}
+	if n := len(shape); n > 1 && arg.Writes() && in.kernel.Op.Name == "transpose" {
+		shape[n-2], shape[n-1] = shape[n-1], shape[n-2]
+	}
+	for _, dim := range ownDims(arg) {
+		n, err := in.evaluate(dim.Formula)
+		if err != nil {
+			return nil, err
+		}
+		shape = append(shape, n)
+	}
+	return shape, nil
+}
