@@ -37,6 +37,11 @@ func collisions(specs []*loaded, folder *outdir.Folder) diag.List {
 			taken[c.what] = c.pos.String()
 		}
 	}
+	return claimAll(specs, taken)
+}
+
+// claimAll adds the specs' claims to the places in taken, and reports those that are there already.
+func claimAll(specs []*loaded, taken map[string]string) diag.List {
 	var errs diag.List
 	for _, s := range specs {
 		reported := map[diag.Pos]bool{}

@@ -62,6 +62,7 @@ func Run(options RunOptions) (report *Report, err error) {
 		return nil, fmt.Errorf("the item count %d is negative", options.Items)
 	}
 	s := load(options.Spec)
+	s.errs = append(s.errs, claimAll([]*loaded{s}, map[string]string{})...)
 	if err := errors.Join(s.err, s.errs.Err()); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -104,15 +105,31 @@ func (in *inputs) settleGrid(wanted int64) error {
 	if !fromBuffer {
 		items = cmp.Or(wanted, max(1, defaultElements/longest))
 	}
-	in.grid = []int64{items}
-	if in.kernel.Shape == nil {
-		// Outputs then come out in the shape of the file that went in.
-		if len(axes) > 1 && product(axes) == items {
-			in.grid = axes
+	switch {
+	case in.kernel.Shape != nil:
+		guessed, err := in.fillShape(items)
+		switch {
+		case err != nil:
+			return err
+		case len(guessed) > 0 && !fromBuffer:
+			return nil // made-up extents need only come near the count
+		case len(guessed) > 0 && product(in.grid) != items:
+			return fmt.Errorf("cannot tell %s from %d items; give each as an input", strings.Join(guessed, " and "), items)
 		}
-		return in.checkItems(wanted)
+	case len(axes) > 1 && product(axes) == items:
+		in.grid = axes // so that outputs have the shape of the file that went in
+	default:
+		in.grid = []int64{items}
 	}
-	givenNames := len(in.integers)
+	if items = product(in.grid); wanted != 0 && wanted != items {
+		return fmt.Errorf("%d items were asked for, but the inputs and the shape give %d", wanted, items)
+	}
+	return nil
+}
+
+// fillShape evaluates the kernel's shape. It guesses the arguments that are not
+// given, for a grid that is about square and has about so many items.
+func (in *inputs) fillShape(items int64) (guessed []string, err error) {
 	free := 0
 	for _, extent := range in.kernel.Shape {
 		if n, known := extent.Fold(in.integers).Constant(); known {
@@ -121,28 +138,18 @@ func (in *inputs) settleGrid(wanted int64) error {
 			free++
 		}
 	}
-	for _, name := range plan.Product(in.kernel.Shape).Fold(in.integers).Names() {
+	guessed = plan.Product(in.kernel.Shape).Fold(in.integers).Names()
+	for _, name := range guessed {
 		in.integers[name] = int64(math.Round(math.Pow(float64(items), 1/float64(max(free, 1)))))
 	}
-	in.grid = nil
 	for _, extent := range in.kernel.Shape {
 		n, err := in.evaluate(extent.Formula)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		in.grid = append(in.grid, n)
 	}
-	if len(in.integers) > givenNames && !fromBuffer {
-		return nil // made-up extents need only come near the count
-	}
-	return in.checkItems(wanted)
-}
-
-func (in *inputs) checkItems(wanted int64) error {
-	if items := product(in.grid); wanted != 0 && wanted != items {
-		return fmt.Errorf("%d items were asked for, but the inputs and the shape give %d", wanted, items)
-	}
-	return nil
+	return guessed, nil
 }
 
 // ownDims are the extents that an argument's buffer has beside the grid's.

@@ -4,6 +4,7 @@ package diag
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -35,9 +36,12 @@ func (e Error) Error() string {
 // A List is the mistakes found so far.
 type List []Error
 
-// Addf records a mistake, unless it is there already.
+var lineBreak = regexp.MustCompile(`\s*\n\s*`)
+
+// Addf records a mistake on one line, unless it is there already.
 func (l *List) Addf(pos Pos, format string, args ...any) {
-	if e := (Error{Pos: pos, Message: fmt.Sprintf(format, args...)}); !slices.Contains(*l, e) {
+	message := lineBreak.ReplaceAllString(fmt.Sprintf(format, args...), " ")
+	if e := (Error{Pos: pos, Message: message}); !slices.Contains(*l, e) {
 		*l = append(*l, e)
 	}
 }

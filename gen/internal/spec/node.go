@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -61,6 +62,11 @@ func (r *reader) mapping(node *yaml.Node, what string) []entry {
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			r.errs.Addf(r.pos(key), "a key in %s must be a name", what)
+		case i > 0 && node.Style&yaml.FlowStyle != 0 && isNull(value) && !r.hasColon(key):
+			r.errs.Addf(r.pos(node.Content[i-1]), "inside { }, YAML cuts a value at its comma; quote it")
+			for i+3 < len(node.Content) && !r.hasColon(node.Content[i+2]) {
+				i += 2 // more pieces of the same value
+			}
 		case key.Tag == "!!merge":
 			entries = append(entries, r.merged(node, value, what)...)
 		case repeated:
@@ -78,6 +84,16 @@ func (r *reader) mapping(node *yaml.Node, what string) []entry {
 		seen[e.key.Text] = seen[e.key.Text] || !hidden
 		return hidden
 	})
+}
+
+// hasColon tells "key:" from a bare "key", to both of which YAML gives a null.
+func (r *reader) hasColon(key *yaml.Node) bool {
+	if key.Style != 0 || key.Line > len(r.lines) {
+		return true
+	}
+	line := r.lines[key.Line-1]
+	after := line[min(key.Column-1+utf8.RuneCountInString(key.Value), len(line)):]
+	return strings.HasPrefix(strings.TrimSpace(string(after)), ":")
 }
 
 func (r *reader) merged(into, value *yaml.Node, what string) []entry {
