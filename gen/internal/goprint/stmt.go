@@ -76,6 +76,9 @@ func (p *Printer) declare(s *ir.Declare) string {
 
 func (p *Printer) assign(s *ir.Assign) string {
 	to := p.expr(s.To)
+	if p.expr(s.Value) == to {
+		return "_ = " + to // vet would flag x = x
+	}
 	if element, ok := s.To.(*ir.Element); ok {
 		return p.element(element) + " = " + Store(element.Memory.Of, p.expr(s.Value))
 	}
@@ -85,10 +88,7 @@ func (p *Printer) assign(s *ir.Assign) string {
 		}
 		return fmt.Sprintf("%s %s= %s", to, update.Op, p.expr(update.Y))
 	}
-	if value := p.expr(s.Value); value != to {
-		return to + " = " + value
-	}
-	return "_ = " + to // vet would flag x = x
+	return to + " = " + p.expr(s.Value)
 }
 
 func (p *Printer) ifChain(lead string, s *ir.If) {

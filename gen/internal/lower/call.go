@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
@@ -181,11 +182,19 @@ func (l *lowerer) emitExitBlock(body []ir.Stmt) {
 			body = body[:n-1]
 		}
 	}
-	l.exit.Broken = false
-	ir.Walk(body, func(s ir.Stmt) {
-		if jump, ok := s.(*ir.Break); ok && jump.Label == l.exit {
-			l.exit.Broken = true
-		}
-	})
+	first := slices.IndexFunc(body, l.reachesExit)
+	l.exit.Broken = first >= 0
+	// The block is a scope, and what comes after it may use the declarations that lead the body.
+	if first > 0 {
+		l.out, body = append(l.out, body[:first]...), body[first:]
+	}
 	l.emitBlock(l.exit, body)
+}
+
+func (l *lowerer) reachesExit(s ir.Stmt) (found bool) {
+	ir.Walk([]ir.Stmt{s}, func(s ir.Stmt) {
+		jump, ok := s.(*ir.Break)
+		found = found || ok && jump.Label == l.exit
+	})
+	return found
 }

@@ -108,7 +108,19 @@ func (l *lowerer) index(array value, i ir.Expr, at ast.Node) value {
 		i = l.reusable("k", l.notConstant(i))
 		l.check(&ir.Binary{Op: token.GEQ, X: l.convert(ir.Uint64, i), Y: l.convert(ir.Uint64, length)}, launch.BadIndex, at)
 	}
+	if !array.typ.Elem.IsScalar() && readsMember(i) {
+		i = l.reusable("k", i) // a copy goes scalar by scalar, and may overwrite that member
+	}
 	return array.element(l.convert(ir.Int, i))
+}
+
+// readsMember reports whether e depends on what an array or struct holds.
+func readsMember(e ir.Expr) (found bool) {
+	ir.WalkExpr(e, func(e ir.Expr) {
+		_, inMemory := e.(*ir.Element)
+		found = found || inMemory || !e.Type().IsScalar()
+	})
+	return found
 }
 
 func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {
