@@ -1,11 +1,17 @@
 package gen_test
 
 import (
+	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 // TestSuite generates the kernels of testdata/suite and runs their tests.
@@ -13,17 +19,10 @@ func TestSuite(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds every kernel for every device")
 	}
+	dependOnSources(t)
 	dir, err := filepath.Abs(filepath.Join("testdata", "suite"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	output, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := output.Write(); err != nil {
-		t.Fatal(err)
-	}
+	gputest.Must(t, err)
+	goTool(t, dir, "generate")
 	for name, args := range map[string][]string{
 		"vet":   {"vet", dir},
 		"test":  {"test", "-count=1", dir},
@@ -31,14 +30,99 @@ func TestSuite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			goTool(t, args...)
+			goTool(t, ".", args...)
 		})
 	}
 }
 
-func goTool(t *testing.T, args ...string) {
+var (
+	codeBlock = regexp.MustCompile("(?s)```(yaml|go)\r?\n(.*?)```")
+	// The page shows what a line prints in a comment on it.
+	printed = regexp.MustCompile(`fmt\.Println\((.*)\) +// ([^\r\n]*)`)
+)
+
+const recipesHead = `package recipes
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+)
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[V any](v V, err error) V {
+	check(err)
+	return v
+}
+
+func prints(t *testing.T, want string, values ...any) {
+	if got := fmt.Sprintln(values...); got != want+"\n" {
+		t.Errorf("got %swant %s", got, want)
+	}
+}
+`
+
+// TestRecipes runs the specs and the Go of docs/recipes.md on every device.
+func TestRecipes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds every recipe for every device")
+	}
+	dependOnSources(t)
+	page, err := os.ReadFile(filepath.Join("..", "docs", "recipes.md"))
+	gputest.Must(t, err)
+	root, err := filepath.Abs("..")
+	gputest.Must(t, err)
+	dir := t.TempDir()
+	files := map[string]string{
+		"go.mod":          "module github.com/kerngen/kerngen/gen/recipes\n", // a path from which gputest can be imported
+		"recipes_test.go": recipesHead,
+	}
+	for i, block := range codeBlock.FindAllStringSubmatch(string(page), -1) {
+		switch code := printed.ReplaceAllString(block[2], "prints(t, `$2`, $1)"); {
+		case block[1] == "yaml":
+			files[fmt.Sprintf("block%d.yaml", i)] = block[2]
+		case code == block[2]:
+			t.Errorf("this code shows no result:\n%s", code)
+		default:
+			files["recipes_test.go"] += fmt.Sprintf("func TestBlock%d(t *testing.T) { gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {\n%s}) }\n", i, code)
+		}
+	}
+	for name, text := range files {
+		gputest.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	output, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir, Package: "recipes"})
+	gputest.Must(t, err)
+	gputest.Must(t, output.Write())
+	goTool(t, dir, "mod", "edit", "-go=1.25")
+	goTool(t, dir, "work", "init", ".", root)
+	goTool(t, dir, "test", "-count=1", ".")
+}
+
+// dependOnSources touches what only child processes read, so that go test does
+// not reuse a result after a change there.
+func dependOnSources(t *testing.T) {
+	for _, dir := range []string{".", "../cmd", "../templates"} {
+		gputest.Must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+			if err == nil && !strings.Contains(path, "_gen.") {
+				_, err = os.Stat(path)
+			}
+			return err
+		}))
+	}
+}
+
+func goTool(t *testing.T, dir string, args ...string) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), "go", args...).CombinedOutput(); err != nil {
-		t.Errorf("go %s: %v\n%s", args[0], err, out)
+	command := exec.CommandContext(t.Context(), "go", args...)
+	command.Dir = dir
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("go %s: %v\n%s", args[0], err, out)
 	}
 }

@@ -7,3 +7,4 @@
 package suite
 
 //go:generate go run ../../../cmd/kerngen generate
+//go:generate go run ./plain/extract scalars.yaml flow.yaml values.yaml
