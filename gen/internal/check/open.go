@@ -79,7 +79,7 @@ func (u *Unit) findLengths(probe map[string]int64, samples []map[string]int64) b
 			if n.Len == nil || u.Body.Type.Pos() <= n.Pos() && n.End() <= u.Body.Type.End() {
 				break
 			}
-			if slices.Contains(mentions(n.Len), "len") {
+			if slices.ContainsFunc(mentions(n.Len), measuresArray) {
 				derived = append(derived, n)
 			} else {
 				plain = append(plain, n)
@@ -184,8 +184,10 @@ func (u *Unit) IsOpen(e ast.Expr) bool {
 	return false
 }
 
+func measuresArray(builtin string) bool { return builtin == "len" || builtin == "cap" }
+
 func (u *Unit) lenOf(call *ast.CallExpr) (ir.Extent, bool) {
-	if u.Builtin(call) == "len" {
+	if measuresArray(u.Builtin(call)) {
 		if array, ok := u.Info.TypeOf(call.Args[0]).Underlying().(*types.Array); ok {
 			return u.Length(array), true
 		}
@@ -217,8 +219,8 @@ func (u *Unit) Formula(e ast.Expr) *formula.Formula {
 }
 
 func (u *Unit) formulaText(e ast.Expr) (string, bool) {
-	if !u.IsOpen(e) {
-		n, exact := constant.Int64Val(constant.ToInt(u.Info.Types[e].Value))
+	n, exact := constant.Int64Val(constant.ToInt(u.Info.Types[e].Value))
+	if !exact || !u.IsOpen(e) {
 		return fmt.Sprintf("(%d)", n), exact
 	}
 	format := func(layout string, operands ...ast.Expr) (string, bool) {

@@ -44,10 +44,7 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 	case *ir.Const:
 		return e.Text(), token.UnaryPrec
 	case *ir.Size:
-		if text := Formula(e.Extent.Formula); !strings.Contains(text, " ") {
-			return text, primary
-		}
-		return Formula(e.Extent.Formula), 0
+		return size(e)
 	case *ir.Unary:
 		return e.Op.String() + p.operand(e.X, primary), token.UnaryPrec
 	case *ir.Binary:
@@ -69,6 +66,17 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		return p.FuncName(e.Func) + "(" + strings.Join(p.exprs(e.Args), ", ") + ")", primary
 	}
 	panic(fmt.Sprintf("goprint: unknown expression %T", e))
+}
+
+func size(e *ir.Size) (string, int) {
+	switch text := Formula(e.Extent.Formula); {
+	case !strings.Contains(text, " "):
+		return text, primary
+	case strings.Contains(text, "<<") || strings.Contains(text, ">>"):
+		return "int(" + text + ")", primary // a shifted constant would take the type of a conversion around it
+	default:
+		return text, 0
+	}
 }
 
 func as(to, from *ir.Type, value string) string {

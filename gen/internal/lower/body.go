@@ -26,7 +26,20 @@ func (l *lowerer) body() *ir.Program {
 	if len(l.errs) > 0 {
 		return nil
 	}
-	return l.split(l.out, writeBack)
+	return l.split(append(l.zeroSkipped(l.out), l.out...), writeBack)
+}
+
+// zeroSkipped zeroes each scalar output that no reachable statement mentions,
+// since a stage stores only those that it has.
+func (l *lowerer) zeroSkipped(stmts []ir.Stmt) (zeroing []ir.Stmt) {
+	mentioned := ir.Mentions(stmts)
+	for slot, arg := range l.Kernel.Args {
+		v, ok := l.values[l.Info.Defs[l.Body.Type.Params.List[slot].Names[0]]].expr.(*ir.Var)
+		if ok && v.Role == ir.Argument && !arg.Reads() && !mentioned[v] {
+			zeroing = append(zeroing, &ir.Assign{To: v, Value: ir.Zero(v.Of)})
+		}
+	}
+	return zeroing
 }
 
 // argument binds an argument's name, and returns what writes it back, if anything must.
@@ -41,8 +54,6 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 			own := valueOf(param)
 			l.values[object] = l.declare(name.Name, param.Of, &own)
 			param.Name += "_given"
-		} else if !l.assigned[object] && !arg.Reads() {
-			l.emit(&ir.Assign{To: param, Value: ir.Zero(param.Of)})
 		}
 		return nil
 	}

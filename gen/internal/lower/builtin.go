@@ -64,7 +64,7 @@ func (l *lowerer) lengthOf(e ast.Expr) ir.Expr {
 	if hasCall {
 		l.value(e)
 	}
-	return extentExpr(t.Len)
+	return l.size(t.Len)
 }
 
 func (l *lowerer) extremum(name string, args []value) ir.Expr {

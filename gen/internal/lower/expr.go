@@ -24,9 +24,22 @@ func (l *lowerer) value(e ast.Expr) value {
 		return valueOf(l.constant(t, known, e))
 	}
 	if f := l.Formula(e); f != nil {
-		return valueOf(l.convert(t, extentExpr(l.Extent(f))))
+		return valueOf(l.convert(t, l.size(l.Extent(f))))
 	}
-	return valueOf(l.convert(t, l.computed(e).expr))
+	result := l.computed(e).expr
+	if result.Type().IsInteger() {
+		l.constant(result.Type(), known, e) // refuses what Go would hold exactly, and a kernel would wrap
+	}
+	return valueOf(l.convert(t, result))
+}
+
+// size is an extent as an operand. Where arrays spill, as in a twin, an open
+// size may be a variable, which only the body can see.
+func (l *lowerer) size(e ir.Extent) ir.Expr {
+	if _, fixed := e.Constant(); !fixed && l.SpillAbove != 0 {
+		l.host.needsBody = true
+	}
+	return extentExpr(e)
 }
 
 func (l *lowerer) constant(t *ir.Type, v constant.Value, at ast.Node) *ir.Const {

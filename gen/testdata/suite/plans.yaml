@@ -29,6 +29,8 @@ kernels:
       y += int16(w)
       x *= 2
       y += x + int16(coord(0)*400+coord(1)*20+coord(2)-index())
+      return
+      untouched = 1
 
   # By N, the rows are staged, in local memory, or in scratch.
   - name: mixed_rows

@@ -151,6 +151,8 @@ funcs: |
       return digest(v) + 3*digest(w) + sorted(w)[N/2]
   }
 
+  func scaled(v int32) int32 { return v*N + int32(float32(1<<N)) + int32(uint64(1)<<(N+43)>>46) }
+
   // Constants keep Go's rules when N is known only at the first launch.
   func sizes(v row) int32 {
       const half, mean = N / 2, 1.0 / N
@@ -160,7 +162,7 @@ funcs: |
       if N > 3 && N%2 == 1 {
           f += floor(float32(mean * 1024))
       }
-      return int32(f*4) + int32(len(longer)) + int32(longer[2*N]) + 1<<N + min(N, 4) + ^N&6 + int32(uint8(v[0])*N*50)
+      return scaled(v[0]) + int32(f*4) + int32(len(longer)*cap(v)) + int32(longer[2*N]) + 1<<N + min(N, 4) + ^N&6 + int32(uint8(v[0])*N*50)
   }
 
   func Values(v row) [9]int32 {
