@@ -1,0 +1,3 @@
+// Package librarytest tests the kernels of package generated, which lies where
+// it cannot import gputest.
+package librarytest
