@@ -40,7 +40,7 @@ type Sorter struct {
 	Name, Pointer, Type, Key, Suffix, Len, Stride string
 	IsFloat                                       bool
 	Unroll                                        string // the lines to put before each loop
-	Levels                                        int    // of merging that the longest array needs
+	Levels                                        string // of merging that n elements need, or a few more
 }
 
 // A Printer prints one program.

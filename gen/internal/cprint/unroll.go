@@ -77,8 +77,24 @@ func (p *Printer) unrollPragma(pays *formula.Formula) string {
 	return fmt.Sprintf("#if %s\n%s#endif\n", p.Formula(pays), pragma)
 }
 
+// longestNetwork is the longest array whose sort is unrolled.
+const longestNetwork = 64
+
+// mergeLevels stays near the need of a short array whose size is open, since
+// compilers unroll even the levels that do nothing, and take seconds over it.
+func mergeLevels(length ir.Extent) string {
+	most := min(bits.Len64(uint64(length.Max-1)), 40)
+	if length.Min == length.Max {
+		return fmt.Sprint(most)
+	}
+	choices := ""
+	for level := 3; level < most && 1<<level <= longestNetwork; level++ {
+		choices += fmt.Sprintf("n <= %d ? %d : ", 1<<level, level)
+	}
+	return fmt.Sprint(choices, most)
+}
+
 func (p *Printer) sort(v *ir.Var) {
-	const longestNetwork = 64
 	elem, length, array := v.Of, v.Len, p.names.Of(v)
 	sorter := Sorter{Stride: " * LANES"}
 	if v.Memory {
@@ -90,7 +106,7 @@ func (p *Printer) sort(v *ir.Var) {
 	}
 	sorter.Type, sorter.Suffix, sorter.IsFloat = Scalar(elem), Suffix(elem), elem.Kind == ir.Float
 	sorter.Key = fmt.Sprint("u", elem.Bits())
-	sorter.Len, sorter.Levels = p.Formula(length.Formula), min(bits.Len64(uint64(length.Max-1)), 40)
+	sorter.Len, sorter.Levels = p.Formula(length.Formula), mergeLevels(length)
 	if p.sorters[sorter] == "" {
 		named := sorter
 		named.Name = p.global(sorter, "sort_"+sorter.Suffix, "_fn")
