@@ -42,9 +42,10 @@ func NewLibrary(text spec.Text) (*Library, diag.List) {
 				refuse(decl, "the function has no body")
 			}
 		case *ast.GenDecl:
-			if decl.Tok == token.IMPORT {
+			switch decl.Tok {
+			case token.IMPORT:
 				refuse(decl, "imports are not supported; sqrt, exp and the like are built in")
-			} else if decl.Tok == token.VAR {
+			case token.VAR:
 				refuse(decl, "package-level variables are not supported; use a constant or an argument")
 			}
 		}

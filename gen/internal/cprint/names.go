@@ -62,10 +62,10 @@ func SizeMacro(size string) string {
 
 // Suffix names a scalar type in the name of a helper.
 func Suffix(t *ir.Type) string {
-	switch {
-	case t == ir.Bool:
+	switch t {
+	case ir.Bool:
 		return "bool"
-	case t == ir.BFloat16:
+	case ir.BFloat16:
 		return "bf16"
 	}
 	return fmt.Sprint(map[ir.Kind]string{ir.Signed: "i", ir.Unsigned: "u", ir.Float: "f"}[t.Kind], t.Bits())

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"math/big"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/ir"
@@ -113,17 +114,17 @@ func (l *lowerer) forStmt(s *ast.ForStmt, label string) {
 	l.boundCounter(loop, s)
 	body := func() { l.stmts(s.Body.List) }
 	if len(post) == 0 {
-		loop.Body = append(test, l.loopBody(loop, label, body)...)
+		loop.Body = slices.Concat(test, l.loopBody(loop, label, body))
 		l.emit(loop)
 		return
 	}
 	next := &ir.Label{Name: "next"}
-	loop.Body = append(test, l.capture(func() {
+	loop.Body = slices.Concat(test, l.capture(func() {
 		l.emitBlock(next, l.within(target{label, loop.Label, func() ir.Stmt { return breakFrom(next) }}, body))
 		if !ir.Terminates(l.out) {
 			l.out = append(l.out, post...)
 		}
-	})...)
+	}))
 	l.emit(loop)
 }
 
