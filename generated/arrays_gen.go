@@ -255,7 +255,7 @@ var kgSortRows_float32_16_twin__cl string
 
 // kgSortRows_float32_16_twin is sort_rows for T = float32, N = 16 on the Go device.
 func kgSortRows_float32_16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 608, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(16) : hi*(16)]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(16) : hi*(16)]
 		for item := range hi - lo {
@@ -291,7 +291,7 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NArg * 4 * 2) {
 		return
 	}
-	call.Parallel(call.Items(), 992, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(NArg) : hi*(NArg)]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
 		y0Tmp := make([]float32, NArg)
@@ -326,7 +326,7 @@ var kgSortRows_int32_16_twin__cl string
 
 // kgSortRows_int32_16_twin is sort_rows for T = int32, N = 16 on the Go device.
 func kgSortRows_int32_16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 608, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*(16) : hi*(16)]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*(16) : hi*(16)]
 		for item := range hi - lo {
@@ -362,7 +362,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 	if !call.Reserve(NArg * 4 * 2) {
 		return
 	}
-	call.Parallel(call.Items(), 992, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*(NArg) : hi*(NArg)]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*(NArg) : hi*(NArg)]
 		y0Tmp := make([]int32, NArg)
@@ -596,7 +596,7 @@ var kgSolve_float32_6_twin__cl string
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1488, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1488, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(36) : hi*(36)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*(6) : hi*(6)]
@@ -665,7 +665,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 	if !call.Reserve(NArg*4*3 + NArg*NArg*4) {
 		return
 	}
-	call.Parallel(call.Items(), 1140832, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1140832, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NArg*NArg) : hi*(NArg*NArg)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*(NArg) : hi*(NArg)]
@@ -715,29 +715,36 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			}
 			for i := NArg - 1; i >= 0; i-- { // arrays.yaml:42
 				if uint64(i) >= uint64(NArg) { // arrays.yaml:43
-					return launch.BadIndex.At(43)
+					fault = launch.BadIndex.At(43)
+					return
 				}
 				s := r2Tmp[i]
 				for j := i + 1; j < NArg; j++ { // arrays.yaml:44
 					if uint64(i) >= uint64(NArg) { // arrays.yaml:45
-						return launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(45)
+						return
 					}
 					if uint64(j) >= uint64(NArg) {
-						return launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(45)
+						return
 					}
 					if uint64(j) >= uint64(NArg) {
-						return launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(45)
+						return
 					}
 					s -= m1Tmp[i*NArg+j] * x0Tmp[j]
 				}
 				if uint64(i) >= uint64(NArg) { // arrays.yaml:47
-					return launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(47)
+					return
 				}
 				if uint64(i) >= uint64(NArg) {
-					return launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(47)
+					return
 				}
 				if uint64(i) >= uint64(NArg) {
-					return launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(47)
+					return
 				}
 				x0Tmp[i] = s / m1Tmp[i*NArg+i]
 			}
@@ -758,7 +765,7 @@ var kgSolve_float64_6_twin__cl string
 
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1488, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1488, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(36) : hi*(36)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*(6) : hi*(6)]
@@ -827,7 +834,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 	if !call.Reserve(NArg*8*3 + NArg*NArg*8) {
 		return
 	}
-	call.Parallel(call.Items(), 1140832, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1140832, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NArg*NArg) : hi*(NArg*NArg)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*(NArg) : hi*(NArg)]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*(NArg) : hi*(NArg)]
@@ -877,29 +884,36 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			}
 			for i := NArg - 1; i >= 0; i-- { // arrays.yaml:42
 				if uint64(i) >= uint64(NArg) { // arrays.yaml:43
-					return launch.BadIndex.At(43)
+					fault = launch.BadIndex.At(43)
+					return
 				}
 				s := r2Tmp[i]
 				for j := i + 1; j < NArg; j++ { // arrays.yaml:44
 					if uint64(i) >= uint64(NArg) { // arrays.yaml:45
-						return launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(45)
+						return
 					}
 					if uint64(j) >= uint64(NArg) {
-						return launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(45)
+						return
 					}
 					if uint64(j) >= uint64(NArg) {
-						return launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(45)
+						return
 					}
 					s -= m1Tmp[i*NArg+j] * x0Tmp[j]
 				}
 				if uint64(i) >= uint64(NArg) { // arrays.yaml:47
-					return launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(47)
+					return
 				}
 				if uint64(i) >= uint64(NArg) {
-					return launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(47)
+					return
 				}
 				if uint64(i) >= uint64(NArg) {
-					return launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(47)
+					return
 				}
 				x0Tmp[i] = s / m1Tmp[i*NArg+i]
 			}
@@ -955,7 +969,7 @@ var kgBatchSaxpy_float32_twin__cl string
 
 // kgBatchSaxpy_float32_twin is batch_saxpy for T = float32 on the Go device.
 func kgBatchSaxpy_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 6, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 6, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -965,7 +979,8 @@ func kgBatchSaxpy_float32_twin(call *launch.Call) {
 			a_len := len(aBuf)
 			page := call.Page()
 			if uint64(page) >= uint64(a_len) { // arrays.yaml:58
-				return launch.BadIndex.At(58)
+				fault = launch.BadIndex.At(58)
+				return
 			}
 			y += aBuf[page] * x
 			yBuf[item] = y

@@ -155,7 +155,7 @@ var kgSaxpy_float32_twin__cl string
 
 // kgSaxpy_float32_twin is saxpy for T = float32 on the Go device.
 func kgSaxpy_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
 		aArg := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -178,7 +178,7 @@ var kgSaxpy_float64_twin__cl string
 
 // kgSaxpy_float64_twin is saxpy for T = float64 on the Go device.
 func kgSaxpy_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
 		aArg := launch.ValueOf[float64](call, 0)
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -245,7 +245,7 @@ var kgVectorAdd_float32_twin__cl string
 
 // kgVectorAdd_float32_twin is vector_add for T = float32 on the Go device.
 func kgVectorAdd_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -268,7 +268,7 @@ var kgVectorAdd_int32_twin__cl string
 
 // kgVectorAdd_int32_twin is vector_add for T = int32 on the Go device.
 func kgVectorAdd_int32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -335,7 +335,7 @@ var kgVectorMul_float32_twin__cl string
 
 // kgVectorMul_float32_twin is vector_mul for T = float32 on the Go device.
 func kgVectorMul_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -358,7 +358,7 @@ var kgVectorMul_int32_twin__cl string
 
 // kgVectorMul_int32_twin is vector_mul for T = int32 on the Go device.
 func kgVectorMul_int32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -442,7 +442,7 @@ var kgBiasGelu_float16_twin__cl string
 
 // kgBiasGelu_float16_twin is bias_gelu for T = float16 on the Go device.
 func kgBiasGelu_float16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[gpu.Float16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo:hi]
@@ -469,7 +469,7 @@ var kgBiasGelu_bfloat16_twin__cl string
 
 // kgBiasGelu_bfloat16_twin is bias_gelu for T = bfloat16 on the Go device.
 func kgBiasGelu_bfloat16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo:hi]
@@ -496,7 +496,7 @@ var kgBiasGelu_float32_twin__cl string
 
 // kgBiasGelu_float32_twin is bias_gelu for T = float32 on the Go device.
 func kgBiasGelu_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -549,7 +549,7 @@ var kgBlend_twin__cl string
 
 // kgBlend_twin is blend on the Go device.
 func kgBlend_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 6, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 6, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[uint8](call, 2)[lo:hi]
@@ -618,7 +618,7 @@ var kgGather_float32_twin__cl string
 
 // kgGather_float32_twin is gather for T = float32 on the Go device.
 func kgGather_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 5, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 5, func(lo, hi int) (fault launch.Fault) {
 		tableBuf := launch.SliceOf[float32](call, 0)
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -627,7 +627,8 @@ func kgGather_float32_twin(call *launch.Call) {
 			var y float32
 			table_len := len(tableBuf)
 			if uint64(at) >= uint64(table_len) { // elementwise.yaml:59
-				return launch.BadIndex.At(59)
+				fault = launch.BadIndex.At(59)
+				return
 			}
 			y = tableBuf[int(at)]
 			yBuf[item] = y
@@ -644,7 +645,7 @@ var kgGather_int32_twin__cl string
 
 // kgGather_int32_twin is gather for T = int32 on the Go device.
 func kgGather_int32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 5, func(lo, hi int) launch.Fault {
+	call.Parallel(call.Items(), 5, func(lo, hi int) (fault launch.Fault) {
 		tableBuf := launch.SliceOf[int32](call, 0)
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 2)[lo:hi]
@@ -653,7 +654,8 @@ func kgGather_int32_twin(call *launch.Call) {
 			var y int32
 			table_len := len(tableBuf)
 			if uint64(at) >= uint64(table_len) { // elementwise.yaml:59
-				return launch.BadIndex.At(59)
+				fault = launch.BadIndex.At(59)
+				return
 			}
 			y = tableBuf[int(at)]
 			yBuf[item] = y

@@ -234,7 +234,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-
     kg_stage_in_f64(a_tile, a_buf + first * 36, count, 36, PITCH_0);
     kg_stage_in_f64(b_tile, b_buf + first * 6, count, 6, PITCH_1);
     kg_await();
@@ -244,8 +243,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
     for (int row = thread; row < count; row += BLOCK) {
         item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
 
+    barrier(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f64(x_tile, x_buf + first * 6, count, 6, PITCH_2);
 }
 

@@ -184,7 +184,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-
     kg_stage_in_f64(a_tile, a_buf + first * (N * N), count, (N * N), PITCH_0);
     kg_stage_in_f64(b_tile, b_buf + first * N, count, N, PITCH_1);
     kg_await();
@@ -194,8 +193,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(
     for (int row = thread; row < count; row += BLOCK) {
         kg_report(fault, item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]));
     }
-    __syncthreads();
 
+    __syncthreads();
     kg_stage_out_f64(x_tile, x_buf + first * N, count, N, PITCH_2);
 }
 

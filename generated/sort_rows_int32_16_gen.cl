@@ -192,7 +192,6 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_stage
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-
     kg_stage_in_i32(x_tile, x_buf + first * 16, count, 16, PITCH_0);
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -201,8 +200,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_stage
     for (int row = thread; row < count; row += BLOCK) {
         item_fn(&x_tile[row * PITCH_0], &y_tile[row * PITCH_1]);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
 
+    barrier(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_i32(y_tile, y_buf + first * 16, count, 16, PITCH_1);
 }
 

@@ -128,7 +128,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-
     kg_stage_in_i32(x_tile, x_buf + first * 16, count, 16, PITCH_0);
     kg_await();
     __syncthreads();
@@ -137,7 +136,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
     for (int row = thread; row < count; row += BLOCK) {
         item_fn(&x_tile[row * PITCH_0], &y_tile[row * PITCH_1]);
     }
-    __syncthreads();
 
+    __syncthreads();
     kg_stage_out_i32(y_tile, y_buf + first * 16, count, 16, PITCH_1);
 }

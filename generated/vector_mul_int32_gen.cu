@@ -22,6 +22,40 @@ typedef unsigned int u32;
 
 static __device__ __forceinline__ i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// PACK neighbouring elements, which one access moves if their address is aligned.
+typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
+
+static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
+    kg_pack_i32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_i32(i32 *to, kg_pack_i32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(i32 x, i32 y, i32 *z) {
@@ -37,24 +71,28 @@ extern "C" __global__ void __launch_bounds__(BLOCK) vector_mul_tiles(
     const int thread = threadIdx.x;
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
-    if (first + TILE <= items && kg_aligned(x_buf, 16) && kg_aligned(y_buf, 16) && kg_aligned(z_buf, 16)) {
-        union { uint4 bits; i32 at[4]; } x_pack[UNROLL];
-        union { uint4 bits; i32 at[4]; } y_pack[UNROLL];
-        union { uint4 bits; i32 at[4]; } z_pack[UNROLL];
+    if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(i32)) && kg_aligned(y_buf, PACK * sizeof(i32)) && kg_aligned(z_buf, PACK * sizeof(i32))) {
+        kg_pack_i32 x_pack[UNROLL];
+        kg_pack_i32 y_pack[UNROLL];
+        kg_pack_i32 z_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            x_pack[u].bits = *(const uint4 *)(x_buf + first + (u * BLOCK + thread) * PACK);
-            y_pack[u].bits = *(const uint4 *)(y_buf + first + (u * BLOCK + thread) * PACK);
+            const i64 at = first + (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_i32(x_buf + at, true);
+            y_pack[u] = kg_load_i32(y_buf + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
+            const i64 at = first + (u * BLOCK + thread) * PACK;
+            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i32 z_new = 0;
                 item_fn(x_pack[u].at[j], y_pack[u].at[j], &z_new);
                 z_pack[u].at[j] = z_new;
+                item++;
             }
-            *(uint4 *)(z_buf + first + (u * BLOCK + thread) * PACK) = z_pack[u].bits;
+            kg_store_i32(z_buf + at, z_pack[u], true);
         }
         return;
     }

@@ -30,11 +30,22 @@ func (l *launcher) choosePlan(tiled bool) *plan {
 	plans := l.plans[l.variant]
 	for i := range plans {
 		p := &plans[i]
-		if (tiled || !p.pageTile.present()) && (!p.when.present() || l.eval(p.when) != 0) {
+		if (tiled || !p.pageTile.present()) && l.holds(p) {
 			return p
 		}
 	}
 	return nil
+}
+
+func (l *launcher) holds(p *plan) bool {
+	if !p.when.present() {
+		return true
+	}
+	locals := l.values[atArgs+len(l.params):]
+	for i, constant := range p.locals[:p.constants] {
+		locals[i] = l.eval(constant.expression)
+	}
+	return l.eval(p.when) != 0
 }
 
 // resolve works out l.geometry and holds it against the device's limits.

@@ -95,7 +95,7 @@ type Variant struct {
 // A Plan is one way to run a variant. Its source is compiled after lines that
 // define KG_PLAN as the plan's index, and each of its constants.
 type Plan struct {
-	When string // empty means always; worked out at each launch
+	When string // empty means always; worked out at each launch, and may use the Constants
 	// Constants read "NAME = formula", over open sizes and what is fixed about
 	// the device.
 	Constants []string

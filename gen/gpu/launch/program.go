@@ -180,13 +180,13 @@ func (b *binder) bindAll(texts []string) (bound []expression) {
 
 func (b *binder) bindPlan(index int, declared Plan) plan {
 	defer func(shared int) { b.names = b.names[:shared] }(len(b.names))
-	p := plan{index: index, when: b.bindOptional(declared.When), constants: len(declared.Constants)}
+	p := plan{index: index, constants: len(declared.Constants)}
 	bindTile := func() {
 		if !p.pageTile.present() {
 			p.pageTile, p.tilesAt = b.bindOptional(declared.PageTile), len(p.locals)
 		}
 	}
-	for _, definition := range slices.Concat(declared.Constants, declared.Values) {
+	define := func(definition string) {
 		name, text, _ := strings.Cut(definition, "=")
 		name = strings.TrimSpace(name)
 		if strings.Contains(text, builtinNames[atTiles]) {
@@ -194,6 +194,13 @@ func (b *binder) bindPlan(index int, declared Plan) plan {
 		}
 		p.locals = append(p.locals, local{name, b.bind(strings.TrimSpace(text))})
 		b.names = append(b.names, "$"+name)
+	}
+	for _, constant := range declared.Constants {
+		define(constant)
+	}
+	p.when = b.bindOptional(declared.When)
+	for _, value := range declared.Values {
+		define(value)
 	}
 	bindTile()
 	p.scratch = b.bindOptional(declared.Scratch)

@@ -30,6 +30,7 @@ type Call struct {
 	workers      int
 	fault        atomic.Uint32
 	err          error
+	tally        tally
 }
 
 // runTwin holds the device's mutex throughout, which is what orders the work of

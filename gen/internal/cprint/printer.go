@@ -19,9 +19,9 @@ type Space string
 
 // The spaces.
 const (
-	Global  Space = "global"
-	Shared  Space = "shared"
-	Private Space = "private"
+	Global Space = "global"
+	Shared Space = "shared"
+	Tally  Space = "tally" // to a thread's way of adding to an accum argument
 )
 
 // Options say what to print for.
@@ -138,6 +138,9 @@ func (p *Printer) Formula(f *formula.Formula) string {
 }
 
 func (p *Printer) pointer(memory *ir.Var) string {
+	if p.Space(memory) == Tally {
+		return "kg_tally_" + Suffix(memory.Of) + " *"
+	}
 	space := map[Space]string{Global: p.Dialect.Global, Shared: p.Dialect.SharedPointer}[p.Space(memory)]
 	if !memory.Written {
 		space += "const "

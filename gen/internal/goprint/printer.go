@@ -171,7 +171,7 @@ type Binding struct {
 }
 
 // Inline returns a stage as statements. A fault returns from the function
-// around them, whose one result must be a launch.Fault.
+// around them, whose results must be named, one of them fault.
 func (p *Printer) Inline(stage *ir.Func, bind func(param *ir.Var) Binding) string {
 	p.begin(stage)
 	p.exit = &ir.Label{Name: "done"}

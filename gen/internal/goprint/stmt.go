@@ -169,13 +169,7 @@ func (p *Printer) returnStmt(s *ir.Return) {
 	p.line("return %s", strings.Join(values, ", "))
 }
 
-func (p *Printer) fail(fault string) {
-	if p.exit != nil {
-		p.line("return %s", fault)
-	} else {
-		p.line("fault = %s\nreturn", fault)
-	}
-}
+func (p *Printer) fail(fault string) { p.line("fault = %s\nreturn", fault) }
 
 func (p *Printer) invoke(s *ir.Invoke) {
 	call := fmt.Sprintf("%s(%s)", p.FuncName(s.Func), strings.Join(p.exprs(s.Args), ", "))

@@ -6,6 +6,20 @@ func Cost(f *Func) int64 {
 	return costs{}.of(f)
 }
 
+// Cost is the same count for all that the program does for one item.
+func (p *Program) Cost() int64 {
+	total := int64(0)
+	for _, stage := range p.Stages() {
+		if stage != p.Result {
+			total += Cost(stage)
+		}
+	}
+	for _, level := range p.Levels {
+		total += Cost(level.Combine)
+	}
+	return total
+}
+
 type costs map[*Func]int64
 
 const (

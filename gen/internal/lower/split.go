@@ -143,7 +143,7 @@ func (s *splitter) addLevel(level int) {
 		lv.Combine.Params, lv.Combine.Body = calls[0].combine.Params, calls[0].combine.Body
 	}
 	if len(calls) == 1 {
-		lv.Identity.Body = append(setup, &ir.Return{Values: []ir.Expr{calls[0].identity}})
+		lv.Identity.Body = slices.Concat(setup, []ir.Stmt{&ir.Return{Values: []ir.Expr{calls[0].identity}}})
 	}
 	for _, c := range calls {
 		c.combine.Name = cmp.Or(c.combine.Name, c.name)

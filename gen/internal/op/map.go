@@ -13,16 +13,13 @@ import (
 
 var mapOp = plan.Op{
 	Name:  "map",
-	Knobs: []plan.Knob{blockKnob, {Name: "unroll", Min: 1, Max: 16}},
+	Knobs: []plan.Knob{blockKnob, unrollKnob},
 	Twin:  "map twin",
 	Check: forms{batch: true}.check,
 	Plan:  planMap,
 }
 
 const (
-	// A GPU sets local memory aside for every thread that it can hold, some
-	// 270,000 on an H100, so a thread's own arrays must stay small.
-	maxFrameBytes = 2048
 	// maxSmallBytes bounds the arrays that are each too small to spill.
 	maxSmallBytes = 32 << 10
 	// Above this cost a body hides memory latency itself, and copies of it only add code.
@@ -61,7 +58,7 @@ func planMapOnGPU(v *plan.Variant, when *formula.Formula, joinPages bool) {
 		}
 		return
 	}
-	rows, bytes := stagedRows(v)
+	rows, bytes := stagedRows(v, spec.Arg.PerItem)
 	if p := v.AddPlan("map staged", v.Program, "%s && (%s) * 32 <= $maxShared", when, bytes); p != nil {
 		planStaged(v, p, rows, bytes)
 		finish(p, "staged")
@@ -76,11 +73,6 @@ func planMapOnGPU(v *plan.Variant, when *formula.Formula, joinPages bool) {
 		finish(p, "loop")
 	}
 }
-
-// leastShared is the shared memory that OpenCL promises a group.
-const leastShared = 32 << 10
-
-func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
 
 // addMapPass launches a group for each tile, or at most the given number.
 func addMapPass(p *plan.Plan, name, mostGroups string) {
@@ -99,19 +91,8 @@ func addMapPass(p *plan.Plan, name, mostGroups string) {
 
 // tiling tells the "map tiles" template what it can leave out.
 type tiling struct {
-	Pack    int64 // items in one vector access; 0 if there are none
-	Guarded bool  // whether the last tile can be short
-}
-
-// packOf is how many items fill 16 bytes of the widest per-item argument.
-func packOf(v *plan.Variant) int64 {
-	widest := int64(1)
-	for _, arg := range v.Kernel.Args {
-		if arg.PerItem() {
-			widest = max(widest, v.Stored(arg).Bytes)
-		}
-	}
-	return 16 / widest
+	Packed  bool // whether there are vector accesses
+	Guarded bool // whether the last tile can be short
 }
 
 func planTiles(v *plan.Variant, p *plan.Plan) {
@@ -124,8 +105,8 @@ func planTiles(v *plan.Variant, p *plan.Plan) {
 		p.Define("DEPTH", "1")
 	} else {
 		p.Summary = "A thread moves its items 16 bytes at a time, and starts all its loads before it uses any."
-		layout.Pack = packOf(v)
-		p.Define("PACK", "%d", layout.Pack)
+		layout.Packed = true
+		p.Define("PACK", "%d", packOf(v, spec.Arg.PerItem))
 		p.Define("UNROLL", "%s", v.Knob("unroll", "2"))
 		perThread = p.Formula("$PACK * $UNROLL")
 		p.Define("DEPTH", "min(%s, 8)", perThread)
@@ -135,56 +116,20 @@ func planTiles(v *plan.Variant, p *plan.Plan) {
 	if rest, known := p.Formula("$items %% (%s * %s)", block, perThread).Constant(); known && rest == 0 {
 		layout.Guarded = false
 	}
-	p.Data = layout
+	p.Data, p.Place = layout, striped
 }
 
-// A stagedRow is a per-item argument's place in shared memory.
-type stagedRow struct {
-	Slot   int
-	Region int // the slot whose memory it uses; an output takes over that of an input
-	pitch  *formula.Formula
-}
-
-// stagedRows lays the per-item arguments out, and returns the bytes for one item.
-func stagedRows(v *plan.Variant) ([]stagedRow, *formula.Formula) {
-	args := v.Kernel.Args
-	var rows []stagedRow
-	var sizes []*formula.Formula
-	for slot, arg := range args {
-		if !arg.PerItem() || !arg.Writes() && !plan.Uses(v.Program, ir.Argument, slot) {
-			continue
-		}
-		// Rows an odd number of accesses apart fall in different banks.
-		bytes := v.Bytes(arg)
-		rows = append(rows, stagedRow{slot, slot, ir.Formula("%s + where((%[1]s) %% 32 == 0, 16, 0)", bytes)})
-	}
-	taken := map[int]bool{}
-	for i, row := range rows {
-		j := slices.IndexFunc(rows, func(input stagedRow) bool {
-			return args[row.Slot].Mode == spec.Out && args[input.Slot].Mode == spec.In && !taken[input.Slot] &&
-				v.Stored(args[input.Slot]) == v.Stored(args[row.Slot]) && v.Length(args[input.Slot]).String() == v.Length(args[row.Slot]).String()
-		})
-		if j < 0 {
-			sizes = append(sizes, row.pitch)
-		} else {
-			rows[i].Region, taken[rows[j].Slot] = rows[j].Slot, true
-		}
-	}
-	return rows, plan.Sum(sizes)
-}
-
-func planStaged(v *plan.Variant, p *plan.Plan, rows []stagedRow, bytes *formula.Formula) {
+func planStaged(v *plan.Variant, p *plan.Plan, rows []plan.Staged, bytes *formula.Formula) {
 	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, " +
 		"or in local memory where they are long or indexed by data."
 	p.Define("STAGED", "%s", bytes)
 	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $STAGED))", v.Knob("block", "max(32, min(128, floorpow2(16384 / $STAGED)))"))
 	p.Define("TILE", "$BLOCK * min(%s, floorpow2($maxShared / $STAGED / $BLOCK))", v.Knob("unroll", "min(16, floorpow2(64 / $STAGED))"))
+	definePitches(v, p, rows)
 	for _, row := range rows {
-		arg := v.Kernel.Args[row.Slot]
-		p.Define(fmt.Sprint("PITCH_", row.Slot), "(%s) / %d", row.pitch, v.Stored(arg).Bytes)
 		p.Spaces[row.Slot] = cprint.Shared
 	}
-	p.Data = rows
+	p.Staged = rows
 }
 
 func planSpilled(v *plan.Variant) {

@@ -12,7 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-var all = []*plan.Op{&mapOp}
+var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &histogramOp}
 
 // Find returns a kernel's operation, or reports that there is none.
 func Find(k *spec.Kernel, errs *diag.List) *plan.Op {
@@ -29,13 +29,29 @@ func Find(k *spec.Kernel, errs *diag.List) *plan.Op {
 
 // both joins a fact about the device to a condition that may be settled already.
 func both(fact string, condition *formula.Formula) *formula.Formula {
-	if holds, _ := condition.Constant(); holds != 0 {
-		return ir.Formula("%s", fact)
-	}
-	return ir.Formula("%s && (%s)", fact, condition)
+	return plan.Both(ir.Formula("%s", fact), condition)
 }
 
-var blockKnob = plan.Knob{Name: "block", Min: 32, Max: 1024}
+var (
+	blockKnob  = plan.Knob{Name: "block", Min: 32, Max: 1024}
+	unrollKnob = plan.Knob{Name: "unroll", Min: 1, Max: 16}
+)
+
+// A GPU sets local memory aside for every thread that it can hold, some 270,000
+// on an H100, so a thread's own arrays must stay small.
+const maxFrameBytes = 2048
+
+// frameFits is the condition under which a thread has room for the body's
+// arrays, in an operation that cannot move them to scratch memory.
+func frameFits(v *plan.Variant) *formula.Formula {
+	const limit = 2 * maxFrameBytes
+	frame := plan.FrameBytes(v.Program)
+	if bytes, _ := frame.Constant(); bytes > limit {
+		v.Errorf(v.Kernel.Body.PosAt(0), "the body's arrays and structs take %d bytes, and the limit for op: %s is %d; op: map takes any size",
+			bytes, v.Kernel.Op.Text, limit)
+	}
+	return ir.Formula("%s <= %d", frame, limit)
+}
 
 // forms says which of the special forms an operation takes. All take scalars,
 // in, out and inout with a leading [], shared arrays and lookups.

@@ -27,6 +27,8 @@ type Op struct {
 	Axes      int  // how many coord() knows; 0 for as many as the shape has
 	Knobs     []Knob
 	Twin      string // the twin's template
+	// TwinData, if set, gives that template what it needs of the operation.
+	TwinData func(v *Variant) any
 	// Check reports the forms and keys that the operation cannot take.
 	Check func(k *spec.Kernel, errs *diag.List)
 	// Scattered reports whether items touch other items' places in a buffer. It may be nil.

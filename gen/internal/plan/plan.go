@@ -19,7 +19,9 @@ type Plan struct {
 	Template string
 	Summary  string // tells the reader of the source what was chosen
 	Program  *ir.Program
-	Data     any // for the template
+	Data     any      // for the template
+	Place    string   // where pack u of a thread starts in its tile
+	Staged   []Staged // the arguments that pass through shared memory
 	// Spaces holds the memory arguments, by slot, that the body does not see in global memory.
 	Spaces map[int]cprint.Space
 	// Elements holds, by slot, the patterns that replace the one a template passes to Run.
@@ -33,6 +35,13 @@ type Plan struct {
 	scratch  *formula.Formula
 	pageTile *formula.Formula
 	known    map[string]int64
+}
+
+// Staged is an argument's place in shared memory.
+type Staged struct {
+	Slot   int
+	Region int              // the slot whose memory it uses; an output takes over that of an input
+	Pitch  *formula.Formula // bytes from one item to the next
 }
 
 // A Named is a formula with a name.
@@ -63,16 +72,48 @@ func (v *Variant) AddPlan(template string, program *ir.Program, when string, arg
 	if n, ok := Product(v.Kernel.Shape).Fold(v.Sizes).Constant(); ok && v.Kernel.Shape != nil {
 		p.known["$items"] = n
 	}
+	for slot, arg := range v.Kernel.Args {
+		if arg.Result() {
+			p.Elements[slot] = "@_buf[0]"
+		}
+	}
 	p.When = p.Formula(when, args...)
 	v.Plans = append(v.Plans, p)
-	if program == nil || !slices.ContainsFunc(deviceKinds, func(kind DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
-		v.Plans = v.Plans[:len(v.Plans)-1]
+	if !p.keepIfReachable() {
 		return nil
 	}
 	for _, size := range v.OpenSizes() {
 		p.Constants = append(p.Constants, Named{cprint.SizeMacro(size), ir.Formula("%s", size)})
 	}
 	return p
+}
+
+// Require adds a condition, which may use the constants. The plan must be the latest.
+func (p *Plan) Require(format string, args ...any) {
+	p.When = Both(p.When, p.Formula(format, args...))
+	p.keepIfReachable()
+}
+
+func (p *Plan) keepIfReachable() bool {
+	v := p.variant
+	if slices.ContainsFunc(deviceKinds, func(kind DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
+		return true
+	}
+	v.Plans = slices.DeleteFunc(v.Plans, func(other *Plan) bool { return other == p })
+	return false
+}
+
+// Both joins two conditions, either of which may be settled already.
+func Both(a, b *formula.Formula) *formula.Formula {
+	for range 2 {
+		if holds, settled := a.Constant(); settled && holds == 0 {
+			return a
+		} else if settled {
+			return b
+		}
+		a, b = b, a
+	}
+	return ir.Formula("(%s) && (%s)", a, b)
 }
 
 // A DeviceKind is what is known of a device before it is opened.
@@ -147,6 +188,9 @@ func (p *Plan) JoinsPages() bool { return p.pageTile != nil }
 // AddPass adds a launch. Each of args names a value, without its dollar sign.
 func (p *Plan) AddPass(name, block, groups string, args ...string) {
 	pass := Pass{Name: name, Block: p.Formula("%s", block), Groups: p.Formula("%s", groups)}
+	if n, _ := p.variant.Knob("residents", "0").Constant(); n > 0 {
+		pass.Residents = fmt.Sprint(", ", n)
+	}
 	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
 	for _, arg := range args {
 		pass.Args = append(pass.Args, Named{arg, p.Formula("$%s", arg)})

@@ -8,38 +8,75 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// helpers returns the definitions of just those helpers that code mentions,
-// each after the ones that it needs.
-func helpers(e *executor, d *dialect.Dialect, code string) string {
-	var typedefs, others []string
-	seen := map[string]bool{}
-	var visit func(code string)
-	visit = func(code string) {
-		for _, word := range words(code) {
-			if seen[word] {
-				continue
-			}
-			seen[word] = true
-			name, data := helperFor(word, d)
-			isOurs := strings.HasPrefix(word, "kg_")
-			if !isOurs && (e.set.Lookup(name) == nil || !isHelperWord(word)) {
-				continue
-			}
-			text := e.execute(name, data)
-			visit(text)
-			if isOurs || strings.HasPrefix(word, "KG_") {
-				others = append(others, text)
-			} else if text != "" {
-				typedefs = append(typedefs, text)
-			}
+// A helperSet gathers the definitions of just those helpers that a source mentions.
+type helperSet struct {
+	e               *executor
+	d               *dialect.Dialect
+	texts           map[string]string // by name; empty for a word that is no helper
+	typedefs, atTop []string
+	// local holds the helpers that use a plan's constants, and so stand with each plan that needs them.
+	local map[string]bool
+}
+
+func newHelperSet(e *executor, d *dialect.Dialect, plans []*plan.Plan) *helperSet {
+	h := &helperSet{e: e, d: d, texts: map[string]string{}, local: map[string]bool{}}
+	for _, p := range plans {
+		for _, constant := range p.Constants {
+			h.local[constant.Name] = true
 		}
 	}
+	return h
+}
+
+// need notes the helpers of some code, and returns the local ones, each after those that it needs.
+func (h *helperSet) need(code string) string {
+	var locals []string
+	seen := map[string]bool{}
+	var visit func(code string) bool
+	visit = func(code string) (isLocal bool) {
+		for _, word := range words(code) {
+			if !seen[word] {
+				seen[word] = true
+				text, known := h.texts[word]
+				if !known {
+					text = h.render(word)
+					h.texts[word] = text
+				}
+				switch {
+				case text == "":
+				case visit(text):
+					h.local[word], locals = true, append(locals, text)
+				case known:
+				case strings.HasPrefix(strings.ToLower(word), "kg_"):
+					h.atTop = append(h.atTop, text)
+				default:
+					h.typedefs = append(h.typedefs, text)
+				}
+			}
+			isLocal = isLocal || h.local[word]
+		}
+		return isLocal
+	}
 	visit(code)
-	slices.Sort(typedefs)
-	return strings.Join(typedefs, "\n") + "\n\n" + strings.Join(others, "\n")
+	return strings.Join(locals, "\n")
+}
+
+func (h *helperSet) render(word string) string {
+	name, data := helperFor(word, h.d)
+	if !strings.HasPrefix(word, "kg_") && (h.e.set.Lookup(name) == nil || !isHelperWord(word)) {
+		return ""
+	}
+	return h.e.execute(name, data)
+}
+
+// top returns the helpers that all plans can share.
+func (h *helperSet) top() string {
+	slices.Sort(h.typedefs)
+	return strings.Join(h.typedefs, "\n") + "\n\n" + strings.Join(h.atTop, "\n")
 }
 
 // isHelperWord keeps a variable from being taken for a template of its name.

@@ -37,14 +37,6 @@ type argView struct {
 	stored *ir.Type
 }
 
-// PackBytes is the size of so many elements.
-func (a *argView) PackBytes(count int64) int64 { return count * a.stored.Bytes }
-
-// PackType is the type that moves so many elements in one access.
-func (a *argView) PackType(count int64) string {
-	return map[int64]string{1: "u8", 2: "u16", 4: "u32", 8: "uint2", 16: "uint4"}[a.PackBytes(count)]
-}
-
 func newKernelView(v *plan.Variant, p *plan.Plan, d *dialect.Dialect, printer *cprint.Printer) *kernelView {
 	k := &kernelView{Plan: p, v: v, d: d, printer: printer}
 	k.names = scope.New(func(wish string) string { return strings.TrimRight(cprint.Legal(wish+"_"), "_") })
@@ -79,11 +71,38 @@ func (k *kernelView) argsWhere(keep func(*argView) bool) []*argView {
 	return slices.DeleteFunc(slices.Clone(k.Args), func(a *argView) bool { return !keep(a) })
 }
 
-// Buffers are the per-item arguments that the body has any use for.
+func (k *kernelView) isUsed(a *argView) bool {
+	return a.arg.Writes() || plan.Uses(k.Program, ir.Argument, a.Slot)
+}
+
+// Buffers are the per-item arguments that the template has to move: those that
+// the body has a use for, and for which the plan gives no element.
 func (k *kernelView) Buffers() []*argView {
-	return k.argsWhere(func(a *argView) bool {
-		return a.arg.PerItem() && (a.arg.Writes() || plan.Uses(k.Program, ir.Argument, a.Slot))
-	})
+	return k.argsWhere(func(a *argView) bool { return a.arg.PerItem() && k.isUsed(a) && k.Elements[a.Slot] == "" })
+}
+
+// Used returns the arguments in some slots, as far as the body has a use for them.
+func (k *kernelView) Used(slots []int) []*argView {
+	return k.argsWhere(func(a *argView) bool { return slices.Contains(slots, a.Slot) && k.isUsed(a) })
+}
+
+// UsedBy is Used for one stage.
+func (k *kernelView) UsedBy(stage *ir.Func, slots []int) []*argView {
+	return slices.DeleteFunc(k.Used(slots), func(a *argView) bool { return plan.Param(stage, ir.Argument, a.Slot) == nil })
+}
+
+// Reads reports whether the body sees what the buffer held.
+func (a *argView) Reads() bool { return a.arg.Reads() }
+
+// Writes reports whether the buffer may change.
+func (a *argView) Writes() bool { return a.arg.Writes() }
+
+// Entries counts the elements of an argument that is not per item.
+func (a *argView) Entries() string {
+	if !a.arg.Slice {
+		return a.Length
+	}
+	return strings.TrimSuffix(a.Name+"_len * "+a.Length, " * 1")
 }
 
 // Inputs are the Buffers that are read.
@@ -107,8 +126,10 @@ func axes(v *plan.Variant, stages ...*ir.Func) int {
 }
 
 // UsesItem reports whether the body needs to know which item it has.
-func (k *kernelView) UsesItem() bool {
-	return plan.Uses(k.Program, ir.ItemIndex, -1) || plan.Uses(k.Program, ir.Coord, -1)
+func (k *kernelView) UsesItem() bool { return usesItem(k.Program) }
+
+func usesItem(program *ir.Program) bool {
+	return plan.Uses(program, ir.ItemIndex, -1) || plan.Uses(program, ir.Coord, -1)
 }
 
 // Scratches lists the arrays in scratch memory.
@@ -208,8 +229,8 @@ func (k *kernelView) Run(stage *ir.Func, pattern string) string {
 			values = append(values, cprint.Load(param.Of, a.Name+"_arg"))
 		case param.Memory && a.arg.PerItem():
 			values = append(values, "&"+element)
-		case param.Memory && k.Spaces[a.Slot] != "":
-			values = append(values, a.Name+"_own")
+		case k.Spaces[a.Slot] == cprint.Tally:
+			values = append(values, "&"+a.Name+"_tally")
 		case param.Memory:
 			values = append(values, a.Name+"_buf")
 		case param.Written:

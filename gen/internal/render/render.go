@@ -38,7 +38,14 @@ func repeatableFuncs() template.FuncMap {
 }
 
 func parse(pattern string, funcs template.FuncMap) *template.Template {
-	return template.Must(template.New("").Option("missingkey=error").Funcs(repeatableFuncs()).Funcs(funcs).ParseFS(templates.Files, pattern))
+	set := template.New("").Option("missingkey=error").Funcs(repeatableFuncs()).Funcs(funcs)
+	// include lets one template's text be an argument of another.
+	set.Funcs(template.FuncMap{"include": func(name string, data any) (string, error) {
+		e := &executor{set: set}
+		text := e.execute(name, data)
+		return text, e.err
+	}})
+	return template.Must(set.ParseFS(templates.Files, pattern))
 }
 
 func deviceTemplates(d *dialect.Dialect) func() *template.Template {

@@ -14,7 +14,7 @@ import (
 
 // A section is the code of one or more plans.
 type section struct {
-	Condition, Code, Summary, Kernels string
+	Condition, Code, Helpers, Summary, Kernels string
 }
 
 // Source returns a variant's device code, with every plan that the dialect's devices may use.
@@ -25,11 +25,17 @@ func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) 
 		kinds = []plan.DeviceKind{plan.OpenCLGPU, plan.OpenCLCPU}
 	}
 	var sections []section
+	helpers := newHelperSet(e, d, v.Plans)
 	for number, p := range v.Plans {
 		if !slices.ContainsFunc(kinds, func(kind plan.DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
 			continue
 		}
 		s, condition := planSection(e, v, p, d), fmt.Sprint("KG_PLAN == ", number)
+		if local := helpers.need(s.Code); local != "" {
+			s.Code = helpers.need(s.Code+s.Kernels) + "\n" + s.Code
+		} else {
+			s.Helpers = helpers.need(s.Kernels)
+		}
 		if last := len(sections) - 1; last >= 0 && sections[last].Code == s.Code && sections[last].Kernels == s.Kernels {
 			sections[last].Condition += " || " + condition
 		} else {
@@ -58,7 +64,7 @@ func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) 
 		"Header":  header(Stem(v) + d.Extension),
 		"Title":   fmt.Sprintf("%s, op: %s, in %s.", title(v), v.Kernel.Op.Text, d.Name),
 		"Forms":   forms,
-		"Helpers": helpers(e, d, body),
+		"Helpers": helpers.top(),
 		"Body":    body,
 	})
 	return indent(e.execute("source", data)), e.err
@@ -115,18 +121,18 @@ func defaults(v *plan.Variant, kind plan.DeviceKind) map[string]any {
 		known[name] = max(size.Min, min(size.Max, 20))
 		reference += fmt.Sprintf(", %s = %d", name, known[name])
 	}
-	usable := v.PlansFor(kind)
-	chosen := usable[len(usable)-1]
-	for _, p := range slices.Backward(usable) {
-		if holds, _ := p.When.Fold(known).Constant(); holds != 0 {
-			chosen = p
-		}
-	}
+	var chosen *plan.Plan
 	var constants []plan.Named
-	for _, constant := range chosen.Constants {
-		constant.Value = constant.Value.Fold(known)
-		known["$"+constant.Name], _ = constant.Value.Constant()
-		constants = append(constants, constant)
+	for _, chosen = range v.PlansFor(kind) {
+		constants = nil
+		for _, constant := range chosen.Constants {
+			constant.Value = constant.Value.Fold(known)
+			known["$"+constant.Name], _ = constant.Value.Constant()
+			constants = append(constants, constant)
+		}
+		if holds, _ := chosen.When.Fold(known).Constant(); holds != 0 {
+			break
+		}
 	}
 	return map[string]any{
 		"DefaultPlan": slices.Index(v.Plans, chosen), "Defaults": constants, "Reference": reference, "Open": v.OpenSizes() != nil,

@@ -3,7 +3,9 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/goprint"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -42,8 +44,38 @@ func (t *twinView) ScratchBytes() string {
 	return goprint.Formula(plan.ScratchBytes(t.Program))
 }
 
-// Cost is a stage's rough count of operations.
-func (t *twinView) Cost(stage *ir.Func) int64 { return ir.Cost(stage) }
+// Data is what the operation has for its template.
+func (t *twinView) Data() any { return t.v.Parent.Op.TwinData(t.v) }
+
+// Int prints a formula over the open sizes as one operand.
+func (t *twinView) Int(f *formula.Formula) string {
+	if text := goprint.Formula(f); !strings.Contains(text, " ") {
+		return text
+	}
+	return "(" + goprint.Formula(f) + ")"
+}
+
+// Cost is a rough count of the operations for one item.
+func (t *twinView) Cost() int64 { return t.Program.Cost() }
+
+// An accumView is an accum argument.
+type accumView struct {
+	Name, Type string
+	Position   int
+	Used       bool
+}
+
+// Accums lists the accum arguments.
+func (t *twinView) Accums() []accumView {
+	var views []accumView
+	for slot, arg := range t.v.Kernel.Args {
+		if arg.Mode == spec.Accum {
+			used := plan.Uses(t.Program, ir.Argument, slot) || plan.Uses(t.Program, ir.Entries, slot)
+			views = append(views, accumView{arg.Name.Text, goprint.Scalar(t.v.Stored(arg)), t.position(slot), used})
+		}
+	}
+	return views
+}
 
 // A stageView is what a loop over some stages needs declared.
 type stageView struct {
@@ -67,6 +99,12 @@ func (t *twinView) Stage(stages ...*ir.Func) stageView {
 	return view
 }
 
+// AllStages is Stage for the whole program.
+func (t *twinView) AllStages() stageView { return t.Stage(t.Program.Stages()...) }
+
+// UsesItem reports whether the body needs to know which item it has.
+func (t *twinView) UsesItem() bool { return usesItem(t.Program) }
+
 func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if param.Role == ir.Scratch {
 		return variable{scratchVariable(param), fmt.Sprintf("make([]%s, %s)", goprint.Scalar(param.Of), goprint.Formula(param.Len.Formula))}
@@ -78,7 +116,7 @@ func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if arg.Mode == spec.Scalar {
 		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", goprint.Scalar(param.Of), t.position(param.Slot))}
 	}
-	if !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
+	if arg.Mode == spec.Accum || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
 		return variable{}
 	}
 	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", goprint.Scalar(t.v.Stored(arg)), t.position(param.Slot))
@@ -144,6 +182,9 @@ func (t *twinView) implicit(param *ir.Var) goprint.Binding {
 		return goprint.Binding{Value: "beforeTmp", Alias: true}
 	case ir.Share:
 		return goprint.Binding{Value: "shareTmp", Alias: true}
+	}
+	if t.v.Parent.Op.Axes > 0 {
+		return goprint.Binding{Value: "indexTmp"}
 	}
 	return goprint.Binding{Value: "lo + item"}
 }

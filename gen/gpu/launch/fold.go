@@ -1,0 +1,117 @@
+package launch
+
+import "math/bits"
+
+// A Fold combines the values of a range of items in a balanced tree. The tree
+// depends on the range alone, so results are the same on any number of cores.
+type Fold[S any] struct {
+	Leaf int // the most items that one call of Run gets; a power of two
+	Join func(earlier, later S) (S, Fault)
+	Run  func(lo, hi int) (S, Fault) // combines items in sequence
+}
+
+// middle splits a range where each power of two that is below its length would.
+func middle(lo, hi int) int { return lo + 1<<(bits.Len(uint(hi-lo-1))-1) }
+
+// Range combines the items from lo to hi on this goroutine.
+func (f *Fold[S]) Range(lo, hi int) (total S, fault Fault) {
+	if hi-lo <= f.Leaf {
+		return f.Run(lo, hi)
+	}
+	mid := middle(lo, hi)
+	left, fault := f.Range(lo, mid)
+	if fault != 0 {
+		return total, fault
+	}
+	right, fault := f.Range(mid, hi)
+	if fault != 0 {
+		return total, fault
+	}
+	return f.Join(left, right)
+}
+
+// scanRange is Range with emit in place of Run, which is also told what comes before.
+func (f *Fold[S]) scanRange(lo, hi int, before S, emit func(lo, hi int, before S) (S, Fault)) (total S, fault Fault) {
+	if hi-lo <= f.Leaf {
+		return emit(lo, hi, before)
+	}
+	mid := middle(lo, hi)
+	left, fault := f.scanRange(lo, mid, before, emit)
+	if fault == 0 {
+		before, fault = f.Join(before, left)
+	}
+	if fault != 0 {
+		return total, fault
+	}
+	right, fault := f.scanRange(mid, hi, before, emit)
+	if fault != 0 {
+		return total, fault
+	}
+	return f.Join(left, right)
+}
+
+// chunks cuts the items into subtrees, each worth handing to a worker.
+type chunks struct{ size, count, items, cost int }
+
+func (f *Fold[S]) chunks(c *Call, cost int) chunks {
+	size := max(minChunkCost/max(cost, 1), c.items/(c.workers*chunksPerWorker), f.Leaf)
+	size = 1 << (bits.Len(uint(size)) - 1)
+	return chunks{size, (c.items + size - 1) / size, c.items, cost}
+}
+
+func (s chunks) each(c *Call, work func(chunk, lo, hi int) Fault) Fault {
+	c.Parallel(s.count, s.size*s.cost, func(first, end int) (fault Fault) {
+		for chunk := first; chunk < end && fault == 0; chunk++ {
+			fault = work(chunk, chunk*s.size, min((chunk+1)*s.size, s.items))
+		}
+		return fault
+	})
+	return Fault(c.fault.Load())
+}
+
+// top works out each chunk's total, and returns the tree above them.
+func (f *Fold[S]) top(c *Call, s chunks) (*Fold[S], Fault) {
+	totals := make([]S, s.count)
+	fault := s.each(c, func(chunk, lo, hi int) (fault Fault) {
+		totals[chunk], fault = f.Range(lo, hi)
+		return fault
+	})
+	return &Fold[S]{1, f.Join, func(chunk, _ int) (S, Fault) { return totals[chunk], 0 }}, fault
+}
+
+// Reduce combines all items on all cores. The cost is as for Parallel.
+func (f *Fold[S]) Reduce(c *Call, cost int) (total S, fault Fault) {
+	s := f.chunks(c, cost)
+	if s.count < 2 {
+		return f.Range(0, c.items)
+	}
+	top, fault := f.top(c, s)
+	if fault != 0 {
+		return total, fault
+	}
+	return top.Range(0, s.count)
+}
+
+// Scan is Reduce that also calls emit for each leaf, with all items before it
+// combined. Emit returns what Run would have, and may change the leaf's inputs.
+func (f *Fold[S]) Scan(c *Call, cost int, identity S, emit func(lo, hi int, before S) (S, Fault)) (total S, fault Fault) {
+	s := f.chunks(c, cost)
+	if s.count < 2 || c.workers < 2 {
+		return f.scanRange(0, c.items, identity, emit)
+	}
+	top, fault := f.top(c, s)
+	starts := make([]S, s.count)
+	if fault == 0 {
+		total, fault = top.scanRange(0, s.count, identity, func(chunk, end int, before S) (S, Fault) {
+			starts[chunk] = before
+			return top.Run(chunk, end)
+		})
+	}
+	if fault != 0 {
+		return total, fault
+	}
+	return total, s.each(c, func(chunk, lo, hi int) Fault {
+		_, fault := f.scanRange(lo, hi, starts[chunk], emit)
+		return fault
+	})
+}

@@ -1,0 +1,51 @@
+package launch
+
+import "sync"
+
+const (
+	// leastSpan is how many items a set of private bins serves. Few enough keep float sums accurate.
+	leastSpan = 1 << 16
+	// itemsPerBin is how many more items than bins repay clearing and adding them.
+	itemsPerBin = 4
+)
+
+// tally is the state of Call.Tally.
+type tally struct {
+	direct  bool // whether one worker adds straight to the buffers
+	merging sync.Mutex
+}
+
+// Tally is Parallel for work that adds to the buffers at the given indexes of
+// Launch's arguments, which it must get from Bins.
+func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
+	bins, bytes := 0, 0
+	for _, i := range buffers {
+		bins, bytes = bins+c.args[i].view.Len(), bytes+len(c.args[i].view.Bytes())
+	}
+	span := max(leastSpan, itemsPerBin*bins)
+	if c.tally.direct = c.items <= itemsPerBin*bins || int64(bytes) > c.scratchLimit; c.tally.direct {
+		c.Fail(work(0, c.items))
+		return
+	}
+	c.Reserve(bytes)
+	chunks{span, (c.items + span - 1) / span, c.items, cost}.each(c, func(_, lo, hi int) Fault { return work(lo, hi) })
+}
+
+// Bins returns where one call of Tally's work adds for the buffer at index i,
+// and the function to call when it has done so.
+func Bins[T int32 | int64 | uint32 | uint64 | float32 | float64](c *Call, i int) (bins []T, done func()) {
+	buffer := SliceOf[T](c, i)
+	if c.tally.direct {
+		return buffer, func() {}
+	}
+	bins = make([]T, len(buffer))
+	return bins, func() {
+		c.tally.merging.Lock()
+		defer c.tally.merging.Unlock()
+		for k, v := range bins {
+			if v != 0 {
+				buffer[k] += v
+			}
+		}
+	}
+}

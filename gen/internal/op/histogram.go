@@ -1,0 +1,78 @@
+package op
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+var histogramOp = plan.Op{
+	Name:  "histogram",
+	Knobs: []plan.Knob{blockKnob, unrollKnob},
+	Twin:  "histogram twin",
+	Check: checkHistogram,
+	Plan:  planHistogram,
+}
+
+func isAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
+
+func checkHistogram(k *spec.Kernel, errs *diag.List) {
+	forms{accum: true}.check(k, errs)
+	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isAccum) {
+		errs.Addf(k.Op.Pos, "a histogram needs an argument such as accum [256]uint32; without one, use op: map")
+	}
+	for _, slot := range slotsOf(k, isAccum) {
+		arg, types := k.Args[slot], k.Types
+		if arg.Elem != "T" {
+			types = []string{arg.Elem}
+		}
+		if i := slices.IndexFunc(types, func(t string) bool { return ir.Scalar(t).Bytes < 4 }); i >= 0 {
+			errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", types[i])
+		}
+	}
+}
+
+func planHistogram(v *plan.Variant) {
+	fits := frameFits(v)
+	if p := v.AddPlan("histogram runs", v.Program, "%s", both("$cpu", fits)); p != nil {
+		p.Summary = "A core counts a run of items in bins of its own, where those fit, and then adds them to the output."
+		p.Define("BLOCK", "1")
+		p.Define("TILE", "1 << 18")
+		defineTallies(v, p, 1, 256<<10)
+		p.AddPass("runs", "$BLOCK", "ceildiv($items, $TILE)", p.ItemArgs()...)
+	}
+	if p := v.AddPlan("histogram tiles", v.Program, "%s", fits); p != nil {
+		p.Summary = "A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory."
+		p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "512"))
+		definePacks(v, p, 4)
+		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
+		// With 32 copies each lane of a warp has a bank to itself.
+		defineTallies(v, p, 32, leastShared)
+		groups := fmt.Sprintf("min(ceildiv($items, 2 * $TILE), $units * %s * 2048 / $BLOCK)", v.Knob("waves", "1"))
+		p.AddPass("tiles", "$BLOCK", groups, p.ItemArgs()...)
+	}
+}
+
+// defineTallies shares a group's memory out among the accum arguments. Where the
+// length is open it takes so many bytes, and the kernel sees what fits.
+func defineTallies(v *plan.Variant, p *plan.Plan, copies, bytes int64) {
+	slots := slotsOf(v.Kernel, isAccum)
+	for _, slot := range slots {
+		arg := v.Kernel.Args[slot]
+		room := func(bytes int64) string {
+			return fmt.Sprintf("min($maxShared, %d) / %d / 8 * %d", bytes, len(slots), 8/v.Stored(arg).Bytes)
+		}
+		if name := fmt.Sprint("ROOM_", slot); arg.Slice {
+			p.Define(name, "%s", room(bytes))
+		} else {
+			p.Define(name, "where(%s > %s, 1, (%[1]s) * min(%[3]d, floorpow2(%s / (%[1]s))))", v.Length(arg), room(bytes*3/2), copies, room(bytes))
+		}
+		p.Spaces[slot] = cprint.Tally
+	}
+	p.Data = slots
+}

@@ -1,0 +1,95 @@
+package op
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// leastShared is the shared memory that OpenCL promises a group.
+const leastShared = 32 << 10
+
+// Where pack u of a thread starts in a tile. Striped packs coalesce best, and
+// blocked ones keep a thread's items in order.
+const (
+	striped = "(u * BLOCK + thread) * PACK"
+	blocked = "(thread * UNROLL + u) * PACK"
+)
+
+func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
+
+func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
+
+// slotsOf lists the arguments of some kind.
+func slotsOf(k *spec.Kernel, kind func(spec.Arg) bool) []int {
+	var slots []int
+	for slot, arg := range k.Args {
+		if kind(arg) {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// packOf is how many elements fill 16 bytes of the widest argument of some kind.
+func packOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
+	widest := int64(1)
+	for _, slot := range slotsOf(v.Kernel, kind) {
+		widest = max(widest, v.Stored(v.Kernel.Args[slot]).Bytes)
+	}
+	return 16 / widest
+}
+
+// definePacks gives each thread UNROLL packs of PACK items, with at most the
+// given number of packs in flight. An item's own arrays stay in their buffers.
+func definePacks(v *plan.Variant, p *plan.Plan, loads int64) {
+	// More copies of the body than this would only fill the instruction cache.
+	copies := floorPow2(min(64, 4*heavyBody/v.Program.Cost()))
+	pack := min(packOf(v, spec.Arg.PerItem), copies)
+	for _, slot := range slotsOf(v.Kernel, hasOwnArray) {
+		p.Elements[slot], pack, copies = "@_buf[(first + at)%]", 1, min(copies, 4)
+	}
+	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() })
+	p.Define("PACK", "%d", pack)
+	p.Define("UNROLL", "%s", v.Knob("unroll", "%d", min(copies/pack, floorPow2(loads/int64(max(len(inputs), 1))))))
+	p.Place = striped
+}
+
+// stagedRows lays the arguments of some kind out in shared memory, and returns
+// the bytes for one item.
+func stagedRows(v *plan.Variant, kind func(spec.Arg) bool) ([]plan.Staged, *formula.Formula) {
+	args := v.Kernel.Args
+	var rows []plan.Staged
+	var sizes []*formula.Formula
+	for _, slot := range slotsOf(v.Kernel, kind) {
+		if args[slot].Writes() || plan.Uses(v.Program, ir.Argument, slot) {
+			// Rows an odd number of accesses apart fall in different banks.
+			pitch := ir.Formula("%s + where((%[1]s) %% 32 == 0, 16, 0)", v.Bytes(args[slot]))
+			rows = append(rows, plan.Staged{Slot: slot, Region: slot, Pitch: pitch})
+		}
+	}
+	taken := map[int]bool{}
+	for i, row := range rows {
+		j := slices.IndexFunc(rows, func(input plan.Staged) bool {
+			return args[row.Slot].Mode == spec.Out && args[input.Slot].Mode == spec.In && !taken[input.Slot] &&
+				v.Stored(args[input.Slot]) == v.Stored(args[row.Slot]) && v.Length(args[input.Slot]).String() == v.Length(args[row.Slot]).String()
+		})
+		if j < 0 {
+			sizes = append(sizes, row.Pitch)
+		} else {
+			rows[i].Region, taken[rows[j].Slot] = rows[j].Slot, true
+		}
+	}
+	return rows, plan.Sum(sizes)
+}
+
+func definePitches(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
+	for _, row := range rows {
+		p.Define(fmt.Sprint("PITCH_", row.Slot), "(%s) / %d", row.Pitch, v.Stored(v.Kernel.Args[row.Slot]).Bytes)
+	}
+}

@@ -1,0 +1,63 @@
+package op
+
+import (
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/lower"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+var reduceOp = plan.Op{
+	Name:  "reduce",
+	Flow:  lower.Reducing,
+	Knobs: []plan.Knob{blockKnob, unrollKnob},
+	Twin:  "reduce twin",
+	Check: forms{result: true}.check,
+	Plan:  planReduce,
+}
+
+// stateBytes is the size of what a level combines.
+func stateBytes(level *ir.Level) int64 {
+	bytes, _ := level.State.Size().Constant()
+	return bytes
+}
+
+func planReduce(v *plan.Variant) {
+	fits, level := frameFits(v), v.Program.Levels[0]
+	if p := v.AddPlan("reduce runs", v.Program, "%s", both("$cpu", fits)); p != nil {
+		p.Summary = "A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise."
+		planRuns(p, level)
+		p.AddPass("finish", "$BLOCK", "1", "count")
+	}
+	p := v.AddPlan("reduce tiles", v.Program, "%s", fits)
+	if p == nil {
+		return
+	}
+	p.Summary = "A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits repeat."
+	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "256"), stateBytes(level))
+	if level.Commutative {
+		definePacks(v, p, 4)
+	} else {
+		definePacks(v, p, 2)
+		p.Place = blocked
+	}
+	p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
+	p.Define("BATCH", "%d", min(32, floorPow2(256/stateBytes(level))))
+	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
+	const mostGroups = 1 << 18
+	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
+	p.Let("rounds", "max(min(%s, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", v.Knob("rounds", "8"), mostGroups)
+	p.Let("count", "ceildiv($tileCount, $rounds)")
+	p.NeedScratch("$count * %d", stateBytes(level))
+	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)
+	p.AddPass("finish", "$BLOCK", "$count > 1", "count")
+}
+
+// planRuns adds the pass in which each core of a CPU leaves one value for a run of items.
+func planRuns(p *plan.Plan, level *ir.Level) {
+	p.Define("BLOCK", "1")
+	p.Define("WAYS", "64")
+	p.Define("TILE", "$WAYS * 64")
+	p.Let("count", "max(1, ceildiv($items, $TILE))")
+	p.NeedScratch("$count * %d", stateBytes(level))
+	p.AddPass("runs", "$BLOCK", "$count", p.ItemArgs()...)
+}

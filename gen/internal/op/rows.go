@@ -1,0 +1,202 @@
+package op
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/lower"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+var rowsOp = plan.Op{
+	Name:      "rows",
+	Flow:      lower.ByRow,
+	ByElement: true,
+	Axes:      2,
+	Knobs:     []plan.Knob{blockKnob, {Name: "team", Min: 1, Max: 1024}},
+	Twin:      "rows twin",
+	TwinData:  func(v *plan.Variant) any { return rowWidth(v) },
+	Check:     checkRows,
+	Scattered: isByRow,
+	Element:   rowElement,
+	Plan:      planRows,
+}
+
+func isByRow(arg spec.Arg) bool    { return arg.PerItem() && arg.Dims == nil }
+func hasColumns(arg spec.Arg) bool { return hasOwnArray(arg) || arg.Shared() }
+
+func checkRows(k *spec.Kernel, errs *diag.List) {
+	forms{}.check(k, errs)
+	checkFlatShape(k, errs)
+	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, hasOwnArray) {
+		errs.Addf(k.Op.Pos, "nothing gives the width of a row; add an argument such as in [][N]T")
+	}
+	for _, slot := range slotsOf(k, hasColumns) {
+		if arg := k.Args[slot]; len(arg.Dims) > 1 {
+			errs.Addf(arg.Pos, "in op: rows an array has one extent, the width of a row; multiply the extents, or use lookup")
+		}
+	}
+}
+
+// checkFlatShape is for operations in which coord counts the output's own axes.
+func checkFlatShape(k *spec.Kernel, errs *diag.List) {
+	if len(k.Shape) > 1 {
+		errs.Addf(k.Shape[1].Pos, "the shape of op: %s has one extent; multiply these", k.Op.Text)
+	}
+}
+
+func rowWidth(v *plan.Variant) *formula.Formula {
+	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, hasOwnArray)])
+}
+
+func rowElement(_ *plan.Variant, arg spec.Arg) string {
+	switch {
+	case isByRow(arg):
+		return "coordTmp[0]"
+	case arg.Shared():
+		return "columnTmp"
+	}
+	return "startTmp+columnTmp"
+}
+
+// rowLayout tells the templates which arguments are not by element.
+type rowLayout struct{ ByColumn, Updated []int }
+
+// A rowPlanner holds what all plans for a GPU start from.
+type rowPlanner struct {
+	*plan.Variant
+	width, fits *formula.Formula
+	held        int64 // how many elements a thread can keep in registers
+	states      int64 // the bytes that a thread passes on, in all levels
+}
+
+func planRows(v *plan.Variant) {
+	r := rowPlanner{Variant: v, width: rowWidth(v), fits: frameFits(v)}
+	for _, slot := range slotsOf(v.Kernel, hasColumns) {
+		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != r.width.String() {
+			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", r.width, v.Length(arg))
+		}
+	}
+	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
+	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, hasColumns) / max(packOf(v, hasColumns), 4))
+	for _, level := range v.Program.Levels {
+		r.states += (stateBytes(level) + 7) / 8 * 8
+	}
+	if p := r.add("rows runs", "$cpu"); p != nil {
+		p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
+		p.Define("BLOCK", "1")
+		p.Define("WAYS", "min(64, floorpow2($WIDTH / 8))")
+		p.Define("TILE", "floorpow2(%d / $WIDTH)", (1<<16)/v.Program.Cost())
+		for _, slot := range slotsOf(v.Kernel, spec.Arg.Shared) {
+			p.Elements[slot] = "@_buf[column]"
+		}
+		p.AddPass("runs", "$BLOCK", "ceildiv($items, $TILE)", "items")
+	}
+	r.planStaged()
+	r.planHeld()
+	r.planWide()
+}
+
+func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
+	p := r.AddPlan(template, r.Program, "%s", plan.Both(ir.Formula(when, args...), r.fits))
+	if p == nil {
+		return nil
+	}
+	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared)}
+	for _, slot := range slotsOf(r.Kernel, isByRow) {
+		if p.Elements[slot] = "@_buf[row]"; r.Kernel.Args[slot].Mode == spec.InOut {
+			// The new value is stored while other threads may still want the old one.
+			p.Elements[slot], layout.Updated = "@_own", append(layout.Updated, slot)
+		}
+	}
+	for _, slot := range layout.ByColumn {
+		p.Elements[slot] = "@_pack.at[j]"
+	}
+	p.Data, p.Place = layout, "(u * TEAM + lane) * PACK"
+	if slices.ContainsFunc(r.Program.Levels, func(level *ir.Level) bool { return !level.Commutative }) {
+		p.Place = "(lane * UNROLL + u) * PACK"
+	}
+	p.Define("WIDTH", "%s", r.width)
+	return p
+}
+
+func (r rowPlanner) pack() int64 { return min(packOf(r.Variant, hasColumns), r.held) }
+
+// mostThreads leaves each thread of an OpenCL group room to pass its values on.
+func (r rowPlanner) mostThreads() string {
+	return fmt.Sprintf("min($maxBlock, floorpow2($maxShared / %d * where($cuda, 32, 1)))", r.states)
+}
+
+func (r rowPlanner) definePack(p *plan.Plan) { p.Define("PACK", "min(%d, $WIDTH & -$WIDTH)", r.pack()) }
+
+// planStaged serves rows that threads could not read straight in whole packs.
+func (r rowPlanner) planStaged() {
+	full := packOf(r.Variant, hasColumns)
+	p := r.add("rows held", "%s <= %d || (%[1]s) %% %[3]d != 0", r.width, 8*full, full)
+	if p == nil {
+		return
+	}
+	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers."
+	rows, bytes := stagedRows(r.Variant, hasOwnArray)
+	r.definePack(p)
+	p.Define("STAGED", "max(1, %s)", bytes)
+	p.Define("TEAM", "%s", r.Knob("team", "ceilpow2(ceildiv($WIDTH, %d))", r.held*3/2))
+	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
+	// So many rows make each tile start at a multiple of 16 bytes.
+	p.Define("BLOCK", "max(min(%s, $maxBlock), $TEAM * %d)", r.Knob("block", "128"), full)
+	p.Define("TILE", "$BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))")
+	definePitches(r.Variant, p, rows)
+	p.Staged = rows
+	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
+	p.Require("$BLOCK <= $maxBlock && $UNROLL * $PACK <= %d && $TILE * $STAGED + $BLOCK * %d + %d <= $maxShared", 4*r.held, r.states, 16*len(rows))
+}
+
+func (r rowPlanner) planHeld() {
+	p := r.add("rows held", "%s <= %d", r.width, 1024*r.held)
+	if p == nil {
+		return
+	}
+	p.Summary = "A team of threads keeps a row in registers, so that it is read and written once."
+	r.definePack(p)
+	team := r.Knob("team", "max(ceilpow2(ceildiv($WIDTH, %d)), min(8, floorpow2($WIDTH / $PACK)))", max(1, r.held/2))
+	p.Define("TEAM", "min(%s, %s)", team, r.mostThreads())
+	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
+	p.Define("BLOCK", "max($TEAM, min(%s, %s))", r.Knob("block", "128"), r.mostThreads())
+	p.Define("TILE", "$BLOCK / $TEAM")
+	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
+	p.Require("$UNROLL * $PACK <= %d", 2*r.held)
+}
+
+func (r rowPlanner) planWide() {
+	define := func(p *plan.Plan, block string) {
+		r.definePack(p)
+		p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%s", block), r.mostThreads())
+		p.Define("TEAM", "$BLOCK")
+		p.Define("UNROLL", "max(1, %d / $PACK)", r.held/2)
+		p.Define("STRIDE", "$TEAM * $UNROLL * $PACK")
+	}
+	if p := r.add("rows split", "$items < $units"); p != nil {
+		p.Summary = "Few wide rows: each is cut into parts, with a pass for each combined value that the next depends on."
+		define(p, "512")
+		p.Define("STATES", "%d", r.states)
+		p.Let("span", "$STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)")
+		p.Let("parts", "ceildiv($WIDTH, $span)")
+		p.NeedScratch("$items * $parts * $STATES * %d", len(r.Program.Levels))
+		for level := range r.Program.Levels {
+			p.AddPass(fmt.Sprint("level", level), "$BLOCK", "$items * $parts", "items", "span", "parts")
+		}
+		p.AddPass("items", "$BLOCK", "$items * $parts", "items", "span", "parts")
+		if r.Program.Result != nil {
+			p.AddPass("result", "$BLOCK", "$items", "items", "parts")
+		}
+	}
+	if p := r.add("rows loop", "1"); p != nil {
+		p.Summary = "A group loops over a row once for each combined value that the next depends on; the cache serves the repeats."
+		define(p, "1024")
+		p.AddPass("loop", "$BLOCK", "$items")
+	}
+}

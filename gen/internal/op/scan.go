@@ -1,0 +1,52 @@
+package op
+
+import (
+	"github.com/kerngen/kerngen/gen/internal/lower"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+var scanOp = plan.Op{
+	Name:  "scan",
+	Flow:  lower.Scanning,
+	Knobs: []plan.Knob{blockKnob, unrollKnob},
+	Twin:  "scan twin",
+	Check: forms{result: true}.check,
+	Plan:  planScan,
+}
+
+func planScan(v *plan.Variant) {
+	fits, level := frameFits(v), v.Program.Levels[0]
+	bytes := stateBytes(level)
+	if p := v.AddPlan("scan runs", v.Program, "%s", both("$cpu", fits)); p != nil {
+		p.Summary = "A core folds a run of items, a second pass scans those totals, and a third scans each run from its start."
+		planRuns(p, level)
+		p.AddPass("starts", "$BLOCK", "1", "count")
+		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+	}
+	tiles := func(p *plan.Plan) {
+		definePacks(v, p, min(8, 64/bytes))
+		// A value for each pack and two for each thread are in shared memory.
+		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "256"), bytes)
+		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
+		p.Let("count", "max(1, ceildiv($items, $TILE))")
+	}
+	if p := v.AddPlan("scan chained", v.Program, "%s", both("$cuda", fits)); p != nil {
+		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
+		tiles(p)
+		p.Define("WORDS", "ceildiv(%d, 4)", bytes)
+		p.Let("words", "($count + $count / 31) * $WORDS")
+		p.NeedScratch("$words * 8")
+		p.AddPass("clear", "$BLOCK", "where($count > 1, ceildiv($words, $BLOCK), 0)", "words")
+		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+		p.Require("$BLOCK >= 32")
+	}
+	if p := v.AddPlan("scan passes", v.Program, "%s", both("!$cuda", fits)); p != nil {
+		p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
+		tiles(p)
+		p.Data = map[bool]string{true: striped, false: blocked}[level.Commutative]
+		p.NeedScratch("$count * %d", bytes)
+		p.AddPass("totals", "$BLOCK", "where($count > 1, $count, 0)", p.ItemArgs()...)
+		p.AddPass("starts", "$BLOCK", "$count > 1", "count")
+		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+	}
+}

@@ -1,0 +1,97 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/ir"
+)
+
+// A levelView is one set of collective calls, as templates see it.
+type levelView struct {
+	*ir.Level
+	Number            int
+	Type              string // of the State
+	Nothing, Function string // the call that gives the identity, and the name of Combine
+}
+
+func levelViews(program *ir.Program, typeName func(*ir.Type) string, funcName func(*ir.Func) string) []levelView {
+	var views []levelView
+	for number, level := range program.Levels {
+		views = append(views, levelView{level, number, typeName(level.State), funcName(level.Identity) + "()", funcName(level.Combine)})
+	}
+	return views
+}
+
+// A deviceLevel is a level in C.
+type deviceLevel struct {
+	levelView
+	// These end the parameters and the arguments of a function that joins values.
+	FaultParam, FaultArg string
+}
+
+// Levels lists the program's levels.
+func (k *kernelView) Levels() []deviceLevel {
+	var levels []deviceLevel
+	for _, view := range levelViews(k.Program, k.printer.Type, k.printer.FuncName) {
+		level := deviceLevel{levelView: view}
+		if view.Combine.Faults {
+			level.FaultParam, level.FaultArg = ", "+k.d.Global+"u32 *fault", ", fault"
+		}
+		levels = append(levels, level)
+	}
+	return levels
+}
+
+// Level is the one level of an operation that has no more.
+func (k *kernelView) Level() deviceLevel { return k.Levels()[0] }
+
+// Join is the expression that combines an earlier value with a later one.
+func (l deviceLevel) Join(a, b string) string {
+	if l.Combine.Faults {
+		return fmt.Sprintf("join%d(%s, %s, fault)", l.Number, a, b)
+	}
+	return fmt.Sprintf("%s(%s, %s)", l.Function, a, b)
+}
+
+// Team is the expression that combines a value over so many neighbouring threads.
+func (l deviceLevel) Team(value, size string) string {
+	return fmt.Sprintf("team%d(%s, %s, slots%[1]d%[4]s)", l.Number, value, size, l.FaultArg)
+}
+
+// A twinLevel is a level in Go.
+type twinLevel struct{ levelView }
+
+// Levels lists the program's levels.
+func (t *twinView) Levels() []twinLevel {
+	var levels []twinLevel
+	for _, view := range levelViews(t.Program, t.printer.Type, t.printer.FuncName) {
+		levels = append(levels, twinLevel{view})
+	}
+	return levels
+}
+
+// Level is the one level of an operation that has no more.
+func (t *twinView) Level() twinLevel { return t.Levels()[0] }
+
+// Join is the statement that combines an earlier value with a later one.
+func (l twinLevel) Join(to, a, b string) string {
+	if l.Combine.Faults {
+		return fmt.Sprintf("if %s, fault = %s(%s, %s); fault != 0 {\nreturn\n}", to, l.Function, a, b)
+	}
+	return fmt.Sprintf("%s = %s(%s, %s)", to, l.Function, a, b)
+}
+
+// Leaf is how many items are combined in sequence. Floats get few, so that the
+// error stays that of a pairwise sum.
+func (l twinLevel) Leaf() int {
+	if hasFloat(l.State) {
+		return 64
+	}
+	return 4096
+}
+
+func hasFloat(t *ir.Type) bool {
+	return t.Kind == ir.Float || t.Elem != nil && hasFloat(t.Elem) ||
+		slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return hasFloat(f.Type) })
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"io"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+)
+
+func TestWorkloadsVerifyWhenSmall(t *testing.T) {
+	dev, err := gpu.Open("go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := measureAll(dev, 14, nil, io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, w := range workloads {
+		if got := r.Workloads[w.name]; !(got.Time > 0 && got.Floor > 0) {
+			t.Errorf("%s: %+v", w.name, got)
+		}
+	}
+	if err := dev.Close(); err != nil {
+		t.Error(err)
+	}
+}
