@@ -43,24 +43,6 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
-static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
-    kg_pack_i32 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
 typedef struct { i32 value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
@@ -84,6 +66,24 @@ static __device__ __forceinline__ void share_fn(i32 x, i64 index, ranked_type *s
 static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) {
     ranked_type argmax = combined; // reductions.yaml:79
     *at = (i64)argmax.at; // reductions.yaml:79
+}
+
+static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
+    kg_pack_i32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -125,17 +125,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_max_tiles(
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
         ranked_type mine = identity0_fn();
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(i32))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(i32))) {
             kg_pack_i32 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_i32(x_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_i32(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
+                i64 item = first + at;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     ranked_type share = identity0_fn();
@@ -148,19 +149,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_max_tiles(
             kg_pack_i32 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
+                i64 item = first + at;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         ranked_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], item, &share);
                         mine = combine0_fn(mine, share);

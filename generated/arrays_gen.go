@@ -259,6 +259,7 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(16) : hi*(16)]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(16) : hi*(16)]
 		for item := range hi - lo {
+			_ = item
 			x_row := xBuf[item*(16):][:16]
 			y_row := yBuf[item*(16):][:16]
 			var x [16]float32
@@ -297,6 +298,7 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 		y0Tmp := make([]float32, NArg)
 		sorted1Tmp := make([]float32, NArg)
 		for item := range hi - lo {
+			_ = item
 			x := xBuf[item*(NArg):][:NArg]
 			y_row := yBuf[item*(NArg):][:NArg]
 			for i := int(0); i < NArg; i++ {
@@ -330,6 +332,7 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*(16) : hi*(16)]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*(16) : hi*(16)]
 		for item := range hi - lo {
+			_ = item
 			x_row := xBuf[item*(16):][:16]
 			y_row := yBuf[item*(16):][:16]
 			var x [16]int32
@@ -368,6 +371,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 		y0Tmp := make([]int32, NArg)
 		sorted1Tmp := make([]int32, NArg)
 		for item := range hi - lo {
+			_ = item
 			x := xBuf[item*(NArg):][:NArg]
 			y_row := yBuf[item*(NArg):][:NArg]
 			for i := int(0); i < NArg; i++ {
@@ -601,6 +605,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float32](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*(6) : hi*(6)]
 		for item := range hi - lo {
+			_ = item
 			a_row := aBuf[item*(36):][:36]
 			b_row := bBuf[item*(6):][:6]
 			x_row := xBuf[item*(6):][:6]
@@ -674,6 +679,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 		r2Tmp := make([]float32, NArg)
 		old3Tmp := make([]float32, NArg)
 		for item := range hi - lo {
+			_ = item
 			a := aBuf[item*(NArg*NArg):][:NArg*NArg]
 			b := bBuf[item*(NArg):][:NArg]
 			x_row := xBuf[item*(NArg):][:NArg]
@@ -770,6 +776,7 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float64](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*(6) : hi*(6)]
 		for item := range hi - lo {
+			_ = item
 			a_row := aBuf[item*(36):][:36]
 			b_row := bBuf[item*(6):][:6]
 			x_row := xBuf[item*(6):][:6]
@@ -843,6 +850,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 		r2Tmp := make([]float64, NArg)
 		old3Tmp := make([]float64, NArg)
 		for item := range hi - lo {
+			_ = item
 			a := aBuf[item*(NArg*NArg):][:NArg*NArg]
 			b := bBuf[item*(NArg):][:NArg]
 			x_row := xBuf[item*(NArg):][:NArg]
@@ -974,6 +982,7 @@ func kgBatchSaxpy_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
+			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			a_len := len(aBuf)

@@ -28,6 +28,18 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
+    if (code) *fault = code;
+}
+
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ u32 item_fn(const float *a, float x, float *y, i64 a_len, i64 page) {
+    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(58); // arrays.yaml:58
+    *y += a[page] * x;
+    return 0;
+}
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -46,10 +58,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
-    if (code) *fault = code;
-}
-
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
 #if SH == 1
@@ -60,14 +68,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ u32 item_fn(const float *a, float x, float *y, i64 a_len, i64 page) {
-    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(58); // arrays.yaml:58
-    *y += a[page] * x;
-    return 0;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -90,22 +90,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) batch_saxpy_tiles(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f32(x_buf + at, true);
-            y_pack[u] = kg_load_f32(y_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f32(x_buf + first + at, true);
+            y_pack[u] = kg_load_f32(y_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float y_new = y_pack[u].at[j];
                 kg_report(fault, item_fn(a_buf, x_pack[u].at[j], &y_new, a_len, page));
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f32(y_buf + at, y_pack[u], true);
+            kg_store_f32(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

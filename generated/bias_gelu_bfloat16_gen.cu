@@ -25,24 +25,6 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_bf16;
 
-static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
-    kg_pack_bf16 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 
 static __device__ __forceinline__ float kg_widen_bf16(u16 stored) {
@@ -64,6 +46,34 @@ static __device__ __forceinline__ u16 kg_narrow_bf16(float x) {
     return stored;
 }
 
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ float gelu_fn(float x) {
+    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
+}
+
+static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
+    *y = gelu_fn(x + b); // elementwise.yaml:40
+}
+
+static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_pack_bf16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
 static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
 #if SH == 1
@@ -74,16 +84,6 @@ static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack,
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ float gelu_fn(float x) {
-    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
-}
-
-static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:40
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -101,22 +101,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) bias_gelu_tiles(
         kg_pack_bf16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_bf16(x_buf + at, true);
-            b_pack[u] = kg_load_bf16(b_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_bf16(x_buf + first + at, true);
+            b_pack[u] = kg_load_bf16(b_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float y_new = 0;
                 item_fn(kg_widen_bf16(x_pack[u].at[j]), kg_widen_bf16(b_pack[u].at[j]), &y_new);
                 y_pack[u].at[j] = kg_narrow_bf16(y_new);
-                item++;
             }
-            kg_store_bf16(y_buf + at, y_pack[u], true);
+            kg_store_bf16(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

@@ -25,6 +25,29 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
 
+static __device__ __forceinline__ float kg_widen_f16(u16 stored) {
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
+    return x;
+}
+
+// Rounds to nearest even.
+static __device__ __forceinline__ u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
+}
+
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ float gelu_fn(float x) {
+    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
+}
+
+static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
+    *y = gelu_fn(x + b); // elementwise.yaml:40
+}
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -43,19 +66,6 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     return pack;
 }
 
-static __device__ __forceinline__ float kg_widen_f16(u16 stored) {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
-}
-
-// Rounds to nearest even.
-static __device__ __forceinline__ u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
-}
-
 static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
 #if SH == 1
@@ -66,16 +76,6 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ float gelu_fn(float x) {
-    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
-}
-
-static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:40
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -93,22 +93,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) bias_gelu_tiles(
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f16(x_buf + at, true);
-            b_pack[u] = kg_load_f16(b_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f16(x_buf + first + at, true);
+            b_pack[u] = kg_load_f16(b_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float y_new = 0;
                 item_fn(kg_widen_f16(x_pack[u].at[j]), kg_widen_f16(b_pack[u].at[j]), &y_new);
                 y_pack[u].at[j] = kg_narrow_f16(y_new);
-                item++;
             }
-            kg_store_f16(y_buf + at, y_pack[u], true);
+            kg_store_f16(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

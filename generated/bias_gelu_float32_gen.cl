@@ -25,36 +25,6 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
-    kg_pack_f32 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
 static inline __attribute__((always_inline)) float gelu_fn(float x) {
     return 0.5f * x * (1.0f + tanh(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
 }
@@ -88,6 +58,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_loop(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_tiles(
         __global char *x_buf_memory, i64 x_buf_offset,
@@ -106,22 +106,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_tiles
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f32(x_buf + at, true);
-            b_pack[u] = kg_load_f32(b_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f32(x_buf + first + at, true);
+            b_pack[u] = kg_load_f32(b_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float y_new = 0;
                 item_fn(x_pack[u].at[j], b_pack[u].at[j], &y_new);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f32(y_buf + at, y_pack[u], true);
+            kg_store_f32(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

@@ -24,6 +24,16 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ float gelu_fn(float x) {
+    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
+}
+
+static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
+    *y = gelu_fn(x + b); // elementwise.yaml:40
+}
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -54,16 +64,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ float gelu_fn(float x) {
-    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
-}
-
-static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:40
-}
-
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) bias_gelu_tiles(
         const float *x_buf,
@@ -79,22 +79,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) bias_gelu_tiles(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f32(x_buf + at, true);
-            b_pack[u] = kg_load_f32(b_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f32(x_buf + first + at, true);
+            b_pack[u] = kg_load_f32(b_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float y_new = 0;
                 item_fn(x_pack[u].at[j], b_pack[u].at[j], &y_new);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f32(y_buf + at, y_pack[u], true);
+            kg_store_f32(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

@@ -25,6 +25,12 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_u8;
 
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ void item_fn(u8 x, u8 y, u8 *z) {
+    *z = (u8)((3u * (u32)x + (u32)y) >> 2); // elementwise.yaml:49
+}
+
 static __device__ __forceinline__ kg_pack_u8 kg_load_u8(const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -55,12 +61,6 @@ static __device__ __forceinline__ void kg_store_u8(u8 *to, kg_pack_u8 pack, bool
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ void item_fn(u8 x, u8 y, u8 *z) {
-    *z = (u8)((3u * (u32)x + (u32)y) >> 2); // elementwise.yaml:49
-}
-
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) blend_tiles(
         const u8 *x_buf,
@@ -76,22 +76,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) blend_tiles(
         kg_pack_u8 z_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_u8(x_buf + at, true);
-            y_pack[u] = kg_load_u8(y_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_u8(x_buf + first + at, true);
+            y_pack[u] = kg_load_u8(y_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 u8 z_new = 0;
                 item_fn(x_pack[u].at[j], y_pack[u].at[j], &z_new);
                 z_pack[u].at[j] = z_new;
-                item++;
             }
-            kg_store_u8(z_buf + at, z_pack[u], true);
+            kg_store_u8(z_buf + first + at, z_pack[u], true);
         }
         return;
     }

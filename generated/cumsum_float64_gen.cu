@@ -32,11 +32,28 @@ template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value 
     return words.value;
 }
 
-#define KG_PADDED(i) ((i) + (i) / 32) // keeps strided accesses in different banks
+#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
+
+static __device__ __forceinline__ double identity0_fn(void) {
+    return 0.0;
+}
+
+static __device__ __forceinline__ double combine0_fn(double a, double b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ void share0_fn(double x, double *share) {
+    *share = x; // reductions.yaml:100
+}
+
+static __device__ __forceinline__ void item_fn(double *y, double combined) {
+    double cumsum = combined; // reductions.yaml:100
+    *y = cumsum; // reductions.yaml:100
+}
 
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -66,23 +83,6 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-static __device__ __forceinline__ double identity0_fn(void) {
-    return 0.0;
-}
-
-static __device__ __forceinline__ double combine0_fn(double a, double b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ void share0_fn(double x, double *share) {
-    *share = x; // reductions.yaml:100
-}
-
-static __device__ __forceinline__ void item_fn(double *y, double combined) {
-    double cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such
@@ -179,51 +179,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     __shared__ double slots[BLOCK / 32];
     __shared__ double packs[KG_PADDED(UNROLL * BLOCK)];
     const i64 group = blockIdx.x, first = group * TILE;
-    const bool whole = first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
+    const int present = KG_MIN(items - first, TILE);
+    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
     kg_pack_f64 x_pack[UNROLL];
     kg_pack_f64 y_pack[UNROLL];
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f64(x_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f64(x_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             double mine = identity0_fn();
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 double share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
-                item++;
             }
             packs[KG_PADDED(u * BLOCK + thread)] = mine;
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
             }
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             double mine = identity0_fn();
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
-                item++;
             }
             packs[KG_PADDED(u * BLOCK + thread)] = mine;
         }
@@ -267,9 +264,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const double before = combined0;
@@ -279,19 +275,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
                 double y_new = 0;
                 item_fn(&y_new, combined0);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f64(y_buf + at, y_pack[u], true);
+            kg_store_f64(y_buf + first + at, y_pack[u], true);
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     const double before = combined0;
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
@@ -300,11 +294,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
-                item++;
             }
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (at + j < items) y_buf[at + j] = y_pack[u].at[j];
+                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
             }
         }
     }

@@ -21,41 +21,11 @@ typedef unsigned long u64;
 
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_PADDED(i) ((i) + (i) / 32) // keeps strided accesses in different banks
+#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
-
-static inline __attribute__((always_inline)) kg_pack_i64 kg_load_i64(__global const i64 *from, bool aligned) {
-    kg_pack_i64 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static inline __attribute__((always_inline)) void kg_store_i64(__global i64 *to, kg_pack_i64 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
 
 static inline __attribute__((always_inline)) i64 identity0_fn(void) {
     return 0;
@@ -163,6 +133,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
 
 #elif KG_PLAN == 2
 
+static inline __attribute__((always_inline)) kg_pack_i64 kg_load_i64(__global const i64 *from, bool aligned) {
+    kg_pack_i64 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_i64(__global i64 *to, kg_pack_i64 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
 // No group waits for another: one pass folds each tile, a second scans those totals, and a third
 // scans each tile from its start.
 
@@ -227,24 +227,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
     __global i64 *partials = (__global i64 *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE;
     i64 mine = identity0_fn();
-    if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64))) {
+    const int present = KG_MIN(items - first, TILE);
+    if (present == TILE && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64))) {
         kg_pack_i64 x_pack[UNROLL];
         kg_pack_i64 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i64(x_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_i64(x_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i64 share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
-                item++;
             }
         }
     } else {
@@ -252,24 +251,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
         kg_pack_i64 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
             }
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     i64 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
-                item++;
             }
         }
     }
@@ -316,51 +313,48 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
     __local i64 slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
     __local i64 packs[KG_PADDED(UNROLL * BLOCK)];
     const i64 group = get_group_id(0), first = group * TILE;
-    const bool whole = first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64));
+    const int present = KG_MIN(items - first, TILE);
+    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64));
     kg_pack_i64 x_pack[UNROLL];
     kg_pack_i64 y_pack[UNROLL];
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i64(x_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_i64(x_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 mine = identity0_fn();
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i64 share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
-                item++;
             }
             packs[KG_PADDED(u * BLOCK + thread)] = mine;
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
             }
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 mine = identity0_fn();
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     i64 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
-                item++;
             }
             packs[KG_PADDED(u * BLOCK + thread)] = mine;
         }
@@ -385,9 +379,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 before = combined0;
@@ -397,19 +390,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                 i64 y_new = 0;
                 item_fn(&y_new, combined0);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_i64(y_buf + at, y_pack[u], true);
+            kg_store_i64(y_buf + first + at, y_pack[u], true);
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     const i64 before = combined0;
                     i64 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
@@ -418,11 +409,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
-                item++;
             }
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (at + j < items) y_buf[at + j] = y_pack[u].at[j];
+                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
             }
         }
     }

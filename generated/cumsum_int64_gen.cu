@@ -33,11 +33,28 @@ template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value 
     return words.value;
 }
 
-#define KG_PADDED(i) ((i) + (i) / 32) // keeps strided accesses in different banks
+#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
+
+static __device__ __forceinline__ i64 identity0_fn(void) {
+    return 0;
+}
+
+static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
+    return kg_add_i64(a, b);
+}
+
+static __device__ __forceinline__ void share0_fn(i64 x, i64 *share) {
+    *share = x; // reductions.yaml:100
+}
+
+static __device__ __forceinline__ void item_fn(i64 *y, i64 combined) {
+    i64 cumsum = combined; // reductions.yaml:100
+    *y = cumsum; // reductions.yaml:100
+}
 
 static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool aligned) {
     kg_pack_i64 pack;
@@ -67,23 +84,6 @@ static __device__ __forceinline__ void kg_store_i64(i64 *to, kg_pack_i64 pack, b
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-static __device__ __forceinline__ i64 identity0_fn(void) {
-    return 0;
-}
-
-static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
-    return kg_add_i64(a, b);
-}
-
-static __device__ __forceinline__ void share0_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:100
-}
-
-static __device__ __forceinline__ void item_fn(i64 *y, i64 combined) {
-    i64 cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such
@@ -180,51 +180,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     __shared__ i64 slots[BLOCK / 32];
     __shared__ i64 packs[KG_PADDED(UNROLL * BLOCK)];
     const i64 group = blockIdx.x, first = group * TILE;
-    const bool whole = first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64));
+    const int present = KG_MIN(items - first, TILE);
+    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64));
     kg_pack_i64 x_pack[UNROLL];
     kg_pack_i64 y_pack[UNROLL];
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i64(x_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_i64(x_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 mine = identity0_fn();
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i64 share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
-                item++;
             }
             packs[KG_PADDED(u * BLOCK + thread)] = mine;
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
             }
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 mine = identity0_fn();
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     i64 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
-                item++;
             }
             packs[KG_PADDED(u * BLOCK + thread)] = mine;
         }
@@ -268,9 +265,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 before = combined0;
@@ -280,19 +276,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
                 i64 y_new = 0;
                 item_fn(&y_new, combined0);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_i64(y_buf + at, y_pack[u], true);
+            kg_store_i64(y_buf + first + at, y_pack[u], true);
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
+            const int at = (u * BLOCK + thread) * PACK;
             i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 item = at;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (item < items) {
+                if (at + j < present) {
                     const i64 before = combined0;
                     i64 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
@@ -301,11 +295,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
-                item++;
             }
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                if (at + j < items) y_buf[at + j] = y_pack[u].at[j];
+                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
             }
         }
     }

@@ -26,24 +26,6 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
-    kg_pack_f32 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return 0.0f;
 }
@@ -124,6 +106,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
 // alone, so the bits repeat.
 
@@ -167,25 +167,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
         float mine = identity0_fn();
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
             kg_pack_f32 y_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_f32(x_buf + at, true);
-                y_pack[u] = kg_load_f32(y_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f32(x_buf + first + at, true);
+                y_pack[u] = kg_load_f32(y_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
-                    item++;
                 }
             }
         } else {
@@ -193,25 +192,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
             kg_pack_f32 y_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
-                    y_pack[u].at[j] = at + j < items ? y_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                    y_pack[u].at[j] = at + j < present ? (y_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         float share = identity0_fn();
                         share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
-                    item++;
                 }
             }
         }

@@ -37,6 +37,23 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+static __device__ __forceinline__ float identity0_fn(void) {
+    return 0.0f;
+}
+
+static __device__ __forceinline__ float combine0_fn(float a, float b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ void share_fn(float x, float y, float *share) {
+    *share = x * y; // reductions.yaml:36
+}
+
+static __device__ __forceinline__ void result_fn(float *total, float combined) {
+    float sum = combined; // reductions.yaml:36
+    *total = sum; // reductions.yaml:36
+}
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -53,23 +70,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
-}
-
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
-}
-
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ void share_fn(float x, float y, float *share) {
-    *share = x * y; // reductions.yaml:36
-}
-
-static __device__ __forceinline__ void result_fn(float *total, float combined) {
-    float sum = combined; // reductions.yaml:36
-    *total = sum; // reductions.yaml:36
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -112,25 +112,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
         float mine = identity0_fn();
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
             kg_pack_f32 y_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_f32(x_buf + at, true);
-                y_pack[u] = kg_load_f32(y_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f32(x_buf + first + at, true);
+                y_pack[u] = kg_load_f32(y_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
-                    item++;
                 }
             }
         } else {
@@ -138,25 +137,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
             kg_pack_f32 y_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
-                    y_pack[u].at[j] = at + j < items ? y_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                    y_pack[u].at[j] = at + j < present ? (y_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         float share = identity0_fn();
                         share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
-                    item++;
                 }
             }
         }

@@ -29,6 +29,18 @@ typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits3
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
+    if (code) *fault = code;
+}
+
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ u32 item_fn(const float *table, i64 at, float *y, i64 table_len) {
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(59); // elementwise.yaml:59
+    *y = table[(i64)at];
+    return 0;
+}
+
 static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool aligned) {
     kg_pack_i64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -47,10 +59,6 @@ static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool 
     return pack;
 }
 
-static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
-    if (code) *fault = code;
-}
-
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
 #if SH == 1
@@ -61,14 +69,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ u32 item_fn(const float *table, i64 at, float *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(59); // elementwise.yaml:59
-    *y = table[(i64)at];
-    return 0;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -87,21 +87,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gather_tiles(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            at_pack[u] = kg_load_i64(at_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            at_pack[u] = kg_load_i64(at_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float y_new = 0;
                 kg_report(fault, item_fn(table_buf, at_pack[u].at[j], &y_new, table_len));
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f32(y_buf + at, y_pack[u], true);
+            kg_store_f32(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

@@ -36,36 +36,6 @@ typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits3
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
-static inline __attribute__((always_inline)) kg_pack_i64 kg_load_i64(__global const i64 *from, bool aligned) {
-    kg_pack_i64 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static inline __attribute__((always_inline)) void kg_store_i32(__global i32 *to, kg_pack_i32 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
 static inline __attribute__((always_inline)) u32 item_fn(__global const i32 *table, i64 at, i32 *y, i64 table_len) {
     if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(59); // elementwise.yaml:59
     *y = table[(i64)at];
@@ -100,6 +70,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_loop(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) kg_pack_i64 kg_load_i64(__global const i64 *from, bool aligned) {
+    kg_pack_i64 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_i32(__global i32 *to, kg_pack_i32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_tiles(
         __global char *table_buf_memory, i64 table_buf_offset,
@@ -120,21 +120,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_tiles(
         kg_pack_i32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            at_pack[u] = kg_load_i64(at_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            at_pack[u] = kg_load_i64(at_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i32 y_new = 0;
                 kg_report(fault, item_fn(table_buf, at_pack[u].at[j], &y_new, table_len));
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_i32(y_buf + at, y_pack[u], true);
+            kg_store_i32(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

@@ -39,6 +39,33 @@ static inline __attribute__((always_inline)) void kg_add_global_u32(__global u32
     atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
+static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+
+// Truncates to the nearest value that fits; NaN gives 0.
+static inline __attribute__((always_inline)) u32 kg_saturate_u32_f64(double x) {
+    if (x >= (double)4294967295u) return 4294967295u;
+    return x > (double)0 ? (u32)x : x < 0 ? 0 : 0;
+}
+
+// A product that is never fused with an addition.
+static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a, double b) {
+#ifdef KG_SM
+    asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// PACK neighbouring elements, which one access moves if their address is aligned.
+typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
+
+#if KG_PLAN == 0
+
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
@@ -63,27 +90,6 @@ static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32
     tally->held = tally->held + value;
 }
 
-static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
-
-// Truncates to the nearest value that fits; NaN gives 0.
-static inline __attribute__((always_inline)) u32 kg_saturate_u32_f64(double x) {
-    if (x >= (double)4294967295u) return 4294967295u;
-    return x > (double)0 ? (u32)x : x < 0 ? 0 : 0;
-}
-
-// A product that is never fused with an addition.
-static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a, double b) {
-#ifdef KG_SM
-    asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a * b;
-#endif
-}
-
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
 // The group must pass a barrier before it adds.
 static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u32 *bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
@@ -104,36 +110,11 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
     }
 }
 
-static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// PACK neighbouring elements, which one access moves if their address is aligned.
-typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
-
-static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
-    kg_pack_f64 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
 static inline __attribute__((always_inline)) void item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
         kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, 256.0 / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
-
-#if KG_PLAN == 0
 
 // A core counts a run of items in bins of its own, where those fit, and then adds them to the
 // output.
@@ -160,6 +141,74 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
+    if (tally->ways == 0) {
+        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        return;
+    }
+    __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
+    if (BLOCK > 1) kg_add_shared_u32(copy, tally->held);
+    else *copy = *copy + tally->held;
+}
+
+static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
+#if !HOLD
+    if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+        kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+        return;
+    }
+#endif
+    if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
+        kg_release_u32(tally);
+        tally->at = at, tally->held = 0;
+    }
+    tally->held = tally->held + value;
+}
+
+// The group must pass a barrier before it adds.
+static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u32 *bins, i64 length, __local u32 *copies, int room) {
+    kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+    #pragma unroll
+    for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+    for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
+    return tally;
+}
+
+static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
+    kg_pack_f64 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+// Adds the copies to the bins, once all threads have released their sums and passed a barrier.
+static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tally) {
+    for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
+        u32 sum = 0;
+        for (int way = 0; way < tally->ways; way++) {
+            sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
+        }
+        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+    }
+}
+
+static inline __attribute__((always_inline)) void item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
+    if (x >= lo && x < hi) { // reductions.yaml:114
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, 256.0 / (hi - lo))), 255u), 1u); // reductions.yaml:115
+    }
+}
+
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
 // shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles(
@@ -176,43 +225,40 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
     barrier(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 1
     for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(double))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double))) {
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_f64(x_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     item_fn(lo_arg, hi_arg, x_pack[u].at[j], &counts_tally);
-                    item++;
                 }
             }
         } else {
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         item_fn(lo_arg, hi_arg, x_pack[u].at[j], &counts_tally);
                     }
-                    item++;
                 }
             }
         }

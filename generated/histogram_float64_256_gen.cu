@@ -38,6 +38,24 @@ static __device__ __forceinline__ void kg_add_global_u32(u32 *to, u32 value) {
     atomicAdd((u32 *)to, value);
 }
 
+static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+
+// Truncates to the nearest value that fits; NaN gives 0.
+static __device__ __forceinline__ u32 kg_saturate_u32_f64(double x) {
+    return x != x ? 0 : __double2uint_rz(x);
+}
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ double kg_rounded_mul_f64(double a, double b) {
+    return __dmul_rn(a, b);
+}
+
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// PACK neighbouring elements, which one access moves if their address is aligned.
+typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
+
 static __device__ __forceinline__ void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
@@ -62,20 +80,6 @@ static __device__ __forceinline__ void kg_accumulate_u32(kg_tally_u32 *tally, i6
     tally->held = tally->held + value;
 }
 
-static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
-
-// Truncates to the nearest value that fits; NaN gives 0.
-static __device__ __forceinline__ u32 kg_saturate_u32_f64(double x) {
-    return x != x ? 0 : __double2uint_rz(x);
-}
-
-// A product that is never fused with an addition.
-static __device__ __forceinline__ double kg_rounded_mul_f64(double a, double b) {
-    return __dmul_rn(a, b);
-}
-
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
 // The group must pass a barrier before it adds.
 static __device__ __forceinline__ kg_tally_u32 kg_open_u32(u32 *bins, i64 length, u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
@@ -84,11 +88,6 @@ static __device__ __forceinline__ kg_tally_u32 kg_open_u32(u32 *bins, i64 length
     for (int i = threadIdx.x; i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
-
-static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// PACK neighbouring elements, which one access moves if their address is aligned.
-typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -139,43 +138,40 @@ extern "C" __global__ void __launch_bounds__(BLOCK) histogram_tiles(
     __syncthreads();
     #pragma unroll 1
     for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(double))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double))) {
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_f64(x_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     item_fn(lo_arg, hi_arg, x_pack[u].at[j], &counts_tally);
-                    item++;
                 }
             }
         } else {
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         item_fn(lo_arg, hi_arg, x_pack[u].at[j], &counts_tally);
                     }
-                    item++;
                 }
             }
         }

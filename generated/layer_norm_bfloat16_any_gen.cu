@@ -53,23 +53,6 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
-static __device__ __forceinline__ void kg_stage_in_bf16(u16 *tile, const u16 *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
@@ -86,24 +69,6 @@ static __device__ __forceinline__ float kg_widen_bf16(u16 stored) {
     return kg_frombits_f32((u32)stored << 16);
 }
 
-static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
-    kg_pack_bf16 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
 static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
 // Rounds to nearest even.
@@ -116,35 +81,6 @@ static __device__ __forceinline__ u16 kg_narrow_bf16(float x) {
     stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 #endif
     return stored;
-}
-
-static __device__ __forceinline__ void kg_stage_out_bf16(u16 *tile, u16 *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
-}
-
-static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
 static __device__ __forceinline__ float identity0_fn(void) {
@@ -181,6 +117,58 @@ static __device__ __forceinline__ void item_fn(float epsilon, float x, float sca
 }
 
 #if KG_PLAN == 1
+
+static __device__ __forceinline__ void kg_stage_in_bf16(u16 *tile, const u16 *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_pack_bf16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_stage_out_bf16(u16 *tile, u16 *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
 
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
@@ -239,7 +227,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     u16 *y_tile = x_tile;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -253,7 +241,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_bf16 x_pack[UNROLL];
@@ -273,7 +261,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -290,7 +278,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -305,7 +293,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 const kg_pack_bf16 scale_pack = kg_load_bf16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 const kg_pack_bf16 shift_pack = kg_load_bf16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
                 #pragma unroll
@@ -325,6 +313,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 }
 
 #elif KG_PLAN == 2
+
+static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_pack_bf16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -380,7 +398,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -388,7 +406,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_bf16 x_pack[UNROLL];
@@ -412,7 +430,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -429,7 +447,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -444,7 +462,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 const kg_pack_bf16 scale_pack = kg_load_bf16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 const kg_pack_bf16 shift_pack = kg_load_bf16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
                 #pragma unroll
@@ -461,6 +479,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 }
 
 #elif KG_PLAN == 3
+
+static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_pack_bf16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
 // on.
@@ -520,7 +568,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -543,7 +591,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -570,7 +618,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -596,7 +644,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -623,7 +671,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -650,7 +698,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             const kg_pack_bf16 scale_pack = kg_load_bf16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             const kg_pack_bf16 shift_pack = kg_load_bf16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
             #pragma unroll
@@ -666,6 +714,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
 }
 
 #elif KG_PLAN == 4
+
+static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_pack_bf16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -721,7 +799,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;
 
@@ -745,7 +823,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -777,7 +855,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -807,7 +885,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             const kg_pack_bf16 scale_pack = kg_load_bf16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             const kg_pack_bf16 shift_pack = kg_load_bf16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
             #pragma unroll

@@ -37,6 +37,23 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
+static __device__ __forceinline__ double identity0_fn(void) {
+    return 0.0;
+}
+
+static __device__ __forceinline__ double combine0_fn(double a, double b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ void share_fn(double x, double *share) {
+    *share = kg_abs_f64(x); // reductions.yaml:56
+}
+
+static __device__ __forceinline__ void result_fn(double *norm, double combined) {
+    double sum = combined; // reductions.yaml:56
+    *norm = sum; // reductions.yaml:56
+}
+
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -53,23 +70,6 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
-}
-
-static __device__ __forceinline__ double identity0_fn(void) {
-    return 0.0;
-}
-
-static __device__ __forceinline__ double combine0_fn(double a, double b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ void share_fn(double x, double *share) {
-    *share = kg_abs_f64(x); // reductions.yaml:56
-}
-
-static __device__ __forceinline__ void result_fn(double *norm, double combined) {
-    double sum = combined; // reductions.yaml:56
-    *norm = sum; // reductions.yaml:56
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -111,47 +111,44 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l1_tiles(
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
         double mine = identity0_fn();
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(double))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double))) {
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_f64(x_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     double share = identity0_fn();
                     share_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
-                    item++;
                 }
             }
         } else {
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         double share = identity0_fn();
                         share_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
-                    item++;
                 }
             }
         }

@@ -3127,6 +3127,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
+			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
@@ -3156,6 +3157,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
+			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
@@ -3188,6 +3190,7 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
+			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
@@ -3217,6 +3220,7 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
+			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]

@@ -62,23 +62,6 @@ static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __g
 #endif
 }
 
-static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
@@ -88,53 +71,6 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
-
-static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
-    kg_pack_f16 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
-}
-
-static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return 0.0f;
@@ -200,6 +136,58 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
+
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
@@ -236,7 +224,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     __local u16 x_tile[TILE * PITCH_1] __attribute__((aligned(16)));
     __local u16 *y_tile = x_tile;
     __local float slots0[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -250,7 +238,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -270,7 +258,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -285,7 +273,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -304,6 +292,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
 }
 
 #elif KG_PLAN == 2
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -338,7 +356,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -346,7 +364,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -370,7 +388,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -385,7 +403,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -401,6 +419,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
 }
 
 #elif KG_PLAN == 3
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
 // on.
@@ -440,7 +488,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -463,7 +511,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -492,7 +540,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -516,7 +564,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
@@ -531,6 +579,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
 }
 
 #elif KG_PLAN == 4
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -565,7 +643,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -589,7 +667,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -620,7 +698,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {

@@ -51,6 +51,35 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
+// Waits for this thread's copies. Other threads see them after a barrier.
+static __device__ __forceinline__ void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// PACK neighbouring elements, which one access moves if their address is aligned.
+typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
+
+static __device__ __forceinline__ float identity0_fn(void) {
+    return 0.0f;
+}
+
+static __device__ __forceinline__ float combine0_fn(float a, float b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ void share0_fn(float x, float *share) {
+    *share = x * x; // rows.yaml:44
+}
+
+static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, float combined) {
+    float sum = combined; // rows.yaml:44
+    *y = x * rsqrtf(sum / (float)N + epsilon) * scale; // rows.yaml:44
+}
+
+#if KG_PLAN == 1
+
 static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -67,16 +96,6 @@ static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float 
         }
     }
 }
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-static __device__ __forceinline__ void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-// PACK neighbouring elements, which one access moves if their address is aligned.
-typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -113,37 +132,6 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
     }
 }
 
-static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
-
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
-}
-
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x * x; // rows.yaml:44
-}
-
-static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, float combined) {
-    float sum = combined; // rows.yaml:44
-    *y = x * rsqrtf(sum / (float)N + epsilon) * scale; // rows.yaml:44
-}
-
-#if KG_PLAN == 1
-
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
@@ -178,7 +166,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
     __shared__ float x_tile[TILE * PITCH_1] __align__(16);
     float *y_tile = x_tile;
     __shared__ float slots0[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -192,7 +180,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -212,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -227,7 +215,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -246,6 +234,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
 }
 
 #elif KG_PLAN == 2
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -278,7 +296,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         i64 items) {
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -286,7 +304,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -310,7 +328,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -325,7 +343,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -341,6 +359,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
 }
 
 #elif KG_PLAN == 3
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
 // on.
@@ -377,7 +425,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -400,7 +448,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -425,7 +473,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -449,7 +497,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
@@ -464,6 +512,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
 }
 
 #elif KG_PLAN == 4
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -496,7 +574,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         float *y_buf) {
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;
 
@@ -520,7 +598,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -550,7 +628,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {

@@ -26,6 +26,34 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
+static inline __attribute__((always_inline)) void item_fn(double a, double x, double *y) {
+    *y = a * x + *y; // elementwise.yaml:18
+}
+
+#if KG_PLAN == 0
+
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_loop(
+        double a_arg,
+        __global char *x_buf_memory, i64 x_buf_offset,
+        __global char *y_buf_memory, i64 y_buf_offset,
+        i64 items) {
+    __global const double *x_buf = (__global const double *)(x_buf_memory + x_buf_offset);
+    __global double *y_buf = (__global double *)(y_buf_memory + y_buf_offset);
+    const int thread = get_local_id(0);
+    const i64 group = get_group_id(0);
+    const i64 first = group * TILE;
+    const i64 end = KG_MIN(first + TILE, items);
+    for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
+        double y_new = y_buf[item];
+        item_fn(a_arg, x_buf[item], &y_new);
+        y_buf[item] = y_new;
+    }
+}
+
+#elif KG_PLAN == 1
+
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -56,34 +84,6 @@ static inline __attribute__((always_inline)) void kg_store_f64(__global double *
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-static inline __attribute__((always_inline)) void item_fn(double a, double x, double *y) {
-    *y = a * x + *y; // elementwise.yaml:18
-}
-
-#if KG_PLAN == 0
-
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_loop(
-        double a_arg,
-        __global char *x_buf_memory, i64 x_buf_offset,
-        __global char *y_buf_memory, i64 y_buf_offset,
-        i64 items) {
-    __global const double *x_buf = (__global const double *)(x_buf_memory + x_buf_offset);
-    __global double *y_buf = (__global double *)(y_buf_memory + y_buf_offset);
-    const int thread = get_local_id(0);
-    const i64 group = get_group_id(0);
-    const i64 first = group * TILE;
-    const i64 end = KG_MIN(first + TILE, items);
-    for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        double y_new = y_buf[item];
-        item_fn(a_arg, x_buf[item], &y_new);
-        y_buf[item] = y_new;
-    }
-}
-
-#elif KG_PLAN == 1
-
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_tiles(
         double a_arg,
@@ -100,22 +100,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_tiles(
         kg_pack_f64 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f64(x_buf + at, true);
-            y_pack[u] = kg_load_f64(y_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f64(x_buf + first + at, true);
+            y_pack[u] = kg_load_f64(y_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 double y_new = y_pack[u].at[j];
                 item_fn(a_arg, x_pack[u].at[j], &y_new);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f64(y_buf + at, y_pack[u], true);
+            kg_store_f64(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

@@ -24,6 +24,12 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ void item_fn(double a, double x, double *y) {
+    *y = a * x + *y; // elementwise.yaml:18
+}
+
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -54,12 +60,6 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ void item_fn(double a, double x, double *y) {
-    *y = a * x + *y; // elementwise.yaml:18
-}
-
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) saxpy_tiles(
         double a_arg,
@@ -74,22 +74,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) saxpy_tiles(
         kg_pack_f64 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f64(x_buf + at, true);
-            y_pack[u] = kg_load_f64(y_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_f64(x_buf + first + at, true);
+            y_pack[u] = kg_load_f64(y_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 double y_new = y_pack[u].at[j];
                 item_fn(a_arg, x_pack[u].at[j], &y_new);
                 y_pack[u].at[j] = y_new;
-                item++;
             }
-            kg_store_f64(y_buf + at, y_pack[u], true);
+            kg_store_f64(y_buf + first + at, y_pack[u], true);
         }
         return;
     }

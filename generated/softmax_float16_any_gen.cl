@@ -27,7 +27,6 @@ typedef unsigned short u16;
 
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
 static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -76,23 +75,6 @@ static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __g
 #endif
 }
 
-static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
@@ -102,53 +84,6 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
-
-static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
-}
-
-static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
-    kg_pack_f16 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
@@ -247,6 +182,40 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_runs(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
+
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
@@ -301,7 +270,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     __local u16 *y_tile = x_tile;
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -315,7 +284,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -335,7 +304,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -352,7 +321,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -367,7 +336,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -385,6 +354,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
 }
 
 #elif KG_PLAN == 2
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -437,7 +436,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -445,7 +444,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -469,7 +468,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -486,7 +485,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -501,7 +500,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -516,6 +515,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
 }
 
 #elif KG_PLAN == 3
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
 // on.
@@ -573,7 +602,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -596,7 +625,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -623,7 +652,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -649,7 +678,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -676,7 +705,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -703,7 +732,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;
@@ -717,6 +746,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
 }
 
 #elif KG_PLAN == 4
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -769,7 +828,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -793,7 +852,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -825,7 +884,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -856,7 +915,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;

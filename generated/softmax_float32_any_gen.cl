@@ -26,7 +26,6 @@ typedef unsigned int u32;
 
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
 static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -53,23 +52,6 @@ static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __g
 #endif
 }
 
-static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
@@ -79,53 +61,6 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
-
-static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
-}
-
-static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
-    kg_pack_f32 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
@@ -224,6 +159,40 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_runs(
 
 #elif KG_PLAN == 1
 
+static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
+
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
@@ -278,7 +247,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     __local float *y_tile = x_tile;
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -292,7 +261,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -312,7 +281,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -329,7 +298,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -344,7 +313,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -362,6 +331,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
 }
 
 #elif KG_PLAN == 2
+
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -414,7 +413,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -422,7 +421,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -446,7 +445,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -463,7 +462,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -478,7 +477,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -493,6 +492,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
 }
 
 #elif KG_PLAN == 3
+
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
 // on.
@@ -550,7 +579,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -573,7 +602,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -600,7 +629,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -626,7 +655,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -653,7 +682,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -680,7 +709,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;
@@ -694,6 +723,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
 }
 
 #elif KG_PLAN == 4
+
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -746,7 +805,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -770,7 +829,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -802,7 +861,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -833,7 +892,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;

@@ -64,23 +64,6 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
-static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
@@ -90,53 +73,6 @@ static __device__ __forceinline__ void kg_await(void) {
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
-
-static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
-}
-
-static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
-    kg_pack_f32 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
-    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
-    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
-    else if (bytes == 4) *(u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
-}
 
 static __device__ __forceinline__ float identity0_fn(void) {
     return -kg_inf_f32();
@@ -172,6 +108,40 @@ static __device__ __forceinline__ void item_fn(float x, float *y, float combined
 }
 
 #if KG_PLAN == 1
+
+static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
 
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
@@ -227,7 +197,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
     float *y_tile = x_tile;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -241,7 +211,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -261,7 +231,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -278,7 +248,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -293,7 +263,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -311,6 +281,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
 }
 
 #elif KG_PLAN == 2
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -363,7 +363,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -371,7 +371,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -395,7 +395,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -412,7 +412,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -427,7 +427,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -442,6 +442,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
 }
 
 #elif KG_PLAN == 3
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
 // on.
@@ -498,7 +528,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level0(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -521,7 +551,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level0(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -545,7 +575,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level1(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -571,7 +601,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level1(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -595,7 +625,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_items(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -622,7 +652,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;
@@ -636,6 +666,36 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_items(
 }
 
 #elif KG_PLAN == 4
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+#if LH == 1
+    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
+#elif LH == 2
+    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
+#elif LH == 3
+    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
+#else
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+#endif
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+#if SH == 1
+    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
+#else
+    if (bytes == 16) *(uint4 *)to = pack.bits128;
+#endif
+    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -688,7 +748,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
     const int thread = threadIdx.x;
     __shared__ float slots0[BLOCK / 32];
     __shared__ float slots1[BLOCK / 32];
-    const int lane = thread % TEAM;
+    const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;
 
@@ -712,7 +772,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -744,7 +804,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -774,7 +834,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK);
+            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;

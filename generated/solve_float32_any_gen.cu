@@ -38,23 +38,6 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
-static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
@@ -64,23 +47,6 @@ static __device__ __forceinline__ void kg_await(void) {
 
 static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
     if (code) *fault = code;
-}
-
-static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 #if KG_PLAN == 1
@@ -167,6 +133,40 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         x_row[i] = x.at[i];
     }
     return 0;
+}
+
+static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
 }
 
 // A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in

@@ -35,45 +35,11 @@ static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __g
 #endif
 }
 
-static inline __attribute__((always_inline)) void kg_stage_in_f64(__local double *tile, __global const double *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-static inline __attribute__((always_inline)) void kg_stage_out_f64(__local double *tile, __global double *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 #if KG_PLAN == 0
@@ -214,6 +180,40 @@ static inline __attribute__((always_inline)) void item_fn(__local const double *
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
         x_row[i] = x.at[i];
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_in_f64(__local double *tile, __global const double *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_out_f64(__local double *tile, __global double *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
     }
 }
 

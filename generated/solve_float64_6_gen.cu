@@ -35,45 +35,11 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
-static __device__ __forceinline__ void kg_stage_in_f64(double *tile, const double *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-static __device__ __forceinline__ void kg_stage_out_f64(double *tile, double *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 typedef struct { double at[6]; } double_x6_type;
@@ -132,6 +98,40 @@ static __device__ __forceinline__ void item_fn(const double *a_row, const double
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
         x_row[i] = x.at[i];
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_in_f64(double *tile, const double *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_out_f64(double *tile, double *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
     }
 }
 

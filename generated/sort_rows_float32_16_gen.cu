@@ -46,45 +46,11 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
-static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 typedef struct { float at[16]; } float_x16_type;
@@ -93,13 +59,14 @@ typedef struct { float at[16]; } float_x16_type;
 // so threads stay in step, and a short array stays in registers.
 static __device__ __forceinline__ void sort_f32_fn(float *a) {
     const i64 n = 16;
+    const int levels = 4;
     #pragma unroll
     for (i64 i = 0; i < n; i++) a[i] = kg_to_key_f32(a[i]);
     #pragma unroll
-    for (int level = 0; level < 4; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
         #pragma unroll
-        for (int step = 0; step < 4; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
             #pragma unroll
@@ -130,6 +97,40 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
     #pragma unroll
     for (i64 i = 0; i < 16; i++) {
         y_row[i] = y.at[i];
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
     }
 }
 

@@ -47,45 +47,11 @@ static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __g
 #endif
 }
 
-static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 #if KG_PLAN == 0
@@ -96,6 +62,7 @@ typedef struct { float at[N]; } float_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
@@ -103,12 +70,12 @@ static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -175,6 +142,7 @@ typedef struct { float at[N]; } float_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
@@ -182,12 +150,12 @@ static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -229,6 +197,40 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
     }
 }
 
+static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
+
 // A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
 // registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_staged(
@@ -264,6 +266,7 @@ typedef struct { float at[N]; } float_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
@@ -271,12 +274,12 @@ static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -341,10 +344,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_f32_fn(__global float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
     for (i64 i = 0; i < n; i++) a[i * LANES] = kg_to_key_f32(a[i * LANES]);
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
             for (i64 pair = 0; pair < n; pair++) {

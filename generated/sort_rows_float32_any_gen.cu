@@ -48,45 +48,11 @@ static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
 #endif
 }
 
-static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 #if KG_PLAN == 1
@@ -97,6 +63,7 @@ typedef struct { float at[N]; } float_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static __device__ __forceinline__ void sort_f32_fn(float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
@@ -104,12 +71,12 @@ static __device__ __forceinline__ void sort_f32_fn(float *a) {
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -151,6 +118,40 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
     }
 }
 
+static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
+    }
+}
+
 // A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
 // registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
@@ -184,6 +185,7 @@ typedef struct { float at[N]; } float_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static __device__ __forceinline__ void sort_f32_fn(float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
@@ -191,12 +193,12 @@ static __device__ __forceinline__ void sort_f32_fn(float *a) {
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -259,10 +261,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
 // so threads stay in step, and a short array stays in registers.
 static __device__ __forceinline__ void sort_f32_fn(float *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
     for (i64 i = 0; i < n; i++) a[i * LANES] = kg_to_key_f32(a[i * LANES]);
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
             for (i64 pair = 0; pair < n; pair++) {

@@ -34,45 +34,11 @@ static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __g
 #endif
 }
 
-static inline __attribute__((always_inline)) void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            kg_fetch(tile + padded, rows + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
-        }
-    }
-}
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-static inline __attribute__((always_inline)) void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count, int length, int pitch) {
-    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
-        #pragma unroll
-        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
-            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
-            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
-    }
 }
 
 #if KG_PLAN == 0
@@ -83,15 +49,16 @@ typedef struct { i32 at[N]; } i32_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_i32_fn(i32 *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -154,15 +121,16 @@ typedef struct { i32 at[N]; } i32_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_i32_fn(i32 *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -197,6 +165,40 @@ static inline __attribute__((always_inline)) void item_fn(__local const i32 *x_r
 #endif
     for (i64 i = 0; i < N; i++) {
         y_row[i] = y.at[i];
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            kg_fetch(tile + padded, rows + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            tile[i + i / length * (pitch - length)] = rows[i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count, int length, int pitch) {
+    const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = tile[i + i / length * (pitch - length)];
+        }
     }
 }
 
@@ -235,15 +237,16 @@ typedef struct { i32 at[N]; } i32_xN_type;
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_i32_fn(i32 *a) {
     const i64 n = N;
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
 #if N <= 64
     #pragma unroll
 #endif
-    for (int level = 0; level < 12; level++) {
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
 #if N <= 64
         #pragma unroll
 #endif
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
 #if N <= 64
@@ -304,9 +307,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
 // so threads stay in step, and a short array stays in registers.
 static inline __attribute__((always_inline)) void sort_i32_fn(__global i32 *a) {
     const i64 n = N;
-    for (int level = 0; level < 12; level++) {
+    const int levels = n <= 8 ? 3 : n <= 16 ? 4 : n <= 32 ? 5 : n <= 64 ? 6 : 12;
+    for (int level = 0; level < levels; level++) {
         const i64 run = (i64)1 << level;
-        for (int step = 0; step < 12; step++) {
+        for (int step = 0; step < levels; step++) {
             const i64 gap = run >> step;
             if (run >= n || gap == 0) continue;
             for (i64 pair = 0; pair < n; pair++) {

@@ -38,6 +38,23 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
 
+static __device__ __forceinline__ i64 identity0_fn(void) {
+    return 0;
+}
+
+static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
+    return kg_add_i64(a, b);
+}
+
+static __device__ __forceinline__ void share_fn(i64 x, i64 *share) {
+    *share = x; // reductions.yaml:26
+}
+
+static __device__ __forceinline__ void result_fn(i64 *total, i64 combined) {
+    i64 sum = combined; // reductions.yaml:26
+    *total = sum; // reductions.yaml:26
+}
+
 static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool aligned) {
     kg_pack_i64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -54,23 +71,6 @@ static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool 
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
-}
-
-static __device__ __forceinline__ i64 identity0_fn(void) {
-    return 0;
-}
-
-static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
-    return kg_add_i64(a, b);
-}
-
-static __device__ __forceinline__ void share_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:26
-}
-
-static __device__ __forceinline__ void result_fn(i64 *total, i64 combined) {
-    i64 sum = combined; // reductions.yaml:26
-    *total = sum; // reductions.yaml:26
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -112,47 +112,44 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
         i64 mine = identity0_fn();
-        if (first + TILE <= items && kg_aligned(x_buf, PACK * sizeof(i64))) {
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(i64))) {
             kg_pack_i64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                x_pack[u] = kg_load_i64(x_buf + at, true);
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_i64(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     i64 share = identity0_fn();
                     share_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
-                    item++;
                 }
             }
         } else {
             kg_pack_i64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    x_pack[u].at[j] = at + j < items ? x_buf[at + j] : 0;
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const i64 at = first + (u * BLOCK + thread) * PACK;
-                i64 item = at;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    if (item < items) {
+                    if (at + j < present) {
                         i64 share = identity0_fn();
                         share_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
-                    item++;
                 }
             }
         }

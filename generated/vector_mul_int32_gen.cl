@@ -27,6 +27,35 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
+static inline __attribute__((always_inline)) void item_fn(i32 x, i32 y, i32 *z) {
+    *z = kg_mul_i32(x, y); // elementwise.yaml:30
+}
+
+#if KG_PLAN == 0
+
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void vector_mul_loop(
+        __global char *x_buf_memory, i64 x_buf_offset,
+        __global char *y_buf_memory, i64 y_buf_offset,
+        __global char *z_buf_memory, i64 z_buf_offset,
+        i64 items) {
+    __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
+    __global const i32 *y_buf = (__global const i32 *)(y_buf_memory + y_buf_offset);
+    __global i32 *z_buf = (__global i32 *)(z_buf_memory + z_buf_offset);
+    const int thread = get_local_id(0);
+    const i64 group = get_group_id(0);
+    const i64 first = group * TILE;
+    const i64 end = KG_MIN(first + TILE, items);
+    for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
+        i32 z_new = 0;
+        item_fn(x_buf[item], y_buf[item], &z_new);
+        z_buf[item] = z_new;
+    }
+}
+
+#elif KG_PLAN == 1
+
 static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -57,35 +86,6 @@ static inline __attribute__((always_inline)) void kg_store_i32(__global i32 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-static inline __attribute__((always_inline)) void item_fn(i32 x, i32 y, i32 *z) {
-    *z = kg_mul_i32(x, y); // elementwise.yaml:30
-}
-
-#if KG_PLAN == 0
-
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void vector_mul_loop(
-        __global char *x_buf_memory, i64 x_buf_offset,
-        __global char *y_buf_memory, i64 y_buf_offset,
-        __global char *z_buf_memory, i64 z_buf_offset,
-        i64 items) {
-    __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
-    __global const i32 *y_buf = (__global const i32 *)(y_buf_memory + y_buf_offset);
-    __global i32 *z_buf = (__global i32 *)(z_buf_memory + z_buf_offset);
-    const int thread = get_local_id(0);
-    const i64 group = get_group_id(0);
-    const i64 first = group * TILE;
-    const i64 end = KG_MIN(first + TILE, items);
-    for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        i32 z_new = 0;
-        item_fn(x_buf[item], y_buf[item], &z_new);
-        z_buf[item] = z_new;
-    }
-}
-
-#elif KG_PLAN == 1
-
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void vector_mul_tiles(
         __global char *x_buf_memory, i64 x_buf_offset,
@@ -104,22 +104,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void vector_mul_tile
         kg_pack_i32 z_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i32(x_buf + at, true);
-            y_pack[u] = kg_load_i32(y_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_i32(x_buf + first + at, true);
+            y_pack[u] = kg_load_i32(y_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i32 z_new = 0;
                 item_fn(x_pack[u].at[j], y_pack[u].at[j], &z_new);
                 z_pack[u].at[j] = z_new;
-                item++;
             }
-            kg_store_i32(z_buf + at, z_pack[u], true);
+            kg_store_i32(z_buf + first + at, z_pack[u], true);
         }
         return;
     }

@@ -26,6 +26,12 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+static __device__ __forceinline__ void item_fn(i32 x, i32 y, i32 *z) {
+    *z = kg_mul_i32(x, y); // elementwise.yaml:30
+}
+
 static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -56,12 +62,6 @@ static __device__ __forceinline__ void kg_store_i32(i32 *to, kg_pack_i32 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
-static __device__ __forceinline__ void item_fn(i32 x, i32 y, i32 *z) {
-    *z = kg_mul_i32(x, y); // elementwise.yaml:30
-}
-
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) vector_mul_tiles(
         const i32 *x_buf,
@@ -77,22 +77,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) vector_mul_tiles(
         kg_pack_i32 z_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i32(x_buf + at, true);
-            y_pack[u] = kg_load_i32(y_buf + at, true);
+            const int at = (u * BLOCK + thread) * PACK;
+            x_pack[u] = kg_load_i32(x_buf + first + at, true);
+            y_pack[u] = kg_load_i32(y_buf + first + at, true);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * BLOCK + thread) * PACK;
-            i64 item = at;
+            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 i32 z_new = 0;
                 item_fn(x_pack[u].at[j], y_pack[u].at[j], &z_new);
                 z_pack[u].at[j] = z_new;
-                item++;
             }
-            kg_store_i32(z_buf + at, z_pack[u], true);
+            kg_store_i32(z_buf + first + at, z_pack[u], true);
         }
         return;
     }
