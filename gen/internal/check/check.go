@@ -268,6 +268,9 @@ func (u *Unit) reword(message string) string {
 		}
 		return message + undefinedHint(match[1], names)
 	}
+	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
+		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
+	}
 	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
 	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
 }

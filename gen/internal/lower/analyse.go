@@ -15,6 +15,7 @@ type step struct {
 	call   *collective // if the statement stands for one
 	writes map[*ir.Var]bool
 	guards bool // whether it may fault or return, and so keep later steps from running
+	leaves bool // whether it may return
 	dependence
 }
 
@@ -23,11 +24,12 @@ type dependence struct {
 	level    int  // how many levels must be combined first
 	varies   bool // whether it differs between the items that are combined
 	total    bool // whether it comes from a reduction, which in one pass no item can see
+	running  bool // whether it comes from a scan, which gives each item a value, and the results another
 	constant bool // whether it comes from constants alone
 }
 
 func (d dependence) with(other dependence) dependence {
-	return dependence{max(d.level, other.level), d.varies || other.varies, d.total || other.total, d.constant && other.constant}
+	return dependence{max(d.level, other.level), d.varies || other.varies, d.total || other.total, d.running || other.running, d.constant && other.constant}
 }
 
 // IsSharedOutput reports whether the items that are combined write an argument together.
@@ -77,8 +79,11 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 		}
 		one := []ir.Stmt{stmt}
 		st := &step{stmt: stmt, line: line, writes: ir.Writes(one), guards: ir.MayFault(one), dependence: of(nil, stmt).with(afterReturn)}
+		if value := replacement(stmt); value != nil {
+			st.dependence = of(nil, &ir.Return{Values: []ir.Expr{value}}).with(afterReturn)
+		}
 		if l.returns(stmt) {
-			st.guards, afterReturn = true, st.dependence
+			st.guards, st.leaves, afterReturn = true, true, st.dependence
 		}
 		if i := slices.IndexFunc(l.calls, func(c *collective) bool { return ir.Stmt(c.result) == stmt }); i >= 0 {
 			st.call = l.calls[i]
@@ -93,6 +98,16 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 		steps = append(steps, st)
 	}
 	return steps
+}
+
+// replacement is the new value, if a statement leaves nothing of a local variable's old one.
+func replacement(stmt ir.Stmt) ir.Expr {
+	if assign, ok := stmt.(*ir.Assign); ok {
+		if v, whole := assign.To.(*ir.Var); whole && v.Role == ir.Local {
+			return assign.Value
+		}
+	}
+	return nil
 }
 
 func (l *lowerer) returns(stmt ir.Stmt) bool {
@@ -113,7 +128,7 @@ func (l *lowerer) callDependence(c *collective, operand, identity dependence) de
 		l.errs.Addf(l.Pos(c.node), "the operand of %s needs the result of another such call, but op: %s makes one pass; use two kernels", c.name, l.Kernel.Op.Text)
 	}
 	c.level = operand.level
-	return dependence{level: c.level + 1, total: !c.isScan() && l.Flow != ByRow && l.Flow != Multiplying}
+	return dependence{level: c.level + 1, running: c.isScan(), total: !c.isScan() && l.Flow != ByRow && l.Flow != Multiplying}
 }
 
 func (l *lowerer) refuseMisplaced(st *step) {
@@ -121,6 +136,8 @@ func (l *lowerer) refuseMisplaced(st *step) {
 	shared, own := l.outputs(true), l.outputs(false)
 	for _, v := range written {
 		switch {
+		case shared[v] && st.varies && intersects(st.writes, own):
+			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this statement also sets an item's own output; split it in two", v.Name)
 		case shared[v] && st.varies:
 			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this differs between them; combine it, as with sum", v.Name)
 		case own[v] && st.total:

@@ -82,7 +82,7 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	default:
 		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, false
 		if c.combine == nil {
-			l.refuse(e.Args[2], "this function cannot use index(), coord() or a large array")
+			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord() or a large array", name)
 		}
 	}
 	result := &ir.Var{Name: name, Of: c.operands[0].Type()}

@@ -180,10 +180,15 @@ func (s *splitter) slice(level int, share *ir.Var, wanted map[*ir.Var]bool, allo
 		case c != nil && c.level == level && share != nil:
 			stmt = &ir.Assign{To: s.part(share, c), Value: c.operands[0]}
 		case level >= 0 && st.level > level:
-			continue
+			stmt = bare(stmt, wanted)
 		case c != nil && wanted[c.result.Var] && level >= 0:
 			stmt = &ir.Declare{Var: c.result.Var, Value: s.combined(c)}
-		case c != nil || !s.isNeeded(i, wanted, allowed):
+		case c != nil:
+			continue
+		case !s.isNeeded(i, wanted, allowed):
+			stmt = bare(stmt, wanted)
+		}
+		if stmt == nil {
 			continue
 		}
 		maps.Copy(wanted, ir.Mentions([]ir.Stmt{stmt}))
@@ -201,7 +206,18 @@ func (s *splitter) isNeeded(i int, wanted map[*ir.Var]bool, allowed func(*step) 
 	if declare, ok := st.stmt.(*ir.Declare); ok && declare.Value == nil {
 		return wanted[declare.Var]
 	}
-	return allowed(st) && (st.guards || intersects(st.writes, wanted))
+	// What items do with a scan's value must not fault on its total, which none of them need have seen.
+	guards := st.guards && (st.leaves || !s.totals || !st.running)
+	return allowed(st) && (guards || intersects(st.writes, wanted))
+}
+
+// bare is what stays of a statement that a stage leaves out: the declaration of a
+// wanted variable, whose value a later statement replaces.
+func bare(stmt ir.Stmt, wanted map[*ir.Var]bool) ir.Stmt {
+	if declare, ok := stmt.(*ir.Declare); ok && wanted[declare.Var] {
+		return &ir.Declare{Var: declare.Var}
+	}
+	return nil
 }
 
 func intersects(a, b map[*ir.Var]bool) bool {
