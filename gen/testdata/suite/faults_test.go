@@ -15,12 +15,16 @@ import (
 //go:embed faults.yaml
 var faultsSpec string
 
-// faultAt is the message for a fault on the line that ends in a comment.
-func faultAt(kernel, comment, cause string) string {
-	line := slices.IndexFunc(strings.Split(faultsSpec, "\n"), func(line string) bool {
+// lineOf is the number of the line that ends in a comment.
+func lineOf(spec, comment string) int {
+	return 1 + slices.IndexFunc(strings.Split(spec, "\n"), func(line string) bool {
 		return strings.HasSuffix(strings.TrimSpace(line), "// "+comment)
 	})
-	return fmt.Sprintf("%s (faults.yaml:%d): %s", kernel, line+1, cause)
+}
+
+// faultAt is the message for a fault on such a line of faults.yaml.
+func faultAt(kernel, comment, cause string) string {
+	return fmt.Sprintf("%s (faults.yaml:%d): %s", kernel, lineOf(faultsSpec, comment), cause)
 }
 
 const (

@@ -26,9 +26,9 @@ func TestSmallGroups(t *testing.T) {
 		}
 		self, err := os.Executable()
 		gputest.Must(t, err)
-		child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^Test(SmallGroups|Blend|WholeTiles|MixedRows|LongRows)$/as-gpu")
+		child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^Test(SmallGroups|Blend|WholeTiles|MixedRows|LongRows|Running|CountBins|MixedReduce|MixedColumns)$/as-gpu")
 		child.Env = append(os.Environ(), capVariable+"=64", "KERNGEN_TEST_DEVICES="+dev.Info().ID)
-		if out, err := child.CombinedOutput(); err != nil || strings.Count(string(out), "    --- PASS") != 5 {
+		if out, err := child.CombinedOutput(); err != nil || strings.Count(string(out), "\n    --- PASS") != 9 {
 			t.Errorf("%v\n%s", err, out)
 		}
 	})
