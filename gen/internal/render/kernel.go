@@ -251,7 +251,11 @@ func (k *kernelView) Run(stage *ir.Func, pattern string) string {
 	if stage.Faults {
 		call = "kg_report(fault, " + call + ")"
 	}
-	return strings.Join(slices.Concat(before, []string{call + ";"}, after), "\n")
+	lines := strings.Join(slices.Concat(before, []string{call + ";"}, after), "\n")
+	if len(before) > len(after) {
+		return "{\n" + lines + "\n}" // the stage that does store declares the same names
+	}
+	return lines
 }
 
 func (k *kernelView) element(a *argView, pattern string) string {
