@@ -234,9 +234,11 @@ func TestCollectiveOverlaps(t *testing.T) {
 
 func TestCollectivesPast32Bits(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
-		gputest.NeedGPU(t, dev, 24<<30)
-		const n = 1<<32 + 3
-		whole, err := gpu.Alloc[uint8](dev, 1<<32+1<<16)
+		n := 1<<16 + 3 // a device without the room still checks the kernels
+		if gputest.IsGPU(dev) && dev.Info().Memory >= 24<<30 {
+			n = 1<<32 + 3
+		}
+		whole, err := gpu.Alloc[uint8](dev, n-3+1<<16)
 		gputest.Must(t, err)
 		defer func() { gputest.Must(t, whole.Free()) }()
 		gputest.Must(t, gpu.Fill(dev, whole, 1))
@@ -247,10 +249,10 @@ func TestCollectivesPast32Bits(t *testing.T) {
 		}
 		x, counts, found := whole.Slice(0, n), gputest.Upload(t, dev, make([]uint64, 256)), gputest.Output[int64](t, dev, 2, 0)
 		gputest.Must(t, FarBins(dev, x, counts))
-		gputest.Equal(t, counts.Slice(0, 3), []uint64{0, n, 0})
+		gputest.Equal(t, counts.Slice(0, 3), []uint64{0, uint64(n), 0})
 		gputest.Must(t, FarScan(dev, x))
 		gputest.Equal(t, whole.Slice(n-4, n+1), []uint8{0, 1, 2, 3, 1})
 		gputest.Must(t, FarReduce(dev, x, found.Slice(0, 1), found.Slice(1, 2)))
-		gputest.Equal(t, found, []int64{n, n - 1})
+		gputest.Equal(t, found, []int64{int64(n), int64(n - 1)})
 	})
 }

@@ -149,6 +149,28 @@ kernels:
       fixed[k]++
       open[k] += k
 
+  # The body changes its input before, and after, it is combined.
+  - name: update_reduce
+    op: reduce
+    args:
+      x: inout []float16
+      total: out float32
+    body: |
+      x *= 2
+      total = sum(x)
+      x++
+
+  - name: update_scan
+    op: scan
+    args:
+      x: inout []float16
+      y: out []float32
+    body: |
+      x *= 2
+      y = x
+      y = cumsum(y)
+      x++
+
   - name: far_scan
     op: scan
     args:

@@ -119,6 +119,25 @@ func TestTotalIsNoItem(t *testing.T) {
 	})
 }
 
+func TestUpdatedOnce(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const n = 40001
+		halves := func(scale, shift int) []gpu.Float16 {
+			return gputest.Make(n, func(i int) gpu.Float16 { return gpu.ToFloat16(float32(i%7*scale + shift)) })
+		}
+		x, y, total := gputest.Upload(t, dev, halves(1, 0)), gputest.Output[float32](t, dev, n, 0), gputest.Output[float32](t, dev, 1, 0)
+		gputest.Must(t, UpdateReduce(dev, x, total))
+		gputest.Must(t, UpdateScan(dev, x, y))
+		var first, second float32
+		gputest.Equal(t, y, gputest.Make(n, func(i int) float32 {
+			first, second = first+float32(i%7*2), second+float32(i%7*4+2)
+			return second
+		}))
+		gputest.Equal(t, total, []float32{first})
+		gputest.Equal(t, x, halves(4, 3))
+	})
+}
+
 func TestStages(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const rows, width = 1001, 6
