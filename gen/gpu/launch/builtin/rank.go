@@ -1,13 +1,21 @@
 package builtin
 
+import "math"
+
 // BeatsMax reports whether argmax prefers a to b: NaN, then the greater, then a if first.
 func BeatsMax[T number](a, b T, first bool) bool {
-	return a > b || !(a < b) && breaksTie(a, b, first)
+	if a < b {
+		return false
+	}
+	return a > b || breaksTie(a, b, first)
 }
 
 // BeatsMin is BeatsMax for argmin.
 func BeatsMin[T number](a, b T, first bool) bool {
-	return a < b || !(a > b) && breaksTie(a, b, first)
+	if a > b {
+		return false
+	}
+	return a < b || breaksTie(a, b, first)
 }
 
 // breaksTie decides between values that are equal, or of which one is NaN.
@@ -18,4 +26,4 @@ func breaksTie[T number](a, b T, first bool) bool {
 	return first
 }
 
-func isNaN[T number](x T) bool { return !(x <= 0 || x > 0) }
+func isNaN[T number](x T) bool { return math.IsNaN(float64(x)) }
