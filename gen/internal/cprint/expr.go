@@ -2,6 +2,7 @@ package cprint
 
 import (
 	"fmt"
+	"go/constant"
 	"go/token"
 	"math"
 	"slices"
@@ -167,10 +168,21 @@ func isPlain(e *ir.Binary) bool {
 	switch {
 	case e.Rounded || e.Op == token.AND_NOT:
 		return false
+	case t.Kind == ir.Float && e.Op == token.QUO:
+		return isNonZero(e.Y)
 	case !t.IsInteger() || e.Tame || wrappingHelpers[e.Op] == "":
 		return true
 	}
 	return t.Kind == ir.Unsigned && t.Bytes >= 4 && e.Op != token.SHL && e.Op != token.SHR
+}
+
+func isNonZero(e ir.Expr) bool {
+	if conversion, ok := e.(*ir.Convert); ok {
+		size, ok := conversion.X.(*ir.Size)
+		return ok && size.Extent.Min > 0
+	}
+	c, ok := e.(*ir.Const)
+	return ok && constant.Sign(c.Value) != 0
 }
 
 func (p *Printer) isApproximate(e *ir.Binary) bool {

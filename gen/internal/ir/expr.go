@@ -15,16 +15,18 @@ type Role uint8
 
 // The roles. All but Local are parameters of a body, which its operation binds.
 const (
-	Local     Role = iota
-	Argument       // the kernel's argument number Slot: a value, or memory
-	Entries        // the length of argument number Slot
-	Scratch        // memory of Len elements that belongs to this thread
-	ItemIndex      // index()
-	Coord          // coord(Slot)
-	Page           // page()
-	Combined       // the State of level Slot: of all items, or in a scan up to this one
-	Before         // in a scan, the State of the items before this one
-	Share          // an output: this item's part in a level's State
+	Local      Role = iota
+	Argument        // the kernel's argument number Slot: a value, or memory
+	Entries         // the length of argument number Slot
+	Scratch         // memory of Len elements that belongs to this thread
+	ItemIndex       // index()
+	Coord           // coord(Slot)
+	Page            // page()
+	Combined        // the State of level Slot: of all items, or in a scan up to this one
+	Before          // in a scan, the State of the items before this one
+	Share           // an output: this item's part in a level's State
+	RowPitch        // how far apart the rows of the window in argument number Slot lie
+	PlanePitch      // the same for its planes
 )
 
 // A Var is a variable or a parameter.

@@ -68,6 +68,12 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 		return nil
 	}
 	place := inMemory(l.convertType(object.Type(), name), runs)
+	if arg.Mode == spec.Window && len(arg.Dims) > 1 {
+		place.pitches = []*ir.Var{
+			{Name: name.Name + "_plane", Of: ir.Int, Role: ir.PlanePitch, Slot: slot},
+			{Name: name.Name + "_pitch", Of: ir.Int, Role: ir.RowPitch, Slot: slot},
+		}[3-len(arg.Dims):]
+	}
 	if !arg.PerItem() || arg.Mode == spec.In && l.spills(place.typ) && !l.assigned[object] {
 		l.values[object] = place
 		return nil

@@ -13,8 +13,9 @@ type value struct {
 	typ     *ir.Type
 	expr    ir.Expr
 	runs    []run
-	entries *ir.Var // the length, if the value is a whole buffer
-	fresh   bool    // a temporary that nothing else refers to
+	entries *ir.Var   // the length, if the value is a whole buffer
+	pitches []*ir.Var // how far apart the elements of a window's outer arrays lie
+	fresh   bool      // a temporary that nothing else refers to
 }
 
 type run struct {
@@ -50,6 +51,9 @@ func (v value) element(i ir.Expr) value {
 	if v.expr != nil {
 		return valueOf(&ir.Index{X: v.expr, At: i})
 	}
+	if v.pitches != nil {
+		return v.windowElement(i)
+	}
 	runs := slices.Clone(v.runs)
 	for k, r := range runs {
 		runs[k].at = i
@@ -59,6 +63,20 @@ func (v value) element(i ir.Expr) value {
 		}
 	}
 	return inMemory(v.typ.Elem, runs)
+}
+
+// windowElement counts at in scalars, as a window is part of a larger grid.
+func (v value) windowElement(i ir.Expr) value {
+	inner := v.pitches[min(1, len(v.pitches)):]
+	if len(v.pitches) > 0 {
+		i = &ir.Binary{Op: token.MUL, X: v.pitches[0], Y: i, Tame: true}
+	}
+	if start, ok := ir.IntValue(v.runs[0].at); !ok || start != 0 {
+		i = &ir.Binary{Op: token.ADD, X: v.runs[0].at, Y: i, Tame: true}
+	}
+	element := inMemory(v.typ.Elem, []run{{v.runs[0].memory, i}})
+	element.pitches = inner
+	return element
 }
 
 func (v value) field(i int) value {

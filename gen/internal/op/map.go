@@ -53,7 +53,7 @@ func planMapOnGPU(v *plan.Variant, when *formula.Formula, joinPages bool) {
 	}
 	if !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) {
 		if p := v.AddPlan("map tiles", v.Program, "%s", when); p != nil {
-			planTiles(v, p)
+			planTiles(v, p, joinPages)
 			finish(p, "tiles")
 		}
 		return
@@ -95,19 +95,29 @@ type tiling struct {
 	Guarded bool // whether the last tile can be short
 }
 
-func planTiles(v *plan.Variant, p *plan.Plan) {
-	block := v.Knob("block", "256")
+func planTiles(v *plan.Variant, p *plan.Plan, joinPages bool) {
+	block := v.Knob("block", "512")
+	// Two loads in flight fill the memory system, and more only spread the accesses out.
+	// A group of a batch waits for its table first, and so takes twice as much.
+	unroll := max(1, 2/max(1, len(slotsOf(v.Kernel, isItemInput))))
+	if joinPages {
+		block, unroll = v.Knob("block", "256"), 2*unroll
+	}
+	heavy := ir.Cost(v.Program.Item) > heavyBody
+	if heavy {
+		block = v.Knob("block", "128")
+	}
 	p.Define("BLOCK", "min(%s, $maxBlock)", block)
 	layout := tiling{Guarded: true}
 	perThread := ir.Formula("1")
-	if ir.Cost(v.Program.Item) > heavyBody {
+	if heavy {
 		p.Summary = "A thread takes one item, as the body is long."
 		p.Define("DEPTH", "1")
 	} else {
 		p.Summary = "A thread moves its items 16 bytes at a time, and starts all its loads before it uses any."
 		layout.Packed = true
 		p.Define("PACK", "%d", packOf(v, spec.Arg.PerItem))
-		p.Define("UNROLL", "%s", v.Knob("unroll", "2"))
+		p.Define("UNROLL", "%s", v.Knob("unroll", "%d", unroll))
 		perThread = p.Formula("$PACK * $UNROLL")
 		p.Define("DEPTH", "min(%s, 8)", perThread)
 	}

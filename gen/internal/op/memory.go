@@ -23,6 +23,8 @@ const (
 
 func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
 
+func isItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
+
 func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
 
 // slotsOf lists the arguments of some kind.
@@ -54,7 +56,7 @@ func definePacks(v *plan.Variant, p *plan.Plan, loads int64) {
 	for _, slot := range slotsOf(v.Kernel, hasOwnArray) {
 		p.Elements[slot], pack, copies = "@_buf[(first + at)%]", 1, min(copies, 4)
 	}
-	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() })
+	inputs := slotsOf(v.Kernel, isItemInput)
 	p.Define("PACK", "%d", pack)
 	p.Define("UNROLL", "%s", v.Knob("unroll", "%d", min(copies/pack, floorPow2(loads/int64(max(len(inputs), 1))))))
 	p.Place = striped

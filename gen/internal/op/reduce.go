@@ -21,6 +21,9 @@ func stateBytes(level *ir.Level) int64 {
 	return bytes
 }
 
+// blockFor leaves each thread the registers for a few copies of a level's state.
+func blockFor(level *ir.Level) int64 { return min(512, max(128, floorPow2(8192/stateBytes(level)))) }
+
 func planReduce(v *plan.Variant) {
 	fits, level := frameFits(v), v.Program.Levels[0]
 	if p := v.AddPlan("reduce runs", v.Program, "%s", both("$cpu", fits)); p != nil {
@@ -33,9 +36,10 @@ func planReduce(v *plan.Variant) {
 		return
 	}
 	p.Summary = "A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits repeat."
-	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "256"), stateBytes(level))
+	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "%d", blockFor(level)), stateBytes(level))
 	if level.Commutative {
-		definePacks(v, p, 4)
+		// Combining a group's values costs more where they are wide, so then it does that less often.
+		definePacks(v, p, min(8, max(4, stateBytes(level)/2)))
 	} else {
 		definePacks(v, p, 2)
 		p.Place = blocked
@@ -45,7 +49,7 @@ func planReduce(v *plan.Variant) {
 	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
 	const mostGroups = 1 << 18
 	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
-	p.Let("rounds", "max(min(%s, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", v.Knob("rounds", "8"), mostGroups)
+	p.Let("rounds", "max(min(%s, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", v.Knob("rounds", "2"), mostGroups)
 	p.Let("count", "ceildiv($tileCount, $rounds)")
 	p.NeedScratch("$count * %d", stateBytes(level))
 	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)

@@ -144,7 +144,8 @@ func (r rowPlanner) planStaged() {
 	rows, bytes := stagedRows(r.Variant, hasOwnArray)
 	r.definePack(p)
 	p.Define("STAGED", "max(1, %s)", bytes)
-	p.Define("TEAM", "%s", r.Knob("team", "ceilpow2(ceildiv($WIDTH, %d))", r.held*3/2))
+	// Without shuffles a team is dear, so OpenCL gives a thread more.
+	p.Define("TEAM", "%s", r.Knob("team", "ceilpow2(ceildiv($WIDTH, where($cuda, %d, %d)))", max(1, r.held/2), r.held*3/2))
 	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
 	// So many rows make each tile start at a multiple of 16 bytes.
 	p.Define("BLOCK", "max(min(%s, $maxBlock), $TEAM * %d)", r.Knob("block", "128"), full)

@@ -23,16 +23,17 @@ func planScan(v *plan.Variant) {
 		p.AddPass("starts", "$BLOCK", "1", "count")
 		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
 	}
-	tiles := func(p *plan.Plan) {
-		definePacks(v, p, min(8, 64/bytes))
+	tiles := func(p *plan.Plan, block, loads int64) {
+		definePacks(v, p, min(loads, 64/bytes))
 		// A value for each pack and two for each thread are in shared memory.
-		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "256"), bytes)
+		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "%d", block), bytes)
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 		p.Let("count", "max(1, ceildiv($items, $TILE))")
 	}
 	if p := v.AddPlan("scan chained", v.Program, "%s", both("$cuda", fits)); p != nil {
 		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
-		tiles(p)
+		// Large tiles keep memory busy while a group waits for those before it.
+		tiles(p, blockFor(level), 16)
 		p.Define("WORDS", "ceildiv(%d, 4)", bytes)
 		p.Let("words", "($count + $count / 31) * $WORDS")
 		p.NeedScratch("$words * 8")
@@ -42,7 +43,7 @@ func planScan(v *plan.Variant) {
 	}
 	if p := v.AddPlan("scan passes", v.Program, "%s", both("!$cuda", fits)); p != nil {
 		p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
-		tiles(p)
+		tiles(p, min(256, blockFor(level)), 8)
 		p.Data = map[bool]string{true: striped, false: blocked}[level.Commutative]
 		p.NeedScratch("$count * %d", bytes)
 		p.AddPass("totals", "$BLOCK", "where($count > 1, $count, 0)", p.ItemArgs()...)

@@ -84,7 +84,7 @@ func describe(platform, id uintptr) driver.Listing {
 		name:     text(deviceName),
 		kind:     kindOf(number(deviceType)),
 		maxAlloc: number(deviceMaxMemAllocSize),
-		options:  "-cl-std=CL1.2",
+		options:  "-cl-std=CL1.2 -w", // PoCL would print its count of warnings
 		fp64:     slices.Contains(extensions, "cl_khr_fp64"),
 		nvidia:   slices.Contains(extensions, "cl_nv_device_attribute_query"),
 		traits: driver.Traits{
