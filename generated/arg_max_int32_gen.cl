@@ -8,10 +8,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 256
+#define BLOCK 512
 #define PACK 4
-#define UNROLL 4
-#define TILE 4096
+#define UNROLL 8
+#define TILE 16384
 #define BATCH 16
 #endif
 
@@ -119,15 +119,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_max_finish(
 static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];

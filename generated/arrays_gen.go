@@ -961,7 +961,7 @@ var kgBatchSaxpy = launch.Kernel{
 				{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "$tiles"},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items", "$page"}},
 			},

@@ -9,9 +9,9 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 256
+#define BLOCK 512
 #define PACK 8
-#define UNROLL 2
+#define UNROLL 1
 #define DEPTH 8
 #define TILE 4096
 #endif
@@ -82,15 +82,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_loop(
 static inline __attribute__((always_inline)) kg_pack_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_pack_bf16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -99,11 +91,7 @@ static inline __attribute__((always_inline)) kg_pack_bf16 kg_load_bf16(__global 
 
 static inline __attribute__((always_inline)) void kg_store_bf16(__global u16 *to, kg_pack_bf16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];

@@ -10,8 +10,8 @@
 #define KG_PLAN 1
 #define PACK 2
 #define UNROLL 8
-#define BLOCK 256
-#define TILE 4096
+#define BLOCK 512
+#define TILE 8192
 #define WORDS 2
 #endif
 
@@ -58,15 +58,7 @@ static __device__ __forceinline__ void item_fn(double *y, double combined) {
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -75,11 +67,7 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
 
 static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
@@ -148,11 +136,7 @@ static __device__ __forceinline__ double gather(u8 *board, u32 count, int tier, 
         #pragma unroll
         for (int i = 0; i < WORDS; i++) {
             u64 word;
-#if NAP
-            while (!((word = from[i]) >> 32)) __nanosleep(NAP);
-#else
             do word = from[i]; while (word >> 32 == 0);
-#endif
             words.at[i] = word;
         }
     }
@@ -266,12 +250,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
             double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+            double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const double before = combined0;
                 double share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                combined0 = combine0_fn(combined0, share);
+                own = combine0_fn(own, share);
+                combined0 = combine0_fn(base, own);
                 double y_new = 0;
                 item_fn(&y_new, combined0);
                 y_pack[u].at[j] = y_new;
@@ -283,13 +269,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
             double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+            double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (at + j < present) {
                     const double before = combined0;
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
-                    combined0 = combine0_fn(combined0, share);
+                    own = combine0_fn(own, share);
+                    combined0 = combine0_fn(base, own);
                     double y_new = 0;
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;

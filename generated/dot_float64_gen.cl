@@ -9,10 +9,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 256
+#define BLOCK 512
 #define PACK 2
 #define UNROLL 2
-#define TILE 1024
+#define TILE 2048
 #define BATCH 32
 #endif
 
@@ -110,15 +110,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];

@@ -122,7 +122,7 @@ var kgSaxpy = launch.Kernel{
 				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 32768)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -139,7 +139,7 @@ var kgSaxpy = launch.Kernel{
 				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 32768)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
 			Passes: []launch.Pass{
 				{Entry: "saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -214,7 +214,7 @@ var kgVectorAdd = launch.Kernel{
 				{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "vector_add_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -231,7 +231,7 @@ var kgVectorAdd = launch.Kernel{
 				{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "vector_add_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -306,7 +306,7 @@ var kgVectorMul = launch.Kernel{
 				{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "vector_mul_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -323,7 +323,7 @@ var kgVectorMul = launch.Kernel{
 				{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "vector_mul_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -398,7 +398,7 @@ var kgBiasGelu = launch.Kernel{
 				{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 8", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 16"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 8", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 8"},
 			Passes: []launch.Pass{
 				{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -415,7 +415,7 @@ var kgBiasGelu = launch.Kernel{
 				{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 8", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 16"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 8", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 8"},
 			Passes: []launch.Pass{
 				{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -432,7 +432,7 @@ var kgBiasGelu = launch.Kernel{
 				{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -542,7 +542,7 @@ var kgBlend = launch.Kernel{
 				{Entry: "blend_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 16", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 32"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 16"},
 			Passes: []launch.Pass{
 				{Entry: "blend_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -594,7 +594,7 @@ var kgGather = launch.Kernel{
 				{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -612,7 +612,7 @@ var kgGather = launch.Kernel{
 				{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
 			Passes: []launch.Pass{
 				{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},

@@ -57,6 +57,17 @@ static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, f
 #endif
 }
 
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
+#ifdef KG_SM
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -76,12 +87,10 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 }
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-#if !HOLD
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
         return;
     }
-#endif
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
         kg_release_u32(tally);
         tally->at = at, tally->held = 0;
@@ -111,7 +120,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, 256.0f / (hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 
@@ -151,12 +160,10 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 }
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-#if !HOLD
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
         return;
     }
-#endif
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
         kg_release_u32(tally);
         tally->at = at, tally->held = 0;
@@ -176,15 +183,7 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -204,7 +203,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, 256.0f / (hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 

@@ -44,6 +44,11 @@ static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
     return __fmul_rn(a, b);
 }
 
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static __device__ __forceinline__ float kg_div_f32(float a, float b) {
+    return __fdiv_rn(a, b);
+}
+
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
 static __device__ __forceinline__ void kg_add_shared_u32(u32 *to, u32 value) {
@@ -75,12 +80,10 @@ static __device__ __forceinline__ void kg_release_u32(kg_tally_u32 *tally) {
 }
 
 static __device__ __forceinline__ void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-#if !HOLD
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
         kg_add_shared_u32(tally->copies + (int)at * 32 + threadIdx.x % 32, value);
         return;
     }
-#endif
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
         kg_release_u32(tally);
         tally->at = at, tally->held = 0;
@@ -100,15 +103,7 @@ static __device__ __forceinline__ kg_tally_u32 kg_open_u32(u32 *bins, i64 length
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -128,7 +123,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 
 static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, (float)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32((float)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }

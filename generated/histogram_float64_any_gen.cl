@@ -52,6 +52,17 @@ static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a,
 #endif
 }
 
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) double kg_div_f64(double a, double b) {
+#ifdef KG_SM
+    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
 static inline __attribute__((always_inline)) void kg_add_shared_u32(__local u32 *to, u32 value) {
@@ -86,12 +97,10 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 }
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-#if !HOLD
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
         return;
     }
-#endif
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
         kg_release_u32(tally);
         tally->at = at, tally->held = 0;
@@ -121,7 +130,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) u32 item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, (double)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64((double)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }
@@ -166,12 +175,10 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 }
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
-#if !HOLD
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
         return;
     }
-#endif
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
         kg_release_u32(tally);
         tally->at = at, tally->held = 0;
@@ -191,15 +198,7 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -219,7 +218,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) u32 item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, (double)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64((double)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }

@@ -15,10 +15,10 @@
 #define WIDTH 20
 #define PACK 4
 #define STAGED 40
-#define TEAM 1
-#define UNROLL 5
+#define TEAM 2
+#define UNROLL 3
 #define BLOCK 128
-#define TILE 128
+#define TILE 64
 #define PITCH_1 20
 #define PITCH_4 20
 #endif
@@ -45,12 +45,22 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)__cvta_generic_to_shared(to);
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(uint4 *)to = *(const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
 #else
     *(uint4 *)to = *(const uint4 *)from;
 #endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static __device__ __forceinline__ void kg_fetch_one_f16(u16 *to, const u16 *from) {
+    *to = *from;
 }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
@@ -123,7 +133,7 @@ static __device__ __forceinline__ void kg_stage_in_f16(u16 *tile, const u16 *row
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }
@@ -131,15 +141,7 @@ static __device__ __forceinline__ void kg_stage_in_f16(u16 *tile, const u16 *row
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -310,15 +312,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -327,11 +321,7 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
 
 static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
@@ -476,15 +466,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -493,11 +475,7 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
 
 static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
@@ -711,15 +689,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -728,11 +698,7 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
 
 static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];

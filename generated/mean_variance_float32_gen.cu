@@ -22,6 +22,12 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static __device__ __forceinline__ float kg_div_f32(float a, float b) {
+    return __fdiv_rn(a, b);
+}
+
 static __device__ __forceinline__ i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -45,7 +51,7 @@ typedef struct { i64 count; float mean; float squares; } moments_type;
 static __device__ __forceinline__ moments_type merge_fn(moments_type a, moments_type b) {
     i64 count = kg_add_i64(a.count, b.count); // reductions.yaml:12
     float gap = b.mean - a.mean; // reductions.yaml:13
-    float weight = (float)b.count / (float)kg_max_i64(count, 1); // reductions.yaml:14
+    float weight = kg_div_f32((float)b.count, (float)kg_max_i64(count, 1)); // reductions.yaml:14
     moments_type value = {}; // reductions.yaml:15
     value.count = count;
     value.mean = a.mean + gap * weight;
@@ -74,21 +80,13 @@ static __device__ __forceinline__ void share_fn(float x, moments_type *share) {
 static __device__ __forceinline__ void result_fn(float *mean, float *variance, moments_type combined) {
     moments_type all = combined; // reductions.yaml:90
     *mean = all.mean; // reductions.yaml:91
-    *variance = all.squares / (float)all.count; // reductions.yaml:91
+    *variance = kg_div_f32(all.squares, (float)all.count); // reductions.yaml:91
 }
 
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];

@@ -23,6 +23,18 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) double kg_div_f64(double a, double b) {
+#ifdef KG_SM
+    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 static inline __attribute__((always_inline)) i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -35,7 +47,7 @@ typedef struct { i64 count; double mean; double squares; } moments_type;
 static inline __attribute__((always_inline)) moments_type merge_fn(moments_type a, moments_type b) {
     i64 count = kg_add_i64(a.count, b.count); // reductions.yaml:12
     double gap = b.mean - a.mean; // reductions.yaml:13
-    double weight = (double)b.count / (double)kg_max_i64(count, 1); // reductions.yaml:14
+    double weight = kg_div_f64((double)b.count, (double)kg_max_i64(count, 1)); // reductions.yaml:14
     moments_type value = {0}; // reductions.yaml:15
     value.count = count;
     value.mean = a.mean + gap * weight;
@@ -64,7 +76,7 @@ static inline __attribute__((always_inline)) void share_fn(double x, moments_typ
 static inline __attribute__((always_inline)) void result_fn(double *mean, double *variance, moments_type combined) {
     moments_type all = combined; // reductions.yaml:90
     *mean = all.mean; // reductions.yaml:91
-    *variance = all.squares / (double)all.count; // reductions.yaml:91
+    *variance = kg_div_f64(all.squares, (double)all.count); // reductions.yaml:91
 }
 
 #if KG_PLAN == 0
@@ -135,15 +147,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_f
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];

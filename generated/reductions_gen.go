@@ -214,7 +214,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -222,7 +222,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -247,7 +247,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -255,7 +255,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -280,7 +280,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -288,7 +288,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -313,7 +313,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -321,7 +321,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -548,7 +548,7 @@ var kgDot = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
@@ -556,7 +556,7 @@ var kgDot = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -581,7 +581,7 @@ var kgDot = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 2 * 2",
@@ -589,7 +589,7 @@ var kgDot = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -724,7 +724,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
@@ -732,7 +732,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -757,7 +757,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 2 * 2",
@@ -765,7 +765,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -899,7 +899,7 @@ var kgNormL1 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -907,7 +907,7 @@ var kgNormL1 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -932,7 +932,7 @@ var kgNormL1 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -940,7 +940,7 @@ var kgNormL1 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1070,7 +1070,7 @@ var kgNormL2 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1078,7 +1078,7 @@ var kgNormL2 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1103,7 +1103,7 @@ var kgNormL2 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -1111,7 +1111,7 @@ var kgNormL2 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1241,7 +1241,7 @@ var kgNormInf = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1249,7 +1249,7 @@ var kgNormInf = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1274,7 +1274,7 @@ var kgNormInf = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -1282,7 +1282,7 @@ var kgNormInf = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1413,7 +1413,7 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1421,7 +1421,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1446,15 +1446,15 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1479,7 +1479,7 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1487,7 +1487,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1743,15 +1743,15 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1776,15 +1776,15 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1809,15 +1809,15 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2037,15 +2037,15 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2070,15 +2070,15 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2103,15 +2103,15 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2340,7 +2340,7 @@ var kgMeanVariance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -2373,7 +2373,7 @@ var kgMeanVariance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -2564,9 +2564,9 @@ var kgCumsum = launch.Kernel{
 			When: "$cuda && $BLOCK >= 32",
 			Constants: []string{
 				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
-				"TILE = $BLOCK * 4 * 8",
+				"UNROLL = 16",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
+				"TILE = $BLOCK * 4 * 16",
 				"WORDS = 1",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
@@ -2611,7 +2611,7 @@ var kgCumsum = launch.Kernel{
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 2 * 8",
 				"WORDS = 2",
 			},
@@ -2656,9 +2656,9 @@ var kgCumsum = launch.Kernel{
 			When: "$cuda && $BLOCK >= 32",
 			Constants: []string{
 				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
-				"TILE = $BLOCK * 4 * 8",
+				"UNROLL = 16",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
+				"TILE = $BLOCK * 4 * 16",
 				"WORDS = 1",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
@@ -2703,7 +2703,7 @@ var kgCumsum = launch.Kernel{
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 2 * 8",
 				"WORDS = 2",
 			},

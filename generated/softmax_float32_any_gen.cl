@@ -39,16 +39,41 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
+#ifdef KG_SM
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)(size_t)to;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
 #else
     *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static inline __attribute__((always_inline)) void kg_fetch_one_f32(__local float *to, __global const float *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -92,7 +117,7 @@ static inline __attribute__((always_inline)) void item_fn(float x, float *y, flo
     float maximum = combined; // rows.yaml:14
     float e = exp(x - maximum); // rows.yaml:14
     float sum = combined_2; // rows.yaml:15
-    *y = e / sum; // rows.yaml:15
+    *y = kg_div_f32(e, sum); // rows.yaml:15
 }
 
 #if KG_PLAN == 0
@@ -171,7 +196,7 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }
@@ -335,15 +360,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -352,11 +369,7 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
 
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
@@ -496,15 +509,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -513,11 +518,7 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
 
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
@@ -727,15 +728,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -744,11 +737,7 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
 
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];

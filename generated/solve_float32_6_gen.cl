@@ -21,16 +21,42 @@ typedef long i64;
 typedef unsigned int u32;
 
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
+#ifdef KG_SM
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)(size_t)to;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
 #else
     *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static inline __attribute__((always_inline)) void kg_fetch_one_f32(__local float *to, __global const float *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -79,7 +105,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         }
         #pragma unroll
         for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
             #pragma unroll
             for (i64 j = k; j < 6; j++) { // arrays.yaml:36
                 m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
@@ -94,7 +120,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:44
             s -= m.at[i].at[j] * x.at[j]; // arrays.yaml:45
         }
-        x.at[i] = s / m.at[i].at[i]; // arrays.yaml:47
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]); // arrays.yaml:47
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -159,7 +185,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *a
         }
         #pragma unroll
         for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
             #pragma unroll
             for (i64 j = k; j < 6; j++) { // arrays.yaml:36
                 m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
@@ -174,7 +200,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *a
         for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:44
             s -= m.at[i].at[j] * x.at[j]; // arrays.yaml:45
         }
-        x.at[i] = s / m.at[i].at[i]; // arrays.yaml:47
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]); // arrays.yaml:47
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -194,7 +220,7 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }

@@ -22,6 +22,18 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
+#ifdef KG_SM
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -34,11 +46,25 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)(size_t)to;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
 #else
     *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static inline __attribute__((always_inline)) void kg_fetch_one_f32(__local float *to, __global const float *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -99,7 +125,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
 #if N <= 128
             #pragma unroll
 #endif
@@ -124,7 +150,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = s / m.at[i].at[i];
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
     }
 #if N <= 128
     #pragma unroll
@@ -206,7 +232,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
 #if N <= 128
             #pragma unroll
 #endif
@@ -231,7 +257,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = s / m.at[i].at[i];
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
     }
 #if N <= 128
     #pragma unroll
@@ -254,7 +280,7 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }
@@ -359,7 +385,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
 #if N <= 128
             #pragma unroll
 #endif
@@ -384,7 +410,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = s / m.at[i].at[i];
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
     }
 #if N <= 128
     #pragma unroll
@@ -457,7 +483,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
             }
         }
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m[(i * N + k) * LANES] / m[(k * N + k) * LANES]; // arrays.yaml:35
+            float f = kg_div_f32(m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:35
             for (i64 j = k; j < N; j++) { // arrays.yaml:36
                 m[(i * N + j) * LANES] = m[(i * N + j) * LANES] - f * m[(k * N + j) * LANES]; // arrays.yaml:37
             }
@@ -476,7 +502,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x[i * LANES] = s / m[(i * N + i) * LANES];
+        x[i * LANES] = kg_div_f32(s, m[(i * N + i) * LANES]);
     }
 #if N <= 128
     #pragma unroll

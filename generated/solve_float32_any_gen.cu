@@ -22,6 +22,12 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static __device__ __forceinline__ float kg_div_f32(float a, float b) {
+    return __fdiv_rn(a, b);
+}
+
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -30,11 +36,25 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)__cvta_generic_to_shared(to);
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(uint4 *)to = *(const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
 #else
     *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static __device__ __forceinline__ void kg_fetch_one_f32(float *to, const float *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -99,7 +119,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
 #if N <= 128
             #pragma unroll
 #endif
@@ -124,7 +144,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = s / m.at[i].at[i];
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
     }
 #if N <= 128
     #pragma unroll
@@ -147,7 +167,7 @@ static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float 
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }
@@ -248,7 +268,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
 #if N <= 128
             #pragma unroll
 #endif
@@ -273,7 +293,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = s / m.at[i].at[i];
+        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
     }
 #if N <= 128
     #pragma unroll
@@ -342,7 +362,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, fl
             }
         }
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = m[(i * N + k) * LANES] / m[(k * N + k) * LANES]; // arrays.yaml:35
+            float f = kg_div_f32(m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:35
             for (i64 j = k; j < N; j++) { // arrays.yaml:36
                 m[(i * N + j) * LANES] = m[(i * N + j) * LANES] - f * m[(k * N + j) * LANES]; // arrays.yaml:37
             }
@@ -361,7 +381,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, fl
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
         if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x[i * LANES] = s / m[(i * N + i) * LANES];
+        x[i * LANES] = kg_div_f32(s, m[(i * N + i) * LANES]);
     }
 #if N <= 128
     #pragma unroll

@@ -21,17 +21,37 @@ typedef long long i64;
 typedef unsigned int u32;
 
 static __device__ __forceinline__ double kg_abs_f64(double x) { return fabs(x); }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static __device__ __forceinline__ double kg_div_f64(double a, double b) {
+    return __ddiv_rn(a, b);
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)__cvta_generic_to_shared(to);
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(uint4 *)to = *(const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
 #else
     *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static __device__ __forceinline__ void kg_fetch_one_f64(double *to, const double *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -78,7 +98,7 @@ static __device__ __forceinline__ void item_fn(const double *a_row, const double
         }
         #pragma unroll
         for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:34
-            double f = m.at[i].at[k] / m.at[k].at[k]; // arrays.yaml:35
+            double f = kg_div_f64(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
             #pragma unroll
             for (i64 j = k; j < 6; j++) { // arrays.yaml:36
                 m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
@@ -93,7 +113,7 @@ static __device__ __forceinline__ void item_fn(const double *a_row, const double
         for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:44
             s -= m.at[i].at[j] * x.at[j]; // arrays.yaml:45
         }
-        x.at[i] = s / m.at[i].at[i]; // arrays.yaml:47
+        x.at[i] = kg_div_f64(s, m.at[i].at[i]); // arrays.yaml:47
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -113,7 +133,7 @@ static __device__ __forceinline__ void kg_stage_in_f64(double *tile, const doubl
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_f64(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }

@@ -25,11 +25,25 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)__cvta_generic_to_shared(to);
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(uint4 *)to = *(const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
 #else
     *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static __device__ __forceinline__ void kg_fetch_one_i32(i32 *to, const i32 *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -95,7 +109,7 @@ static __device__ __forceinline__ void kg_stage_in_i32(i32 *tile, const i32 *row
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_i32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }

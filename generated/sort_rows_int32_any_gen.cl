@@ -26,11 +26,25 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 
 // Starts a copy of 16 bytes, which kg_await ends.
 static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    const u32 address = (u32)(size_t)to;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+#if ASYNC == 1
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#elif ASYNC == 2
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif ASYNC == 3
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+#elif KG_SM >= 80
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
 #else
     *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+static inline __attribute__((always_inline)) void kg_fetch_one_i32(__local i32 *to, __global const i32 *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
+#else
+    *to = *from;
 #endif
 }
 
@@ -180,7 +194,7 @@ static inline __attribute__((always_inline)) void kg_stage_in_i32(__local i32 *t
     } else {
         #pragma unroll 4
         for (u32 i = thread; i < count * length; i += BLOCK) {
-            tile[i + i / length * (pitch - length)] = rows[i];
+            kg_fetch_one_i32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
 }

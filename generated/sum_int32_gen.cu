@@ -8,10 +8,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 256
+#define BLOCK 512
 #define PACK 4
 #define UNROLL 4
-#define TILE 4096
+#define TILE 8192
 #define BATCH 32
 #endif
 
@@ -58,15 +58,7 @@ static __device__ __forceinline__ void result_fn(i32 *total, i32 combined) {
 static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];

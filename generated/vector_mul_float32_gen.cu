@@ -9,10 +9,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 256
+#define BLOCK 512
 #define PACK 4
-#define UNROLL 2
-#define DEPTH 8
+#define UNROLL 1
+#define DEPTH 4
 #define TILE 2048
 #endif
 
@@ -33,15 +33,7 @@ static __device__ __forceinline__ void item_fn(float x, float y, float *z) {
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
-#if LH == 1
-    if (bytes == 16) pack.bits128 = __ldcs((const uint4 *)from);
-#elif LH == 2
-    if (bytes == 16) asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];" : "=r"(pack.bits128.x), "=r"(pack.bits128.y), "=r"(pack.bits128.z), "=r"(pack.bits128.w) : "l"(from));
-#elif LH == 3
-    if (bytes == 16) pack.bits128 = __ldcg((const uint4 *)from);
-#else
     if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-#endif
     else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
     else if (bytes == 4) pack.bits32 = *(const u32 *)from;
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
@@ -50,11 +42,7 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
 
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-#if SH == 1
-    if (bytes == 16) __stcs((uint4 *)to, pack.bits128);
-#else
     if (bytes == 16) *(uint4 *)to = pack.bits128;
-#endif
     else if (bytes == 8) *(uint2 *)to = pack.bits64;
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];

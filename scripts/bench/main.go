@@ -31,7 +31,7 @@ type trial struct {
 	verify func() error
 }
 
-var workloads = slices.Concat(elementWise, perItem, collective)
+var workloads = slices.Concat(elementWise, perItem, collective, tiled)
 
 // A result is in milliseconds. The floor is the least traffic at the bandwidth of a copy.
 type result struct {

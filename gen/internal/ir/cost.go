@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/kerngen/kerngen/gen/gpu/launch/formula"
+
 // Cost is a rough count of the operations in one call of f. It only steers
 // choices such as how much work to give a thread.
 func Cost(f *Func) int64 {
@@ -20,12 +22,28 @@ func (p *Program) Cost() int64 {
 	return total
 }
 
+// OpenCost is Cost as a formula, in which a loop over an open size counts as it is.
+func OpenCost(f *Func) *formula.Formula { return costs{}.open(f.Body) }
+
+func (c costs) open(stmts []Stmt) *formula.Formula {
+	total, others := Formula("0"), []Stmt(nil)
+	for _, s := range stmts {
+		if loop, ok := s.(*Loop); ok && loop.Trips != nil && len(total.String()) < maxOpenCostText {
+			total = Formula("%s + min((%s) * (%s), %d)", total, loop.Trips, c.open(loop.Body), maxCost)
+		} else {
+			others = append(others, s)
+		}
+	}
+	return Formula("%s + %d", total, max(1, c.list(others)))
+}
+
 type costs map[*Func]int64
 
 const (
-	maxCost      = 1 << 30
-	guessedTrips = 32
-	libraryCall  = 16
+	maxCost         = 1 << 30
+	maxOpenCostText = 200
+	guessedTrips    = 32
+	libraryCall     = 16
 )
 
 func (c costs) of(f *Func) int64 {

@@ -18,6 +18,7 @@ type Program struct {
 	Result *Func
 	// Left and Right give the operands of dot. Item sees their product's sum as level 0.
 	Left, Right *Func
+	MultiplyAdd *Func // func(sum, left, right State) State
 }
 
 // A Level is the collective calls that one pass over the items can serve. Their
@@ -44,6 +45,9 @@ func (p *Program) Funcs() []*Func {
 	var monoids []*Func
 	for _, level := range p.Levels {
 		monoids = append(monoids, level.Identity, level.Combine)
+	}
+	if p.MultiplyAdd != nil {
+		monoids = append(monoids, p.MultiplyAdd)
 	}
 	return append(Reachable(append(p.Stages(), monoids...)...), monoids...)
 }

@@ -1,7 +1,9 @@
 package lower
 
 import (
+	"go/token"
 	"maps"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
@@ -24,6 +26,12 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	}
 	dot := l.calls[0]
 	s.program.Left, s.program.Right = operand("left", dot.operands[0]), operand("right", dot.operands[1])
+	for _, factor := range []*ir.Func{s.program.Left, s.program.Right} {
+		if slices.ContainsFunc(factor.Params, func(v *ir.Var) bool { return v.Role == ir.ItemIndex || v.Role == ir.Coord }) {
+			l.refuse(dot.node, "an operand of dot serves many elements of the output, so it cannot use index() or coord()")
+		}
+	}
+	s.program.MultiplyAdd = l.multiplyAdd(dot.result.Var.Of)
 	factors := ir.Mentions(append(s.program.Left.Body, s.program.Right.Body...))
 	wanted := l.outputs(false)
 	s.slice(1, nil, wanted, func(st *step) bool { return intersects(st.writes, wanted) })
@@ -32,6 +40,16 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 		return usesOnly(st, used) || !usesOnly(st, factors)
 	}))
 	return s.program
+}
+
+func (l *lowerer) multiplyAdd(t *ir.Type) *ir.Func {
+	sum := &ir.Var{Name: "sum", Of: t}
+	f := binaryFunc(t, func(a, b *ir.Var) ir.Expr {
+		product := &ir.Binary{Op: token.MUL, X: a, Y: b, Rounded: t.Kind == ir.Float && l.Kernel.Math == "exact"}
+		return &ir.Binary{Op: token.ADD, X: sum, Y: product}
+	})
+	f.Name, f.Params = "multiplyAdd", append([]*ir.Var{sum}, f.Params...)
+	return f
 }
 
 // usesOnly ignores lengths, which checks use beside what they guard.

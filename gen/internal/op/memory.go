@@ -23,6 +23,9 @@ const (
 
 func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
 
+// isArray is true of the arguments of which op: rows and matmul show a body one element.
+func isArray(arg spec.Arg) bool { return hasOwnArray(arg) || arg.Shared() }
+
 func isItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
 
 func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
@@ -94,4 +97,12 @@ func definePitches(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
 	for _, row := range rows {
 		p.Define(fmt.Sprint("PITCH_", row.Slot), "(%s) / %d", row.Pitch, v.Stored(v.Kernel.Args[row.Slot]).Bytes)
 	}
+}
+
+// withinShared is the condition under which a group has so many bytes of shared memory.
+func withinShared(p *plan.Plan, bytes *formula.Formula) *formula.Formula {
+	if n, known := p.Formula("%s", bytes).Constant(); known && n <= leastShared {
+		return ir.Formula("1")
+	}
+	return ir.Formula("%s <= $maxShared", bytes)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &histogramOp}
+var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &histogramOp, &stencilOp, &transposeOp, &matmulOp}
 
 // Find returns a kernel's operation, or reports that there is none.
 func Find(k *spec.Kernel, errs *diag.List) *plan.Op {

@@ -21,13 +21,12 @@ var rowsOp = plan.Op{
 	Twin:      "rows twin",
 	TwinData:  func(v *plan.Variant) any { return rowWidth(v) },
 	Check:     checkRows,
-	Scattered: isByRow,
+	Scattered: func(v *plan.Variant, slot int) bool { return isByRow(v.Kernel.Args[slot]) },
 	Element:   rowElement,
 	Plan:      planRows,
 }
 
-func isByRow(arg spec.Arg) bool    { return arg.PerItem() && arg.Dims == nil }
-func hasColumns(arg spec.Arg) bool { return hasOwnArray(arg) || arg.Shared() }
+func isByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
 
 func checkRows(k *spec.Kernel, errs *diag.List) {
 	forms{}.check(k, errs)
@@ -35,7 +34,7 @@ func checkRows(k *spec.Kernel, errs *diag.List) {
 	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, hasOwnArray) {
 		errs.Addf(k.Op.Pos, "nothing gives the width of a row; add an argument such as in [][N]T")
 	}
-	for _, slot := range slotsOf(k, hasColumns) {
+	for _, slot := range slotsOf(k, isArray) {
 		if arg := k.Args[slot]; len(arg.Dims) > 1 {
 			errs.Addf(arg.Pos, "in op: rows an array has one extent, the width of a row; multiply the extents, or use lookup")
 		}
@@ -53,7 +52,7 @@ func rowWidth(v *plan.Variant) *formula.Formula {
 	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, hasOwnArray)])
 }
 
-func rowElement(_ *plan.Variant, arg spec.Arg) string {
+func rowElement(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 	switch {
 	case isByRow(arg):
 		return "coordTmp[0]"
@@ -76,13 +75,13 @@ type rowPlanner struct {
 
 func planRows(v *plan.Variant) {
 	r := rowPlanner{Variant: v, width: rowWidth(v), fits: frameFits(v)}
-	for _, slot := range slotsOf(v.Kernel, hasColumns) {
+	for _, slot := range slotsOf(v.Kernel, isArray) {
 		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != r.width.String() {
 			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", r.width, v.Length(arg))
 		}
 	}
 	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
-	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, hasColumns) / max(packOf(v, hasColumns), 4))
+	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, isArray) / max(packOf(v, isArray), 4))
 	for _, level := range v.Program.Levels {
 		r.states += (stateBytes(level) + 7) / 8 * 8
 	}
@@ -124,7 +123,7 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	return p
 }
 
-func (r rowPlanner) pack() int64 { return min(packOf(r.Variant, hasColumns), r.held) }
+func (r rowPlanner) pack() int64 { return min(packOf(r.Variant, isArray), r.held) }
 
 // mostThreads leaves each thread of an OpenCL group room to pass its values on.
 func (r rowPlanner) mostThreads() string {
@@ -135,7 +134,7 @@ func (r rowPlanner) definePack(p *plan.Plan) { p.Define("PACK", "min(%d, $WIDTH 
 
 // planStaged serves rows that threads could not read straight in whole packs.
 func (r rowPlanner) planStaged() {
-	full := packOf(r.Variant, hasColumns)
+	full := packOf(r.Variant, isArray)
 	p := r.add("rows held", "%s <= %d || (%[1]s) %% %[3]d != 0", r.width, 8*full, full)
 	if p == nil {
 		return

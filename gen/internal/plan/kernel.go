@@ -32,9 +32,9 @@ type Op struct {
 	// Check reports the forms and keys that the operation cannot take.
 	Check func(k *spec.Kernel, errs *diag.List)
 	// Scattered reports whether items touch other items' places in a buffer. It may be nil.
-	Scattered func(arg spec.Arg) bool
+	Scattered func(v *Variant, slot int) bool
 	// Element, if set, gives TwinIndex for the arguments that are no results.
-	Element func(v *Variant, arg spec.Arg) string
+	Element func(v *Variant, stage *ir.Func, arg spec.Arg) string
 	// Plan adds the ways to run a variant, the preferred first.
 	Plan func(v *Variant)
 }
@@ -185,7 +185,10 @@ func (k *Kernel) Describe() *launch.Kernel {
 }
 
 // IsScattered reports whether items touch other items' places in a buffer.
-func (k *Kernel) IsScattered(arg spec.Arg) bool { return k.Op.Scattered != nil && k.Op.Scattered(arg) }
+func (k *Kernel) IsScattered(arg spec.Arg) bool {
+	slot := slices.IndexFunc(k.Args, func(other spec.Arg) bool { return other.Name == arg.Name })
+	return k.Op.Scattered != nil && slices.ContainsFunc(k.Variants, func(v *Variant) bool { return k.Op.Scattered(v, slot) })
+}
 
 // Stores reports whether what a stage leaves in an argument is its final value.
 func (k *Kernel) Stores(program *ir.Program, stage *ir.Func, arg spec.Arg) bool {
@@ -198,13 +201,13 @@ func (k *Kernel) Stores(program *ir.Program, stage *ir.Func, arg spec.Arg) bool 
 	return stage == program.Item || program.Item == nil && stage != program.Result
 }
 
-// TwinIndex is where a twin's loop finds the element of an argument that the body sees as a scalar.
-func (op *Op) TwinIndex(v *Variant, arg spec.Arg) string {
+// TwinIndex is where a twin's loop finds an argument's element, or the number of its array.
+func (op *Op) TwinIndex(v *Variant, stage *ir.Func, arg spec.Arg) string {
 	switch {
 	case arg.Result():
 		return "0"
 	case op.Element != nil:
-		return op.Element(v, arg)
+		return op.Element(v, stage, arg)
 	}
 	return "item"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/ir"
@@ -90,6 +91,17 @@ func (k *kernelView) Used(slots []int) []*argView {
 func (k *kernelView) UsedBy(stage *ir.Func, slots []int) []*argView {
 	return slices.DeleteFunc(k.Used(slots), func(a *argView) bool { return plan.Param(stage, ir.Argument, a.Slot) == nil })
 }
+
+// Int prints a formula over the open sizes as one operand.
+func (k *kernelView) Int(f *formula.Formula) string { return k.constant(f.String()) }
+
+// MultiplyAdd is the statement that adds a product to a sum in dot.
+func (k *kernelView) MultiplyAdd(sum, a, b string) string {
+	return fmt.Sprintf("%s = %s(%[1]s, %[3]s, %s);", sum, k.printer.FuncName(k.Program.MultiplyAdd), a, b)
+}
+
+// PerItem reports whether each item has its own part of the buffer.
+func (a *argView) PerItem() bool { return a.arg.PerItem() }
 
 // Reads reports whether the body sees what the buffer held.
 func (a *argView) Reads() bool { return a.arg.Reads() }
@@ -229,6 +241,8 @@ func (k *kernelView) Run(stage *ir.Func, pattern string) string {
 			values = append(values, cprint.Load(param.Of, a.Name+"_arg"))
 		case param.Memory && a.arg.PerItem():
 			values = append(values, "&"+element)
+		case a.arg.Mode == spec.Window:
+			values = append(values, a.Name+"_window")
 		case k.Spaces[a.Slot] == cprint.Tally:
 			values = append(values, "&"+a.Name+"_tally")
 		case param.Memory:
@@ -280,6 +294,10 @@ func (k *kernelView) implicit(param *ir.Var) string {
 		if len(k.v.Kernel.Shape) > 1 || k.v.Parent.Op.Axes > 0 {
 			return fmt.Sprint("coord", param.Slot)
 		}
+	case ir.RowPitch:
+		return k.Args[param.Slot].Name + "_pitch"
+	case ir.PlanePitch:
+		return k.Args[param.Slot].Name + "_plane"
 	case ir.Page:
 		return "page"
 	case ir.Combined:

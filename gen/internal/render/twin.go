@@ -58,23 +58,33 @@ func (t *twinView) Int(f *formula.Formula) string {
 // Cost is a rough count of the operations for one item.
 func (t *twinView) Cost() int64 { return t.Program.Cost() }
 
-// An accumView is an accum argument.
-type accumView struct {
+// A twinArg is an argument whose buffer a template gets for itself.
+type twinArg struct {
 	Name, Type string
 	Position   int
 	Used       bool
 }
 
+// Arg returns the argument in a slot.
+func (t *twinView) Arg(slot int) twinArg {
+	arg, used := t.v.Kernel.Args[slot], plan.Uses(t.Program, ir.Argument, slot) || plan.Uses(t.Program, ir.Entries, slot)
+	return twinArg{arg.Name.Text, goprint.Scalar(t.v.Stored(arg)), t.position(slot), used}
+}
+
 // Accums lists the accum arguments.
-func (t *twinView) Accums() []accumView {
-	var views []accumView
+func (t *twinView) Accums() []twinArg {
+	var views []twinArg
 	for slot, arg := range t.v.Kernel.Args {
 		if arg.Mode == spec.Accum {
-			used := plan.Uses(t.Program, ir.Argument, slot) || plan.Uses(t.Program, ir.Entries, slot)
-			views = append(views, accumView{arg.Name.Text, goprint.Scalar(t.v.Stored(arg)), t.position(slot), used})
+			views = append(views, t.Arg(slot))
 		}
 	}
 	return views
+}
+
+// MultiplyAdd is the expression that adds a product to a sum in dot.
+func (t *twinView) MultiplyAdd(sum, a, b string) string {
+	return fmt.Sprintf("%s(%s, %s, %s)", t.printer.FuncName(t.Program.MultiplyAdd), sum, a, b)
 }
 
 // A stageView is what a loop over some stages needs declared.
@@ -116,7 +126,7 @@ func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if arg.Mode == spec.Scalar {
 		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", goprint.Scalar(param.Of), t.position(param.Slot))}
 	}
-	if arg.Mode == spec.Accum || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
+	if arg.Mode == spec.Accum || arg.Mode == spec.Window || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
 		return variable{}
 	}
 	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", goprint.Scalar(t.v.Stored(arg)), t.position(param.Slot))
@@ -144,15 +154,16 @@ func (t *twinView) Inline(stage *ir.Func) string {
 		}
 		arg := t.v.Kernel.Args[param.Slot]
 		buffer, stored := arg.Name.Text+"Buf", t.v.Stored(arg)
+		index := t.v.Parent.Op.TwinIndex(t.v, stage, arg)
 		switch {
 		case arg.Mode == spec.Scalar:
 			return goprint.Binding{Value: arg.Name.Text + "Arg"}
 		case param.Memory && arg.PerItem():
-			return goprint.Binding{Value: fmt.Sprintf("%s[%s:][:%s]", buffer, t.scaled("item", arg), goprint.Formula(t.v.Length(arg)))}
+			return goprint.Binding{Value: fmt.Sprintf("%s[%s:][:%s]", buffer, t.scaled(index, arg), goprint.Formula(t.v.Length(arg)))}
 		case param.Memory:
 			return goprint.Binding{Value: buffer, Alias: true}
 		}
-		element := buffer + "[" + t.v.Parent.Op.TwinIndex(t.v, arg) + "]"
+		element := buffer + "[" + index + "]"
 		var binding goprint.Binding
 		if arg.Reads() {
 			binding.Value = goprint.Load(stored, element)
@@ -174,6 +185,10 @@ func (t *twinView) implicit(param *ir.Var) goprint.Binding {
 		if len(t.v.Kernel.Shape) > 1 || t.v.Parent.Op.Axes > 0 {
 			return goprint.Binding{Value: fmt.Sprintf("coordTmp[%d]", param.Slot)}
 		}
+	case ir.RowPitch:
+		return goprint.Binding{Value: t.Arg(param.Slot).Name + "WindowTmp.Pitch"}
+	case ir.PlanePitch:
+		return goprint.Binding{Value: t.Arg(param.Slot).Name + "WindowTmp.Plane"}
 	case ir.Page:
 		return goprint.Binding{Value: "call.Page()"}
 	case ir.Combined:

@@ -1,0 +1,196 @@
+package op
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/lower"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+var matmulOp = plan.Op{
+	Name:      "matmul",
+	Flow:      lower.Multiplying,
+	ByElement: true,
+	Axes:      3,
+	Knobs:     []plan.Knob{{Name: "step", Min: 4, Max: 32}},
+	Twin:      "matmul twin",
+	TwinData: func(v *plan.Variant) any {
+		pr, _ := productOf(v)
+		return pr
+	},
+	Check:     checkMatmul,
+	Scattered: isSharedInProduct,
+	Element:   productElement,
+	Plan:      planMatmul,
+}
+
+// A matmulPlanner adds the plans in the order of preference. One for tensor
+// cores would come first, and take Left, Right and Item as the others do.
+type matmulPlanner struct {
+	*plan.Variant
+	product
+	fits  *formula.Formula
+	bytes int64 // of a sum
+}
+
+func planMatmul(v *plan.Variant) {
+	pr, ok := productOf(v)
+	if !ok {
+		return
+	}
+	m := matmulPlanner{v, pr, frameFits(v), stateBytes(v.Program.Levels[0])}
+	m.planStaged()
+	m.planNarrow()
+	m.planFlat()
+	if m.bytes <= 4 {
+		m.planTiles(8)
+	}
+	m.planTiles(4)
+	if p := m.add("matmul loop", "1"); p != nil {
+		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
+		p.Define("BLOCK", "1")
+		p.Define("HEIGHT", "min($ROWS, 4)")
+		p.Define("WIDTH", "min($COLS, 32)")
+		m.letRows(p, false)
+		p.AddPass("loop", "$BLOCK", "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", "rows")
+	}
+}
+
+func (m matmulPlanner) add(template, when string, args ...any) *plan.Plan {
+	p := m.AddPlan(template, m.Program, "%s", plan.Both(ir.Formula(when, args...), m.fits))
+	if p == nil {
+		return nil
+	}
+	p.Data = m.product
+	for slot, arg := range m.Kernel.Args {
+		if isByRow(arg) {
+			p.Elements[slot] = "@_buf[batch]"
+		} else if isArray(arg) && len(arg.Dims) == 1 {
+			p.Elements[slot] = "@_at[n]"
+		}
+	}
+	p.Define("ROWS", "%s", m.M)
+	p.Define("COLS", "%s", m.N)
+	p.Define("INNER", "%s", m.K)
+	return p
+}
+
+// letRows names how many products there are, and how many rows each has.
+func (m matmulPlanner) letRows(p *plan.Plan, stack bool) {
+	if stack {
+		p.Let("batches", "1")
+		p.Let("rows", "$items * $ROWS")
+	} else {
+		p.Let("batches", "$items")
+		p.Let("rows", "$ROWS")
+	}
+}
+
+// pack is how many elements of each of some matrices one access can move.
+func (m matmulPlanner) pack(slots ...int) int64 {
+	return packOf(m.Variant, func(arg spec.Arg) bool {
+		return slices.ContainsFunc(slots, func(slot int) bool { return m.Kernel.Args[slot].Name == arg.Name })
+	})
+}
+
+func (m matmulPlanner) planStaged() {
+	p := m.add("matmul staged", "!$cpu && max(%s, %s) <= 64 && (%s) * (%[2]s) <= 4096", m.M, m.N, m.K)
+	if p == nil {
+		return
+	}
+	p.Summary = "A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
+	rows, bytes := stagedRows(m.Variant, hasOwnArray)
+	p.Define("STAGED", "%s", bytes)
+	// A thread has up to 4 by 4 sums, and fewer where that would leave too few threads for the memory in use.
+	p.Define("SIDE", "%s", m.Knob("side", "where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))"))
+	p.Define("DOWN", "ceildiv($ROWS, $SIDE)")
+	p.Define("ACROSS", "ceildiv($COLS, $SIDE)")
+	p.Define("HEIGHT", "ceildiv($ROWS, $DOWN)")
+	p.Define("WIDTH", "ceildiv($COLS, $ACROSS)")
+	p.Define("BLOCK", "min($maxBlock, max(%s, ceilpow2($DOWN * $ACROSS)))", m.Knob("block", "128"))
+	p.Define("MOST", "max(1, min($BLOCK / ($DOWN * $ACROSS), %d / $STAGED))", leastShared-16*len(rows))
+	// A multiple of 4 products makes each tile start at a multiple of 16 bytes.
+	p.Define("TILE", "where($MOST > 4, $MOST / 4 * 4, $MOST)")
+	definePitches(m.Variant, p, rows)
+	p.Staged = rows
+	p.AddPass("staged", "$BLOCK", "ceildiv($items, $TILE)", "items")
+	p.Require("$DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + %d <= $maxShared", 16*len(rows))
+}
+
+// splitInner cuts the inner extent into parts of whole steps, so that few outputs still fill a GPU.
+func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string) {
+	p.Let("count", "%s", groups)
+	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * %s, max(1, $count))))", step, m.Knob("waves", "6"))
+	p.Let("parts", "ceildiv($INNER, $span)")
+	p.Let("outputs", "$items * $ROWS * $COLS")
+	p.NeedScratch("where($parts > 1, $parts * $outputs * %d, 0)", m.bytes)
+	p.AddPass(name, "$BLOCK", "$count * $parts", "items", "span", "parts")
+	p.AddPass("finish", "$BLOCK", "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", "items", "parts")
+}
+
+func (m matmulPlanner) planNarrow() {
+	p := m.add("matmul narrow", "!$cpu && %s <= 4", m.N)
+	if p == nil {
+		return
+	}
+	p.Summary = "Few columns: a team of threads streams through one row of the left operand."
+	p.Define("PACK", "min(%d, $INNER & -$INNER)", m.pack(m.Operands()...))
+	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
+	p.Define("UNROLL", "%s", m.Knob("unroll", "where($PACK > 2 && $COLS > 1, 2, 4)"))
+	p.Define("TEAM", "min($BLOCK, %s)", m.Knob("team", "floorpow2($INNER / $PACK / $UNROLL)"))
+	m.splitInner(p, "narrow", "ceildiv($items * $ROWS, $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL")
+}
+
+func (m matmulPlanner) planFlat() {
+	when := fmt.Sprintf("!$cpu && %s <= 8", m.M)
+	if m.Stacked {
+		when += fmt.Sprintf(" && $items * (%s) <= 8", m.M)
+	}
+	p := m.add("matmul flat", "%s", when)
+	if p == nil {
+		return
+	}
+	p.Summary = "Few rows: a group streams down some columns of the right operand."
+	p.Define("PACK", "min(%d, floorpow2(32 / $ROWS), $COLS & -$COLS)", m.pack(m.Right...))
+	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
+	p.Define("UNROLL", "%s", m.Knob("unroll", "4"))
+	p.Define("ACROSS", "min($BLOCK, %s, ceilpow2($COLS / $PACK))", m.Knob("across", "32"))
+	m.splitInner(p, "flat", "$items * ceildiv($COLS, $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL")
+}
+
+// planTiles gives each thread so many rows and columns of sums.
+func (m matmulPlanner) planTiles(side int64) {
+	when := "!$cpu && $maxBlock >= 64"
+	if side > 4 {
+		// Large tiles reuse more, but only pay where they are well filled and there is one for each multiprocessor.
+		tall := m.M.String()
+		if m.Stacked {
+			tall = fmt.Sprintf("$items * (%s)", m.M)
+		}
+		when = fmt.Sprintf("!$cpu && $maxBlock >= 256 && %s > 64 && %s > 64 && $items * (%s) * (%[2]s) / 16384 >= $units", tall, m.N, m.M)
+	}
+	p := m.add("matmul tiles", "%s", when)
+	if p == nil {
+		return
+	}
+	p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
+		"and the next is loaded while one is multiplied."
+	p.Define("PACK", "min(4, %d, $INNER & -$INNER, $COLS & -$COLS)", m.pack(m.Arrays...))
+	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
+	p.Define("ACROSS", "%s", m.Knob("across", "where($COLS <= 32 || $BLOCK < 256, 8, 16)"))
+	p.Define("HEIGHT", "%s", m.Knob("height", "%d", side))
+	p.Define("WIDTH", "%s", m.Knob("width", "%d", side))
+	p.Define("TALL", "$BLOCK / $ACROSS * $HEIGHT")
+	p.Define("WIDE", "$ACROSS * $WIDTH")
+	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + 4 + $WIDE))))", m.Knob("step", "16"), m.bytes)
+	p.Define("BAND", "%s", m.Knob("band", "8"))
+	m.letRows(p, m.Stacked)
+	p.AddPass("tiles", "$BLOCK", "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", "rows")
+	if side > 4 {
+		p.Passes[0].Residents = ", " + m.Knob("residents", "2").String()
+	}
+}

@@ -1,0 +1,130 @@
+package op
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+func checkMatmul(k *spec.Kernel, errs *diag.List) {
+	forms{}.check(k, errs)
+	checkFlatShape(k, errs)
+	if len(*errs) > 0 {
+		return
+	}
+	for _, arg := range k.Args {
+		if arg.Writes() && len(arg.Dims) != 2 {
+			errs.Addf(arg.Pos, "an output of a matmul is a matrix, as in out [][M][N]T; for a vector, make an extent 1")
+		} else if isArray(arg) && len(arg.Dims) > 2 {
+			errs.Addf(arg.Pos, "an array in a matmul has one or two extents; many matrices are [][M][K]T")
+		}
+	}
+}
+
+// A product is a matmul's extents, and the part that each array plays in it.
+type product struct {
+	M, N, K *formula.Formula
+	// These are slots: the matrices of each operand, those that are as the output, and all arrays.
+	Left, Right, Own, Arrays []int
+	// Stacked says that all items have one right operand, so that their rows can form one tall matrix.
+	Stacked bool
+}
+
+// productOf returns false if it has reported that the extents disagree.
+func productOf(v *plan.Variant) (pr product, ok bool) {
+	args := v.Kernel.Args
+	dim := func(slot, axis int) *formula.Formula { return args[slot].Dims[axis].Fold(v.Sizes) }
+	usedBy := func(stage *ir.Func) []int {
+		return slices.DeleteFunc(slotsOf(v.Kernel, isArray), func(slot int) bool {
+			return plan.Param(stage, ir.Argument, slot) == nil && (stage != v.Program.Item || !args[slot].Writes())
+		})
+	}
+	ok = true
+	refuse := func(pos diag.Pos, format string, values ...any) {
+		v.Errorf(pos, format, values...)
+		ok = false
+	}
+	pr.Left, pr.Right = usedBy(v.Program.Left), usedBy(v.Program.Right)
+	for _, slot := range slices.Concat(pr.Left, pr.Right) {
+		if arg := args[slot]; arg.Writes() {
+			refuse(arg.Pos, "%s is an operand of dot, which other items read too, so it cannot be an output", arg.Name.Text)
+		} else if len(arg.Dims) != 2 {
+			refuse(arg.Pos, "%s is an operand of dot, so it has two extents; for a vector, make one of them 1", arg.Name.Text)
+		}
+	}
+	if len(pr.Left) == 0 || len(pr.Right) == 0 {
+		refuse(v.Kernel.Body.PosAt(0), "each operand of dot must use an element of a matrix")
+	}
+	if !ok {
+		return pr, false
+	}
+	output := slices.IndexFunc(args, spec.Arg.Writes)
+	pr.M, pr.N, pr.K = dim(output, 0), dim(output, 1), dim(pr.Left[0], 1)
+	expect := func(slot int, part string, want ...*formula.Formula) {
+		got, wanted := "", ""
+		for axis, extent := range want {
+			got, wanted = got+"["+dim(slot, axis).String()+"]", wanted+"["+extent.String()+"]"
+		}
+		if got != wanted {
+			refuse(args[slot].Pos, "%s is %s, but %s of this product is %s", args[slot].Name.Text, got, part, wanted)
+		}
+	}
+	for _, slot := range pr.Left {
+		expect(slot, "the left operand", pr.M, pr.K)
+	}
+	for _, slot := range pr.Right {
+		expect(slot, "the right operand", pr.K, pr.N)
+	}
+	for _, slot := range usedBy(v.Program.Item) {
+		if len(args[slot].Dims) == 1 {
+			expect(slot, "a value by column", pr.N)
+		} else {
+			expect(slot, "the output", pr.M, pr.N)
+			pr.Own = append(pr.Own, slot)
+		}
+	}
+	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Left, pr.Right, usedBy(v.Program.Item)))))
+	pr.Stacked = true
+	for slot, arg := range args {
+		tall := slices.Contains(pr.Left, slot) || slices.Contains(pr.Own, slot)
+		if tall != arg.PerItem() || tall && slices.Contains(pr.Right, slot) {
+			pr.Stacked = false
+		}
+	}
+	return pr, ok
+}
+
+// isSharedInProduct reports whether several elements of the output read one of an argument.
+func isSharedInProduct(v *plan.Variant, slot int) bool {
+	arg := v.Kernel.Args[slot]
+	return arg.PerItem() && (len(arg.Dims) < 2 ||
+		plan.Param(v.Program.Left, ir.Argument, slot) != nil || plan.Param(v.Program.Right, ir.Argument, slot) != nil)
+}
+
+// productElement is where the twin finds an element, with batchTmp, mTmp, nTmp and kTmp.
+func productElement(v *plan.Variant, stage *ir.Func, arg spec.Arg) string {
+	line, lines, within := "mTmp", "rowsTmp", "*colsTmp+nTmp"
+	switch {
+	case arg.Dims == nil:
+		return "batchTmp"
+	case len(arg.Dims) == 1 && arg.PerItem():
+		return "batchTmp" + within
+	case len(arg.Dims) == 1:
+		return "nTmp"
+	case stage == v.Twin.Left:
+		within = "*innerTmp+kTmp"
+	case stage == v.Twin.Right:
+		line, lines = "kTmp", "innerTmp"
+	}
+	if arg.PerItem() {
+		line = "(batchTmp*" + lines + "+" + line + ")"
+	}
+	return line + within
+}
+
+// Operands are the matrices of both operands.
+func (pr product) Operands() []int { return slices.Concat(pr.Left, pr.Right) }

@@ -1,0 +1,171 @@
+package op
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+var stencilOp = plan.Op{
+	Name:      "stencil",
+	Knobs:     []plan.Knob{blockKnob, unrollKnob},
+	Twin:      "stencil twin",
+	TwinData:  func(v *plan.Variant) any { return gridOf(v) },
+	Check:     checkStencil,
+	Scattered: func(v *plan.Variant, slot int) bool { return isWindow(v.Kernel.Args[slot]) },
+	Plan:      planStencil,
+}
+
+func isWindow(arg spec.Arg) bool { return arg.Mode == spec.Window }
+
+func checkStencil(k *spec.Kernel, errs *diag.List) {
+	forms{window: true}.check(k, errs)
+	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isWindow) {
+		errs.Addf(k.Op.Pos, "a stencil needs an argument such as window [3][3]T; without one, use op: map")
+	}
+	for _, slot := range slotsOf(k, isWindow) {
+		if arg := k.Args[slot]; len(arg.Dims) != max(1, len(k.Shape)) {
+			errs.Addf(arg.Pos, "the window has %d extents and the shape %d; they must agree, and an extent may be 1", len(arg.Dims), len(k.Shape))
+		}
+	}
+}
+
+// A grid describes a stencil to its templates, which always see planes, rows and columns.
+type grid struct {
+	Rank     int
+	Boundary string
+	Windows  []window
+}
+
+type window struct {
+	Slot    int
+	Extents []*formula.Formula // planes, rows and columns
+}
+
+func gridOf(v *plan.Variant) grid {
+	g := grid{Rank: max(1, len(v.Kernel.Shape)), Boundary: cmp.Or(v.Kernel.Boundary.Text, "clamp")}
+	for _, slot := range slotsOf(v.Kernel, isWindow) {
+		w := window{slot, slices.Repeat([]*formula.Formula{ir.Formula("1")}, 3)}
+		for axis, dim := range v.Kernel.Args[slot].Dims {
+			w.Extents[3-g.Rank+axis] = dim.Fold(v.Sizes)
+		}
+		if plan.Uses(v.Program, ir.Argument, slot) {
+			g.Windows = append(g.Windows, w)
+		}
+	}
+	return g
+}
+
+// refuseEven tries the first two values of each open size, which settles sums and products.
+func refuseEven(v *plan.Variant, arg spec.Arg, extent *formula.Formula) {
+	least := map[string]int64{}
+	for _, name := range extent.Names() {
+		least[name] = v.Kernel.Size(name).Min
+	}
+	for _, raised := range append(extent.Names(), "") {
+		sizes := maps.Clone(least)
+		if raised != "" {
+			sizes[raised] = min(sizes[raised]+1, v.Kernel.Size(raised).Max)
+		}
+		switch n, _ := extent.Fold(sizes).Constant(); {
+		case n%2 != 0:
+			continue
+		case len(least) == 0:
+			v.Errorf(arg.Pos, "a window is centred on its item, so its extents are odd, not %d", n)
+		default:
+			v.Errorf(arg.Pos, "a window's extents are odd, and %s can be %d; make the size a radius, as in [2*R+1]", extent, n)
+		}
+		return
+	}
+}
+
+// letGrid names the extents of a shape as planes, rows and cols.
+func letGrid(p *plan.Plan, rank int) {
+	for axis, name := range []string{"planes", "rows", "cols"} {
+		if axis < 3-rank {
+			p.Let(name, "1")
+		} else {
+			p.Let(name, "$extent%d", axis-3+rank)
+		}
+	}
+}
+
+func planStencil(v *plan.Variant) {
+	for _, slot := range slotsOf(v.Kernel, isWindow) {
+		for _, dim := range v.Kernel.Args[slot].Dims {
+			refuseEven(v, v.Kernel.Args[slot], dim.Fold(v.Sizes))
+		}
+	}
+	fits, g := frameFits(v), gridOf(v)
+	add := func(template, when string) *plan.Plan {
+		p := v.AddPlan(template, v.Program, "%s", both(when, fits))
+		if p != nil {
+			p.Data = g
+			letGrid(p, g.Rank)
+			for _, slot := range slotsOf(v.Kernel, hasOwnArray) {
+				p.Elements[slot] = "@_buf[item%]"
+			}
+		}
+		return p
+	}
+	// A smaller tile is for when the halos of the usual one do not fit.
+	for _, run := range []int64{16, 4} {
+		if p := add("stencil tiles", "!$cpu"); p != nil {
+			planHalos(v, p, g, run)
+		}
+	}
+	if p := add("stencil lines", "1"); p != nil {
+		p.Summary = "A group takes a stretch of one row. Windows lie in the grid itself, but those over an edge are gathered in scratch memory."
+		var frames []*formula.Formula
+		for _, w := range g.Windows {
+			frames = append(frames, ir.Formula("ceildiv(%s, 8) * 8", v.Bytes(v.Kernel.Args[w.Slot])))
+		}
+		p.Define("FRAME", "max(8, %s)", plan.Sum(frames))
+		p.Define("BLOCK", "where($cpu, 1, min(64, $maxBlock, floorpow2($scratchLimit / $FRAME)))")
+		p.Define("TILE", "where($cpu, 4096, $BLOCK)")
+		p.Let("count", "$planes * $rows * ceildiv($cols, $TILE)")
+		p.Let("groups", "min($count, $units * 32, max(1, $scratchLimit / ($FRAME * $BLOCK)))")
+		p.NeedScratch("$groups * $BLOCK * $FRAME")
+		p.AddPass("lines", "$BLOCK", "$groups", "planes", "rows", "cols", "count")
+	}
+}
+
+func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
+	p.Summary = "A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, " +
+		"so that their windows share registers."
+	widest := int64(0)
+	for _, w := range g.Windows {
+		widest += v.Stored(v.Kernel.Args[w.Slot]).Bytes
+	}
+	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "256"))
+	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(run, 4*run/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Item)))
+	for i, extent := range [][3]string{
+		{"$BLOCK * $UNROLL", "1", "1"},
+		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "128")), "$BLOCK / $WIDTH * $UNROLL", "1"},
+		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "32")), "$BLOCK / $WIDTH", "$UNROLL"},
+	}[g.Rank-1] {
+		p.Define([]string{"WIDTH", "HEIGHT", "DEPTH"}[i], "%s", extent)
+	}
+	var sizes []*formula.Formula
+	for _, w := range g.Windows {
+		bytes := v.Stored(v.Kernel.Args[w.Slot]).Bytes
+		// The halo on the left is whole packs, so that rows start at aligned addresses.
+		p.Define(fmt.Sprint("LEFT_", w.Slot), "ceildiv((%s) / 2, %d) * %[2]d", w.Extents[2], 16/bytes)
+		p.Define(fmt.Sprint("PITCH_", w.Slot), "$WIDTH + 2 * $LEFT_%d", w.Slot)
+		p.Define(fmt.Sprint("ROWS_", w.Slot), "$HEIGHT + (%s) / 2 * 2", w.Extents[1])
+		p.Define(fmt.Sprint("PLANES_", w.Slot), "$DEPTH + (%s) / 2 * 2", w.Extents[0])
+		sizes = append(sizes, ir.Formula("$PITCH_%d * $ROWS_%[1]d * $PLANES_%[1]d * %d", w.Slot, bytes))
+		p.Spaces[w.Slot] = cprint.Shared
+	}
+	p.AddPass("tiles", "$BLOCK", "ceildiv($planes, $DEPTH) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", "planes", "rows", "cols")
+	p.Require("%s", withinShared(p, plan.Sum(sizes)))
+	p.Require("$BLOCK >= 16")
+}

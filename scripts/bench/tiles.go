@@ -1,0 +1,98 @@
+package main
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/kerngen/kerngen/generated"
+)
+
+var tiled = []workload{
+	{"conv5x5", convolve},
+	{"median3x3", median},
+	{"transpose", transpose},
+	{"matmul_4x4", func(s *setting) trial { return matmul(s, s.n/4/16, 4, 4, 4) }},
+	{"matmul_16x16", func(s *setting) trial { return matmul(s, s.n/4/256, 16, 16, 16) }},
+	{"matvec", func(s *setting) trial { return matmul(s, 1, side(s.n), side(s.n), 1) }},
+	{"vecmat", func(s *setting) trial { return matmul(s, 1, 1, side(s.n), side(s.n)) }},
+	{"sgemm_4096", func(s *setting) trial { return matmul(s, 1, side(s.n)/4, side(s.n)/4, side(s.n)/4) }},
+}
+
+// side is that of the largest square of a power of two with at most n elements.
+func side(n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
+
+// neighbours fills a square window around a pixel, with edges repeated.
+func neighbours(window, image []float32, n, pixel, width int) {
+	for i := range window {
+		row, col := pixel/n+i/width-width/2, pixel%n+i%width-width/2
+		window[i] = image[min(max(row, 0), n-1)*n+min(max(col, 0), n-1)]
+	}
+}
+
+func convolve(s *setting) trial {
+	n := side(s.n) / 2
+	image, weights := s.floats(0)[:n*n], s.floats(1)[:25]
+	x, w, y := upload(s, image), upload(s, weights), alloc[float32](s, n*n)
+	return trial{8 * n * n, func() error { return generated.Convolve(s.dev, 2, n, n, x, w, y) }, func() error {
+		return verifyEach(y, n*n, func(pixel int, got []float32) error {
+			var window [25]float32
+			neighbours(window[:], image, n, pixel, 5)
+			want := 0.0
+			for i, v := range window {
+				want += float64(v) * float64(weights[i])
+			}
+			return near(got[0], want, 2e-5)
+		})
+	}}
+}
+
+func median(s *setting) trial {
+	n := side(s.n) / 2
+	image := s.floats(0)[:n*n]
+	x, y := upload(s, image), alloc[float32](s, n*n)
+	return trial{8 * n * n, func() error { return generated.Median(s.dev, n, n, x, y) }, func() error {
+		return verifyEach(y, n*n, func(pixel int, got []float32) error {
+			var window [9]float32
+			neighbours(window[:], image, n, pixel, 3)
+			slices.Sort(window[:])
+			return equal(got[0], window[4])
+		})
+	}}
+}
+
+func transpose(s *setting) trial {
+	n := side(s.n)
+	host := s.floats(0)[:n*n]
+	x, y := upload(s, host), alloc[float32](s, n*n)
+	return trial{8 * n * n, func() error { return generated.Transpose(s.dev, 1, n, n, x, y) }, func() error {
+		return verifyEach(y, n*n, func(i int, got []float32) error { return equal(got[0], host[i%n*n+i/n]) })
+	}}
+}
+
+func matmul(s *setting, count, m, k, n int) trial {
+	hostA, hostB := s.floats(0)[:count*m*k], s.floats(1)[:count*k*n]
+	a, b, c := upload(s, hostA), upload(s, hostB), alloc[float32](s, count*m*n)
+	// A large product is checked in one row of a prime number, which meets every place in a tile.
+	every := 1
+	if min(m, n) > 1024 {
+		every = 13
+	}
+	return trial{4 * count * (m*k + k*n + m*n), func() error { return generated.Matmul(s.dev, m, k, n, a, b, c) }, func() error {
+		return verifyEach(c, count*m, func(row int, got []float32) (err error) {
+			if row%every != 0 {
+				return nil
+			}
+			want := make([]float64, n)
+			for i, left := range hostA[row*k:][:k] {
+				for j, right := range hostB[(row/m*k+i)*n:][:n] {
+					want[j] += float64(left) * float64(right)
+				}
+			}
+			for j := 0; j < n && err == nil; j++ {
+				err = near(got[j], want[j], 3e-7*float64(k)+2e-6*math.Sqrt(float64(k)))
+			}
+			return err
+		})
+	}}
+}
