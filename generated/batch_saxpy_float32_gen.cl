@@ -43,7 +43,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void batch_saxpy_loop(
-        __global char *a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
         i64 a_len,
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -87,7 +87,7 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void batch_saxpy_tiles(
-        __global char *a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
         i64 a_len,
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,

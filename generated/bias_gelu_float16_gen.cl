@@ -20,6 +20,18 @@ typedef long i64;
 typedef unsigned int u32;
 typedef unsigned short u16;
 
+// The tanh of NVIDIA's OpenCL is slow enough to hold a kernel back. Near 0 this one is a minimax polynomial.
+static inline __attribute__((always_inline)) float kg_tanh_f32(float x) {
+#ifdef KG_SM
+    float far = 2.88539008f * fabs(x); // 2 log2(e)
+    asm("ex2.approx.ftz.f32 %0, %0; add.f32 %0, %0, 1.0; rcp.approx.ftz.f32 %0, %0;" : "+f"(far));
+    const float square = x * x, series = fma(fma(fma(0.015612626f, square, -0.052211802f), square, 0.13313116f), square, -0.33332598f);
+    return copysign(fabs(x) < 0.6f ? fma(x * square, series, x) : fma(far, -2.0f, 1.0f), x);
+#else
+    return tanh(x);
+#endif
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static inline __attribute__((always_inline)) float kg_widen_f16(u16 stored) {
@@ -49,7 +61,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
 
 static inline __attribute__((always_inline)) float gelu_fn(float x) {
-    return 0.5f * x * (1.0f + tanh(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
+    return 0.5f * x * (1.0f + kg_tanh_f32(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float b, float *y) {

@@ -594,7 +594,7 @@ var kgGather = launch.Kernel{
 				{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
 			Passes: []launch.Pass{
 				{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
@@ -612,7 +612,7 @@ var kgGather = launch.Kernel{
 				{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
 			},
 		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 2", "DEPTH = 4", "TILE = $BLOCK * 4"},
+			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
 			Passes: []launch.Pass{
 				{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},

@@ -11,9 +11,9 @@
 #define KG_PLAN 1
 #define BLOCK 512
 #define PACK 2
-#define UNROLL 2
-#define DEPTH 4
-#define TILE 2048
+#define UNROLL 1
+#define DEPTH 2
+#define TILE 1024
 #endif
 
 typedef long i64;
@@ -46,7 +46,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *t
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_loop(
-        __global char *table_buf_memory, i64 table_buf_offset,
+        __global const char *restrict table_buf_memory, i64 table_buf_offset,
         i64 table_len,
         __global char *at_buf_memory, i64 at_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -89,7 +89,7 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_tiles(
-        __global char *table_buf_memory, i64 table_buf_offset,
+        __global const char *restrict table_buf_memory, i64 table_buf_offset,
         i64 table_len,
         __global char *at_buf_memory, i64 at_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,

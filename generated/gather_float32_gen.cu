@@ -11,9 +11,9 @@
 #define KG_PLAN 1
 #define BLOCK 512
 #define PACK 2
-#define UNROLL 2
-#define DEPTH 4
-#define TILE 2048
+#define UNROLL 1
+#define DEPTH 2
+#define TILE 1024
 #endif
 
 typedef long long i64;
@@ -53,8 +53,10 @@ static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool 
 
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }

@@ -32,21 +32,16 @@
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long u64;
 typedef unsigned short u16;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
-// Starts a copy of 16 bytes, which kg_await ends.
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __global const void *from) {
-#if ASYNC == 1
-    *(__local uint4 *)to = *(__global const uint4 *)from;
-#elif ASYNC == 2
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-#elif ASYNC == 3
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-#elif KG_SM >= 80
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
 #else
     *(__local uint4 *)to = *(__global const uint4 *)from;
 #endif
@@ -152,8 +147,8 @@ static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *
 // A group moves whole products through shared memory. A thread, or a team of threads, works one
 // out in registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 items) {
     __global const u16 *a_buf = (__global const u16 *)(a_buf_memory + a_buf_offset);
@@ -263,8 +258,8 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 items,
         i64 span,
@@ -365,8 +360,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 items,
         i64 parts,
@@ -431,8 +426,8 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 items,
         i64 span,
@@ -530,8 +525,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 items,
         i64 parts,
@@ -563,6 +558,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
 
+#if INNER < 1 << 30
+typedef u32 kg_inner; // which saves registers
+#else
+typedef u64 kg_inner;
+#endif
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -586,8 +587,8 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
 #define LEFTS ((TALL * STEP / PACK + BLOCK - 1) / BLOCK)
 #define RIGHTS ((WIDE * STEP / PACK + BLOCK - 1) / BLOCK)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 rows) {
     __global const u16 *a_buf = (__global const u16 *)(a_buf_memory + a_buf_offset);
@@ -615,7 +616,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     kg_pack_f16 a_left[LEFTS];
     kg_pack_f16 b_right[RIGHTS];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
-        i64 start = 0;
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = 0;
+        int side = 0;
         #pragma unroll
         for (int u = 0; u < LEFTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
@@ -627,73 +630,108 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         for (int u = 0; u < RIGHTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
             if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
             b_right[u] = kg_load_f16(b_at + at, true);
         }
+        #pragma unroll
+        for (int u = 0; u < LEFTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    if (INNER % STEP && start + x >= INNER) share = 0;
+                    lefts[side][x + j][y] = share;
+                }
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < RIGHTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    if (INNER % STEP && start + y >= INNER) share = 0;
+                    rights[side][y][x + j] = share;
+                }
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (int side = 0; start < INNER; side ^= 1) {
+        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
+            if (next < INNER) start = next;
             #pragma unroll
             for (int u = 0; u < LEFTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
                 if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                        if (INNER % STEP && start + x >= INNER) share = 0;
-                        lefts[side][x + j][y] = share;
-                    }
-                }
+                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
+                a_left[u] = kg_load_f16(a_at + at, true);
             }
             #pragma unroll
             for (int u = 0; u < RIGHTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
                 if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                        if (INNER % STEP && start + y >= INNER) share = 0;
-                        rights[side][y][x + j] = share;
-                    }
-                }
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-            start += STEP;
-            if (start < INNER) {
-                #pragma unroll
-                for (int u = 0; u < LEFTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                    if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                    const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                    a_left[u] = kg_load_f16(a_at + at, true);
-                }
-                #pragma unroll
-                for (int u = 0; u < RIGHTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                    if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                    const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                    b_right[u] = kg_load_f16(b_at + at, true);
-                }
+                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+                b_right[u] = kg_load_f16(b_at + at, true);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
-                float column[HEIGHT], row[WIDTH];
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < LEFTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                if (INNER % STEP && start + x >= INNER) share = 0;
+                                lefts[side][x + j][y] = share;
+                            }
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < RIGHTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                if (INNER % STEP && start + y >= INNER) share = 0;
+                                rights[side][y][x + j] = share;
+                            }
+                        }
+                    }
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[i] = lefts[side][k][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[j] = rights[side][k][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
-                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[i], row[j]);
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
     } else {
-        i64 start = 0;
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = 0;
+        int side = 0;
         #pragma unroll
         for (int u = 0; u < LEFTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
@@ -705,68 +743,101 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         for (int u = 0; u < RIGHTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
             if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
             b_right[u] = kg_load_f16(b_at + at, false);
         }
+        #pragma unroll
+        for (int u = 0; u < LEFTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    if (INNER % STEP && start + x >= INNER) share = 0;
+                    lefts[side][x + j][y] = share;
+                }
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < RIGHTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    if (INNER % STEP && start + y >= INNER) share = 0;
+                    rights[side][y][x + j] = share;
+                }
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (int side = 0; start < INNER; side ^= 1) {
+        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
+            if (next < INNER) start = next;
             #pragma unroll
             for (int u = 0; u < LEFTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
                 if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                        if (INNER % STEP && start + x >= INNER) share = 0;
-                        lefts[side][x + j][y] = share;
-                    }
-                }
+                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
+                a_left[u] = kg_load_f16(a_at + at, false);
             }
             #pragma unroll
             for (int u = 0; u < RIGHTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
                 if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                        if (INNER % STEP && start + y >= INNER) share = 0;
-                        rights[side][y][x + j] = share;
-                    }
-                }
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-            start += STEP;
-            if (start < INNER) {
-                #pragma unroll
-                for (int u = 0; u < LEFTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                    if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                    const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                    a_left[u] = kg_load_f16(a_at + at, false);
-                }
-                #pragma unroll
-                for (int u = 0; u < RIGHTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                    if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                    const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                    b_right[u] = kg_load_f16(b_at + at, false);
-                }
+                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+                b_right[u] = kg_load_f16(b_at + at, false);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
-                float column[HEIGHT], row[WIDTH];
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < LEFTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                if (INNER % STEP && start + x >= INNER) share = 0;
+                                lefts[side][x + j][y] = share;
+                            }
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < RIGHTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                if (INNER % STEP && start + y >= INNER) share = 0;
+                                rights[side][y][x + j] = share;
+                            }
+                        }
+                    }
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[i] = lefts[side][k][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[j] = rights[side][k][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
-                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[i], row[j]);
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
@@ -798,8 +869,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(
-        __global char *a_buf_memory, i64 a_buf_offset,
-        __global char *b_buf_memory, i64 b_buf_offset,
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 rows) {
     __global const u16 *a_buf = (__global const u16 *)(a_buf_memory + a_buf_offset);

@@ -32,22 +32,17 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 typedef unsigned short u16;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
-// Starts a copy of 16 bytes, which kg_await ends.
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
-#if ASYNC == 1
-    *(uint4 *)to = *(const uint4 *)from;
-#elif ASYNC == 2
+#if KG_SM >= 80
     asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-#elif ASYNC == 3
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-#elif KG_SM >= 80
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
 #else
     *(uint4 *)to = *(const uint4 *)from;
 #endif
@@ -549,6 +544,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 
 #elif KG_PLAN == 3
 
+#if INNER < 1 << 30
+typedef u32 kg_inner; // which saves registers
+#else
+typedef u64 kg_inner;
+#endif
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -561,8 +562,10 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
 
 static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
@@ -598,7 +601,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) matmul_tiles(
     kg_pack_f16 a_left[LEFTS];
     kg_pack_f16 b_right[RIGHTS];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
-        i64 start = 0;
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = 0;
+        int side = 0;
         #pragma unroll
         for (int u = 0; u < LEFTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
@@ -610,73 +615,108 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) matmul_tiles(
         for (int u = 0; u < RIGHTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
             if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
             b_right[u] = kg_load_f16(b_at + at, true);
         }
+        #pragma unroll
+        for (int u = 0; u < LEFTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    if (INNER % STEP && start + x >= INNER) share = 0;
+                    lefts[side][x + j][y] = share;
+                }
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < RIGHTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    if (INNER % STEP && start + y >= INNER) share = 0;
+                    rights[side][y][x + j] = share;
+                }
+            }
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (int side = 0; start < INNER; side ^= 1) {
+        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
+            if (next < INNER) start = next;
             #pragma unroll
             for (int u = 0; u < LEFTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
                 if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                        if (INNER % STEP && start + x >= INNER) share = 0;
-                        lefts[side][x + j][y] = share;
-                    }
-                }
+                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
+                a_left[u] = kg_load_f16(a_at + at, true);
             }
             #pragma unroll
             for (int u = 0; u < RIGHTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
                 if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                        if (INNER % STEP && start + y >= INNER) share = 0;
-                        rights[side][y][x + j] = share;
-                    }
-                }
-            }
-            __syncthreads();
-            start += STEP;
-            if (start < INNER) {
-                #pragma unroll
-                for (int u = 0; u < LEFTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                    if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                    const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                    a_left[u] = kg_load_f16(a_at + at, true);
-                }
-                #pragma unroll
-                for (int u = 0; u < RIGHTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                    if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                    const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                    b_right[u] = kg_load_f16(b_at + at, true);
-                }
+                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+                b_right[u] = kg_load_f16(b_at + at, true);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
-                float column[HEIGHT], row[WIDTH];
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < LEFTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                if (INNER % STEP && start + x >= INNER) share = 0;
+                                lefts[side][x + j][y] = share;
+                            }
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < RIGHTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                if (INNER % STEP && start + y >= INNER) share = 0;
+                                rights[side][y][x + j] = share;
+                            }
+                        }
+                    }
+                    __syncthreads();
+                }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[i] = lefts[side][k][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[j] = rights[side][k][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
-                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[i], row[j]);
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
     } else {
-        i64 start = 0;
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = 0;
+        int side = 0;
         #pragma unroll
         for (int u = 0; u < LEFTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
@@ -688,68 +728,101 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) matmul_tiles(
         for (int u = 0; u < RIGHTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
             if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
             b_right[u] = kg_load_f16(b_at + at, false);
         }
+        #pragma unroll
+        for (int u = 0; u < LEFTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    if (INNER % STEP && start + x >= INNER) share = 0;
+                    lefts[side][x + j][y] = share;
+                }
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < RIGHTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    if (INNER % STEP && start + y >= INNER) share = 0;
+                    rights[side][y][x + j] = share;
+                }
+            }
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (int side = 0; start < INNER; side ^= 1) {
+        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
+            if (next < INNER) start = next;
             #pragma unroll
             for (int u = 0; u < LEFTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
                 if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                        if (INNER % STEP && start + x >= INNER) share = 0;
-                        lefts[side][x + j][y] = share;
-                    }
-                }
+                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
+                a_left[u] = kg_load_f16(a_at + at, false);
             }
             #pragma unroll
             for (int u = 0; u < RIGHTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
                 if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                        if (INNER % STEP && start + y >= INNER) share = 0;
-                        rights[side][y][x + j] = share;
-                    }
-                }
-            }
-            __syncthreads();
-            start += STEP;
-            if (start < INNER) {
-                #pragma unroll
-                for (int u = 0; u < LEFTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                    if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                    const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                    a_left[u] = kg_load_f16(a_at + at, false);
-                }
-                #pragma unroll
-                for (int u = 0; u < RIGHTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                    if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                    const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                    b_right[u] = kg_load_f16(b_at + at, false);
-                }
+                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+                b_right[u] = kg_load_f16(b_at + at, false);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
-                float column[HEIGHT], row[WIDTH];
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < LEFTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                if (INNER % STEP && start + x >= INNER) share = 0;
+                                lefts[side][x + j][y] = share;
+                            }
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < RIGHTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                if (INNER % STEP && start + y >= INNER) share = 0;
+                                rights[side][y][x + j] = share;
+                            }
+                        }
+                    }
+                    __syncthreads();
+                }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[i] = lefts[side][k][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[j] = rights[side][k][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
-                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[i], row[j]);
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
@@ -779,6 +852,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, 2) matmul_tiles(
 
 #elif KG_PLAN == 4
 
+#if INNER < 1 << 30
+typedef u32 kg_inner; // which saves registers
+#else
+typedef u64 kg_inner;
+#endif
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -791,8 +870,10 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
 
 static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
@@ -828,7 +909,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     kg_pack_f16 a_left[LEFTS];
     kg_pack_f16 b_right[RIGHTS];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
-        i64 start = 0;
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = 0;
+        int side = 0;
         #pragma unroll
         for (int u = 0; u < LEFTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
@@ -840,73 +923,108 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         for (int u = 0; u < RIGHTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
             if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
             b_right[u] = kg_load_f16(b_at + at, true);
         }
+        #pragma unroll
+        for (int u = 0; u < LEFTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    if (INNER % STEP && start + x >= INNER) share = 0;
+                    lefts[side][x + j][y] = share;
+                }
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < RIGHTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    if (INNER % STEP && start + y >= INNER) share = 0;
+                    rights[side][y][x + j] = share;
+                }
+            }
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (int side = 0; start < INNER; side ^= 1) {
+        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
+            if (next < INNER) start = next;
             #pragma unroll
             for (int u = 0; u < LEFTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
                 if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                        if (INNER % STEP && start + x >= INNER) share = 0;
-                        lefts[side][x + j][y] = share;
-                    }
-                }
+                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
+                a_left[u] = kg_load_f16(a_at + at, true);
             }
             #pragma unroll
             for (int u = 0; u < RIGHTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
                 if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                        if (INNER % STEP && start + y >= INNER) share = 0;
-                        rights[side][y][x + j] = share;
-                    }
-                }
-            }
-            __syncthreads();
-            start += STEP;
-            if (start < INNER) {
-                #pragma unroll
-                for (int u = 0; u < LEFTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                    if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                    const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                    a_left[u] = kg_load_f16(a_at + at, true);
-                }
-                #pragma unroll
-                for (int u = 0; u < RIGHTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                    if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                    const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                    b_right[u] = kg_load_f16(b_at + at, true);
-                }
+                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+                b_right[u] = kg_load_f16(b_at + at, true);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
-                float column[HEIGHT], row[WIDTH];
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < LEFTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                if (INNER % STEP && start + x >= INNER) share = 0;
+                                lefts[side][x + j][y] = share;
+                            }
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < RIGHTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                if (INNER % STEP && start + y >= INNER) share = 0;
+                                rights[side][y][x + j] = share;
+                            }
+                        }
+                    }
+                    __syncthreads();
+                }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[i] = lefts[side][k][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[j] = rights[side][k][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
-                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[i], row[j]);
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }
     } else {
-        i64 start = 0;
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = 0;
+        int side = 0;
         #pragma unroll
         for (int u = 0; u < LEFTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
@@ -918,68 +1036,101 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         for (int u = 0; u < RIGHTS; u++) {
             const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
             if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
             b_right[u] = kg_load_f16(b_at + at, false);
         }
+        #pragma unroll
+        for (int u = 0; u < LEFTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    if (INNER % STEP && start + x >= INNER) share = 0;
+                    lefts[side][x + j][y] = share;
+                }
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < RIGHTS; u++) {
+            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    if (INNER % STEP && start + y >= INNER) share = 0;
+                    rights[side][y][x + j] = share;
+                }
+            }
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (int side = 0; start < INNER; side ^= 1) {
+        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
+            if (next < INNER) start = next;
             #pragma unroll
             for (int u = 0; u < LEFTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
                 if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                        if (INNER % STEP && start + x >= INNER) share = 0;
-                        lefts[side][x + j][y] = share;
-                    }
-                }
+                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
+                a_left[u] = kg_load_f16(a_at + at, false);
             }
             #pragma unroll
             for (int u = 0; u < RIGHTS; u++) {
                 const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
                 if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                #pragma unroll
-                for (int j = 0; j < PACK; j++) {
-                    {
-                        float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                        if (INNER % STEP && start + y >= INNER) share = 0;
-                        rights[side][y][x + j] = share;
-                    }
-                }
-            }
-            __syncthreads();
-            start += STEP;
-            if (start < INNER) {
-                #pragma unroll
-                for (int u = 0; u < LEFTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                    if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                    const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                    a_left[u] = kg_load_f16(a_at + at, false);
-                }
-                #pragma unroll
-                for (int u = 0; u < RIGHTS; u++) {
-                    const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                    if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                    const i64 at = (INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                    b_right[u] = kg_load_f16(b_at + at, false);
-                }
+                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
+                b_right[u] = kg_load_f16(b_at + at, false);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
-                float column[HEIGHT], row[WIDTH];
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < LEFTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
+                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                if (INNER % STEP && start + x >= INNER) share = 0;
+                                lefts[side][x + j][y] = share;
+                            }
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < RIGHTS; u++) {
+                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
+                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                if (INNER % STEP && start + y >= INNER) share = 0;
+                                rights[side][y][x + j] = share;
+                            }
+                        }
+                    }
+                    __syncthreads();
+                }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[i] = lefts[side][k][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[j] = rights[side][k][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
-                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[i], row[j]);
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
         }

@@ -37,16 +37,10 @@ static inline __attribute__((always_inline)) float kg_from_key_f32(float key) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
-// Starts a copy of 16 bytes, which kg_await ends.
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static inline __attribute__((always_inline)) void kg_fetch(__local void *to, __global const void *from) {
-#if ASYNC == 1
-    *(__local uint4 *)to = *(__global const uint4 *)from;
-#elif ASYNC == 2
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-#elif ASYNC == 3
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-#elif KG_SM >= 80
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((u32)(size_t)to), "l"(from) : "memory");
 #else
     *(__local uint4 *)to = *(__global const uint4 *)from;
 #endif

@@ -15,7 +15,7 @@
 #define SIDE 64
 #define BLOCK 256
 #define UNROLL 2
-#define BAND 1
+#define BAND 1024
 #define PITCH_3 66
 #endif
 
@@ -94,7 +94,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
         i64 count_arg,
         i64 rows_arg,
         i64 cols_arg,
-        __global char *x_buf_memory, i64 x_buf_offset,
+        __global const char *restrict x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 planes,
         i64 rows,
@@ -173,7 +173,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs
         i64 count_arg,
         i64 rows_arg,
         i64 cols_arg,
-        __global char *x_buf_memory, i64 x_buf_offset,
+        __global const char *restrict x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 planes,
         i64 rows,
@@ -213,7 +213,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_loop(
         i64 count_arg,
         i64 rows_arg,
         i64 cols_arg,
-        __global char *x_buf_memory, i64 x_buf_offset,
+        __global const char *restrict x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 planes,
         i64 rows,

@@ -13,9 +13,9 @@
 #define KG_PLAN 0
 #define PACK 16
 #define SIDE 128
-#define BLOCK 256
-#define UNROLL 4
-#define BAND 1
+#define BLOCK 512
+#define UNROLL 2
+#define BAND 1024
 #define PITCH_3 132
 #endif
 
@@ -64,8 +64,10 @@ static __device__ __forceinline__ kg_pack_u8 kg_load_u8(const u8 *from, bool ali
 
 static __device__ __forceinline__ void kg_store_u8(u8 *to, kg_pack_u8 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }

@@ -42,8 +42,10 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
 
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    if (bytes == 16) *(uint4 *)to = pack.bits128;
-    else if (bytes == 8) *(uint2 *)to = pack.bits64;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }

@@ -66,10 +66,7 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 	case *ir.Binary:
 		return p.binary(e)
 	case *ir.Convert:
-		if from := e.X.Type(); from.Kind == ir.Float && e.To.IsInteger() {
-			return p.helper("saturate_"+Suffix(e.To), from, e.X)
-		}
-		return "(" + Scalar(e.To) + ")" + p.operand(e.X, prefix), prefix
+		return p.convert(e)
 	case *ir.Index:
 		return p.member(e.X, "at["+p.expr(e.At)+"]"), postfix
 	case *ir.Select:
@@ -83,6 +80,19 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		return p.call(p.FuncName(e.Func), e.Args...)
 	}
 	panic(fmt.Sprintf("cprint: unknown expression %T", e))
+}
+
+func (p *Printer) convert(e *ir.Convert) (string, int) {
+	text, cast := p.operand(e.X, prefix), "("+Scalar(e.To)+")"
+	switch from := e.X.Type(); {
+	case from.Kind == ir.Float && e.To.IsInteger():
+		return p.helper("saturate_"+Suffix(e.To), from, e.X)
+	case !e.Tame && from == ir.Int32 && e.To.IsInteger() && e.To.Bytes == 8:
+		text = "(i32)kg_as_is(" + p.expr(e.X) + ")"
+	case !e.Tame && from.IsInteger() && from.Bytes > 1 && e.To == ir.Int16:
+		text = "kg_as_is(" + p.expr(e.X) + ")"
+	}
+	return cast + text, prefix
 }
 
 func (p *Printer) member(of ir.Expr, name string) string {
@@ -238,6 +248,8 @@ func (p *Printer) builtin(e *ir.Builtin) (string, int) {
 	switch {
 	case p.FastMath && t == ir.Float32 && slices.Contains(fastFunctions, e.Name):
 		return p.helper("fast_"+e.Name, t, e.Args...)
+	case e.Name == "tanh" && t == ir.Float32 && !p.Dialect.CUDA:
+		return p.helper(e.Name, t, e.Args...)
 	case slices.Contains(libraryFunctions, e.Name):
 		if t == ir.Float32 {
 			return p.call(e.Name+p.Dialect.FloatSuffix, e.Args...)

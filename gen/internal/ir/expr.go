@@ -73,6 +73,8 @@ type Binary struct {
 type Convert struct {
 	To *Type
 	X  Expr
+	// Tame says that X is an integer which has not wrapped, and which fits.
+	Tame bool
 }
 
 // An Index is an element of an array. It is in range.

@@ -171,7 +171,12 @@ func (l *lowerer) convert(to *ir.Type, x ir.Expr) ir.Expr {
 	if c, ok := x.(*ir.Const); ok && c.Of.IsInteger() && to.IsInteger() && l.spanOf(c).fits(to) {
 		return &ir.Const{Of: to, Value: c.Value}
 	}
-	return &ir.Convert{To: to, X: l.notConstant(x)}
+	tame := false
+	if x.Type().IsInteger() && to.IsInteger() {
+		known, all := l.spanOf(x), spanOfType(x.Type())
+		tame = known.fits(to) && (known.lo.Cmp(all.lo) != 0 || known.hi.Cmp(all.hi) != 0)
+	}
+	return &ir.Convert{To: to, X: l.notConstant(x), Tame: tame}
 }
 
 func (l *lowerer) unary(op token.Token, x ir.Expr) ir.Expr {

@@ -97,11 +97,11 @@ type tiling struct {
 
 func planTiles(v *plan.Variant, p *plan.Plan, joinPages bool) {
 	block := v.Knob("block", "512")
-	// Two loads in flight fill the memory system, and more only spread the accesses out.
+	// A pack of each buffer fills the memory system, and more only spread the accesses out.
 	// A group of a batch waits for its table first, and so takes twice as much.
-	unroll := max(1, 2/max(1, len(slotsOf(v.Kernel, isItemInput))))
+	unroll := 1
 	if joinPages {
-		block, unroll = v.Knob("block", "256"), 2*unroll
+		block, unroll = v.Knob("block", "256"), 2
 	}
 	heavy := ir.Cost(v.Program.Item) > heavyBody
 	if heavy {

@@ -124,7 +124,7 @@ func (m matmulPlanner) planStaged() {
 // splitInner cuts the inner extent into parts of whole steps, so that few outputs still fill a GPU.
 func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string) {
 	p.Let("count", "%s", groups)
-	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * %s, max(1, $count))))", step, m.Knob("waves", "6"))
+	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * %s, max(1, $count))))", step, m.Knob("waves", "16"))
 	p.Let("parts", "ceildiv($INNER, $span)")
 	p.Let("outputs", "$items * $ROWS * $COLS")
 	p.NeedScratch("where($parts > 1, $parts * $outputs * %d, 0)", m.bytes)
@@ -157,7 +157,7 @@ func (m matmulPlanner) planFlat() {
 	p.Summary = "Few rows: a group streams down some columns of the right operand."
 	p.Define("PACK", "min(%d, floorpow2(32 / $ROWS), $COLS & -$COLS)", m.pack(m.Right...))
 	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
-	p.Define("UNROLL", "%s", m.Knob("unroll", "4"))
+	p.Define("UNROLL", "%s", m.Knob("unroll", "where($ROWS > 2, 4, 8)"))
 	p.Define("ACROSS", "min($BLOCK, %s, ceilpow2($COLS / $PACK))", m.Knob("across", "32"))
 	m.splitInner(p, "flat", "$items * ceildiv($COLS, $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL")
 }
@@ -186,7 +186,7 @@ func (m matmulPlanner) planTiles(side int64) {
 	p.Define("WIDTH", "%s", m.Knob("width", "%d", side))
 	p.Define("TALL", "$BLOCK / $ACROSS * $HEIGHT")
 	p.Define("WIDE", "$ACROSS * $WIDTH")
-	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + 4 + $WIDE))))", m.Knob("step", "16"), m.bytes)
+	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + 4 + $WIDE))))", m.Knob("step", "%d", 64/side), m.bytes)
 	p.Define("BAND", "%s", m.Knob("band", "8"))
 	m.letRows(p, m.Stacked)
 	p.AddPass("tiles", "$BLOCK", "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", "rows")

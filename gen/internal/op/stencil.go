@@ -145,12 +145,16 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	for _, w := range g.Windows {
 		widest += v.Stored(v.Kernel.Args[w.Slot]).Bytes
 	}
-	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "256"))
-	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(run, 4*run/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Item)))
+	block, depth := 256, run
+	if g.Rank == 3 && run > 4 {
+		block, depth = 512, run/2 // a squatter tile has less halo
+	}
+	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "%d", block))
+	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Item)))
 	for i, extent := range [][3]string{
 		{"$BLOCK * $UNROLL", "1", "1"},
 		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "128")), "$BLOCK / $WIDTH * $UNROLL", "1"},
-		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "32")), "$BLOCK / $WIDTH", "$UNROLL"},
+		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "%d", 4*max(run, 8))), "$BLOCK / $WIDTH", "$UNROLL"},
 	}[g.Rank-1] {
 		p.Define([]string{"WIDTH", "HEIGHT", "DEPTH"}[i], "%s", extent)
 	}

@@ -185,8 +185,11 @@ func (k *kernelView) Entry(name string) entry {
 			e.Params = append(e.Params, cType+name)
 			return
 		}
-		name = strings.TrimPrefix(name, k.d.Restrict+" ")
-		e.Params = append(e.Params, fmt.Sprintf("__global char *%s_memory, i64 %[1]s_offset", name))
+		memory := "__global char *"
+		if bare, restricted := strings.CutPrefix(name, k.d.Restrict+" "); restricted {
+			name, memory = bare, "__global const char *restrict "
+		}
+		e.Params = append(e.Params, fmt.Sprintf("%s%s_memory, i64 %[2]s_offset", memory, name))
 		e.Pointers = append(e.Pointers, pointer{cType, name})
 	}
 	for _, a := range k.Args {

@@ -24,7 +24,10 @@ const (
 	eventDisableTiming         = 2
 	hostAllocDeviceMap         = 2
 
-	errorOutOfMemory = 2
+	errorOutOfMemory        = 2
+	errorInvalidContext     = 201
+	errorInvalidHandle      = 400
+	errorContextIsDestroyed = 709
 )
 
 // cu holds the driver's functions, once bind has succeeded.
@@ -104,7 +107,7 @@ func call(f *dynlib.Func, args ...uintptr) error {
 }
 
 // call calls a function in the device's context. A context is current on one
-// thread, and goroutines move between threads, so it is set every time.
+// thread, and goroutines move between threads, so it is set first.
 //
 //go:uintptrescapes
 func (d *device) call(f *dynlib.Func, args ...uintptr) error {

@@ -57,7 +57,16 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 	}
 	params := uintptr(unsafe.Pointer(unsafe.SliceData(q.pointers))) // on the heap, and held by q
 	q.call = [...]uintptr{f.Handle, uintptr(groups), 1, 1, uintptr(block), 1, 1, 0, q.stream, params, 0}
-	return q.device.call(&cu.launch, q.call[:]...)
+	// A goroutine mostly stays on its thread, whose context is then set already.
+	// The driver refuses a function of any other context, and launches nothing.
+	switch status := int32(cu.launch.Call(q.call[:]...)); status {
+	case 0:
+		return nil
+	case errorInvalidContext, errorInvalidHandle, errorContextIsDestroyed:
+		return q.device.call(&cu.launch, q.call[:]...)
+	default:
+		return failure(&cu.launch, status)
+	}
 }
 
 func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {

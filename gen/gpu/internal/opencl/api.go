@@ -59,7 +59,7 @@ const (
 var cl struct {
 	getPlatformIDs, getPlatformInfo, getDeviceIDs, getDeviceInfo            dynlib.Func
 	createContext, releaseContext, createQueue, releaseQueue, flush, finish dynlib.Func
-	createBuffer, releaseBuffer, mapBuffer, unmapBuffer                     dynlib.Func
+	retainQueue, createBuffer, releaseBuffer, mapBuffer, unmapBuffer        dynlib.Func
 	readBuffer, writeBuffer, copyBuffer, fillBuffer                         dynlib.Func
 	programFromSource, programFromBinary, buildProgram, releaseProgram      dynlib.Func
 	getProgramInfo, getBuildInfo                                            dynlib.Func
@@ -91,6 +91,7 @@ func bind() error {
 		"clCreateContext":              &cl.createContext,
 		"clReleaseContext":             &cl.releaseContext,
 		"clCreateCommandQueue":         &cl.createQueue,
+		"clRetainCommandQueue":         &cl.retainQueue,
 		"clReleaseCommandQueue":        &cl.releaseQueue,
 		"clFlush":                      &cl.flush,
 		"clFinish":                     &cl.finish,

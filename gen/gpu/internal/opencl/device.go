@@ -11,6 +11,7 @@ import (
 type device struct {
 	*hardware
 	context   uintptr
+	onlyQueue uintptr // on a CPU
 	asGPU     bool
 	transfers driver.Pool
 }
@@ -26,6 +27,11 @@ func (h *hardware) open() (driver.Device, error) {
 	if err != nil {
 		return nil, err
 	}
+	if h.kind == driver.CPU {
+		if d.onlyQueue, err = d.commandQueue(); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
+	}
 	return d, nil
 }
 
@@ -35,8 +41,11 @@ func (d *device) Traits() driver.Traits {
 	return traits
 }
 
-func (d *device) Close() error {
-	return errors.Join(d.transfers.Close(), call(&cl.releaseContext, d.context))
+func (d *device) Close() (err error) {
+	if d.onlyQueue != 0 {
+		err = call(&cl.releaseQueue, d.onlyQueue)
+	}
+	return errors.Join(err, d.transfers.Close(), call(&cl.releaseContext, d.context))
 }
 
 // Alloc leaves the size limit to the driver, since some allow more than they state.

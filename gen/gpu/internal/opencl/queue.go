@@ -3,6 +3,7 @@ package opencl
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 	"unsafe"
 
@@ -25,7 +26,7 @@ type queue struct {
 }
 
 func (d *device) NewQueue(slots int) (driver.Queue, error) {
-	handle, err := create(&cl.createQueue, d.context, d.id, queueProfilingEnable)
+	handle, err := d.commandQueue()
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +35,15 @@ func (d *device) NewQueue(slots int) (driver.Queue, error) {
 		return nil, errors.Join(err, q.Release())
 	}
 	return q, nil
+}
+
+// commandQueue gives all streams of a CPU one queue. A kernel takes every core
+// anyway, and PoCL can abort when two queues run the same one at once.
+func (d *device) commandQueue() (uintptr, error) {
+	if d.onlyQueue != 0 {
+		return d.onlyQueue, call(&cl.retainQueue, d.onlyQueue)
+	}
+	return create(&cl.createQueue, d.context, d.id, queueProfilingEnable)
 }
 
 func (q *queue) createSlots(count int) (err error) {
@@ -97,13 +107,30 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 		uintptr(unsafe.Pointer(&q.global)), uintptr(unsafe.Pointer(&q.local)), 0, 0, 0)
 }
 
-func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) (err error) {
-	const piece = 1 << 30 // keeps a driver's element count within 32 bits
-	for done := int64(0); err == nil && done < bytes; done += piece {
-		err = call(&cl.fillBuffer, q.handle, dst.Handle, uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)),
-			uintptr(dst.Offset+done), uintptr(min(piece, bytes-done)), 0, 0, 0)
+func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {
+	// NVIDIA's driver counts a fill's size and offset in 32 bits, and writes astray past that.
+	if dst.Offset+bytes > math.MaxInt32 {
+		return q.fillByCopies(dst, bytes, pattern)
 	}
-	return err
+	return call(&cl.fillBuffer, q.handle, dst.Handle, uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)),
+		uintptr(dst.Offset), uintptr(bytes), 0, 0, 0)
+}
+
+// fillByCopies starts from a small buffer, and doubles what is done.
+func (q *queue) fillByCopies(dst driver.Address, bytes int64, pattern []byte) error {
+	done := min(bytes, 1<<20)
+	memory, err := q.device.Alloc(done)
+	if err != nil {
+		return err
+	}
+	seed := driver.Address{Memory: memory}
+	if err = q.Fill(seed, done, pattern); err == nil {
+		err = q.Copy(dst, seed, done)
+	}
+	for ; err == nil && done < bytes; done *= 2 {
+		err = q.Copy(driver.Address{Memory: dst.Memory, Offset: dst.Offset + done}, dst, min(done, bytes-done))
+	}
+	return errors.Join(err, q.device.Free(memory)) // the driver keeps it until the copy has run
 }
 
 func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
