@@ -47,9 +47,9 @@ func planMatmul(v *plan.Variant) {
 	m.planNarrow()
 	m.planFlat()
 	if m.bytes <= 4 {
-		m.planTiles(8)
+		m.planTiles(true)
 	}
-	m.planTiles(4)
+	m.planTiles(false)
 	if p := m.add("matmul loop", "1"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
 		p.Define("BLOCK", "1")
@@ -162,16 +162,17 @@ func (m matmulPlanner) planFlat() {
 	m.splitInner(p, "flat", "$items * ceildiv($COLS, $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL")
 }
 
-// planTiles gives each thread so many rows and columns of sums.
-func (m matmulPlanner) planTiles(side int64) {
+func (m matmulPlanner) planTiles(large bool) {
 	when := "!$cpu && $maxBlock >= 64"
-	if side > 4 {
+	block, across, height, width, step := 256, "where($COLS <= 32 || $BLOCK < 256, 8, 16)", 4, 4, 16
+	if large {
+		block, across, height, width, step = 128, "16", 16, 8, 8
 		// Large tiles reuse more, but only pay where they are well filled and there is one for each multiprocessor.
 		tall := m.M.String()
 		if m.Stacked {
 			tall = fmt.Sprintf("$items * (%s)", m.M)
 		}
-		when = fmt.Sprintf("!$cpu && $maxBlock >= 256 && %s > 64 && %s > 64 && $items * (%s) * (%[2]s) / 16384 >= $units", tall, m.N, m.M)
+		when = fmt.Sprintf("!$cpu && $maxBlock >= 128 && %s > 64 && %s > 64 && $items * (%s) * (%[2]s) / 16384 >= $units", tall, m.N, m.M)
 	}
 	p := m.add("matmul tiles", "%s", when)
 	if p == nil {
@@ -180,17 +181,14 @@ func (m matmulPlanner) planTiles(side int64) {
 	p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
 		"and the next is loaded while one is multiplied."
 	p.Define("PACK", "min(4, %d, $INNER & -$INNER, $COLS & -$COLS)", m.pack(m.Arrays...))
-	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
-	p.Define("ACROSS", "%s", m.Knob("across", "where($COLS <= 32 || $BLOCK < 256, 8, 16)"))
-	p.Define("HEIGHT", "%s", m.Knob("height", "%d", side))
-	p.Define("WIDTH", "%s", m.Knob("width", "%d", side))
+	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "%d", block))
+	p.Define("ACROSS", "%s", m.Knob("across", "%s", across))
+	p.Define("HEIGHT", "%s", m.Knob("height", "%d", height))
+	p.Define("WIDTH", "%s", m.Knob("width", "%d", width))
 	p.Define("TALL", "$BLOCK / $ACROSS * $HEIGHT")
 	p.Define("WIDE", "$ACROSS * $WIDTH")
-	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + 4 + $WIDE))))", m.Knob("step", "%d", 64/side), m.bytes)
+	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + 4 + $WIDE))))", m.Knob("step", "%d", step), m.bytes)
 	p.Define("BAND", "%s", m.Knob("band", "8"))
 	m.letRows(p, m.Stacked)
 	p.AddPass("tiles", "$BLOCK", "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", "rows")
-	if side > 4 {
-		p.Passes[0].Residents = ", " + m.Knob("residents", "2").String()
-	}
 }

@@ -54,8 +54,6 @@ type Named struct {
 type Pass struct {
 	Name, Entry   string
 	Block, Groups *formula.Formula
-	// Residents, as in ", 2", asks CUDA for so few registers that this many groups fit a multiprocessor.
-	Residents string
 	// Args are 64-bit variables of the entry. Those that are known already are not passed.
 	Args []Named
 }
@@ -188,9 +186,6 @@ func (p *Plan) JoinsPages() bool { return p.pageTile != nil }
 // AddPass adds a launch. Each of args names a value, without its dollar sign.
 func (p *Plan) AddPass(name, block, groups string, args ...string) {
 	pass := Pass{Name: name, Block: p.Formula("%s", block), Groups: p.Formula("%s", groups)}
-	if n, _ := p.variant.Knob("residents", "0").Constant(); n > 0 {
-		pass.Residents = fmt.Sprint(", ", n)
-	}
 	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
 	for _, arg := range args {
 		pass.Args = append(pass.Args, Named{arg, p.Formula("$%s", arg)})

@@ -164,10 +164,10 @@ type pointer struct{ Type, Name string }
 
 // An entry is the head of one pass's function.
 type entry struct {
-	Name, Block, Bounds string
-	Params              []string
-	Pointers            []pointer // on OpenCL, to be made from a buffer and an offset
-	Known               []plan.Named
+	Name, Block string
+	Params      []string
+	Pointers    []pointer // on OpenCL, to be made from a buffer and an offset
+	Known       []plan.Named
 }
 
 // Entry describes a pass's function, with its parameters as package launch lays them down.
@@ -179,7 +179,6 @@ func (k *kernelView) Entry(name string) entry {
 	}) {
 		e.Block = "BLOCK"
 	}
-	e.Bounds = e.Block + pass.Residents
 	addPointer := func(cType, name string) {
 		if k.d.CUDA {
 			e.Params = append(e.Params, cType+name)
