@@ -3,7 +3,6 @@ package op
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -32,8 +31,10 @@ func checkStencil(k *spec.Kernel, errs *diag.List) {
 		errs.Addf(k.Op.Pos, "a stencil needs an argument such as window [3][3]T; without one, use op: map")
 	}
 	for _, slot := range slotsOf(k, isWindow) {
-		if arg := k.Args[slot]; len(arg.Dims) != max(1, len(k.Shape)) {
-			errs.Addf(arg.Pos, "the window has %d extents and the shape %d; they must agree, and an extent may be 1", len(arg.Dims), len(k.Shape))
+		if arg := k.Args[slot]; k.Shape == nil && len(arg.Dims) > 1 {
+			errs.Addf(arg.Pos, "a window of %d extents needs a shape of as many", len(arg.Dims))
+		} else if len(arg.Dims) != max(1, len(k.Shape)) {
+			errs.Addf(arg.Pos, "the shape is %d-D and the window %d-D; they must agree, and an extent may be 1", len(k.Shape), len(arg.Dims))
 		}
 	}
 }
@@ -64,26 +65,31 @@ func gridOf(v *plan.Variant) grid {
 	return g
 }
 
-// refuseEven tries the first two values of each open size, which settles sums and products.
+// refuseEven tries the open sizes together, each at its first few values and its last.
 func refuseEven(v *plan.Variant, arg spec.Arg, extent *formula.Formula) {
-	least := map[string]int64{}
-	for _, name := range extent.Names() {
-		least[name] = v.Kernel.Size(name).Min
+	names := extent.Names()
+	var findEven func(f *formula.Formula, rest []string) (int64, bool)
+	findEven = func(f *formula.Formula, rest []string) (int64, bool) {
+		if len(rest) == 0 {
+			n, _ := f.Constant()
+			return n, n%2 == 0
+		}
+		size, tries := v.Kernel.Size(rest[0]), max(2, int64(64>>len(names)))
+		for i := range tries + 1 {
+			value := min(size.Min+i, size.Max)
+			if i == tries {
+				value = size.Max
+			}
+			if n, found := findEven(f.Fold(map[string]int64{rest[0]: value}), rest[1:]); found {
+				return n, true
+			}
+		}
+		return 0, false
 	}
-	for _, raised := range append(extent.Names(), "") {
-		sizes := maps.Clone(least)
-		if raised != "" {
-			sizes[raised] = min(sizes[raised]+1, v.Kernel.Size(raised).Max)
-		}
-		switch n, _ := extent.Fold(sizes).Constant(); {
-		case n%2 != 0:
-			continue
-		case len(least) == 0:
-			v.Errorf(arg.Pos, "a window is centred on its item, so its extents are odd, not %d", n)
-		default:
-			v.Errorf(arg.Pos, "a window's extents are odd, and %s can be %d; make the size a radius, as in [2*R+1]", extent, n)
-		}
-		return
+	if n, found := findEven(extent, names); found && len(names) == 0 {
+		v.Errorf(arg.Pos, "a window is centred on its item, so its extents are odd, not %d", n)
+	} else if found {
+		v.Errorf(arg.Pos, "a window's extents are odd, and %s can be %d; make the size a radius, as in [2*R+1]", extent, n)
 	}
 }
 
