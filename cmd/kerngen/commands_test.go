@@ -101,9 +101,14 @@ func module(ts *testscript.TestScript, _ bool, _ []string) {
 		"-replace", path+"="+repository, "-tool", path+"/cmd/kerngen"))
 }
 
-// block PAGE LANGUAGE FILE saves the first block of code in that language from a Markdown page.
+// block PAGE LANGUAGE FILE [HEADING] saves the first block of code in that language
+// from a Markdown page, or the first after a heading.
 func block(ts *testscript.TestScript, _ bool, args []string) {
-	_, rest, _ := strings.Cut(strings.ReplaceAll(ts.ReadFile(args[0]), "\r\n", "\n"), "```"+args[1]+"\n")
+	page := strings.ReplaceAll(ts.ReadFile(args[0]), "\r\n", "\n")
+	if len(args) > 3 {
+		_, page, _ = strings.Cut(page, args[3]+"\n")
+	}
+	_, rest, _ := strings.Cut(page, "```"+args[1]+"\n")
 	code, _, found := strings.Cut(rest, "```")
 	if !found {
 		ts.Fatalf("%s has no block of %s", args[0], args[1])

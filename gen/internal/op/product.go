@@ -70,7 +70,7 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 			got, wanted = got+"["+dim(slot, axis).String()+"]", wanted+"["+extent.String()+"]"
 		}
 		if got != wanted {
-			refuse(args[slot].Pos, "%s is %s, but %s of this product is %s", args[slot].Name.Text, got, part, wanted)
+			refuse(args[slot].Pos, "%s is %s, but in this product %s is %s", args[slot].Name.Text, got, part, wanted)
 		}
 	}
 	for _, slot := range pr.Left {
@@ -83,7 +83,7 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 		if len(args[slot].Dims) == 1 {
 			expect(slot, "a value by column", pr.N)
 		} else {
-			expect(slot, "the output", pr.M, pr.N)
+			expect(slot, "a matrix outside dot", pr.M, pr.N)
 			pr.Own = append(pr.Own, slot)
 		}
 	}
