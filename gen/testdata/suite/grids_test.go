@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -9,12 +10,14 @@ import (
 )
 
 // eachSize runs test for compile-time sizes, side by side. Each costs a
-// compilation, so only a GPU's machine takes more than the first few.
+// compilation, so only a GPU's machine takes more than the first few, and
+// a CPU, which has one plan for all sizes, only the first.
 func eachSize[S any](t *testing.T, few int, sizes []S, test func(t *testing.T, dev *gpu.Device, size S)) {
 	t.Helper()
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		onePlan := strings.HasPrefix(dev.Info().ID, "opencl") && !strings.HasSuffix(t.Name(), "-as-gpu")
 		for i, size := range sizes {
-			if i < few || gputest.IsGPU(dev) {
+			if i == 0 || i < few && !onePlan || gputest.IsGPU(dev) {
 				t.Run(fmt.Sprint(size), func(t *testing.T) {
 					t.Parallel()
 					test(t, dev, size)

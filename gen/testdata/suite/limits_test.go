@@ -26,9 +26,10 @@ func TestSmallGroups(t *testing.T) {
 		}
 		self, err := os.Executable()
 		gputest.Must(t, err)
-		child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^Test(SmallGroups|Blend|WholeTiles|MixedRows|LongRows|Running|CountBins|MixedReduce|MixedColumns)$/as-gpu")
+		tests := strings.Fields("SmallGroups Blend WholeTiles MixedRows LongRows Running CountBins MixedReduce MixedColumns Convolve Transpose SharedRight")
+		child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^Test("+strings.Join(tests, "|")+")$/as-gpu")
 		child.Env = append(os.Environ(), capVariable+"=64", "KERNGEN_TEST_DEVICES="+dev.Info().ID)
-		if out, err := child.CombinedOutput(); err != nil || strings.Count(string(out), "\n    --- PASS") != 9 {
+		if out, err := child.CombinedOutput(); err != nil || strings.Count(string(out), "\n    --- PASS") != len(tests) {
 			t.Errorf("%v\n%s", err, out)
 		}
 	})

@@ -11,12 +11,13 @@ kernels:
       scale: in []float32
       b: in [][K][N]float32
       bias: in [N]float16
+      shift: in [][N]int8
       mask: in [M][N]int16
       c: inout [][M][N]float32
       place: out [][M][N]int32
     body: |
       left := float32(a)*scale + 1
-      c += dot(left, 2/b) + bias*scale
+      c += dot(left, 2/b) + bias*scale + float32(shift)
       if mask > 0 {
           place = int32(coord(0)*1000003 + coord(1)*1009 + coord(2) - 7*index())
       }

@@ -50,13 +50,14 @@ func TestFusedProduct(t *testing.T) {
 			bias := gputest.Make(p.n, func(i int) gpu.Float16 { return gpu.ToFloat16(float32(i % 13)) })
 			g := gputest.Grid{count, p.m, p.n}
 			mask, c := gputest.Random[int16](3, p.m*p.n), gputest.Whole[float32](4, g.Len())
+			shift := gputest.Random[int8](5, count*p.n)
 			cBuf, place := gputest.View(t, dev, c, offset), gputest.Output[int32](t, dev, len(c), 0)
 			gputest.Must(t, FusedProduct(dev, p.m, p.k, p.n, gputest.View(t, dev, a, offset), gputest.View(t, dev, scale, offset), gputest.Upload(t, dev, b),
-				gputest.View(t, dev, bias, offset), gputest.Upload(t, dev, mask), cBuf, place))
+				gputest.View(t, dev, bias, offset), gputest.View(t, dev, shift, offset), gputest.Upload(t, dev, mask), cBuf, place))
 			sums := gputest.Products(count, p.m, p.k, p.n,
 				func(i int) float64 { return float64(a[i])*float64(scale[i/(p.m*p.k)]) + 1 }, func(i int) float64 { return 2 / float64(b[i]) })
 			gputest.Equal(t, cBuf, gputest.Make(len(c), func(i int) float32 {
-				return c[i] + (float32(sums[i]) + bias[i%p.n].Float32()*scale[i/len(mask)])
+				return c[i] + (float32(sums[i]) + bias[i%p.n].Float32()*scale[i/len(mask)] + float32(shift[i/len(mask)*p.n+i%p.n]))
 			}))
 			gputest.Equal(t, place, gputest.Make(len(c), func(i int) int32 {
 				if mask[i%len(mask)] <= 0 {

@@ -20,23 +20,19 @@ func stacks(dev *gpu.Device) []gputest.Grid {
 }
 
 func TestFlip(t *testing.T) {
-	t.Parallel()
-	t.Run("uint8", testFlip[uint8])
-	t.Run("int16", testFlip[int16])
-	t.Run("int64", testFlip[int64])
+	tests := map[int]func(*testing.T, *gpu.Device){1: testFlip[uint8], 2: testFlip[int16], 8: testFlip[int64]}
+	eachSize(t, 2, []int{1, 8, 2}, func(t *testing.T, dev *gpu.Device, bytes int) { tests[bytes](t, dev) })
 }
 
-func testFlip[T uint8 | int16 | int64](t *testing.T) {
-	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		eachShape(t, stacks(dev), func(t *testing.T, g gputest.Grid, offset int) {
-			x := gputest.Random[T](1, g.Len())
-			in, want := gputest.View(t, dev, x, offset), gputest.Make(len(x), func(i int) T { return x[g.Source(i)] })
-			for _, offset := range gputest.Offsets {
-				y := gputest.Output[T](t, dev, len(x), offset)
-				gputest.Must(t, Flip(dev, g[0], g[1], g[2], in, y))
-				gputest.Equal(t, y, want)
-			}
-		})
+func testFlip[T uint8 | int16 | int64](t *testing.T, dev *gpu.Device) {
+	eachShape(t, stacks(dev), func(t *testing.T, g gputest.Grid, offset int) {
+		x := gputest.Random[T](1, g.Len())
+		in, want := gputest.View(t, dev, x, offset), gputest.Make(len(x), func(i int) T { return x[g.Source(i)] })
+		for _, offset := range gputest.Offsets {
+			y := gputest.Output[T](t, dev, len(x), offset)
+			gputest.Must(t, Flip(dev, g[0], g[1], g[2], in, y))
+			gputest.Equal(t, y, want)
+		}
 	})
 }
 
