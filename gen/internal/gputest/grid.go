@@ -50,7 +50,7 @@ func Products[T uint8 | int32 | float64](count, m, k, n int, left, right func(i 
 		sums := c[row*n:][:n]
 		for inner, factor := range a[row*k:][:k] {
 			for col, v := range b[(row/m*k+inner)*n:][:n] {
-				sums[col] += T(factor * v) // the conversion keeps Go from fusing
+				sums[col] += T(factor * v) //nolint:unconvert // it keeps Go from fusing
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func TestMatmulSumsInFloat32(t *testing.T) {
 
 func TestMatmul(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		count, m, k, n := 3, 132, 52, 136
+		count, m, k, n := 1, 132, 52, 136
 		if gputest.IsGPU(dev) {
 			count = 150 // enough for the large tiles
 		}

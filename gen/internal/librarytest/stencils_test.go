@@ -67,7 +67,7 @@ func TestLaplacians(t *testing.T) {
 			gputest.Must(t, generated.Laplacian2D(dev, g[1], g[2], gputest.View(t, dev, x, i%2), y))
 			gputest.Near(t, y, laplacian(x, g), gputest.Tolerance{})
 		}
-		for i, g := range []gputest.Grid{{2, 0, 2}, {5, 1, 3}, {36, 20, 72}, {35, 19, 71}} {
+		for i, g := range []gputest.Grid{{2, 0, 2}, {5, 1, 3}, {20, 20, 136}, {19, 19, 135}} {
 			x, y := gputest.Whole[float32](1, g.Len()), gputest.Output[float32](t, dev, g.Len(), i%2)
 			gputest.Must(t, generated.Laplacian3D(dev, g[0], g[1], g[2], gputest.View(t, dev, x, i%2), y))
 			gputest.Near(t, y, laplacian(x, g), gputest.Tolerance{})

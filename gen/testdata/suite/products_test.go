@@ -71,7 +71,7 @@ func TestFusedProduct(t *testing.T) {
 
 func TestSharedRight(t *testing.T) {
 	// One item of the first is flat, and more are stacked into tiles.
-	sizes := []product{{7, 70, 68}, {3, 5, 6}, {1, 5000, 2}, {1, 33, 1001}, {70, 19, 129}, {100, 200, 20}}
+	sizes := []product{{7, 70, 60}, {7, 70, 68}, {3, 5, 6}, {1, 5000, 2}, {1, 33, 1001}, {70, 19, 129}, {100, 200, 20}}
 	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		q := newStream(t, dev)
 		eachCount(t, dev, p, func(t *testing.T, count, offset int) {

@@ -93,7 +93,7 @@ func TestVolumes(t *testing.T) {
 		if s.boundary == "clamp" {
 			kernel = VolumeClamp
 		}
-		grids := []gputest.Grid{{0, 3, 3}, {3, 0, 3}, {1, 1, 1}, {2, 2, 2}, {300, 1, 1}, {1, 300, 1}, {1, 1, 300}, {9, 10, 11}, {16, 8, 32}, {17, 9, 33}, {35, 19, 71}, {36, 20, 72}}
+		grids := []gputest.Grid{{0, 3, 3}, {3, 0, 3}, {1, 1, 1}, {2, 2, 2}, {300, 1, 1}, {1, 300, 1}, {1, 1, 300}, {9, 10, 11}, {8, 8, 64}, {9, 9, 65}, {19, 19, 135}, {20, 20, 136}}
 		checkHashes(t, dev, s.boundary, s.window, grids, func(half, g gputest.Grid, x *gpu.Buffer[int32], y *gpu.Buffer[uint32]) error {
 			return kernel(dev, half[0], half[1], half[2], g[0], g[1], g[2], x, y)
 		})

@@ -52,7 +52,11 @@ func testMedian[T uint8 | float32](t *testing.T, dev *gpu.Device) {
 func TestTranspose(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		// The thin ones would pass the limit on a launch's second axis.
-		eachShape(t, append(planes(dev), gputest.Grid{1, 2100000, 1}, gputest.Grid{1, 1, 2100000}), func(t *testing.T, g gputest.Grid, offset int) {
+		grids := append(planes(dev), gputest.Grid{1, 2100000, 1}, gputest.Grid{1, 1, 2100000})
+		if gputest.IsGPU(dev) {
+			grids = append(grids, gputest.Grid{1, 66000, 67}) // more than one band of tiles
+		}
+		eachShape(t, grids, func(t *testing.T, g gputest.Grid, offset int) {
 			x, y := gputest.Random[float32](1, g.Len()), gputest.Output[float32](t, dev, g.Len(), offset)
 			gputest.Must(t, Transpose(dev, g[1], g[2], gputest.View(t, dev, x, offset), y))
 			gputest.Equal(t, y, gputest.Make(len(x), func(i int) float32 { return x[g.Source(i)] }))
@@ -88,7 +92,11 @@ func testDenseRelu[T gpu.Float16 | float32](t *testing.T, dev *gpu.Device) {
 	view := func(values []float64, offset int) *gpu.Buffer[T] {
 		return gputest.View(t, dev, gputest.Make(len(values), func(i int) T { return gputest.FromFloat[T](values[i]) }), offset)
 	}
-	for i, count := range []int{0, 1, 3} {
+	counts := []int{0, 1, 2}
+	if gputest.IsGPU(dev) {
+		counts = append(counts, 3, 171) // enough for the large tiles, which PoCL is slow to compile
+	}
+	for i, count := range counts {
 		x, w, bias := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, k*n), gputest.Whole[float64](3, n)
 		if count > 0 {
 			x[k-1] = math.Inf(1)
