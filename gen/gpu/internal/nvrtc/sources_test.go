@@ -144,7 +144,11 @@ func (v variant) preambles(t *testing.T) map[int]string {
 				known := v.values(size, items, scratch)
 				index := slices.IndexFunc(plans, func(plan ast.Expr) bool {
 					when := field(plan, "When")
-					return when == nil || evaluate(t, text(when), known, size) != 0
+					if when == nil {
+						return true
+					}
+					holds, ok := evaluate(t, text(when), known, size) // some of these launches overflow
+					return ok && holds != 0
 				})
 				if index < 0 || found[index] != "" {
 					continue
@@ -152,7 +156,11 @@ func (v variant) preambles(t *testing.T) map[int]string {
 				found[index] = fmt.Sprintf("#define KG_PLAN %d\n", index)
 				for _, constant := range list(plans[index], "Constants") {
 					name, value, _ := strings.Cut(text(constant), " = ")
-					known["$"+name] = evaluate(t, value, known, size)
+					n, ok := evaluate(t, value, known, size)
+					if !ok {
+						t.Fatalf("%s has no value", value)
+					}
+					known["$"+name] = n
 					found[index] += fmt.Sprintf("#define %s %d\n", name, known["$"+name])
 				}
 			}
@@ -178,7 +186,7 @@ func (v variant) values(size, items, scratch int64) map[string]int64 {
 }
 
 // evaluate takes a name that is not known, such as an extent, to have the value other.
-func evaluate(t *testing.T, source string, known map[string]int64, other int64) int64 {
+func evaluate(t *testing.T, source string, known map[string]int64, other int64) (value int64, ok bool) {
 	f, err := formula.Parse(source)
 	if err != nil {
 		t.Fatal(err)
@@ -188,9 +196,5 @@ func evaluate(t *testing.T, source string, known map[string]int64, other int64) 
 	for _, name := range f.Names() {
 		rest[name] = other
 	}
-	value, ok := f.Fold(rest).Constant()
-	if !ok {
-		t.Fatalf("%s has no value", source)
-	}
-	return value
+	return f.Fold(rest).Constant()
 }
