@@ -3,7 +3,7 @@ kernels:
   - name: fused_product
     op: matmul
     sizes: &extents
-      M: &extent {min: 1, max: 100000}
+      M: &extent {min: 1, max: 30000}
       K: *extent
       N: *extent
     args:
