@@ -28,7 +28,7 @@ func (in *inputs) learnExtents() {
 		}
 	}
 	for _, arg := range in.kernel.Args {
-		shape, own := in.given[arg.Name.Text].Shape, ownDims(arg)
+		shape, own := in.given[arg.Name.Text].Shape, in.kernel.OwnDims(arg)
 		leading := len(shape) - len(own)
 		if leading < 0 || (leading > 0) != onGrid(arg) {
 			continue
@@ -91,14 +91,14 @@ func (in *inputs) settleGrid(wanted int64) error {
 		if !onGrid(arg) {
 			continue
 		}
-		length, err := in.evaluate(plan.Product(ownDims(arg)))
+		length, err := in.evaluate(plan.Product(in.kernel.OwnDims(arg)))
 		if err != nil {
 			return err
 		}
 		longest = max(longest, length)
 		if array, ok := in.given[arg.Name.Text]; ok && items < 0 {
 			items = array.Len() / max(length, 1)
-			axes = array.Shape[:max(0, len(array.Shape)-len(ownDims(arg)))]
+			axes = array.Shape[:max(0, len(array.Shape)-len(in.kernel.OwnDims(arg)))]
 		}
 	}
 	fromBuffer := items >= 0
@@ -152,14 +152,6 @@ func (in *inputs) fillShape(items int64) (guessed []string, err error) {
 	return guessed, nil
 }
 
-// ownDims are the extents that an argument's buffer has beside the grid's.
-func ownDims(arg spec.Arg) []spec.Expr {
-	if arg.Mode == spec.Window {
-		return nil
-	}
-	return arg.Dims
-}
-
 // shapeOf is an argument's shape. A lookup that is not given gets an entry for each item.
 func (in *inputs) shapeOf(arg spec.Arg) ([]int64, error) {
 	var shape []int64
@@ -169,7 +161,7 @@ func (in *inputs) shapeOf(arg spec.Arg) ([]int64, error) {
 	if n := len(shape); n > 1 && arg.Writes() && in.kernel.Op.Name == "transpose" {
 		shape[n-2], shape[n-1] = shape[n-1], shape[n-2]
 	}
-	for _, dim := range ownDims(arg) {
+	for _, dim := range in.kernel.OwnDims(arg) {
 		n, err := in.evaluate(dim.Formula)
 		if err != nil {
 			return nil, err

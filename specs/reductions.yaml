@@ -114,3 +114,20 @@ kernels:
       if x >= lo && x < hi {
           counts[min(uint32((x-lo)*(Bins/(hi-lo))), Bins-1)]++
       }
+
+  - name: compact
+    doc: copies the values of x that exceed limit to the start of kept, in order, and counts them.
+    op: scan
+    type: [float32, int32]
+    args:
+      limit: T
+      x: in []T
+      kept: scatter []T
+      count: out int64
+    body: |
+      keep := where(x > limit, int64(1), 0)
+      through := cumsum(keep)
+      if keep != 0 {
+          kept[through-1] = x
+      }
+      count = sum(keep)

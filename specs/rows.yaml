@@ -42,3 +42,13 @@ kernels:
       scale: in [N]T
       y: out [][N]T
     body: y = x * rsqrt(sum(x*x)/N+epsilon) * scale
+
+  - name: column_sums
+    doc: adds up each column of a matrix whose rows have n values.
+    op: columns
+    type: [float32, float64]
+    args:
+      n: int
+      x: in [][n]T
+      totals: out [n]T
+    body: totals = sum(x)

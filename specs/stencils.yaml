@@ -66,3 +66,22 @@ kernels:
       x: window [3][3][3]T
       y: out []T
     body: y = x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1]
+
+  - name: heat_step
+    doc: moves x on by one explicit step of the heat equation, with insulated faces, and gives the largest change.
+    op: stencil
+    type: [float32, float64]
+    shape: [planes, rows, cols]
+    boundary: clamp
+    args:
+      planes: int
+      rows: int
+      cols: int
+      rate: T
+      x: window [3][3][3]T
+      y: out []T
+      residual: out T
+    body: |
+      change := rate * (x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1])
+      y = x[1][1][1] + change
+      residual = maximum(abs(change))

@@ -15,6 +15,9 @@ type tally struct {
 	merging sync.Mutex
 }
 
+// Serial leaves later work to one worker, for a twin whose items may write the same place.
+func (c *Call) Serial() { c.workers = 1 }
+
 // Tally is Parallel for work that adds to the buffers at the given indexes of
 // Launch's arguments, which it must get from Bins.
 func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {

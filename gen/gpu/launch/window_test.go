@@ -47,7 +47,7 @@ func TestWindowFromEachItem(t *testing.T) {
 	call := &Call{args: []Arg{Buffer(buffer)}, extents: [maxAxes]int{planes, rows, cols}}
 	for _, e := range [][3]int{{1, 1, 1}, {3, 3, 3}, {1, 5, 7}, {3, 1, 17}} {
 		for first := range grid {
-			w := NewWindow[int32](call, 0, first, Zero, e[:]...)
+			w := NewWindow[int32](call, 0, first, Zero, 1, e[:]...)
 			for item := first; item < min(first+2*cols, len(grid)); item++ {
 				got := w.Next()
 				for i := range e[0] * e[1] * e[2] {

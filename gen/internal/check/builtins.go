@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
 	"strings"
 	"sync"
 
@@ -66,10 +67,22 @@ func cumsum[N number](v N) N
 func scan[V any](v, identity V, f func(V, V) V) V
 func exscan[V any](v, identity V, f func(V, V) V) V
 func dot[N number](a, b N) N
+func transposed[N number](operand N) N
 `
 
-var builtins = sync.OnceValue(func() *types.Package {
+// builtinBase numbers the places in the built-ins apart from those in any spec.
+const builtinBase = 1 << 30
+
+type builtinPackage struct {
+	*types.Package
+	file    *ast.File
+	info    *types.Info
+	written map[types.Object]*ast.FuncDecl // those that have a body of their own
+}
+
+var builtins = sync.OnceValue(func() *builtinPackage {
 	files := token.NewFileSet()
+	files.AddFile("", builtinBase, 0)
 	// A generic function must have a body.
 	lines := strings.Split(builtinSource, "\n")
 	for i, line := range lines {
@@ -77,21 +90,35 @@ var builtins = sync.OnceValue(func() *types.Package {
 			lines[i] += " { panic(0) }"
 		}
 	}
-	file, err := parser.ParseFile(files, "", strings.Join(lines, "\n"), parser.SkipObjectResolution)
-	if err != nil {
+	declarations := strings.Join(lines, "\n")
+	b := &builtinPackage{info: newInfo(), written: map[types.Object]*ast.FuncDecl{}}
+	var err error
+	if b.file, err = parser.ParseFile(files, "", declarations+randomSource, parser.SkipObjectResolution); err != nil {
 		panic(err)
 	}
-	pkg, err := (&types.Config{}).Check("builtin", files, []*ast.File{file}, nil)
-	if err != nil {
+	if b.Package, err = (&types.Config{}).Check("builtin", files, []*ast.File{b.file}, b.info); err != nil {
 		panic(err)
 	}
-	return pkg
+	for _, decl := range b.file.Decls {
+		if decl, ok := decl.(*ast.FuncDecl); ok && int(decl.Pos()-b.file.FileStart) >= len(declarations) {
+			b.written[b.info.Defs[decl.Name]] = decl
+		}
+	}
+	return b
 })
+
+// addInfo lets the written built-ins be lowered as a spec's own functions are.
+func (b *builtinPackage) addInfo(to *types.Info) {
+	maps.Copy(to.Types, b.info.Types)
+	maps.Copy(to.Defs, b.info.Defs)
+	maps.Copy(to.Uses, b.info.Uses)
+	maps.Copy(to.Instances, b.info.Instances)
+}
 
 func builtinFuncs() []types.Object {
 	var funcs []types.Object
 	for _, name := range builtins().Scope().Names() {
-		if f, ok := builtins().Scope().Lookup(name).(*types.Func); ok {
+		if f, ok := builtins().Scope().Lookup(name).(*types.Func); ok && !strings.HasPrefix(name, "_") {
 			funcs = append(funcs, f)
 		}
 	}
@@ -117,7 +144,7 @@ func (u *Unit) Builtin(call *ast.CallExpr) string {
 	case *types.Builtin:
 		return callee.Name()
 	case *types.Func:
-		if callee.Pkg() == builtins() {
+		if callee.Pkg() == builtins().Package && builtins().written[callee] == nil {
 			return callee.Name()
 		}
 	}

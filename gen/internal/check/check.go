@@ -60,11 +60,26 @@ type Unit struct {
 // Pos is a node's place in the spec.
 func (u *Unit) Pos(node ast.Node) diag.Pos { return u.source.place(offset(node.Pos())) }
 
-// Root holds the body and all that it may call.
-func (u *Unit) Root() ast.Node { return u.file }
+// Roots hold the body and all that it may call.
+func (u *Unit) Roots() []ast.Node { return []ast.Node{u.file, builtins().file} }
 
-// Func returns the declaration of a function under funcs, or nil.
+// Used returns what a name in one of the Roots refers to, or nil.
+func (u *Unit) Used(name *ast.Ident) types.Object {
+	if object := u.Info.Uses[name]; object != nil {
+		return object
+	}
+	return builtins().info.Uses[name]
+}
+
+// IsInSpec is false within a built-in function.
+func (u *Unit) IsInSpec(node ast.Node) bool { return node.Pos() < builtinBase }
+
+// Func returns the declaration of a function that is written in the body language, or nil.
 func (u *Unit) Func(f types.Object) *ast.FuncDecl {
+	if decl := builtins().written[f]; decl != nil {
+		builtins().addInfo(u.Info)
+		return decl
+	}
 	for _, decl := range u.file.Decls {
 		if decl, ok := decl.(*ast.FuncDecl); ok && f != nil && u.Info.Defs[decl.Name] == f {
 			return decl
@@ -142,7 +157,7 @@ func (lib *Library) assemble(b Binding, sizes map[string]int64, used []*declarat
 	src.printf(k.Name.Pos, "func _(")
 	for _, arg := range k.Args {
 		src.printf(arg.Pos, "%s ", arg.Name.Text)
-		if arg.Slice && (arg.Mode == spec.Lookup || arg.Mode == spec.Accum) {
+		if arg.Slice && (arg.Mode == spec.Lookup || arg.Contended()) {
 			src.printf(arg.Pos, "[]")
 		}
 		for _, dim := range b.SeenDims(arg) {
@@ -161,7 +176,7 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 	var errs diag.List
 	for _, arg := range u.Kernel.Args {
 		for _, dim := range arg.Dims {
-			if length, ok := dim.Fold(sizes).Constant(); !ok || length < 1 {
+			if length, ok := dim.Fold(sizes).Constant(); (!ok || length < 1) && !u.Kernel.Varies(dim.Formula) {
 				errs.Addf(dim.Pos, "extent %s is %s, and must be at least 1", dim, dim.Fold(sizes))
 			}
 		}
@@ -187,6 +202,16 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 	return errs
 }
 
+func newInfo() *types.Info {
+	return &types.Info{
+		Types:      map[ast.Expr]types.TypeAndValue{},
+		Defs:       map[*ast.Ident]types.Object{},
+		Uses:       map[*ast.Ident]types.Object{},
+		Instances:  map[*ast.Ident]types.Instance{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{},
+	}
+}
+
 func (u *Unit) typeCheck() []types.Error {
 	u.pkg = types.NewPackage("kernel", "kernel")
 	declared := u.topLevelNames()
@@ -195,13 +220,7 @@ func (u *Unit) typeCheck() []types.Error {
 			u.pkg.Scope().Insert(f)
 		}
 	}
-	u.Info = &types.Info{
-		Types:      map[ast.Expr]types.TypeAndValue{},
-		Defs:       map[*ast.Ident]types.Object{},
-		Uses:       map[*ast.Ident]types.Object{},
-		Instances:  map[*ast.Ident]types.Instance{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{},
-	}
+	u.Info = newInfo()
 	var found []types.Error
 	config := &types.Config{GoVersion: "go1.25", Sizes: types.SizesFor("gc", "amd64"), Error: func(err error) {
 		var e types.Error

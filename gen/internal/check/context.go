@@ -77,7 +77,7 @@ func (u *Unit) constantCall(call *ast.CallExpr) *constantCall {
 		return nil
 	}
 	f, ok := u.Info.Uses[name].(*types.Func)
-	if !ok || f.Pkg() != builtins() {
+	if !ok || f.Pkg() != builtins().Package {
 		return nil
 	}
 	signature := f.Signature()

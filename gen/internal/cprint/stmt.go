@@ -38,7 +38,11 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.line("%s;", p.assign(s))
 	case *ir.Accumulate:
 		memory := s.To.Memory
-		p.line("kg_accumulate_%s(%s, %s, %s);", Suffix(memory.Of), p.names.Of(memory), p.expr(s.To.At), p.expr(s.Value))
+		if p.Space(memory) == Tally {
+			p.line("kg_accumulate_%s(%s, %s, %s);", Suffix(memory.Of), p.names.Of(memory), p.expr(s.To.At), p.expr(s.Value))
+		} else {
+			p.line("kg_add_global_%s(&%s, %s);", Suffix(memory.Of), p.element(s.To), p.expr(s.Value))
+		}
 	case *ir.If:
 		p.ifChain("if", s)
 		p.line("}")

@@ -59,8 +59,8 @@ func New(prefix, spec string, sizes []string) *Printer {
 	return &Printer{prefix: prefix, spec: spec, sizes: sizes, globals: scope.New(same), labels: scope.New(same), jumpedTo: map[*ir.Label]bool{}}
 }
 
-// SizeVariable holds an open size.
-func SizeVariable(size string) string { return size + "Arg" }
+// SizeVariable holds an open size, or an argument that is an extent.
+func SizeVariable(size string) string { return size + "SizeTmp" }
 
 // Definitions returns the functions of a program, and all types that are printed so far.
 func (p *Printer) Definitions(program *ir.Program) string {

@@ -18,7 +18,8 @@ type Program struct {
 	Result *Func
 	// Left and Right give the operands of dot. Item sees their product's sum as level 0.
 	Left, Right *Func
-	MultiplyAdd *Func // func(sum, left, right State) State
+	Transposed  [2]bool // whether their matrices have the extents swapped
+	MultiplyAdd *Func   // func(sum, left, right State) State
 }
 
 // A Level is the collective calls that one pass over the items can serve. Their
@@ -29,6 +30,14 @@ type Level struct {
 	Combine     *Func // func(earlier, later State) State
 	Commutative bool
 	Share       *Func // works out one item's State
+}
+
+// Work is the stage that gives an item its own outputs.
+func (p *Program) Work() *Func {
+	if p.Item == nil {
+		return p.Levels[0].Share
+	}
+	return p.Item
 }
 
 // Stages lists the functions whose parameters an operation binds.

@@ -44,13 +44,13 @@ func (l *lowerer) parameterDependence(v *ir.Var) dependence {
 	case ir.Entries:
 		return dependence{}
 	case ir.Coord:
-		return dependence{varies: l.Flow != ByRow || v.Slot > 0}
+		return dependence{varies: (l.Flow != ByRow || v.Slot > 0) && (l.Flow != ByColumn || v.Slot == 0)}
 	case ir.Argument:
 		arg := l.Kernel.Args[v.Slot]
-		if l.Flow == ByRow && arg.Mode != spec.Lookup && arg.Mode != spec.Accum {
+		if l.Flow == ByRow && arg.Mode != spec.Lookup && !arg.Contended() {
 			return dependence{varies: arg.Dims != nil}
 		}
-		return dependence{varies: arg.PerItem() || arg.Mode == spec.Window || arg.Mode == spec.Accum}
+		return dependence{varies: arg.PerItem() || arg.Mode == spec.Window || arg.Contended()}
 	}
 	return dependence{varies: true}
 }
@@ -90,7 +90,9 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 			st.dependence = l.callDependence(st.call, of(st.call.operands), of([]ir.Expr{st.call.identity}))
 		}
 		for v := range st.writes {
-			known[v] = st.dependence
+			if !l.isEffectTarget(v) {
+				known[v] = st.dependence
+			}
 		}
 		if line != nil {
 			l.refuseMisplaced(st)

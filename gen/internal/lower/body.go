@@ -2,9 +2,7 @@ package lower
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/spec"
@@ -14,19 +12,22 @@ import (
 // copied to and from variables here, so that no template has to.
 func (l *lowerer) body() *ir.Program {
 	l.frame = &frame{host: &host{}, values: map[types.Object]value{}}
-	var writeBack []ir.Stmt
+	var writeBack, writeResults []ir.Stmt
 	for slot, arg := range l.Kernel.Args {
-		name := l.Body.Type.Params.List[slot].Names[0]
-		writeBack = append(writeBack, l.argument(slot, arg, name)...)
+		if copying := l.argument(slot, arg, l.Body.Type.Params.List[slot].Names[0]); arg.Result() {
+			writeResults = append(writeResults, copying...)
+		} else {
+			writeBack = append(writeBack, copying...)
+		}
 	}
-	if len(writeBack) > 0 {
+	if len(writeBack)+len(writeResults) > 0 {
 		l.exit = &ir.Label{Name: "done"}
 	}
 	l.stmts(l.Body.Body.List)
 	if len(l.errs) > 0 {
 		return nil
 	}
-	return l.split(append(l.zeroSkipped(l.out), l.out...), writeBack)
+	return l.split(append(l.zeroSkipped(l.out), l.out...), writeBack, writeResults)
 }
 
 // zeroSkipped zeroes each scalar output that no reachable statement mentions,
@@ -68,13 +69,13 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 		return nil
 	}
 	place := inMemory(l.convertType(object.Type(), name), runs)
-	if arg.Mode == spec.Window && len(arg.Dims) > 1 {
+	if arg.Mode == spec.Window {
 		place.pitches = []*ir.Var{
 			{Name: name.Name + "_plane", Of: ir.Int, Role: ir.PlanePitch, Slot: slot},
 			{Name: name.Name + "_pitch", Of: ir.Int, Role: ir.RowPitch, Slot: slot},
-		}[3-len(arg.Dims):]
+		}[3-l.Axes:]
 	}
-	if !arg.PerItem() || arg.Mode == spec.In && l.spills(place.typ) && !l.assigned[object] {
+	if !arg.PerItem() && !arg.Result() || arg.Mode == spec.In && l.spills(place.typ) && !l.assigned[object] {
 		l.values[object] = place
 		return nil
 	}
@@ -95,30 +96,6 @@ func (l *lowerer) refuseReadOnly(name *ast.Ident) {
 	case arg.Mode == spec.Lookup || arg.Mode == spec.Window || arg.Shared() && len(l.SeenDims(arg)) > 0:
 		l.refuse(name, "%s is read-only, as other items see it too; change a copy", name.Name)
 	case arg.Mode == spec.Accum:
-		l.refuseAccumRead(name)
+		l.refuseEffectRead(name)
 	}
-}
-
-func (l *lowerer) refuseAccumRead(name *ast.Ident) {
-	if l.args[l.Info.Uses[name]].Mode == spec.Accum {
-		l.refuse(name, "an accum argument can only be added to, as in %s[k] += v or %[1]s[k]++", name.Name)
-	}
-}
-
-// accumulate lowers c[k] += v, and reports whether x is such a place.
-func (l *lowerer) accumulate(x ast.Expr, op token.Token, y func() ir.Expr) bool {
-	name := rootName(x)
-	if name == nil || op != token.ADD || l.args[l.Info.Uses[name]].Mode != spec.Accum {
-		return false
-	}
-	var indexes []ast.Expr
-	for e := ast.Unparen(x); e != name; e = ast.Unparen(e.(*ast.IndexExpr).X) {
-		indexes = append(indexes, e.(*ast.IndexExpr).Index)
-	}
-	place := l.lookUp(name)
-	for _, i := range slices.Backward(indexes) {
-		place = l.index(place, l.scalar(i), i)
-	}
-	l.emit(&ir.Accumulate{To: place.expr.(*ir.Element), Value: y()})
-	return true
 }

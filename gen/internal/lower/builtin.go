@@ -21,6 +21,8 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 		return l.where(l.valueList(e.Args))
 	case "sorted":
 		return l.sorted(e.Args[0])
+	case "transposed":
+		l.refuse(e, "transposed must be a whole operand of dot, as in dot(a, transposed(b))")
 	case "index":
 		return l.implicitValue(ir.ItemIndex, 0, "index")
 	case "coord":

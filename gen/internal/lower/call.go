@@ -1,11 +1,13 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
@@ -87,7 +89,7 @@ func (l *lowerer) enter(inst *instance, h *host) (signature *types.Signature, le
 
 // function returns nil if the function cannot stand alone.
 func (l *lowerer) function(inst *instance) *ir.Func {
-	h, fn := &host{}, &ir.Func{Name: inst.decl.Name.Name}
+	h, fn := &host{}, &ir.Func{Name: cmp.Or(strings.TrimLeft(inst.decl.Name.Name, "_"), "f")}
 	signature, leave := l.enter(inst, h)
 	defer leave()
 	variables := func(list *types.Tuple) []*ir.Var {

@@ -16,22 +16,27 @@ type Flow uint8
 const (
 	Apart       Flow = iota // each item by itself
 	Reducing                // one pass, whose results go to shared outputs
+	ByColumn                // the same, with results for each column
+	Stencilling             // the same, or Apart if there is no collective call
 	Scanning                // one pass, in which each item sees those before it
 	ByRow                   // any number of passes over a row
 	Multiplying             // one dot
 )
 
+// reduces reports whether an item's share is all of its work.
+func (f Flow) reduces() bool { return f == Reducing || f == ByColumn || f == Stencilling }
+
 // maxStateBytes bounds a folded value, which threads pass to each other.
 const maxStateBytes = 256
 
 var (
-	reductions  = []Flow{Reducing, Scanning, ByRow}
+	reductions  = []Flow{Reducing, ByColumn, Stencilling, Scanning, ByRow}
 	collectives = map[string][]Flow{
 		"sum": reductions, "minimum": reductions, "maximum": reductions, "argmin": reductions, "argmax": reductions, "fold": reductions,
 		"cumsum": {Scanning}, "scan": {Scanning}, "exscan": {Scanning},
 		"dot": {Multiplying},
 	}
-	flowNames = map[Flow]string{Reducing: "op: reduce, rows or scan", Scanning: "op: scan", Multiplying: "op: matmul"}
+	flowNames = map[Flow]string{Reducing: "op: reduce, rows, columns, scan or stencil", Scanning: "op: scan", Multiplying: "op: matmul"}
 )
 
 // A collective is one call that combines values over items. Each is a fold.
@@ -44,6 +49,7 @@ type collective struct {
 	combine     *ir.Func
 	commutative bool
 	level       int
+	transposed  [2]bool // for dot
 }
 
 func (c *collective) isScan() bool { return collectives[c.name][0] == Scanning }
@@ -61,17 +67,23 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	case len(e.Args) == 1 && (name == "dot" || name == "fold" || name == "scan" || name == "exscan"):
 		l.refuse(e, "write out the operands of %s", name)
 	}
-	operand := l.value(e.Args[0])
+	args, transposed := slices.Clone(e.Args), [2]bool{}
+	for i, arg := range args {
+		if call, ok := ast.Unparen(arg).(*ast.CallExpr); ok && name == "dot" && l.Builtin(call) == "transposed" {
+			args[i], transposed[i] = call.Args[0], true
+		}
+	}
+	operand := l.value(args[0])
 	t := operand.typ
 	if bytes, fixed := t.Size().Constant(); !fixed || bytes > maxStateBytes {
 		l.refuse(e.Args[0], "the value of %s must have a fixed size of at most %d bytes", name, maxStateBytes)
 	}
-	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true}
+	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
 	switch name {
 	case "sum", "cumsum", "dot":
 		c.identity, c.combine = ir.Zero(t), binaryFunc(t, func(a, b *ir.Var) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} })
 		if name == "dot" {
-			c.operands = append(c.operands, l.scalar(e.Args[1]))
+			c.operands = append(c.operands, l.scalar(args[1]))
 		}
 	case "minimum", "maximum":
 		c.identity, c.combine = worst(t, name[:3]), binaryFunc(t, func(a, b *ir.Var) ir.Expr {
@@ -126,9 +138,14 @@ func (l *lowerer) ranked(c *collective, which string) {
 		l.store(p.field(1), valueOf(at))
 		return p.expr
 	}
-	at := l.implicitValue(ir.ItemIndex, 0, "index")
-	if l.Flow == ByRow {
+	var at value
+	switch l.Flow {
+	case ByRow:
 		at = l.implicitValue(ir.Coord, 1, "coord1")
+	case ByColumn:
+		at = l.implicitValue(ir.Coord, 0, "coord0")
+	default:
+		at = l.implicitValue(ir.ItemIndex, 0, "index")
 	}
 	c.operands[0], c.identity = pair("candidate", c.operands[0], at.expr), pair("nothing", worst(t, which), ir.Integer(ir.Int, -1))
 	c.combine = binaryFunc(pairType, func(a, b *ir.Var) ir.Expr {

@@ -92,7 +92,7 @@ func (l *lowerer) named(name *ast.Ident) value {
 		return l.value(definition)
 	}
 	l.typeOf(name) // refuses whatever is no value
-	l.refuseAccumRead(name)
+	l.refuseEffectRead(name)
 	return l.lookUp(name)
 }
 
@@ -109,7 +109,7 @@ func (l *lowerer) lookUp(name *ast.Ident) value {
 // indexable is value for where a whole buffer may stand too.
 func (l *lowerer) indexable(e ast.Expr) value {
 	if name, ok := ast.Unparen(e).(*ast.Ident); ok && l.values[l.Info.Uses[name]].entries != nil {
-		l.refuseAccumRead(name)
+		l.refuseEffectRead(name)
 		return l.lookUp(name)
 	}
 	return l.addressable(l.value(e))

@@ -4,6 +4,7 @@ package lower
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 
 	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -75,7 +76,10 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		steady:    map[*ir.Var]bool{},
 		args:      map[types.Object]spec.Arg{},
 	}
-	l.assigned = l.assignedIn(unit.Root())
+	l.assigned = map[types.Object]bool{}
+	for _, root := range unit.Roots() {
+		maps.Copy(l.assigned, l.assignedIn(root))
+	}
 	var program *ir.Program
 	l.attempt(func() { program = l.body() })
 	if len(l.errs) > 0 {
@@ -126,8 +130,8 @@ func (l *lowerer) assignedIn(root ast.Node) map[types.Object]bool {
 	assigned := map[types.Object]bool{}
 	note := func(targets ...ast.Expr) {
 		for _, target := range targets {
-			if name := rootName(target); name != nil && l.Info.Uses[name] != nil {
-				assigned[l.Info.Uses[name]] = true
+			if used := l.Used(rootName(target)); used != nil {
+				assigned[used] = true
 			}
 		}
 	}

@@ -22,7 +22,7 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 		wanted := ir.Mentions(last)
 		s.slice(0, nil, wanted, func(st *step) bool { return intersects(st.writes, wanted) })
 		used := maps.Clone(wanted)
-		return l.stage(name, append(s.slice(0, nil, wanted, func(st *step) bool { return usesOnly(st, used) }), last...))
+		return l.stage(name, append(l.withoutEffects(s.slice(0, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
 	}
 	dot := l.calls[0]
 	s.program.Left, s.program.Right = operand("left", dot.operands[0]), operand("right", dot.operands[1])
@@ -31,7 +31,7 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 			l.refuse(dot.node, "an operand of dot serves many elements of the output, so it cannot use index() or coord()")
 		}
 	}
-	s.program.MultiplyAdd = l.multiplyAdd(dot.result.Var.Of)
+	s.program.MultiplyAdd, s.program.Transposed = l.multiplyAdd(dot.result.Var.Of), dot.transposed
 	factors := ir.Mentions(append(s.program.Left.Body, s.program.Right.Body...))
 	wanted := l.outputs(false)
 	s.slice(1, nil, wanted, func(st *step) bool { return intersects(st.writes, wanted) })

@@ -12,8 +12,8 @@ import (
 // split cuts the body at its collective calls. No stage keeps anything for the
 // next: each works out again what it needs, and compilers merge the repeats
 // where the values are still at hand.
-func (l *lowerer) split(stmts, writeBack []ir.Stmt) *ir.Program {
-	if l.Flow == Apart {
+func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
+	if l.Flow == Apart || l.Flow == Stencilling && len(l.calls) == 0 && len(l.outputs(true)) == 0 {
 		return &ir.Program{Item: l.stage("item", l.finished(stmts, writeBack))}
 	}
 	steps := l.analyse(stmts)
@@ -33,20 +33,20 @@ func (l *lowerer) split(stmts, writeBack []ir.Stmt) *ir.Program {
 	all := len(s.program.Levels)
 	for level, lv := range s.program.Levels {
 		share := &ir.Var{Name: "share", Of: lv.State, Role: ir.Share, Slot: level, Written: true}
-		if l.Flow == Reducing {
+		if l.Flow.reduces() {
 			body := s.slice(level, share, l.outputs(false), anyStep)
 			lv.Share = l.stage("share", l.finished(body, writeBack))
 		} else {
-			lv.Share = l.stage(fmt.Sprint("share", level), s.slice(level, share, nil, anyStep))
+			lv.Share = l.stage(fmt.Sprint("share", level), l.withoutEffects(s.slice(level, share, nil, anyStep)))
 		}
 	}
-	if l.Flow != Reducing {
+	if !l.Flow.reduces() {
 		s.program.Item = l.stage("item", l.finished(s.slice(all, nil, l.outputs(false), func(st *step) bool { return !st.total }), writeBack))
 	}
 	if slices.ContainsFunc(l.Kernel.Args, l.Flow.IsSharedOutput) {
 		s.totals = true
 		body := s.slice(all, nil, l.outputs(true), func(st *step) bool { return !st.varies })
-		s.program.Result = l.stage("result", l.finished(body, nil))
+		s.program.Result = l.stage("result", l.finished(body, writeResults))
 	}
 	return s.program
 }

@@ -22,7 +22,9 @@ func (l *lowerer) stmts(list []ast.Stmt) {
 			return
 		}
 		l.attempt(func() {
-			l.emit(&ir.Line{Pos: l.Pos(s)})
+			if l.IsInSpec(s) {
+				l.emit(&ir.Line{Pos: l.Pos(s)})
+			}
 			l.stmt(s, "")
 		})
 	}

@@ -70,6 +70,10 @@ func (v value) windowElement(i ir.Expr) value {
 	inner := v.pitches[min(1, len(v.pitches)):]
 	if len(v.pitches) > 0 {
 		i = &ir.Binary{Op: token.MUL, X: v.pitches[0], Y: i, Tame: true}
+	} else {
+		for t := v.typ.Elem; t.Kind == ir.Array; t = t.Elem {
+			i = &ir.Binary{Op: token.MUL, X: i, Y: extentExpr(t.Len), Tame: true}
+		}
 	}
 	if start, ok := ir.IntValue(v.runs[0].at); !ok || start != 0 {
 		i = &ir.Binary{Op: token.ADD, X: v.runs[0].at, Y: i, Tame: true}

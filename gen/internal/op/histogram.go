@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
@@ -12,33 +13,35 @@ import (
 )
 
 var histogramOp = plan.Op{
-	Name:  "histogram",
-	Knobs: []plan.Knob{blockKnob, unrollKnob},
-	Twin:  "histogram twin",
-	Check: checkHistogram,
-	Plan:  planHistogram,
+	Name:    "histogram",
+	Knobs:   []plan.Knob{blockKnob, unrollKnob},
+	Tallies: true,
+	Twin:    "map twin",
+	Check:   checkHistogram,
+	Plan:    planMap,
 }
 
 func isAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
 
 func checkHistogram(k *spec.Kernel, errs *diag.List) {
-	forms{accum: true}.check(k, errs)
+	forms{batch: true}.check(k, errs)
 	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isAccum) {
 		errs.Addf(k.Op.Pos, "a histogram needs an argument such as accum [256]uint32; without one, use op: map")
 	}
-	for _, slot := range slotsOf(k, isAccum) {
-		arg, types := k.Args[slot], k.Types
-		if arg.Elem != "T" {
-			types = []string{arg.Elem}
-		}
-		if i := slices.IndexFunc(types, func(t string) bool { return ir.Scalar(t).Bytes < 4 }); i >= 0 {
-			errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", types[i])
-		}
+}
+
+func checkAccum(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
+	types := k.Types
+	if arg.Elem != "T" {
+		types = []string{arg.Elem}
+	}
+	if i := slices.IndexFunc(types, func(t string) bool { return ir.Scalar(t).Bytes < 4 }); i >= 0 {
+		errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", types[i])
 	}
 }
 
-func planHistogram(v *plan.Variant) {
-	fits := frameFits(v)
+// planTallies adds the plans for a map with accum arguments. All other plans add straight to global memory.
+func planTallies(v *plan.Variant, fits *formula.Formula) {
 	if p := v.AddPlan("histogram runs", v.Program, "%s", both("$cpu", fits)); p != nil {
 		p.Summary = "A core counts a run of items in bins of its own, where those fit, and then adds them to the output."
 		p.Define("BLOCK", "1")

@@ -12,11 +12,12 @@ import (
 )
 
 var mapOp = plan.Op{
-	Name:  "map",
-	Knobs: []plan.Knob{blockKnob, unrollKnob},
-	Twin:  "map twin",
-	Check: forms{batch: true}.check,
-	Plan:  planMap,
+	Name:    "map",
+	Knobs:   []plan.Knob{blockKnob, unrollKnob},
+	Tallies: true,
+	Twin:    "map twin",
+	Check:   forms{batch: true}.check,
+	Plan:    planMap,
 }
 
 const (
@@ -28,6 +29,9 @@ const (
 
 func planMap(v *plan.Variant) {
 	fits := ir.Formula("%s <= %d", plan.FrameBytes(v.Program), maxFrameBytes)
+	if slices.ContainsFunc(v.Kernel.Args, isAccum) && !v.Kernel.HasBatch() {
+		planTallies(v, fits)
+	}
 	if p := v.AddPlan("map loop", v.Program, "%s", both("$cpu", fits)); p != nil {
 		p.Summary = "A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack."
 		p.Define("BLOCK", "1")

@@ -43,9 +43,11 @@ func planMatmul(v *plan.Variant) {
 		return
 	}
 	m := matmulPlanner{v, pr, frameFits(v), stateBytes(v.Program.Levels[0])}
-	m.planStaged()
-	m.planNarrow()
-	m.planFlat()
+	if !v.Kernel.Varies(m.M) {
+		m.planStaged()
+	}
+	m.planThin(m.Left, m.Right, m.M, m.N)
+	m.planThin(m.Right, m.Left, m.N, m.M)
 	if m.bytes <= 4 {
 		m.planTiles(true)
 	}
@@ -53,7 +55,11 @@ func planMatmul(v *plan.Variant) {
 	if p := m.add("matmul loop", "1"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
 		p.Define("BLOCK", "1")
-		p.Define("HEIGHT", "min($ROWS, 4)")
+		if v.Kernel.Varies(m.M) {
+			p.Define("HEIGHT", "4")
+		} else {
+			p.Define("HEIGHT", "min($ROWS, 4)")
+		}
 		p.Define("WIDTH", "min($COLS, 32)")
 		m.letRows(p, false)
 		p.AddPass("loop", "$BLOCK", "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", "rows")
@@ -73,7 +79,7 @@ func (m matmulPlanner) add(template, when string, args ...any) *plan.Plan {
 			p.Elements[slot] = "@_at[n]"
 		}
 	}
-	p.Define("ROWS", "%s", m.M)
+	p.Set("ROWS", "%s", m.M)
 	p.Define("COLS", "%s", m.N)
 	p.Define("INNER", "%s", m.K)
 	return p
@@ -124,7 +130,7 @@ func (m matmulPlanner) planStaged() {
 // splitInner cuts the inner extent into parts of whole steps, so that few outputs still fill a GPU.
 func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string) {
 	p.Let("count", "%s", groups)
-	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * %s, max(1, $count))))", step, m.Knob("waves", "16"))
+	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * 16, max(1, $count))))", step)
 	p.Let("parts", "ceildiv($INNER, $span)")
 	p.Let("outputs", "$items * $ROWS * $COLS")
 	p.NeedScratch("where($parts > 1, $parts * $outputs * %d, 0)", m.bytes)
@@ -132,34 +138,47 @@ func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string) {
 	p.AddPass("finish", "$BLOCK", "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", "items", "parts")
 }
 
-func (m matmulPlanner) planNarrow() {
-	p := m.add("matmul narrow", "!$cpu && %s <= 4", m.N)
+// planThin serves products in which the held operand's outer extent, few, is so
+// small that the time goes in reading the streamed one.
+func (m matmulPlanner) planThin(streamed, held operand, long, few *formula.Formula) {
+	template, most := "matmul flat", 8
+	if streamed.AlongInner {
+		template, most = "matmul narrow", 4
+	}
+	when := fmt.Sprintf("!$cpu && %s <= %d", few, most)
+	if m.Kernel.Varies(few) {
+		when, few = fmt.Sprintf("!$cpu && %s == 1", few), ir.Formula("1")
+	}
+	if m.Stacked && held.Name == "left" {
+		when += fmt.Sprintf(" && $items * (%s) <= %d", few, most)
+	}
+	p := m.add(template, "%s", when)
 	if p == nil {
 		return
 	}
-	p.Summary = "Few columns: a team of threads streams through one row of the left operand."
-	p.Define("PACK", "min(%d, $INNER & -$INNER)", m.pack(m.Operands()...))
+	pr := m.product
+	pr.Streamed, pr.Held = streamed, held
+	p.Data = pr
+	p.Define("FEW", "%s", few)
 	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
-	p.Define("UNROLL", "%s", m.Knob("unroll", "where($PACK > 2 && $COLS > 1, 2, 4)"))
-	p.Define("TEAM", "min($BLOCK, %s)", m.Knob("team", "floorpow2($INNER / $PACK / $UNROLL)"))
-	m.splitInner(p, "narrow", "ceildiv($items * $ROWS, $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL")
-}
-
-func (m matmulPlanner) planFlat() {
-	when := fmt.Sprintf("!$cpu && %s <= 8", m.M)
-	if m.Stacked {
-		when += fmt.Sprintf(" && $items * (%s) <= 8", m.M)
-	}
-	p := m.add("matmul flat", "%s", when)
-	if p == nil {
+	outer := "$" + streamed.Outer
+	if streamed.AlongInner {
+		p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
+		p.Define("PACK", "%s", packDividing(m.Variant, m.pack(m.Operands()...), m.K))
+		p.Define("UNROLL", "%s", m.Knob("unroll", "where($PACK > 2 && $FEW > 1, 2, 4)"))
+		p.Define("TEAM", "min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))")
+		m.splitInner(p, "narrow", "ceildiv($items * "+outer+", $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL")
 		return
 	}
-	p.Summary = "Few rows: a group streams down some columns of the right operand."
-	p.Define("PACK", "min(%d, floorpow2(32 / $ROWS), $COLS & -$COLS)", m.pack(m.Right...))
-	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
-	p.Define("UNROLL", "%s", m.Knob("unroll", "where($ROWS > 2, 4, 8)"))
-	p.Define("ACROSS", "min($BLOCK, %s, ceilpow2($COLS / $PACK))", m.Knob("across", "32"))
-	m.splitInner(p, "flat", "$items * ceildiv($COLS, $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL")
+	p.Summary = "One operand is thin. A group streams down a strip of the other."
+	p.Define("PACK", "min(%s, floorpow2(32 / $FEW))", packDividing(m.Variant, m.pack(streamed.Slots...), long))
+	p.Define("UNROLL", "%s", m.Knob("unroll", "where($FEW > 2, 4, 8)"))
+	if m.Kernel.Varies(long) {
+		p.Define("ACROSS", "min($BLOCK, 64)")
+	} else {
+		p.Define("ACROSS", "min($BLOCK, 32, ceilpow2(%s / $PACK))", outer)
+	}
+	m.splitInner(p, "flat", "$items * ceildiv("+outer+", $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL")
 }
 
 func (m matmulPlanner) planTiles(large bool) {
@@ -180,14 +199,15 @@ func (m matmulPlanner) planTiles(large bool) {
 	}
 	p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
 		"and the next is loaded while one is multiplied."
-	p.Define("PACK", "min(4, %d, $INNER & -$INNER, $COLS & -$COLS)", m.pack(m.Arrays...))
+	lines := []*formula.Formula{m.N, m.Left.extents(m.M, m.K)[1], m.Right.extents(m.N, m.K)[1]}
+	p.Define("PACK", "%s", packDividing(m.Variant, min(4, m.pack(m.Arrays...)), lines...))
 	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "%d", block))
 	p.Define("ACROSS", "%s", m.Knob("across", "%s", across))
 	p.Define("HEIGHT", "%s", m.Knob("height", "%d", height))
 	p.Define("WIDTH", "%s", m.Knob("width", "%d", width))
 	p.Define("TALL", "$BLOCK / $ACROSS * $HEIGHT")
 	p.Define("WIDE", "$ACROSS * $WIDTH")
-	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + 4 + $WIDE))))", m.Knob("step", "%d", step), m.bytes)
+	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + $WIDE + 8))))", m.Knob("step", "%d", step), m.bytes)
 	p.Define("BAND", "%s", m.Knob("band", "8"))
 	m.letRows(p, m.Stacked)
 	p.AddPass("tiles", "$BLOCK", "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", "rows")

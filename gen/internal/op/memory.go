@@ -23,8 +23,10 @@ const (
 
 func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
 
-// isArray is true of the arguments of which op: rows and matmul show a body one element.
-func isArray(arg spec.Arg) bool { return hasOwnArray(arg) || arg.Shared() }
+// isArray is true of the arguments of which op: rows, columns and matmul show a body one element.
+func isArray(arg spec.Arg) bool {
+	return hasOwnArray(arg) || arg.Shared() || arg.Result() && arg.Dims != nil
+}
 
 func isItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
 
@@ -48,6 +50,18 @@ func packOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
 		widest = max(widest, v.Stored(v.Kernel.Args[slot]).Bytes)
 	}
 	return 16 / widest
+}
+
+// packDividing is the largest pack, up to most, into which rows of each length divide.
+func packDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *formula.Formula {
+	pack := ir.Formula("%d", most)
+	for _, length := range lengths {
+		if v.Kernel.Varies(length) {
+			return ir.Formula("1")
+		}
+		pack = ir.Formula("min(%s, (%s) & -(%[2]s))", pack, length)
+	}
+	return pack
 }
 
 // definePacks gives each thread UNROLL packs of PACK items, with at most the

@@ -4,6 +4,7 @@ package op
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -12,7 +13,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &histogramOp, &stencilOp, &transposeOp, &matmulOp}
+var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &columnsOp, &histogramOp, &stencilOp, &transposeOp, &matmulOp}
 
 // Find returns a kernel's operation, or reports that there is none.
 func Find(k *spec.Kernel, errs *diag.List) *plan.Op {
@@ -54,23 +55,29 @@ func frameFits(v *plan.Variant) *formula.Formula {
 }
 
 // forms says which of the special forms an operation takes. All take scalars,
-// in, out and inout with a leading [], shared arrays and lookups.
-type forms struct{ batch, result, accum, window bool }
+// in, out and inout with a leading [], shared arrays, lookups, accum and scatter.
+type forms struct {
+	batch, result, window bool
+	varying               bool // extents that name an argument
+}
 
 // check applies the rules that all operations share.
 func (takes forms) check(k *spec.Kernel, errs *diag.List) {
 	for _, arg := range k.Args {
+		varies := slices.IndexFunc(arg.Dims, func(dim spec.Expr) bool { return k.Varies(dim.Formula) })
 		switch {
 		case arg.Batch && !takes.batch:
 			errs.Addf(arg.Pos, "a batch needs op: map")
 		case arg.Result() && !takes.result:
-			errs.Addf(arg.Pos, "out %s is the result of op: reduce or scan; an item's own output is out []%[1]s", arg.Elem)
-		case arg.Mode == spec.Accum && !takes.accum:
-			errs.Addf(arg.Pos, "accum needs op: histogram")
+			errs.Addf(arg.Pos, "%s is a result of op: reduce, columns, scan or stencil; an item's own output is out []%s", arg.Form, strings.TrimPrefix(arg.Form, "out "))
 		case arg.Mode == spec.Window && !takes.window:
 			errs.Addf(arg.Pos, "a window needs op: stencil")
 		case arg.PerItem() && !arg.Batch && k.HasBatch():
 			errs.Addf(arg.Pos, "in a kernel with a batch, each per-item argument is a batch; for a value by page, use lookup and page()")
+		case varies >= 0 && (!takes.varying || !isArray(arg)):
+			errs.Addf(arg.Pos, "the body sees this array whole, so %s must be known when it is compiled; give it a range under sizes", arg.Dims[varies])
+		case isAccum(arg):
+			checkAccum(k, arg, errs)
 		}
 	}
 	switch {

@@ -11,13 +11,13 @@ import (
 )
 
 func checkMatmul(k *spec.Kernel, errs *diag.List) {
-	forms{}.check(k, errs)
+	forms{varying: true}.check(k, errs)
 	checkFlatShape(k, errs)
 	if len(*errs) > 0 {
 		return
 	}
 	for _, arg := range k.Args {
-		if arg.Writes() && len(arg.Dims) != 2 {
+		if arg.PerItem() && arg.Writes() && len(arg.Dims) != 2 {
 			errs.Addf(arg.Pos, "an output of a matmul is a matrix, as in out [][M][N]T; for a vector, make an extent 1")
 		} else if isArray(arg) && len(arg.Dims) > 2 {
 			errs.Addf(arg.Pos, "an array in a matmul has one or two extents; many matrices are [][M][K]T")
@@ -27,12 +27,42 @@ func checkMatmul(k *spec.Kernel, errs *diag.List) {
 
 // A product is a matmul's extents, and the part that each array plays in it.
 type product struct {
-	M, N, K *formula.Formula
-	// These are slots: the matrices of each operand, those that are as the output, and all arrays.
-	Left, Right, Own, Arrays []int
+	M, N, K     *formula.Formula
+	Left, Right operand
+	// These are slots: the matrices that are as the output, and all arrays.
+	Own, Arrays []int
 	// Stacked says that all items have one right operand, so that their rows can form one tall matrix.
 	Stacked bool
+	// Where one operand has few rows or columns, it is held while the other streams past.
+	Streamed, Held operand
 }
+
+// An operand is one side of dot. Its outer extent is the one that the output has too.
+type operand struct {
+	Name, Outer string // "left" and "ROWS", or "right" and "COLS"
+	Stage       *ir.Func
+	Slots       []int // of its matrices
+	AlongInner  bool  // whether neighbours in memory differ in the inner index
+}
+
+// At is the C expression for the place of an element in a matrix.
+func (o operand) At(outer, inner string) string {
+	if o.AlongInner {
+		return outer + " * INNER + " + inner
+	}
+	return inner + " * " + o.Outer + " + " + outer
+}
+
+// extents returns those of its matrices, given the outer and the inner one.
+func (o operand) extents(outer, inner *formula.Formula) []*formula.Formula {
+	if o.AlongInner {
+		return []*formula.Formula{outer, inner}
+	}
+	return []*formula.Formula{inner, outer}
+}
+
+// Operands are the matrices of both operands.
+func (pr product) Operands() []int { return slices.Concat(pr.Left.Slots, pr.Right.Slots) }
 
 // productOf returns false if it has reported that the extents disagree.
 func productOf(v *plan.Variant) (pr product, ok bool) {
@@ -48,22 +78,34 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 		v.Errorf(pos, format, values...)
 		ok = false
 	}
-	pr.Left, pr.Right = usedBy(v.Program.Left), usedBy(v.Program.Right)
-	for _, slot := range slices.Concat(pr.Left, pr.Right) {
+	pr.Left = operand{"left", "ROWS", v.Program.Left, usedBy(v.Program.Left), !v.Program.Transposed[0]}
+	pr.Right = operand{"right", "COLS", v.Program.Right, usedBy(v.Program.Right), v.Program.Transposed[1]}
+	for _, slot := range pr.Operands() {
 		if arg := args[slot]; arg.Writes() {
 			refuse(arg.Pos, "%s is an operand of dot, which other items read too, so it cannot be an output", arg.Name.Text)
 		} else if len(arg.Dims) != 2 {
 			refuse(arg.Pos, "%s is an operand of dot, so it has two extents; for a vector, make one of them 1", arg.Name.Text)
 		}
 	}
-	if len(pr.Left) == 0 || len(pr.Right) == 0 {
+	if len(pr.Left.Slots) == 0 || len(pr.Right.Slots) == 0 {
 		refuse(v.Kernel.Body.PosAt(0), "each operand of dot must use an element of a matrix")
 	}
 	if !ok {
 		return pr, false
 	}
-	output := slices.IndexFunc(args, spec.Arg.Writes)
-	pr.M, pr.N, pr.K = dim(output, 0), dim(output, 1), dim(pr.Left[0], 1)
+	pr.M, pr.K, pr.N = dim(pr.Left.Slots[0], 0), dim(pr.Left.Slots[0], 1), dim(pr.Right.Slots[0], 1)
+	if !pr.Left.AlongInner {
+		pr.M, pr.K = pr.K, pr.M
+	}
+	if pr.Right.AlongInner {
+		pr.N = dim(pr.Right.Slots[0], 0)
+	}
+	if output := slices.IndexFunc(args, func(arg spec.Arg) bool { return arg.PerItem() && arg.Writes() }); output >= 0 {
+		pr.M, pr.N = dim(output, 0), dim(output, 1)
+	}
+	if v.Kernel.Varies(pr.N) || v.Kernel.Varies(pr.K) {
+		refuse(args[pr.Right.Slots[0]].Pos, "only the rows of a product can be an argument; give its other extents a range under sizes, or use op: columns")
+	}
 	expect := func(slot int, part string, want ...*formula.Formula) {
 		got, wanted := "", ""
 		for axis, extent := range want {
@@ -73,11 +115,11 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 			refuse(args[slot].Pos, "%s is %s, but in this product %s is %s", args[slot].Name.Text, got, part, wanted)
 		}
 	}
-	for _, slot := range pr.Left {
-		expect(slot, "the left operand", pr.M, pr.K)
+	for _, slot := range pr.Left.Slots {
+		expect(slot, "the left operand", pr.Left.extents(pr.M, pr.K)...)
 	}
-	for _, slot := range pr.Right {
-		expect(slot, "the right operand", pr.K, pr.N)
+	for _, slot := range pr.Right.Slots {
+		expect(slot, "the right operand", pr.Right.extents(pr.N, pr.K)...)
 	}
 	for _, slot := range usedBy(v.Program.Item) {
 		if len(args[slot].Dims) == 1 {
@@ -87,11 +129,11 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 			pr.Own = append(pr.Own, slot)
 		}
 	}
-	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Left, pr.Right, usedBy(v.Program.Item)))))
-	pr.Stacked = true
+	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Operands(), usedBy(v.Program.Item)))))
+	pr.Stacked = pr.Left.AlongInner
 	for slot, arg := range args {
-		tall := slices.Contains(pr.Left, slot) || slices.Contains(pr.Own, slot)
-		if tall != arg.PerItem() || tall && slices.Contains(pr.Right, slot) {
+		tall := slices.Contains(pr.Left.Slots, slot) || slices.Contains(pr.Own, slot)
+		if tall != arg.PerItem() || tall && slices.Contains(pr.Right.Slots, slot) {
 			pr.Stacked = false
 		}
 	}
@@ -115,6 +157,10 @@ func productElement(v *plan.Variant, stage *ir.Func, arg spec.Arg) string {
 		return "batchTmp" + within
 	case len(arg.Dims) == 1:
 		return "nTmp"
+	case stage == v.Twin.Left && v.Twin.Transposed[0]:
+		line, lines, within = "kTmp", "innerTmp", "*rowsTmp+mTmp"
+	case stage == v.Twin.Right && v.Twin.Transposed[1]:
+		line, lines, within = "nTmp", "colsTmp", "*innerTmp+kTmp"
 	case stage == v.Twin.Left:
 		within = "*innerTmp+kTmp"
 	case stage == v.Twin.Right:
@@ -125,6 +171,3 @@ func productElement(v *plan.Variant, stage *ir.Func, arg spec.Arg) string {
 	}
 	return line + within
 }
-
-// Operands are the matrices of both operands.
-func (pr product) Operands() []int { return slices.Concat(pr.Left, pr.Right) }

@@ -1,6 +1,8 @@
 package op
 
 import (
+	"slices"
+
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/lower"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -19,6 +21,11 @@ var reduceOp = plan.Op{
 func stateBytes(level *ir.Level) int64 {
 	bytes, _ := level.State.Size().Constant()
 	return bytes
+}
+
+// inOrder reports whether the program has a fold that need not commute.
+func inOrder(program *ir.Program) bool {
+	return slices.ContainsFunc(program.Levels, func(level *ir.Level) bool { return !level.Commutative })
 }
 
 // blockFor leaves each thread the registers for a few copies of a level's state.
@@ -45,7 +52,6 @@ func planReduce(v *plan.Variant) {
 		p.Place = blocked
 	}
 	p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
-	p.Define("BATCH", "%d", min(32, floorPow2(256/stateBytes(level))))
 	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
 	const mostGroups = 1 << 18
 	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
@@ -53,7 +59,13 @@ func planReduce(v *plan.Variant) {
 	p.Let("count", "ceildiv($tileCount, $rounds)")
 	p.NeedScratch("$count * %d", stateBytes(level))
 	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)
-	p.AddPass("finish", "$BLOCK", "$count > 1", "count")
+	addFinish(p, "$count > 1")
+}
+
+// addFinish adds the pass that joins $count partial results, when a condition holds.
+func addFinish(p *plan.Plan, when string) {
+	p.Define("BATCH", "%d", min(32, floorPow2(256/stateBytes(p.Program.Levels[0]))))
+	p.AddPass("finish", "$BLOCK", when, "count")
 }
 
 // planRuns adds the pass in which each core of a CPU leaves one value for a run of items.

@@ -29,14 +29,19 @@ var rowsOp = plan.Op{
 func isByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
 
 func checkRows(k *spec.Kernel, errs *diag.List) {
-	forms{}.check(k, errs)
+	forms{varying: true}.check(k, errs)
+	checkWidths(k, errs)
+}
+
+// checkWidths is for the operations that see a matrix by element.
+func checkWidths(k *spec.Kernel, errs *diag.List) {
 	checkFlatShape(k, errs)
 	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, hasOwnArray) {
 		errs.Addf(k.Op.Pos, "nothing gives the width of a row; add an argument such as in [][N]T")
 	}
 	for _, slot := range slotsOf(k, isArray) {
 		if arg := k.Args[slot]; len(arg.Dims) > 1 {
-			errs.Addf(arg.Pos, "in op: rows an array has one extent, the width of a row; multiply the extents, or use lookup")
+			errs.Addf(arg.Pos, "in op: %s an array has one extent, the width of a row; multiply the extents, or use lookup", k.Op.Text)
 		}
 	}
 }
@@ -52,11 +57,19 @@ func rowWidth(v *plan.Variant) *formula.Formula {
 	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, hasOwnArray)])
 }
 
+func checkSameWidth(v *plan.Variant) {
+	for _, slot := range slotsOf(v.Kernel, isArray) {
+		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != rowWidth(v).String() {
+			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", rowWidth(v), v.Length(arg))
+		}
+	}
+}
+
 func rowElement(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 	switch {
 	case isByRow(arg):
 		return "coordTmp[0]"
-	case arg.Shared():
+	case !arg.PerItem():
 		return "columnTmp"
 	}
 	return "startTmp+columnTmp"
@@ -75,11 +88,7 @@ type rowPlanner struct {
 
 func planRows(v *plan.Variant) {
 	r := rowPlanner{Variant: v, width: rowWidth(v), fits: frameFits(v)}
-	for _, slot := range slotsOf(v.Kernel, isArray) {
-		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != r.width.String() {
-			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", r.width, v.Length(arg))
-		}
-	}
+	checkSameWidth(v)
 	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
 	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, isArray) / max(packOf(v, isArray), 4))
 	for _, level := range v.Program.Levels {
@@ -88,15 +97,24 @@ func planRows(v *plan.Variant) {
 	if p := r.add("rows runs", "$cpu"); p != nil {
 		p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
 		p.Define("BLOCK", "1")
-		p.Define("WAYS", "min(64, floorpow2($WIDTH / 8))")
-		p.Define("TILE", "floorpow2(%d / $WIDTH)", (1<<16)/v.Program.Cost())
+		if v.Kernel.Varies(r.width) {
+			p.Define("WAYS", "16")
+		} else {
+			p.Define("WAYS", "min(64, floorpow2($WIDTH / 8))")
+		}
+		p.Set("TILE", "floorpow2(%d / max(1, $WIDTH))", (1<<16)/v.Program.Cost())
 		for _, slot := range slotsOf(v.Kernel, spec.Arg.Shared) {
 			p.Elements[slot] = "@_buf[column]"
 		}
 		p.AddPass("runs", "$BLOCK", "ceildiv($items, $TILE)", "items")
 	}
-	r.planStaged()
-	r.planHeld()
+	if v.Kernel.Varies(r.width) {
+		r.planVarying(256, max(1, r.held/2))
+		r.planVarying(1024, r.held)
+	} else {
+		r.planStaged()
+		r.planHeld()
+	}
 	r.planWide()
 }
 
@@ -116,21 +134,21 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 		p.Elements[slot] = "@_pack.at[j]"
 	}
 	p.Data, p.Place = layout, "(u * TEAM + lane) * PACK"
-	if slices.ContainsFunc(r.Program.Levels, func(level *ir.Level) bool { return !level.Commutative }) {
+	if inOrder(r.Program) {
 		p.Place = "(lane * UNROLL + u) * PACK"
 	}
-	p.Define("WIDTH", "%s", r.width)
+	p.Set("WIDTH", "%s", r.width)
 	return p
 }
-
-func (r rowPlanner) pack() int64 { return min(packOf(r.Variant, isArray), r.held) }
 
 // mostThreads leaves each thread of an OpenCL group room to pass its values on.
 func (r rowPlanner) mostThreads() string {
 	return fmt.Sprintf("min($maxBlock, floorpow2($maxShared / %d * where($cuda, 32, 1)))", r.states)
 }
 
-func (r rowPlanner) definePack(p *plan.Plan) { p.Define("PACK", "min(%d, $WIDTH & -$WIDTH)", r.pack()) }
+func (r rowPlanner) definePack(p *plan.Plan) {
+	p.Define("PACK", "%s", packDividing(r.Variant, min(packOf(r.Variant, isArray), r.held), r.width))
+}
 
 // planStaged serves rows that threads could not read straight in whole packs.
 func (r rowPlanner) planStaged() {
@@ -171,6 +189,22 @@ func (r rowPlanner) planHeld() {
 	p.Require("$UNROLL * $PACK <= %d", 2*r.held)
 }
 
+// planVarying serves all widths up to block * each with one compile, as the team's size is an argument.
+func (r rowPlanner) planVarying(block, each int64) {
+	p := r.add("rows held", "%s > 0", r.width)
+	if p == nil {
+		return
+	}
+	p.Summary = "A team of threads, sized at each launch, keeps a row in registers, so that it is read and written once."
+	r.definePack(p)
+	p.Define("UNROLL", "%d", each)
+	p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%d", block), r.mostThreads())
+	p.Set("TEAM", "ceilpow2(ceildiv($WIDTH, $UNROLL))")
+	p.Set("TILE", "$BLOCK / $TEAM")
+	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
+	p.Require("%s <= $BLOCK * $UNROLL", r.width)
+}
+
 func (r rowPlanner) planWide() {
 	define := func(p *plan.Plan, block string) {
 		r.definePack(p)
@@ -179,7 +213,7 @@ func (r rowPlanner) planWide() {
 		p.Define("UNROLL", "max(1, %d / $PACK)", r.held/2)
 		p.Define("STRIDE", "$TEAM * $UNROLL * $PACK")
 	}
-	if p := r.add("rows split", "$items < $units"); p != nil {
+	if p := r.add("rows split", "$items < $units && %s > 0", r.width); p != nil {
 		p.Summary = "Few wide rows: each is cut into parts, with a pass for each combined value that the next depends on."
 		define(p, "512")
 		p.Define("STATES", "%d", r.states)

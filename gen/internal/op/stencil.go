@@ -9,12 +9,14 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/lower"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 var stencilOp = plan.Op{
 	Name:      "stencil",
+	Flow:      lower.Stencilling,
 	Knobs:     []plan.Knob{blockKnob, unrollKnob},
 	Twin:      "stencil twin",
 	TwinData:  func(v *plan.Variant) any { return gridOf(v) },
@@ -26,14 +28,14 @@ var stencilOp = plan.Op{
 func isWindow(arg spec.Arg) bool { return arg.Mode == spec.Window }
 
 func checkStencil(k *spec.Kernel, errs *diag.List) {
-	forms{window: true}.check(k, errs)
+	forms{window: true, result: true}.check(k, errs)
 	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isWindow) {
 		errs.Addf(k.Op.Pos, "a stencil needs an argument such as window [3][3]T; without one, use op: map")
 	}
 	for _, slot := range slotsOf(k, isWindow) {
 		if arg := k.Args[slot]; k.Shape == nil && len(arg.Dims) > 1 {
 			errs.Addf(arg.Pos, "a window of %d extents needs a shape of as many", len(arg.Dims))
-		} else if len(arg.Dims) != max(1, len(k.Shape)) {
+		} else if len(arg.Dims) < len(k.Shape) {
 			errs.Addf(arg.Pos, "the shape is %d-D and the window %d-D; they must agree, and an extent may be 1", len(k.Shape), len(arg.Dims))
 		}
 	}
@@ -49,13 +51,15 @@ type grid struct {
 type window struct {
 	Slot    int
 	Extents []*formula.Formula // planes, rows and columns
+	Pixel   *formula.Formula   // the elements of one item
 }
 
 func gridOf(v *plan.Variant) grid {
 	g := grid{Rank: max(1, len(v.Kernel.Shape)), Boundary: cmp.Or(v.Kernel.Boundary.Text, "clamp")}
 	for _, slot := range slotsOf(v.Kernel, isWindow) {
-		w := window{slot, slices.Repeat([]*formula.Formula{ir.Formula("1")}, 3)}
-		for axis, dim := range v.Kernel.Args[slot].Dims {
+		arg := v.Kernel.Args[slot]
+		w := window{slot, slices.Repeat([]*formula.Formula{ir.Formula("1")}, 3), plan.Product(v.Kernel.OwnDims(arg)).Fold(v.Sizes)}
+		for axis, dim := range arg.Dims[:g.Rank] {
 			w.Extents[3-g.Rank+axis] = dim.Fold(v.Sizes)
 		}
 		if plan.Uses(v.Program, ir.Argument, slot) {
@@ -105,12 +109,12 @@ func letGrid(p *plan.Plan, rank int) {
 }
 
 func planStencil(v *plan.Variant) {
+	fits, g := frameFits(v), gridOf(v)
 	for _, slot := range slotsOf(v.Kernel, isWindow) {
-		for _, dim := range v.Kernel.Args[slot].Dims {
+		for _, dim := range v.Kernel.Args[slot].Dims[:g.Rank] {
 			refuseEven(v, v.Kernel.Args[slot], dim.Fold(v.Sizes))
 		}
 	}
-	fits, g := frameFits(v), gridOf(v)
 	add := func(template, when string) *plan.Plan {
 		p := v.AddPlan(template, v.Program, "%s", both(when, fits))
 		if p != nil {
@@ -124,23 +128,51 @@ func planStencil(v *plan.Variant) {
 	}
 	// A smaller tile is for when the halos of the usual one do not fit.
 	for _, run := range []int64{16, 4} {
+		if inOrder(v.Program) {
+			break // tiles do not follow the order of the items
+		}
 		if p := add("stencil tiles", "!$cpu"); p != nil {
 			planHalos(v, p, g, run)
 		}
 	}
 	if p := add("stencil lines", "1"); p != nil {
-		p.Summary = "A group takes a stretch of one row. Windows lie in the grid itself, but those over an edge are gathered in scratch memory."
-		var frames []*formula.Formula
-		for _, w := range g.Windows {
-			frames = append(frames, ir.Formula("ceildiv(%s, 8) * 8", v.Bytes(v.Kernel.Args[w.Slot])))
-		}
-		p.Define("FRAME", "max(8, %s)", plan.Sum(frames))
-		p.Define("BLOCK", "where($cpu, 1, min(64, $maxBlock, floorpow2($scratchLimit / $FRAME)))")
-		p.Define("TILE", "where($cpu, 4096, $BLOCK)")
-		p.Let("count", "$planes * $rows * ceildiv($cols, $TILE)")
-		p.Let("groups", "min($count, $units * 32, max(1, $scratchLimit / ($FRAME * $BLOCK)))")
-		p.NeedScratch("$groups * $BLOCK * $FRAME")
-		p.AddPass("lines", "$BLOCK", "$groups", "planes", "rows", "cols", "count")
+		planLines(v, p, g)
+	}
+}
+
+// partialBytes is what each group leaves for the pass that finishes a reduction.
+func partialBytes(program *ir.Program) int64 {
+	if program.Levels == nil {
+		return 0
+	}
+	return (stateBytes(program.Levels[0]) + 7) / 8 * 8
+}
+
+func planLines(v *plan.Variant, p *plan.Plan, g grid) {
+	p.Summary = "A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch memory."
+	var frames []*formula.Formula
+	for _, w := range g.Windows {
+		frames = append(frames, ir.Formula("ceildiv(%s, 8) * 8", v.Bytes(v.Kernel.Args[w.Slot])))
+	}
+	partial, stretch, block := partialBytes(v.Program), 4096, 64
+	if partial > 0 {
+		stretch = 128 // which keeps sums short
+	}
+	if inOrder(v.Program) {
+		block = 1
+	}
+	p.Define("FRAME", "max(8, %s)", plan.Sum(frames))
+	p.Define("PARTIAL", "%d", partial)
+	p.Define("BLOCK", "where($cpu, 1, min(%d, $maxBlock, floorpow2($scratchLimit / $FRAME)))", block)
+	p.Define("TILE", "where($BLOCK > 1, $BLOCK, %d)", stretch)
+	p.Let("stretches", "$planes * $rows * ceildiv($cols, $TILE)")
+	p.Let("most", "min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / ($FRAME * $BLOCK + $PARTIAL)))")
+	p.Let("each", "max(1, ceildiv($stretches, $most))")
+	p.Let("count", "ceildiv($stretches, $each)")
+	p.NeedScratch("$count * ($BLOCK * $FRAME + $PARTIAL)")
+	p.AddPass("lines", "$BLOCK", "$count", "planes", "rows", "cols", "stretches", "each", "count")
+	if partial > 0 {
+		addFinish(p, "1")
 	}
 }
 
@@ -149,14 +181,18 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		"so that their windows share registers."
 	widest := int64(0)
 	for _, w := range g.Windows {
-		widest += v.Stored(v.Kernel.Args[w.Slot]).Bytes
+		pixel, known := w.Pixel.Constant()
+		if !known {
+			pixel = 4
+		}
+		widest += v.Stored(v.Kernel.Args[w.Slot]).Bytes * pixel
 	}
 	block, depth := 256, run
 	if g.Rank == 3 && run > 4 {
 		block, depth = 512, run/2 // a squatter tile has less halo
 	}
 	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "%d", block))
-	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Item)))
+	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Work())))
 	for i, extent := range [][3]string{
 		{"$BLOCK * $UNROLL", "1", "1"},
 		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "128")), "$BLOCK / $WIDTH * $UNROLL", "1"},
@@ -169,13 +205,19 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		bytes := v.Stored(v.Kernel.Args[w.Slot]).Bytes
 		// The halo on the left is whole packs, so that rows start at aligned addresses.
 		p.Define(fmt.Sprint("LEFT_", w.Slot), "ceildiv((%s) / 2, %d) * %[2]d", w.Extents[2], 16/bytes)
-		p.Define(fmt.Sprint("PITCH_", w.Slot), "$WIDTH + 2 * $LEFT_%d", w.Slot)
+		p.Define(fmt.Sprint("PITCH_", w.Slot), "($WIDTH + 2 * $LEFT_%d) * (%s)", w.Slot, w.Pixel)
 		p.Define(fmt.Sprint("ROWS_", w.Slot), "$HEIGHT + (%s) / 2 * 2", w.Extents[1])
 		p.Define(fmt.Sprint("PLANES_", w.Slot), "$DEPTH + (%s) / 2 * 2", w.Extents[0])
 		sizes = append(sizes, ir.Formula("$PITCH_%d * $ROWS_%[1]d * $PLANES_%[1]d * %d", w.Slot, bytes))
 		p.Spaces[w.Slot] = cprint.Shared
 	}
-	p.AddPass("tiles", "$BLOCK", "ceildiv($planes, $DEPTH) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", "planes", "rows", "cols")
+	p.Let("count", "ceildiv($planes, $DEPTH) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)")
+	p.AddPass("tiles", "$BLOCK", "$count", "planes", "rows", "cols")
+	if partial := partialBytes(v.Program); partial > 0 {
+		sizes = append(sizes, ir.Formula("$BLOCK * %d", stateBytes(v.Program.Levels[0])))
+		p.NeedScratch("$count * %d", partial)
+		addFinish(p, "1")
+	}
 	p.Require("%s", withinShared(p, plan.Sum(sizes)))
 	p.Require("$BLOCK >= 16")
 }

@@ -26,6 +26,7 @@ type Op struct {
 	ByElement bool // see check.Binding
 	Axes      int  // how many coord() knows; 0 for as many as the shape has
 	Knobs     []Knob
+	Tallies   bool   // whether the twin gets its accum arguments from launch.Bins
 	Twin      string // the twin's template
 	// TwinData, if set, gives that template what it needs of the operation.
 	TwinData func(v *Variant) any
@@ -198,13 +199,13 @@ func (k *Kernel) Stores(program *ir.Program, stage *ir.Func, arg spec.Arg) bool 
 	if k.Op.Flow.IsSharedOutput(arg) {
 		return stage == program.Result
 	}
-	return stage == program.Item || program.Item == nil && stage != program.Result
+	return stage == program.Work()
 }
 
 // TwinIndex is where a twin's loop finds an argument's element, or the number of its array.
 func (op *Op) TwinIndex(v *Variant, stage *ir.Func, arg spec.Arg) string {
 	switch {
-	case arg.Result():
+	case arg.Result() && arg.Dims == nil:
 		return "0"
 	case op.Element != nil:
 		return op.Element(v, stage, arg)
@@ -214,7 +215,7 @@ func (op *Op) TwinIndex(v *Variant, stage *ir.Func, arg spec.Arg) string {
 
 func (k *Kernel) param(arg spec.Arg, fixed map[string]int64) launch.Param {
 	param := launch.Param{Name: arg.Name.Text, Scattered: k.IsScattered(arg)}
-	if length := Product(arg.Dims).Fold(fixed).String(); length != "1" && arg.Mode != spec.Window {
+	if length := Product(k.OwnDims(arg)).Fold(fixed).String(); length != "1" {
 		param.Length = length
 	}
 	switch {

@@ -32,6 +32,7 @@ type Plan struct {
 
 	variant  *Variant
 	values   []Named
+	passed   []string // the values that Set has made
 	scratch  *formula.Formula
 	pageTile *formula.Formula
 	known    map[string]int64
@@ -171,6 +172,18 @@ func (p *Plan) Let(name, format string, args ...any) {
 	}
 }
 
+// Set is Define for a value that is known when the kernel is compiled. Any other
+// is passed at each launch, to all passes that are added later, under the same name.
+func (p *Plan) Set(name, format string, args ...any) {
+	value := p.Formula(format, args...)
+	if !p.variant.Kernel.Varies(value) && !slices.ContainsFunc(p.passed, func(name string) bool { return slices.Contains(value.Names(), "$"+name) }) {
+		p.Define(name, "%s", value)
+		return
+	}
+	p.Let(name, "%s", value)
+	p.passed = append(p.passed, name)
+}
+
 // NeedScratch gives the passes so many bytes of device memory.
 func (p *Plan) NeedScratch(format string, args ...any) { p.scratch = p.Formula(format, args...) }
 
@@ -187,7 +200,7 @@ func (p *Plan) JoinsPages() bool { return p.pageTile != nil }
 func (p *Plan) AddPass(name, block, groups string, args ...string) {
 	pass := Pass{Name: name, Block: p.Formula("%s", block), Groups: p.Formula("%s", groups)}
 	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
-	for _, arg := range args {
+	for _, arg := range slices.Concat(args, p.passed) {
 		pass.Args = append(pass.Args, Named{arg, p.Formula("$%s", arg)})
 	}
 	p.Passes = append(p.Passes, pass)

@@ -42,9 +42,12 @@ func newKernelView(v *plan.Variant, p *plan.Plan, d *dialect.Dialect, printer *c
 	k := &kernelView{Plan: p, v: v, d: d, printer: printer}
 	k.names = scope.New(func(wish string) string { return strings.TrimRight(cprint.Legal(wish+"_"), "_") })
 	for slot, arg := range v.Kernel.Args {
+		k.names.Declare(slot, arg.Name.Text)
+	}
+	for slot, arg := range v.Kernel.Args {
 		stored := v.Stored(arg)
 		view := &argView{
-			Name: k.names.Declare(slot, arg.Name.Text), Slot: slot, arg: arg, stored: stored,
+			Name: k.names.Of(slot), Slot: slot, arg: arg, stored: stored,
 			Stored: cprint.Stored(stored), Suffix: cprint.Suffix(stored), Length: k.constant(v.Length(arg).String()),
 		}
 		view.Pointer = d.Global + view.Stored + " *"
@@ -56,9 +59,19 @@ func newKernelView(v *plan.Variant, p *plan.Plan, d *dialect.Dialect, printer *c
 	return k
 }
 
-// constant prints a formula over the sizes as one operand.
+// constant prints a formula over the sizes and arguments as one operand.
 func (k *kernelView) constant(formula string) string {
-	text := k.printer.Formula(ir.Formula("%s", formula))
+	f := ir.Formula("%s", formula)
+	text := f.Format(func(name string) string {
+		switch {
+		case !slices.Contains(f.Names(), name):
+			return "KG_" + strings.ToUpper(name)
+		case k.v.Kernel.Size(name) != nil:
+			return cprint.SizeMacro(name)
+		}
+		slot := slices.IndexFunc(k.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Name.Text == name })
+		return "(i64)" + k.names.Of(slot) + "_arg"
+	})
 	if strings.Contains(text, " ") {
 		return "(" + text + ")"
 	}

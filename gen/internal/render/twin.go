@@ -25,7 +25,8 @@ type variable struct{ Name, Value string }
 // position is an argument's place among those of Launch.
 func (t *twinView) position(slot int) int { return len(t.v.Kernel.OpenSizes()) + slot }
 
-// OpenSizes are the variables that hold the sizes which this variant leaves open.
+// OpenSizes are the variables that hold the sizes which this variant
+// leaves open, and the arguments that are extents.
 func (t *twinView) OpenSizes() []variable {
 	var variables []variable
 	for i, size := range t.v.Kernel.OpenSizes() {
@@ -33,8 +34,21 @@ func (t *twinView) OpenSizes() []variable {
 			variables = append(variables, variable{goprint.SizeVariable(size.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", i)})
 		}
 	}
+	for slot, arg := range t.v.Kernel.Args {
+		if slices.ContainsFunc(t.v.Kernel.Args, func(other spec.Arg) bool { return slices.Contains(t.v.Length(other).Names(), arg.Name.Text) }) {
+			variables = append(variables, variable{goprint.SizeVariable(arg.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", t.position(slot))})
+		}
+	}
 	return variables
 }
+
+// Serial reports whether workers could write the same place at once.
+func (t *twinView) Serial() bool {
+	return slices.ContainsFunc(t.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() && !t.hasBins(arg) })
+}
+
+// hasBins reports whether the template gives each worker its own copy of an argument.
+func (t *twinView) hasBins(arg spec.Arg) bool { return arg.Mode == spec.Accum && t.v.Parent.Op.Tallies }
 
 // ScratchBytes is what a worker's large arrays take, or empty if it has none.
 func (t *twinView) ScratchBytes() string {
@@ -126,7 +140,7 @@ func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if arg.Mode == spec.Scalar {
 		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", goprint.Scalar(param.Of), t.position(param.Slot))}
 	}
-	if arg.Mode == spec.Accum || arg.Mode == spec.Window || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
+	if t.hasBins(arg) || arg.Mode == spec.Window || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
 		return variable{}
 	}
 	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", goprint.Scalar(t.v.Stored(arg)), t.position(param.Slot))

@@ -13,16 +13,17 @@ type Mode string
 
 // The modes.
 const (
-	Scalar Mode = ""
-	In     Mode = "in"
-	Out    Mode = "out"
-	InOut  Mode = "inout"
-	Lookup Mode = "lookup"
-	Window Mode = "window"
-	Accum  Mode = "accum"
+	Scalar  Mode = ""
+	In      Mode = "in"
+	Out     Mode = "out"
+	InOut   Mode = "inout"
+	Lookup  Mode = "lookup"
+	Window  Mode = "window"
+	Accum   Mode = "accum"
+	Scatter Mode = "scatter"
 )
 
-var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum)}
+var modes = []string{string(In), string(Out), string(InOut), string(Lookup), string(Window), string(Accum), string(Scatter)}
 
 // An Arg is one argument, with its form taken apart.
 type Arg struct {
@@ -40,7 +41,10 @@ type Arg struct {
 func (a Arg) Reads() bool { return a.Mode != Out }
 
 // Writes reports whether the buffer may change.
-func (a Arg) Writes() bool { return a.Mode == Out || a.Mode == InOut || a.Mode == Accum }
+func (a Arg) Writes() bool { return a.Mode == Out || a.Mode == InOut || a.Contended() }
+
+// Contended reports whether items may write the same places.
+func (a Arg) Contended() bool { return a.Mode == Accum || a.Mode == Scatter }
 
 // PerItem reports whether the form is in, out or inout with a leading [].
 func (a Arg) PerItem() bool { return a.Slice && (a.Mode == In || a.Mode == Out || a.Mode == InOut) }
@@ -48,8 +52,8 @@ func (a Arg) PerItem() bool { return a.Slice && (a.Mode == In || a.Mode == Out |
 // Shared reports whether the argument is one read-only array.
 func (a Arg) Shared() bool { return a.Mode == In && !a.Slice }
 
-// Result reports whether the form is out T.
-func (a Arg) Result() bool { return a.Mode == Out && !a.Slice && a.Dims == nil }
+// Result reports whether the form is out T or out [N]T.
+func (a Arg) Result() bool { return a.Mode == Out && !a.Slice }
 
 var (
 	formPattern    = regexp.MustCompile(`^(?:(\w+)\b\s*)??(batch\b\s*)?((?:\[[^\[\]]*\]\s*)*)(\w+)$`)
@@ -116,7 +120,7 @@ func (a Arg) problem() string {
 		return "lookup takes a whole buffer, as in lookup []T; for a fixed length use in [N]T"
 	case a.Mode == Window && a.Slice:
 		return "a window has fixed extents, as in window [3][3]T"
-	case (a.Mode == Out || a.Mode == InOut) && !a.Slice && !plain:
+	case a.Mode == InOut && !a.Slice && !plain:
 		return "all items would write this one array; give each its own with a leading []"
 	}
 	return ""

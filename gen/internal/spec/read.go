@@ -268,14 +268,15 @@ func (r *reader) checkNames(k *Kernel) {
 		if arg.Elem == "T" && k.Types == nil {
 			r.errs.Addf(arg.Pos, "T is not bound; give the kernel a type, such as type: float32")
 		}
-		for _, dim := range arg.Dims {
-			r.checkUses(dim, sizes, "a size")
-		}
 		if arg.Mode == Scalar && strings.Contains(arg.Elem, "int") {
 			integers = append(integers, arg.Name.Text)
 		}
 	}
-	for _, extent := range k.Shape {
+	extents := slices.Clone(k.Shape)
+	for _, arg := range k.Args {
+		extents = append(extents, arg.Dims...)
+	}
+	for _, extent := range extents {
 		r.checkUses(extent, integers, "a size or an integer argument")
 	}
 }

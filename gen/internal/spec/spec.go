@@ -107,3 +107,17 @@ func (k *Kernel) OpenSizes() []Size {
 func (k *Kernel) HasBatch() bool {
 	return slices.ContainsFunc(k.Args, func(a Arg) bool { return a.Batch })
 }
+
+// Varies reports whether an extent names an argument, and so is known only at a launch.
+func (k *Kernel) Varies(extent *formula.Formula) bool {
+	return slices.ContainsFunc(k.Args, func(arg Arg) bool { return slices.Contains(extent.Names(), arg.Name.Text) })
+}
+
+// OwnDims are the extents that an argument's buffer has for each item or entry.
+// The first of a window's count its neighbours instead.
+func (k *Kernel) OwnDims(arg Arg) []Expr {
+	if arg.Mode == Window {
+		return arg.Dims[min(len(arg.Dims), max(1, len(k.Shape))):]
+	}
+	return arg.Dims
+}
