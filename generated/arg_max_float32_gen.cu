@@ -112,7 +112,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_max_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ ranked_type slots0[BLOCK / 32];
+    __shared__ ranked_type slots0[(BLOCK + 31) / 32];
     ranked_type *partials = (ranked_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
     ranked_type combined0 = identity0_fn();
@@ -182,7 +182,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_max_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ ranked_type slots0[BLOCK / 32];
+    __shared__ ranked_type slots0[(BLOCK + 31) / 32];
     ranked_type *partials = (ranked_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
     ranked_type combined0 = identity0_fn();

@@ -287,31 +287,31 @@ var kgSortRows_float32_any_twin__cl string
 
 // kgSortRows_float32_any_twin is sort_rows for T = float32, any N on the Go device.
 func kgSortRows_float32_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	if !call.Reserve(NArg * 4 * 2) {
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	if !call.Reserve(NSizeTmp * 4 * 2) {
 		return
 	}
 	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 1)[lo*(NArg) : hi*(NArg)]
-		yBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
-		y0Tmp := make([]float32, NArg)
-		sorted1Tmp := make([]float32, NArg)
+		xBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		yBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		y0Tmp := make([]float32, NSizeTmp)
+		sorted1Tmp := make([]float32, NSizeTmp)
 		for item := range hi - lo {
 			_ = item
-			x := xBuf[item*(NArg):][:NArg]
-			y_row := yBuf[item*(NArg):][:NArg]
-			for i := int(0); i < NArg; i++ {
+			x := xBuf[item*(NSizeTmp):][:NSizeTmp]
+			y_row := yBuf[item*(NSizeTmp):][:NSizeTmp]
+			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NArg; i++ { // arrays.yaml:13
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:13
 				sorted1Tmp[i] = x[i]
 			}
 			builtin.Sort(sorted1Tmp[:])
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = sorted1Tmp[i]
 			}
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				y_row[i] = y0Tmp[i]
 			}
 
@@ -360,31 +360,31 @@ var kgSortRows_int32_any_twin__cl string
 
 // kgSortRows_int32_any_twin is sort_rows for T = int32, any N on the Go device.
 func kgSortRows_int32_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	if !call.Reserve(NArg * 4 * 2) {
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	if !call.Reserve(NSizeTmp * 4 * 2) {
 		return
 	}
 	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[int32](call, 1)[lo*(NArg) : hi*(NArg)]
-		yBuf := launch.SliceOf[int32](call, 2)[lo*(NArg) : hi*(NArg)]
-		y0Tmp := make([]int32, NArg)
-		sorted1Tmp := make([]int32, NArg)
+		xBuf := launch.SliceOf[int32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		yBuf := launch.SliceOf[int32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		y0Tmp := make([]int32, NSizeTmp)
+		sorted1Tmp := make([]int32, NSizeTmp)
 		for item := range hi - lo {
 			_ = item
-			x := xBuf[item*(NArg):][:NArg]
-			y_row := yBuf[item*(NArg):][:NArg]
-			for i := int(0); i < NArg; i++ {
+			x := xBuf[item*(NSizeTmp):][:NSizeTmp]
+			y_row := yBuf[item*(NSizeTmp):][:NSizeTmp]
+			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = 0
 			}
-			for i := int(0); i < NArg; i++ { // arrays.yaml:13
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:13
 				sorted1Tmp[i] = x[i]
 			}
 			builtin.Sort(sorted1Tmp[:])
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = sorted1Tmp[i]
 			}
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				y_row[i] = y0Tmp[i]
 			}
 
@@ -665,96 +665,96 @@ var kgSolve_float32_any_twin__cl string
 
 // kgSolve_float32_any_twin is solve for T = float32, any N on the Go device.
 func kgSolve_float32_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	if !call.Reserve(NArg*4*3 + NArg*NArg*4) {
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	if !call.Reserve(NSizeTmp*4*3 + NSizeTmp*NSizeTmp*4) {
 		return
 	}
 	call.Parallel(call.Items(), 1140832, func(lo, hi int) (fault launch.Fault) {
-		aBuf := launch.SliceOf[float32](call, 1)[lo*(NArg*NArg) : hi*(NArg*NArg)]
-		bBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
-		xBuf := launch.SliceOf[float32](call, 3)[lo*(NArg) : hi*(NArg)]
-		x0Tmp := make([]float32, NArg)
-		m1Tmp := make([]float32, NArg*NArg)
-		r2Tmp := make([]float32, NArg)
-		old3Tmp := make([]float32, NArg)
+		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp*NSizeTmp) : hi*(NSizeTmp*NSizeTmp)]
+		bBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		x0Tmp := make([]float32, NSizeTmp)
+		m1Tmp := make([]float32, NSizeTmp*NSizeTmp)
+		r2Tmp := make([]float32, NSizeTmp)
+		old3Tmp := make([]float32, NSizeTmp)
 		for item := range hi - lo {
 			_ = item
-			a := aBuf[item*(NArg*NArg):][:NArg*NArg]
-			b := bBuf[item*(NArg):][:NArg]
-			x_row := xBuf[item*(NArg):][:NArg]
-			for i := int(0); i < NArg; i++ {
+			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
+			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
+			x_row := xBuf[item*(NSizeTmp):][:NSizeTmp]
+			for i := int(0); i < NSizeTmp; i++ {
 				x0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NArg; i++ { // arrays.yaml:26
-				for i_2 := int(0); i_2 < NArg; i_2++ {
-					m1Tmp[i*NArg+i_2] = a[i*NArg+i_2]
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:26
+				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
+					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
 				}
 			}
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				r2Tmp[i] = b[i]
 			}
-			for k := int(0); k < NArg; k++ { // arrays.yaml:27
-				for i := k + 1; i < NArg; i++ { // arrays.yaml:28
-					if builtin.Abs(m1Tmp[i*NArg+k]) > builtin.Abs(m1Tmp[k*NArg+k]) { // arrays.yaml:29
-						for i_2 := int(0); i_2 < NArg; i_2++ { // arrays.yaml:30
-							old3Tmp[i_2] = m1Tmp[i*NArg+i_2]
+			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:27
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:28
+					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:29
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:30
+							old3Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
 						}
-						for i_2 := int(0); i_2 < NArg; i_2++ {
-							m1Tmp[i*NArg+i_2] = m1Tmp[k*NArg+i_2]
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
+							m1Tmp[i*NSizeTmp+i_2] = m1Tmp[k*NSizeTmp+i_2]
 						}
-						for i_2 := int(0); i_2 < NArg; i_2++ {
-							m1Tmp[k*NArg+i_2] = old3Tmp[i_2]
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
+							m1Tmp[k*NSizeTmp+i_2] = old3Tmp[i_2]
 						}
 						old := r2Tmp[i] // arrays.yaml:31
 						r2Tmp[i] = r2Tmp[k]
 						r2Tmp[k] = old
 					}
 				}
-				for i := k + 1; i < NArg; i++ { // arrays.yaml:34
-					f := m1Tmp[i*NArg+k] / m1Tmp[k*NArg+k] // arrays.yaml:35
-					for j := k; j < NArg; j++ {            // arrays.yaml:36
-						m1Tmp[i*NArg+j] = m1Tmp[i*NArg+j] - f*m1Tmp[k*NArg+j] // arrays.yaml:37
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:34
+					f := m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:35
+					for j := k; j < NSizeTmp; j++ {                // arrays.yaml:36
+						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] - f*m1Tmp[k*NSizeTmp+j] // arrays.yaml:37
 					}
 					r2Tmp[i] = r2Tmp[i] - f*r2Tmp[k] // arrays.yaml:39
 				}
 			}
-			for i := NArg - 1; i >= 0; i-- { // arrays.yaml:42
-				if uint64(i) >= uint64(NArg) { // arrays.yaml:43
+			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:42
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:43
 					fault = launch.BadIndex.At(43)
 					return
 				}
 				s := r2Tmp[i]
-				for j := i + 1; j < NArg; j++ { // arrays.yaml:44
-					if uint64(i) >= uint64(NArg) { // arrays.yaml:45
+				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:44
+					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:45
 						fault = launch.BadIndex.At(45)
 						return
 					}
-					if uint64(j) >= uint64(NArg) {
+					if uint64(j) >= uint64(NSizeTmp) {
 						fault = launch.BadIndex.At(45)
 						return
 					}
-					if uint64(j) >= uint64(NArg) {
+					if uint64(j) >= uint64(NSizeTmp) {
 						fault = launch.BadIndex.At(45)
 						return
 					}
-					s -= m1Tmp[i*NArg+j] * x0Tmp[j]
+					s -= m1Tmp[i*NSizeTmp+j] * x0Tmp[j]
 				}
-				if uint64(i) >= uint64(NArg) { // arrays.yaml:47
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:47
 					fault = launch.BadIndex.At(47)
 					return
 				}
-				if uint64(i) >= uint64(NArg) {
+				if uint64(i) >= uint64(NSizeTmp) {
 					fault = launch.BadIndex.At(47)
 					return
 				}
-				if uint64(i) >= uint64(NArg) {
+				if uint64(i) >= uint64(NSizeTmp) {
 					fault = launch.BadIndex.At(47)
 					return
 				}
-				x0Tmp[i] = s / m1Tmp[i*NArg+i]
+				x0Tmp[i] = s / m1Tmp[i*NSizeTmp+i]
 			}
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				x_row[i] = x0Tmp[i]
 			}
 
@@ -836,96 +836,96 @@ var kgSolve_float64_any_twin__cl string
 
 // kgSolve_float64_any_twin is solve for T = float64, any N on the Go device.
 func kgSolve_float64_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	if !call.Reserve(NArg*8*3 + NArg*NArg*8) {
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	if !call.Reserve(NSizeTmp*8*3 + NSizeTmp*NSizeTmp*8) {
 		return
 	}
 	call.Parallel(call.Items(), 1140832, func(lo, hi int) (fault launch.Fault) {
-		aBuf := launch.SliceOf[float64](call, 1)[lo*(NArg*NArg) : hi*(NArg*NArg)]
-		bBuf := launch.SliceOf[float64](call, 2)[lo*(NArg) : hi*(NArg)]
-		xBuf := launch.SliceOf[float64](call, 3)[lo*(NArg) : hi*(NArg)]
-		x0Tmp := make([]float64, NArg)
-		m1Tmp := make([]float64, NArg*NArg)
-		r2Tmp := make([]float64, NArg)
-		old3Tmp := make([]float64, NArg)
+		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSizeTmp*NSizeTmp) : hi*(NSizeTmp*NSizeTmp)]
+		bBuf := launch.SliceOf[float64](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		xBuf := launch.SliceOf[float64](call, 3)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		x0Tmp := make([]float64, NSizeTmp)
+		m1Tmp := make([]float64, NSizeTmp*NSizeTmp)
+		r2Tmp := make([]float64, NSizeTmp)
+		old3Tmp := make([]float64, NSizeTmp)
 		for item := range hi - lo {
 			_ = item
-			a := aBuf[item*(NArg*NArg):][:NArg*NArg]
-			b := bBuf[item*(NArg):][:NArg]
-			x_row := xBuf[item*(NArg):][:NArg]
-			for i := int(0); i < NArg; i++ {
+			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
+			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
+			x_row := xBuf[item*(NSizeTmp):][:NSizeTmp]
+			for i := int(0); i < NSizeTmp; i++ {
 				x0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NArg; i++ { // arrays.yaml:26
-				for i_2 := int(0); i_2 < NArg; i_2++ {
-					m1Tmp[i*NArg+i_2] = a[i*NArg+i_2]
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:26
+				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
+					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
 				}
 			}
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				r2Tmp[i] = b[i]
 			}
-			for k := int(0); k < NArg; k++ { // arrays.yaml:27
-				for i := k + 1; i < NArg; i++ { // arrays.yaml:28
-					if builtin.Abs(m1Tmp[i*NArg+k]) > builtin.Abs(m1Tmp[k*NArg+k]) { // arrays.yaml:29
-						for i_2 := int(0); i_2 < NArg; i_2++ { // arrays.yaml:30
-							old3Tmp[i_2] = m1Tmp[i*NArg+i_2]
+			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:27
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:28
+					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:29
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:30
+							old3Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
 						}
-						for i_2 := int(0); i_2 < NArg; i_2++ {
-							m1Tmp[i*NArg+i_2] = m1Tmp[k*NArg+i_2]
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
+							m1Tmp[i*NSizeTmp+i_2] = m1Tmp[k*NSizeTmp+i_2]
 						}
-						for i_2 := int(0); i_2 < NArg; i_2++ {
-							m1Tmp[k*NArg+i_2] = old3Tmp[i_2]
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
+							m1Tmp[k*NSizeTmp+i_2] = old3Tmp[i_2]
 						}
 						old := r2Tmp[i] // arrays.yaml:31
 						r2Tmp[i] = r2Tmp[k]
 						r2Tmp[k] = old
 					}
 				}
-				for i := k + 1; i < NArg; i++ { // arrays.yaml:34
-					f := m1Tmp[i*NArg+k] / m1Tmp[k*NArg+k] // arrays.yaml:35
-					for j := k; j < NArg; j++ {            // arrays.yaml:36
-						m1Tmp[i*NArg+j] = m1Tmp[i*NArg+j] - f*m1Tmp[k*NArg+j] // arrays.yaml:37
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:34
+					f := m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:35
+					for j := k; j < NSizeTmp; j++ {                // arrays.yaml:36
+						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] - f*m1Tmp[k*NSizeTmp+j] // arrays.yaml:37
 					}
 					r2Tmp[i] = r2Tmp[i] - f*r2Tmp[k] // arrays.yaml:39
 				}
 			}
-			for i := NArg - 1; i >= 0; i-- { // arrays.yaml:42
-				if uint64(i) >= uint64(NArg) { // arrays.yaml:43
+			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:42
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:43
 					fault = launch.BadIndex.At(43)
 					return
 				}
 				s := r2Tmp[i]
-				for j := i + 1; j < NArg; j++ { // arrays.yaml:44
-					if uint64(i) >= uint64(NArg) { // arrays.yaml:45
+				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:44
+					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:45
 						fault = launch.BadIndex.At(45)
 						return
 					}
-					if uint64(j) >= uint64(NArg) {
+					if uint64(j) >= uint64(NSizeTmp) {
 						fault = launch.BadIndex.At(45)
 						return
 					}
-					if uint64(j) >= uint64(NArg) {
+					if uint64(j) >= uint64(NSizeTmp) {
 						fault = launch.BadIndex.At(45)
 						return
 					}
-					s -= m1Tmp[i*NArg+j] * x0Tmp[j]
+					s -= m1Tmp[i*NSizeTmp+j] * x0Tmp[j]
 				}
-				if uint64(i) >= uint64(NArg) { // arrays.yaml:47
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:47
 					fault = launch.BadIndex.At(47)
 					return
 				}
-				if uint64(i) >= uint64(NArg) {
+				if uint64(i) >= uint64(NSizeTmp) {
 					fault = launch.BadIndex.At(47)
 					return
 				}
-				if uint64(i) >= uint64(NArg) {
+				if uint64(i) >= uint64(NSizeTmp) {
 					fault = launch.BadIndex.At(47)
 					return
 				}
-				x0Tmp[i] = s / m1Tmp[i*NArg+i]
+				x0Tmp[i] = s / m1Tmp[i*NSizeTmp+i]
 			}
-			for i := int(0); i < NArg; i++ {
+			for i := int(0); i < NSizeTmp; i++ {
 				x_row[i] = x0Tmp[i]
 			}
 

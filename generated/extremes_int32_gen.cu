@@ -118,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) extremes_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ state_type slots0[BLOCK / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
     state_type combined0 = identity0_fn();
@@ -187,7 +187,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) extremes_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ state_type slots0[BLOCK / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     state_type *partials = (state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
     state_type combined0 = identity0_fn();

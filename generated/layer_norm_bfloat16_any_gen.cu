@@ -221,8 +221,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     const int thread = threadIdx.x;
     __shared__ u16 x_tile[TILE * PITCH_1] __align__(16);
     u16 *y_tile = x_tile;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
@@ -382,8 +382,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         u16 *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)blockIdx.x * TILE;
@@ -542,8 +542,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -592,8 +592,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -645,8 +645,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -757,8 +757,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         const u16 *__restrict__ shift_buf,
         u16 *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;

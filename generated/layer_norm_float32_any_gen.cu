@@ -204,8 +204,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     const int thread = threadIdx.x;
     __shared__ float x_tile[TILE * PITCH_1] __align__(16);
     float *y_tile = x_tile;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
@@ -365,8 +365,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         float *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)blockIdx.x * TILE;
@@ -525,8 +525,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -575,8 +575,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -628,8 +628,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -740,8 +740,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         const float *__restrict__ shift_buf,
         float *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;

@@ -217,7 +217,7 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Few columns: a team of threads streams through one row of the left operand.
+// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -258,85 +258,89 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(
     __global float *partials = (__global float *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last row, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, line = KG_MIN(wanted, items * ROWS - 1), batch = line / ROWS, m = line % ROWS;
+    // A spare team repeats the last line, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, taken = KG_MIN(wanted, items * ROWS - 1);
+    const i64 batch = taken / ROWS, line = taken % ROWS;
     const int lane = (u32)thread % TEAM;
     __global const float *x_at = x_buf + batch * K;
     __global const float *w_at = w_buf;
     __global const float *bias_at = bias_buf;
     __global float *y_at = y_buf + batch * N;
-    float sums[COLS] = {0};
+    float sums[FEW] = {0};
     if (kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float))) {
         #pragma unroll 1
         for (i64 first = start + lane * PACK; first < end; first += TEAM * PACK * UNROLL) {
-            kg_pack_f32 x_left[UNROLL];
-            kg_pack_f32 w_right[UNROLL][COLS];
+            kg_pack_f32 x_streamed[UNROLL];
+            kg_pack_f32 w_held[UNROLL][FEW];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * PACK, INNER - PACK);
-                x_left[u] = kg_load_f32(x_at + m * INNER + k, true);
+                x_streamed[u] = kg_load_f32(x_at + line * INNER + k, true);
                 #pragma unroll
-                for (int n = 0; n < COLS; n++) w_right[u][n] = kg_load_f32(w_at + k * COLS + n * PACK, true);
+                for (i64 i = 0; i < FEW; i++) w_held[u][i] = kg_load_f32(w_at + k * FEW + i * PACK, true);
             }
             #pragma unroll
-            for (int i = 0; i < UNROLL * PACK * COLS; i++) {
-                const int u = i / (PACK * COLS), at = i % (PACK * COLS);
+            for (int i = 0; i < UNROLL * PACK * FEW; i++) {
+                const int u = i / (PACK * FEW), j = i / FEW % PACK, few = i % FEW;
+                const int at = j * FEW + few, pack = at / PACK, within = at % PACK;
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(x_left[u].at[at / COLS], &share);
+                    left_fn(x_streamed[u].at[j], &share);
                     a = share;
                 }
                 {
                     float share = 0;
-                    right_fn(w_right[u][at / PACK].at[at - at / PACK * PACK], &share);
+                    right_fn(w_held[u][pack].at[within], &share);
                     b = share;
                 }
-                if (first + u * TEAM * PACK < end) sums[at % COLS] = multiplyAdd_fn(sums[at % COLS], a, b);
+                if (first + u * TEAM * PACK < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
     } else {
         #pragma unroll 1
         for (i64 first = start + lane * PACK; first < end; first += TEAM * PACK * UNROLL) {
-            kg_pack_f32 x_left[UNROLL];
-            kg_pack_f32 w_right[UNROLL][COLS];
+            kg_pack_f32 x_streamed[UNROLL];
+            kg_pack_f32 w_held[UNROLL][FEW];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * PACK, INNER - PACK);
-                x_left[u] = kg_load_f32(x_at + m * INNER + k, false);
+                x_streamed[u] = kg_load_f32(x_at + line * INNER + k, false);
                 #pragma unroll
-                for (int n = 0; n < COLS; n++) w_right[u][n] = kg_load_f32(w_at + k * COLS + n * PACK, false);
+                for (i64 i = 0; i < FEW; i++) w_held[u][i] = kg_load_f32(w_at + k * FEW + i * PACK, false);
             }
             #pragma unroll
-            for (int i = 0; i < UNROLL * PACK * COLS; i++) {
-                const int u = i / (PACK * COLS), at = i % (PACK * COLS);
+            for (int i = 0; i < UNROLL * PACK * FEW; i++) {
+                const int u = i / (PACK * FEW), j = i / FEW % PACK, few = i % FEW;
+                const int at = j * FEW + few, pack = at / PACK, within = at % PACK;
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(x_left[u].at[at / COLS], &share);
+                    left_fn(x_streamed[u].at[j], &share);
                     a = share;
                 }
                 {
                     float share = 0;
-                    right_fn(w_right[u][at / PACK].at[at - at / PACK * PACK], &share);
+                    right_fn(w_held[u][pack].at[within], &share);
                     b = share;
                 }
-                if (first + u * TEAM * PACK < end) sums[at % COLS] = multiplyAdd_fn(sums[at % COLS], a, b);
+                if (first + u * TEAM * PACK < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
     }
     #pragma unroll
-    for (int n = 0; n < COLS; n++) {
-        if (n > 0) barrier(CLK_LOCAL_MEM_FENCE);
-        sums[n] = team0(sums[n], TEAM, slots0);
+    for (int few = 0; few < FEW; few++) {
+        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
-    for (int n = 0; n < COLS; n++) {
-        if (lane > 0 || wanted > line) break;
+    for (int few = 0; few < FEW; few++) {
+        if (lane > 0 || wanted > taken) break;
+        const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[n];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            const float combined0 = sums[n];
+            const float combined0 = sums[few];
             float y_new = 0;
             item_fn(bias_at[n], &y_new, combined0);
             y_at[m * COLS + n] = y_new;
@@ -391,7 +395,7 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Few rows: a group streams down some columns of the right operand.
+// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -434,75 +438,82 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
     const int down = BLOCK / ACROSS, width = ACROSS * PACK;
     const u32 strips = (COLS + width - 1) / width;
-    const i64 batch = group / strips, left = (i64)(group % strips) * width, column = KG_MIN(left + (u32)thread % ACROSS * PACK, COLS - PACK);
+    const i64 batch = group / strips, left = (i64)(group % strips) * width, own = KG_MIN(left + (u32)thread % ACROSS * PACK, COLS - PACK);
     __global const float *x_at = x_buf + batch * K;
     __global const float *w_at = w_buf;
     __global const float *bias_at = bias_buf;
     __global float *y_at = y_buf + batch * N;
-    float sums[ROWS][PACK] = { {0} };
+    float sums[FEW][PACK] = { {0} };
     if (kg_aligned(w_buf, PACK * sizeof(float))) {
         #pragma unroll 1
         for (i64 first = start + (u32)thread / ACROSS; first < end; first += down * UNROLL) {
-            kg_pack_f32 w_right[UNROLL];
+            kg_pack_f32 w_streamed[UNROLL];
             #pragma unroll
-            for (int u = 0; u < UNROLL; u++) w_right[u] = kg_load_f32(w_at + KG_MIN(first + u * down, INNER - 1) * COLS + column, true);
+            for (int u = 0; u < UNROLL; u++) {
+                w_streamed[u] = kg_load_f32(w_at + KG_MIN(first + u * down, INNER - 1) * COLS + own, true);
+            }
             #pragma unroll
-            for (int i = 0; i < UNROLL * ROWS; i++) {
-                const int u = i / ROWS, m = i % ROWS;
+            for (int i = 0; i < UNROLL * FEW; i++) {
+                const int u = i / FEW;
+                const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(x_at[(i64)m * INNER + KG_MIN(first + u * down, INNER - 1)], &share);
+                    left_fn(x_at[few * INNER + k], &share);
                     a = share;
                 }
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     {
                         float share = 0;
-                        right_fn(w_right[u].at[j], &share);
+                        right_fn(w_streamed[u].at[j], &share);
                         b = share;
                     }
-                    if (first + u * down < end) sums[m][j] = multiplyAdd_fn(sums[m][j], a, b);
+                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
                 }
             }
         }
     } else {
         #pragma unroll 1
         for (i64 first = start + (u32)thread / ACROSS; first < end; first += down * UNROLL) {
-            kg_pack_f32 w_right[UNROLL];
+            kg_pack_f32 w_streamed[UNROLL];
             #pragma unroll
-            for (int u = 0; u < UNROLL; u++) w_right[u] = kg_load_f32(w_at + KG_MIN(first + u * down, INNER - 1) * COLS + column, false);
+            for (int u = 0; u < UNROLL; u++) {
+                w_streamed[u] = kg_load_f32(w_at + KG_MIN(first + u * down, INNER - 1) * COLS + own, false);
+            }
             #pragma unroll
-            for (int i = 0; i < UNROLL * ROWS; i++) {
-                const int u = i / ROWS, m = i % ROWS;
+            for (int i = 0; i < UNROLL * FEW; i++) {
+                const int u = i / FEW;
+                const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(x_at[(i64)m * INNER + KG_MIN(first + u * down, INNER - 1)], &share);
+                    left_fn(x_at[few * INNER + k], &share);
                     a = share;
                 }
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     {
                         float share = 0;
-                        right_fn(w_right[u].at[j], &share);
+                        right_fn(w_streamed[u].at[j], &share);
                         b = share;
                     }
-                    if (first + u * down < end) sums[m][j] = multiplyAdd_fn(sums[m][j], a, b);
+                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
                 }
             }
         }
     }
     #pragma unroll
-    for (i64 m = 0; m < ROWS; m++) {
-        if (m > 0) barrier(CLK_LOCAL_MEM_FENCE);
+    for (int few = 0; few < FEW; few++) {
+        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[m][j];
+        for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
-            const i64 n = left + at;
+            const i64 line = left + at;
             float sum = 0;
             for (int i = 0; i < down; i++) sum = combine0_fn(sum, columns[i * width + at]);
+            const i64 m = few, n = line;
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
@@ -552,6 +563,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
 
+#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -578,8 +591,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
-#define LEFTS ((TALL * STEP / PACK + BLOCK - 1) / BLOCK)
-#define RIGHTS ((WIDE * STEP / PACK + BLOCK - 1) / BLOCK)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         __global const char *restrict x_buf_memory, i64 x_buf_offset,
         __global const char *restrict w_buf_memory, i64 w_buf_offset,
@@ -610,52 +621,58 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f32 x_left[LEFTS];
-    kg_pack_f32 w_right[RIGHTS];
+    kg_pack_f32 x_left[KG_PACKS(TALL)];
+    kg_pack_f32 w_right[KG_PACKS(WIDE)];
     if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = 0;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-            const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-            x_left[u] = kg_load_f32(x_at + at, true);
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-            w_right[u] = kg_load_f32(w_at + at, true);
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            w_right[u] = kg_load_f32(w_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     left_fn(x_left[u].at[j], &share);
-                    if (INNER % STEP && start + x >= INNER) share = 0;
-                    lefts[side][x + j][y] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
             }
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     right_fn(w_right[u].at[j], &share);
-                    if (INNER % STEP && start + y >= INNER) share = 0;
-                    rights[side][y][x + j] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -667,49 +684,55 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
             if (next < INNER) start = next;
             #pragma unroll
-            for (int u = 0; u < LEFTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                x_left[u] = kg_load_f32(x_at + at, true);
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < RIGHTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                w_right[u] = kg_load_f32(w_at + at, true);
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                w_right[u] = kg_load_f32(w_at + k * COLS + line, true);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < LEFTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 left_fn(x_left[u].at[j], &share);
-                                if (INNER % STEP && start + x >= INNER) share = 0;
-                                lefts[side][x + j][y] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < RIGHTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 right_fn(w_right[u].at[j], &share);
-                                if (INNER % STEP && start + y >= INNER) share = 0;
-                                rights[side][y][x + j] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
                         }
                     }
                     barrier(CLK_LOCAL_MEM_FENCE);
@@ -730,45 +753,51 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         kg_inner start = 0;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-            const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-            x_left[u] = kg_load_f32(x_at + at, false);
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-            w_right[u] = kg_load_f32(w_at + at, false);
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            w_right[u] = kg_load_f32(w_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     left_fn(x_left[u].at[j], &share);
-                    if (INNER % STEP && start + x >= INNER) share = 0;
-                    lefts[side][x + j][y] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
             }
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     right_fn(w_right[u].at[j], &share);
-                    if (INNER % STEP && start + y >= INNER) share = 0;
-                    rights[side][y][x + j] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -780,49 +809,55 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
             if (next < INNER) start = next;
             #pragma unroll
-            for (int u = 0; u < LEFTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                x_left[u] = kg_load_f32(x_at + at, false);
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < RIGHTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                w_right[u] = kg_load_f32(w_at + at, false);
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                w_right[u] = kg_load_f32(w_at + k * COLS + line, false);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < LEFTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 left_fn(x_left[u].at[j], &share);
-                                if (INNER % STEP && start + x >= INNER) share = 0;
-                                lefts[side][x + j][y] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < RIGHTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 right_fn(w_right[u].at[j], &share);
-                                if (INNER % STEP && start + y >= INNER) share = 0;
-                                rights[side][y][x + j] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
                         }
                     }
                     barrier(CLK_LOCAL_MEM_FENCE);
@@ -898,7 +933,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(
             for (int j = 0; j < width; j++) {
                 {
                     float share = 0;
-                    right_fn(w_at[k * COLS + left + j], &share);
+                    right_fn(w_at[k * COLS + (left + j)], &share);
                     rights[j] = share;
                 }
             }

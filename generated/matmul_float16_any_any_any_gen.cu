@@ -235,7 +235,7 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     return pack;
 }
 
-// Few columns: a team of threads streams through one row of the left operand.
+// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -267,88 +267,92 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
-    // A spare team repeats the last row, and stores nothing.
-    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, line = KG_MIN(wanted, items * ROWS - 1), batch = line / ROWS, m = line % ROWS;
+    // A spare team repeats the last line, and stores nothing.
+    const i64 wanted = (i64)group * (BLOCK / TEAM) + (u32)thread / TEAM, taken = KG_MIN(wanted, items * ROWS - 1);
+    const i64 batch = taken / ROWS, line = taken % ROWS;
     const int lane = (u32)thread % TEAM;
     const u16 *a_at = a_buf + batch * (M * K);
     const u16 *b_at = b_buf + batch * (K * N);
     u16 *c_at = c_buf + batch * (M * N);
-    float sums[COLS] = {0};
+    float sums[FEW] = {0};
     if (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16))) {
         #pragma unroll 1
         for (i64 first = start + lane * PACK; first < end; first += TEAM * PACK * UNROLL) {
-            kg_pack_f16 a_left[UNROLL];
-            kg_pack_f16 b_right[UNROLL][COLS];
+            kg_pack_f16 a_streamed[UNROLL];
+            kg_pack_f16 b_held[UNROLL][FEW];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * PACK, INNER - PACK);
-                a_left[u] = kg_load_f16(a_at + m * INNER + k, true);
+                a_streamed[u] = kg_load_f16(a_at + line * INNER + k, true);
                 #pragma unroll
-                for (int n = 0; n < COLS; n++) b_right[u][n] = kg_load_f16(b_at + k * COLS + n * PACK, true);
+                for (i64 i = 0; i < FEW; i++) b_held[u][i] = kg_load_f16(b_at + k * FEW + i * PACK, true);
             }
             #pragma unroll
-            for (int i = 0; i < UNROLL * PACK * COLS; i++) {
-                const int u = i / (PACK * COLS), at = i % (PACK * COLS);
+            for (int i = 0; i < UNROLL * PACK * FEW; i++) {
+                const int u = i / (PACK * FEW), j = i / FEW % PACK, few = i % FEW;
+                const int at = j * FEW + few, pack = at / PACK, within = at % PACK;
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(kg_widen_f16(a_left[u].at[at / COLS]), &share);
+                    left_fn(kg_widen_f16(a_streamed[u].at[j]), &share);
                     a = share;
                 }
                 {
                     float share = 0;
-                    right_fn(kg_widen_f16(b_right[u][at / PACK].at[at - at / PACK * PACK]), &share);
+                    right_fn(kg_widen_f16(b_held[u][pack].at[within]), &share);
                     b = share;
                 }
-                if (first + u * TEAM * PACK < end) sums[at % COLS] = multiplyAdd_fn(sums[at % COLS], a, b);
+                if (first + u * TEAM * PACK < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
     } else {
         #pragma unroll 1
         for (i64 first = start + lane * PACK; first < end; first += TEAM * PACK * UNROLL) {
-            kg_pack_f16 a_left[UNROLL];
-            kg_pack_f16 b_right[UNROLL][COLS];
+            kg_pack_f16 a_streamed[UNROLL];
+            kg_pack_f16 b_held[UNROLL][FEW];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const i64 k = KG_MIN(first + u * TEAM * PACK, INNER - PACK);
-                a_left[u] = kg_load_f16(a_at + m * INNER + k, false);
+                a_streamed[u] = kg_load_f16(a_at + line * INNER + k, false);
                 #pragma unroll
-                for (int n = 0; n < COLS; n++) b_right[u][n] = kg_load_f16(b_at + k * COLS + n * PACK, false);
+                for (i64 i = 0; i < FEW; i++) b_held[u][i] = kg_load_f16(b_at + k * FEW + i * PACK, false);
             }
             #pragma unroll
-            for (int i = 0; i < UNROLL * PACK * COLS; i++) {
-                const int u = i / (PACK * COLS), at = i % (PACK * COLS);
+            for (int i = 0; i < UNROLL * PACK * FEW; i++) {
+                const int u = i / (PACK * FEW), j = i / FEW % PACK, few = i % FEW;
+                const int at = j * FEW + few, pack = at / PACK, within = at % PACK;
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(kg_widen_f16(a_left[u].at[at / COLS]), &share);
+                    left_fn(kg_widen_f16(a_streamed[u].at[j]), &share);
                     a = share;
                 }
                 {
                     float share = 0;
-                    right_fn(kg_widen_f16(b_right[u][at / PACK].at[at - at / PACK * PACK]), &share);
+                    right_fn(kg_widen_f16(b_held[u][pack].at[within]), &share);
                     b = share;
                 }
-                if (first + u * TEAM * PACK < end) sums[at % COLS] = multiplyAdd_fn(sums[at % COLS], a, b);
+                if (first + u * TEAM * PACK < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
     }
     #pragma unroll
-    for (int n = 0; n < COLS; n++) {
-        if (n > 0) __syncthreads();
-        sums[n] = team0(sums[n], TEAM, slots0);
+    for (int few = 0; few < FEW; few++) {
+        if (few > 0) __syncthreads();
+        sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
-    for (int n = 0; n < COLS; n++) {
-        if (lane > 0 || wanted > line) break;
+    for (int few = 0; few < FEW; few++) {
+        if (lane > 0 || wanted > taken) break;
+        const i64 m = line, n = few;
         if (parts > 1) {
-            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[n];
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            const float combined0 = sums[n];
+            const float combined0 = sums[few];
             float c_new = 0;
             item_fn(&c_new, combined0);
             c_at[m * COLS + n] = kg_narrow_f16(c_new);
@@ -364,7 +368,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     const int team = KG_MIN(8, BLOCK);
     const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
@@ -396,7 +400,7 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     return pack;
 }
 
-// Few rows: a group streams down some columns of the right operand.
+// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -434,74 +438,81 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(
     const i64 start = part * span, end = KG_MIN(start + span, INNER);
     const int down = BLOCK / ACROSS, width = ACROSS * PACK;
     const u32 strips = (COLS + width - 1) / width;
-    const i64 batch = group / strips, left = (i64)(group % strips) * width, column = KG_MIN(left + (u32)thread % ACROSS * PACK, COLS - PACK);
+    const i64 batch = group / strips, left = (i64)(group % strips) * width, own = KG_MIN(left + (u32)thread % ACROSS * PACK, COLS - PACK);
     const u16 *a_at = a_buf + batch * (M * K);
     const u16 *b_at = b_buf + batch * (K * N);
     u16 *c_at = c_buf + batch * (M * N);
-    float sums[ROWS][PACK] = { {0} };
+    float sums[FEW][PACK] = { {0} };
     if (kg_aligned(b_buf, PACK * sizeof(u16))) {
         #pragma unroll 1
         for (i64 first = start + (u32)thread / ACROSS; first < end; first += down * UNROLL) {
-            kg_pack_f16 b_right[UNROLL];
+            kg_pack_f16 b_streamed[UNROLL];
             #pragma unroll
-            for (int u = 0; u < UNROLL; u++) b_right[u] = kg_load_f16(b_at + KG_MIN(first + u * down, INNER - 1) * COLS + column, true);
+            for (int u = 0; u < UNROLL; u++) {
+                b_streamed[u] = kg_load_f16(b_at + KG_MIN(first + u * down, INNER - 1) * COLS + own, true);
+            }
             #pragma unroll
-            for (int i = 0; i < UNROLL * ROWS; i++) {
-                const int u = i / ROWS, m = i % ROWS;
+            for (int i = 0; i < UNROLL * FEW; i++) {
+                const int u = i / FEW;
+                const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(kg_widen_f16(a_at[(i64)m * INNER + KG_MIN(first + u * down, INNER - 1)]), &share);
+                    left_fn(kg_widen_f16(a_at[few * INNER + k]), &share);
                     a = share;
                 }
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     {
                         float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                        right_fn(kg_widen_f16(b_streamed[u].at[j]), &share);
                         b = share;
                     }
-                    if (first + u * down < end) sums[m][j] = multiplyAdd_fn(sums[m][j], a, b);
+                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
                 }
             }
         }
     } else {
         #pragma unroll 1
         for (i64 first = start + (u32)thread / ACROSS; first < end; first += down * UNROLL) {
-            kg_pack_f16 b_right[UNROLL];
+            kg_pack_f16 b_streamed[UNROLL];
             #pragma unroll
-            for (int u = 0; u < UNROLL; u++) b_right[u] = kg_load_f16(b_at + KG_MIN(first + u * down, INNER - 1) * COLS + column, false);
+            for (int u = 0; u < UNROLL; u++) {
+                b_streamed[u] = kg_load_f16(b_at + KG_MIN(first + u * down, INNER - 1) * COLS + own, false);
+            }
             #pragma unroll
-            for (int i = 0; i < UNROLL * ROWS; i++) {
-                const int u = i / ROWS, m = i % ROWS;
+            for (int i = 0; i < UNROLL * FEW; i++) {
+                const int u = i / FEW;
+                const i64 few = i % FEW, k = KG_MIN(first + u * down, INNER - 1);
                 float a, b;
                 {
                     float share = 0;
-                    left_fn(kg_widen_f16(a_at[(i64)m * INNER + KG_MIN(first + u * down, INNER - 1)]), &share);
+                    left_fn(kg_widen_f16(a_at[few * INNER + k]), &share);
                     a = share;
                 }
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     {
                         float share = 0;
-                        right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                        right_fn(kg_widen_f16(b_streamed[u].at[j]), &share);
                         b = share;
                     }
-                    if (first + u * down < end) sums[m][j] = multiplyAdd_fn(sums[m][j], a, b);
+                    if (first + u * down < end) sums[few][j] = multiplyAdd_fn(sums[few][j], a, b);
                 }
             }
         }
     }
     #pragma unroll
-    for (i64 m = 0; m < ROWS; m++) {
-        if (m > 0) __syncthreads();
+    for (int few = 0; few < FEW; few++) {
+        if (few > 0) __syncthreads();
         #pragma unroll
-        for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[m][j];
+        for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
         __syncthreads();
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
-            const i64 n = left + at;
+            const i64 line = left + at;
             float sum = 0;
             for (int i = 0; i < down; i++) sum = combine0_fn(sum, columns[i * width + at]);
+            const i64 m = few, n = line;
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
@@ -522,7 +533,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
     const int team = KG_MIN(8, BLOCK);
     const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
@@ -543,6 +554,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -572,8 +585,6 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
-#define LEFTS ((TALL * STEP / PACK + BLOCK - 1) / BLOCK)
-#define RIGHTS ((WIDE * STEP / PACK + BLOCK - 1) / BLOCK)
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         const u16 *__restrict__ a_buf,
         const u16 *__restrict__ b_buf,
@@ -598,52 +609,58 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f16 a_left[LEFTS];
-    kg_pack_f16 b_right[RIGHTS];
+    kg_pack_f16 a_left[KG_PACKS(TALL)];
+    kg_pack_f16 b_right[KG_PACKS(WIDE)];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = 0;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-            const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-            a_left[u] = kg_load_f16(a_at + at, true);
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-            b_right[u] = kg_load_f16(b_at + at, true);
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            b_right[u] = kg_load_f16(b_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                    if (INNER % STEP && start + x >= INNER) share = 0;
-                    lefts[side][x + j][y] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
             }
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                    if (INNER % STEP && start + y >= INNER) share = 0;
-                    rights[side][y][x + j] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
             }
         }
         __syncthreads();
@@ -655,49 +672,55 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
             if (next < INNER) start = next;
             #pragma unroll
-            for (int u = 0; u < LEFTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                a_left[u] = kg_load_f16(a_at + at, true);
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < RIGHTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                b_right[u] = kg_load_f16(b_at + at, true);
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                b_right[u] = kg_load_f16(b_at + k * COLS + line, true);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < LEFTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                                if (INNER % STEP && start + x >= INNER) share = 0;
-                                lefts[side][x + j][y] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < RIGHTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                                if (INNER % STEP && start + y >= INNER) share = 0;
-                                rights[side][y][x + j] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
                         }
                     }
                     __syncthreads();
@@ -718,45 +741,51 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         kg_inner start = 0;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-            const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-            a_left[u] = kg_load_f16(a_at + at, false);
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-            const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-            b_right[u] = kg_load_f16(b_at + at, false);
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            b_right[u] = kg_load_f16(b_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < LEFTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-            if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                    if (INNER % STEP && start + x >= INNER) share = 0;
-                    lefts[side][x + j][y] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
             }
         }
         #pragma unroll
-        for (int u = 0; u < RIGHTS; u++) {
-            const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-            if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
+                float factor;
                 {
                     float share = 0;
                     right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                    if (INNER % STEP && start + y >= INNER) share = 0;
-                    rights[side][y][x + j] = share;
+                    factor = share;
                 }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
             }
         }
         __syncthreads();
@@ -768,49 +797,55 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
             if (next < INNER) start = next;
             #pragma unroll
-            for (int u = 0; u < LEFTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
-                const i64 at = KG_MIN(top + y, rows - 1) * INNER + (INNER % STEP ? KG_MIN(start + x, INNER - PACK) : start + x);
-                a_left[u] = kg_load_f16(a_at + at, false);
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < RIGHTS; u++) {
-                const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
-                const i64 at = (i64)(INNER % STEP ? KG_MIN(start + y, INNER - 1) : start + y) * COLS + KG_MIN(left + x, COLS - PACK);
-                b_right[u] = kg_load_f16(b_at + at, false);
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                b_right[u] = kg_load_f16(b_at + k * COLS + line, false);
             }
             #pragma unroll
             for (int k = 0; k < STEP; k++) {
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < LEFTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (STEP / PACK), x = i % (STEP / PACK) * PACK;
-                        if (TALL * STEP % (BLOCK * PACK) && y >= TALL) break;
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 left_fn(kg_widen_f16(a_left[u].at[j]), &share);
-                                if (INNER % STEP && start + x >= INNER) share = 0;
-                                lefts[side][x + j][y] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < RIGHTS; u++) {
-                        const u32 i = u * BLOCK + thread, y = i / (WIDE / PACK), x = i % (WIDE / PACK) * PACK;
-                        if (WIDE * STEP % (BLOCK * PACK) && y >= STEP) break;
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
                         for (int j = 0; j < PACK; j++) {
+                            float factor;
                             {
                                 float share = 0;
                                 right_fn(kg_widen_f16(b_right[u].at[j]), &share);
-                                if (INNER % STEP && start + y >= INNER) share = 0;
-                                rights[side][y][x + j] = share;
+                                factor = share;
                             }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
                         }
                     }
                     __syncthreads();
@@ -880,7 +915,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_loop(
             for (int j = 0; j < width; j++) {
                 {
                     float share = 0;
-                    right_fn(kg_widen_f16(b_at[k * COLS + left + j]), &share);
+                    right_fn(kg_widen_f16(b_at[k * COLS + (left + j)]), &share);
                     rights[j] = share;
                 }
             }

@@ -435,9 +435,10 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(8, $INNER & (0 - $INNER))",
+				"FEW = N",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($PACK > 2 && $COLS > 1, 2, 4)",
+				"PACK = min(8, K & (0 - K))",
+				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
 				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
 			},
 			Values: []string{
@@ -460,9 +461,10 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(8, floorpow2(32 / $ROWS)), $COLS & (0 - $COLS))",
+				"FEW = M",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($ROWS > 2, 4, 8)",
+				"PACK = min(min(8, N & (0 - N)), floorpow2(32 / $FEW))",
+				"UNROLL = where($FEW > 2, 4, 8)",
 				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
 			},
 			Values: []string{
@@ -485,14 +487,14 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(128, $maxBlock)",
 				"ACROSS = 16",
 				"HEIGHT = 16",
 				"WIDTH = 8",
 				"TALL = $BLOCK / 16 * 16",
 				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 4 + 128))))",
+				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 128 + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"batches = $items", "rows = $ROWS"},
@@ -508,14 +510,14 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(256, $maxBlock)",
 				"ACROSS = where($COLS <= 32 || $BLOCK < 256, 8, 16)",
 				"HEIGHT = 4",
 				"WIDTH = 4",
 				"TALL = $BLOCK / $ACROSS * 4",
 				"WIDE = $ACROSS * 4",
-				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + 4 + $WIDE))))",
+				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"batches = $items", "rows = $ROWS"},
@@ -579,9 +581,10 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(4, $INNER & (0 - $INNER))",
+				"FEW = N",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($PACK > 2 && $COLS > 1, 2, 4)",
+				"PACK = min(4, K & (0 - K))",
+				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
 				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
 			},
 			Values: []string{
@@ -604,9 +607,10 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, floorpow2(32 / $ROWS)), $COLS & (0 - $COLS))",
+				"FEW = M",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($ROWS > 2, 4, 8)",
+				"PACK = min(min(4, N & (0 - N)), floorpow2(32 / $FEW))",
+				"UNROLL = where($FEW > 2, 4, 8)",
 				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
 			},
 			Values: []string{
@@ -629,14 +633,14 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(128, $maxBlock)",
 				"ACROSS = 16",
 				"HEIGHT = 16",
 				"WIDTH = 8",
 				"TALL = $BLOCK / 16 * 16",
 				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 4 + 128))))",
+				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 128 + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"batches = $items", "rows = $ROWS"},
@@ -652,14 +656,14 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(256, $maxBlock)",
 				"ACROSS = where($COLS <= 32 || $BLOCK < 256, 8, 16)",
 				"HEIGHT = 4",
 				"WIDTH = 4",
 				"TALL = $BLOCK / $ACROSS * 4",
 				"WIDE = $ACROSS * 4",
-				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + 4 + $WIDE))))",
+				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"batches = $items", "rows = $ROWS"},
@@ -723,9 +727,10 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(2, $INNER & (0 - $INNER))",
+				"FEW = N",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($PACK > 2 && $COLS > 1, 2, 4)",
+				"PACK = min(2, K & (0 - K))",
+				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
 				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
 			},
 			Values: []string{
@@ -748,9 +753,10 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(2, floorpow2(32 / $ROWS)), $COLS & (0 - $COLS))",
+				"FEW = M",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($ROWS > 2, 4, 8)",
+				"PACK = min(min(2, N & (0 - N)), floorpow2(32 / $FEW))",
+				"UNROLL = where($FEW > 2, 4, 8)",
 				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
 			},
 			Values: []string{
@@ -773,14 +779,14 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(2, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(2, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(256, $maxBlock)",
 				"ACROSS = where($COLS <= 32 || $BLOCK < 256, 8, 16)",
 				"HEIGHT = 4",
 				"WIDTH = 4",
 				"TALL = $BLOCK / $ACROSS * 4",
 				"WIDE = $ACROSS * 4",
-				"STEP = min(16, floorpow2($maxShared / (16 * ($TALL + 4 + $WIDE))))",
+				"STEP = min(16, floorpow2($maxShared / (16 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"batches = $items", "rows = $ROWS"},
@@ -815,13 +821,13 @@ var kgMatmul_float16_any_any_any_twin__cl string
 
 // kgMatmul_float16_any_any_any_twin is matmul for T = float16, any M, any K, any N on the Go device.
 func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
-	MArg := launch.ValueOf[int](call, 0)
-	_ = MArg
-	KArg := launch.ValueOf[int](call, 1)
-	_ = KArg
-	NArg := launch.ValueOf[int](call, 2)
-	_ = NArg
-	var rowsTmp, colsTmp, innerTmp = MArg, NArg, KArg
+	MSizeTmp := launch.ValueOf[int](call, 0)
+	_ = MSizeTmp
+	KSizeTmp := launch.ValueOf[int](call, 1)
+	_ = KSizeTmp
+	NSizeTmp := launch.ValueOf[int](call, 2)
+	_ = NSizeTmp
+	var rowsTmp, colsTmp, innerTmp = MSizeTmp, NSizeTmp, KSizeTmp
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
@@ -830,7 +836,7 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 		_, _ = lo, hi
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
 		bBuf := launch.SliceOf[gpu.Float16](call, 4)
-		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(MArg*NArg) : hi*(MArg*NArg)]
+		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(MSizeTmp*NSizeTmp) : hi*(MSizeTmp*NSizeTmp)]
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
@@ -890,13 +896,13 @@ var kgMatmul_float32_any_any_any_twin__cl string
 
 // kgMatmul_float32_any_any_any_twin is matmul for T = float32, any M, any K, any N on the Go device.
 func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
-	MArg := launch.ValueOf[int](call, 0)
-	_ = MArg
-	KArg := launch.ValueOf[int](call, 1)
-	_ = KArg
-	NArg := launch.ValueOf[int](call, 2)
-	_ = NArg
-	var rowsTmp, colsTmp, innerTmp = MArg, NArg, KArg
+	MSizeTmp := launch.ValueOf[int](call, 0)
+	_ = MSizeTmp
+	KSizeTmp := launch.ValueOf[int](call, 1)
+	_ = KSizeTmp
+	NSizeTmp := launch.ValueOf[int](call, 2)
+	_ = NSizeTmp
+	var rowsTmp, colsTmp, innerTmp = MSizeTmp, NSizeTmp, KSizeTmp
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
@@ -905,7 +911,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 		_, _ = lo, hi
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
-		cBuf := launch.SliceOf[float32](call, 5)[lo*(MArg*NArg) : hi*(MArg*NArg)]
+		cBuf := launch.SliceOf[float32](call, 5)[lo*(MSizeTmp*NSizeTmp) : hi*(MSizeTmp*NSizeTmp)]
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
@@ -965,13 +971,13 @@ var kgMatmul_float64_any_any_any_twin__cl string
 
 // kgMatmul_float64_any_any_any_twin is matmul for T = float64, any M, any K, any N on the Go device.
 func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
-	MArg := launch.ValueOf[int](call, 0)
-	_ = MArg
-	KArg := launch.ValueOf[int](call, 1)
-	_ = KArg
-	NArg := launch.ValueOf[int](call, 2)
-	_ = NArg
-	var rowsTmp, colsTmp, innerTmp = MArg, NArg, KArg
+	MSizeTmp := launch.ValueOf[int](call, 0)
+	_ = MSizeTmp
+	KSizeTmp := launch.ValueOf[int](call, 1)
+	_ = KSizeTmp
+	NSizeTmp := launch.ValueOf[int](call, 2)
+	_ = NSizeTmp
+	var rowsTmp, colsTmp, innerTmp = MSizeTmp, NSizeTmp, KSizeTmp
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
@@ -980,7 +986,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 		_, _ = lo, hi
 		aBuf := launch.SliceOf[float64](call, 3)
 		bBuf := launch.SliceOf[float64](call, 4)
-		cBuf := launch.SliceOf[float64](call, 5)[lo*(MArg*NArg) : hi*(MArg*NArg)]
+		cBuf := launch.SliceOf[float64](call, 5)[lo*(MSizeTmp*NSizeTmp) : hi*(MSizeTmp*NSizeTmp)]
 		var spaceTmp [2][stripTmp]float64
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
@@ -1081,9 +1087,10 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(8, $INNER & (0 - $INNER))",
+				"FEW = N",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($PACK > 2 && $COLS > 1, 2, 4)",
+				"PACK = min(8, K & (0 - K))",
+				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
 				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
 			},
 			Values: []string{
@@ -1105,8 +1112,9 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(8, $COLS & (0 - $COLS))",
+				"FEW = 1",
 				"BLOCK = min(256, $maxBlock)",
+				"PACK = min(min(8, N & (0 - N)), 32)",
 				"UNROLL = 8",
 				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
 			},
@@ -1129,14 +1137,14 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(128, $maxBlock)",
 				"ACROSS = 16",
 				"HEIGHT = 16",
 				"WIDTH = 8",
 				"TALL = $BLOCK / 16 * 16",
 				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 4 + 128))))",
+				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 128 + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"rows = $items"},
@@ -1151,14 +1159,14 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(256, $maxBlock)",
 				"ACROSS = where($COLS <= 32 || $BLOCK < 256, 8, 16)",
 				"HEIGHT = 4",
 				"WIDTH = 4",
 				"TALL = $BLOCK / $ACROSS * 4",
 				"WIDE = $ACROSS * 4",
-				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + 4 + $WIDE))))",
+				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"rows = $items"},
@@ -1209,9 +1217,10 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(4, $INNER & (0 - $INNER))",
+				"FEW = N",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = where($PACK > 2 && $COLS > 1, 2, 4)",
+				"PACK = min(4, K & (0 - K))",
+				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
 				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
 			},
 			Values: []string{
@@ -1233,8 +1242,9 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(4, $COLS & (0 - $COLS))",
+				"FEW = 1",
 				"BLOCK = min(256, $maxBlock)",
+				"PACK = min(min(4, N & (0 - N)), 32)",
 				"UNROLL = 8",
 				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
 			},
@@ -1257,14 +1267,14 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(128, $maxBlock)",
 				"ACROSS = 16",
 				"HEIGHT = 16",
 				"WIDTH = 8",
 				"TALL = $BLOCK / 16 * 16",
 				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 4 + 128))))",
+				"STEP = min(8, floorpow2($maxShared / (8 * ($TALL + 128 + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"rows = $items"},
@@ -1279,14 +1289,14 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"PACK = min(min(4, $INNER & (0 - $INNER)), $COLS & (0 - $COLS))",
+				"PACK = min(min(min(4, N & (0 - N)), K & (0 - K)), N & (0 - N))",
 				"BLOCK = min(256, $maxBlock)",
 				"ACROSS = where($COLS <= 32 || $BLOCK < 256, 8, 16)",
 				"HEIGHT = 4",
 				"WIDTH = 4",
 				"TALL = $BLOCK / $ACROSS * 4",
 				"WIDE = $ACROSS * 4",
-				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + 4 + $WIDE))))",
+				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
 			Values: []string{"rows = $items"},
@@ -1311,11 +1321,11 @@ var kgLinear_float16_any_any_twin__cl string
 
 // kgLinear_float16_any_any_twin is linear for T = float16, any K, any N on the Go device.
 func kgLinear_float16_any_any_twin(call *launch.Call) {
-	KArg := launch.ValueOf[int](call, 0)
-	_ = KArg
-	NArg := launch.ValueOf[int](call, 1)
-	_ = NArg
-	var rowsTmp, colsTmp, innerTmp = 1, NArg, KArg
+	KSizeTmp := launch.ValueOf[int](call, 0)
+	_ = KSizeTmp
+	NSizeTmp := launch.ValueOf[int](call, 1)
+	_ = NSizeTmp
+	var rowsTmp, colsTmp, innerTmp = 1, NSizeTmp, KSizeTmp
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
@@ -1325,7 +1335,7 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)
 		wBuf := launch.SliceOf[gpu.Float16](call, 3)
 		biasBuf := launch.SliceOf[gpu.Float16](call, 4)
-		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
@@ -1386,11 +1396,11 @@ var kgLinear_float32_any_any_twin__cl string
 
 // kgLinear_float32_any_any_twin is linear for T = float32, any K, any N on the Go device.
 func kgLinear_float32_any_any_twin(call *launch.Call) {
-	KArg := launch.ValueOf[int](call, 0)
-	_ = KArg
-	NArg := launch.ValueOf[int](call, 1)
-	_ = NArg
-	var rowsTmp, colsTmp, innerTmp = 1, NArg, KArg
+	KSizeTmp := launch.ValueOf[int](call, 0)
+	_ = KSizeTmp
+	NSizeTmp := launch.ValueOf[int](call, 1)
+	_ = NSizeTmp
+	var rowsTmp, colsTmp, innerTmp = 1, NSizeTmp, KSizeTmp
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
@@ -1400,7 +1410,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 2)
 		wBuf := launch.SliceOf[float32](call, 3)
 		biasBuf := launch.SliceOf[float32](call, 4)
-		yBuf := launch.SliceOf[float32](call, 5)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[float32](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp

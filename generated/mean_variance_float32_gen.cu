@@ -126,7 +126,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ moments_type slots0[BLOCK / 32];
+    __shared__ moments_type slots0[(BLOCK + 31) / 32];
     moments_type *partials = (moments_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
     moments_type combined0 = identity0_fn();
@@ -195,7 +195,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ moments_type slots0[BLOCK / 32];
+    __shared__ moments_type slots0[(BLOCK + 31) / 32];
     moments_type *partials = (moments_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
     moments_type combined0 = identity0_fn();

@@ -117,6 +117,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
         i64 rows_arg,
         i64 cols_arg,
@@ -133,24 +134,24 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
     const u32 group = get_group_id(0), across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
     {
-        const int size = PLANES_2 * ROWS_2 * PITCH_2, pack = 16 / sizeof(float);
-        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2, x0 = left - LEFT_2;
-        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows && x0 + PITCH_2 <= cols;
-        const bool packed = cols % pack == 0 && kg_aligned(x_buf, 16);
-        const i64 corner = (z0 * rows + y0) * cols + x0;
+        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2, pack = 16 / sizeof(float);
+        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2, x0 = (left - LEFT_2) * pixel, length = cols * pixel;
+        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows && x0 + PITCH_2 <= length;
+        const bool packed = length % pack == 0 && kg_aligned(x_buf, 16);
+        const i64 corner = (z0 * rows + y0) * length + x0;
         if (inside && packed) {
             #pragma unroll
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + (dy) * cols + dx);
+                kg_fetch(x_tile + i, x_buf + corner + (dy) * length + dx);
             }
         } else if (inside) {
             #pragma unroll 8
             for (int start = 0; start < size; start += BLOCK * 1) {
                 const u32 i = start + thread * 1, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
-                kg_fetch_one_f32(x_tile + i, x_buf + corner + (dy) * cols + dx);
+                kg_fetch_one_f32(x_tile + i, x_buf + corner + (dy) * length + dx);
             }
         } else {
             #pragma unroll 1
@@ -159,9 +160,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
                 if (i >= size) break;
                 #pragma unroll 1
                 for (int j = 0; j < pack; j++) {
-                    const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(x0 + dx + j, cols);
-                    const i64 from = (z * rows + y) * cols + x;
-                    if (packed && j == 0 && from >= 0 && x == x0 + dx && x + pack <= cols) {
+                    const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
+                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
+                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -185,7 +186,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
         if (u >= count) break;
         const i64 item = first + u * stride;
         const int dz = 0, dy = ty + u, dx = tx;
-        __local const float *x_window = x_tile + dz * x_plane + dy * x_pitch + dx + LEFT_2 - 3 / 2;
+        __local const float *x_window = x_tile + dz * x_plane + dy * x_pitch + (dx + LEFT_2 - 3 / 2) * 1;
         float y_new = 0;
         item_fn(x_window, &y_new, x_pitch);
         y_own[u] = y_new;
@@ -237,8 +238,9 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     *y = sorted.at[4];
 }
 
-// A group takes a stretch of one row. Windows lie in the grid itself, but those over an edge are
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(
         i64 rows_arg,
         i64 cols_arg,
@@ -246,6 +248,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 rows,
         i64 cols,
+        i64 stretches,
+        i64 each,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
@@ -253,37 +257,40 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const i64 planes = 1;
     const int thread = get_local_id(0);
-    const i64 across = (cols + TILE - 1) / TILE;
-    for (i64 group = get_group_id(0); group < count; group += get_num_groups(0)) {
-        const i64 line = group / across, plane = line / rows, row = line % rows;
-        const i64 left = group % across * TILE, right = KG_MIN(left + TILE, cols);
+    const i64 group = get_group_id(0), across = (cols + TILE - 1) / TILE;
+    for (i64 stretch = group * each; stretch < KG_MIN((group + 1) * each, stretches); stretch++) {
+        const i64 line = stretch / across, plane = line / rows, row = line % rows;
+        const i64 left = stretch % across * TILE, right = KG_MIN(left + TILE, cols);
         // From begin to end, no window crosses an edge.
         i64 begin = left, end = right;
         begin = KG_MAX(begin, 3 / 2), end = KG_MIN(end, cols - 3 / 2);
         if (row < 3 / 2 || row >= rows - 3 / 2 || plane < 1 / 2 || plane >= planes - 1 / 2) end = 0;
         if (begin >= end) begin = end = left;
-        for (i64 col = begin + (BLOCK > 1 ? thread : 0); col < end; col += BLOCK) {
-            const i64 item = line * cols + col;
-            const i64 x_pitch = cols, x_plane = rows * cols;
-            __global const float *x_window = x_buf + item - (1 / 2 * rows + 3 / 2) * cols - 3 / 2;
-            float y_new = 0;
-            item_fn(x_window, &y_new, x_pitch);
-            y_buf[item] = y_new;
-        }
-        for (i64 rest = left + thread; rest < right - (end - begin); rest += BLOCK) {
-            const i64 col = rest < begin ? rest : rest + end - begin, item = line * cols + col;
-            __global u8 *unclaimed = scratch + ((i64)get_group_id(0) * BLOCK + thread) * FRAME;
-            const i64 x_pitch = 3, x_plane = 3 * 3;
-            __global float *x_window = (__global float *)unclaimed;
-            unclaimed += (9 * sizeof(float) + 7) / 8 * 8;
-            for (i64 i = 0; i < 9; i++) {
-                const i64 z = 0, y = kg_clamp(row + i / 3 % 3 - 3 / 2, rows), x = kg_clamp(col + i % 3 - 3 / 2, cols);
-                const i64 from = (z * rows + y) * cols + x;
-                x_window[i] = from < 0 ? 0 : x_buf[from];
+        #pragma unroll 1
+        for (int side = 0; side < 2; side++) {
+            for (i64 col = begin + (BLOCK > 1 ? thread : 0); col < (side ? end : begin); col += BLOCK) {
+                const i64 item = line * cols + col;
+                const i64 x_pitch = cols * 1, x_plane = rows * x_pitch;
+                __global const float *x_window = x_buf + (item - (1 / 2 * rows + 3 / 2) * cols - 3 / 2) * 1;
+                float y_new = 0;
+                item_fn(x_window, &y_new, x_pitch);
+                y_buf[item] = y_new;
             }
-            float y_new = 0;
-            item_fn(x_window, &y_new, x_pitch);
-            y_buf[item] = y_new;
+            for (i64 col = (side ? end : left) + thread; col < (side ? right : begin); col += BLOCK) {
+                const i64 item = line * cols + col;
+                __global u8 *unclaimed = scratch + count * PARTIAL + (group * BLOCK + thread) * FRAME;
+                const i64 x_pitch = 3 * 1, x_plane = 3 * x_pitch;
+                __global float *x_window = (__global float *)unclaimed;
+                unclaimed += (9 * sizeof(float) + 7) / 8 * 8;
+                for (i64 i = 0, pixel = 1; i < 9; i++) {
+                    const i64 z = 0, y = kg_clamp(row + i / x_pitch % 3 - 3 / 2, rows), x = kg_clamp(col + i / pixel % 3 - 3 / 2, cols);
+                    const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
+                    x_window[i] = from < 0 ? 0 : x_buf[from];
+                }
+                float y_new = 0;
+                item_fn(x_window, &y_new, x_pitch);
+                y_buf[item] = y_new;
+            }
         }
     }
 }

@@ -192,6 +192,28 @@ func Histogram[T float32 | float64](q gpu.Queue, Bins int, lo, hi T, x *gpu.Buff
 	return kgHistogram.Launch(q, launch.TypeName[T](), launch.Value(Bins), launch.Value(lo), launch.Value(hi), launch.Buffer(x), launch.Buffer(counts))
 }
 
+// Compact copies the values of x that exceed limit to the start of kept, in order, and counts
+// them.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	limit: T
+//	x: in []T
+//	kept: scatter []T
+//	count: out int64
+//
+// The body, for op: scan, is
+//
+//	keep := where(x > limit, int64(1), 0)
+//	through := cumsum(keep)
+//	if keep != 0 {
+//	    kept[through-1] = x
+//	}
+//	count = sum(keep)
+func Compact[T float32 | int32](q gpu.Queue, limit T, x, kept *gpu.Buffer[T], count *gpu.Buffer[int64]) error {
+	return kgCompact.Launch(q, launch.TypeName[T](), launch.Value(limit), launch.Buffer(x), launch.Buffer(kept), launch.Buffer(count))
+}
+
 var kgSum = launch.Kernel{
 	Name: "sum", Spec: "reductions.yaml", Line: 19,
 	Params: []launch.Param{
@@ -3148,8 +3170,8 @@ var kgHistogram_float32_any_twin__cl string
 
 // kgHistogram_float32_any_twin is histogram for T = float32, any Bins on the Go device.
 func kgHistogram_float32_any_twin(call *launch.Call) {
-	BinsArg := launch.ValueOf[int](call, 0)
-	_ = BinsArg
+	BinsSizeTmp := launch.ValueOf[int](call, 0)
+	_ = BinsSizeTmp
 	call.Tally(16, []int{4}, func(lo, hi int) (fault launch.Fault) {
 		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
 		defer countsDoneTmp()
@@ -3162,8 +3184,8 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				k := min(builtin.Saturate[uint32](float64(float32((x-lo_)*(float32(BinsArg)/(hi_-lo_))))), uint32(BinsArg-1)) // reductions.yaml:115
-				if uint64(k) >= uint64(BinsArg) {
+				k := min(builtin.Saturate[uint32](float64(float32((x-lo_)*(float32(BinsSizeTmp)/(hi_-lo_))))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
+				if uint64(k) >= uint64(BinsSizeTmp) {
 					fault = launch.BadIndex.At(115)
 					return
 				}
@@ -3211,8 +3233,8 @@ var kgHistogram_float64_any_twin__cl string
 
 // kgHistogram_float64_any_twin is histogram for T = float64, any Bins on the Go device.
 func kgHistogram_float64_any_twin(call *launch.Call) {
-	BinsArg := launch.ValueOf[int](call, 0)
-	_ = BinsArg
+	BinsSizeTmp := launch.ValueOf[int](call, 0)
+	_ = BinsSizeTmp
 	call.Tally(16, []int{4}, func(lo, hi int) (fault launch.Fault) {
 		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
 		defer countsDoneTmp()
@@ -3225,8 +3247,8 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				k := min(builtin.Saturate[uint32](float64((x-lo_)*(float64(BinsArg)/(hi_-lo_)))), uint32(BinsArg-1)) // reductions.yaml:115
-				if uint64(k) >= uint64(BinsArg) {
+				k := min(builtin.Saturate[uint32](float64((x-lo_)*(float64(BinsSizeTmp)/(hi_-lo_)))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
+				if uint64(k) >= uint64(BinsSizeTmp) {
 					fault = launch.BadIndex.At(115)
 					return
 				}
@@ -3236,4 +3258,327 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 		}
 		return 0
 	})
+}
+
+var kgCompact = launch.Kernel{
+	Name: "compact", Spec: "reductions.yaml", Line: 118,
+	Params: []launch.Param{
+		{Name: "limit"},
+		{Name: "x", Form: launch.PerItem},
+		{Name: "kept", Form: launch.Table, Access: launch.Update},
+		{Name: "count", Form: launch.Fixed, Access: launch.Write},
+	},
+	Variants: []launch.Variant{{
+		Type:   "float32",
+		Faults: true,
+		CUDA:   kgCompact_float32_twin__cu,
+		OpenCL: kgCompact_float32_twin__cl,
+		Twin:   kgCompact_float32_twin,
+		Plans: []launch.Plan{{
+			When:      "$cpu",
+			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Scratch:   "$count * 16",
+			Passes: []launch.Pass{
+				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+				{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
+				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			},
+		}, {
+			When: "$cuda && $BLOCK >= 32",
+			Constants: []string{
+				"PACK = 4",
+				"UNROLL = 4",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 112))",
+				"TILE = $BLOCK * 4 * 4",
+				"WORDS = 4",
+			},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 4"},
+			Scratch: "$words * 8",
+			Passes: []launch.Pass{
+				{Entry: "compact_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
+				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+			},
+		}, {
+			When: "!$cuda",
+			Constants: []string{
+				"PACK = 4",
+				"UNROLL = 4",
+				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))",
+				"TILE = $BLOCK * 4 * 4",
+			},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Scratch: "$count * 16",
+			Passes: []launch.Pass{
+				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+			},
+		}},
+	}, {
+		Type:   "int32",
+		Faults: true,
+		CUDA:   kgCompact_int32_twin__cu,
+		OpenCL: kgCompact_int32_twin__cl,
+		Twin:   kgCompact_int32_twin,
+		Plans: []launch.Plan{{
+			When:      "$cpu",
+			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Scratch:   "$count * 16",
+			Passes: []launch.Pass{
+				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+				{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
+				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+			},
+		}, {
+			When: "$cuda && $BLOCK >= 32",
+			Constants: []string{
+				"PACK = 4",
+				"UNROLL = 4",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 112))",
+				"TILE = $BLOCK * 4 * 4",
+				"WORDS = 4",
+			},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 4"},
+			Scratch: "$words * 8",
+			Passes: []launch.Pass{
+				{Entry: "compact_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
+				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+			},
+		}, {
+			When: "!$cuda",
+			Constants: []string{
+				"PACK = 4",
+				"UNROLL = 4",
+				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))",
+				"TILE = $BLOCK * 4 * 4",
+			},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Scratch: "$count * 16",
+			Passes: []launch.Pass{
+				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+			},
+		}},
+	}},
+}
+
+//go:embed compact_float32_gen.cu
+var kgCompact_float32_twin__cu string
+
+//go:embed compact_float32_gen.cl
+var kgCompact_float32_twin__cl string
+
+// kgCompact_float32_twin is compact for T = float32 on the Go device.
+func kgCompact_float32_twin(call *launch.Call) {
+	call.Serial()
+	fold0Tmp := launch.Fold[kgCompact_float32_twin__state]{
+		Leaf: 4096,
+		Join: func(a, b kgCompact_float32_twin__state) (kgCompact_float32_twin__state, launch.Fault) {
+			return kgCompact_float32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgCompact_float32_twin__state, fault launch.Fault) {
+			totalTmp = kgCompact_float32_twin__identity0()
+			limitArg := launch.ValueOf[float32](call, 0)
+			xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+			for item := range hi - lo {
+				_ = item
+				var shareTmp kgCompact_float32_twin__state
+				{
+					limit := limitArg
+					x := xBuf[item]
+					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
+					shareTmp.cumsum0 = keep                              // reductions.yaml:129
+					shareTmp.sum1 = keep                                 // reductions.yaml:133
+
+				}
+				totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
+			}
+			return totalTmp, 0
+		},
+	}
+	combined0Tmp, fault := fold0Tmp.Scan(call, 13, kgCompact_float32_twin__identity0(), func(lo, hi int, startTmp kgCompact_float32_twin__state) (totalTmp kgCompact_float32_twin__state, fault launch.Fault) {
+		limitArg := launch.ValueOf[float32](call, 0)
+		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+		keptBuf := launch.SliceOf[float32](call, 2)
+		totalTmp = kgCompact_float32_twin__identity0()
+		combined0Tmp := startTmp
+		for item := range hi - lo {
+			beforeTmp := combined0Tmp
+			_, _ = item, beforeTmp
+			var shareTmp kgCompact_float32_twin__state
+			{
+				limit := limitArg
+				x := xBuf[item]
+				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
+				shareTmp.cumsum0 = keep                              // reductions.yaml:129
+				shareTmp.sum1 = keep                                 // reductions.yaml:133
+
+			}
+			totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
+			combined0Tmp = kgCompact_float32_twin__combine0(startTmp, totalTmp)
+			limit := limitArg
+			x := xBuf[item]
+			kept_len := len(keptBuf)
+			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
+			through := combined0Tmp.cumsum0                      // reductions.yaml:129
+			if keep != 0 {                                       // reductions.yaml:130
+				k := through - 1 // reductions.yaml:131
+				if uint64(k) >= uint64(kept_len) {
+					fault = launch.BadIndex.At(131)
+					return
+				}
+				keptBuf[int(k)] = x
+			}
+
+		}
+		return totalTmp, 0
+	})
+	call.Fail(fault)
+	_ = combined0Tmp
+	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
+		countBuf := launch.SliceOf[int64](call, 3)
+		var count int64
+		sum := combined0Tmp.sum1 // reductions.yaml:133
+		count = sum              // reductions.yaml:133
+		countBuf[0] = count
+		return 0
+	})
+}
+
+type kgCompact_float32_twin__state struct {
+	cumsum0 int64
+	sum1    int64
+}
+
+func kgCompact_float32_twin__cumsum(a int64, b int64) int64 {
+	return a + b
+}
+
+func kgCompact_float32_twin__sum(a int64, b int64) int64 {
+	return a + b
+}
+
+func kgCompact_float32_twin__identity0() kgCompact_float32_twin__state {
+	var state kgCompact_float32_twin__state
+	state.cumsum0 = 0
+	state.sum1 = 0
+	return state
+}
+
+func kgCompact_float32_twin__combine0(a kgCompact_float32_twin__state, b kgCompact_float32_twin__state) kgCompact_float32_twin__state {
+	a.cumsum0 = kgCompact_float32_twin__cumsum(a.cumsum0, b.cumsum0)
+	a.sum1 = kgCompact_float32_twin__sum(a.sum1, b.sum1)
+	return a
+}
+
+//go:embed compact_int32_gen.cu
+var kgCompact_int32_twin__cu string
+
+//go:embed compact_int32_gen.cl
+var kgCompact_int32_twin__cl string
+
+// kgCompact_int32_twin is compact for T = int32 on the Go device.
+func kgCompact_int32_twin(call *launch.Call) {
+	call.Serial()
+	fold0Tmp := launch.Fold[kgCompact_int32_twin__state]{
+		Leaf: 4096,
+		Join: func(a, b kgCompact_int32_twin__state) (kgCompact_int32_twin__state, launch.Fault) {
+			return kgCompact_int32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgCompact_int32_twin__state, fault launch.Fault) {
+			totalTmp = kgCompact_int32_twin__identity0()
+			limitArg := launch.ValueOf[int32](call, 0)
+			xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
+			for item := range hi - lo {
+				_ = item
+				var shareTmp kgCompact_int32_twin__state
+				{
+					limit := limitArg
+					x := xBuf[item]
+					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
+					shareTmp.cumsum0 = keep                              // reductions.yaml:129
+					shareTmp.sum1 = keep                                 // reductions.yaml:133
+
+				}
+				totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
+			}
+			return totalTmp, 0
+		},
+	}
+	combined0Tmp, fault := fold0Tmp.Scan(call, 13, kgCompact_int32_twin__identity0(), func(lo, hi int, startTmp kgCompact_int32_twin__state) (totalTmp kgCompact_int32_twin__state, fault launch.Fault) {
+		limitArg := launch.ValueOf[int32](call, 0)
+		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
+		keptBuf := launch.SliceOf[int32](call, 2)
+		totalTmp = kgCompact_int32_twin__identity0()
+		combined0Tmp := startTmp
+		for item := range hi - lo {
+			beforeTmp := combined0Tmp
+			_, _ = item, beforeTmp
+			var shareTmp kgCompact_int32_twin__state
+			{
+				limit := limitArg
+				x := xBuf[item]
+				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
+				shareTmp.cumsum0 = keep                              // reductions.yaml:129
+				shareTmp.sum1 = keep                                 // reductions.yaml:133
+
+			}
+			totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
+			combined0Tmp = kgCompact_int32_twin__combine0(startTmp, totalTmp)
+			limit := limitArg
+			x := xBuf[item]
+			kept_len := len(keptBuf)
+			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
+			through := combined0Tmp.cumsum0                      // reductions.yaml:129
+			if keep != 0 {                                       // reductions.yaml:130
+				k := through - 1 // reductions.yaml:131
+				if uint64(k) >= uint64(kept_len) {
+					fault = launch.BadIndex.At(131)
+					return
+				}
+				keptBuf[int(k)] = x
+			}
+
+		}
+		return totalTmp, 0
+	})
+	call.Fail(fault)
+	_ = combined0Tmp
+	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
+		countBuf := launch.SliceOf[int64](call, 3)
+		var count int64
+		sum := combined0Tmp.sum1 // reductions.yaml:133
+		count = sum              // reductions.yaml:133
+		countBuf[0] = count
+		return 0
+	})
+}
+
+type kgCompact_int32_twin__state struct {
+	cumsum0 int64
+	sum1    int64
+}
+
+func kgCompact_int32_twin__cumsum(a int64, b int64) int64 {
+	return a + b
+}
+
+func kgCompact_int32_twin__sum(a int64, b int64) int64 {
+	return a + b
+}
+
+func kgCompact_int32_twin__identity0() kgCompact_int32_twin__state {
+	var state kgCompact_int32_twin__state
+	state.cumsum0 = 0
+	state.sum1 = 0
+	return state
+}
+
+func kgCompact_int32_twin__combine0(a kgCompact_int32_twin__state, b kgCompact_int32_twin__state) kgCompact_int32_twin__state {
+	a.cumsum0 = kgCompact_int32_twin__cumsum(a.cumsum0, b.cumsum0)
+	a.sum1 = kgCompact_int32_twin__sum(a.sum1, b.sum1)
+	return a
 }

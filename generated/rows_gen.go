@@ -65,6 +65,21 @@ func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon
 	return kgRMSNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x), launch.Buffer(scale), launch.Buffer(y))
 }
 
+// ColumnSums adds up each column of a matrix whose rows have n values.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	n: int
+//	x: in [][n]T
+//	totals: out [n]T
+//
+// The body, for op: columns, is
+//
+//	totals = sum(x)
+func ColumnSums[T float32 | float64](q gpu.Queue, n int, x, totals *gpu.Buffer[T]) error {
+	return kgColumnSums.Launch(q, launch.TypeName[T](), launch.Value(n), launch.Buffer(x), launch.Buffer(totals))
+}
+
 var kgSoftmax = launch.Kernel{
 	Name: "softmax", Spec: "rows.yaml", Line: 4,
 	Sizes: []launch.Size{
@@ -87,7 +102,7 @@ var kgSoftmax = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(1724 / $WIDTH)",
+				"TILE = floorpow2(1724 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -97,7 +112,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"STAGED = max(1, N * 2 + where(N * 2 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -114,7 +129,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
@@ -124,11 +139,11 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -146,7 +161,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -169,7 +184,7 @@ var kgSoftmax = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(1724 / $WIDTH)",
+				"TILE = floorpow2(1724 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -179,7 +194,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"STAGED = max(1, N * 2 + where(N * 2 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -196,7 +211,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
@@ -206,11 +221,11 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -228,7 +243,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -251,7 +266,7 @@ var kgSoftmax = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(1724 / $WIDTH)",
+				"TILE = floorpow2(1724 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -261,7 +276,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"STAGED = max(1, N * 4 + where(N * 4 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -278,7 +293,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
@@ -288,11 +303,11 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -310,7 +325,7 @@ var kgSoftmax = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -331,12 +346,12 @@ var kgSoftmax_float16_any_twin__cl string
 
 // kgSoftmax_float16_any_twin is softmax for T = float16, any N on the Go device.
 func kgSoftmax_float16_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*38, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*(NArg) : hi*(NArg)]
-		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -426,12 +441,12 @@ var kgSoftmax_bfloat16_any_twin__cl string
 
 // kgSoftmax_bfloat16_any_twin is softmax for T = bfloat16, any N on the Go device.
 func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*38, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*(NArg) : hi*(NArg)]
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -521,12 +536,12 @@ var kgSoftmax_float32_any_twin__cl string
 
 // kgSoftmax_float32_any_twin is softmax for T = float32, any N on the Go device.
 func kgSoftmax_float32_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*38, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 1)[lo*(NArg) : hi*(NArg)]
-		yBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
+		yBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -633,7 +648,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(3855 / $WIDTH)",
+				"TILE = floorpow2(3855 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -643,7 +658,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"STAGED = max(1, N * 2 + where(N * 2 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -660,7 +675,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
@@ -670,11 +685,11 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -692,7 +707,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -715,7 +730,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(3855 / $WIDTH)",
+				"TILE = floorpow2(3855 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -725,7 +740,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"STAGED = max(1, N * 2 + where(N * 2 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -742,7 +757,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
@@ -752,11 +767,11 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -774,7 +789,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -797,7 +812,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(3855 / $WIDTH)",
+				"TILE = floorpow2(3855 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -807,7 +822,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"STAGED = max(1, N * 4 + where(N * 4 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -824,7 +839,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
@@ -834,11 +849,11 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -856,7 +871,7 @@ var kgLayerNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -877,15 +892,15 @@ var kgLayerNorm_float16_any_twin__cl string
 
 // kgLayerNorm_float16_any_twin is layer_norm for T = float16, any N on the Go device.
 func kgLayerNorm_float16_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*17, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
 		shiftBuf := launch.SliceOf[gpu.Float16](call, 4)
-		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -916,9 +931,9 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						sum := combined0Tmp        // rows.yaml:30
-						d := x - sum/float32(NArg) // rows.yaml:30
-						shareTmp = d * d           // rows.yaml:31
+						sum := combined0Tmp            // rows.yaml:30
+						d := x - sum/float32(NSizeTmp) // rows.yaml:30
+						shareTmp = d * d               // rows.yaml:31
 
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine1(totalTmp, shareTmp)
@@ -943,10 +958,10 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				shift := shiftBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                            // rows.yaml:30
-				d := x - sum/float32(NArg)                                                     // rows.yaml:30
-				sum_2 := combined1Tmp                                                          // rows.yaml:31
-				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NArg)+epsilon)))*scale + shift // rows.yaml:31
+				sum := combined0Tmp                                                                // rows.yaml:30
+				d := x - sum/float32(NSizeTmp)                                                     // rows.yaml:30
+				sum_2 := combined1Tmp                                                              // rows.yaml:31
+				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NSizeTmp)+epsilon)))*scale + shift // rows.yaml:31
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -978,15 +993,15 @@ var kgLayerNorm_bfloat16_any_twin__cl string
 
 // kgLayerNorm_bfloat16_any_twin is layer_norm for T = bfloat16, any N on the Go device.
 func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*17, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		shiftBuf := launch.SliceOf[gpu.BFloat16](call, 4)
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -1017,9 +1032,9 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						sum := combined0Tmp        // rows.yaml:30
-						d := x - sum/float32(NArg) // rows.yaml:30
-						shareTmp = d * d           // rows.yaml:31
+						sum := combined0Tmp            // rows.yaml:30
+						d := x - sum/float32(NSizeTmp) // rows.yaml:30
+						shareTmp = d * d               // rows.yaml:31
 
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine1(totalTmp, shareTmp)
@@ -1044,10 +1059,10 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				shift := shiftBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                            // rows.yaml:30
-				d := x - sum/float32(NArg)                                                     // rows.yaml:30
-				sum_2 := combined1Tmp                                                          // rows.yaml:31
-				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NArg)+epsilon)))*scale + shift // rows.yaml:31
+				sum := combined0Tmp                                                                // rows.yaml:30
+				d := x - sum/float32(NSizeTmp)                                                     // rows.yaml:30
+				sum_2 := combined1Tmp                                                              // rows.yaml:31
+				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NSizeTmp)+epsilon)))*scale + shift // rows.yaml:31
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1079,15 +1094,15 @@ var kgLayerNorm_float32_any_twin__cl string
 
 // kgLayerNorm_float32_any_twin is layer_norm for T = float32, any N on the Go device.
 func kgLayerNorm_float32_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*17, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
 		shiftBuf := launch.SliceOf[float32](call, 4)
-		yBuf := launch.SliceOf[float32](call, 5)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[float32](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -1118,9 +1133,9 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp]
-						sum := combined0Tmp        // rows.yaml:30
-						d := x - sum/float32(NArg) // rows.yaml:30
-						shareTmp = d * d           // rows.yaml:31
+						sum := combined0Tmp            // rows.yaml:30
+						d := x - sum/float32(NSizeTmp) // rows.yaml:30
+						shareTmp = d * d               // rows.yaml:31
 
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine1(totalTmp, shareTmp)
@@ -1145,10 +1160,10 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp]
 				shift := shiftBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp                                                            // rows.yaml:30
-				d := x - sum/float32(NArg)                                                     // rows.yaml:30
-				sum_2 := combined1Tmp                                                          // rows.yaml:31
-				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NArg)+epsilon)))*scale + shift // rows.yaml:31
+				sum := combined0Tmp                                                                // rows.yaml:30
+				d := x - sum/float32(NSizeTmp)                                                     // rows.yaml:30
+				sum_2 := combined1Tmp                                                              // rows.yaml:31
+				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NSizeTmp)+epsilon)))*scale + shift // rows.yaml:31
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -1196,7 +1211,7 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(8192 / $WIDTH)",
+				"TILE = floorpow2(8192 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1206,7 +1221,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"STAGED = max(1, N * 2 + where(N * 2 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -1223,7 +1238,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
@@ -1233,11 +1248,11 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -1254,7 +1269,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -1277,7 +1292,7 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(8192 / $WIDTH)",
+				"TILE = floorpow2(8192 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1287,7 +1302,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"STAGED = max(1, N * 2 + where(N * 2 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -1304,7 +1319,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
@@ -1314,11 +1329,11 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -1335,7 +1350,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(8, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(8, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -1358,7 +1373,7 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(8192 / $WIDTH)",
+				"TILE = floorpow2(8192 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1368,7 +1383,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"STAGED = max(1, N * 4 + where(N * 4 % 32 == 0, 16, 0))",
 				"TEAM = ceilpow2(ceildiv($WIDTH, where($cuda, 16, 48)))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
@@ -1385,7 +1400,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
@@ -1395,11 +1410,11 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units",
+			When: "$items < $units && N > 0",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -1416,7 +1431,7 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
-				"PACK = min(4, $WIDTH & (0 - $WIDTH))",
+				"PACK = min(4, N & (0 - N))",
 				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = max(1, 16 / $PACK)",
@@ -1437,14 +1452,14 @@ var kgRMSNorm_float16_any_twin__cl string
 
 // kgRMSNorm_float16_any_twin is RMS_norm for T = float16, any N on the Go device.
 func kgRMSNorm_float16_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*8, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
-		yBuf := launch.SliceOf[gpu.Float16](call, 4)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[gpu.Float16](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -1477,8 +1492,8 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp].Float32()
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                      // rows.yaml:44
-				y = x * float32(1/math.Sqrt(float64(sum/float32(NArg)+epsilon))) * scale // rows.yaml:44
+				sum := combined0Tmp                                                          // rows.yaml:44
+				y = x * float32(1/math.Sqrt(float64(sum/float32(NSizeTmp)+epsilon))) * scale // rows.yaml:44
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -1502,14 +1517,14 @@ var kgRMSNorm_bfloat16_any_twin__cl string
 
 // kgRMSNorm_bfloat16_any_twin is RMS_norm for T = bfloat16, any N on the Go device.
 func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*8, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -1542,8 +1557,8 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp].Float32()
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                      // rows.yaml:44
-				y = x * float32(1/math.Sqrt(float64(sum/float32(NArg)+epsilon))) * scale // rows.yaml:44
+				sum := combined0Tmp                                                          // rows.yaml:44
+				y = x * float32(1/math.Sqrt(float64(sum/float32(NSizeTmp)+epsilon))) * scale // rows.yaml:44
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1567,14 +1582,14 @@ var kgRMSNorm_float32_any_twin__cl string
 
 // kgRMSNorm_float32_any_twin is RMS_norm for T = float32, any N on the Go device.
 func kgRMSNorm_float32_any_twin(call *launch.Call) {
-	NArg := launch.ValueOf[int](call, 0)
-	_ = NArg
-	widthTmp := NArg
-	call.Parallel(call.Items(), widthTmp*8, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 2)[lo*(NArg) : hi*(NArg)]
+	NSizeTmp := launch.ValueOf[int](call, 0)
+	_ = NSizeTmp
+	widthTmp := NSizeTmp
+	call.Parallel(call.Items(), max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
-		yBuf := launch.SliceOf[float32](call, 4)[lo*(NArg) : hi*(NArg)]
+		yBuf := launch.SliceOf[float32](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
 		var combined0Tmp float32
@@ -1607,8 +1622,8 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp]
 				scale := scaleBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp                                                      // rows.yaml:44
-				y = x * float32(1/math.Sqrt(float64(sum/float32(NArg)+epsilon))) * scale // rows.yaml:44
+				sum := combined0Tmp                                                          // rows.yaml:44
+				y = x * float32(1/math.Sqrt(float64(sum/float32(NSizeTmp)+epsilon))) * scale // rows.yaml:44
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -1621,5 +1636,209 @@ func kgRMSNorm_float32_any_twin__identity0() float32 {
 }
 
 func kgRMSNorm_float32_any_twin__combine0(a float32, b float32) float32 {
+	return a + b
+}
+
+var kgColumnSums = launch.Kernel{
+	Name: "column_sums", Spec: "rows.yaml", Line: 46,
+	Params: []launch.Param{
+		{Name: "n"},
+		{Name: "x", Form: launch.PerItem, Length: "n"},
+		{Name: "totals", Form: launch.Fixed, Access: launch.Write, Length: "n"},
+	},
+	Variants: []launch.Variant{{
+		Type:   "float32",
+		CUDA:   kgColumnSums_float32_twin__cu,
+		OpenCL: kgColumnSums_float32_twin__cl,
+		Twin:   kgColumnSums_float32_twin,
+		Plans: []launch.Plan{{
+			Constants: []string{
+				"PACK = 1",
+				"UNROLL = 8",
+				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 4))",
+			},
+			Values: []string{
+				"WIDTH = n",
+				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
+				"strips = ceildiv($WIDTH, $ACROSS)",
+				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 4)))))",
+				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
+			},
+			Scratch: "where($parts > 1, $parts * $WIDTH * 4, 0)",
+			Passes: []launch.Pass{
+				{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
+				{Entry: "column_sums_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($WIDTH * min(32, $BLOCK), $BLOCK), 0)", Args: []string{"$parts", "$WIDTH", "$ACROSS"}},
+			},
+		}},
+	}, {
+		Type:   "float64",
+		CUDA:   kgColumnSums_float64_twin__cu,
+		OpenCL: kgColumnSums_float64_twin__cl,
+		Twin:   kgColumnSums_float64_twin,
+		Plans: []launch.Plan{{
+			Constants: []string{
+				"PACK = 1",
+				"UNROLL = 8",
+				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 8))",
+			},
+			Values: []string{
+				"WIDTH = n",
+				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
+				"strips = ceildiv($WIDTH, $ACROSS)",
+				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 8)))))",
+				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
+			},
+			Scratch: "where($parts > 1, $parts * $WIDTH * 8, 0)",
+			Passes: []launch.Pass{
+				{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
+				{Entry: "column_sums_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($WIDTH * min(32, $BLOCK), $BLOCK), 0)", Args: []string{"$parts", "$WIDTH", "$ACROSS"}},
+			},
+		}},
+	}},
+}
+
+//go:embed column_sums_float32_gen.cu
+var kgColumnSums_float32_twin__cu string
+
+//go:embed column_sums_float32_gen.cl
+var kgColumnSums_float32_twin__cl string
+
+// kgColumnSums_float32_twin is column_sums for T = float32 on the Go device.
+func kgColumnSums_float32_twin(call *launch.Call) {
+	nSizeTmp := launch.ValueOf[int](call, 0)
+	_ = nSizeTmp
+	widthTmp := nSizeTmp
+	// The columns of a strip share their cache lines.
+	type stripTmp [32]float32
+	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
+		countTmp := min(widthTmp-leftTmp, len(stripTmp{}))
+		foldTmp := launch.Fold[stripTmp]{
+			Leaf: 64,
+			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {
+				for j := range countTmp {
+					totalsTmp[j] = kgColumnSums_float32_twin__combine0(a[j], b[j])
+				}
+				return totalsTmp, 0
+			},
+			Run: func(lo, hi int) (totalsTmp stripTmp, fault launch.Fault) {
+				xBuf := launch.SliceOf[float32](call, 1)[lo*(nSizeTmp) : hi*(nSizeTmp)]
+				for jTmp := range countTmp {
+					totalsTmp[jTmp] = kgColumnSums_float32_twin__identity0()
+				}
+				for item := lo; item < hi; item++ {
+					coordTmp, startTmp := [2]int{item}, (item-lo)*widthTmp
+					for jTmp, totalTmp := range totalsTmp[:countTmp] {
+						columnTmp := leftTmp + jTmp
+						_, _, _ = coordTmp, startTmp, columnTmp
+						var shareTmp float32
+						{
+							x := xBuf[startTmp+columnTmp]
+							shareTmp = x // rows.yaml:54
+
+						}
+						totalTmp = kgColumnSums_float32_twin__combine0(totalTmp, shareTmp)
+						totalsTmp[jTmp] = totalTmp
+					}
+				}
+				return totalsTmp, 0
+			},
+		}
+		totalsTmp, fault := foldTmp.Reduce(call, countTmp*2)
+		call.Fail(fault)
+		_ = totalsTmp
+		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
+			totalsBuf := launch.SliceOf[float32](call, 2)
+			for jTmp, combined0Tmp := range totalsTmp[:countTmp] {
+				columnTmp := leftTmp + jTmp
+				coordTmp := [2]int{1: columnTmp}
+				_, _ = coordTmp, combined0Tmp
+				var totals float32
+				sum := combined0Tmp // rows.yaml:54
+				totals = sum        // rows.yaml:54
+				totalsBuf[columnTmp] = totals
+			}
+			return 0
+		})
+	}
+}
+
+func kgColumnSums_float32_twin__identity0() float32 {
+	return 0.0
+}
+
+func kgColumnSums_float32_twin__combine0(a float32, b float32) float32 {
+	return a + b
+}
+
+//go:embed column_sums_float64_gen.cu
+var kgColumnSums_float64_twin__cu string
+
+//go:embed column_sums_float64_gen.cl
+var kgColumnSums_float64_twin__cl string
+
+// kgColumnSums_float64_twin is column_sums for T = float64 on the Go device.
+func kgColumnSums_float64_twin(call *launch.Call) {
+	nSizeTmp := launch.ValueOf[int](call, 0)
+	_ = nSizeTmp
+	widthTmp := nSizeTmp
+	// The columns of a strip share their cache lines.
+	type stripTmp [32]float64
+	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
+		countTmp := min(widthTmp-leftTmp, len(stripTmp{}))
+		foldTmp := launch.Fold[stripTmp]{
+			Leaf: 64,
+			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {
+				for j := range countTmp {
+					totalsTmp[j] = kgColumnSums_float64_twin__combine0(a[j], b[j])
+				}
+				return totalsTmp, 0
+			},
+			Run: func(lo, hi int) (totalsTmp stripTmp, fault launch.Fault) {
+				xBuf := launch.SliceOf[float64](call, 1)[lo*(nSizeTmp) : hi*(nSizeTmp)]
+				for jTmp := range countTmp {
+					totalsTmp[jTmp] = kgColumnSums_float64_twin__identity0()
+				}
+				for item := lo; item < hi; item++ {
+					coordTmp, startTmp := [2]int{item}, (item-lo)*widthTmp
+					for jTmp, totalTmp := range totalsTmp[:countTmp] {
+						columnTmp := leftTmp + jTmp
+						_, _, _ = coordTmp, startTmp, columnTmp
+						var shareTmp float64
+						{
+							x := xBuf[startTmp+columnTmp]
+							shareTmp = x // rows.yaml:54
+
+						}
+						totalTmp = kgColumnSums_float64_twin__combine0(totalTmp, shareTmp)
+						totalsTmp[jTmp] = totalTmp
+					}
+				}
+				return totalsTmp, 0
+			},
+		}
+		totalsTmp, fault := foldTmp.Reduce(call, countTmp*2)
+		call.Fail(fault)
+		_ = totalsTmp
+		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
+			totalsBuf := launch.SliceOf[float64](call, 2)
+			for jTmp, combined0Tmp := range totalsTmp[:countTmp] {
+				columnTmp := leftTmp + jTmp
+				coordTmp := [2]int{1: columnTmp}
+				_, _ = coordTmp, combined0Tmp
+				var totals float64
+				sum := combined0Tmp // rows.yaml:54
+				totals = sum        // rows.yaml:54
+				totalsBuf[columnTmp] = totals
+			}
+			return 0
+		})
+	}
+}
+
+func kgColumnSums_float64_twin__identity0() float64 {
+	return 0.0
+}
+
+func kgColumnSums_float64_twin__combine0(a float64, b float64) float64 {
 	return a + b
 }

@@ -208,8 +208,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
     const int thread = threadIdx.x;
     __shared__ float x_tile[TILE * PITCH_0] __align__(16);
     float *y_tile = x_tile;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
@@ -364,8 +364,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
         float *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)blockIdx.x * TILE;
@@ -519,8 +519,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level0(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -566,8 +566,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level1(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -616,8 +616,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_items(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
@@ -723,8 +723,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
         const float *x_buf,
         float *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[BLOCK / 32];
-    __shared__ float slots1[BLOCK / 32];
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
     const int lane = (u32)thread % TEAM;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;

@@ -4,6 +4,7 @@ package generated
 
 import (
 	_ "embed"
+	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -92,6 +93,29 @@ func Laplacian3D[T float32 | float64](q gpu.Queue, planes, rows, cols int, x, y 
 	return kgLaplacian3D.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
 }
 
+// HeatStep moves x on by one explicit step of the heat equation, with insulated faces, and gives
+// the largest change.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	planes: int
+//	rows: int
+//	cols: int
+//	rate: T
+//	x: window [3][3][3]T
+//	y: out []T
+//	residual: out T
+//	shape: [planes, rows, cols]
+//
+// The body, for op: stencil, is
+//
+//	change := rate * (x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1])
+//	y = x[1][1][1] + change
+//	residual = maximum(abs(change))
+func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, x, y, residual *gpu.Buffer[T]) error {
+	return kgHeatStep.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Value(rate), launch.Buffer(x), launch.Buffer(y), launch.Buffer(residual))
+}
+
 var kgConvolve = launch.Kernel{
 	Name: "convolve", Spec: "stencils.yaml", Line: 4,
 	Sizes: []launch.Size{
@@ -125,9 +149,13 @@ var kgConvolve = launch.Kernel{
 				"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -143,26 +171,33 @@ var kgConvolve = launch.Kernel{
 				"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"R = R",
 				"FRAME = max(8, ceildiv((2 * R + 1) * (2 * R + 1) * 4, 8) * 8)",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / $FRAME)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
-				"count = $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"stretches = $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * $FRAME",
+			Scratch: "$count * ($BLOCK * $FRAME)",
 			Passes: []launch.Pass{
-				{Entry: "convolve_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$rows", "$cols", "$count"}},
+				{Entry: "convolve_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}},
@@ -176,10 +211,10 @@ var kgConvolve_float32_any_twin__cl string
 
 // kgConvolve_float32_any_twin is convolve for T = float32, any R on the Go device.
 func kgConvolve_float32_any_twin(call *launch.Call) {
-	RArg := launch.ValueOf[int](call, 0)
-	_ = RArg
+	RSizeTmp := launch.ValueOf[int](call, 0)
+	_ = RSizeTmp
 	call.Parallel(call.Items(), 10304, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, (2*RArg + 1), (2*RArg + 1))
+		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSizeTmp + 1), (2*RSizeTmp + 1))
 		wBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
 		for item := range hi - lo {
@@ -187,9 +222,9 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			for i := int(0); i < (2*RArg + 1); i++ { // stencils.yaml:19
-				for j := int(0); j < (2*RArg + 1); j++ { // stencils.yaml:20
-					y += wBuf[i*(2*RArg+1)+j] * xBuf[x_pitch*i+j] // stencils.yaml:21
+			for i := int(0); i < (2*RSizeTmp + 1); i++ { // stencils.yaml:19
+				for j := int(0); j < (2*RSizeTmp + 1); j++ { // stencils.yaml:20
+					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j] // stencils.yaml:21
 				}
 			}
 			yBuf[item] = y
@@ -225,9 +260,13 @@ var kgMedian = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
@@ -242,25 +281,32 @@ var kgMedian = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"FRAME = 16",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 16)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
-				"count = $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / (16 * $BLOCK)))",
+				"stretches = $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (16 * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * 16",
+			Scratch: "$count * ($BLOCK * 16)",
 			Passes: []launch.Pass{
-				{Entry: "median_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$rows", "$cols", "$count"}},
+				{Entry: "median_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}, {
@@ -281,9 +327,13 @@ var kgMedian = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -298,25 +348,32 @@ var kgMedian = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"FRAME = 40",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 40)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
-				"count = $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / (40 * $BLOCK)))",
+				"stretches = $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (40 * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * 40",
+			Scratch: "$count * ($BLOCK * 40)",
 			Passes: []launch.Pass{
-				{Entry: "median_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$rows", "$cols", "$count"}},
+				{Entry: "median_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}},
@@ -331,7 +388,7 @@ var kgMedian_uint8_twin__cl string
 // kgMedian_uint8_twin is median for T = uint8 on the Go device.
 func kgMedian_uint8_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 575, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 3, 3)
+		xWindowTmp := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
 			_ = item
@@ -360,7 +417,7 @@ var kgMedian_float32_twin__cl string
 // kgMedian_float32_twin is median for T = float32 on the Go device.
 func kgMedian_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 575, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 3, 3)
+		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
 			_ = item
@@ -407,9 +464,13 @@ var kgLaplacian2D = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -424,25 +485,32 @@ var kgLaplacian2D = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"FRAME = 40",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 40)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
-				"count = $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / (40 * $BLOCK)))",
+				"stretches = $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (40 * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * 40",
+			Scratch: "$count * ($BLOCK * 40)",
 			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$rows", "$cols", "$count"}},
+				{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}, {
@@ -463,9 +531,13 @@ var kgLaplacian2D = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
@@ -480,25 +552,32 @@ var kgLaplacian2D = launch.Kernel{
 				"ROWS_2 = $HEIGHT + 2",
 				"PLANES_2 = 1",
 			},
-			Values: []string{"rows = $extent0", "cols = $extent1"},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$rows", "$cols"}},
+				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"FRAME = 72",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 72)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
-				"count = $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / (72 * $BLOCK)))",
+				"stretches = $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (72 * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * 72",
+			Scratch: "$count * ($BLOCK * 72)",
 			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$rows", "$cols", "$count"}},
+				{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}},
@@ -513,7 +592,7 @@ var kgLaplacian2D_float32_twin__cl string
 // kgLaplacian2D_float32_twin is laplacian_2D for T = float32 on the Go device.
 func kgLaplacian2D_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 20, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 3, 3)
+		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
 			_ = item
@@ -536,7 +615,7 @@ var kgLaplacian2D_float64_twin__cl string
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
 func kgLaplacian2D_float64_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 20, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 3, 3)
+		xWindowTmp := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
 			_ = item
@@ -578,9 +657,14 @@ var kgLaplacian3D = launch.Kernel{
 				"ROWS_3 = $HEIGHT + 2",
 				"PLANES_3 = 10",
 			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 4 <= $maxShared && $BLOCK >= 16",
@@ -595,26 +679,34 @@ var kgLaplacian3D = launch.Kernel{
 				"ROWS_3 = $HEIGHT + 2",
 				"PLANES_3 = 6",
 			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"FRAME = 112",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 112)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"planes = $extent0",
 				"rows = $extent1",
 				"cols = $extent2",
-				"count = $planes * $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / (112 * $BLOCK)))",
+				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (112 * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * 112",
+			Scratch: "$count * ($BLOCK * 112)",
 			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$planes", "$rows", "$cols", "$count"}},
+				{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}, {
@@ -635,9 +727,14 @@ var kgLaplacian3D = launch.Kernel{
 				"ROWS_3 = $HEIGHT + 2",
 				"PLANES_3 = 6",
 			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			},
 		}, {
 			When: "!$cpu && $PITCH_3 * $ROWS_3 * 4 * 8 <= $maxShared && $BLOCK >= 16",
@@ -652,26 +749,34 @@ var kgLaplacian3D = launch.Kernel{
 				"ROWS_3 = $HEIGHT + 2",
 				"PLANES_3 = 4",
 			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 2) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
 			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "ceildiv($planes, 2) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			},
 		}, {
 			Constants: []string{
 				"FRAME = 216",
+				"PARTIAL = 0",
 				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 216)))",
-				"TILE = where($cpu, 4096, $BLOCK)",
+				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"planes = $extent0",
 				"rows = $extent1",
 				"cols = $extent2",
-				"count = $planes * $rows * ceildiv($cols, $TILE)",
-				"groups = min(min($count, $units * 32), max(1, $scratchLimit / (216 * $BLOCK)))",
+				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (216 * $BLOCK)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$groups * $BLOCK * 216",
+			Scratch: "$count * ($BLOCK * 216)",
 			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$groups", Args: []string{"$planes", "$rows", "$cols", "$count"}},
+				{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
 		}},
 	}},
@@ -686,7 +791,7 @@ var kgLaplacian3D_float32_twin__cl string
 // kgLaplacian3D_float32_twin is laplacian_3D for T = float32 on the Go device.
 func kgLaplacian3D_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 42, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 3, 3, 3)
+		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo:hi]
 		for item := range hi - lo {
 			_ = item
@@ -710,7 +815,7 @@ var kgLaplacian3D_float64_twin__cl string
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
 func kgLaplacian3D_float64_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 42, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 3, 3, 3)
+		xWindowTmp := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 4)[lo:hi]
 		for item := range hi - lo {
 			_ = item
@@ -723,4 +828,287 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 		}
 		return 0
 	})
+}
+
+var kgHeatStep = launch.Kernel{
+	Name: "heat_step", Spec: "stencils.yaml", Line: 70,
+	Params: []launch.Param{
+		{Name: "planes"},
+		{Name: "rows"},
+		{Name: "cols"},
+		{Name: "rate"},
+		{Name: "x", Form: launch.PerItem, Scattered: true},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+		{Name: "residual", Form: launch.Fixed, Access: launch.Write},
+	},
+	Shape: []string{"planes", "rows", "cols"},
+	Variants: []launch.Variant{{
+		Type:   "float32",
+		CUDA:   kgHeatStep_float32_twin__cu,
+		OpenCL: kgHeatStep_float32_twin__cl,
+		Twin:   kgHeatStep_float32_twin,
+		Plans: []launch.Plan{{
+			When: "!$cpu && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(512, $maxBlock)",
+				"UNROLL = 8",
+				"WIDTH = min(64, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 8",
+				"LEFT_4 = 4",
+				"PITCH_4 = $WIDTH + 8",
+				"ROWS_4 = $HEIGHT + 2",
+				"PLANES_4 = 10",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Scratch: "$count * 8",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}, {
+			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = 4",
+				"WIDTH = min(32, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 4",
+				"LEFT_4 = 4",
+				"PITCH_4 = $WIDTH + 8",
+				"ROWS_4 = $HEIGHT + 2",
+				"PLANES_4 = 6",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Scratch: "$count * 8",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}, {
+			Constants: []string{
+				"FRAME = 112",
+				"PARTIAL = 8",
+				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 112)))",
+				"TILE = where($BLOCK > 1, $BLOCK, 128)",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (112 * $BLOCK + 8)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
+			},
+			Scratch: "$count * ($BLOCK * 112 + 8)",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}},
+	}, {
+		Type:   "float64",
+		CUDA:   kgHeatStep_float64_twin__cu,
+		OpenCL: kgHeatStep_float64_twin__cl,
+		Twin:   kgHeatStep_float64_twin,
+		Plans: []launch.Plan{{
+			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(512, $maxBlock)",
+				"UNROLL = 4",
+				"WIDTH = min(64, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 4",
+				"LEFT_4 = 2",
+				"PITCH_4 = $WIDTH + 4",
+				"ROWS_4 = $HEIGHT + 2",
+				"PLANES_4 = 6",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Scratch: "$count * 8",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}, {
+			When: "!$cpu && $PITCH_4 * $ROWS_4 * 4 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = 2",
+				"WIDTH = min(32, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 2",
+				"LEFT_4 = 2",
+				"PITCH_4 = $WIDTH + 4",
+				"ROWS_4 = $HEIGHT + 2",
+				"PLANES_4 = 4",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 2) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Scratch: "$count * 8",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}, {
+			Constants: []string{
+				"FRAME = 216",
+				"PARTIAL = 8",
+				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 216)))",
+				"TILE = where($BLOCK > 1, $BLOCK, 128)",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (216 * $BLOCK + 8)))",
+				"each = max(1, ceildiv($stretches, $most))",
+				"count = ceildiv($stretches, $each)",
+			},
+			Scratch: "$count * ($BLOCK * 216 + 8)",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}},
+	}},
+}
+
+//go:embed heat_step_float32_gen.cu
+var kgHeatStep_float32_twin__cu string
+
+//go:embed heat_step_float32_gen.cl
+var kgHeatStep_float32_twin__cl string
+
+// kgHeatStep_float32_twin is heat_step for T = float32 on the Go device.
+func kgHeatStep_float32_twin(call *launch.Call) {
+	fold0Tmp := launch.Fold[float32]{
+		Leaf: 64,
+		Join: func(a, b float32) (float32, launch.Fault) { return kgHeatStep_float32_twin__combine0(a, b), 0 },
+		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
+			totalTmp = kgHeatStep_float32_twin__identity0()
+			xWindowTmp := launch.NewWindow[float32](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
+			rateArg := launch.ValueOf[float32](call, 3)
+			yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
+			for item := range hi - lo {
+				_ = item
+				xBuf := xWindowTmp.Next()
+				var shareTmp float32
+				{
+					rate := rateArg
+					var y float32
+					x_pitch := xWindowTmp.Pitch
+					x_plane := xWindowTmp.Plane
+					change := rate * (xBuf[x_plane*0+x_pitch*1+1] + xBuf[x_plane*1+x_pitch*0+1] + xBuf[x_plane*1+x_pitch*1+0] + xBuf[x_plane*1+x_pitch*1+2] + xBuf[x_plane*1+x_pitch*2+1] + xBuf[x_plane*2+x_pitch*1+1] - 6.0*xBuf[x_plane*1+x_pitch*1+1]) // stencils.yaml:85
+					y = xBuf[x_plane*1+x_pitch*1+1] + change                                                                                                                                                                                               // stencils.yaml:86
+					shareTmp = builtin.Abs(change)                                                                                                                                                                                                         // stencils.yaml:87
+					yBuf[item] = y
+				}
+				totalTmp = kgHeatStep_float32_twin__combine0(totalTmp, shareTmp)
+			}
+			return totalTmp, 0
+		},
+	}
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 51)
+	call.Fail(fault)
+	_ = combined0Tmp
+	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
+		residualBuf := launch.SliceOf[float32](call, 6)
+		var residual float32
+		maximum := combined0Tmp // stencils.yaml:87
+		residual = maximum      // stencils.yaml:87
+		residualBuf[0] = residual
+		return 0
+	})
+}
+
+func kgHeatStep_float32_twin__identity0() float32 {
+	return -float32(math.Inf(1))
+}
+
+func kgHeatStep_float32_twin__combine0(a float32, b float32) float32 {
+	return max(a, b)
+}
+
+//go:embed heat_step_float64_gen.cu
+var kgHeatStep_float64_twin__cu string
+
+//go:embed heat_step_float64_gen.cl
+var kgHeatStep_float64_twin__cl string
+
+// kgHeatStep_float64_twin is heat_step for T = float64 on the Go device.
+func kgHeatStep_float64_twin(call *launch.Call) {
+	fold0Tmp := launch.Fold[float64]{
+		Leaf: 64,
+		Join: func(a, b float64) (float64, launch.Fault) { return kgHeatStep_float64_twin__combine0(a, b), 0 },
+		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
+			totalTmp = kgHeatStep_float64_twin__identity0()
+			xWindowTmp := launch.NewWindow[float64](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
+			rateArg := launch.ValueOf[float64](call, 3)
+			yBuf := launch.SliceOf[float64](call, 5)[lo:hi]
+			for item := range hi - lo {
+				_ = item
+				xBuf := xWindowTmp.Next()
+				var shareTmp float64
+				{
+					rate := rateArg
+					var y float64
+					x_pitch := xWindowTmp.Pitch
+					x_plane := xWindowTmp.Plane
+					change := rate * (xBuf[x_plane*0+x_pitch*1+1] + xBuf[x_plane*1+x_pitch*0+1] + xBuf[x_plane*1+x_pitch*1+0] + xBuf[x_plane*1+x_pitch*1+2] + xBuf[x_plane*1+x_pitch*2+1] + xBuf[x_plane*2+x_pitch*1+1] - 6.0*xBuf[x_plane*1+x_pitch*1+1]) // stencils.yaml:85
+					y = xBuf[x_plane*1+x_pitch*1+1] + change                                                                                                                                                                                               // stencils.yaml:86
+					shareTmp = builtin.Abs(change)                                                                                                                                                                                                         // stencils.yaml:87
+					yBuf[item] = y
+				}
+				totalTmp = kgHeatStep_float64_twin__combine0(totalTmp, shareTmp)
+			}
+			return totalTmp, 0
+		},
+	}
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 51)
+	call.Fail(fault)
+	_ = combined0Tmp
+	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
+		residualBuf := launch.SliceOf[float64](call, 6)
+		var residual float64
+		maximum := combined0Tmp // stencils.yaml:87
+		residual = maximum      // stencils.yaml:87
+		residualBuf[0] = residual
+		return 0
+	})
+}
+
+func kgHeatStep_float64_twin__identity0() float64 {
+	return -math.Inf(1)
+}
+
+func kgHeatStep_float64_twin__combine0(a float64, b float64) float64 {
+	return max(a, b)
 }

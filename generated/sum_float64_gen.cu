@@ -95,7 +95,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[BLOCK / 32];
+    __shared__ double slots0[(BLOCK + 31) / 32];
     double *partials = (double *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
     double combined0 = identity0_fn();
@@ -161,7 +161,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[BLOCK / 32];
+    __shared__ double slots0[(BLOCK + 31) / 32];
     double *partials = (double *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
     double combined0 = identity0_fn();

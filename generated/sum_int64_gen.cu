@@ -97,7 +97,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ i64 slots0[BLOCK / 32];
+    __shared__ i64 slots0[(BLOCK + 31) / 32];
     i64 *partials = (i64 *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
     i64 combined0 = identity0_fn();
@@ -163,7 +163,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ i64 slots0[BLOCK / 32];
+    __shared__ i64 slots0[(BLOCK + 31) / 32];
     i64 *partials = (i64 *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
     i64 combined0 = identity0_fn();
