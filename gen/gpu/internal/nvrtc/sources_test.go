@@ -141,32 +141,38 @@ func (v variant) preambles(t *testing.T) map[int]string {
 	for _, scratch := range []int64{256 << 20, 1} {
 		for size := int64(3); size < 1<<24; size += size/4 + 1 {
 			for _, items := range []int64{size, 1 << 33} {
-				known := v.values(size, items, scratch)
-				index := slices.IndexFunc(plans, func(plan ast.Expr) bool {
-					when := field(plan, "When")
-					if when == nil {
-						return true
+				for index, plan := range plans {
+					if lines, ok := choose(t, plan, v.values(size, items, scratch), size); ok {
+						if found[index] == "" {
+							found[index] = fmt.Sprintf("#define KG_PLAN %d\n%s", index, lines)
+						}
+						break
 					}
-					holds, ok := evaluate(t, text(when), known, size) // some of these launches overflow
-					return ok && holds != 0
-				})
-				if index < 0 || found[index] != "" {
-					continue
-				}
-				found[index] = fmt.Sprintf("#define KG_PLAN %d\n", index)
-				for _, constant := range list(plans[index], "Constants") {
-					name, value, _ := strings.Cut(text(constant), " = ")
-					n, ok := evaluate(t, value, known, size)
-					if !ok {
-						t.Fatalf("%s has no value", value)
-					}
-					known["$"+name] = n
-					found[index] += fmt.Sprintf("#define %s %d\n", name, known["$"+name])
 				}
 			}
 		}
 	}
 	return found
+}
+
+// choose works out a plan's constants, and then its condition, which may use them.
+// A launch that overflows chooses nothing.
+func choose(t *testing.T, plan ast.Expr, known map[string]int64, size int64) (lines string, chosen bool) {
+	for _, constant := range list(plan, "Constants") {
+		name, source, _ := strings.Cut(text(constant), " = ")
+		value, ok := evaluate(t, source, known, size)
+		if !ok {
+			return "", false
+		}
+		known["$"+name] = value
+		lines += fmt.Sprintf("#define %s %d\n", name, value)
+	}
+	when := field(plan, "When")
+	if when == nil {
+		return lines, true
+	}
+	holds, ok := evaluate(t, text(when), known, size)
+	return lines, ok && holds != 0
 }
 
 // values describes a typical GPU, with each open size as near to size as it can be.
