@@ -59,7 +59,7 @@ kernels:
     name: volume_mirror
     op: stencil
     boundary: mirror
-    sizes: {A: *half, B: *half, C: *half}
+    sizes: {A: *half, B: {min: 1, max: 3}, C: {min: 1, max: 4}}
     shape: [planes, rows, cols]
     args:
       planes: int

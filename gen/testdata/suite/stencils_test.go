@@ -87,7 +87,7 @@ func TestVolumes(t *testing.T) {
 		boundary string
 		window   gputest.Grid
 	}
-	sizes := []size{{"mirror", gputest.Grid{5, 3, 3}}, {"clamp", gputest.Grid{3, 1, 7}}, {"mirror", gputest.Grid{1, 5, 1}}, {"clamp", gputest.Grid{19, 19, 19}}}
+	sizes := []size{{"mirror", gputest.Grid{5, 3, 3}}, {"clamp", gputest.Grid{3, 1, 7}}, {"mirror", gputest.Grid{1, 5, 1}}, {"clamp", gputest.Grid{1501, 1, 3}}}
 	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, s size) {
 		kernel := VolumeMirror
 		if s.boundary == "clamp" {
