@@ -11,10 +11,10 @@
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define PACK 4
-#define UNROLL 4
+#define UNROLL 16
 #define BLOCK 256
-#define TILE 4096
-#define WORDS 4
+#define TILE 16384
+#define WORDS 2
 #endif
 
 typedef long long i64;
@@ -48,38 +48,22 @@ static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
     if (code) *fault = code;
 }
 
-typedef struct { i64 cumsum0; i64 sum1; } state_type;
+static __device__ __forceinline__ i64 identity0_fn(void) {
+    return 0;
+}
 
-static __device__ __forceinline__ i64 cumsum_fn(i64 a, i64 b) {
+static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
     return kg_add_i64(a, b);
 }
 
-static __device__ __forceinline__ i64 sum_fn(i64 a, i64 b) {
-    return kg_add_i64(a, b);
-}
-
-static __device__ __forceinline__ state_type identity0_fn(void) {
-    state_type state = {};
-    state.cumsum0 = 0;
-    state.sum1 = 0;
-    return state;
-}
-
-static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
-    return a;
-}
-
-static __device__ __forceinline__ void share0_fn(float limit, float x, state_type *share) {
+static __device__ __forceinline__ void share0_fn(float limit, float x, i64 *share) {
     i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:128
-    share->cumsum0 = keep; // reductions.yaml:129
-    share->sum1 = keep; // reductions.yaml:133
+    *share = keep; // reductions.yaml:129
 }
 
-static __device__ __forceinline__ u32 item_fn(float limit, float x, float *kept, i64 kept_len, state_type combined) {
+static __device__ __forceinline__ u32 item_fn(float limit, float x, float *kept, i64 kept_len, i64 combined) {
     i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:128
-    i64 through = combined.cumsum0; // reductions.yaml:129
+    i64 through = combined; // reductions.yaml:129
     if (keep != 0) { // reductions.yaml:130
         i64 k = kg_sub_i64(through, 1); // reductions.yaml:131
         if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(131);
@@ -88,8 +72,8 @@ static __device__ __forceinline__ u32 item_fn(float limit, float x, float *kept,
     return 0;
 }
 
-static __device__ __forceinline__ void result_fn(i64 *count, state_type combined) {
-    i64 sum = combined.sum1; // reductions.yaml:133
+static __device__ __forceinline__ void result_fn(i64 *count, i64 combined) {
+    i64 sum = combined; // reductions.yaml:133
     *count = sum; // reductions.yaml:133
 }
 
@@ -108,11 +92,11 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ state_type team0(state_type value, int size, state_type *slots) {
+static __device__ __forceinline__ i64 team0(i64 value, int size, i64 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const state_type other = kg_shuffle(value, thread ^ step);
+        const i64 other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
@@ -121,7 +105,7 @@ static __device__ __forceinline__ state_type team0(state_type value, int size, s
     value = slots[thread / size * (size / 32) + thread % (size / 32)];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const state_type other = kg_shuffle(value, thread ^ step);
+        const i64 other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -129,19 +113,19 @@ static __device__ __forceinline__ state_type team0(state_type value, int size, s
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ state_type preceding(state_type value, state_type *total, state_type *slots) {
+static __device__ __forceinline__ i64 preceding(i64 value, i64 *total, i64 *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
     #pragma unroll
     for (int step = 1; step < size; step *= 2) {
-        const state_type other = kg_shuffle(value, lane - step);
+        const i64 other = kg_shuffle(value, lane - step);
         if (lane >= step) value = combine0_fn(other, value);
     }
     if (lane == size - 1) slots[thread / size] = value;
     value = kg_shuffle(value, lane - 1);
     if (lane == 0) value = identity0_fn();
     __syncthreads();
-    state_type before = identity0_fn();
+    i64 before = identity0_fn();
     *total = before;
     for (int i = 0; i < BLOCK / size; i++) {
         if (i == thread / size) before = *total;
@@ -158,9 +142,9 @@ static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int t
 }
 
 // A warp waits for the posts of one tier that come before the tile, among the 32 that it is in, and combines them.
-static __device__ __forceinline__ state_type gather(u8 *board, u32 count, int tier, u32 tile) {
+static __device__ __forceinline__ i64 gather(u8 *board, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
-    kg_words<state_type> words = {identity0_fn()};
+    kg_words<i64> words = {identity0_fn()};
     if (lane < own % 32) {
         volatile u64 *from = post(board, count, tier, own / 32 * 32 + lane);
         #pragma unroll
@@ -198,8 +182,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
-    __shared__ state_type slots[BLOCK / 32];
-    __shared__ state_type packs[KG_PADDED(UNROLL * BLOCK)];
+    __shared__ i64 slots[BLOCK / 32];
+    __shared__ i64 packs[KG_PADDED(UNROLL * BLOCK)];
     const i64 group = blockIdx.x, first = group * TILE;
     const int present = KG_MIN(items - first, TILE);
     const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(float));
@@ -213,10 +197,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type mine = identity0_fn();
+            i64 mine = identity0_fn();
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                state_type share = identity0_fn();
+                i64 share = identity0_fn();
                 share0_fn(limit_arg, x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
             }
@@ -234,11 +218,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type mine = identity0_fn();
+            i64 mine = identity0_fn();
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (at + j < present) {
-                    state_type share = identity0_fn();
+                    i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -249,7 +233,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
     __syncthreads();
 
     // Each pack's total makes way for the total of the packs before it.
-    state_type ahead[UNROLL], mine = identity0_fn(), total;
+    i64 ahead[UNROLL], mine = identity0_fn(), total;
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
         ahead[u] = mine;
@@ -259,11 +243,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
 
-    __shared__ state_type tiers[7];
+    __shared__ i64 tiers[7];
     const u32 tile = blockIdx.x;
     const int depth = (32 - __clz(tile) + 4) / 5;
     if (thread < 32 && tile + 1 < count) {
-        kg_words<state_type> words = {total};
+        kg_words<i64> words = {total};
         for (int tier = 0;; tier++) {
             #pragma unroll
             for (int i = 0; i < WORDS; i++) {
@@ -274,11 +258,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         }
     }
     for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
-        const state_type earlier = gather(scratch, count, tier, tile);
+        const i64 earlier = gather(scratch, count, tier, tile);
         if (thread % 32 == 0) tiers[tier] = earlier;
     }
     __syncthreads();
-    state_type start = identity0_fn();
+    i64 start = identity0_fn();
     #pragma unroll 1
     for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
 
@@ -286,12 +270,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                const state_type before = combined0;
-                state_type share = identity0_fn();
+                const i64 before = combined0;
+                i64 share = identity0_fn();
                 share0_fn(limit_arg, x_pack[u].at[j], &share);
                 own = combine0_fn(own, share);
                 combined0 = combine0_fn(base, own);
@@ -302,13 +286,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (at + j < present) {
-                    const state_type before = combined0;
-                    state_type share = identity0_fn();
+                    const i64 before = combined0;
+                    i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     own = combine0_fn(own, share);
                     combined0 = combine0_fn(base, own);
@@ -318,7 +302,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         }
     }
     if (thread == 0 && group == count - 1) {
-        const state_type combined0 = combine0_fn(start, total);
+        const i64 combined0 = combine0_fn(start, total);
         i64 count_new = 0;
         result_fn(&count_new, combined0);
         count_buf[0] = count_new;

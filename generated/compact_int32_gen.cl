@@ -11,9 +11,9 @@
 #ifndef KG_PLAN
 #define KG_PLAN 2
 #define PACK 4
-#define UNROLL 4
+#define UNROLL 8
 #define BLOCK 256
-#define TILE 4096
+#define TILE 8192
 #endif
 
 typedef int i32;
@@ -38,38 +38,22 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
-typedef struct { i64 cumsum0; i64 sum1; } state_type;
+static inline __attribute__((always_inline)) i64 identity0_fn(void) {
+    return 0;
+}
 
-static inline __attribute__((always_inline)) i64 cumsum_fn(i64 a, i64 b) {
+static inline __attribute__((always_inline)) i64 combine0_fn(i64 a, i64 b) {
     return kg_add_i64(a, b);
 }
 
-static inline __attribute__((always_inline)) i64 sum_fn(i64 a, i64 b) {
-    return kg_add_i64(a, b);
-}
-
-static inline __attribute__((always_inline)) state_type identity0_fn(void) {
-    state_type state = {0};
-    state.cumsum0 = 0;
-    state.sum1 = 0;
-    return state;
-}
-
-static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
-    return a;
-}
-
-static inline __attribute__((always_inline)) void share0_fn(i32 limit, i32 x, state_type *share) {
+static inline __attribute__((always_inline)) void share0_fn(i32 limit, i32 x, i64 *share) {
     i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:128
-    share->cumsum0 = keep; // reductions.yaml:129
-    share->sum1 = keep; // reductions.yaml:133
+    *share = keep; // reductions.yaml:129
 }
 
-static inline __attribute__((always_inline)) u32 item_fn(i32 limit, i32 x, __global i32 *kept, i64 kept_len, state_type combined) {
+static inline __attribute__((always_inline)) u32 item_fn(i32 limit, i32 x, __global i32 *kept, i64 kept_len, i64 combined) {
     i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:128
-    i64 through = combined.cumsum0; // reductions.yaml:129
+    i64 through = combined; // reductions.yaml:129
     if (keep != 0) { // reductions.yaml:130
         i64 k = kg_sub_i64(through, 1); // reductions.yaml:131
         if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(131);
@@ -78,8 +62,8 @@ static inline __attribute__((always_inline)) u32 item_fn(i32 limit, i32 x, __glo
     return 0;
 }
 
-static inline __attribute__((always_inline)) void result_fn(i64 *count, state_type combined) {
-    i64 sum = combined.sum1; // reductions.yaml:133
+static inline __attribute__((always_inline)) void result_fn(i64 *count, i64 combined) {
+    i64 sum = combined; // reductions.yaml:133
     *count = sum; // reductions.yaml:133
 }
 
@@ -103,15 +87,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_runs(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
     const int thread = get_local_id(0);
-    __global state_type *partials = (__global state_type *)scratch;
+    __global i64 *partials = (__global i64 *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    state_type ways[WAYS];
+    i64 ways[WAYS];
     for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
     for (i64 start = first; start < end; start += WAYS) {
         const int count = KG_MIN(end - start, WAYS);
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
-            state_type share = identity0_fn();
+            i64 share = identity0_fn();
             share0_fn(limit_arg, x_buf[item], &share);
             ways[i] = combine0_fn(ways[i], share);
         }
@@ -119,7 +103,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_runs(
     for (int count = WAYS / 2; count > 0; count /= 2) {
         for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
-    const state_type mine = ways[0];
+    const i64 mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
@@ -138,7 +122,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
     const int thread = get_local_id(0);
-    __global state_type *partials = (__global state_type *)scratch;
+    __global i64 *partials = (__global i64 *)scratch;
     i64 step = 1;
     for (; step < count; step *= 2) {
         for (i64 i = 2 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
@@ -165,18 +149,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
-    __global state_type *partials = (__global state_type *)scratch;
-    state_type start = identity0_fn();
+    __global i64 *partials = (__global i64 *)scratch;
+    i64 start = identity0_fn();
     if (group > 0) start = partials[group - 1];
     // Short sums, each added to a larger one, keep the error small.
-    state_type earlier = identity0_fn();
+    i64 earlier = identity0_fn();
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const state_type base = combine0_fn(start, earlier);
-        state_type mine = identity0_fn(), combined0 = base;
+        const i64 base = combine0_fn(start, earlier);
+        i64 mine = identity0_fn(), combined0 = base;
         for (i64 item = from; item < to; item++) {
-            const state_type before = combined0;
-            state_type share = identity0_fn();
+            const i64 before = combined0;
+            i64 share = identity0_fn();
             share0_fn(limit_arg, x_buf[item], &share);
             mine = combine0_fn(mine, share);
             combined0 = combine0_fn(base, mine);
@@ -185,7 +169,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         earlier = combine0_fn(earlier, mine);
     }
     if (group == count - 1) {
-        const state_type combined0 = partials[group];
+        const i64 combined0 = partials[group];
         i64 count_new = 0;
         result_fn(&count_new, combined0);
         count_buf[0] = count_new;
@@ -209,7 +193,7 @@ static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global co
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) state_type team0(state_type value, int size, __local state_type *slots) {
+static inline __attribute__((always_inline)) i64 team0(i64 value, int size, __local i64 *slots) {
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
@@ -229,14 +213,14 @@ static inline __attribute__((always_inline)) state_type team0(state_type value, 
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) state_type preceding(state_type value, state_type *total, __local state_type *slots) {
+static inline __attribute__((always_inline)) i64 preceding(i64 value, i64 *total, __local i64 *slots) {
     const int thread = get_local_id(0);
     const int size = KG_MIN(16, BLOCK);
-    __local state_type *values = slots + BLOCK / size;
+    __local i64 *values = slots + BLOCK / size;
     values[KG_PADDED(thread)] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (thread < BLOCK / size) {
-        state_type before = identity0_fn();
+        i64 before = identity0_fn();
         for (int i = thread * size; i < (thread + 1) * size; i++) {
             value = values[KG_PADDED(i)];
             values[KG_PADDED(i)] = before;
@@ -246,7 +230,7 @@ static inline __attribute__((always_inline)) state_type preceding(state_type val
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     value = values[KG_PADDED(thread)];
-    state_type before = identity0_fn();
+    i64 before = identity0_fn();
     *total = before;
     for (int i = 0; i < BLOCK / size; i++) {
         if (i == thread / size) before = *total;
@@ -270,10 +254,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
     const int thread = get_local_id(0);
-    __local state_type slots0[BLOCK];
-    __global state_type *partials = (__global state_type *)scratch;
+    __local i64 slots0[BLOCK];
+    __global i64 *partials = (__global i64 *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE;
-    state_type mine = identity0_fn();
+    i64 mine = identity0_fn();
     const int present = KG_MIN(items - first, TILE);
     if (present == TILE && kg_aligned(x_buf, PACK * sizeof(i32))) {
         kg_pack_i32 x_pack[UNROLL];
@@ -287,7 +271,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
             const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                state_type share = identity0_fn();
+                i64 share = identity0_fn();
                 share0_fn(limit_arg, x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
             }
@@ -308,7 +292,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (at + j < present) {
-                    state_type share = identity0_fn();
+                    i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -334,12 +318,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
     const int thread = get_local_id(0);
-    __local state_type slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
-    __global state_type *partials = (__global state_type *)scratch;
-    state_type start = identity0_fn();
+    __local i64 slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
+    __global i64 *partials = (__global i64 *)scratch;
+    i64 start = identity0_fn();
     for (i64 first = 0; first < count; first += BLOCK * 16) {
         const i64 from = first + thread * 16, to = KG_MIN(from + 16, count);
-        state_type mine = identity0_fn(), total;
+        i64 mine = identity0_fn(), total;
         for (i64 i = from; i < to; i++) mine = combine0_fn(mine, partials[i]);
         mine = preceding(mine, &total, slots);
         for (i64 i = from; i < to; i++) {
@@ -367,8 +351,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
     const int thread = get_local_id(0);
-    __local state_type slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
-    __local state_type packs[KG_PADDED(UNROLL * BLOCK)];
+    __local i64 slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
+    __local i64 packs[KG_PADDED(UNROLL * BLOCK)];
     const i64 group = get_group_id(0), first = group * TILE;
     const int present = KG_MIN(items - first, TILE);
     const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i32));
@@ -382,10 +366,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type mine = identity0_fn();
+            i64 mine = identity0_fn();
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                state_type share = identity0_fn();
+                i64 share = identity0_fn();
                 share0_fn(limit_arg, x_pack[u].at[j], &share);
                 mine = combine0_fn(mine, share);
             }
@@ -403,11 +387,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type mine = identity0_fn();
+            i64 mine = identity0_fn();
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (at + j < present) {
-                    state_type share = identity0_fn();
+                    i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -418,7 +402,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Each pack's total makes way for the total of the packs before it.
-    state_type ahead[UNROLL], mine = identity0_fn(), total;
+    i64 ahead[UNROLL], mine = identity0_fn(), total;
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
         ahead[u] = mine;
@@ -428,20 +412,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    __global state_type *partials = (__global state_type *)scratch;
-    state_type start = identity0_fn();
+    __global i64 *partials = (__global i64 *)scratch;
+    i64 start = identity0_fn();
     if (group > 0) start = partials[group - 1];
 
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                const state_type before = combined0;
-                state_type share = identity0_fn();
+                const i64 before = combined0;
+                i64 share = identity0_fn();
                 share0_fn(limit_arg, x_pack[u].at[j], &share);
                 own = combine0_fn(own, share);
                 combined0 = combine0_fn(base, own);
@@ -452,13 +436,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = (u * BLOCK + thread) * PACK;
-            state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (at + j < present) {
-                    const state_type before = combined0;
-                    state_type share = identity0_fn();
+                    const i64 before = combined0;
+                    i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     own = combine0_fn(own, share);
                     combined0 = combine0_fn(base, own);
@@ -468,7 +452,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         }
     }
     if (thread == 0 && group == count - 1) {
-        const state_type combined0 = combine0_fn(start, total);
+        const i64 combined0 = combine0_fn(start, total);
         i64 count_new = 0;
         result_fn(&count_new, combined0);
         count_buf[0] = count_new;

@@ -9,8 +9,8 @@
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define PACK 2
-#define UNROLL 8
-#define BLOCK 512
+#define UNROLL 16
+#define BLOCK 256
 #define TILE 8192
 #define WORDS 2
 #endif

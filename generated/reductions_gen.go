@@ -2632,9 +2632,9 @@ var kgCumsum = launch.Kernel{
 			When: "$cuda && $BLOCK >= 32",
 			Constants: []string{
 				"PACK = 2",
-				"UNROLL = 8",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 2 * 8",
+				"UNROLL = 16",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
+				"TILE = $BLOCK * 2 * 16",
 				"WORDS = 2",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
@@ -2724,9 +2724,9 @@ var kgCumsum = launch.Kernel{
 			When: "$cuda && $BLOCK >= 32",
 			Constants: []string{
 				"PACK = 2",
-				"UNROLL = 8",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 2 * 8",
+				"UNROLL = 16",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
+				"TILE = $BLOCK * 2 * 16",
 				"WORDS = 2",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
@@ -3278,7 +3278,7 @@ var kgCompact = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 16",
+			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
@@ -3288,12 +3288,12 @@ var kgCompact = launch.Kernel{
 			When: "$cuda && $BLOCK >= 32",
 			Constants: []string{
 				"PACK = 4",
-				"UNROLL = 4",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 112))",
-				"TILE = $BLOCK * 4 * 4",
-				"WORDS = 4",
+				"UNROLL = 16",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
+				"TILE = $BLOCK * 4 * 16",
+				"WORDS = 2",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 4"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -3303,12 +3303,12 @@ var kgCompact = launch.Kernel{
 			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
-				"UNROLL = 4",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))",
-				"TILE = $BLOCK * 4 * 4",
+				"UNROLL = 8",
+				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
+				"TILE = $BLOCK * 4 * 8",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
-			Scratch: "$count * 16",
+			Scratch: "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
 				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -3325,7 +3325,7 @@ var kgCompact = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 16",
+			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
@@ -3335,12 +3335,12 @@ var kgCompact = launch.Kernel{
 			When: "$cuda && $BLOCK >= 32",
 			Constants: []string{
 				"PACK = 4",
-				"UNROLL = 4",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 112))",
-				"TILE = $BLOCK * 4 * 4",
-				"WORDS = 4",
+				"UNROLL = 16",
+				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
+				"TILE = $BLOCK * 4 * 16",
+				"WORDS = 2",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 4"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -3350,12 +3350,12 @@ var kgCompact = launch.Kernel{
 			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
-				"UNROLL = 4",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))",
-				"TILE = $BLOCK * 4 * 4",
+				"UNROLL = 8",
+				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
+				"TILE = $BLOCK * 4 * 8",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
-			Scratch: "$count * 16",
+			Scratch: "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
 				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -3374,24 +3374,21 @@ var kgCompact_float32_twin__cl string
 // kgCompact_float32_twin is compact for T = float32 on the Go device.
 func kgCompact_float32_twin(call *launch.Call) {
 	call.Serial()
-	fold0Tmp := launch.Fold[kgCompact_float32_twin__state]{
+	fold0Tmp := launch.Fold[int64]{
 		Leaf: 4096,
-		Join: func(a, b kgCompact_float32_twin__state) (kgCompact_float32_twin__state, launch.Fault) {
-			return kgCompact_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgCompact_float32_twin__state, fault launch.Fault) {
+		Join: func(a, b int64) (int64, launch.Fault) { return kgCompact_float32_twin__combine0(a, b), 0 },
+		Run: func(lo, hi int) (totalTmp int64, fault launch.Fault) {
 			totalTmp = kgCompact_float32_twin__identity0()
 			limitArg := launch.ValueOf[float32](call, 0)
 			xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 			for item := range hi - lo {
 				_ = item
-				var shareTmp kgCompact_float32_twin__state
+				var shareTmp int64
 				{
 					limit := limitArg
 					x := xBuf[item]
 					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-					shareTmp.cumsum0 = keep                              // reductions.yaml:129
-					shareTmp.sum1 = keep                                 // reductions.yaml:133
+					shareTmp = keep                                      // reductions.yaml:129
 
 				}
 				totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
@@ -3399,7 +3396,7 @@ func kgCompact_float32_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 13, kgCompact_float32_twin__identity0(), func(lo, hi int, startTmp kgCompact_float32_twin__state) (totalTmp kgCompact_float32_twin__state, fault launch.Fault) {
+	combined0Tmp, fault := fold0Tmp.Scan(call, 12, kgCompact_float32_twin__identity0(), func(lo, hi int, startTmp int64) (totalTmp int64, fault launch.Fault) {
 		limitArg := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		keptBuf := launch.SliceOf[float32](call, 2)
@@ -3408,13 +3405,12 @@ func kgCompact_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			beforeTmp := combined0Tmp
 			_, _ = item, beforeTmp
-			var shareTmp kgCompact_float32_twin__state
+			var shareTmp int64
 			{
 				limit := limitArg
 				x := xBuf[item]
 				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-				shareTmp.cumsum0 = keep                              // reductions.yaml:129
-				shareTmp.sum1 = keep                                 // reductions.yaml:133
+				shareTmp = keep                                      // reductions.yaml:129
 
 			}
 			totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
@@ -3423,7 +3419,7 @@ func kgCompact_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			kept_len := len(keptBuf)
 			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-			through := combined0Tmp.cumsum0                      // reductions.yaml:129
+			through := combined0Tmp                              // reductions.yaml:129
 			if keep != 0 {                                       // reductions.yaml:130
 				k := through - 1 // reductions.yaml:131
 				if uint64(k) >= uint64(kept_len) {
@@ -3441,37 +3437,19 @@ func kgCompact_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
-		sum := combined0Tmp.sum1 // reductions.yaml:133
-		count = sum              // reductions.yaml:133
+		sum := combined0Tmp // reductions.yaml:133
+		count = sum         // reductions.yaml:133
 		countBuf[0] = count
 		return 0
 	})
 }
 
-type kgCompact_float32_twin__state struct {
-	cumsum0 int64
-	sum1    int64
+func kgCompact_float32_twin__identity0() int64 {
+	return 0
 }
 
-func kgCompact_float32_twin__cumsum(a int64, b int64) int64 {
+func kgCompact_float32_twin__combine0(a int64, b int64) int64 {
 	return a + b
-}
-
-func kgCompact_float32_twin__sum(a int64, b int64) int64 {
-	return a + b
-}
-
-func kgCompact_float32_twin__identity0() kgCompact_float32_twin__state {
-	var state kgCompact_float32_twin__state
-	state.cumsum0 = 0
-	state.sum1 = 0
-	return state
-}
-
-func kgCompact_float32_twin__combine0(a kgCompact_float32_twin__state, b kgCompact_float32_twin__state) kgCompact_float32_twin__state {
-	a.cumsum0 = kgCompact_float32_twin__cumsum(a.cumsum0, b.cumsum0)
-	a.sum1 = kgCompact_float32_twin__sum(a.sum1, b.sum1)
-	return a
 }
 
 //go:embed compact_int32_gen.cu
@@ -3483,24 +3461,21 @@ var kgCompact_int32_twin__cl string
 // kgCompact_int32_twin is compact for T = int32 on the Go device.
 func kgCompact_int32_twin(call *launch.Call) {
 	call.Serial()
-	fold0Tmp := launch.Fold[kgCompact_int32_twin__state]{
+	fold0Tmp := launch.Fold[int64]{
 		Leaf: 4096,
-		Join: func(a, b kgCompact_int32_twin__state) (kgCompact_int32_twin__state, launch.Fault) {
-			return kgCompact_int32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgCompact_int32_twin__state, fault launch.Fault) {
+		Join: func(a, b int64) (int64, launch.Fault) { return kgCompact_int32_twin__combine0(a, b), 0 },
+		Run: func(lo, hi int) (totalTmp int64, fault launch.Fault) {
 			totalTmp = kgCompact_int32_twin__identity0()
 			limitArg := launch.ValueOf[int32](call, 0)
 			xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 			for item := range hi - lo {
 				_ = item
-				var shareTmp kgCompact_int32_twin__state
+				var shareTmp int64
 				{
 					limit := limitArg
 					x := xBuf[item]
 					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-					shareTmp.cumsum0 = keep                              // reductions.yaml:129
-					shareTmp.sum1 = keep                                 // reductions.yaml:133
+					shareTmp = keep                                      // reductions.yaml:129
 
 				}
 				totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
@@ -3508,7 +3483,7 @@ func kgCompact_int32_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 13, kgCompact_int32_twin__identity0(), func(lo, hi int, startTmp kgCompact_int32_twin__state) (totalTmp kgCompact_int32_twin__state, fault launch.Fault) {
+	combined0Tmp, fault := fold0Tmp.Scan(call, 12, kgCompact_int32_twin__identity0(), func(lo, hi int, startTmp int64) (totalTmp int64, fault launch.Fault) {
 		limitArg := launch.ValueOf[int32](call, 0)
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		keptBuf := launch.SliceOf[int32](call, 2)
@@ -3517,13 +3492,12 @@ func kgCompact_int32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			beforeTmp := combined0Tmp
 			_, _ = item, beforeTmp
-			var shareTmp kgCompact_int32_twin__state
+			var shareTmp int64
 			{
 				limit := limitArg
 				x := xBuf[item]
 				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-				shareTmp.cumsum0 = keep                              // reductions.yaml:129
-				shareTmp.sum1 = keep                                 // reductions.yaml:133
+				shareTmp = keep                                      // reductions.yaml:129
 
 			}
 			totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
@@ -3532,7 +3506,7 @@ func kgCompact_int32_twin(call *launch.Call) {
 			x := xBuf[item]
 			kept_len := len(keptBuf)
 			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-			through := combined0Tmp.cumsum0                      // reductions.yaml:129
+			through := combined0Tmp                              // reductions.yaml:129
 			if keep != 0 {                                       // reductions.yaml:130
 				k := through - 1 // reductions.yaml:131
 				if uint64(k) >= uint64(kept_len) {
@@ -3550,35 +3524,17 @@ func kgCompact_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
-		sum := combined0Tmp.sum1 // reductions.yaml:133
-		count = sum              // reductions.yaml:133
+		sum := combined0Tmp // reductions.yaml:133
+		count = sum         // reductions.yaml:133
 		countBuf[0] = count
 		return 0
 	})
 }
 
-type kgCompact_int32_twin__state struct {
-	cumsum0 int64
-	sum1    int64
+func kgCompact_int32_twin__identity0() int64 {
+	return 0
 }
 
-func kgCompact_int32_twin__cumsum(a int64, b int64) int64 {
+func kgCompact_int32_twin__combine0(a int64, b int64) int64 {
 	return a + b
-}
-
-func kgCompact_int32_twin__sum(a int64, b int64) int64 {
-	return a + b
-}
-
-func kgCompact_int32_twin__identity0() kgCompact_int32_twin__state {
-	var state kgCompact_int32_twin__state
-	state.cumsum0 = 0
-	state.sum1 = 0
-	return state
-}
-
-func kgCompact_int32_twin__combine0(a kgCompact_int32_twin__state, b kgCompact_int32_twin__state) kgCompact_int32_twin__state {
-	a.cumsum0 = kgCompact_int32_twin__cumsum(a.cumsum0, b.cumsum0)
-	a.sum1 = kgCompact_int32_twin__sum(a.sum1, b.sum1)
-	return a
 }

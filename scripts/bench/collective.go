@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -16,6 +17,8 @@ var collective = []workload{
 	{"scan", scan},
 	{"softmax_37", func(s *setting) trial { return softmax(s, 37) }},
 	{"softmax_4096", func(s *setting) trial { return softmax(s, 4096) }},
+	{"compact", compact},
+	{"column_sums", columnSums},
 	{"histogram", func(s *setting) trial { return histogram(s, (*rand.Rand).Float32) }},
 	{"histogram_one_bin", func(s *setting) trial { return histogram(s, func(r *rand.Rand) float32 { return r.Float32() / 512 }) }},
 }
@@ -100,5 +103,31 @@ func histogram(s *setting, draw func(*rand.Rand) float32) trial {
 			want[int(v*bins)]++
 		}
 		return verifyEach(counts, bins, func(bin int, got []uint32) error { return equal(got[0], want[bin]) })
+	}}
+}
+
+func compact(s *setting) trial {
+	host := s.floats(0)
+	want := slices.DeleteFunc(slices.Clone(host), func(v float32) bool { return v <= 0 })
+	x, kept, count := upload(s, host), alloc[float32](s, len(want)), alloc[int64](s, 1)
+	return trial{4 * (s.n + len(want)), func() error { return generated.Compact(s.dev, 0, x, kept, count) }, func() error {
+		return errors.Join(
+			verifyEach(count, 1, func(_ int, got []int64) error { return equal(int(got[0]), len(want)) }),
+			verifyEach(kept, len(want), func(i int, got []float32) error { return equal(got[0], want[i]) }))
+	}}
+}
+
+func columnSums(s *setting) trial {
+	width := side(s.n) / 4
+	host := s.floats(0)
+	x, totals := upload(s, host), alloc[float32](s, width)
+	return trial{4 * s.n, func() error { return generated.ColumnSums(s.dev, width, x, totals) }, func() error {
+		want := make([]float64, width)
+		for row := range slices.Chunk(host, width) {
+			for i, v := range row {
+				want[i] += float64(v)
+			}
+		}
+		return verifyEach(totals, width, func(i int, got []float32) error { return near(got[0], want[i], sumTolerance(s.n/width)) })
 	}}
 }

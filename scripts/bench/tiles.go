@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -11,6 +12,7 @@ import (
 var tiled = []workload{
 	{"conv5x5", convolve},
 	{"median3x3", median},
+	{"heat_step", heatStep},
 	{"transpose", transpose},
 	{"matmul_4x4", func(s *setting) trial { return matmul(s, s.n/4/16, 4, 4, 4) }},
 	{"matmul_16x16", func(s *setting) trial { return matmul(s, s.n/4/256, 16, 16, 16) }},
@@ -58,6 +60,26 @@ func median(s *setting) trial {
 			slices.Sort(window[:])
 			return equal(got[0], window[4])
 		})
+	}}
+}
+
+func heatStep(s *setting) trial {
+	const rate = 0.125
+	n := 1 << ((bits.Len(uint(s.n)) - 1) / 3)
+	host := s.floats(0)[:n*n*n]
+	x, y, residual := upload(s, host), alloc[float32](s, len(host)), alloc[float32](s, 1)
+	return trial{8 * len(host), func() error { return generated.HeatStep(s.dev, n, n, n, rate, x, y, residual) }, func() error {
+		changes := make([]float32, len(host))
+		err := verifyEach(y, len(host), func(cell int, got []float32) error {
+			flow := 0.0
+			for _, stride := range [...]int{1, n, n * n} {
+				at := cell / stride % n
+				flow += float64(host[cell-min(at, 1)*stride]) + float64(host[cell+min(n-1-at, 1)*stride]) - 2*float64(host[cell])
+			}
+			changes[cell] = float32(math.Abs(rate * flow))
+			return near(got[0], float64(host[cell])+rate*flow, 2e-6)
+		})
+		return errors.Join(err, verifyEach(residual, 1, func(_ int, got []float32) error { return near(got[0], float64(slices.Max(changes)), 2e-6) }))
 	}}
 }
 

@@ -142,6 +142,8 @@ func (l *lowerer) refuseMisplaced(st *step) {
 			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this statement also sets an item's own output; split it in two", v.Name)
 		case shared[v] && st.varies:
 			l.errs.Addf(st.line.Pos, "%s has one value for all the items that are combined, but this differs between them; combine it, as with sum", v.Name)
+		case l.isEffectTarget(v) && st.total:
+			l.errs.Addf(st.line.Pos, "each item writes to %s by itself, and cannot see a total in the same pass; use a second kernel", v.Name)
 		case own[v] && st.total:
 			l.errs.Addf(st.line.Pos, "%s belongs to one item, which cannot see a total in the same pass; use a second kernel, or op: rows", v.Name)
 		}

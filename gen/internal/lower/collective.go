@@ -49,10 +49,13 @@ type collective struct {
 	combine     *ir.Func
 	commutative bool
 	level       int
-	transposed  [2]bool // for dot
+	same        *collective // an earlier call that combines the same values alike, and whose state serves both
+	transposed  [2]bool     // for dot
 }
 
 func (c *collective) isScan() bool { return collectives[c.name][0] == Scanning }
+
+func (c *collective) adds() bool { return c.name == "sum" || c.name == "cumsum" }
 
 func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	switch flows := collectives[name]; {
@@ -95,6 +98,11 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, false
 		if c.combine == nil {
 			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord() or a large array", name)
+		}
+	}
+	if v, ok := c.operands[0].(*ir.Var); ok && l.steady[v] && c.adds() {
+		if i := slices.IndexFunc(l.calls, func(other *collective) bool { return other.adds() && other.operands[0] == ir.Expr(v) }); i >= 0 {
+			c.same = l.calls[i]
 		}
 	}
 	result := &ir.Var{Name: name, Of: c.operands[0].Type()}

@@ -98,13 +98,13 @@ type splitter struct {
 }
 
 func (s *splitter) callsAt(level int) []*collective {
-	return slices.DeleteFunc(slices.Clone(s.calls), func(c *collective) bool { return c.level != level })
+	return slices.DeleteFunc(slices.Clone(s.calls), func(c *collective) bool { return c.level != level || c.same != nil })
 }
 
 // part is a call's own part of its level's state.
 func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
 	if calls := s.callsAt(c.level); len(calls) > 1 {
-		return &ir.Select{X: state, Field: slices.Index(calls, c)}
+		return &ir.Select{X: state, Field: slices.Index(calls, cmp.Or(c.same, c))}
 	}
 	return state
 }
@@ -177,7 +177,7 @@ func (s *splitter) slice(level int, share *ir.Var, wanted map[*ir.Var]bool, allo
 	for i, st := range slices.Backward(s.steps) {
 		stmt := st.stmt
 		switch c := st.call; {
-		case c != nil && c.level == level && share != nil:
+		case c != nil && c.level == level && share != nil && c.same == nil:
 			stmt = &ir.Assign{To: s.part(share, c), Value: c.operands[0]}
 		case level >= 0 && st.level > level:
 			stmt = bare(stmt, wanted)

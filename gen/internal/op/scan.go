@@ -24,7 +24,7 @@ func planScan(v *plan.Variant) {
 		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
 	}
 	tiles := func(p *plan.Plan, block, loads int64) {
-		definePacks(v, p, min(loads, 64/bytes))
+		definePacks(v, p, min(loads, 8*loads/bytes))
 		// A value for each pack and two for each thread are in shared memory.
 		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "%d", block), bytes)
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
