@@ -218,6 +218,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_lines(
                 const i64 x_pitch = (2 * R + 1) * 1, x_plane = (2 * R + 1) * x_pitch;
                 __global float *x_window = (__global float *)unclaimed;
                 unclaimed += (((2 * R + 1) * (2 * R + 1)) * sizeof(float) + 7) / 8 * 8;
+                #pragma unroll 1
                 for (i64 i = 0, pixel = 1; i < ((2 * R + 1) * (2 * R + 1)); i++) {
                     const i64 z = 0, y = kg_clamp(row + i / x_pitch % (2 * R + 1) - (2 * R + 1) / 2, rows), x = kg_clamp(col + i / pixel % (2 * R + 1) - (2 * R + 1) / 2, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;

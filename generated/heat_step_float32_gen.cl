@@ -345,6 +345,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_lines
                 const i64 x_pitch = 3 * 1, x_plane = 3 * x_pitch;
                 __global float *x_window = (__global float *)unclaimed;
                 unclaimed += (27 * sizeof(float) + 7) / 8 * 8;
+                #pragma unroll 1
                 for (i64 i = 0, pixel = 1; i < 27; i++) {
                     const i64 z = kg_clamp(plane + i / x_plane - 3 / 2, planes), y = kg_clamp(row + i / x_pitch % 3 - 3 / 2, rows), x = kg_clamp(col + i / pixel % 3 - 3 / 2, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;

@@ -187,6 +187,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_lines(
                 const i64 x_pitch = 3 * 1, x_plane = 3 * x_pitch;
                 double *x_window = (double *)unclaimed;
                 unclaimed += (27 * sizeof(double) + 7) / 8 * 8;
+                #pragma unroll 1
                 for (i64 i = 0, pixel = 1; i < 27; i++) {
                     const i64 z = kg_clamp(plane + i / x_plane - 3 / 2, planes), y = kg_clamp(row + i / x_pitch % 3 - 3 / 2, rows), x = kg_clamp(col + i / pixel % 3 - 3 / 2, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + i % pixel;
