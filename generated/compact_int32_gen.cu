@@ -10,9 +10,8 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define PACK 4
-#define UNROLL 16
-#define BLOCK 256
+#define BLOCK 512
+#define UNROLL 32
 #define TILE 16384
 #define WORDS 2
 #endif
@@ -39,11 +38,7 @@ template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value 
     return words.value;
 }
 
-#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
-static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// PACK neighbouring elements, which one access moves if their address is aligned.
-typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
     if (code) *fault = code;
@@ -78,18 +73,8 @@ static __device__ __forceinline__ void result_fn(i64 *count, i64 combined) {
     *count = sum; // reductions.yaml:133
 }
 
-static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
-    kg_pack_i32 pack;
-    const int bytes = aligned ? PACK * sizeof(*from) : 0;
-    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
-    return pack;
-}
-
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
-// posts.
+// One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so
+// what they scatter lands together.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -110,29 +95,6 @@ static __device__ __forceinline__ i64 team0(i64 value, int size, i64 *slots) {
         value = combine0_fn(value, other);
     }
     return value;
-}
-
-// Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ i64 preceding(i64 value, i64 *total, i64 *slots) {
-    const int thread = threadIdx.x;
-    const int size = 32, lane = thread % size;
-    #pragma unroll
-    for (int step = 1; step < size; step *= 2) {
-        const i64 other = kg_shuffle(value, lane - step);
-        if (lane >= step) value = combine0_fn(other, value);
-    }
-    if (lane == size - 1) slots[thread / size] = value;
-    value = kg_shuffle(value, lane - 1);
-    if (lane == 0) value = identity0_fn();
-    __syncthreads();
-    i64 before = identity0_fn();
-    *total = before;
-    for (int i = 0; i < BLOCK / size; i++) {
-        if (i == thread / size) before = *total;
-        *total = combine0_fn(*total, slots[i]);
-    }
-    return combine0_fn(before, value);
 }
 
 // The board has a post for each tile, then one for each 32 tiles, for each 32 of those, and so on.
@@ -183,67 +145,57 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         u8 *scratch,
         u32 *fault) {
     const int thread = threadIdx.x;
-    __shared__ i64 slots[BLOCK / 32];
-    __shared__ i64 packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x, first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i32));
-    kg_pack_i32 x_pack[UNROLL];
+    __shared__ u32 warps[BLOCK / 32];
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = ~0u >> (31 - lane);
+    const i64 group = blockIdx.x, first = group * TILE + warp * 32 * UNROLL + lane;
+    const bool whole = (group + 1) * TILE <= items;
+    const int left = KG_MAX(0, KG_MIN(items - first, TILE));
+    i32 x_own[UNROLL];
+    u32 mine = 0;
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i32(x_buf + first + at, true);
+            const bool present = true;
+            const i64 item = first + u * 32;
+            x_own[u] = present ? x_buf[item] : 0;
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                i64 share = identity0_fn();
-                share0_fn(limit_arg, x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            const bool present = true;
+            const i64 item = first + u * 32;
+            i64 share = 0;
+            if (present) {
+                share0_fn(limit_arg, x_own[u], &share);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
+            mine += share;
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
+            const bool present = u * 32 < left;
+            const i64 item = first + u * 32;
+            x_own[u] = present ? x_buf[item] : 0;
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
-                    i64 share = identity0_fn();
-                    share0_fn(limit_arg, x_pack[u].at[j], &share);
-                    mine = combine0_fn(mine, share);
-                }
+            const bool present = u * 32 < left;
+            const i64 item = first + u * 32;
+            i64 share = 0;
+            if (present) {
+                share0_fn(limit_arg, x_own[u], &share);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
+            mine += share;
         }
     }
+    for (int step = 1; step < 32; step *= 2) mine += __shfl_xor_sync(~0u, mine, step);
+    if (lane == 0) warps[warp] = mine;
     __syncthreads();
-
-    // Each pack's total makes way for the total of the packs before it.
-    i64 ahead[UNROLL], mine = identity0_fn(), total;
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
+    u32 ahead = 0, all = 0;
+    for (u32 other = 0; other < BLOCK / 32; other++) {
+        if (other == warp) ahead = all;
+        all += warps[other];
     }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-
+    const i64 total = all;
     __shared__ i64 tiers[7];
     const u32 tile = blockIdx.x;
     const int depth = (32 - __clz(tile) + 4) / 5;
@@ -270,36 +222,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
     if (whole) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const i64 before = combined0;
-                i64 share = identity0_fn();
-                share0_fn(limit_arg, x_pack[u].at[j], &share);
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                kg_report(fault, item_fn(limit_arg, x_pack[u].at[j], kept_buf, kept_len, combined0));
+            const bool present = true;
+            const i64 item = first + u * 32;
+            i64 share = 0;
+            if (present) {
+                share0_fn(limit_arg, x_own[u], &share);
             }
+            const u32 votes = __ballot_sync(~0u, share != 0);
+            const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
+            ahead += __popc(votes);
+            if (!present) continue;
+            kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
         }
     } else {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
-                    const i64 before = combined0;
-                    i64 share = identity0_fn();
-                    share0_fn(limit_arg, x_pack[u].at[j], &share);
-                    own = combine0_fn(own, share);
-                    combined0 = combine0_fn(base, own);
-                    kg_report(fault, item_fn(limit_arg, x_pack[u].at[j], kept_buf, kept_len, combined0));
-                }
+            const bool present = u * 32 < left;
+            const i64 item = first + u * 32;
+            i64 share = 0;
+            if (present) {
+                share0_fn(limit_arg, x_own[u], &share);
             }
+            const u32 votes = __ballot_sync(~0u, share != 0);
+            const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
+            ahead += __popc(votes);
+            if (!present) continue;
+            kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
         }
     }
     if (thread == 0 && group == count - 1) {

@@ -100,29 +100,6 @@ static __device__ __forceinline__ i64 team0(i64 value, int size, i64 *slots) {
     return value;
 }
 
-// Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ i64 preceding(i64 value, i64 *total, i64 *slots) {
-    const int thread = threadIdx.x;
-    const int size = 32, lane = thread % size;
-    #pragma unroll
-    for (int step = 1; step < size; step *= 2) {
-        const i64 other = kg_shuffle(value, lane - step);
-        if (lane >= step) value = combine0_fn(other, value);
-    }
-    if (lane == size - 1) slots[thread / size] = value;
-    value = kg_shuffle(value, lane - 1);
-    if (lane == 0) value = identity0_fn();
-    __syncthreads();
-    i64 before = identity0_fn();
-    *total = before;
-    for (int i = 0; i < BLOCK / size; i++) {
-        if (i == thread / size) before = *total;
-        *total = combine0_fn(*total, slots[i]);
-    }
-    return combine0_fn(before, value);
-}
-
 // The board has a post for each tile, then one for each 32 tiles, for each 32 of those, and so on.
 // Each word of a post carries its own flag, so no fence is needed.
 static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int tier, u32 at) {
@@ -154,6 +131,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
     const int thread = threadIdx.x;
     const i64 at = (i64)blockIdx.x * BLOCK + thread;
     if (at < words) ((u64 *)scratch)[at] = 0;
+}
+
+// Returns the values of the threads before this one combined, and sets total to all of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ i64 preceding(i64 value, i64 *total, i64 *slots) {
+    const int thread = threadIdx.x;
+    const int size = 32, lane = thread % size;
+    #pragma unroll
+    for (int step = 1; step < size; step *= 2) {
+        const i64 other = kg_shuffle(value, lane - step);
+        if (lane >= step) value = combine0_fn(other, value);
+    }
+    if (lane == size - 1) slots[thread / size] = value;
+    value = kg_shuffle(value, lane - 1);
+    if (lane == 0) value = identity0_fn();
+    __syncthreads();
+    i64 before = identity0_fn();
+    *total = before;
+    for (int i = 0; i < BLOCK / size; i++) {
+        if (i == thread / size) before = *total;
+        *total = combine0_fn(*total, slots[i]);
+    }
+    return combine0_fn(before, value);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(

@@ -108,7 +108,7 @@ static __device__ __forceinline__ void result_fn(float *residual, float combined
     *residual = maximum; // stencils.yaml:87
 }
 
-#if KG_PLAN == 0 || KG_PLAN == 1
+#if KG_PLAN == 0
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
@@ -151,7 +151,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
     float *partials = (float *)scratch;
     float mine = identity0_fn();
     __shared__ float x_tile[PLANES_4 * ROWS_4 * PITCH_4] __align__(16);
-    const int x_pitch = PITCH_4, x_plane = ROWS_4 * PITCH_4;
     const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
     const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT, front = (i64)(group / across / down) * DEPTH;
     {
@@ -199,6 +198,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
     const i64 ahead = planes - front;
     const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
     float y_own[UNROLL];
+    const int x_pitch = 3 * 1, x_plane = 3 * x_pitch;
+    float x_patch[(UNROLL - 1) * 3 * 3 * 1 + 27];
     kg_await();
     __syncthreads();
 
@@ -207,7 +208,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
         if (u >= count) break;
         const i64 item = first + u * stride;
         const int dz = u, dy = ty, dx = tx;
-        const float *x_window = x_tile + dz * x_plane + dy * x_pitch + (dx + LEFT_4 - 3 / 2) * 1;
+        const float *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+        // All but the last plane of a window is left from the one before.
+        float *x_window = x_patch + u * x_plane;
+        #pragma unroll
+        for (int i = 0; i < 27; i++) {
+            const int line = i / x_pitch, height = x_plane / x_pitch;
+            if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch];
+        }
         float share = identity0_fn();
         float y_new = 0;
         share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
@@ -255,7 +263,154 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
     }
 }
 
-#elif KG_PLAN == 2
+#elif KG_PLAN == 1 || KG_PLAN == 2
+
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+    const int thread = threadIdx.x;
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    __syncthreads();
+    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
+        i64 planes_arg,
+        i64 rows_arg,
+        i64 cols_arg,
+        float rate_arg,
+        const float *__restrict__ x_buf,
+        float *y_buf,
+        float *residual_buf,
+        i64 planes,
+        i64 rows,
+        i64 cols,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    float mine = identity0_fn();
+    __shared__ float x_tile[PLANES_4 * ROWS_4 * PITCH_4] __align__(16);
+    const u32 group = blockIdx.x, across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
+    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT, front = (i64)(group / across / down) * DEPTH;
+    {
+        const int pixel = 1, size = PLANES_4 * ROWS_4 * PITCH_4, pack = 16 / sizeof(float);
+        const i64 z0 = front - (PLANES_4 - DEPTH) / 2, y0 = top - (ROWS_4 - HEIGHT) / 2, x0 = (left - LEFT_4) * pixel, length = cols * pixel;
+        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_4 <= planes && y0 + ROWS_4 <= rows && x0 + PITCH_4 <= length;
+        const bool packed = length % pack == 0 && kg_aligned(x_buf, 16);
+        const i64 corner = (z0 * rows + y0) * length + x0;
+        if (inside && packed) {
+            #pragma unroll
+            for (int start = 0; start < size; start += BLOCK * pack) {
+                const u32 i = start + thread * pack, line = i / PITCH_4, dx = i % PITCH_4, dy = line % ROWS_4, dz = line / ROWS_4;
+                if (i >= size) break;
+                kg_fetch(x_tile + i, x_buf + corner + (dz * rows + dy) * length + dx);
+            }
+        } else if (inside) {
+            #pragma unroll 8
+            for (int start = 0; start < size; start += BLOCK * 1) {
+                const u32 i = start + thread * 1, line = i / PITCH_4, dx = i % PITCH_4, dy = line % ROWS_4, dz = line / ROWS_4;
+                if (i >= size) break;
+                kg_fetch_one_f32(x_tile + i, x_buf + corner + (dz * rows + dy) * length + dx);
+            }
+        } else {
+            #pragma unroll 1
+            for (int start = 0; start < size; start += BLOCK * pack) {
+                const u32 i = start + thread * pack, line = i / PITCH_4, dx = i % PITCH_4, dy = line % ROWS_4, dz = line / ROWS_4;
+                if (i >= size) break;
+                #pragma unroll 1
+                for (int j = 0; j < pack; j++) {
+                    const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
+                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
+                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                        kg_fetch(x_tile + i, x_buf + from);
+                        break;
+                    }
+                    kg_fetch_one_f32(x_tile + i + j, x_buf + from);
+                }
+            }
+        }
+    }
+
+    // This thread has count items, stride apart, from tx and ty in the tile on.
+    const int tx = (u32)thread % WIDTH, ty = (u32)thread / WIDTH;
+    const i64 first = (front * rows + top + ty) * cols + left + tx, stride = rows * cols;
+    const i64 ahead = planes - front;
+    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
+    float y_own[UNROLL];
+    const int x_pitch = PITCH_4, x_plane = ROWS_4 * PITCH_4;
+    kg_await();
+    __syncthreads();
+
+    #pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+        if (u >= count) break;
+        const i64 item = first + u * stride;
+        const int dz = u, dy = ty, dx = tx;
+        const float *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+        float share = identity0_fn();
+        float y_new = 0;
+        share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
+        y_own[u] = y_new;
+        mine = combine0_fn(mine, share);
+        y_buf[item] = y_own[u];
+    }
+    mine = team0(mine, BLOCK, slots0);
+    if (thread == 0) partials[blockIdx.x] = mine;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
+        i64 planes_arg,
+        i64 rows_arg,
+        i64 cols_arg,
+        float rate_arg,
+        const float *__restrict__ x_buf,
+        float *y_buf,
+        float *residual_buf,
+        i64 count,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    const int each = (count + BLOCK - 1) / BLOCK;
+    float combined0 = identity0_fn();
+    #pragma unroll 1
+    for (int start = 0; start < each; start += BATCH) {
+        float loaded[BATCH];
+        #pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            const int at = (start + i) * BLOCK + thread;
+            loaded[i] = identity0_fn();
+            if (start + i < each && at < (int)count) loaded[i] = partials[at];
+        }
+        #pragma unroll
+        for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
+        combined0 = combine0_fn(combined0, loaded[0]);
+    }
+    combined0 = team0(combined0, BLOCK, slots0);
+    if (thread == 0) {
+        float residual_new = 0;
+        result_fn(&residual_new, combined0);
+        residual_buf[0] = residual_new;
+    }
+}
+
+#elif KG_PLAN == 3
 
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.

@@ -282,7 +282,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
     __local u16 *y_tile = x_tile;
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -296,7 +297,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -305,7 +306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         for (int u = 0; u < UNROLL; u++) {
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * TEAM + lane) * PACK, WIDTH - PACK) + j];
+                x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -315,8 +316,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -324,7 +325,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -332,8 +333,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -341,14 +342,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 const kg_pack_f16 shift_pack = kg_load_f16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
                 #pragma unroll
@@ -443,15 +444,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
+    for (int turn = 0; turn < 1; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -459,12 +461,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -474,8 +476,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -483,7 +485,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -491,8 +493,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -500,14 +502,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 const kg_pack_f16 shift_pack = kg_load_f16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
                 #pragma unroll
@@ -604,7 +606,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -615,19 +618,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -659,7 +662,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -673,19 +677,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -717,7 +721,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -732,13 +737,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             const kg_pack_f16 shift_pack = kg_load_f16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
             #pragma unroll
@@ -829,7 +834,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -841,19 +847,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -873,19 +879,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -904,13 +910,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             const kg_pack_f16 shift_pack = kg_load_f16(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(u16)));
             #pragma unroll

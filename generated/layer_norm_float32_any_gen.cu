@@ -206,7 +206,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     float *y_tile = x_tile;
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = false;
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -220,7 +221,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -229,7 +230,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         for (int u = 0; u < UNROLL; u++) {
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * TEAM + lane) * PACK, WIDTH - PACK) + j];
+                x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
@@ -239,8 +240,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -248,7 +249,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -256,8 +257,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -265,14 +266,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
                 const kg_pack_f32 shift_pack = kg_load_f32(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(float)));
                 #pragma unroll
@@ -367,15 +368,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
+    for (int turn = 0; turn < 1; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -383,12 +385,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
@@ -398,8 +400,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -407,7 +409,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -415,8 +417,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -424,14 +426,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
                 const kg_pack_f32 shift_pack = kg_load_f32(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(float)));
                 #pragma unroll
@@ -527,7 +529,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -538,19 +541,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -577,7 +580,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -591,19 +595,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -630,7 +634,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -645,13 +650,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
             const kg_pack_f32 shift_pack = kg_load_f32(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(float)));
             #pragma unroll
@@ -742,7 +747,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x, start = 0, end = WIDTH;
 
@@ -754,19 +760,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -786,19 +792,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -816,13 +822,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
             const kg_pack_f32 shift_pack = kg_load_f32(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(float)));
             #pragma unroll

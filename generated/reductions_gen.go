@@ -3285,19 +3285,13 @@ var kgCompact = launch.Kernel{
 				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
-				"TILE = $BLOCK * 4 * 16",
-				"WORDS = 2",
-			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
-			Scratch: "$words * 8",
+			When:      "$cuda",
+			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "WORDS = 2"},
+			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = ($count + $count / 31) * 2"},
+			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
-				{Entry: "compact_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
+				{Entry: "compact_scan", Block: "512", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			When: "!$cuda",
@@ -3332,19 +3326,13 @@ var kgCompact = launch.Kernel{
 				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
-				"TILE = $BLOCK * 4 * 16",
-				"WORDS = 2",
-			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
-			Scratch: "$words * 8",
+			When:      "$cuda",
+			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "WORDS = 2"},
+			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = ($count + $count / 31) * 2"},
+			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
-				{Entry: "compact_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
+				{Entry: "compact_scan", Block: "512", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			When: "!$cuda",

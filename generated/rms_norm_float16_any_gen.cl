@@ -220,7 +220,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     __local u16 x_tile[TILE * PITCH_1] __attribute__((aligned(16)));
     __local u16 *y_tile = x_tile;
     __local float slots0[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -234,7 +235,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -243,7 +244,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         for (int u = 0; u < UNROLL; u++) {
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * TEAM + lane) * PACK, WIDTH - PACK) + j];
+                x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -253,8 +254,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -262,14 +263,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -340,15 +341,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
+    for (int turn = 0; turn < 1; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -356,12 +358,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -371,8 +373,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -380,14 +382,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -460,7 +462,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -471,19 +474,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -512,7 +515,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -524,13 +528,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
@@ -597,7 +601,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -609,19 +614,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -640,13 +645,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_f16 scale_pack = kg_load_f16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {

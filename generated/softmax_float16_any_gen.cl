@@ -285,7 +285,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     __local u16 *y_tile = x_tile;
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -299,7 +300,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -308,7 +309,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
         for (int u = 0; u < UNROLL; u++) {
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = x_tile[place * PITCH_0 + KG_MIN((u * TEAM + lane) * PACK, WIDTH - PACK) + j];
+                x_pack[u].at[j] = x_tile[place * PITCH_0 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -318,8 +319,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -327,7 +328,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -335,8 +336,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -344,14 +345,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -439,15 +440,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
+    for (int turn = 0; turn < 1; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f16 x_pack[UNROLL];
@@ -455,12 +457,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -470,8 +472,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -479,7 +481,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -487,8 +489,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -496,14 +498,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -593,7 +595,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -604,19 +607,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -643,7 +646,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -657,19 +661,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -696,7 +700,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -711,13 +716,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;
@@ -801,7 +806,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -813,19 +819,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -845,19 +851,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -876,13 +882,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;

@@ -266,7 +266,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     __local float *y_tile = x_tile;
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = false;
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
@@ -280,7 +281,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     #pragma unroll 1
     for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -289,7 +290,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
         for (int u = 0; u < UNROLL; u++) {
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = x_tile[place * PITCH_0 + KG_MIN((u * TEAM + lane) * PACK, WIDTH - PACK) + j];
+                x_pack[u].at[j] = x_tile[place * PITCH_0 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -299,8 +300,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -308,7 +309,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -316,8 +317,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -325,14 +326,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -420,15 +421,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 top = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
+    for (int turn = 0; turn < 1; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / TEAM, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 x_pack[UNROLL];
@@ -436,12 +438,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -451,8 +453,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
@@ -460,7 +462,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, TEAM, slots0);
+            combined0 = team0(mine, team, slots0);
         }
 
         float combined1;
@@ -468,8 +470,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
@@ -477,14 +479,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     if (present) mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, TEAM, slots1);
+            combined1 = team1(mine, team, slots1);
         }
 
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-                const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (!present) break;
@@ -574,7 +576,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -585,19 +588,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -624,7 +627,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -638,19 +642,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -677,7 +681,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     float combined0 = identity0_fn();
@@ -692,13 +697,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;
@@ -782,7 +787,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
-    const int lane = (u32)thread % TEAM;
+    const int team = TEAM, lane = thread & (team - 1);
+    const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0), start = 0, end = WIDTH;
 
@@ -794,19 +800,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -826,19 +832,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), true);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * TEAM + lane) * PACK, WIDTH - PACK), false);
+                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -857,13 +863,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         kg_pack_f32 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * TEAM + lane) * PACK;
+            const i64 at = first + (u * team + lane) * PACK;
             if (at < WIDTH) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const bool present = first + (u * TEAM + lane) * PACK < WIDTH;
-            const i64 at = present ? first + (u * TEAM + lane) * PACK : WIDTH - PACK;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;

@@ -136,6 +136,28 @@ var kgConvolve = launch.Kernel{
 		OpenCL: kgConvolve_float32_any_twin__cl,
 		Twin:   kgConvolve_float32_any_twin,
 		Plans: []launch.Plan{{
+			When: "!$cpu && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"R = R",
+				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = floorpow2(min(16, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 1), 1073741824) + 1)))",
+				"WIDTH = min(128, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
+				"DEPTH = 1",
+				"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4",
+				"PITCH_2 = $WIDTH + 2 * $LEFT_2",
+				"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2",
+				"PLANES_2 = 1",
+			},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"R = R",
@@ -272,6 +294,27 @@ var kgMedian = launch.Kernel{
 			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = 16",
+				"WIDTH = min(128, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH * 16",
+				"DEPTH = 1",
+				"LEFT_2 = 16",
+				"PITCH_2 = $WIDTH + 32",
+				"ROWS_2 = $HEIGHT + 2",
+				"PLANES_2 = 1",
+			},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
+			},
+		}, {
+			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 4",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * 4",
@@ -315,6 +358,27 @@ var kgMedian = launch.Kernel{
 		OpenCL: kgMedian_float32_twin__cl,
 		Twin:   kgMedian_float32_twin,
 		Plans: []launch.Plan{{
+			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = 16",
+				"WIDTH = min(128, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH * 16",
+				"DEPTH = 1",
+				"LEFT_2 = 4",
+				"PITCH_2 = $WIDTH + 8",
+				"ROWS_2 = $HEIGHT + 2",
+				"PLANES_2 = 1",
+			},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
@@ -476,6 +540,27 @@ var kgLaplacian2D = launch.Kernel{
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = 16",
+				"WIDTH = min(128, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH * 16",
+				"DEPTH = 1",
+				"LEFT_2 = 4",
+				"PITCH_2 = $WIDTH + 8",
+				"ROWS_2 = $HEIGHT + 2",
+				"PLANES_2 = 1",
+			},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
+			},
+		}, {
+			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 4",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * 4",
@@ -519,6 +604,27 @@ var kgLaplacian2D = launch.Kernel{
 		OpenCL: kgLaplacian2D_float64_twin__cl,
 		Twin:   kgLaplacian2D_float64_twin,
 		Plans: []launch.Plan{{
+			When: "!$cpu && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(256, $maxBlock)",
+				"UNROLL = 8",
+				"WIDTH = min(128, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH * 8",
+				"DEPTH = 1",
+				"LEFT_2 = 2",
+				"PITCH_2 = $WIDTH + 4",
+				"ROWS_2 = $HEIGHT + 2",
+				"PLANES_2 = 1",
+			},
+			Values: []string{
+				"rows = $extent0",
+				"cols = $extent1",
+				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
@@ -667,6 +773,28 @@ var kgLaplacian3D = launch.Kernel{
 				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
 			},
 		}, {
+			When: "!$cpu && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(512, $maxBlock)",
+				"UNROLL = 8",
+				"WIDTH = min(64, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 8",
+				"LEFT_3 = 4",
+				"PITCH_3 = $WIDTH + 8",
+				"ROWS_3 = $HEIGHT + 2",
+				"PLANES_3 = 10",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
@@ -715,6 +843,28 @@ var kgLaplacian3D = launch.Kernel{
 		OpenCL: kgLaplacian3D_float64_twin__cl,
 		Twin:   kgLaplacian3D_float64_twin,
 		Plans: []launch.Plan{{
+			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(512, $maxBlock)",
+				"UNROLL = 4",
+				"WIDTH = min(64, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 4",
+				"LEFT_3 = 2",
+				"PITCH_3 = $WIDTH + 4",
+				"ROWS_3 = $HEIGHT + 2",
+				"PLANES_3 = 6",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
@@ -873,6 +1023,31 @@ var kgHeatStep = launch.Kernel{
 				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
+			When: "!$cpu && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(512, $maxBlock)",
+				"UNROLL = 8",
+				"WIDTH = min(64, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 8",
+				"LEFT_4 = 4",
+				"PITCH_4 = $WIDTH + 8",
+				"ROWS_4 = $HEIGHT + 2",
+				"PLANES_4 = 10",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Scratch: "$count * 8",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
@@ -926,6 +1101,31 @@ var kgHeatStep = launch.Kernel{
 		OpenCL: kgHeatStep_float64_twin__cl,
 		Twin:   kgHeatStep_float64_twin,
 		Plans: []launch.Plan{{
+			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
+			Constants: []string{
+				"BLOCK = min(512, $maxBlock)",
+				"UNROLL = 4",
+				"WIDTH = min(64, $BLOCK)",
+				"HEIGHT = $BLOCK / $WIDTH",
+				"DEPTH = 4",
+				"LEFT_4 = 2",
+				"PITCH_4 = $WIDTH + 4",
+				"ROWS_4 = $HEIGHT + 2",
+				"PLANES_4 = 6",
+				"BATCH = 32",
+			},
+			Values: []string{
+				"planes = $extent0",
+				"rows = $extent1",
+				"cols = $extent2",
+				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
+			},
+			Scratch: "$count * 8",
+			Passes: []launch.Pass{
+				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+			},
+		}, {
 			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",

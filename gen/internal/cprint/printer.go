@@ -19,9 +19,10 @@ type Space string
 
 // The spaces.
 const (
-	Global Space = "global"
-	Shared Space = "shared"
-	Tally  Space = "tally" // to a thread's way of adding to an accum argument
+	Global  Space = "global"
+	Shared  Space = "shared"
+	Private Space = "private"
+	Tally   Space = "tally" // to a thread's way of adding to an accum argument
 )
 
 // Options say what to print for.

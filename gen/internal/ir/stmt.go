@@ -29,6 +29,7 @@ type Level struct {
 	Identity    *Func // func() State
 	Combine     *Func // func(earlier, later State) State
 	Commutative bool
+	Counts      bool  // whether it is one sum of zeros and ones
 	Share       *Func // works out one item's State
 }
 

@@ -48,6 +48,7 @@ type collective struct {
 	identity    ir.Expr
 	combine     *ir.Func
 	commutative bool
+	counts      bool // whether it adds up zeros and ones
 	level       int
 	same        *collective // an earlier call that combines the same values alike, and whose state serves both
 	transposed  [2]bool     // for dot
@@ -99,6 +100,10 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 		if c.combine == nil {
 			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord() or a large array", name)
 		}
+	}
+	if c.adds() && t.IsInteger() {
+		known := l.spanOf(c.operands[0])
+		c.counts = known.isNatural() && known.hi.BitLen() <= 1
 	}
 	if v, ok := c.operands[0].(*ir.Var); ok && l.steady[v] && c.adds() {
 		if i := slices.IndexFunc(l.calls, func(other *collective) bool { return other.adds() && other.operands[0] == ir.Expr(v) }); i >= 0 {

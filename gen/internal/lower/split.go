@@ -112,7 +112,7 @@ func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
 // addLevel joins the folds of one level into one fold.
 func (s *splitter) addLevel(level int) {
 	calls := s.callsAt(level)
-	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true}
+	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true, Counts: len(calls) == 1 && calls[0].counts}
 	if len(calls) > 1 {
 		lv.State = &ir.Type{Kind: ir.Struct, Name: "state"}
 		for i, c := range calls {

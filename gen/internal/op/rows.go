@@ -76,7 +76,11 @@ func rowElement(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 }
 
 // rowLayout tells the templates which arguments are not by element.
-type rowLayout struct{ ByColumn, Updated []int }
+type rowLayout struct {
+	ByColumn, Updated []int
+	Index             string // the C type of a column
+	Skips             bool   // whether a team's later packs are often all past the end
+}
 
 // A rowPlanner holds what all plans for a GPU start from.
 type rowPlanner struct {
@@ -123,7 +127,10 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	if p == nil {
 		return nil
 	}
-	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared)}
+	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared), Index: "i64"}
+	if template == "rows held" {
+		layout.Index, layout.Skips = "int", r.Kernel.Varies(r.width) && !inOrder(r.Program)
+	}
 	for _, slot := range slotsOf(r.Kernel, isByRow) {
 		if p.Elements[slot] = "@_buf[row]"; r.Kernel.Args[slot].Mode == spec.InOut {
 			// The new value is stored while other threads may still want the old one.
@@ -133,7 +140,7 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	for _, slot := range layout.ByColumn {
 		p.Elements[slot] = "@_pack.at[j]"
 	}
-	p.Data, p.Place = layout, "(u * TEAM + lane) * PACK"
+	p.Data, p.Place = layout, "(u * team + lane) * PACK"
 	if inOrder(r.Program) {
 		p.Place = "(lane * UNROLL + u) * PACK"
 	}
@@ -199,7 +206,8 @@ func (r rowPlanner) planVarying(block, each int64) {
 	r.definePack(p)
 	p.Define("UNROLL", "%d", each)
 	p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%d", block), r.mostThreads())
-	p.Set("TEAM", "ceilpow2(ceildiv($WIDTH, $UNROLL))")
+	// A team covers a whole sector of memory, unless that leaves a thread too few loads.
+	p.Set("TEAM", "min($BLOCK, max(ceilpow2(ceildiv($WIDTH, $UNROLL)), min(8, floorpow2($WIDTH / 4))))")
 	p.Set("TILE", "$BLOCK / $TEAM")
 	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
 	p.Require("%s <= $BLOCK * $UNROLL", r.width)

@@ -1,6 +1,8 @@
 package op
 
 import (
+	"slices"
+
 	"github.com/kerngen/kerngen/gen/internal/lower"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -30,15 +32,29 @@ func planScan(v *plan.Variant) {
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 		p.Let("count", "max(1, ceildiv($items, $TILE))")
 	}
-	if p := v.AddPlan("scan chained", v.Program, "%s", both("$cuda", fits)); p != nil {
-		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
-		// Large tiles keep memory busy while a group waits for those before it.
-		tiles(p, blockFor(level), 16)
+	chain := func(p *plan.Plan) {
 		p.Define("WORDS", "ceildiv(%d, 4)", bytes)
 		p.Let("words", "($count + $count / 31) * $WORDS")
 		p.NeedScratch("$words * 8")
 		p.AddPass("clear", "$BLOCK", "where($count > 1, ceildiv($words, $BLOCK), 0)", "words")
 		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+	}
+	if level.Counts && !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) {
+		if p := v.AddPlan("scan counted", v.Program, "%s", both("$cuda", fits)); p != nil {
+			p.Summary = "One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so what they scatter lands together."
+			held := 48 * packOf(v, isItemInput) / max(4, packOf(v, isItemInput)) / int64(max(1, len(slotsOf(v.Kernel, isItemInput))))
+			p.Define("BLOCK", "%s", v.Knob("block", "512"))
+			p.Define("UNROLL", "%s", v.Knob("unroll", "%d", floorPow2(min(held, 16*heavyBody/v.Program.Cost()))))
+			p.Define("TILE", "$BLOCK * $UNROLL")
+			p.Let("count", "max(1, ceildiv($items, $TILE))")
+			chain(p)
+		}
+	}
+	if p := v.AddPlan("scan chained", v.Program, "%s", both("$cuda", fits)); p != nil {
+		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
+		// Large tiles keep memory busy while a group waits for those before it.
+		tiles(p, blockFor(level), 16)
+		chain(p)
 		p.Require("$BLOCK >= 32")
 	}
 	if p := v.AddPlan("scan passes", v.Program, "%s", both("!$cuda", fits)); p != nil {

@@ -46,6 +46,7 @@ type grid struct {
 	Rank     int
 	Boundary string
 	Windows  []window
+	Patched  bool // whether a thread copies its part of the tile to registers
 }
 
 type window struct {
@@ -126,18 +127,36 @@ func planStencil(v *plan.Variant) {
 		}
 		return p
 	}
-	// A smaller tile is for when the halos of the usual one do not fit.
-	for _, run := range []int64{16, 4} {
-		if inOrder(v.Program) {
-			break // tiles do not follow the order of the items
+	// Tiles do not follow the order of the items.
+	if !inOrder(v.Program) {
+		if p := add("stencil tiles", both("!$cpu", patchesFit(v, g)).String()); p != nil {
+			patched := g
+			patched.Patched = true
+			planHalos(v, p, patched, 16)
 		}
-		if p := add("stencil tiles", "!$cpu"); p != nil {
-			planHalos(v, p, g, run)
+		// The smaller tile is for when the halos of the usual one do not fit.
+		for _, run := range []int64{16, 4} {
+			if p := add("stencil tiles", "!$cpu"); p != nil {
+				planHalos(v, p, g, run)
+			}
 		}
 	}
 	if p := add("stencil lines", "1"); p != nil {
 		planLines(v, p, g)
 	}
+}
+
+// patchesFit is the condition under which the windows can be in registers.
+func patchesFit(v *plan.Variant, g grid) *formula.Formula {
+	var lengths []*formula.Formula
+	for _, w := range g.Windows {
+		work := v.Program.Work()
+		if memory := plan.Param(work, ir.Argument, w.Slot); g.Rank == 1 || !ir.IndexedStatically(work, memory) {
+			return ir.Formula("0")
+		}
+		lengths = append(lengths, ir.Formula("(%s) * %d", v.Length(v.Kernel.Args[w.Slot]), max(1, v.Stored(v.Kernel.Args[w.Slot]).Bytes/4)))
+	}
+	return ir.Formula("%s <= 100", plan.Sum(lengths))
 }
 
 // partialBytes is what each group leaves for the pass that finishes a reduction.
@@ -179,6 +198,7 @@ func planLines(v *plan.Variant, p *plan.Plan, g grid) {
 func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	p.Summary = "A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, " +
 		"so that their windows share registers."
+	p.Data = g
 	widest := int64(0)
 	for _, w := range g.Windows {
 		pixel, known := w.Pixel.Constant()
@@ -209,7 +229,9 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		p.Define(fmt.Sprint("ROWS_", w.Slot), "$HEIGHT + (%s) / 2 * 2", w.Extents[1])
 		p.Define(fmt.Sprint("PLANES_", w.Slot), "$DEPTH + (%s) / 2 * 2", w.Extents[0])
 		sizes = append(sizes, ir.Formula("$PITCH_%d * $ROWS_%[1]d * $PLANES_%[1]d * %d", w.Slot, bytes))
-		p.Spaces[w.Slot] = cprint.Shared
+		if p.Spaces[w.Slot] = cprint.Shared; g.Patched {
+			p.Spaces[w.Slot] = cprint.Private
+		}
 	}
 	p.Let("count", "ceildiv($planes, $DEPTH) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)")
 	p.AddPass("tiles", "$BLOCK", "$count", "planes", "rows", "cols")
