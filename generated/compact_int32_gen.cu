@@ -13,6 +13,7 @@
 #define BLOCK 512
 #define UNROLL 32
 #define TILE 16384
+#define AHEAD 128
 #define WORDS 2
 #endif
 
@@ -39,6 +40,15 @@ template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value 
 }
 
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait.
+static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) {
+#if KG_SM >= 90
+    const u64 start = ((u64)from + 15) / 16 * 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16)); // stays within the range
+#endif
+}
 
 static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
     if (code) *fault = code;
@@ -196,6 +206,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         all += warps[other];
     }
     const i64 total = all;
+    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
+        kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(i32));
+    }
     __shared__ i64 tiers[7];
     const u32 tile = blockIdx.x;
     const int depth = (32 - __clz(tile) + 4) / 5;

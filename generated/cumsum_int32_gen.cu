@@ -12,6 +12,7 @@
 #define UNROLL 16
 #define BLOCK 512
 #define TILE 32768
+#define AHEAD 64
 #define WORDS 1
 #endif
 
@@ -39,6 +40,16 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
+
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait.
+static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) {
+#if KG_SM >= 90
+    const u64 start = ((u64)from + 15) / 16 * 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16)); // stays within the range
+#endif
+}
 
 static __device__ __forceinline__ i32 identity0_fn(void) {
     return 0;
@@ -226,6 +237,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
 
+    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
+        kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(i32));
+    }
     __shared__ i32 tiers[7];
     const u32 tile = blockIdx.x;
     const int depth = (32 - __clz(tile) + 4) / 5;

@@ -9,7 +9,7 @@
 // The launcher defines KG_PLAN and the constants to suit the device.
 // These are for a typical GPU.
 #ifndef KG_PLAN
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -57,100 +57,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#if KG_PLAN == 0
-
-static inline __attribute__((always_inline)) void item_fn(const float *x, float *y, i64 x_pitch) {
-    *y = x[x_pitch * 0 + 1] + x[x_pitch * 1 + 0] + x[x_pitch * 1 + 2] + x[x_pitch * 2 + 1] - 4.0f * x[x_pitch * 1 + 1]; // stencils.yaml:54
-}
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_tiles(
-        i64 rows_arg,
-        i64 cols_arg,
-        __global const char *restrict x_buf_memory, i64 x_buf_offset,
-        __global char *y_buf_memory, i64 y_buf_offset,
-        i64 rows,
-        i64 cols) {
-    __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
-    __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
-    const i64 planes = 1;
-    const int thread = get_local_id(0);
-    __local float x_tile[PLANES_2 * ROWS_2 * PITCH_2] __attribute__((aligned(16)));
-    const u32 group = get_group_id(0), across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
-    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
-    {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2, pack = 16 / sizeof(float);
-        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2, x0 = (left - LEFT_2) * pixel, length = cols * pixel;
-        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows && x0 + PITCH_2 <= length;
-        const bool packed = length % pack == 0 && kg_aligned(x_buf, 16);
-        const i64 corner = (z0 * rows + y0) * length + x0;
-        if (inside && packed) {
-            #pragma unroll
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch(x_tile + i, x_buf + corner + (dy) * length + dx);
-            }
-        } else if (inside) {
-            #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK * 1) {
-                const u32 i = start + thread * 1, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_f32(x_tile + i, x_buf + corner + (dy) * length + dx);
-            }
-        } else {
-            #pragma unroll 1
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
-                    const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
-                        kg_fetch(x_tile + i, x_buf + from);
-                        break;
-                    }
-                    kg_fetch_one_f32(x_tile + i + j, x_buf + from);
-                }
-            }
-        }
-    }
-
-    // This thread has count items, stride apart, from tx and ty in the tile on.
-    const int tx = (u32)thread % WIDTH, ty = (u32)thread / WIDTH * UNROLL;
-    const i64 first = (front * rows + top + ty) * cols + left + tx, stride = cols;
-    const i64 ahead = rows - top - ty;
-    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
-    float y_own[UNROLL];
-    const int x_pitch = 3 * 1, x_plane = 3 * x_pitch;
-    float x_patch[(UNROLL - 1) * 3 * 1 + 9];
-    kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        __local const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        // All but the last row of a window is left from the one before.
-        float *x_window = x_patch + u * x_pitch;
-        #pragma unroll
-        for (int i = 0; i < 9; i++) {
-            const int line = i / x_pitch, height = x_plane / x_pitch;
-            if (u == 0 || i >= 9 - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
-        }
-        float y_new = 0;
-        item_fn(x_window, &y_new, x_pitch);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
-    }
-}
-
-#elif KG_PLAN == 1 || KG_PLAN == 2
+#if KG_PLAN == 1 || KG_PLAN == 2
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, float *y, i64 x_pitch) {
     *y = x[x_pitch * 0 + 1] + x[x_pitch * 1 + 0] + x[x_pitch * 1 + 2] + x[x_pitch * 2 + 1] - 4.0f * x[x_pitch * 1 + 1]; // stencils.yaml:54
@@ -222,7 +129,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll
+    #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {
         if (u >= count) break;
         const i64 item = first + u * stride;

@@ -2589,6 +2589,7 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
+				"AHEAD = 8388608 / ($TILE * 4)",
 				"WORDS = 1",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
@@ -2635,6 +2636,7 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
 				"TILE = $BLOCK * 2 * 16",
+				"AHEAD = 8388608 / ($TILE * 8)",
 				"WORDS = 2",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
@@ -2681,6 +2683,7 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
+				"AHEAD = 8388608 / ($TILE * 4)",
 				"WORDS = 1",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
@@ -2727,6 +2730,7 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
 				"TILE = $BLOCK * 2 * 16",
+				"AHEAD = 8388608 / ($TILE * 8)",
 				"WORDS = 2",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
@@ -3286,7 +3290,7 @@ var kgCompact = launch.Kernel{
 			},
 		}, {
 			When:      "$cuda",
-			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "WORDS = 2"},
+			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 128", "WORDS = 2"},
 			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = ($count + $count / 31) * 2"},
 			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
@@ -3327,7 +3331,7 @@ var kgCompact = launch.Kernel{
 			},
 		}, {
 			When:      "$cuda",
-			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "WORDS = 2"},
+			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 128", "WORDS = 2"},
 			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = ($count + $count / 31) * 2"},
 			Scratch:   "$words * 8",
 			Passes: []launch.Pass{

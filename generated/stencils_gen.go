@@ -136,7 +136,7 @@ var kgConvolve = launch.Kernel{
 		OpenCL: kgConvolve_float32_any_twin__cl,
 		Twin:   kgConvolve_float32_any_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"R = R",
 				"BLOCK = min(256, $maxBlock)",
@@ -270,7 +270,7 @@ var kgMedian = launch.Kernel{
 		OpenCL: kgMedian_uint8_twin__cl,
 		Twin:   kgMedian_uint8_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
@@ -358,7 +358,7 @@ var kgMedian = launch.Kernel{
 		OpenCL: kgMedian_float32_twin__cl,
 		Twin:   kgMedian_float32_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
@@ -516,7 +516,7 @@ var kgLaplacian2D = launch.Kernel{
 		OpenCL: kgLaplacian2D_float32_twin__cl,
 		Twin:   kgLaplacian2D_float32_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
@@ -604,7 +604,7 @@ var kgLaplacian2D = launch.Kernel{
 		OpenCL: kgLaplacian2D_float64_twin__cl,
 		Twin:   kgLaplacian2D_float64_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 8",
@@ -751,7 +751,7 @@ var kgLaplacian3D = launch.Kernel{
 		OpenCL: kgLaplacian3D_float32_twin__cl,
 		Twin:   kgLaplacian3D_float32_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
@@ -843,7 +843,7 @@ var kgLaplacian3D = launch.Kernel{
 		OpenCL: kgLaplacian3D_float64_twin__cl,
 		Twin:   kgLaplacian3D_float64_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 4",
@@ -998,7 +998,7 @@ var kgHeatStep = launch.Kernel{
 		OpenCL: kgHeatStep_float32_twin__cl,
 		Twin:   kgHeatStep_float32_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
@@ -1101,7 +1101,7 @@ var kgHeatStep = launch.Kernel{
 		OpenCL: kgHeatStep_float64_twin__cl,
 		Twin:   kgHeatStep_float64_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 4",

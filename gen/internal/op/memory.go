@@ -68,7 +68,7 @@ func packDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *for
 // given number of packs in flight. An item's own arrays stay in their buffers.
 func definePacks(v *plan.Variant, p *plan.Plan, loads int64) {
 	// More copies of the body than this would only fill the instruction cache.
-	copies := floorPow2(min(64, 4*heavyBody/v.Program.Cost()))
+	copies := floorPow2(min(128, 4*heavyBody/v.Program.Cost()))
 	pack := min(packOf(v, spec.Arg.PerItem), copies)
 	for _, slot := range slotsOf(v.Kernel, hasOwnArray) {
 		p.Elements[slot], pack, copies = "@_buf[(first + at)%]", 1, min(copies, 4)

@@ -3,6 +3,7 @@ package op
 import (
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/lower"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -15,6 +16,9 @@ var scanOp = plan.Op{
 	Check: forms{result: true}.check,
 	Plan:  planScan,
 }
+
+// prefetchBytes is how far ahead a one-pass scan asks for its inputs. Much more would not stay in the L2 cache.
+const prefetchBytes = 8 << 20
 
 func planScan(v *plan.Variant) {
 	fits, level := frameFits(v), v.Program.Levels[0]
@@ -33,6 +37,11 @@ func planScan(v *plan.Variant) {
 		p.Let("count", "max(1, ceildiv($items, $TILE))")
 	}
 	chain := func(p *plan.Plan) {
+		var read []*formula.Formula
+		for _, slot := range slotsOf(v.Kernel, isItemInput) {
+			read = append(read, v.Bytes(v.Kernel.Args[slot]))
+		}
+		p.Define("AHEAD", "%d / ($TILE * max(1, %s))", prefetchBytes, plan.Sum(read))
 		p.Define("WORDS", "ceildiv(%d, 4)", bytes)
 		p.Let("words", "($count + $count / 31) * $WORDS")
 		p.NeedScratch("$words * 8")

@@ -129,7 +129,7 @@ func planStencil(v *plan.Variant) {
 	}
 	// Tiles do not follow the order of the items.
 	if !inOrder(v.Program) {
-		if p := add("stencil tiles", both("!$cpu", patchesFit(v, g)).String()); p != nil {
+		if p := add("stencil tiles", both("$cuda", patchesFit(v, g)).String()); p != nil {
 			patched := g
 			patched.Patched = true
 			planHalos(v, p, patched, 16)
