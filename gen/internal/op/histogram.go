@@ -56,8 +56,7 @@ func planTallies(v *plan.Variant, fits *formula.Formula) {
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 		// With 32 copies each lane of a warp has a bank to itself.
 		defineTallies(v, p, 32, leastShared)
-		groups := fmt.Sprintf("min(ceildiv($items, 2 * $TILE), $units * %s * 2048 / $BLOCK)", v.Knob("waves", "1"))
-		p.AddPass("tiles", "$BLOCK", groups, p.ItemArgs()...)
+		p.AddPass("tiles", "$BLOCK", "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", p.ItemArgs()...)
 	}
 }
 

@@ -16,7 +16,7 @@ var matmulOp = plan.Op{
 	Flow:      lower.Multiplying,
 	ByElement: true,
 	Axes:      3,
-	Knobs:     []plan.Knob{{Name: "step", Min: 4, Max: 32}},
+	Knobs:     []plan.Knob{blockKnob, unrollKnob, {Name: "step", Min: 4, Max: 32}},
 	Twin:      "matmul twin",
 	TwinData: func(v *plan.Variant) any {
 		pr, _ := productOf(v)
@@ -112,7 +112,7 @@ func (m matmulPlanner) planStaged() {
 	rows, bytes := stagedRows(m.Variant, hasOwnArray)
 	p.Define("STAGED", "%s", bytes)
 	// A thread has up to 4 by 4 sums, and fewer where that would leave too few threads for the memory in use.
-	p.Define("SIDE", "%s", m.Knob("side", "where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))"))
+	p.Define("SIDE", "where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))")
 	p.Define("DOWN", "ceildiv($ROWS, $SIDE)")
 	p.Define("ACROSS", "ceildiv($COLS, $SIDE)")
 	p.Define("HEIGHT", "ceildiv($ROWS, $DOWN)")
@@ -160,7 +160,7 @@ func (m matmulPlanner) planThin(streamed, held operand, long, few *formula.Formu
 	pr.Streamed, pr.Held = streamed, held
 	p.Data = pr
 	p.Define("FEW", "%s", few)
-	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "256"))
+	p.Define("BLOCK", "min(%s, $maxBlock, 512)", m.Knob("block", "256"))
 	outer := "$" + streamed.Outer
 	if streamed.AlongInner {
 		p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
@@ -201,14 +201,14 @@ func (m matmulPlanner) planTiles(large bool) {
 		"and the next is loaded while one is multiplied."
 	lines := []*formula.Formula{m.N, m.Left.extents(m.M, m.K)[1], m.Right.extents(m.N, m.K)[1]}
 	p.Define("PACK", "%s", packDividing(m.Variant, min(4, m.pack(m.Arrays...)), lines...))
-	p.Define("BLOCK", "min(%s, $maxBlock)", m.Knob("block", "%d", block))
-	p.Define("ACROSS", "%s", m.Knob("across", "%s", across))
-	p.Define("HEIGHT", "%s", m.Knob("height", "%d", height))
-	p.Define("WIDTH", "%s", m.Knob("width", "%d", width))
+	p.Define("BLOCK", "min(%d, $maxBlock)", block)
+	p.Define("ACROSS", "%s", across)
+	p.Define("HEIGHT", "%d", height)
+	p.Define("WIDTH", "%d", width)
 	p.Define("TALL", "$BLOCK / $ACROSS * $HEIGHT")
 	p.Define("WIDE", "$ACROSS * $WIDTH")
 	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + $WIDE + 8))))", m.Knob("step", "%d", step), m.bytes)
-	p.Define("BAND", "%s", m.Knob("band", "8"))
+	p.Define("BAND", "8")
 	m.letRows(p, m.Stacked)
 	p.AddPass("tiles", "$BLOCK", "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", "rows")
 }

@@ -55,7 +55,7 @@ func planReduce(v *plan.Variant) {
 	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
 	const mostGroups = 1 << 18
 	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
-	p.Let("rounds", "max(min(%s, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", v.Knob("rounds", "2"), mostGroups)
+	p.Let("rounds", "max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", mostGroups)
 	p.Let("count", "ceildiv($tileCount, $rounds)")
 	p.NeedScratch("$count * %d", stateBytes(level))
 	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)

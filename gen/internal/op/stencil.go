@@ -215,8 +215,8 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Work())))
 	for i, extent := range [][3]string{
 		{"$BLOCK * $UNROLL", "1", "1"},
-		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "128")), "$BLOCK / $WIDTH * $UNROLL", "1"},
-		{fmt.Sprintf("min(%s, $BLOCK)", v.Knob("width", "%d", 4*max(run, 8))), "$BLOCK / $WIDTH", "$UNROLL"},
+		{"min(128, $BLOCK)", "$BLOCK / $WIDTH * $UNROLL", "1"},
+		{fmt.Sprintf("min(%d, $BLOCK)", 4*max(run, 8)), "$BLOCK / $WIDTH", "$UNROLL"},
 	}[g.Rank-1] {
 		p.Define([]string{"WIDTH", "HEIGHT", "DEPTH"}[i], "%s", extent)
 	}

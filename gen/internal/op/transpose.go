@@ -96,11 +96,11 @@ func planTranspose(v *plan.Variant) {
 func planSquares(v *plan.Variant, p *plan.Plan, t transposition, pack, side int64) {
 	p.Summary = "A square tile passes through skewed shared memory, and is read and written 16 bytes at a time."
 	p.Define("PACK", "%d", pack)
-	p.Define("SIDE", "%s", v.Knob("side", "%d", side))
+	p.Define("SIDE", "%d", side)
 	p.Define("BLOCK", "min(%s, $maxBlock, $SIDE * $SIDE / $PACK)", v.Knob("block", "%d", side*side/pack/2))
 	p.Define("UNROLL", "$SIDE * $SIDE / $PACK / $BLOCK")
 	// Long runs matter more to writes than to reads.
-	p.Define("BAND", "%s", v.Knob("band", "1024"))
+	p.Define("BAND", "1024")
 	var sizes []*formula.Formula
 	for _, slot := range t.Inputs {
 		bytes := v.Stored(v.Kernel.Args[slot]).Bytes
