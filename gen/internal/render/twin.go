@@ -192,7 +192,8 @@ func (t *twinView) Inline(stage *ir.Func) string {
 func (t *twinView) implicit(param *ir.Var) goprint.Binding {
 	switch param.Role {
 	case ir.Entries:
-		return goprint.Binding{Value: "len(" + t.v.Kernel.Args[param.Slot].Name.Text + "Buf)"}
+		arg := t.v.Kernel.Args[param.Slot]
+		return goprint.Binding{Value: strings.TrimSuffix("len("+arg.Name.Text+"Buf)/"+t.Int(t.v.Length(arg)), "/1")}
 	case ir.Scratch:
 		return goprint.Binding{Value: scratchVariable(param), Alias: true}
 	case ir.Coord:
