@@ -9,7 +9,7 @@
 // The launcher defines KG_PLAN and the constants to suit the device.
 // These are for a typical GPU.
 #ifndef KG_PLAN
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -67,129 +67,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#if KG_PLAN == 0
-
-typedef struct { i32 at[5]; } i32_x5_type;
-
-typedef struct { u8 at[4]; } u8_x4_type;
-
-typedef struct { u8_x4_type at[5]; } u8_x4_x5_type;
-
-static inline __attribute__((always_inline)) void item_fn(const u8 *rgba, u8 *grey, i64 rgba_pitch) {
-    i32_x5_type weights = {0}; // kernels.yaml:13
-    weights.at[0] = 1;
-    weights.at[1] = 4;
-    weights.at[2] = 6;
-    weights.at[3] = 4;
-    weights.at[4] = 1;
-    i32 total = 0; // kernels.yaml:14
-    #pragma unroll
-    for (i64 i = 0; i < 5; i++) { // kernels.yaml:15
-        u8_x4_x5_type row = {0};
-        #pragma unroll
-        for (i64 i_2 = 0; i_2 < 5; i_2++) {
-            #pragma unroll
-            for (i64 i_3 = 0; i_3 < 4; i_3++) {
-                row.at[i_2].at[i_3] = rgba[rgba_pitch * i + i_2 * 4 + i_3];
-            }
-        }
-        #pragma unroll
-        for (i64 j = 0; j < 5; j++) { // kernels.yaml:16
-            u8_x4_type p = row.at[j];
-            total = kg_add_i32(total, kg_mul_i32(kg_mul_i32(weights.at[i], weights.at[j]), 77 * (i32)p.at[0] + 150 * (i32)p.at[1] + 29 * (i32)p.at[2])); // kernels.yaml:17
-        }
-    }
-    *grey = (u8)(kg_add_i32(total, 32768) >> 16); // kernels.yaml:20
-}
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
-        i64 rows_arg,
-        i64 cols_arg,
-        __global const char *restrict rgba_buf_memory, i64 rgba_buf_offset,
-        __global char *grey_buf_memory, i64 grey_buf_offset,
-        i64 rows,
-        i64 cols) {
-    __global const u8 *rgba_buf = (__global const u8 *)(rgba_buf_memory + rgba_buf_offset);
-    __global u8 *grey_buf = (__global u8 *)(grey_buf_memory + grey_buf_offset);
-    const i64 planes = 1;
-    const int thread = get_local_id(0);
-    __local u8 rgba_tile[PLANES_2 * ROWS_2 * PITCH_2] __attribute__((aligned(16)));
-    const u32 group = get_group_id(0), across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
-    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
-    {
-        const int pixel = 4, size = PLANES_2 * ROWS_2 * PITCH_2, pack = 16 / sizeof(u8);
-        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2, x0 = (left - LEFT_2) * pixel, length = cols * pixel;
-        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows && x0 + PITCH_2 <= length;
-        const bool packed = length % pack == 0 && kg_aligned(rgba_buf, 16);
-        const i64 corner = (z0 * rows + y0) * length + x0;
-        if (inside && packed) {
-            #pragma unroll
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch(rgba_tile + i, rgba_buf + corner + (dy) * length + dx);
-            }
-        } else if (inside) {
-            #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK * 1) {
-                const u32 i = start + thread * 1, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_u8(rgba_tile + i, rgba_buf + corner + (dy) * length + dx);
-            }
-        } else {
-            #pragma unroll 1
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
-                    const i64 z = 0, y = kg_mirror(y0 + dy, rows), x = kg_mirror(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
-                        kg_fetch(rgba_tile + i, rgba_buf + from);
-                        break;
-                    }
-                    kg_fetch_one_u8(rgba_tile + i + j, rgba_buf + from);
-                }
-            }
-        }
-    }
-
-    // This thread has count items, stride apart, from tx and ty in the tile on.
-    const int tx = (u32)thread % WIDTH, ty = (u32)thread / WIDTH * UNROLL;
-    const i64 first = (front * rows + top + ty) * cols + left + tx, stride = cols;
-    const i64 ahead = rows - top - ty;
-    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
-    u8 grey_own[UNROLL];
-    const int rgba_pitch = 5 * 4, rgba_plane = 5 * rgba_pitch;
-    u8 rgba_patch[(UNROLL - 1) * 5 * 4 + 100];
-    kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        __local const u8 *rgba_corner = rgba_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 5 / 2) * 4;
-        // All but the last row of a window is left from the one before.
-        u8 *rgba_window = rgba_patch + u * rgba_pitch;
-        #pragma unroll
-        for (int i = 0; i < 100; i++) {
-            const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
-            if (u == 0 || i >= 100 - rgba_pitch) rgba_window[i] = rgba_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch];
-        }
-        u8 grey_new = 0;
-        item_fn(rgba_window, &grey_new, rgba_pitch);
-        grey_own[u] = grey_new;
-        grey_buf[item] = grey_own[u];
-    }
-}
-
-#elif KG_PLAN == 1 || KG_PLAN == 2
+#if KG_PLAN == 1 || KG_PLAN == 2
 
 typedef struct { i32 at[5]; } i32_x5_type;
 
@@ -290,7 +168,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll
+    #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {
         if (u >= count) break;
         const i64 item = first + u * stride;

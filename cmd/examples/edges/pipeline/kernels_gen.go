@@ -114,7 +114,7 @@ var kgBlur = launch.Kernel{
 		OpenCL: kgBlur_twin__cl,
 		Twin:   kgBlur_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
@@ -255,7 +255,7 @@ var kgSobel = launch.Kernel{
 		OpenCL: kgSobel_twin__cl,
 		Twin:   kgSobel_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
@@ -457,6 +457,7 @@ var kgRunUp = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
+				"AHEAD = 8388608 / ($TILE * 4)",
 				"WORDS = 1",
 			},
 			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},

@@ -11,6 +11,7 @@
 #define UNROLL 16
 #define BLOCK 512
 #define TILE 32768
+#define AHEAD 64
 #define WORDS 1
 #endif
 
@@ -36,6 +37,16 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u32 at[16 / sizeof(u32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_u32;
+
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// Asks for so many bytes to be brought into the L2 cache, and does not wait.
+static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) {
+#if KG_SM >= 90
+    const u64 start = ((u64)from + 15) / 16 * 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16)); // stays within the range
+#endif
+}
 
 static __device__ __forceinline__ u32 identity0_fn(void) {
     return 0u;
@@ -226,6 +237,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
 
+    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
+        kg_prefetch(counts_buf + (group + AHEAD) * TILE, TILE * sizeof(u32));
+    }
     __shared__ u32 tiers[7];
     const u32 tile = blockIdx.x;
     const int depth = (32 - __clz(tile) + 4) / 5;

@@ -9,7 +9,7 @@
 // The launcher defines KG_PLAN and the constants to suit the device.
 // These are for a typical GPU.
 #ifndef KG_PLAN
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -59,114 +59,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#if KG_PLAN == 0
-
-typedef struct { i32 at[3]; } i32_x3_type;
-
-static inline __attribute__((always_inline)) void item_fn(const u8 *grey, u8 *slope, i64 grey_pitch) {
-    i32 across = 0; // kernels.yaml:32
-    i32 down = 0;
-    i32_x3_type value = {0}; // kernels.yaml:33
-    value.at[0] = 1;
-    value.at[1] = 2;
-    value.at[2] = 1;
-    #pragma unroll
-    for (i64 i = 0; i < 3; i++) {
-        i32 weight = value.at[i];
-        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0])); // kernels.yaml:34
-        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i])); // kernels.yaml:35
-    }
-    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
-}
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
-        i64 rows_arg,
-        i64 cols_arg,
-        __global const char *restrict grey_buf_memory, i64 grey_buf_offset,
-        __global char *slope_buf_memory, i64 slope_buf_offset,
-        i64 rows,
-        i64 cols) {
-    __global const u8 *grey_buf = (__global const u8 *)(grey_buf_memory + grey_buf_offset);
-    __global u8 *slope_buf = (__global u8 *)(slope_buf_memory + slope_buf_offset);
-    const i64 planes = 1;
-    const int thread = get_local_id(0);
-    __local u8 grey_tile[PLANES_2 * ROWS_2 * PITCH_2] __attribute__((aligned(16)));
-    const u32 group = get_group_id(0), across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
-    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across) * HEIGHT, front = 0;
-    {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2, pack = 16 / sizeof(u8);
-        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2, x0 = (left - LEFT_2) * pixel, length = cols * pixel;
-        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows && x0 + PITCH_2 <= length;
-        const bool packed = length % pack == 0 && kg_aligned(grey_buf, 16);
-        const i64 corner = (z0 * rows + y0) * length + x0;
-        if (inside && packed) {
-            #pragma unroll
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch(grey_tile + i, grey_buf + corner + (dy) * length + dx);
-            }
-        } else if (inside) {
-            #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK * 1) {
-                const u32 i = start + thread * 1, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_u8(grey_tile + i, grey_buf + corner + (dy) * length + dx);
-            }
-        } else {
-            #pragma unroll 1
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
-                    const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
-                        kg_fetch(grey_tile + i, grey_buf + from);
-                        break;
-                    }
-                    kg_fetch_one_u8(grey_tile + i + j, grey_buf + from);
-                }
-            }
-        }
-    }
-
-    // This thread has count items, stride apart, from tx and ty in the tile on.
-    const int tx = (u32)thread % WIDTH, ty = (u32)thread / WIDTH * UNROLL;
-    const i64 first = (front * rows + top + ty) * cols + left + tx, stride = cols;
-    const i64 ahead = rows - top - ty;
-    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
-    u8 slope_own[UNROLL];
-    const int grey_pitch = 3 * 1, grey_plane = 3 * grey_pitch;
-    u8 grey_patch[(UNROLL - 1) * 3 * 1 + 9];
-    kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        __local const u8 *grey_corner = grey_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        // All but the last row of a window is left from the one before.
-        u8 *grey_window = grey_patch + u * grey_pitch;
-        #pragma unroll
-        for (int i = 0; i < 9; i++) {
-            const int line = i / grey_pitch, height = grey_plane / grey_pitch;
-            if (u == 0 || i >= 9 - grey_pitch) grey_window[i] = grey_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch];
-        }
-        u8 slope_new = 0;
-        item_fn(grey_window, &slope_new, grey_pitch);
-        slope_own[u] = slope_new;
-        slope_buf[item] = slope_own[u];
-    }
-}
-
-#elif KG_PLAN == 1 || KG_PLAN == 2
+#if KG_PLAN == 1 || KG_PLAN == 2
 
 typedef struct { i32 at[3]; } i32_x3_type;
 
@@ -252,7 +145,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll
+    #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {
         if (u >= count) break;
         const i64 item = first + u * stride;

@@ -10,7 +10,7 @@
 // The launcher defines KG_PLAN and the constants to suit the device.
 // These are for a typical GPU.
 #ifndef KG_PLAN
-#define KG_PLAN 0
+#define KG_PLAN 1
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -76,195 +76,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#if KG_PLAN == 0
-
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return -kg_inf_f32();
-}
-
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static inline __attribute__((always_inline)) void share_fn(float source, const float *u, float *next, float *share, i64 u_pitch, i64 u_plane) {
-    float around = u[u_plane * 0 + u_pitch * 1 + 1] + u[u_plane * 2 + u_pitch * 1 + 1] + u[u_plane * 1 + u_pitch * 0 + 1] + u[u_plane * 1 + u_pitch * 2 + 1] + u[u_plane * 1 + u_pitch * 1 + 0] + u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:14
-    float change = (around - 6.0f * u[u_plane * 1 + u_pitch * 1 + 1] + source) / 8.0f; // kernels.yaml:15
-    *next = u[u_plane * 1 + u_pitch * 1 + 1] + change; // kernels.yaml:16
-    *share = kg_abs_f32(change); // kernels.yaml:17
-}
-
-static inline __attribute__((always_inline)) void result_fn(float *residual, float combined) {
-    float maximum = combined; // kernels.yaml:17
-    *residual = maximum; // kernels.yaml:17
-}
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
-
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
-    const int thread = get_local_id(0);
-    if (size == 1) return value;
-    slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    #pragma unroll
-    for (int step = 1; step < size; step *= 16) {
-        const int count = KG_MIN(16, size / step), at = thread * step * count;
-        if (at < BLOCK) {
-            value = slots[at];
-            for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
-            slots[at] = value;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    return slots[thread - thread % size];
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
-        i64 side_arg,
-        __global char *source_buf_memory, i64 source_buf_offset,
-        __global const char *restrict u_buf_memory, i64 u_buf_offset,
-        __global char *next_buf_memory, i64 next_buf_offset,
-        __global char *residual_buf_memory, i64 residual_buf_offset,
-        i64 planes,
-        i64 rows,
-        i64 cols,
-        __global char *scratch_memory, i64 scratch_offset) {
-    __global const float *source_buf = (__global const float *)(source_buf_memory + source_buf_offset);
-    __global const float *u_buf = (__global const float *)(u_buf_memory + u_buf_offset);
-    __global float *next_buf = (__global float *)(next_buf_memory + next_buf_offset);
-    __global float *residual_buf = (__global float *)(residual_buf_memory + residual_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
-    const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
-    float mine = identity0_fn();
-    __local float u_tile[PLANES_2 * ROWS_2 * PITCH_2] __attribute__((aligned(16)));
-    const u32 group = get_group_id(0), across = (cols + WIDTH - 1) / WIDTH, down = (rows + HEIGHT - 1) / HEIGHT;
-    const i64 left = (i64)(group % across) * WIDTH, top = (i64)(group / across % down) * HEIGHT, front = (i64)(group / across / down) * DEPTH;
-    {
-        const int pixel = 1, size = PLANES_2 * ROWS_2 * PITCH_2, pack = 16 / sizeof(float);
-        const i64 z0 = front - (PLANES_2 - DEPTH) / 2, y0 = top - (ROWS_2 - HEIGHT) / 2, x0 = (left - LEFT_2) * pixel, length = cols * pixel;
-        const bool inside = (z0 | y0 | x0) >= 0 && z0 + PLANES_2 <= planes && y0 + ROWS_2 <= rows && x0 + PITCH_2 <= length;
-        const bool packed = length % pack == 0 && kg_aligned(u_buf, 16);
-        const i64 corner = (z0 * rows + y0) * length + x0;
-        if (inside && packed) {
-            #pragma unroll
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch(u_tile + i, u_buf + corner + (dz * rows + dy) * length + dx);
-            }
-        } else if (inside) {
-            #pragma unroll 8
-            for (int start = 0; start < size; start += BLOCK * 1) {
-                const u32 i = start + thread * 1, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                kg_fetch_one_f32(u_tile + i, u_buf + corner + (dz * rows + dy) * length + dx);
-            }
-        } else {
-            #pragma unroll 1
-            for (int start = 0; start < size; start += BLOCK * pack) {
-                const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
-                if (i >= size) break;
-                #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
-                    const i64 z = kg_zero(z0 + dz, planes), y = kg_zero(y0 + dy, rows), x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
-                    const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
-                        kg_fetch(u_tile + i, u_buf + from);
-                        break;
-                    }
-                    if (from < 0) u_tile[i + j] = 0;
-                    else kg_fetch_one_f32(u_tile + i + j, u_buf + from);
-                }
-            }
-        }
-    }
-
-    // This thread has count items, stride apart, from tx and ty in the tile on.
-    const int tx = (u32)thread % WIDTH, ty = (u32)thread / WIDTH;
-    const i64 first = (front * rows + top + ty) * cols + left + tx, stride = rows * cols;
-    const i64 ahead = planes - front;
-    const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
-    float source_own[UNROLL];
-    float next_own[UNROLL];
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        source_own[u] = source_buf[item];
-    }
-    const int u_pitch = 3 * 1, u_plane = 3 * u_pitch;
-    float u_patch[(UNROLL - 1) * 3 * 3 * 1 + 27];
-    kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        __local const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        // All but the last plane of a window is left from the one before.
-        float *u_window = u_patch + u * u_plane;
-        #pragma unroll
-        for (int i = 0; i < 27; i++) {
-            const int line = i / u_pitch, height = u_plane / u_pitch;
-            if (u == 0 || i >= 27 - u_plane) u_window[i] = u_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch];
-        }
-        float share = identity0_fn();
-        float next_new = 0;
-        share_fn(source_own[u], u_window, &next_new, &share, u_pitch, u_plane);
-        next_own[u] = next_new;
-        mine = combine0_fn(mine, share);
-        next_buf[item] = next_own[u];
-    }
-    mine = team0(mine, BLOCK, slots0);
-    if (thread == 0) partials[get_group_id(0)] = mine;
-}
-
-__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
-        i64 side_arg,
-        __global char *source_buf_memory, i64 source_buf_offset,
-        __global const char *restrict u_buf_memory, i64 u_buf_offset,
-        __global char *next_buf_memory, i64 next_buf_offset,
-        __global char *residual_buf_memory, i64 residual_buf_offset,
-        i64 count,
-        __global char *scratch_memory, i64 scratch_offset) {
-    __global const float *source_buf = (__global const float *)(source_buf_memory + source_buf_offset);
-    __global const float *u_buf = (__global const float *)(u_buf_memory + u_buf_offset);
-    __global float *next_buf = (__global float *)(next_buf_memory + next_buf_offset);
-    __global float *residual_buf = (__global float *)(residual_buf_memory + residual_buf_offset);
-    __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
-    const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
-    const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
-    #pragma unroll 1
-    for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
-        #pragma unroll
-        for (int i = 0; i < BATCH; i++) {
-            const int at = (start + i) * BLOCK + thread;
-            loaded[i] = identity0_fn();
-            if (start + i < each && at < (int)count) loaded[i] = partials[at];
-        }
-        #pragma unroll
-        for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
-        combined0 = combine0_fn(combined0, loaded[0]);
-    }
-    combined0 = team0(combined0, BLOCK, slots0);
-    if (thread == 0) {
-        float residual_new = 0;
-        result_fn(&residual_new, combined0);
-        residual_buf[0] = residual_new;
-    }
-}
-
-#elif KG_PLAN == 1 || KG_PLAN == 2
+#if KG_PLAN == 1 || KG_PLAN == 2
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
@@ -378,7 +190,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
     const int count = left + tx < cols && top + ty < rows ? KG_MIN(ahead, UNROLL) : 0;
     float source_own[UNROLL];
     float next_own[UNROLL];
-    #pragma unroll
+    #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {
         if (u >= count) break;
         const i64 item = first + u * stride;
@@ -388,7 +200,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll
+    #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {
         if (u >= count) break;
         const i64 item = first + u * stride;

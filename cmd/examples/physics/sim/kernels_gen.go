@@ -64,7 +64,7 @@ var kgDiffuse = launch.Kernel{
 		OpenCL: kgDiffuse_twin__cl,
 		Twin:   kgDiffuse_twin,
 		Plans: []launch.Plan{{
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$cuda && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
