@@ -128,3 +128,18 @@ func TestHistogram(t *testing.T) {
 		})
 	}
 }
+
+func TestCompact(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		gputest.EachTiling(t, dev, func(t *testing.T, n, offset int) {
+			x := gputest.Random[float32](1, n)
+			for _, limit := range []float32{-2, 0, 0.99, 2} {
+				want := slices.DeleteFunc(slices.Clone(x), func(v float32) bool { return v <= limit })
+				kept, count := gputest.Output[float32](t, dev, len(want), offset), gputest.Output[int64](t, dev, 1, 0)
+				gputest.Must(t, generated.Compact(dev, limit, gputest.View(t, dev, x, offset), kept, count))
+				gputest.Equal(t, kept, want)
+				gputest.Equal(t, count, []int64{int64(len(want))})
+			}
+		})
+	})
+}

@@ -50,3 +50,22 @@ func testRows[T gpu.Float16 | gpu.BFloat16 | float32](t *testing.T, n int, round
 		gputest.Near(t, in, layer, gputest.Tolerance{Abs: arithmetic, Rel: rounding})
 	})
 }
+
+func TestColumnSums(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for i, g := range images {
+			x, want := gputest.Whole[float32](1, g.Len()), make([]float32, g[2])
+			for j, v := range x {
+				want[j%g[2]] += v
+			}
+			totals := gputest.Output[float32](t, dev, g[2], i%2)
+			gputest.Must(t, generated.ColumnSums(dev, g[2], gputest.View(t, dev, x, i%2), totals))
+			gputest.Equal(t, totals, want)
+		}
+		// Added one by one, so many tenths would be a hundredth off.
+		const rows, tenth = 1 << 20, float32(0.1)
+		totals := gputest.Output[float32](t, dev, 2, 0)
+		gputest.Must(t, generated.ColumnSums(dev, 2, gputest.Upload(t, dev, slices.Repeat([]float32{tenth}, 2*rows)), totals))
+		gputest.Near(t, totals, []float64{rows * float64(tenth), rows * float64(tenth)}, gputest.Tolerance{Rel: 0x1p-18})
+	})
+}

@@ -74,3 +74,24 @@ func TestLaplacians(t *testing.T) {
 		}
 	})
 }
+
+func TestHeatStep(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		grids := []gputest.Grid{{1, 1, 1}, {5, 1, 3}, {20, 20, 136}, {19, 19, 135}}
+		if gputest.IsGPU(dev) {
+			grids = append(grids, gputest.Grid{130, 127, 260})
+		}
+		for i, g := range grids {
+			x := gputest.Whole[float32](1, g.Len())
+			x[len(x)*2/3] = 100 // so that one item gives the residual
+			y, residual := gputest.Output[float32](t, dev, len(x), i%2), gputest.Output[float32](t, dev, 1, 0)
+			gputest.Must(t, generated.HeatStep(dev, g[0], g[1], g[2], 0.125, gputest.View(t, dev, x, i%2), y, residual))
+			want, largest := laplacian(x, g), 0.0
+			for j, flow := range want {
+				want[j], largest = float64(x[j])+flow/8, max(largest, flow/8, -flow/8)
+			}
+			gputest.Near(t, y, want, gputest.Tolerance{})
+			gputest.Near(t, residual, []float64{largest}, gputest.Tolerance{})
+		}
+	})
+}

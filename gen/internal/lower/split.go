@@ -37,7 +37,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 			body := s.slice(level, share, l.outputs(false), anyStep)
 			lv.Share = l.stage("share", l.finished(body, writeBack))
 		} else {
-			lv.Share = l.stage(fmt.Sprint("share", level), l.withoutEffects(s.slice(level, share, nil, anyStep)))
+			lv.Share = l.stage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, nil, anyStep)), nil))
 		}
 	}
 	if !l.Flow.reduces() {
