@@ -27,11 +27,16 @@ var (
 
 	// ErrNoDevice says that the device asked for is missing or unusable.
 	ErrNoDevice = driver.ErrNoDevice
+
+	// ErrDeviceLost says that a bad address, a failed assert or the like has ended
+	// the CUDA context. Only a new process can use that GPU.
+	ErrDeviceLost = driver.ErrDeviceLost
 )
 
-// A BuildError is a device compiler's refusal of a kernel.
+// A BuildError is a device compiler's refusal of a kernel, or a hand-written
+// kernel's disagreement with its spec.
 type BuildError struct {
-	Spec    string // the spec file's name
+	Spec    string // the name of the spec, or of the hand-written source that has the error
 	Line    int    // the line in it that the first error comes from
 	Kernel  string
 	Message string // the compiler's first error

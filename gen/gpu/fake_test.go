@@ -60,13 +60,13 @@ func (f *fake) Write(dst driver.Address, src []byte) error {
 	return f.Device.Write(dst, src)
 }
 
-func (f *fake) Compile(string) (driver.Module, error) {
+func (f *fake) Compile(driver.Program) (driver.Module, error) {
 	f.compiles.Add(1)
 	time.Sleep(time.Millisecond) // lets other goroutines pile up
 	return fakeModule{}, nil
 }
 
-func (f *fake) Load(binary []byte) (driver.Module, error) {
+func (f *fake) Load(_ driver.Program, binary []byte) (driver.Module, error) {
 	if f.refuseBinaries || string(binary) != "binary" {
 		return nil, errors.New("bad binary")
 	}

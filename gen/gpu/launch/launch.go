@@ -14,12 +14,16 @@ import (
 // enqueues the variant for them and the element type.
 func (k *Kernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
 	if err := k.launch(core.QueueOf(q), elementType, args); err != nil {
-		if errors.As(err, new(*gpu.BuildError)) { // it leads with the spec's line instead
-			return err
-		}
-		return fmt.Errorf("%s: %w", k.Name, err)
+		return k.blame(err)
 	}
 	return nil
+}
+
+func (k *Kernel) blame(err error) error {
+	if err == nil || errors.As(err, new(*gpu.BuildError)) { // it leads with the spec's line instead
+		return err
+	}
+	return fmt.Errorf("%s: %w", k.Name, err)
 }
 
 func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
@@ -62,6 +66,12 @@ func (p *program) launcherOn(d *core.Device) *launcher {
 	if l, ok := (*attachment).(*launcher); ok {
 		return l
 	}
+	l := p.newLauncher(d)
+	*attachment = l
+	return l
+}
+
+func (p *program) newLauncher(d *core.Device) *launcher {
 	l := &launcher{
 		program: p,
 		device:  d,
@@ -83,7 +93,6 @@ func (p *program) launcherOn(d *core.Device) *launcher {
 	l.values[atUnits] = d.Traits.Units
 	l.values[atMaxBlock] = 1 << (bits.Len64(uint64(max(d.Traits.MaxBlock, 1))) - 1)
 	l.values[atMaxShared] = d.Traits.MaxShared
-	*attachment = l
 	return l
 }
 

@@ -52,11 +52,11 @@ func (m *module) build() error {
 	if m.ready.Load() || m.refusal != nil {
 		return m.refusal
 	}
-	source, err := m.source()
+	source, err := m.plan.source(m.variant, &m.device.Traits, m.constants)
 	if err != nil {
 		return err
 	}
-	built, err := m.device.Build(source)
+	built, err := m.device.Build(driver.Program{Text: source})
 	var refused *driver.CompileError
 	if errors.As(err, &refused) {
 		m.refusal = m.kernel.buildError(source, refused.Log)
@@ -80,41 +80,49 @@ func (m *module) build() error {
 
 // source puts the constants in as lines, since as options they would also reach
 // the compiler's own headers.
-func (m *module) source() (string, error) {
-	api, body := "OpenCL", m.variant.OpenCL
-	if m.device.Traits.API == driver.CUDA {
-		api, body = "CUDA", m.variant.CUDA
+func (p *plan) source(v *Variant, traits *driver.Traits, constants []int64) (string, error) {
+	body, err := v.code(traits.API)
+	text := fmt.Appendf(nil, "%s#define KG_PLAN %d\n", traits.Preamble, p.index)
+	for i, value := range constants {
+		text = fmt.Appendf(text, "#define %s %d\n", p.locals[i].name, value)
 	}
-	if body == "" {
-		return "", unsupported("has no source for %s", api)
+	return string(text) + body, err
+}
+
+func (v *Variant) code(api driver.API) (string, error) {
+	switch {
+	case api == driver.CUDA && v.CUDA != "":
+		return v.CUDA, nil
+	case api == driver.OpenCL && v.OpenCL != "":
+		return v.OpenCL, nil
 	}
-	text := fmt.Appendf(nil, "%s#define KG_PLAN %d\n", m.device.Traits.Preamble, m.plan.index)
-	for i, value := range m.constants {
-		text = fmt.Appendf(text, "#define %s %d\n", m.plan.locals[i].name, value)
-	}
-	return string(text) + body, nil
+	return "", unsupported("has no source for %s", [...]string{driver.Go: "the Go device", driver.CUDA: "CUDA", driver.OpenCL: "OpenCL"}[api])
 }
 
 var (
 	errorWord = regexp.MustCompile(`(?i)(?:^|\s)(?:catastrophic |fatal )?error(?: #[\w-]+)? *: *`)
 	// NVRTC writes "file(12):", and Clang "file:12:5:" before or after the word.
-	logPlace = regexp.MustCompile(`^.*?(?:\((\d+)\):|:(\d+):\d+(?: <[^>]*>)?:|", line (\d+):) *`)
+	logPlace = regexp.MustCompile(`^(.*?)(?:\((\d+)\):|:(\d+):\d+(?: <[^>]*>)?:|", line (\d+):) *`)
 )
 
-// buildError traces the first error in a compiler's log back to the spec.
-func (k *Kernel) buildError(source, log string) *gpu.BuildError {
+// firstError takes the first error in a compiler's log apart. Its line is 0 if it has no place.
+func firstError(log string) (file string, line int, message string) {
 	lines := strings.Split(strings.TrimSpace(log), "\n")
-	message := lines[max(slices.IndexFunc(lines, errorWord.MatchString), 0)]
-	e := &gpu.BuildError{Spec: k.Spec, Line: k.Line, Kernel: k.Name, Log: log}
+	message = lines[max(slices.IndexFunc(lines, errorWord.MatchString), 0)]
 	if place := logPlace.FindStringSubmatch(message); place != nil {
-		line, _ := strconv.Atoi(cmp.Or(place[1:]...))
-		e.Line, message = k.specLine(source, line), message[len(place[0]):]
+		line, _ = strconv.Atoi(cmp.Or(place[2:]...))
+		file, message = strings.Trim(errorWord.ReplaceAllString(place[1], ""), `" `), message[len(place[0]):]
 	}
 	if word := errorWord.FindStringIndex(message); word != nil {
 		message = message[word[1]:]
 	}
-	e.Message = strings.TrimSpace(message)
-	return e
+	return file, line, strings.TrimSpace(message)
+}
+
+// buildError traces the first error in a compiler's log back to the spec.
+func (k *Kernel) buildError(source, log string) *gpu.BuildError {
+	_, line, message := firstError(log)
+	return &gpu.BuildError{Spec: k.Spec, Line: k.specLine(source, line), Kernel: k.Name, Message: message, Log: log}
 }
 
 // specLine finds the nearest "// spec.yaml:12" at or before a line of a source,

@@ -114,13 +114,7 @@ func newProgram(k *Kernel) (*program, error) {
 		}
 		p.paged = p.paged || declared.Form == Paged
 	}
-	b := &binder{program: p, names: slices.Clone(builtinNames[:])}
-	for _, param := range p.params {
-		if param.Form != Scalar {
-			param.Name = "" // its place holds its length, which formulas cannot name
-		}
-		b.names = append(b.names, param.Name)
-	}
+	b := p.newBinder()
 	p.width = len(b.names)
 
 	if len(k.Shape) > maxAxes {
@@ -137,6 +131,17 @@ func newProgram(k *Kernel) (*program, error) {
 		}
 	}
 	return p, b.err
+}
+
+func (p *program) newBinder() *binder {
+	b := &binder{program: p, names: slices.Clone(builtinNames[:])}
+	for _, param := range p.params {
+		if param.Form != Scalar {
+			param.Name = "" // its place holds its length, which formulas cannot name
+		}
+		b.names = append(b.names, param.Name)
+	}
+	return b
 }
 
 // A binder binds formulas to the names so far, and keeps the first error.

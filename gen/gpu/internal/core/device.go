@@ -16,7 +16,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-const defaultScratchLimit = 256 << 20
+// DefaultScratchLimit is the limit that a device starts with.
+const DefaultScratchLimit = 256 << 20
 
 var errClosed = driver.Errorf(driver.ErrArgument, "the device is closed")
 
@@ -50,6 +51,7 @@ type Device struct {
 	allocated   int64
 	modules     []driver.Module
 	attachments []any
+	prints      bool // whether a kernel may have called printf
 
 	scratchLimit int64
 	serial       uint64 // the last number given to an allocation, a batch or a search
@@ -64,7 +66,7 @@ func NewDevice(backend driver.Device) (*Device, error) {
 		queues:       map[*Queue]struct{}{},
 		fences:       map[*fence]struct{}{},
 		allocations:  map[*allocation]struct{}{},
-		scratchLimit: defaultScratchLimit,
+		scratchLimit: DefaultScratchLimit,
 	}
 	d.changed.L = &d.mu
 	var err error
@@ -97,7 +99,7 @@ func (d *Device) Close() error {
 	}
 	for a := range d.allocations {
 		a.cleanup.Stop()
-		d.delay(d.freeMemory(a.memory, a.size))
+		d.delay(d.freeMemory(a.memory, a.owned()))
 		a.memory = driver.Memory{}
 	}
 	for _, module := range d.modules {
@@ -143,7 +145,7 @@ func (d *Device) Attachment(id int) *any {
 
 // Build compiles a source or finds it in the cache. It is for use in a Chore.
 // The module lasts until Close.
-func (d *Device) Build(source string) (driver.Module, error) {
+func (d *Device) Build(source driver.Program) (driver.Module, error) {
 	module, err := d.loadOrCompile(source)
 	if err != nil {
 		return nil, err
@@ -151,18 +153,19 @@ func (d *Device) Build(source string) (driver.Module, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.modules = append(d.modules, module)
+	d.prints = d.prints || source.HandWritten()
 	return module, nil
 }
 
 // loadOrCompile runs without the mutex.
-func (d *Device) loadOrCompile(source string) (driver.Module, error) {
+func (d *Device) loadOrCompile(source driver.Program) (driver.Module, error) {
 	disk := d.cache()
 	if disk == nil {
 		return d.driver.Compile(source)
 	}
-	key := cache.KeyOf(d.Traits.Toolchain, source)
+	key := cache.KeyOf(append(source.Parts(), d.Traits.Toolchain)...)
 	if binary := disk.Load(key); binary != nil {
-		if module, err := d.driver.Load(binary); err == nil {
+		if module, err := d.driver.Load(source, binary); err == nil {
 			return module, nil
 		}
 	}

@@ -13,10 +13,11 @@ import (
 
 // An allocation is device memory and what is known about its contents.
 type allocation struct {
-	device *Device
-	serial uint64
-	memory driver.Memory
-	size   int64
+	device   *Device
+	serial   uint64
+	memory   driver.Memory
+	size     int64
+	borrowed bool // the memory is other code's to free
 
 	// These are up to date only after recall.
 	history history
@@ -88,7 +89,7 @@ func (q *Queue) reserve(size int64, width int) (View, error) {
 		return View{}, driver.Errorf(driver.ErrOutOfMemory,
 			"out of memory: %d bytes wanted, with %d of the device's %d in use", size, d.allocated, d.Traits.Memory)
 	}
-	a := &allocation{device: d, serial: d.nextSerial(), size: size}
+	a := &allocation{size: size}
 	if size > 0 {
 		d.allocated += size
 		err := d.unlocked(func() (err error) {
@@ -100,10 +101,24 @@ func (q *Queue) reserve(size int64, width int) (View, error) {
 			return View{}, fmt.Errorf("%d bytes wanted: %w", size, err)
 		}
 	}
+	return d.register(a, width), nil
+}
+
+// register makes an allocation the device's, and returns all of it.
+func (d *Device) register(a *allocation, width int) View {
 	l := new(lease)
+	a.device, a.serial = d, d.nextSerial()
 	a.lease, a.cleanup = weak.Make(l), runtime.AddCleanup(l, (*allocation).drop, a)
 	d.allocations[a] = struct{}{}
-	return View{span: span{a, 0, size}, lease: l, length: int(size) / width, width: width, whole: true}, nil
+	return View{span: span{a, 0, a.size}, lease: l, length: int(a.size) / width, width: width, whole: true}
+}
+
+// owned is how many bytes freeing the allocation releases.
+func (a *allocation) owned() int64 {
+	if a.borrowed {
+		return 0
+	}
+	return a.size
 }
 
 // free waits for the allocation's work and releases it. It releases the mutex.
@@ -125,8 +140,8 @@ func (a *allocation) free() error {
 	waited := a.history.wait(true)
 	memory := a.memory
 	a.memory, a.history, a.marks = driver.Memory{}, nil, nil
-	released := d.unlocked(func() error { return d.freeMemory(memory, a.size) })
-	d.allocated -= a.size
+	released := d.unlocked(func() error { return d.freeMemory(memory, a.owned()) })
+	d.allocated -= a.owned()
 	return cmp.Or(waited, released)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
 // A history says which operations last used some memory, one entry a queue.
@@ -136,7 +137,12 @@ func (q *Queue) record(timed bool) (*fence, error) {
 func (f *fence) wait() error {
 	f.holders++
 	defer f.release()
-	if err := f.queue.Device.unlocked(f.event.Wait); err != nil {
+	d := f.queue.Device
+	err := d.unlocked(f.event.Wait)
+	if d.prints {
+		dynlib.FlushStdio()
+	}
+	if err != nil {
 		return err
 	}
 	f.queue.advance(f.number)

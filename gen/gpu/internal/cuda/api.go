@@ -13,16 +13,28 @@ import (
 // From cuda.h.
 const (
 	attributeMaxThreadsPerBlock = 1
+	attributeMaxBlockDimX       = 2
 	attributeMaxGridDimX        = 5
 	attributeMaxSharedPerBlock  = 8
 	attributeMultiprocessors    = 16
 	attributeCapabilityMajor    = 75
 	attributeCapabilityMinor    = 76
+	attributeMaxSharedOptIn     = 97
 
-	functionMaxThreadsPerBlock = 0
-	streamNonBlocking          = 1
-	eventDisableTiming         = 2
-	hostAllocDeviceMap         = 2
+	functionMaxThreadsPerBlock    = 0
+	functionSharedBytes           = 1
+	functionMaxDynamicSharedBytes = 8
+
+	limitStackSize      = 0
+	limitMallocHeapSize = 2
+
+	pointerDeviceOrdinal = 9
+	pointerRangeStart    = 11
+	pointerRangeSize     = 12
+
+	streamNonBlocking  = 1
+	eventDisableTiming = 2
+	hostAllocDeviceMap = 2
 
 	errorOutOfMemory        = 2
 	errorInvalidContext     = 201
@@ -41,6 +53,7 @@ var cu struct {
 	streamCreate, streamDestroy, streamSynchronize, streamWaitEvent            dynlib.Func
 	eventCreate, eventDestroy, eventRecord, eventSynchronize, eventElapsedTime dynlib.Func
 	moduleLoadData, moduleUnload, moduleGetFunction, funcAttribute, launch     dynlib.Func
+	moduleGetGlobal, funcSetAttribute, ctxSetLimit, pointerAttribute           dynlib.Func
 }
 
 func bind() error {
@@ -92,6 +105,10 @@ func bind() error {
 		"cuModuleUnload":               &cu.moduleUnload,
 		"cuModuleGetFunction":          &cu.moduleGetFunction,
 		"cuFuncGetAttribute":           &cu.funcAttribute,
+		"cuModuleGetGlobal_v2":         &cu.moduleGetGlobal,
+		"cuFuncSetAttribute":           &cu.funcSetAttribute,
+		"cuCtxSetLimit":                &cu.ctxSetLimit,
+		"cuPointerGetAttribute":        &cu.pointerAttribute,
 		"cuLaunchKernel":               &cu.launch,
 	})
 }
@@ -127,7 +144,7 @@ func failure(f *dynlib.Func, status int32) error {
 	case errorOutOfMemory:
 		return driver.Errorf(driver.ErrOutOfMemory, "%w", err)
 	case 214, 220, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721: // the sticky errors
-		return fmt.Errorf("%w; this has ended the CUDA context, and only a new process can use the device", err)
+		return driver.Errorf(driver.ErrDeviceLost, "%w; this has ended the CUDA context, and only a new process can use the device", err)
 	}
 	return err
 }

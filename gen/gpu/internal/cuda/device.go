@@ -2,12 +2,10 @@ package cuda
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
-	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
 type device struct {
@@ -70,40 +68,3 @@ func (d *device) transfer(host []byte, start func(stream uintptr) error) error {
 }
 
 func pointer(a driver.Address) uintptr { return a.Handle + uintptr(a.Offset) }
-
-func (d *device) Compile(source string) (driver.Module, error) {
-	image, err := d.compiler.Compile(source, d.target)
-	if err != nil {
-		return nil, err
-	}
-	return d.Load(image)
-}
-
-func (d *device) Load(image []byte) (driver.Module, error) {
-	m := &module{device: d, image: image}
-	err := d.call(&cu.moduleLoadData, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&image[0])))
-	if err != nil {
-		return nil, fmt.Errorf("a driver for %s cannot load code from %v: %w", d.driver, d.compiler, err)
-	}
-	return m, nil
-}
-
-type module struct {
-	device *device
-	handle uintptr
-	image  []byte
-}
-
-func (m *module) Function(name string) (driver.Function, error) {
-	var handle uintptr
-	var maxBlock int32
-	err := m.device.call(&cu.moduleGetFunction,
-		uintptr(unsafe.Pointer(&handle)), m.handle, uintptr(unsafe.Pointer(dynlib.CString(name))))
-	if err == nil {
-		err = m.device.call(&cu.funcAttribute, uintptr(unsafe.Pointer(&maxBlock)), functionMaxThreadsPerBlock, handle)
-	}
-	return driver.Function{Handle: handle, MaxBlock: int64(maxBlock)}, err
-}
-
-func (m *module) Binary() ([]byte, error) { return m.image, nil }
-func (m *module) Release() error          { return m.device.call(&cu.moduleUnload, m.handle) }

@@ -10,10 +10,31 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 	"github.com/kerngen/kerngen/gen/gpu/internal/nvrtc"
+	"github.com/kerngen/kerngen/gen/gpu/internal/ptx"
 )
 
 // List returns the devices in the driver's order.
-var List = sync.OnceValues(func() ([]driver.Listing, error) {
+func List() ([]driver.Listing, error) {
+	devices, err := findHardware()
+	var listings []driver.Listing
+	for _, h := range devices {
+		listings = append(listings, driver.Listing{Name: h.name, Kind: driver.GPU, Memory: h.traits.Memory, Err: h.unusable(), Open: h.open})
+	}
+	return listings, err
+}
+
+// unusable is asked anew each time, since packages add their PTX as they start.
+func (h *hardware) unusable() error {
+	if h.broken != nil || h.noCompiler == nil {
+		return h.broken
+	}
+	if _, absent := ptx.Best(ptx.Embedded(), "", h.arch, h.release); absent != nil {
+		return fmt.Errorf("%w, and %w", absent, h.noCompiler)
+	}
+	return nil
+}
+
+var findHardware = sync.OnceValues(func() ([]*hardware, error) {
 	if err := bind(); err != nil {
 		return nil, err
 	}
@@ -31,32 +52,38 @@ var List = sync.OnceValues(func() ([]driver.Listing, error) {
 		return nil, errors.New("the NVIDIA driver has no devices")
 	}
 	compiler, noCompiler := nvrtc.Find(int(version / 1000))
-	listings := make([]driver.Listing, count)
-	for ordinal := range listings {
-		h := &hardware{compiler: compiler, driver: fmt.Sprintf("CUDA %d.%d", version/1000, version%1000/10)}
-		err := cmp.Or(h.query(ordinal), noCompiler)
-		if err == nil {
-			h.target, err = compiler.Target(h.arch)
-			h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.driver, compiler, h.target.Options())
+	devices := make([]*hardware, count)
+	for ordinal := range devices {
+		h := &hardware{ordinal: ordinal, release: int(version), compiler: compiler, noCompiler: noCompiler}
+		if h.broken = h.query(); h.broken == nil && noCompiler == nil {
+			h.target, h.noCompiler = compiler.Target(h.arch)
+			h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.release, compiler, compiler.Headers(), h.target.Options())
 		}
-		listings[ordinal] = driver.Listing{Name: h.name, Kind: driver.GPU, Memory: h.traits.Memory, Err: err, Open: h.open}
+		devices[ordinal] = h
 	}
-	return listings, nil
+	return devices, nil
 })
 
 // hardware is what is known of a device before it is opened.
 type hardware struct {
-	handle   int32
-	name     string
-	arch     int
-	driver   string
-	traits   driver.Traits
-	compiler *nvrtc.Compiler
-	target   nvrtc.Target
+	handle  int32
+	name    string
+	arch    int
+	ordinal int
+	release int // of the driver
+	traits  driver.Traits
+	broken  error
+
+	maxBlocks, maxGrids [3]int64
+	maxSharedOptIn      int64
+
+	compiler   *nvrtc.Compiler
+	target     nvrtc.Target
+	noCompiler error
 }
 
-func (h *hardware) query(ordinal int) error {
-	if err := call(&cu.deviceGet, uintptr(unsafe.Pointer(&h.handle)), uintptr(ordinal)); err != nil {
+func (h *hardware) query() error {
+	if err := call(&cu.deviceGet, uintptr(unsafe.Pointer(&h.handle)), uintptr(h.ordinal)); err != nil {
 		return err
 	}
 	var name [256]byte
@@ -71,6 +98,10 @@ func (h *hardware) query(ordinal int) error {
 	}
 	h.name = dynlib.Text(name[:])
 	h.arch = int(10*attribute(attributeCapabilityMajor) + attribute(attributeCapabilityMinor))
+	for axis := range uintptr(3) {
+		h.maxBlocks[axis], h.maxGrids[axis] = attribute(attributeMaxBlockDimX+axis), attribute(attributeMaxGridDimX+axis)
+	}
+	h.maxSharedOptIn = max(attribute(attributeMaxSharedOptIn), attribute(attributeMaxSharedPerBlock))
 	h.traits = driver.Traits{
 		API:       driver.CUDA,
 		Memory:    memory,

@@ -45,13 +45,17 @@ func (q *queue) freeCodes() error {
 	return q.device.call(&cu.memFreeHost, uintptr(unsafe.Pointer(&q.codes[0])))
 }
 
-func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
-	if len(args) > len(q.values) {
-		q.values, q.pointers = make([]uint64, len(args)), make([]*uint64, len(args))
+func (q *queue) reserve(args int) {
+	if args > len(q.values) {
+		q.values, q.pointers = make([]uint64, args), make([]*uint64, args)
 		for i := range q.values {
 			q.pointers[i] = &q.values[i]
 		}
 	}
+}
+
+func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
+	q.reserve(len(args))
 	for i, arg := range args {
 		q.values[i] = arg.Bits + uint64(arg.Offset) // little-endian, so any width starts here
 	}

@@ -56,9 +56,9 @@ type Device interface {
 	// NewQueue makes a queue with this many fault slots.
 	NewQueue(slots int) (Queue, error)
 	// Compile returns a *CompileError if the source is at fault.
-	Compile(source string) (Module, error)
+	Compile(Program) (Module, error)
 	// Load accepts what Module.Binary returned under the same Toolchain.
-	Load(binary []byte) (Module, error)
+	Load(p Program, binary []byte) (Module, error)
 	Close() error
 }
 

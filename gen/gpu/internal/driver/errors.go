@@ -12,6 +12,7 @@ var (
 	ErrOutOfMemory = errors.New("gpu: out of memory")
 	ErrUnsupported = errors.New("gpu: unsupported")
 	ErrNoDevice    = errors.New("gpu: no device")
+	ErrDeviceLost  = errors.New("gpu: device lost")
 )
 
 // Errorf returns an error that matches class but does not repeat its text.

@@ -48,11 +48,11 @@ func (device) Write(dst driver.Address, src []byte) error {
 	return nil
 }
 
-func (device) NewQueue(slots int) (driver.Queue, error) { return &queue{make([]uint32, slots)}, nil }
-func (device) Compile(string) (driver.Module, error)    { return nil, errNoCompiler }
-func (device) Load([]byte) (driver.Module, error)       { return nil, errNoCompiler }
-func (device) Free(driver.Memory) error                 { return nil }
-func (device) Close() error                             { return nil }
+func (device) NewQueue(slots int) (driver.Queue, error)           { return &queue{make([]uint32, slots)}, nil }
+func (device) Compile(driver.Program) (driver.Module, error)      { return nil, errNoCompiler }
+func (device) Load(driver.Program, []byte) (driver.Module, error) { return nil, errNoCompiler }
+func (device) Free(driver.Memory) error                           { return nil }
+func (device) Close() error                                       { return nil }
 
 type queue struct{ codes []uint32 }
 

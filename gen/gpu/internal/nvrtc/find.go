@@ -50,20 +50,25 @@ func candidates(driverMajor int) []string {
 
 // searchPath starts with "", which leaves the search to the system's loader.
 func searchPath() []string {
-	roots := []string{os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME"), os.Getenv("CONDA_PREFIX")}
-	folders := []string{"bin", "bin/x64", "Library/bin", "Library/bin/x64"}
-	if runtime.GOOS != "windows" {
-		roots, folders = append(roots, "/usr/local/cuda"), []string{"lib64", "lib"}
+	folders := []string{"lib64", "lib"}
+	if runtime.GOOS == "windows" {
+		folders = []string{"bin", "bin/x64", "Library/bin", "Library/bin/x64"}
 	}
 	dirs := []string{""}
-	for _, root := range roots {
+	for _, root := range toolkitRoots() {
 		for _, folder := range folders {
-			if root != "" {
-				dirs = append(dirs, filepath.Join(root, folder))
-			}
+			dirs = append(dirs, filepath.Join(root, folder))
 		}
 	}
 	return dirs
+}
+
+func toolkitRoots() []string {
+	roots := []string{os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME"), os.Getenv("CONDA_PREFIX")}
+	if runtime.GOOS != "windows" {
+		roots = append(roots, "/usr/local/cuda")
+	}
+	return slices.DeleteFunc(roots, func(root string) bool { return root == "" })
 }
 
 func libraryName(major int) string {

@@ -8,20 +8,18 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
-
-const errorCompilation = 6
 
 // A Compiler is a loaded NVRTC. It is safe for concurrent use.
 type Compiler struct {
 	major, minor int32
 	archs        []int32
+	includes     []string // the toolkit's folders of headers
 
-	version, errorString, archCount, archList dynlib.Func
-	create, compile, destroy                  dynlib.Func
-	log, cubin, ptx                           output
+	version, errorString, archCount, archList      dynlib.Func
+	create, compile, destroy, addName, loweredName dynlib.Func
+	log, cubin, ptx                                output
 }
 
 // An output is the pair of functions that fetch one product of a compilation.
@@ -40,6 +38,8 @@ func load(path string) (*Compiler, error) {
 		"nvrtcGetSupportedArchs":    &c.archList,
 		"nvrtcCreateProgram":        &c.create,
 		"nvrtcCompileProgram":       &c.compile,
+		"nvrtcAddNameExpression":    &c.addName,
+		"nvrtcGetLoweredName":       &c.loweredName,
 		"nvrtcDestroyProgram":       &c.destroy,
 		"nvrtcGetProgramLogSize":    &c.log.size,
 		"nvrtcGetProgramLog":        &c.log.get,
@@ -64,15 +64,23 @@ func load(path string) (*Compiler, error) {
 	}
 	slices.Sort(c.archs)
 	c.preloadBuiltins(path)
+	c.includes = toolkitHeaders(path)
 	return c, nil
 }
 
 func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.major, c.minor) }
 
+// Release is the version as the driver counts it: 13000 for 13.0.
+func (c *Compiler) Release() int { return int(1000*c.major + 10*c.minor) }
+
+// Archs lists the compute capabilities that it knows, oldest first.
+func (c *Compiler) Archs() []int32 { return c.archs }
+
 // A Target is what to compile for.
 type Target struct {
-	Arch int  // compute capability, such as 90
-	PTX  bool // leave the last step to the driver
+	Arch   int  // compute capability, such as 90
+	PTX    bool // leave the last step to the driver
+	Report bool // also keep the PTX, and what each entry uses
 }
 
 // Target returns a cubin for the architecture or, if the compiler does not know
@@ -96,42 +104,6 @@ func (t Target) Options() []string {
 		kind = "compute"
 	}
 	return []string{fmt.Sprintf("--gpu-architecture=%s_%d", kind, t.Arch), "--std=c++17"}
-}
-
-// Compile returns an image that the CUDA driver can load. If the source is at
-// fault, the error is a *driver.CompileError.
-func (c *Compiler) Compile(source string, target Target) (image []byte, err error) {
-	var program uintptr
-	err = c.call(&c.create, uintptr(unsafe.Pointer(&program)), uintptr(unsafe.Pointer(dynlib.CString(source))),
-		uintptr(unsafe.Pointer(dynlib.CString("kernel.cu"))), 0, 0, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, c.call(&c.destroy, uintptr(unsafe.Pointer(&program)))) }()
-
-	var options []*byte
-	for _, option := range target.Options() {
-		options = append(options, dynlib.CString(option))
-	}
-	status := int32(c.compile.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0]))))
-	switch {
-	case status != 0:
-		return nil, c.explain(program, status)
-	case target.PTX:
-		return c.fetch(program, &c.ptx)
-	}
-	return c.fetch(program, &c.cubin)
-}
-
-func (c *Compiler) explain(program uintptr, status int32) error {
-	log, err := c.fetch(program, &c.log)
-	switch {
-	case err != nil:
-		return errors.Join(c.check(&c.compile, status), err)
-	case status == errorCompilation:
-		return &driver.CompileError{Log: dynlib.Text(log)}
-	}
-	return fmt.Errorf("%w: %s", c.check(&c.compile, status), dynlib.Text(log))
 }
 
 func (c *Compiler) fetch(program uintptr, what *output) ([]byte, error) {

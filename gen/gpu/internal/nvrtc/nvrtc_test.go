@@ -22,16 +22,16 @@ func find(t *testing.T) *Compiler {
 }
 
 func TestCompile(t *testing.T) {
-	const source = `extern "C" __global__ void run(int* y) { *y = 1; }`
+	source := driver.Program{Text: `extern "C" __global__ void run(int* y) { *y = 1; }`}
 	c := find(t)
-	if cubin, err := c.Compile(source, Target{Arch: 80}); err != nil || !bytes.HasPrefix(cubin, []byte("\x7fELF")) {
-		t.Errorf("got %.8q, %v; want a cubin", cubin, err)
+	if cubin, err := c.Compile(source, Target{Arch: 80}); err != nil || !bytes.HasPrefix(cubin.Image, []byte("\x7fELF")) {
+		t.Errorf("got %.8q, %v; want a cubin", cubin.Image, err)
 	}
-	if ptx, err := c.Compile(source, Target{Arch: 80, PTX: true}); err != nil || !bytes.Contains(ptx, []byte(".target sm_80")) || ptx[len(ptx)-1] != 0 {
-		t.Errorf("got %q, %v; want terminated PTX", ptx, err)
+	if ptx, err := c.Compile(source, Target{Arch: 80, PTX: true}); err != nil || !bytes.Contains(ptx.Image, []byte(".target sm_80")) || ptx.Image[len(ptx.Image)-1] != 0 {
+		t.Errorf("got %q, %v; want terminated PTX", ptx.Image, err)
 	}
 	var refused *driver.CompileError
-	if _, err := c.Compile("\nnonsense", Target{Arch: 80}); !errors.As(err, &refused) || !strings.Contains(refused.Log, "(2): error") {
+	if _, err := c.Compile(driver.Program{Text: "\nnonsense"}, Target{Arch: 80}); !errors.As(err, &refused) || !strings.Contains(refused.Log, "(2): error") {
 		t.Errorf("got %v, want a CompileError about line 2", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 	"github.com/kerngen/kerngen/gen/gpu/internal/nvrtc"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -52,7 +53,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(filepath.Base(path), "/", index), func(t *testing.T) {
 				t.Parallel()
-				if _, err := c.Compile(preamble+string(source), nvrtc.Target{Arch: 90}); err != nil {
+				if _, err := c.Compile(driver.Program{Text: preamble + string(source)}, nvrtc.Target{Arch: 90}); err != nil {
 					t.Errorf("%s%v", preamble, err)
 				}
 			})

@@ -25,6 +25,7 @@ const (
 	deviceMaxWorkGroupSize  = 0x1004
 	deviceMaxWorkItemSizes  = 0x1005
 	deviceMaxMemAllocSize   = 0x1010
+	deviceMemBaseAddrAlign  = 0x1019
 	deviceSingleFPConfig    = 0x101b
 	deviceGlobalMemSize     = 0x101f
 	deviceLocalMemSize      = 0x1023
@@ -47,12 +48,25 @@ const (
 	mapReadWrite         = 1<<0 | 1<<1
 	blocking             = 1
 
-	programBinarySizes  = 0x1165
-	programBinaries     = 0x1166
-	programBuildLog     = 0x1183
-	kernelWorkGroupSize = 0x11b0
-	kernelLocalMemSize  = 0x11b2
-	profilingCommandEnd = 0x1283
+	programBinarySizes   = 0x1165
+	programBinaries      = 0x1166
+	programKernelNames   = 0x1168
+	programBuildLog      = 0x1183
+	kernelWorkGroupSize  = 0x11b0
+	kernelLocalMemSize   = 0x11b2
+	kernelPrivateMemSize = 0x11b4
+	bufferRegion         = 0x1220
+	profilingCommandEnd  = 0x1283
+
+	kernelArgCount = 0x1191
+	argSpace       = 0x1196
+	argTypeName    = 0x1198
+	argQualifiers  = 0x1199
+	argName        = 0x119a
+	argGlobal      = 0x119b
+	argLocal       = 0x119c
+	argConstant    = 0x119d
+	argConst       = 1 << 0
 )
 
 // cl holds the library's functions, once bind has succeeded.
@@ -60,9 +74,9 @@ var cl struct {
 	getPlatformIDs, getPlatformInfo, getDeviceIDs, getDeviceInfo            dynlib.Func
 	createContext, releaseContext, createQueue, releaseQueue, flush, finish dynlib.Func
 	retainQueue, createBuffer, releaseBuffer, mapBuffer, unmapBuffer        dynlib.Func
-	readBuffer, writeBuffer, copyBuffer, fillBuffer                         dynlib.Func
+	readBuffer, writeBuffer, copyBuffer, fillBuffer, createSubBuffer        dynlib.Func
 	programFromSource, programFromBinary, buildProgram, releaseProgram      dynlib.Func
-	getProgramInfo, getBuildInfo                                            dynlib.Func
+	getProgramInfo, getBuildInfo, getFunctionInfo, getArgInfo               dynlib.Func
 	createKernel, releaseKernel, getKernelInfo, setKernelArg, launch        dynlib.Func
 	marker, barrier, waitForEvents, getProfilingInfo, releaseEvent          dynlib.Func
 }
@@ -112,6 +126,9 @@ func bind() error {
 		"clCreateKernel":               &cl.createKernel,
 		"clReleaseKernel":              &cl.releaseKernel,
 		"clGetKernelWorkGroupInfo":     &cl.getKernelInfo,
+		"clGetKernelInfo":              &cl.getFunctionInfo,
+		"clGetKernelArgInfo":           &cl.getArgInfo,
+		"clCreateSubBuffer":            &cl.createSubBuffer,
 		"clSetKernelArg":               &cl.setKernelArg,
 		"clEnqueueNDRangeKernel":       &cl.launch,
 		"clEnqueueMarkerWithWaitList":  &cl.marker,

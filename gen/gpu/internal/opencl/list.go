@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -68,6 +69,8 @@ type hardware struct {
 	name, kind   string
 	traits       driver.Traits
 	maxAlloc     int64
+	maxBlocks    [3]int64
+	baseAlign    int64 // of a sub-buffer, in bytes
 	options      string
 	fp64, nvidia bool
 }
@@ -79,14 +82,15 @@ func describe(platform, id uintptr) driver.Listing {
 
 	extensions, version := strings.Fields(text(deviceExtensions)), text(deviceVersion)
 	h := &hardware{
-		platform: platform,
-		id:       id,
-		name:     text(deviceName),
-		kind:     kindOf(number(deviceType)),
-		maxAlloc: number(deviceMaxMemAllocSize),
-		options:  "-cl-std=CL1.2 -w", // PoCL would print its count of warnings
-		fp64:     slices.Contains(extensions, "cl_khr_fp64"),
-		nvidia:   slices.Contains(extensions, "cl_nv_device_attribute_query"),
+		platform:  platform,
+		id:        id,
+		name:      text(deviceName),
+		kind:      kindOf(number(deviceType)),
+		maxAlloc:  number(deviceMaxMemAllocSize),
+		baseAlign: max(number(deviceMemBaseAddrAlign)/8, 1),
+		options:   languageOption + " -w", // PoCL would print its count of warnings
+		fp64:      slices.Contains(extensions, "cl_khr_fp64"),
+		nvidia:    slices.Contains(extensions, "cl_nv_device_attribute_query"),
 		traits: driver.Traits{
 			API:       driver.OpenCL,
 			Memory:    number(deviceGlobalMemSize),
@@ -95,6 +99,10 @@ func describe(platform, id uintptr) driver.Listing {
 			MaxShared: number(deviceLocalMemSize),
 			MaxGroups: math.MaxInt32, // there is no query, and drivers count groups in 32 bits
 		},
+	}
+	sizes := q.bytes(&cl.getDeviceInfo, []uintptr{id, deviceMaxWorkItemSizes})
+	for axis := range min(len(sizes)/8, len(h.maxBlocks)) {
+		h.maxBlocks[axis] = int64(binary.LittleEndian.Uint64(sizes[8*axis:]))
 	}
 	if number(deviceSingleFPConfig)&fpCorrectlyRoundedDivideSqrt != 0 {
 		h.options += " -cl-fp32-correctly-rounded-divide-sqrt"

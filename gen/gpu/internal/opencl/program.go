@@ -1,7 +1,9 @@
 package opencl
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 	"unsafe"
 
@@ -9,34 +11,82 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
+const languageOption = "-cl-std=CL1.2"
+
 type program struct {
 	device  *device
 	handle  uintptr
 	kernels []uintptr
+
+	// These are of a hand-written program.
+	entry  string
+	params []driver.Param
 }
 
-func (d *device) Compile(source string) (driver.Module, error) {
-	if !d.fp64 && strings.Contains(source, "#pragma OPENCL EXTENSION cl_khr_fp64") {
+func (d *device) Compile(source driver.Program) (driver.Module, error) {
+	// Hand-written code may hold the pragma under a condition.
+	if !d.fp64 && !source.HandWritten() && strings.Contains(source.Text, "#pragma OPENCL EXTENSION cl_khr_fp64") {
 		return nil, driver.Errorf(driver.ErrUnsupported, "%s has no float64 (cl_khr_fp64)", d.name)
 	}
-	text := dynlib.CString(source)
-	return d.build(create(&cl.programFromSource, d.context, 1, uintptr(unsafe.Pointer(&text)), 0))
-}
-
-func (d *device) Load(binary []byte) (driver.Module, error) {
-	size, data := len(binary), &binary[0]
-	return d.build(create(&cl.programFromBinary, d.context, 1, uintptr(unsafe.Pointer(&d.id)),
-		uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&data)), 0))
-}
-
-func (d *device) build(handle uintptr, err error) (driver.Module, error) {
-	defer handlers.Restore()
+	p, err := d.compile(source)
 	if err != nil {
 		return nil, err
 	}
-	p := &program{device: d, handle: handle}
-	err = call(&cl.buildProgram, handle, 1, uintptr(unsafe.Pointer(&d.id)), uintptr(unsafe.Pointer(dynlib.CString(d.options))), 0, 0)
-	if errors.Is(err, buildProgramFailure) {
+	if source.HandWritten() {
+		if p.params, err = p.signature(source); err != nil {
+			return nil, errors.Join(err, p.Release())
+		}
+	}
+	return p, nil
+}
+
+func (d *device) compile(source driver.Program) (*program, error) {
+	text := dynlib.CString(source.Text)
+	handle, err := create(&cl.programFromSource, d.context, 1, uintptr(unsafe.Pointer(&text)), 0)
+	if err != nil {
+		return nil, err
+	}
+	return d.build(handle, source)
+}
+
+func (d *device) Load(source driver.Program, binary []byte) (driver.Module, error) {
+	head, binary, _ := bytes.Cut(binary, []byte{0})
+	params, err := decodeParams(string(head))
+	if err != nil {
+		return nil, err
+	}
+	size, data := len(binary), unsafe.SliceData(binary)
+	handle, err := create(&cl.programFromBinary, d.context, 1, uintptr(unsafe.Pointer(&d.id)),
+		uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&data)), 0)
+	if err != nil {
+		return nil, err
+	}
+	p, err := d.build(handle, source)
+	if err != nil {
+		return nil, err
+	}
+	p.params = params
+	return p, nil
+}
+
+func (d *device) optionsFor(source driver.Program) string {
+	if !source.HandWritten() {
+		return d.options
+	}
+	options, own := d.options, strings.Join(source.Options, " ")
+	if strings.Contains(own, "-cl-std=") {
+		options = strings.TrimPrefix(options, languageOption)
+	}
+	return strings.TrimSpace(options + " -cl-kernel-arg-info " + own)
+}
+
+func (d *device) build(handle uintptr, source driver.Program) (*program, error) {
+	defer handlers.Restore()
+	p := &program{device: d, handle: handle, entry: source.Entry}
+	err := call(&cl.buildProgram, handle, 1, uintptr(unsafe.Pointer(&d.id)), uintptr(unsafe.Pointer(dynlib.CString(d.optionsFor(source)))), 0, 0)
+	if errors.Is(err, invalidBuildOptions) {
+		err = &driver.CompileError{Log: fmt.Sprintf("error: %s does not take the options %v", d.name, source.Options)}
+	} else if errors.Is(err, buildProgramFailure) {
 		var q query
 		if log := q.text(&cl.getBuildInfo, handle, d.id, programBuildLog); log != "" {
 			err = &driver.CompileError{Log: log}
@@ -78,7 +128,8 @@ func (p *program) Binary() ([]byte, error) {
 	}
 	binary := make([]byte, size)
 	data := &binary[0]
-	return binary, call(&cl.getProgramInfo, p.handle, programBinaries, 8, uintptr(unsafe.Pointer(&data)), 0)
+	err = call(&cl.getProgramInfo, p.handle, programBinaries, 8, uintptr(unsafe.Pointer(&data)), 0)
+	return append(encodeParams(p.params), binary...), err
 }
 
 func (p *program) Release() (err error) {

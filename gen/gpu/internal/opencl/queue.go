@@ -23,6 +23,7 @@ type queue struct {
 	// C reads arguments from here, so that they need not be allocated.
 	value         uint64
 	global, local int64
+	windows       []window
 }
 
 func (d *device) NewQueue(slots int) (driver.Queue, error) {

@@ -16,6 +16,8 @@ const (
 	allocationFailure   status = -4
 	outOfHostMemory     status = -6
 	buildProgramFailure status = -11
+	invalidBuildOptions status = -43
+	invalidKernelName   status = -46
 	invalidBufferSize   status = -61
 	platformNotFound    status = -1001
 )
@@ -45,7 +47,9 @@ var statusNames = map[status]string{
 	-8:    "CL_MEM_COPY_OVERLAP",
 	-11:   "CL_BUILD_PROGRAM_FAILURE",
 	-12:   "CL_MAP_FAILURE",
+	-13:   "CL_MISALIGNED_SUB_BUFFER_OFFSET",
 	-14:   "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+	-19:   "CL_KERNEL_ARG_INFO_NOT_AVAILABLE",
 	-30:   "CL_INVALID_VALUE",
 	-31:   "CL_INVALID_DEVICE_TYPE",
 	-32:   "CL_INVALID_PLATFORM",

@@ -1,0 +1,144 @@
+package core
+
+// This is for memory and work that the run time did not make itself.
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// EntryArg returns the view as a hand-written kernel's parameter. It is for use during Submit.
+func (v *View) EntryArg(written bool) driver.EntryArg {
+	if v.lo == v.hi && v.device.Traits.API != driver.CUDA {
+		return driver.EntryArg{} // OpenCL has no empty buffer
+	}
+	return driver.EntryArg{Arg: v.Pointer(), Bytes: v.hi - v.lo, Whole: v.hi-v.lo == v.size, Written: written}
+}
+
+// LaunchEntry enqueues a hand-written kernel as part of the current operation.
+func (q *Queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.EntryArg) error {
+	return q.driver.(driver.EntryQueue).LaunchEntry(f, grid, args)
+}
+
+// CopyTo enqueues a copy to the start of dst as part of the current operation.
+func (q *Queue) CopyTo(dst, src *View) error {
+	if src.length == 0 {
+		return nil
+	}
+	return q.driver.Copy(dst.address(), src.address(), src.hi-src.lo)
+}
+
+// Store is CopyTo for one value.
+func (q *Queue) Store(dst *View, value []byte) error {
+	return q.driver.Fill(dst.address(), int64(len(value)), value)
+}
+
+// Symbol returns a view of a module's variable, which orders the work on it like
+// any other. It is for use in a Chore.
+func (d *Device) Symbol(s driver.Symbol) *View {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	v := d.register(&allocation{memory: s.Memory, size: s.Bytes, borrowed: true}, 1)
+	return &v
+}
+
+// lockCUDA takes the mutex, unless the queue is not a usable one of CUDA's.
+func (q *Queue) lockCUDA() (driver.CUDADevice, error) {
+	if err := q.lock(); err != nil {
+		return nil, err
+	}
+	cuda, ok := q.Device.driver.(driver.CUDADevice)
+	if !ok {
+		q.Device.mu.Unlock()
+		return nil, driver.Errorf(driver.ErrUnsupported, "only a CUDA device can do this")
+	}
+	return cuda, nil
+}
+
+// SetLimit changes a setting of the CUDA context.
+func (q *Queue) SetLimit(which driver.Limit, bytes int64) error {
+	cuda, err := q.lockCUDA()
+	if err != nil {
+		return err
+	}
+	defer q.Device.mu.Unlock()
+	if bytes < 0 {
+		return driver.Errorf(driver.ErrArgument, "the limit %d is negative", bytes)
+	}
+	return q.Device.unlocked(func() error { return cuda.SetLimit(which, bytes) })
+}
+
+// Address returns the view's CUDA pointer.
+func (v *View) Address() (uintptr, error) {
+	if v == nil || v.allocation == nil {
+		return 0, errNilBuffer
+	}
+	if _, err := v.device.Main.lockCUDA(); err != nil {
+		return 0, err
+	}
+	defer v.device.mu.Unlock()
+	if err := v.device.CheckView("the buffer", v); err != nil {
+		return 0, err
+	}
+	return v.memory.Handle + uintptr(v.lo), nil
+}
+
+// Wrap returns a buffer over CUDA memory that stays the caller's.
+func (q *Queue) Wrap(pointer uintptr, count, width int) (View, error) {
+	cuda, err := q.lockCUDA()
+	if err != nil {
+		return View{}, err
+	}
+	d := q.Device
+	defer d.mu.Unlock()
+	size := int64(count) * int64(width)
+	switch {
+	case count < 0 || count > math.MaxInt/width:
+		return View{}, driver.Errorf(driver.ErrArgument, "the length %d is out of range", count)
+	case pointer%uintptr(width) != 0:
+		return View{}, driver.Errorf(driver.ErrArgument, "%#x is not aligned to %d bytes", pointer, width)
+	case count > 0:
+		if err := cuda.CheckRange(pointer, size); err != nil {
+			return View{}, err
+		}
+	}
+	// Order and overlap are known only within an allocation, so two must not share memory.
+	for a := range d.allocations {
+		if max(a.memory.Handle, pointer) < min(a.memory.Handle+uintptr(a.size), pointer+uintptr(size)) {
+			return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is in another buffer; use a Slice of that, or Free it first", pointer)
+		}
+	}
+	return d.register(&allocation{memory: driver.Memory{Handle: pointer}, size: size, borrowed: true}, width), nil
+}
+
+// WithStream lets other code enqueue work that reads and writes the views.
+func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error {
+	cuda, err := q.lockCUDA()
+	if err != nil {
+		return err
+	}
+	q.Device.mu.Unlock()
+	defer runtime.KeepAlive(views)
+	// An empty operation before the work makes it wait, and one after makes others wait.
+	touch := func() (Chore, error) {
+		operands := make([]Operand, len(views))
+		for i, v := range views {
+			if err := q.Device.CheckView(fmt.Sprint("buffer ", i), v); err != nil {
+				return nil, err
+			}
+			operands[i] = Operand{Reads: true, Writes: true, span: v.span}
+		}
+		if _, err := q.Begin(operands, nil); err != nil {
+			return nil, err
+		}
+		return nil, q.End(operands, nil)
+	}
+	if err := q.Submit(touch); err != nil {
+		return err
+	}
+	return cmp.Or(cuda.WithStream(q.driver, work), q.Submit(touch))
+}

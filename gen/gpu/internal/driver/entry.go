@@ -1,0 +1,102 @@
+package driver
+
+// A Program is what a compiler is given.
+type Program struct {
+	Text string
+	// The rest is for hand-written code, whose entry takes plain pointers.
+	Options []string
+	Entry   string   // on CUDA, a C++ expression
+	Symbols []string // CUDA variables, likewise
+}
+
+// HandWritten reports whether the module will be an EntryModule.
+func (p Program) HandWritten() bool { return p.Entry != "" }
+
+// Parts lists all of the program, for a key.
+func (p Program) Parts() []string {
+	parts := append([]string{p.Text, p.Entry}, p.Symbols...)
+	return append(append(parts, ""), p.Options...)
+}
+
+// AlignmentTable names the CUDA variable in which a hand-written program lists
+// what each parameter's target must be aligned to, as uint32.
+const AlignmentTable = "kg_alignments"
+
+// An EntryModule is a module built from a hand-written program.
+type EntryModule interface {
+	Entry() (*Entry, error)
+}
+
+// An Entry is a hand-written kernel, and the limits on its launches.
+type Entry struct {
+	Function
+	Params              []Param
+	Symbols             []Symbol
+	MaxBlocks, MaxGrids [3]int64 // threads in a group and groups, by axis
+	MaxDynamicShared    int64
+}
+
+// A Param is what a compiler says of a parameter. CUDA gives only Align, since
+// its signatures are checked while they are compiled.
+type Param struct {
+	Name     string
+	Declared string // the type as written
+	Space    string // "global", "constant" or "local" for a pointer
+	Const    bool
+	// These describe the value, or what a pointer points to.
+	Element string // as a spec writes it; "void"; or "struct" for any other
+	Bytes   int64
+	Align   int64
+}
+
+// A Symbol is a module's variable.
+type Symbol struct {
+	Memory
+	Bytes int64
+}
+
+// A Grid is the geometry of a launch, x first.
+type Grid struct {
+	Axes          int
+	Groups, Block [3]int64
+	Shared        int64 // bytes of dynamic shared memory
+}
+
+// An EntryArg is a parameter of an Entry. A pointer whose Bytes is 0 is null.
+type EntryArg struct {
+	Arg
+	Bytes                 int64 // of the range, or of the local memory
+	Whole, Written, Local bool
+}
+
+// An EntryQueue can launch hand-written kernels.
+type EntryQueue interface {
+	LaunchEntry(f Function, grid *Grid, args []EntryArg) error
+}
+
+// Usage is what a compiled function takes: registers a thread, and else bytes.
+// A figure that the compiler does not give is -1.
+type Usage struct{ Registers, Shared, Stack, Spills int64 }
+
+// A MeasuredModule can tell its functions' usage.
+type MeasuredModule interface {
+	Usage(Function) (Usage, error)
+}
+
+// A Limit is a setting of a CUDA context.
+type Limit uint8
+
+// The limits.
+const (
+	StackLimit Limit = iota
+	HeapLimit
+)
+
+// A CUDADevice shares its context with other code.
+type CUDADevice interface {
+	SetLimit(which Limit, bytes int64) error
+	// CheckRange returns an error unless the range is memory of this device.
+	CheckRange(pointer uintptr, bytes int64) error
+	// WithStream calls work with the context current on a locked thread.
+	WithStream(q Queue, work func(stream uintptr) error) error
+}

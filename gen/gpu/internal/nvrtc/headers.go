@@ -1,0 +1,82 @@
+package nvrtc
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+//go:embed include
+var standInFiles embed.FS
+
+// aliases lists, under a stand-in, the other headers that it serves as. Those
+// under stddef.h declare only what NVRTC has built in, or only what host code uses.
+var aliases = map[string]string{
+	"stdint.h":  "cstdint inttypes.h cinttypes",
+	"math.h":    "cmath",
+	"float.h":   "cfloat",
+	"limits.h":  "climits",
+	"algorithm": "utility",
+	"stddef.h": "cstddef stdio.h cstdio stdlib.h cstdlib string.h cstring memory.h assert.h cassert stdbool.h " +
+		"time.h ctime sys/time.h sys/types.h unistd.h iostream iomanip fstream sstream string vector map chrono random memory " +
+		"numeric stdexcept cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h " +
+		"vector_types.h vector_functions.h",
+}
+
+// standIns holds, by name, the standard headers that NVRTC lacks.
+var standIns = sync.OnceValue(func() map[string]string {
+	headers := map[string]string{}
+	files, _ := standInFiles.ReadDir("include") // embedded, so it cannot fail
+	for _, file := range files {
+		text, _ := standInFiles.ReadFile("include/" + file.Name())
+		headers[file.Name()] = string(text)
+		for alias := range strings.FieldsSeq(aliases[file.Name()]) {
+			headers[alias] = "#include <" + file.Name() + ">\n"
+		}
+	}
+	return headers
+})
+
+// toolkitHeaders returns the include folders of the toolkit that a library
+// belongs to, or else of any that is installed.
+func toolkitHeaders(library string) []string {
+	dirs := []string{filepath.Dir(library)}
+	if filepath.Base(library) == library {
+		dirs = slices.DeleteFunc(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), func(dir string) bool {
+			_, err := os.Stat(filepath.Join(dir, library))
+			return err != nil
+		})
+	}
+	for i, dir := range dirs {
+		dirs[i] = filepath.Dir(dir)
+	}
+	for _, root := range append(dirs, toolkitRoots()...) {
+		for _, folder := range []string{"include", "targets/*/include", "Library/include"} {
+			if found, _ := filepath.Glob(filepath.Join(root, folder, "cuda_fp16.h")); len(found) > 0 {
+				include := filepath.Dir(found[0])
+				return []string{include, filepath.Join(include, "cccl")}
+			}
+		}
+	}
+	return nil
+}
+
+// Headers identifies what a hand-written source can include, for a cache key.
+func (c *Compiler) Headers() string {
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(standIns())) {
+		text = fmt.Appendln(text, name, standIns()[name])
+	}
+	for _, dir := range c.includes {
+		if info, err := os.Stat(dir); err == nil { // an upgrade replaces files, which dates the folder
+			text = fmt.Appendln(text, dir, info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}

@@ -1,0 +1,16 @@
+#pragma once
+// NVRTC itself declares printf, malloc, free, memcpy, memset, size_t and the vector types.
+#ifndef NULL
+#define NULL 0
+#endif
+#ifndef offsetof
+#define offsetof(type, member) ((size_t)&((type *)0)->member)
+#endif
+typedef unsigned char u_char;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+namespace std {
+using ::size_t; using ::ptrdiff_t; using ::printf; using ::malloc; using ::free; using ::memcpy; using ::memset; using ::abs;
+typedef decltype(nullptr) nullptr_t;
+}

@@ -1,0 +1,202 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/nvrtc"
+	"github.com/kerngen/kerngen/gen/gpu/internal/ptx"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+)
+
+// EmbedPTX takes a file that kerngen build --ptx wrote. Its result is there so
+// that a wrapper can call it while its package's variables are initialised.
+func EmbedPTX(file string) bool {
+	ptx.Add(file)
+	return true
+}
+
+// A Target is what the generator compiles for ahead of time.
+type Target struct {
+	OpenCL *gpu.Device
+	Arch   int // without that device, a CUDA compute capability such as 90
+}
+
+// A Built is one entry that was compiled ahead of time.
+type Built struct {
+	Entry string
+	Plan  int
+	// Registers is for a thread, and the others count bytes. What the compiler does not tell is -1.
+	Registers, Shared, Stack, Spills int64
+	PTX                              string // a part of a file for EmbedPTX, with the first entry of each module
+}
+
+var anyCompiler = sync.OnceValues(func() (*nvrtc.Compiler, error) { return nvrtc.Find(0) })
+
+// Check says why nothing can be compiled for the target, or is nil.
+func (t Target) Check() error {
+	if t.OpenCL != nil {
+		return nil
+	}
+	c, err := anyCompiler()
+	if err != nil {
+		return driver.Errorf(gpu.ErrNoDevice, "%w", err)
+	}
+	if !slices.Contains(c.Archs(), int32(t.Arch)) {
+		return fmt.Errorf("%v does not know sm_%d; it knows %v", c, t.Arch, c.Archs())
+	}
+	return nil
+}
+
+// device has, for CUDA, only the traits. All its devices share the limits that
+// plans' constants depend on.
+func (t Target) device() *core.Device {
+	if t.OpenCL != nil {
+		return core.QueueOf(t.OpenCL).Device
+	}
+	return &core.Device{Traits: driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}}
+}
+
+// Build compiles each plan that a variant may use with these values of the open sizes.
+func (k *Kernel) Build(t Target, variant int, sizes []int64) ([]Built, error) {
+	p, err := k.program()
+	if err = cmp.Or(err, t.Check()); err != nil {
+		return nil, err
+	}
+	l := p.newLauncher(t.device())
+	l.values[atScratchLimit] = core.DefaultScratchLimit
+	copy(l.values[atArgs:], sizes)
+	var all []Built
+	for i := range p.plans[variant] {
+		plan := &p.plans[variant][i]
+		constants, may, must := l.foresee(plan)
+		if !may {
+			continue
+		}
+		source, err := plan.source(&k.Variants[variant], &l.device.Traits, constants)
+		if err = cmp.Or(l.err, err); err != nil {
+			return nil, k.blame(err)
+		}
+		var entries []string
+		for _, pass := range plan.passes {
+			if !slices.Contains(entries, pass.entry) {
+				entries = append(entries, pass.entry)
+			}
+		}
+		built, err := t.compile(driver.Program{Text: source}, entries)
+		if refused := new(*driver.CompileError); errors.As(err, refused) {
+			return nil, k.buildError(source, (*refused).Log)
+		} else if err != nil {
+			return nil, k.blame(err)
+		}
+		for _, b := range built {
+			b.Plan = i
+			all = append(all, b)
+		}
+		if must && !plan.pageTile.present() {
+			break
+		}
+	}
+	return all, nil
+}
+
+// foresee works out a plan's constants, and whether its condition may or must
+// hold, whatever the arguments.
+func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
+	known := map[string]int64{}
+	for _, at := range []int{atCUDA, atCPU, atMaxBlock, atMaxShared} {
+		known[builtinNames[at]] = l.values[at]
+	}
+	for i, size := range l.Sizes {
+		known[size.Name] = l.values[atArgs+i]
+	}
+	l.err = nil
+	constants = l.values[atArgs+len(l.params):][:p.constants]
+	for i := range constants {
+		constants[i] = l.eval(p.locals[i].expression)
+		known["$"+p.locals[i].name] = constants[i]
+	}
+	if p.pageTile.present() && l.values[atCUDA] == 0 {
+		return nil, false, false
+	}
+	if !p.when.present() {
+		return constants, true, true
+	}
+	when, _ := formula.Parse(p.when.text) // it has been bound
+	holds, settled := when.Fold(known).Constant()
+	return constants, !settled || holds != 0, settled && holds != 0
+}
+
+// Build is as [Kernel.Build], and also holds the spec against the entry's signature.
+func (k *SourceKernel) Build(t Target, variant int, sizes []int64) ([]Built, error) {
+	s, err := k.prepare()
+	if err = cmp.Or(err, t.Check()); err != nil {
+		return nil, err
+	}
+	var built []Built
+	if d := t.device(); t.OpenCL != nil {
+		m := &sourceModule{source: s, device: d, variant: variant, sizes: sizes}
+		if err = m.load(); err == nil {
+			built, err = measure(m.built, []string{k.Entry})
+		}
+	} else if program, missing := s.programFor(driver.CUDA, variant, sizes); missing != nil {
+		err = missing
+	} else {
+		built, err = t.compile(program, []string{k.Kernel.Name})
+	}
+	return built, k.Kernel.blame(s.explain(err))
+}
+
+func (t Target) compile(p driver.Program, entries []string) ([]Built, error) {
+	if t.OpenCL != nil {
+		module, err := t.device().Build(p)
+		if err != nil {
+			return nil, err
+		}
+		return measure(module, entries)
+	}
+	c, _ := anyCompiler() // Check has found it
+	result, err := c.Compile(p, nvrtc.Target{Arch: t.Arch, Report: true})
+	if err != nil {
+		return nil, err
+	}
+	built := make([]Built, len(entries))
+	for i, entry := range entries {
+		symbol := entry
+		if p.HandWritten() {
+			symbol = result.Names[0]
+		}
+		usage, ok := result.Usage[symbol]
+		if !ok {
+			return nil, fmt.Errorf("%v reports nothing about %s; is it a __global__ function?", c, symbol)
+		}
+		built[i] = newBuilt(entry, usage)
+	}
+	built[0].PTX = ptx.Module{Key: ptx.KeyOf(p), Arch: t.Arch, Release: c.Release(), Names: result.Names, Text: result.PTX}.String()
+	return built, nil
+}
+
+func measure(module driver.Module, entries []string) (built []Built, err error) {
+	for _, entry := range entries {
+		f, err := module.Function(entry)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", entry, err)
+		}
+		usage, err := module.(driver.MeasuredModule).Usage(f)
+		if err != nil {
+			return nil, err
+		}
+		built = append(built, newBuilt(entry, usage))
+	}
+	return built, nil
+}
+
+func newBuilt(entry string, u driver.Usage) Built {
+	return Built{Entry: entry, Registers: u.Registers, Shared: u.Shared, Stack: u.Stack, Spills: u.Spills}
+}

@@ -1,0 +1,132 @@
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+)
+
+// A SourceKernel describes the function for a hand-written kernel. It must not be
+// copied or changed after its first launch.
+//
+// Its Kernel has no Shape, Plans or Twins, and a Param's Length is the least that
+// the buffer, or each page, must have. A source is compiled after lines that define
+// KG_SIZE_N for each size N that the variant leaves open. On CUDA it must define
+// KG_ENTRY as the kernel, check that one's signature, and list in the variable
+// kg_alignments what each parameter's target must be aligned to.
+type SourceKernel struct {
+	Kernel                     Kernel
+	Entry                      string   // in the OpenCL source
+	Block, Threads             []string // x first; Threads is rounded up to whole blocks
+	Slots                      []Slot
+	CUDAOptions, OpenCLOptions []string
+
+	once  sync.Once
+	bound *sourceProgram
+	err   error
+}
+
+// A Slot is an argument of a hand-written kernel. Those that are not in
+// SharedSpace stand for the Kernel's Params, in order.
+type Slot struct {
+	Name     string
+	Line     int    // in the spec
+	Type     string // of the elements, as the spec writes it
+	Space    Space
+	Optional bool     // nil is passed as a null pointer
+	Count    string   // the elements in SharedSpace, or the least pages of a batch
+	Aliases  []string // the arguments that it may overlap
+}
+
+// A Space says where a kernel finds an argument.
+type Space uint8
+
+// The spaces. OpenCL takes a parameter for each, and CUDA only for the first.
+const (
+	ParamSpace    Space = iota
+	ConstantSpace       // on CUDA, copied to the variable of that name before the launch
+	SharedSpace         // sized at the launch, and not passed by Go
+)
+
+// A sourceProgram is a SourceKernel with its formulas bound. It is immutable.
+type sourceProgram struct {
+	*SourceKernel
+	program        *program
+	block, threads []expression
+	slots          []slot
+}
+
+type slot struct {
+	Slot
+	param *param // nil in SharedSpace
+	arg   int
+	count expression
+}
+
+func (k *SourceKernel) prepare() (*sourceProgram, error) {
+	k.once.Do(func() { k.bound, k.err = newSourceProgram(k) })
+	return k.bound, k.err
+}
+
+func newSourceProgram(k *SourceKernel) (*sourceProgram, error) {
+	p, err := newProgram(&k.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	b := p.newBinder()
+	s := &sourceProgram{SourceKernel: k, program: p, block: b.bindAll(k.Block), threads: b.bindAll(k.Threads)}
+	next := len(p.Sizes)
+	for _, declared := range k.Slots {
+		bound := slot{Slot: declared, arg: next, count: b.bind(cmp.Or(declared.Count, "0"))}
+		if declared.Space != SharedSpace {
+			if next < len(p.params) {
+				bound.param = &p.params[next]
+			}
+			next++
+		}
+		s.slots = append(s.slots, bound)
+	}
+	if next != len(p.params) || len(k.Block) != len(k.Threads) || len(k.Block) < 1 || len(k.Block) > maxAxes {
+		return nil, fmt.Errorf("bad descriptor: %d slots, and %d and %d axes", len(k.Slots), len(k.Block), len(k.Threads))
+	}
+	return s, b.err
+}
+
+// Launch is as [Kernel.Launch].
+func (k *SourceKernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
+	s, err := k.prepare()
+	if err == nil && len(args) != len(s.program.params) {
+		err = badArgument("got %d arguments, want %d", len(args), len(s.program.params))
+	}
+	if err == nil {
+		queue := core.QueueOf(q)
+		err = queue.Submit(func() (core.Chore, error) { return s.launcherOn(queue.Device).attempt(queue, elementType, args) })
+	}
+	return k.Kernel.blame(err)
+}
+
+// element is the slot's type in a variant.
+func (s *slot) element(variantType string) string {
+	switch s.Type {
+	case "T":
+		return variantType
+	case "int":
+		return "int64"
+	}
+	return s.Type
+}
+
+func widthOf(element string) int64 {
+	switch element {
+	case "bool", "int8", "uint8":
+		return 1
+	case "int16", "uint16", "float16", "bfloat16":
+		return 2
+	case "int32", "uint32", "float32":
+		return 4
+	}
+	return 8
+}

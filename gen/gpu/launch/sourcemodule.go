@@ -1,0 +1,156 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+// A sourceModule is a hand-written variant, built for one device and set of sizes.
+type sourceModule struct {
+	source  *sourceProgram
+	device  *core.Device
+	variant int
+	sizes   []int64
+
+	ready   atomic.Bool
+	built   driver.Module
+	entry   *driver.Entry
+	symbols []*core.View // by slot; nil for all but CUDA's constants
+
+	building sync.Mutex
+	refusal  error
+}
+
+// build is a chore, like that of a module.
+func (m *sourceModule) build() error {
+	m.building.Lock()
+	defer m.building.Unlock()
+	if !m.ready.Load() && m.refusal == nil {
+		if err := m.load(); errors.Is(err, gpu.ErrOutOfMemory) {
+			return err
+		} else if m.refusal = err; err == nil {
+			m.ready.Store(true)
+		}
+	}
+	return m.refusal
+}
+
+func (m *sourceModule) load() error {
+	s, api := m.source, m.device.Traits.API
+	program, err := s.programFor(api, m.variant, m.sizes)
+	if err != nil {
+		return err
+	}
+	if m.built, err = m.device.Build(program); err != nil {
+		return s.explain(err)
+	}
+	if m.entry, err = m.built.(driver.EntryModule).Entry(); err != nil {
+		return err
+	}
+	m.symbols = make([]*core.View, len(s.slots))
+	if api == driver.OpenCL {
+		return s.checkSignature(m.entry.Params, s.Kernel.Variants[m.variant].Type)
+	}
+	symbols := m.entry.Symbols
+	for i := range s.slots {
+		if s.slots[i].Space == ConstantSpace {
+			m.symbols[i], symbols = m.device.Symbol(symbols[0]), symbols[1:]
+		}
+	}
+	return nil
+}
+
+func (s *sourceProgram) programFor(api driver.API, variant int, sizes []int64) (driver.Program, error) {
+	v := &s.Kernel.Variants[variant]
+	text, err := v.code(api)
+	for i, size := range v.Sizes {
+		if size == 0 {
+			text = fmt.Sprintf("#define KG_SIZE_%s %d\n", s.Kernel.Sizes[i].Name, sizes[i]) + text
+		}
+	}
+	if api != driver.CUDA {
+		return driver.Program{Text: text, Options: s.OpenCLOptions, Entry: s.Entry}, err
+	}
+	p := driver.Program{Text: text, Options: s.CUDAOptions, Entry: "KG_ENTRY"}
+	for _, slot := range s.Slots {
+		if slot.Space == ConstantSpace {
+			p.Symbols = append(p.Symbols, "&"+slot.Name)
+		}
+	}
+	return p, err
+}
+
+// assertion matches how a compiler words the checks that the generator adds.
+var assertion = regexp.MustCompile(`"kerngen: (.*)"`)
+
+// explain gives a compiler's refusal the place that the source's #line directives name.
+func (s *sourceProgram) explain(err error) error {
+	var refused *driver.CompileError
+	if !errors.As(err, &refused) {
+		return err
+	}
+	k := &s.Kernel
+	e := &gpu.BuildError{Kernel: k.Name, Log: refused.Log}
+	if e.Spec, e.Line, e.Message = firstError(refused.Log); e.Line == 0 {
+		e.Spec, e.Line = k.Spec, k.Line
+	}
+	e.Spec = strings.TrimPrefix(e.Spec, "./")
+	if match := assertion.FindStringSubmatch(e.Message); match != nil {
+		e.Message = match[1]
+	}
+	return e
+}
+
+// checkSignature holds the slots against an OpenCL kernel's parameters.
+func (s *sourceProgram) checkSignature(params []driver.Param, variantType string) error {
+	refuse := func(line int, format string, args ...any) error {
+		message := fmt.Sprintf(format, args...)
+		return &gpu.BuildError{Spec: s.Kernel.Spec, Line: line, Kernel: s.Kernel.Name, Message: message, Log: message}
+	}
+	if len(params) != len(s.slots) {
+		return refuse(s.Kernel.Line, "the spec passes %d parameters, and %s takes %d", len(s.slots), s.Entry, len(params))
+	}
+	for i, p := range params {
+		slot := &s.slots[i]
+		element := slot.element(variantType)
+		if want := slot.mismatch(p, element); want != "" {
+			declared := strings.TrimSpace(p.Space + " " + p.Declared + " " + p.Name)
+			return refuse(slot.Line, "%s is %s %s, which parameter %d of %s (%s) is not", slot.Name, want, element, i+1, s.Entry, declared)
+		}
+	}
+	return nil
+}
+
+// standsFor lists what else OpenCL code may call the types that it lacks.
+var standsFor = map[string][]string{"bool": {"uint8", "int8"}, "float16": {"uint16"}, "bfloat16": {"uint16"}}
+
+// mismatch describes the slot if the parameter does not suit it, and is else empty.
+func (s *slot) mismatch(p driver.Param, element string) string {
+	same := p.Element == element || slices.Contains(standsFor[element], p.Element)
+	points := same || p.Element == "void" || p.Element == "struct" && p.Bytes%widthOf(element) == 0
+	var fits bool
+	var want string
+	switch {
+	case s.Space == SharedSpace:
+		fits, want = points && p.Space == "local", "a local pointer to"
+	case s.param.Form == Scalar:
+		fits, want = same && p.Space == "" && p.Bytes == widthOf(element), "a value of type"
+	case s.param.Access == Read:
+		fits, want = points && (p.Space == "global" || p.Space == "constant"), "a pointer to"
+	default:
+		fits, want = points && p.Space == "global" && !p.Const, "a pointer to writable"
+	}
+	if fits {
+		return ""
+	}
+	return want
+}
