@@ -1,5 +1,6 @@
 // Package gen is the kerngen generator as a library. Generate turns specs into
-// files in memory, which can then be written or checked; Run executes one kernel.
+// files in memory, which can then be written, checked or built; Run executes one
+// kernel, and Import drafts specs for kernels that exist.
 //
 // An error about specs lists all their mistakes, one to a line, as
 // file.yaml:line:col: message.
@@ -7,6 +8,7 @@ package gen
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,9 +33,12 @@ type Options struct {
 
 // Output is the result of Generate.
 type Output struct {
-	files []outdir.File
-	dir   string
-	specs []string
+	files    []outdir.File
+	stale    []string // PTX files
+	dir, pkg string
+	folder   *outdir.Folder
+	paths    []string
+	specs    []*loaded
 }
 
 // A File is one generated file.
@@ -45,7 +50,7 @@ type File struct {
 // A Difference is one way in which a folder is out of date.
 type Difference struct {
 	Path    string
-	Problem string // "changed", "missing" or "orphaned"
+	Problem string // "changed", "missing", "orphaned", or "stale" for PTX from other sources
 	Diff    string // for a changed file, a unified diff from what it is to what it should be
 }
 
@@ -56,7 +61,7 @@ func Generate(options Options) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := &Output{dir: cmp.Or(options.Dir, "."), specs: paths}
+	out := &Output{dir: cmp.Or(options.Dir, "."), paths: paths}
 	folder, err := outdir.Scan(out.dir, paths)
 	if err != nil {
 		return nil, err
@@ -77,38 +82,65 @@ func Generate(options Options) (*Output, error) {
 	if err := append(errs, collisions(specs, folder)...).Err(); err != nil {
 		return nil, err
 	}
-	files, failures := make([][]outdir.File, len(specs)), make([]error, len(specs))
-	inParallel(len(specs), func(i int) {
-		files[i], failures[i] = renderFiles(pkg, specs[i].kernels, wrapperName(specs[i].path), folder.Header(specs[i].path))
-	})
-	out.files = slices.Concat(files...)
-	slices.SortFunc(out.files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
-	if err := cmp.Or(failures...); err != nil {
+	out.pkg, out.folder, out.specs = pkg, folder, specs
+	if err := out.renderAll(make([][]string, len(specs))); err != nil {
 		return nil, err
 	}
 	return out, nil
 }
 
+// renderAll takes each spec's new PTX modules, if any.
+func (o *Output) renderAll(modules [][]string) error {
+	files, stale, failures := make([][]outdir.File, len(o.specs)), make([]bool, len(o.specs)), make([]error, len(o.specs))
+	inParallel(len(o.specs), func(i int) { files[i], stale[i], failures[i] = o.render(o.specs[i], modules[i]) })
+	if err := cmp.Or(failures...); err != nil {
+		return err
+	}
+	o.files, o.stale = slices.Concat(files...), nil
+	slices.SortFunc(o.files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
+	for i, s := range o.specs {
+		if stale[i] {
+			o.stale = append(o.stale, ptxName(s.path))
+		}
+	}
+	return nil
+}
+
 var dialects = []*dialect.Dialect{dialect.CUDA, dialect.OpenCL}
 
-func renderFiles(pkg string, kernels []*plan.Kernel, wrapper string, header render.Header) ([]outdir.File, error) {
-	code, err := render.Wrapper(pkg, kernels, header(wrapper))
+func renderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header render.Header) ([]outdir.File, error) {
+	code, err := render.Wrapper(pkg, kernels, header(wrapper), ptx)
 	if err != nil {
 		return nil, err
 	}
 	files := []outdir.File{{Name: wrapper, Data: code}}
 	for _, k := range kernels {
-		for _, v := range k.Variants {
+		for i, v := range k.Variants {
 			for _, d := range dialects {
-				source, err := render.Source(v, d, header)
-				if err != nil {
+				if text, err := deviceCode(k, i, d, header); err != nil {
 					return nil, err
+				} else if text != "" {
+					files = append(files, outdir.File{Name: render.Stem(v) + d.Extension, Data: []byte(text)})
 				}
-				files = append(files, outdir.File{Name: render.Stem(v) + d.Extension, Data: []byte(source)})
 			}
 		}
 	}
 	return files, nil
+}
+
+// deviceCode is empty for a hand-written kernel that lacks the language.
+func deviceCode(k *plan.Kernel, variant int, d *dialect.Dialect, header render.Header) (string, error) {
+	if k.HandWritten == nil {
+		return render.Source(k.Variants[variant], d, header)
+	}
+	text := k.HandWritten.Kernel.Variants[variant].OpenCL
+	if d.CUDA {
+		text = k.HandWritten.Kernel.Variants[variant].CUDA
+	}
+	if text == "" {
+		return "", nil
+	}
+	return header(render.Stem(k.Variants[variant])+d.Extension) + "\n" + text, nil
 }
 
 // Files lists the generated files by name.
@@ -124,16 +156,17 @@ func (o *Output) Files() []File {
 // those that these specs, or specs that are gone, once gave, and fails rather
 // than replace a file that kerngen did not write.
 func (o *Output) Write() error {
-	folder, err := outdir.Scan(o.dir, o.specs)
+	folder, err := outdir.Scan(o.dir, o.paths)
 	if err != nil {
 		return err
 	}
 	return folder.Write(o.files)
 }
 
-// Check lists what Write would change. Line ends do not count.
+// Check lists what Write would change, and the PTX that only Build can renew.
+// Line ends do not count.
 func (o *Output) Check() ([]Difference, error) {
-	folder, err := outdir.Scan(o.dir, o.specs)
+	folder, err := outdir.Scan(o.dir, o.paths)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +174,9 @@ func (o *Output) Check() ([]Difference, error) {
 	differences := make([]Difference, len(changes))
 	for i, change := range changes {
 		differences[i] = Difference{Path: change.Path, Problem: string(change.Problem), Diff: change.Diff()}
+	}
+	for _, name := range o.stale {
+		differences = append(differences, Difference{Path: filepath.Join(o.dir, name), Problem: "stale"})
 	}
 	return differences, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/op"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/source"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
@@ -99,7 +100,9 @@ func load(path string) *loaded {
 	}
 	kernels, kernelErrs := make([]*plan.Kernel, len(file.Kernels)), make([]diag.List, len(file.Kernels))
 	inParallel(len(kernels), func(i int) {
-		if operation := op.Find(file.Kernels[i], &kernelErrs[i]); operation != nil {
+		if file.Kernels[i].Source != nil {
+			kernels[i], kernelErrs[i] = source.Build(file.Kernels[i], commentName(path))
+		} else if operation := op.Find(file.Kernels[i], &kernelErrs[i]); operation != nil {
 			kernels[i], kernelErrs[i] = plan.Build(file.Kernels[i], operation, library, commentName(path))
 		}
 	})

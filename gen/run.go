@@ -86,7 +86,9 @@ func Run(options RunOptions) (report *Report, err error) {
 	only := *k
 	only.Variants = []*plan.Variant{inputs.variant}
 	var result trial.Result
-	if dev.Info().ID == "go" {
+	if k.HandWritten != nil {
+		result, err = trial.Run(dev, k.HandWritten, job)
+	} else if dev.Info().ID == "go" {
 		result, err = runTwin(&only, job)
 	} else {
 		result, err = runSource(dev, &only, job)

@@ -52,6 +52,9 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 	if i = slices.IndexFunc(k.Variants, in.fits); i >= 0 {
 		in.variant = k.Variants[i]
 	}
+	if k.Source != nil {
+		return in, in.settleSource(options.Items)
+	}
 	if err := in.settleGrid(options.Items); err != nil {
 		return nil, err
 	}
@@ -74,7 +77,7 @@ func (in *inputs) read(name, text string) error {
 		names = append(names, size.Name.Text)
 	}
 	for _, arg := range in.kernel.Args {
-		if arg.Reads() {
+		if arg.Reads() || in.kernel.Source != nil {
 			names = append(names, arg.Name.Text)
 		}
 		if arg.Name.Text == name {
@@ -156,7 +159,7 @@ func (in *inputs) job(memory int64) (trial.Job, error) {
 			return job, fmt.Errorf("%s would have %.0f elements, which do not fit in memory", arg.Name.Text, count)
 		}
 		switch {
-		case given && param.Form == launch.Table:
+		case given && (param.Form == launch.Table || in.kernel.Source != nil && array.Len() != product(shape)):
 			shape = []int64{array.Len()}
 		case given:
 		case inShape:

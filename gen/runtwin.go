@@ -63,7 +63,7 @@ func runTwin(k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
 }
 
 func writeTwinModule(root string, k *plan.Kernel) error {
-	files, err := renderFiles("main", []*plan.Kernel{k}, "kernel.go", noHeader)
+	files, err := renderFiles("main", []*plan.Kernel{k}, "kernel.go", "", noHeader)
 	if err != nil {
 		return err
 	}

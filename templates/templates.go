@@ -6,5 +6,5 @@ import "embed"
 
 // Files are the templates. Those named *.c.tmpl give both CUDA and OpenCL.
 //
-//go:embed *.tmpl
+//go:embed *.tmpl signature.cuh
 var Files embed.FS

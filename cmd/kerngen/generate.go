@@ -20,7 +20,7 @@ var generateCommand = command{
 
 var checkCommand = command{
 	name: "check", operands: generateOperands,
-	summary: "fails if generated files are changed, missing or orphaned",
+	summary: "fails if generated files are changed, missing, orphaned or stale",
 	example: "kerngen check specs -o kernels",
 	setUp:   withOutput(check),
 }
@@ -46,8 +46,12 @@ func check(output *gen.Output, out *strings.Builder) error {
 	if err != nil || len(differences) == 0 {
 		return err
 	}
+	mend := "generate"
 	for _, d := range differences {
+		if d.Problem == "stale" {
+			mend = "build --ptx"
+		}
 		fmt.Fprintf(out, "%s: %s\n%s", d.Path, d.Problem, d.Diff)
 	}
-	return fmt.Errorf("generated files out of date: %d; run kerngen generate with the same arguments", len(differences))
+	return fmt.Errorf("generated files out of date: %d; run kerngen %s with the same arguments", len(differences), mend)
 }

@@ -22,7 +22,7 @@ type command struct {
 // An action writes to out, whose errors main looks after.
 type action func(operands []string, out *strings.Builder) error
 
-var commands = []command{generateCommand, checkCommand, runCommand, devicesCommand}
+var commands = []command{generateCommand, checkCommand, buildCommand, runCommand, importCommand, devicesCommand}
 
 // A usageError is a wrong command line, as opposed to a wrong spec.
 type usageError struct{ error }

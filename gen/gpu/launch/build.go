@@ -145,6 +145,9 @@ func (k *SourceKernel) Build(t Target, variant int, sizes []int64) ([]Built, err
 		if err = m.load(); err == nil {
 			built, err = measure(m.built, []string{k.Entry})
 		}
+		for i := range built {
+			built[i].Entry = k.Kernel.Name
+		}
 	} else if program, missing := s.programFor(driver.CUDA, variant, sizes); missing != nil {
 		err = missing
 	} else {

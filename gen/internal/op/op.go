@@ -24,7 +24,7 @@ func Find(k *spec.Kernel, errs *diag.List) *plan.Op {
 		}
 		names = append(names, op.Name)
 	}
-	errs.Addf(k.Op.Pos, "unknown op %q%s", k.Op.Text, diag.Choices(k.Op.Text, names))
+	errs.Addf(k.Op.Pos, "unknown op %q%s", k.Op.Text, diag.Choices(k.Op.Text, append(names, spec.SourceOp)))
 	return nil
 }
 

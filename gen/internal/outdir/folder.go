@@ -5,6 +5,7 @@ package outdir
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -131,6 +132,15 @@ func (f *Folder) specPath(origin string) string {
 		}
 	}
 	return path
+}
+
+// Kept returns a file that kerngen wrote, with plain line ends, or nil if there is none.
+func (f *Folder) Kept(name string) ([]byte, error) {
+	if f.origins[name] == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(f.path(name))
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
 }
 
 // OtherSpecs lists the specs outside this run that have files in the folder.

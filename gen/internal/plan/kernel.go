@@ -52,6 +52,8 @@ type Kernel struct {
 	Op       *Op
 	SpecName string // the spec's base name, fit to stand in a comment
 	Variants []*Variant
+	// HandWritten is the descriptor, with the sources, of a kernel of op: source.
+	HandWritten *launch.SourceKernel
 }
 
 // Build checks and plans a kernel. It returns nil if there are errors.
@@ -87,6 +89,15 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 		return nil, errs
 	}
 	return kernel, nil
+}
+
+// Expand lists the variants of a kernel that has no body to plan.
+func Expand(k *spec.Kernel, specName string, errs *diag.List) *Kernel {
+	kernel := &Kernel{Kernel: k, Op: &Op{Name: k.Op.Text}, SpecName: specName}
+	for _, binding := range expand(k, kernel.Op, errs) {
+		kernel.Variants = append(kernel.Variants, &Variant{Binding: binding, Parent: kernel})
+	}
+	return kernel
 }
 
 func checkKnobs(k *spec.Kernel, op *Op, errs *diag.List) {

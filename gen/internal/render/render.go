@@ -23,8 +23,8 @@ func Stem(v *plan.Variant) string {
 	return strings.ToLower(strings.ReplaceAll(v.Kernel.Name.Text, "-", "_")) + v.Suffix() + "_gen"
 }
 
-// repeatableFuncs are those of sprig whose results depend on their arguments alone.
-func repeatableFuncs() template.FuncMap {
+// RepeatableFuncs are those of sprig whose results depend on their arguments alone.
+func RepeatableFuncs() template.FuncMap {
 	funcs := sprig.HermeticTxtFuncMap()
 	for name := range funcs {
 		if strings.HasPrefix(name, "rand") || strings.HasPrefix(name, "gen") {
@@ -38,7 +38,7 @@ func repeatableFuncs() template.FuncMap {
 }
 
 func parse(pattern string, funcs template.FuncMap) *template.Template {
-	set := template.New("").Option("missingkey=error").Funcs(repeatableFuncs()).Funcs(funcs)
+	set := template.New("").Option("missingkey=error").Funcs(RepeatableFuncs()).Funcs(funcs)
 	// include lets one template's text be an argument of another.
 	set.Funcs(template.FuncMap{"include": func(name string, data any) (string, error) {
 		e := &executor{set: set}
@@ -48,7 +48,8 @@ func parse(pattern string, funcs template.FuncMap) *template.Template {
 	return template.Must(set.ParseFS(templates.Files, pattern))
 }
 
-func deviceTemplates(d *dialect.Dialect) func() *template.Template {
+// DialectFuncs give a template the words of one language.
+func DialectFuncs(d *dialect.Dialect) template.FuncMap {
 	funcs := template.FuncMap{"cuda": func() bool { return d.CUDA }}
 	for name, word := range map[string]string{
 		"device": d.Device, "global": d.Global, "shared": d.Shared, "sharedPointer": d.SharedPointer, "align16": d.Align16,
@@ -56,7 +57,11 @@ func deviceTemplates(d *dialect.Dialect) func() *template.Template {
 	} {
 		funcs[name] = func() string { return word }
 	}
-	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", funcs) })
+	return funcs
+}
+
+func deviceTemplates(d *dialect.Dialect) func() *template.Template {
+	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", DialectFuncs(d)) })
 }
 
 var (

@@ -24,6 +24,7 @@ type wrapperView struct {
 	GoName, Variable, TypeParams, Params, Args string
 	Doc                                        []string
 	Described                                  *launch.Kernel
+	HandWritten                                *launch.SourceKernel
 	Variants                                   []variantView
 }
 
@@ -33,13 +34,17 @@ type variantView struct{ Name, Stem, Title, Twin, Definitions string }
 // unexported names of the kernel start with it and an underscore.
 func Variable(k *spec.Kernel) string { return "kg" + k.GoName() }
 
-// Wrapper returns the Go file for a spec's kernels.
-func Wrapper(pkg string, kernels []*plan.Kernel, header string) ([]byte, error) {
+// Wrapper returns the Go file for a spec's kernels, which embeds the named PTX file, if any.
+func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, error) {
 	e := &executor{set: goTemplates()}
 	var views []wrapperView
 	for _, k := range kernels {
 		view := signature(k)
 		for _, v := range k.Variants {
+			if k.HandWritten != nil {
+				view.Variants = append(view.Variants, variantView{Name: view.Variable + v.Suffix(), Stem: Stem(v)})
+				continue
+			}
 			name := view.Variable + "_" + strings.TrimPrefix(v.Suffix()+"_twin", "_")
 			printer := goprint.New(name, k.SpecName, v.OpenSizes())
 			twin := e.execute(k.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
@@ -48,6 +53,9 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header string) ([]byte, error) 
 		views = append(views, view)
 	}
 	code := e.execute("kernels", views)
+	if ptx != "" && len(views) > 0 {
+		code += e.execute("ptx", map[string]string{"File": ptx, "Variable": views[0].Variable + "__ptx"})
+	}
 	used := usedPackages(code)
 	keep := func(paths ...string) []string {
 		return slices.DeleteFunc(paths, func(path string) bool { return !used[path[strings.LastIndexByte(path, '/')+1:]] })
@@ -87,6 +95,9 @@ func usedPackages(code string) map[string]bool {
 
 func signature(k *plan.Kernel) wrapperView {
 	view := wrapperView{GoName: k.GoName(), Variable: Variable(k.Kernel), Described: k.Describe(), Doc: doc(k)}
+	if view.HandWritten = k.HandWritten; k.HandWritten != nil {
+		view.Described = &k.HandWritten.Kernel
+	}
 	goType := func(name string) string {
 		if name == "T" && k.Generic {
 			return "T"
@@ -171,6 +182,10 @@ func doc(k *plan.Kernel) []string {
 	if k.Shape != nil {
 		lines = append(lines, fmt.Sprintf("\tshape: [%s]", strings.Join(k.Describe().Shape, ", ")))
 	}
+	if k.Source != nil {
+		files := strings.Fields(k.Source.CUDA.File.Text + " " + k.Source.OpenCL.File.Text)
+		return append(lines, "", " A buffer may be longer than its extents say. The code is in "+printable(strings.Join(files, " and "))+".")
+	}
 	const longestBody = 12
 	if body := strings.Split(strings.TrimSpace(k.Body.Value), "\n"); len(body) <= longestBody && !strings.Contains(k.Body.Value, "+build") {
 		lines = append(lines, "", " The body, for op: "+k.Op.Name+", is", "")
@@ -188,6 +203,8 @@ func literal(value any) string {
 		return "launch." + []string{"Scalar", "PerItem", "Fixed", "Table", "Paged"}[value]
 	case launch.Access:
 		return "launch." + []string{"Read", "Write", "Update"}[value]
+	case launch.Space:
+		return "launch." + []string{"ParamSpace", "ConstantSpace", "SharedSpace"}[value]
 	case []string:
 		if len(strings.Join(value, "")) > 80 {
 			var lines string

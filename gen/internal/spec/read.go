@@ -74,7 +74,7 @@ var (
 func (r *reader) kernel(node *yaml.Node) []*Kernel {
 	var k Kernel
 	var body *yaml.Node
-	present := r.fields(node, "a kernel", []field{
+	keys := []field{
 		{"name", func(n *yaml.Node) { k.Name, _ = r.word(n, "name") }},
 		{"doc", func(n *yaml.Node) { doc, _ := r.word(n, "doc"); k.Doc = doc.Text }},
 		{"op", func(n *yaml.Node) { k.Op, _ = r.word(n, "op") }},
@@ -82,29 +82,38 @@ func (r *reader) kernel(node *yaml.Node) []*Kernel {
 		{"sizes", func(n *yaml.Node) { k.Sizes = each(r, n, "sizes", r.size) }},
 		{"consts", func(n *yaml.Node) { k.Consts = each(r, n, "consts", r.constant) }},
 		{"args", func(n *yaml.Node) { k.Args = each(r, n, "args", r.arg) }},
-		{"shape", func(n *yaml.Node) { k.Shape = r.shape(n) }},
+		{"shape", func(n *yaml.Node) { k.Shape = r.extents(n, "a shape") }},
 		{"body", func(n *yaml.Node) { body = n }},
 		{"boundary", func(n *yaml.Node) { k.Boundary = r.choice(n, "boundary", "clamp", "wrap", "mirror", "zero") }},
 		{"math", func(n *yaml.Node) { k.Math = r.choice(n, "math", "exact", "fast").Text }},
 		{"checks", func(n *yaml.Node) { k.NoChecks = r.choice(n, "checks", "on", "off").Text == "off" }},
 		{"tune", func(n *yaml.Node) { k.Tune = each(r, n, "tune", r.knob) }},
-	})
-	if node.Kind != yaml.MappingNode {
-		return nil
+		{"budget", func(n *yaml.Node) { k.Budget = each(r, n, "budget", r.limit) }},
 	}
-	for _, key := range []string{"name", "op", "args", "body"} {
-		if !present[key] {
-			r.errs.Addf(r.pos(node), "the kernel has no %s", key)
-		}
+	if r.isSource(node) {
+		r.sourceKernel(node, &k, keys)
+	} else if present := r.fields(node, "a kernel", keys); node.Kind == yaml.MappingNode {
+		r.require(node, present, "name", "op", "args", "body")
 	}
 	if k.Name.Text != "" && !kernelName.MatchString(k.Name.Text) {
 		r.errs.Addf(k.Name.Pos, "a kernel's name is an ASCII letter, then up to 99 letters, digits, _ or -; %q is not", k.Name.Text)
 	}
 	r.checkNames(&k)
+	if k.Source != nil {
+		return []*Kernel{&k}
+	}
 	if body == nil {
 		return nil
 	}
 	return r.bodies(k, body)
+}
+
+func (r *reader) require(node *yaml.Node, present map[string]bool, keys ...string) {
+	for _, key := range keys {
+		if !present[key] {
+			r.errs.Addf(r.pos(node), "the kernel has no %s", key)
+		}
+	}
 }
 
 func each[T any](r *reader, node *yaml.Node, what string, read func(entry) T) []T {
@@ -196,7 +205,7 @@ func (r *reader) knob(e entry) Knob {
 	return Knob{e.key, r.count(e.value, e.key.Text), r.pos(e.value)}
 }
 
-func (r *reader) shape(node *yaml.Node) []Expr {
+func (r *reader) extents(node *yaml.Node, what string) []Expr {
 	var shape []Expr
 	for _, item := range r.oneOrMore(node) {
 		word, ok := r.word(item, "an extent")
@@ -212,7 +221,7 @@ func (r *reader) shape(node *yaml.Node) []Expr {
 		}
 	}
 	if len(shape) > 3 {
-		r.errs.Addf(r.pos(node), "a shape has 1 to 3 extents, not %d", len(shape))
+		r.errs.Addf(r.pos(node), "%s has 1 to 3 extents, not %d", what, len(shape))
 	}
 	return shape
 }
@@ -263,7 +272,19 @@ func (r *reader) checkNames(k *Kernel) {
 		declare(c.Name, "a const")
 	}
 	integers := slices.Clone(sizes)
-	for _, arg := range k.Args {
+	args := k.Args
+	if k.Source != nil {
+		args = nil
+		for _, slot := range k.Source.Slots {
+			slot.Dims = nil // they may use arguments, and are checked below
+			args = append(args, slot.Arg)
+		}
+		for _, knob := range k.Tune {
+			declare(knob.Name, "a value under tune")
+			integers = append(integers, knob.Name.Text)
+		}
+	}
+	for _, arg := range args {
 		declare(arg.Name, "an argument")
 		if arg.Elem == "T" && k.Types == nil {
 			r.errs.Addf(arg.Pos, "T is not bound; give the kernel a type, such as type: float32")
@@ -278,6 +299,9 @@ func (r *reader) checkNames(k *Kernel) {
 	}
 	for _, extent := range extents {
 		r.checkUses(extent, integers, "a size or an integer argument")
+	}
+	if k.Source != nil {
+		r.checkSourceNames(k, integers)
 	}
 }
 

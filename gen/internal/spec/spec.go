@@ -42,6 +42,8 @@ type Kernel struct {
 	Math     string // "", "exact" or "fast"
 	NoChecks bool
 	Tune     []Knob
+	Budget   []Limit
+	Source   *Source // only for op: source
 }
 
 // A Word is a short piece of a spec. Its Text is empty if it was left out.

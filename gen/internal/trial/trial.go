@@ -43,8 +43,13 @@ type bound struct {
 	read, reset func([]byte) error
 }
 
+// A Kernel is a launch.Kernel or a launch.SourceKernel.
+type Kernel interface {
+	Launch(q gpu.Queue, elementType string, args ...launch.Arg) error
+}
+
 // Run launches a job once for its outputs, and a few more times for the median time.
-func Run(dev *gpu.Device, kernel *launch.Kernel, job Job) (Result, error) {
+func Run(dev *gpu.Device, kernel Kernel, job Job) (Result, error) {
 	operands := make([]bound, len(job.Operands))
 	args := make([]launch.Arg, len(job.Operands))
 	for i, operand := range job.Operands {

@@ -1,16 +1,17 @@
 #pragma once
 // NVRTC itself declares the functions.
 #include <stddef.h>
-#ifndef INFINITY
-#define INFINITY __builtin_huge_valf()
+#if __CUDACC_VER_MAJOR__ >= 13
+#define KG_CONSTEXPR constexpr
+#define KG_FLOAT(bits) __builtin_bit_cast(float, bits)
+#else
+#define KG_CONSTEXPR
+#define KG_FLOAT(bits) __int_as_float(bits)
 #endif
-#ifndef NAN
-#define NAN __builtin_nanf("")
-#endif
-#ifndef HUGE_VAL
-#define HUGE_VAL __builtin_huge_val()
-#define HUGE_VALF __builtin_huge_valf()
-#endif
+#define INFINITY KG_FLOAT(0x7f800000)
+#define NAN KG_FLOAT(0x7fc00000)
+#define HUGE_VALF INFINITY
+#define HUGE_VAL ((double)INFINITY)
 #define M_E 2.718281828459045
 #define M_LOG2E 1.4426950408889634
 #define M_LOG10E 0.4342944819032518

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kerngen/kerngen/gen"
+)
+
+var importCommand = command{
+	name: "import", operands: "FILE... [-o SPEC] [-I DIR]...",
+	summary: "drafts a spec for the kernels in .cu and .cl files",
+	example: "kerngen import cuda/*.cu -I cuda/include -o kernels.yaml",
+	setUp: func(flags *pflag.FlagSet) action {
+		spec := flags.StringP("output", "o", "", "the `SPEC` to write, which must be new (default: standard output)")
+		include := flags.StringArrayP("include", "I", nil, "a `DIR` of headers")
+		return func(files []string, out *strings.Builder) error {
+			if len(files) == 0 {
+				return usagef("name at least one file")
+			}
+			text, err := gen.Import(gen.ImportOptions{Files: files, Include: *include, Dir: filepath.Dir(*spec)})
+			if err != nil || *spec == "" {
+				out.Write(text)
+				return err
+			}
+			return writeNew(*spec, text)
+		}
+	},
+}
+
+func writeNew(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}

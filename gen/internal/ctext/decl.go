@@ -1,0 +1,171 @@
+package ctext
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Decl is a declaration outside any function or class.
+type Decl struct {
+	Tokens []Token
+	Scope  string // its namespaces, as in "a::b::"
+	// The rest is set for a function.
+	Name             string
+	Head             []Token // what stands before its name
+	Template, Params [][]Token
+	Body             []Token
+}
+
+var closers = map[string]string{"(": ")", "[": "]", "{": "}", "<": ">"}
+
+// closing finds the token that closes the bracket at open, or is -1.
+func closing(tokens []Token, open int) int {
+	depth, opener := 0, tokens[open].Text
+	for i := open; i < len(tokens); i++ {
+		switch tokens[i].Text {
+		case opener:
+			depth++
+		case closers[opener]:
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// Commas cuts a list at the commas that stand outside brackets.
+func Commas(tokens []Token) (items [][]Token) {
+	start := 0
+	for i := 0; i < len(tokens); i++ {
+		if closers[tokens[i].Text] != "" {
+			i = max(i, closing(tokens, i))
+		} else if tokens[i].Text == "," {
+			items, start = append(items, tokens[start:i]), i+1
+		}
+	}
+	if start < len(tokens) {
+		items = append(items, tokens[start:])
+	}
+	return items
+}
+
+// Decls lists the declarations. It stops where conditional code leaves brackets unbalanced.
+func (u *Unit) Decls() (decls []Decl) {
+	var scopes []string
+	for rest := u.Tokens; len(rest) > 0; {
+		end := Index(rest, ";", "{", "}")
+		switch head := rest[:max(end, 0)]; {
+		case end < 0:
+			return decls
+		case rest[end].Text == "}":
+			scopes = scopes[:max(len(scopes)-1, 0)]
+		case rest[end].Text == "{" && Has(head, "namespace"):
+			scope := Join(head[Index(head, "namespace")+1:])
+			scopes = append(scopes, strings.TrimPrefix(scope+"::", "::"))
+		case rest[end].Text == "{" && end >= 2 && head[end-1].Text == `"C"`:
+			scopes = append(scopes, "")
+		default:
+			d := Decl{Scope: strings.Join(scopes, "")}
+			if end = d.read(rest, end); end < 0 {
+				return decls
+			}
+			decls = append(decls, d)
+		}
+		rest = rest[end+1:]
+	}
+	return decls
+}
+
+// read takes a declaration whose head ends at a token, and returns its last token.
+func (d *Decl) read(tokens []Token, end int) int {
+	d.readHead(tokens[:end])
+	for tokens[end].Text == "{" {
+		open := end
+		if end = closing(tokens, open); end < 0 {
+			return -1
+		} else if d.Name != "" {
+			d.Body = tokens[open : end+1]
+			break
+		}
+		next := Index(tokens[end:], ";", "{")
+		if next < 0 {
+			return -1
+		}
+		end += next
+	}
+	d.Tokens = tokens[:end+1]
+	return end
+}
+
+var notFunctions = []string{"__launch_bounds__", "__attribute__", "__align__", "alignas", "__declspec", "decltype", "noexcept", "__cluster_dims__", "__maxnreg__"}
+
+func (d *Decl) readHead(head []Token) {
+	if at := Index(head, "template"); at >= 0 && at+1 < len(head) && head[at+1].Text == "<" {
+		if end := closing(head, at+1); end > 0 {
+			d.Template, head = Commas(head[at+2:end]), head[end+1:]
+		}
+	}
+	for i := 0; i < len(head); i++ {
+		switch text := head[i].Text; {
+		case text == "typedef" || text == "using" || text == "=" && !Has(head[:i], "operator"):
+			d.Name = ""
+			return
+		case text == ":" || text == "->":
+			return
+		case text == "(" && closing(head, i) > 0:
+			end := closing(head, i)
+			// The last list counts, since macros may stand before the name.
+			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].IsName() {
+				d.Name, d.Head, d.Params = head[i-1].Text, head[:i-1], Commas(head[i+1:end])
+			} else if at := Index(head[:i], "operator"); at >= 0 {
+				d.Name, d.Head = "operator", head[:at]
+			} else if at := Index(head[:i], "<"); at > 1 && head[i-1].Text == ">" { // a specialisation
+				d.Name, d.Head, d.Params = head[at-1].Text, head[:at-1], Commas(head[i+1:end])
+			}
+			i = end
+		}
+	}
+	if len(d.Params) == 1 && Join(d.Params[0]) == "void" {
+		d.Params = nil
+	}
+}
+
+var typeWords = strings.Fields("void bool char short int long float double signed unsigned const volatile typename class " +
+	"restrict __restrict __restrict__")
+
+// Declared splits a parameter into its name, which may be empty, and the rest. It drops a default.
+func Declared(param []Token) (name string, rest []Token) {
+	if at := Index(param, "="); at >= 0 {
+		param = param[:at]
+	}
+	at := len(param) - 1
+	if bracket := Index(param, "["); bracket >= 0 {
+		at = bracket - 1
+	}
+	if at < 1 || !param[at].IsName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
+		return "", param
+	}
+	return param[at].Text, slices.Delete(slices.Clone(param), at, at+1)
+}
+
+// Expands reports whether tokens hold one of the words, or a macro that leads to one.
+func Expands(tokens []Token, macros map[string][]Token, words ...string) bool {
+	seen := map[string]bool{}
+	for queue := slices.Clone(tokens); len(queue) > 0; queue = queue[1:] {
+		if text := queue[0].Text; slices.Contains(words, text) {
+			return true
+		} else if !seen[text] {
+			seen[text], queue = true, append(queue, macros[text]...)
+		}
+	}
+	return false
+}
+
+// Kernels lists the definitions of kernels.
+func (u *Unit) Kernels() []Decl {
+	macros := u.Macros()
+	return slices.DeleteFunc(u.Decls(), func(d Decl) bool {
+		return d.Body == nil || !Expands(d.Head, macros, "__global__", "__kernel", "kernel")
+	})
+}

@@ -1,0 +1,163 @@
+// Package draft writes specs for kernels that exist, from their signatures.
+package draft
+
+import (
+	"fmt"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/ctext"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/source"
+)
+
+// A setting is a line of a spec. Its guess, if any, says what to check.
+type setting struct{ key, value, guess string }
+
+type kernel struct {
+	name, entry    string
+	files          []setting
+	generic        setting
+	sizes, args    []setting
+	block, threads setting
+	obstacle       string // why no spec can describe it
+}
+
+// Spec drafts one spec, to be kept in a folder, for the kernels in some files.
+func Spec(paths, include []string, folder string) (string, error) {
+	var errs diag.List
+	var kernels []*kernel
+	for _, path := range paths {
+		if _, err := source.ReadFile(path); err != nil {
+			return "", err
+		}
+		found := readFile(path, include, &errs)
+		if len(found) == 0 {
+			errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "no __global__ or __kernel function is defined here")
+		}
+		file := setting{key: "cuda", value: relative(folder, path)}
+		if strings.EqualFold(filepath.Ext(path), ".cl") {
+			file.key = "opencl"
+		}
+		for _, k := range found {
+			kernels = merge(kernels, k, file)
+		}
+	}
+	if err := errs.Err(); err != nil {
+		return "", err
+	}
+	var folders []string
+	for _, path := range include {
+		folders = append(folders, strconv.Quote(relative(folder, path)))
+	}
+	text := "# Drafted by kerngen import. Check each line that says \"guess\", then run kerngen build.\nkernels:"
+	if !slices.ContainsFunc(kernels, func(k *kernel) bool { return k.obstacle == "" }) {
+		return "", fmt.Errorf("%s: %s: %s", paths[0], kernels[0].name, kernels[0].obstacle)
+	}
+	for _, k := range kernels {
+		text += "\n" + k.yaml(folders)
+	}
+	return text, nil
+}
+
+func relative(folder, path string) string {
+	from, _ := filepath.Abs(folder)
+	to, _ := filepath.Abs(path)
+	if way, err := filepath.Rel(from, to); err == nil {
+		path = way
+	}
+	return filepath.ToSlash(path)
+}
+
+func readFile(path string, include []string, errs *diag.List) (kernels []*kernel) {
+	includer := ctext.Includer{Folders: include, Errs: errs, Read: func(path string, from diag.Pos) []ctext.Line {
+		text, err := source.ReadFile(path)
+		if err != nil {
+			errs.Addf(from, "%v", err)
+		}
+		return ctext.Split(path, text)
+	}}
+	u := ctext.Scan(includer.Flatten(path, diag.Pos{File: path, Line: 1, Col: 1}))
+	r := newReader(u)
+	for _, d := range u.Kernels() {
+		if u.Lines[d.Tokens[0].Line].File == filepath.Clean(path) {
+			kernels = append(kernels, r.kernel(d))
+		}
+	}
+	return kernels
+}
+
+// merge joins a kernel to its namesake in the other language, or else gives it a name of its own.
+func merge(kernels []*kernel, k *kernel, file setting) []*kernel {
+	stem := strings.TrimLeft(k.name, "_")
+	k.name = stem
+	for n := 2; ; n++ {
+		i := slices.IndexFunc(kernels, func(other *kernel) bool {
+			return strings.EqualFold(strings.ReplaceAll(other.name, "_", ""), strings.ReplaceAll(k.name, "_", ""))
+		})
+		if i < 0 {
+			k.files = []setting{file}
+			return append(kernels, k)
+		}
+		sameArgs := slices.EqualFunc(kernels[i].args, k.args, func(a, b setting) bool { return a.key == b.key })
+		if other := kernels[i]; len(other.files) == 1 && other.files[0].key != file.key && other.name == k.name && sameArgs {
+			if other.files = append(other.files, file); file.key == "cuda" {
+				other.entry, other.args = k.entry, k.args // only these tell a __constant__ variable from a parameter
+			}
+			return kernels
+		}
+		k.name = fmt.Sprint(stem, "_", n)
+	}
+}
+
+func (k *kernel) yaml(include []string) string {
+	var text strings.Builder
+	write := func(indent string, settings ...setting) {
+		for _, s := range settings {
+			if strings.ContainsAny(s.value, "#'") || strings.Contains(s.value, ": ") {
+				s.value = strconv.Quote(s.value)
+			}
+			line := strings.TrimRight(indent+s.key+": "+s.value, " ")
+			if s.guess != "" {
+				line = fmt.Sprintf("%-39s # guess: %s", line, s.guess)
+			}
+			if s.key != "" {
+				text.WriteString(line + "\n")
+			}
+		}
+	}
+	section := func(key string, settings []setting) {
+		if len(settings) > 0 {
+			write("    ", setting{key: key})
+			write("      ", settings...)
+		}
+	}
+	write("  - ", setting{key: "name", value: k.name})
+	write("    ", setting{key: "op", value: "source"}, k.generic)
+	section("sizes", k.sizes)
+	write("    ", k.files...)
+	if include != nil {
+		write("    ", setting{key: "include", value: "[" + strings.Join(include, ", ") + "]"})
+	}
+	write("    ", setting{key: "entry", value: k.entry})
+	section("args", k.args)
+	write("    ", k.block, k.threads)
+	if k.obstacle != "" {
+		return "  # Left out, since " + k.obstacle + ":\n  #" + strings.ReplaceAll(strings.TrimSpace(text.String()), "\n  ", "\n  #") + "\n"
+	}
+	return text.String()
+}
+
+// goName makes a parameter's name fit for a spec.
+func goName(name string, position int) string {
+	switch {
+	case name == "":
+		return fmt.Sprint("arg", position+1)
+	case token.IsKeyword(name) || name == "_":
+		return name + "_"
+	}
+	return name
+}

@@ -1,0 +1,64 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/ctext"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/templates"
+)
+
+// signatureChecks has the CUDA compiler hold the spec against the entry, since
+// only it can see through macros, typedefs and templates.
+func (f *file) signatureChecks() []ctext.Line {
+	traits, _ := templates.Files.ReadFile("signature.cuh") // embedded, so it cannot fail
+	entry, slots := f.code.Entry, f.parameters()
+	lines := append(own("%s", ctext.Normal(string(traits))),
+		at(entry.Pos, "#define KG_ENTRY %s", entry.Text),
+		at(entry.Pos, "typedef decltype(&KG_ENTRY) kg_entry;"),
+		at(entry.Pos, `static_assert(kg_count<kg_entry>::kg_value == %d, "kerngen: the spec passes %[1]d parameters, and %s takes another number");`,
+			len(slots), entry.Text))
+	var alignments []string
+	for i, slot := range slots {
+		param := fmt.Sprintf("kg_param<%d, kg_entry>", i)
+		test, want := "kg_is_value", "a value of type"
+		switch {
+		case slot.Batch:
+			test, want = "kg_is_batch", "a pointer to pointers to"
+		case slot.Mode != spec.Scalar:
+			test, want = "kg_is_buffer", "a pointer to"
+		}
+		if slot.Writes() {
+			want += " writable"
+		}
+		lines = append(lines, at(slot.Pos, `static_assert(%s<%s>(%s, %t), "kerngen: %s is %s %s, which parameter %d of %s is not%s");`,
+			test, param, f.elementCode(slot), slot.Writes(), slot.Name.Text, want, f.Stored(slot.Arg).Name, i+1, entry.Text, widthHint(slot)))
+		alignments = append(alignments, "kg_target<"+param+">::kg_align")
+	}
+	for _, slot := range f.Kernel.Source.Slots {
+		if slot.Constant {
+			lines = append(lines, at(slot.Pos, `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the __constant__ variable %[1]s does not hold %[3]s");`,
+				slot.Name.Text, f.elementCode(slot), f.Stored(slot.Arg).Name))
+		}
+	}
+	return append(lines, own(`extern "C" { __device__ unsigned kg_alignments[] = {%s}; }`, strings.Join(append(alignments, "0"), ", "))...)
+}
+
+func widthHint(slot spec.Slot) string {
+	if slot.Elem == "int" {
+		return "; an int has 64 bits in Go, and that of C is int32"
+	}
+	return ""
+}
+
+// elementCode gives the kind and the bytes by which signature.cuh knows a type.
+func (f *file) elementCode(slot spec.Slot) string {
+	t := f.Stored(slot.Arg)
+	kind := map[ir.Kind]string{ir.Boolean: "kg_bool", ir.Signed: "kg_signed", ir.Unsigned: "kg_unsigned", ir.Float: "kg_float"}[t.Kind]
+	if t == ir.BFloat16 {
+		kind = "kg_bfloat"
+	}
+	return fmt.Sprint(kind, ", ", t.Bytes)
+}

@@ -1,0 +1,260 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// SourceOp is the operation that takes hand-written code instead of a body.
+const SourceOp = "source"
+
+// Source is what only a kernel of op: source has.
+type Source struct {
+	CUDA, OpenCL      Code
+	Include, Partials []Word
+	Block, Threads    []Expr
+	// Slots lists all arguments. Kernel.Args holds those that Go passes.
+	Slots []Slot
+}
+
+// Code is a kernel in one language.
+type Code struct {
+	File, Entry Word
+	Options     []string
+}
+
+// A Slot is an argument of hand-written code. Its Dims give its least length.
+type Slot struct {
+	Arg
+	Optional, Constant, Local bool
+	Pages                     *Expr // the least count of a batch's pages
+	Aliases                   []string
+}
+
+// A Limit is one figure of a budget.
+type Limit struct {
+	Name  Word
+	Value int64
+}
+
+func (r *reader) limit(e entry) Limit {
+	figures := []string{"registers", "shared", "stack", "spills"}
+	if !slices.Contains(figures, e.key.Text) {
+		r.errs.Addf(e.key.Pos, "unknown key %q in budget%s", e.key.Text, diag.Choices(e.key.Text, figures))
+	}
+	if e.value.Value == "0" {
+		return Limit{e.key, 0}
+	}
+	return Limit{e.key, r.count(e.value, e.key.Text)}
+}
+
+// isSource looks ahead, since the operation settles which keys and forms there are.
+func (r *reader) isSource(node *yaml.Node) bool {
+	quiet := *r
+	quiet.errs = nil
+	return slices.ContainsFunc(quiet.mapping(node, ""), func(e entry) bool { return e.key.Text == "op" && e.value.Value == SourceOp })
+}
+
+// sourceKernel reads a kernel whose other keys are among the common ones.
+func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
+	s := new(Source)
+	k.Source = s
+	var aliases []entry
+	common = slices.DeleteFunc(common, func(f field) bool {
+		return slices.Contains([]string{"args", "shape", "body", "boundary", "checks"}, f.key)
+	})
+	present := r.fields(node, "a kernel of op: source", append(common, []field{
+		{"args", func(n *yaml.Node) { s.Slots = each(r, n, "args", r.slot) }},
+		{"cuda", func(n *yaml.Node) { s.CUDA.File, _ = r.word(n, "cuda") }},
+		{"opencl", func(n *yaml.Node) { s.OpenCL.File, _ = r.word(n, "opencl") }},
+		{"entry", func(n *yaml.Node) { r.entry(n, s) }},
+		{"block", func(n *yaml.Node) { s.Block = r.extents(n, "block") }},
+		{"threads", func(n *yaml.Node) { s.Threads = r.extents(n, "threads") }},
+		{"alias", func(n *yaml.Node) { aliases = r.mapping(n, "alias") }},
+		{"options", func(n *yaml.Node) { r.byLanguage(n, "options", s, r.options) }},
+		{"include", func(n *yaml.Node) { s.Include = r.words(n, "a folder") }},
+		{"partials", func(n *yaml.Node) { s.Partials = r.words(n, "a file") }},
+	}...))
+	r.require(node, present, "name", "block", "threads")
+	if !present["cuda"] && !present["opencl"] {
+		r.errs.Addf(r.pos(node), "the kernel has no source; name a file under cuda, opencl or both")
+	}
+	if len(r.errs) == 0 && len(s.Block) != len(s.Threads) {
+		r.errs.Addf(s.Threads[0].Pos, "threads has %d extents and block has %d; give both for each axis", len(s.Threads), len(s.Block))
+	}
+	for _, code := range []*Code{&s.CUDA, &s.OpenCL} {
+		if code.Entry.Text == "" {
+			code.Entry = Word{strings.ReplaceAll(k.Name.Text, "-", "_"), k.Name.Pos}
+		}
+	}
+	for _, slot := range s.Slots {
+		if !slot.Local {
+			k.Args = append(k.Args, slot.Arg)
+		}
+		if slot.Batch && present["opencl"] {
+			r.errs.Addf(slot.Pos, "a batch is passed as T**, which OpenCL lacks; leave opencl out of this kernel")
+		}
+	}
+	for _, e := range aliases {
+		r.alias(e, s)
+	}
+}
+
+func (r *reader) words(node *yaml.Node, what string) (words []Word) {
+	for _, item := range r.oneOrMore(node) {
+		if word, ok := r.word(item, what); ok {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+func (r *reader) byLanguage(node *yaml.Node, what string, s *Source, read func(*yaml.Node, *Code)) {
+	if node.Kind != yaml.MappingNode {
+		r.errs.Addf(r.pos(node), "%s differ by compiler; write them as {cuda: [...], opencl: [...]}", what)
+		return
+	}
+	r.fields(node, what, []field{
+		{"cuda", func(n *yaml.Node) { read(n, &s.CUDA) }},
+		{"opencl", func(n *yaml.Node) { read(n, &s.OpenCL) }},
+	})
+}
+
+var entryPattern = regexp.MustCompile(`^(?:::)?(?:[A-Za-z_]\w*::)*([A-Za-z_]\w*)(?: *<[^\n"\\]*>)?$`)
+
+// BareName is an entry without its namespace and template arguments.
+func (c Code) BareName() string {
+	return entryPattern.ReplaceAllString(c.Entry.Text, "$1")
+}
+
+func (r *reader) entry(node *yaml.Node, s *Source) {
+	read := func(n *yaml.Node, code *Code) {
+		var ok bool
+		if code.Entry, ok = r.word(n, "entry"); ok && !entryPattern.MatchString(code.Entry.Text) {
+			r.errs.Addf(code.Entry.Pos, "bad entry %q; want a function's name, such as scale, ns::scale or scale<T, 4>", code.Entry.Text)
+		}
+	}
+	if node.Kind == yaml.MappingNode {
+		r.byLanguage(node, "entry", s, read)
+	} else {
+		read(node, &s.CUDA)
+		s.OpenCL.Entry = s.CUDA.Entry
+	}
+}
+
+var (
+	includeOption = regexp.MustCompile(`^(-I|--?include|--?pre-include)`)
+	archOption    = regexp.MustCompile(`^--?(arch|gpu-architecture|gencode)\b`)
+)
+
+func (r *reader) options(node *yaml.Node, code *Code) {
+	for _, option := range r.words(node, "an option") {
+		switch {
+		case includeOption.MatchString(option.Text):
+			r.errs.Addf(option.Pos, "%s would be looked for where the program runs; list folders under include, and their files are embedded", option.Text)
+		case archOption.MatchString(option.Text):
+			r.errs.Addf(option.Pos, "the architecture is that of the device, or what kerngen build --arch gives; leave %s out", option.Text)
+		case !strings.HasPrefix(option.Text, "-") || strings.Contains(option.Text, " -"):
+			r.errs.Addf(option.Pos, "%q is not one option; list each by itself, with any value after =", option.Text)
+		}
+		code.Options = append(code.Options, option.Text)
+	}
+}
+
+func (r *reader) alias(e entry, s *Source) {
+	var buffers []string
+	for _, slot := range s.Slots {
+		if slot.Mode != Scalar && !slot.Local {
+			buffers = append(buffers, slot.Name.Text)
+		}
+	}
+	names := append([]Word{e.key}, r.words(e.value, "an argument")...)
+	for _, name := range names {
+		if !slices.Contains(buffers, name.Text) {
+			r.errs.Addf(name.Pos, "%s is not a buffer argument%s", name.Text, diag.NearMiss(name.Text, buffers))
+			return
+		}
+	}
+	slot := &s.Slots[slices.IndexFunc(s.Slots, func(s Slot) bool { return s.Name.Text == e.key.Text })]
+	for _, name := range names[1:] {
+		slot.Aliases = append(slot.Aliases, name.Text)
+	}
+}
+
+var slotModes = []string{"in", "out", "inout", "constant", "shared"}
+
+func (r *reader) slot(e entry) Slot {
+	s := Slot{Arg: Arg{Name: e.key, Pos: r.pos(e.value)}}
+	form, ok := r.word(e.value, "the form of "+e.key.Text)
+	if !ok {
+		return s
+	}
+	s.Form = strings.Join(strings.Fields(form.Text), " ")
+	rest, optional := strings.CutPrefix(s.Form, "optional ")
+	parts := formPattern.FindStringSubmatch(rest)
+	if parts == nil {
+		r.errs.Addf(s.Pos, "bad form %q; want something like int32, in [n]T or optional out []T", form.Text)
+		return s
+	}
+	mode, brackets := parts[1], bracketPattern.FindAllStringSubmatch(parts[3], -1)
+	s.Mode, s.Batch, s.Elem = Mode(mode), parts[2] != "", parts[4]
+	s.Optional, s.Constant, s.Local = optional, mode == "constant", mode == "shared"
+	for i, bracket := range brackets {
+		if text := strings.TrimSpace(bracket[1]); text == "" {
+			s.Slice = true
+		} else if extent, ok := r.expr(Word{text, s.Pos}); !ok {
+			return s
+		} else if s.Batch && i == 0 && len(brackets) > 1 {
+			s.Pages = &extent
+		} else {
+			s.Dims = append(s.Dims, extent)
+		}
+	}
+	if problem := s.problem(brackets == nil); problem != "" {
+		r.errs.Addf(s.Pos, "%s", problem)
+	}
+	if s.Constant && brackets == nil {
+		s.Mode = Scalar
+	} else if s.Constant || s.Local {
+		s.Mode = In
+	}
+	return s
+}
+
+func (s Slot) problem(plain bool) string {
+	switch value := (Arg{Elem: s.Elem}); {
+	case s.Mode != Scalar && !slices.Contains(slotModes, string(s.Mode)):
+		return "unknown mode " + string(s.Mode) + " for op: source" + diag.Choices(string(s.Mode), slotModes)
+	case value.problem() != "":
+		return value.problem()
+	case s.Mode == Scalar && !plain:
+		return "a buffer needs a mode, as in: in " + s.Form
+	case s.Elem == "int" && s.Mode != Scalar && (!plain || !s.Constant):
+		return "a buffer cannot hold int; use int32 or int64"
+	case (s.Optional || s.Batch) && (s.Mode == Scalar || s.Constant || s.Local):
+		return "only an in, out or inout buffer can be optional or a batch"
+	case s.Local && (plain || s.Slice):
+		return "shared memory needs a length, as in shared [n]T"
+	case s.Slice && s.Dims != nil:
+		return "the extents give a least length, so give all or none, as in [n][4]T or []T"
+	}
+	return ""
+}
+
+// checkSourceNames checks the names in a hand-written kernel's formulas.
+func (r *reader) checkSourceNames(k *Kernel, integers []string) {
+	uses := slices.Concat(k.Source.Block, k.Source.Threads)
+	for _, slot := range k.Source.Slots {
+		if uses = append(uses, slot.Dims...); slot.Pages != nil {
+			uses = append(uses, *slot.Pages)
+		}
+	}
+	for _, e := range uses {
+		r.checkUses(e, integers, "a size, a value under tune or an integer argument")
+	}
+}

@@ -1,0 +1,62 @@
+package gen
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/source"
+)
+
+// settleSource makes up the integers that a hand-written kernel's lengths and
+// launch use: the largest that the given buffers, or else the item count, allow.
+func (in *inputs) settleSource(wanted int64) error {
+	s := in.kernel.Source
+	maps.Copy(in.integers, source.Fixed(in.kernel.Kernel))
+	var guesses []*formula.Formula
+	for _, slot := range s.Slots {
+		length := plan.Product(slot.Dims)
+		if array, ok := in.given[slot.Name.Text]; ok && len(length.Fold(in.integers).Names()) == 1 {
+			in.solve(length, array.Len())
+		}
+		if slot.Pages != nil {
+			in.solve(slot.Pages.Formula, 1)
+		}
+		if guesses = append(guesses, length); slot.Slice {
+			// A made-up length could be too short, and nothing would check it.
+			if _, ok := in.given[slot.Name.Text]; !ok {
+				return errors.New("the spec gives no length for " + slot.Name.Text + "; give it extents there, or values as an input")
+			}
+		}
+	}
+	if wanted == 0 {
+		wanted = defaultElements
+	}
+	for _, extent := range s.Block {
+		in.solve(extent.Formula, int64(math.Pow(256, 1/float64(len(s.Block)))))
+	}
+	for _, f := range slices.Concat([]*formula.Formula{plan.Product(s.Threads)}, guesses) {
+		in.solve(f, wanted)
+	}
+	in.grid = []int64{0}
+	return nil
+}
+
+// solve gives a formula's unknowns the largest common value that keeps it within a limit.
+func (in *inputs) solve(f *formula.Formula, limit int64) {
+	names := f.Fold(in.integers).Names()
+	set := func(value int) {
+		for _, name := range names {
+			in.integers[name] = int64(value)
+		}
+	}
+	set(sort.Search(int(limit), func(value int) bool {
+		set(value + 1)
+		n, ok := f.Fold(in.integers).Constant()
+		return !ok || n > limit
+	}))
+}

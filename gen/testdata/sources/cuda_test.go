@@ -1,0 +1,126 @@
+package sources
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive,staticcheck // nearly every line uses it
+)
+
+func onCUDA(t *testing.T, test func(*testing.T, *gpu.Device)) {
+	Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		if !isCUDA(dev) {
+			t.Skip("needs CUDA")
+		}
+		test(t, dev)
+	})
+}
+
+func TestOthersRefuseWhatIsCUDAs(t *testing.T) {
+	Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		if isCUDA(dev) {
+			t.Skip("is CUDA")
+		}
+		y := Output[float64](t, dev, 6, 0)
+		_, pointerErr := y.CUDAPointer()
+		_, wrapErr := gpu.WrapCUDA[float32](dev, 256, 1)
+		for _, err := range []error{
+			Standard(dev, y), pointerErr, wrapErr, dev.SetStackLimit(1), dev.SetHeapLimit(1),
+			gpu.WithCUDA(dev, func(uintptr) error { return nil }, y),
+		} {
+			Fails(t, err, gpu.ErrUnsupported)
+		}
+	})
+}
+
+func checkSample[T float32 | int32](t *testing.T, dev *gpu.Device, n int) {
+	x, y := Random[T](6, 100*n), Output[T](t, dev, 100, 1)
+	Must(t, Sample(dev, n, 100, Upload(t, dev, x), y))
+	Equal(t, y, Make(100, func(i int) T { return slices.Max(x[i*n:][:n]) }))
+}
+
+func TestTemplateInstancesAndLambdas(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		checkSample[float32](t, dev, 2)
+		checkSample[int32](t, dev, 5)
+	})
+}
+
+func TestBatch(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		pages := Make(3, func(i int) *gpu.Buffer[int32] { return Output[int32](t, dev, 40+i, i) })
+		batch := Batch(t, dev, pages...)
+		Must(t, NumberPages(dev, 3, 40, batch))
+		for p, page := range pages {
+			Equal(t, page.Slice(0, 40), Make(40, func(i int) int32 { return int32(1000*p + i) }))
+		}
+		Fails(t, NumberPages(dev, 4, 40, batch), gpu.ErrArgument, "has 3 pages")
+		Fails(t, NumberPages(dev, 3, 41, batch), gpu.ErrArgument, "page 0 of pages has 40")
+	})
+}
+
+func TestHeaders(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		y := Output[float64](t, dev, 6, 0)
+		Must(t, Standard(dev, y))
+		Equal(t, y, []float64{math.MaxFloat32, 0x1p-52, math.Pi, 4, math.MinInt32 - math.MaxUint16, math.Inf(-1)})
+		half, brain := Upload(t, dev, []gpu.Float16{gpu.ToFloat16(3)}), Upload(t, dev, []gpu.BFloat16{gpu.ToBFloat16(3)})
+		Must(t, ScaleHalves(dev, 1, gpu.ToFloat16(-1.5), half))
+		Must(t, ScaleHalves(dev, 1, gpu.ToBFloat16(-1.5), brain))
+		Equal(t, half, []gpu.Float16{gpu.ToFloat16(-4.5)})
+		Equal(t, brain, []gpu.BFloat16{gpu.ToBFloat16(-4.5)})
+	})
+}
+
+func TestStackAndHeapLimits(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		inOwnProcess(t, dev, nil, func(dev *gpu.Device) {
+			Must(t, dev.SetStackLimit(16<<10)) // the defaults are 1 KiB and 8 MiB
+			Must(t, dev.SetHeapLimit(128<<20))
+			y := Output[int32](t, dev, 2, 0)
+			Must(t, Recurse(dev, 40, 64<<20, y))
+			Equal(t, y, []int32{40 * 41 / 2, 1})
+		})
+	})
+}
+
+func TestLostContext(t *testing.T) {
+	t.Parallel()
+	if isChild() { // the shared devices would report the loss again
+		dev, err := gpu.Open("cuda")
+		Must(t, err)
+		t.Run(dev.Info().ID, func(t *testing.T) {
+			Must(t, Crash(dev, nil))
+			Fails(t, dev.Sync(), gpu.ErrDeviceLost, "ILLEGAL_ADDRESS", "ended the CUDA context")
+			_, err := gpu.Alloc[int32](dev, 1)
+			Fails(t, err, gpu.ErrDeviceLost)
+		})
+		return
+	}
+	Each(t, func(t *testing.T, dev *gpu.Device) {
+		if !isCUDA(dev) {
+			t.Skip("needs CUDA")
+		}
+		inOwnProcess(t, dev, nil, nil)
+	})
+}
+
+func TestEmbeddedPTXNeedsNoNVRTC(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		hidden := []string{"KERNGEN_NVRTC=" + filepath.Join(t.TempDir(), "missing"), "KERNGEN_CACHE=off"}
+		inOwnProcess(t, dev, hidden, func(dev *gpu.Device) {
+			checkReverse[float32](t, dev)
+			checkFilter(t, dev, PrebuiltFilter)
+			x := Upload(t, dev, Make(3000, func(i int) float32 { return float32(i % 3) }))
+			sums, s := Output[float32](t, dev, 1000, 0), Output[float32](t, dev, 1, 0)
+			Must(t, Affine(dev, 2, 1, x))
+			Must(t, RowSums(dev, 3, x, sums))
+			Must(t, Total(dev, sums, s))
+			Equal(t, s, []float32{1000 * (1 + 3 + 5)})
+			Fails(t, RowSums(dev, 2, x.Slice(0, 2000), sums), gpu.ErrUnsupported, "no PTX for this variant", "NVRTC")
+		})
+	})
+}
