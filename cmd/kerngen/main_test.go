@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
@@ -46,13 +47,17 @@ func params(t *testing.T, dir string) testscript.Params {
 			}
 			return nil
 		},
-		Condition: func(name string) (bool, error) { return name == "opencl" && expectOpenCL(), nil },
+		Condition: func(name string) (bool, error) {
+			return name == "opencl" && expectOpenCL() || name == "nvrtc" && expectNVRTC(), nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"age": age, "aged": aged, "replace": replace, "holds": holds, "hidego": hideGo, "status": status,
 			"module": module, "block": block, "same": same,
 		},
 	}
 }
+
+func expectNVRTC() bool { return os.Getenv("CI") != "" || launch.Target{Arch: 75}.Check() == nil }
 
 func expectOpenCL() bool {
 	return os.Getenv("CI") != "" || slices.ContainsFunc(gpu.Devices(), func(info gpu.DeviceInfo) bool {

@@ -42,6 +42,9 @@ var anyCompiler = sync.OnceValues(func() (*nvrtc.Compiler, error) { return nvrtc
 // Check says why nothing can be compiled for the target, or is nil.
 func (t Target) Check() error {
 	if t.OpenCL != nil {
+		if t.device().Traits.API != driver.OpenCL {
+			return badArgument("%s is not an OpenCL device", t.OpenCL.Info().ID)
+		}
 		return nil
 	}
 	c, err := anyCompiler()

@@ -1,6 +1,7 @@
 package ctext
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -145,6 +146,16 @@ func Resolve(folder, name string) string {
 	return filepath.Join(folder, filepath.FromSlash(name))
 }
 
+// Relative is the way from a folder to a path, with slashes.
+func Relative(folder, path string) string {
+	from, fromErr := filepath.Abs(folder)
+	to, toErr := filepath.Abs(path)
+	if way, err := filepath.Rel(from, to); errors.Join(fromErr, toErr, err) == nil {
+		path = way
+	}
+	return filepath.ToSlash(path)
+}
+
 // Print writes lines out, with the #line directives by which a compiler names
 // the places where they were written. Files are named from a folder.
 func Print(lines []Line, folder string) string {
@@ -161,11 +172,7 @@ func Print(lines []Line, folder string) string {
 			expected = Line{}
 		}
 		if line.File != "" && !u.Joined[i] && strings.TrimSpace(line.Text) != "" && (line.File != expected.File || line.Number != expected.Number) {
-			name, err := filepath.Rel(folder, line.File)
-			if err != nil || filepath.IsAbs(line.File) != filepath.IsAbs(folder) {
-				name = filepath.Base(line.File)
-			}
-			fmt.Fprintf(&text, "#line %d %q\n", line.Number, filepath.ToSlash(name))
+			fmt.Fprintf(&text, "#line %d %q\n", line.Number, Relative(folder, line.File))
 			expected = line
 		}
 		text.WriteString(line.Text + "\n")

@@ -38,7 +38,7 @@ func Spec(paths, include []string, folder string) (string, error) {
 		if len(found) == 0 {
 			errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "no __global__ or __kernel function is defined here")
 		}
-		file := setting{key: "cuda", value: relative(folder, path)}
+		file := setting{key: "cuda", value: ctext.Relative(folder, path)}
 		if strings.EqualFold(filepath.Ext(path), ".cl") {
 			file.key = "opencl"
 		}
@@ -51,7 +51,7 @@ func Spec(paths, include []string, folder string) (string, error) {
 	}
 	var folders []string
 	for _, path := range include {
-		folders = append(folders, strconv.Quote(relative(folder, path)))
+		folders = append(folders, strconv.Quote(ctext.Relative(folder, path)))
 	}
 	text := "# Drafted by kerngen import. Check each line that says \"guess\", then run kerngen build.\nkernels:"
 	if !slices.ContainsFunc(kernels, func(k *kernel) bool { return k.obstacle == "" }) {
@@ -61,15 +61,6 @@ func Spec(paths, include []string, folder string) (string, error) {
 		text += "\n" + k.yaml(folders)
 	}
 	return text, nil
-}
-
-func relative(folder, path string) string {
-	from, _ := filepath.Abs(folder)
-	to, _ := filepath.Abs(path)
-	if way, err := filepath.Rel(from, to); err == nil {
-		path = way
-	}
-	return filepath.ToSlash(path)
 }
 
 func readFile(path string, include []string, errs *diag.List) (kernels []*kernel) {

@@ -1,10 +1,10 @@
 // Package sources tests hand-written kernels, embedded PTX and life beside other
 // CUDA code, on every device.
 //
-// The generated files are not committed, and making them needs NVRTC. TestSources
+// The generated files are not committed, and the PTX needs NVRTC. TestSources
 // in package gen makes them and runs these tests; by hand, that is go generate and
 // then go test. The tests read no files.
 package sources
 
-//go:generate go run ../../../cmd/kerngen generate source.yaml both.yaml cuda.yaml wrong.yaml
+//go:generate go run ../../../cmd/kerngen generate
 //go:generate go run ../../../cmd/kerngen build --ptx --target cuda source.yaml prebuilt.yaml
