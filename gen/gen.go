@@ -171,9 +171,9 @@ func (o *Output) Check() ([]Difference, error) {
 		return nil, err
 	}
 	changes, err := folder.Compare(o.files)
-	differences := make([]Difference, len(changes))
-	for i, change := range changes {
-		differences[i] = Difference{Path: change.Path, Problem: string(change.Problem), Diff: change.Diff()}
+	var differences []Difference
+	for _, change := range changes {
+		differences = append(differences, Difference{Path: change.Path, Problem: string(change.Problem), Diff: change.Diff()})
 	}
 	for _, name := range o.stale {
 		differences = append(differences, Difference{Path: filepath.Join(o.dir, name), Problem: "stale"})

@@ -86,11 +86,12 @@ func Run(options RunOptions) (report *Report, err error) {
 	only := *k
 	only.Variants = []*plan.Variant{inputs.variant}
 	var result trial.Result
-	if k.HandWritten != nil {
+	switch {
+	case k.HandWritten != nil:
 		result, err = trial.Run(dev, k.HandWritten, job)
-	} else if dev.Info().ID == "go" {
+	case dev.Info().ID == "go":
 		result, err = runTwin(&only, job)
-	} else {
+	default:
 		result, err = runSource(dev, &only, job)
 	}
 	if err != nil {

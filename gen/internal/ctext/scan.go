@@ -74,7 +74,7 @@ func Scan(lines []Line) *Unit {
 	var pending []Token // of the current logical line
 	for text != "" {
 		word := text[:1]
-		if !strings.Contains(" \t\n(){}[];,=+*", word) {
+		if strings.IndexByte(" \t\n(){}[];,=+*", word[0]) < 0 {
 			word = tokenPattern.FindString(text)
 		}
 		text = text[len(word):]

@@ -171,7 +171,7 @@ func (k *kernel) addArg(name string, t cType) {
 	arg := setting{name, "inout []" + t.element, "in, out or inout; and the least length"}
 	switch {
 	case t.depth == 0 && (t.element == "" || t.lanes != ""), t.depth > 2:
-		k.obstacle = fmt.Sprintf("%s is a %s, which Go cannot pass", name, t.name+strings.Repeat("*", t.depth))
+		k.obstacle = fmt.Sprintf("%s is of type %s, which Go cannot pass", name, t.name+strings.Repeat("*", t.depth))
 		arg = setting{name, t.name, ""}
 	case t.depth == 0:
 		arg = setting{name, t.element, ""}

@@ -154,10 +154,10 @@ func (f *file) literal(value any) string {
 			text = f.literal(v+1) + " - 1"
 		}
 	case int:
-		text = strconv.Itoa(v)
-		if v == math.MinInt64 {
+		switch text = strconv.Itoa(v); v {
+		case math.MinInt64:
 			return f.literal(int64(v))
-		} else if v == math.MinInt32 {
+		case math.MinInt32:
 			text = "-2147483647 - 1"
 		}
 	default:
@@ -188,6 +188,9 @@ func (f *file) typedLiteral(name string, value any) (string, error) {
 		return "", err
 	}
 	t, v := ir.Scalar(name).Computed(), reflect.ValueOf(value)
+	if t == ir.Int {
+		t = ir.Int64
+	}
 	var number exact.Value
 	switch {
 	case t.Kind == ir.Boolean && v.Kind() == reflect.Bool:
@@ -201,11 +204,8 @@ func (f *file) typedLiteral(name string, value any) (string, error) {
 	default:
 		return "", fmt.Errorf("%#v is not a number", value)
 	}
-	text := number.ExactString()
-	if strings.Contains(text, "/") {
-		text = strings.Replace(text, "/", ".0/", 1)
-	}
-	typed, err := types.Eval(token.NewFileSet(), nil, token.NoPos, strings.Replace(t.Name+"(", "int(", "int64(", 1)+text+")")
+	text := strings.Replace(number.ExactString(), "/", ".0/", 1) // a fraction must not divide as integers
+	typed, err := types.Eval(token.NewFileSet(), nil, token.NoPos, fmt.Sprintf("%s(%s)", t.Name, text))
 	if err != nil {
 		return "", fmt.Errorf("%s cannot hold %v", name, value)
 	}

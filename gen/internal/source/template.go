@@ -242,11 +242,12 @@ func (f *file) templateError(err error) {
 	message := strings.TrimPrefix(parts[5], "error calling "+printFunc+": ")
 	if key := missingKey.FindStringSubmatch(message); key != nil {
 		message = "there is no " + parts[4]
-		if slices.Contains(f.OpenSizes(), key[1]) {
+		switch {
+		case slices.Contains(f.OpenSizes(), key[1]):
 			message += " until the launch, as it has a range; use the macro " + key[1]
-		} else if key[2] != "" {
+		case key[2] != "":
 			message += diag.Choices(key[2], strings.Fields("Name Entry Type T Params Sizes Tune Consts"))
-		} else {
+		default:
 			message += diag.NearMiss(key[1], slices.Sorted(maps.Keys(f.macros())))
 		}
 	}

@@ -276,7 +276,6 @@ func (r *reader) checkNames(k *Kernel) {
 	if k.Source != nil {
 		args = nil
 		for _, slot := range k.Source.Slots {
-			slot.Dims = nil // they may use arguments, and are checked below
 			args = append(args, slot.Arg)
 		}
 		for _, knob := range k.Tune {
@@ -293,15 +292,15 @@ func (r *reader) checkNames(k *Kernel) {
 			integers = append(integers, arg.Name.Text)
 		}
 	}
-	extents := slices.Clone(k.Shape)
-	for _, arg := range k.Args {
+	extents, what := slices.Clone(k.Shape), "a size or an integer argument"
+	for _, arg := range args {
 		extents = append(extents, arg.Dims...)
 	}
-	for _, extent := range extents {
-		r.checkUses(extent, integers, "a size or an integer argument")
-	}
 	if k.Source != nil {
-		r.checkSourceNames(k, integers)
+		extents, what = append(extents, k.Source.extents()...), "a size, a value under tune or an integer argument"
+	}
+	for _, extent := range extents {
+		r.checkUses(extent, integers, what)
 	}
 }
 

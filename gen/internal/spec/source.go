@@ -85,7 +85,7 @@ func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
 		r.errs.Addf(r.pos(node), "the kernel has no source; name a file under cuda, opencl or both")
 	}
 	if len(r.errs) == 0 && len(s.Block) != len(s.Threads) {
-		r.errs.Addf(s.Threads[0].Pos, "threads has %d extents and block has %d; give both for each axis", len(s.Threads), len(s.Block))
+		r.errs.Addf(s.Threads[0].Pos, "block and threads differ in their axes, %d and %d; give both for each axis", len(s.Block), len(s.Threads))
 	}
 	for _, code := range []*Code{&s.CUDA, &s.OpenCL} {
 		if code.Entry.Text == "" {
@@ -246,15 +246,13 @@ func (s Slot) problem(plain bool) string {
 	return ""
 }
 
-// checkSourceNames checks the names in a hand-written kernel's formulas.
-func (r *reader) checkSourceNames(k *Kernel, integers []string) {
-	uses := slices.Concat(k.Source.Block, k.Source.Threads)
-	for _, slot := range k.Source.Slots {
-		if uses = append(uses, slot.Dims...); slot.Pages != nil {
-			uses = append(uses, *slot.Pages)
+// extents lists the formulas beside the slots' Dims.
+func (s *Source) extents() []Expr {
+	extents := slices.Concat(s.Block, s.Threads)
+	for _, slot := range s.Slots {
+		if slot.Pages != nil {
+			extents = append(extents, *slot.Pages)
 		}
 	}
-	for _, e := range uses {
-		r.checkUses(e, integers, "a size, a value under tune or an integer argument")
-	}
+	return extents
 }

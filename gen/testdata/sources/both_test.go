@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive,staticcheck // nearly every line uses it
+	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive // nearly every line uses it
 )
 
 func isCUDA(dev *gpu.Device) bool { return strings.HasPrefix(dev.Info().ID, "cuda") }
@@ -78,7 +78,7 @@ func checkHorner[T float32 | float64](t *testing.T, dev *gpu.Device, degree int,
 	want := Make(len(x), func(i int) T {
 		sum := T(1)
 		for k := range degree {
-			sum = T(sum*x[i]) + T(T(0.1)*T(k+1))
+			sum = T(sum*x[i]) + T(0.1*T(k+1))
 		}
 		return sum
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive,staticcheck // nearly every line uses it
+	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive // nearly every line uses it
 )
 
 // A library is a C library whose functions return 0 for success.

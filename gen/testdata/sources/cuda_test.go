@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive,staticcheck // nearly every line uses it
+	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive // nearly every line uses it
 )
 
 func onCUDA(t *testing.T, test func(*testing.T, *gpu.Device)) {
