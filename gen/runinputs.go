@@ -45,7 +45,12 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 	in.learnExtents()
 	for _, size := range k.Sizes {
 		if _, ok := in.integers[size.Name.Text]; !ok {
-			in.integers[size.Name.Text] = append(slices.Clip(size.Values), max(size.Min, min(size.Max, 16)))[0]
+			in.integers[size.Name.Text] = append(slices.Clip(size.Values), max(size.Min, min(size.Max, defaultExtent)))[0]
+		}
+	}
+	for _, arg := range k.Args {
+		for _, name := range plan.Product(arg.Dims).Fold(in.integers).Names() {
+			in.integers[name] = defaultExtent
 		}
 	}
 	// With a size that fits no variant the first stays, and the launch says what is wrong.
@@ -122,13 +127,15 @@ func readValues(t *ir.Type, text string) (values.Array, error) {
 func (in *inputs) largestInteger() int64 {
 	largest := int64(100)
 	for _, arg := range in.kernel.Args {
-		if arg.Mode != spec.Lookup && arg.Mode != spec.Accum {
+		shape, err := in.shapeOf(arg)
+		if err != nil || arg.Mode != spec.Lookup && !arg.Contended() {
 			continue
 		}
-		if array, ok := in.given[arg.Name.Text]; ok {
-			largest = min(largest, array.Len()-1)
-		} else if shape, err := in.shapeOf(arg); err == nil {
-			largest = min(largest, product(shape)-1)
+		entry := len(shape) - len(arg.Dims) // the axis at which an entry's own extents start
+		if array, ok := in.given[arg.Name.Text]; ok && arg.Slice {
+			largest = min(largest, array.Len()/max(product(shape[entry:]), 1)-1)
+		} else {
+			largest = min(largest, product(shape[:max(entry, 1)])-1)
 		}
 	}
 	return max(largest, 0)
@@ -166,7 +173,7 @@ func (in *inputs) job(memory int64) (trial.Job, error) {
 			if array, err = values.Parse(t, fmt.Sprint(extent)); err != nil {
 				return job, fmt.Errorf("%s needs a value: %w", arg.Name.Text, err)
 			}
-		case !arg.Reads() || arg.Mode == spec.Accum:
+		case !arg.Reads() || arg.Contended():
 			array = values.Zeros(t, int64(count))
 		default:
 			array = values.Random(t, int64(count), in.largestInteger(), source)

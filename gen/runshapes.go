@@ -15,6 +15,9 @@ import (
 // defaultElements is about how long Run makes the longest buffer when nothing says.
 const defaultElements = 1 << 20
 
+// defaultExtent is what Run makes an array's extent when nothing says.
+const defaultExtent = 16
+
 // learnExtents takes the open sizes and shape arguments that are not given from
 // the shapes of files. A guess could fit the length and still cut rows wrongly.
 func (in *inputs) learnExtents() {
