@@ -184,6 +184,9 @@ func (p *Plan) Set(name, format string, args ...any) {
 	p.passed = append(p.passed, name)
 }
 
+// Passed reports whether Set has made a value one that is passed at each launch.
+func (p *Plan) Passed(name string) bool { return slices.Contains(p.passed, name) }
+
 // NeedScratch gives the passes so many bytes of device memory.
 func (p *Plan) NeedScratch(format string, args ...any) { p.scratch = p.Formula(format, args...) }
 

@@ -28,13 +28,16 @@ type deviceLevel struct {
 	levelView
 	// These end the parameters and the arguments of a function that joins values.
 	FaultParam, FaultArg string
+	// AnyTeam says that a team's size is known only at the launch. No OpenCL barrier may
+	// then depend on it, as PoCL takes minutes to compile a few that do.
+	AnyTeam bool
 }
 
 // Levels lists the program's levels.
 func (k *kernelView) Levels() []deviceLevel {
 	var levels []deviceLevel
 	for _, view := range levelViews(k.Program, k.printer.Type, k.printer.FuncName) {
-		level := deviceLevel{levelView: view}
+		level := deviceLevel{levelView: view, AnyTeam: k.Passed("TEAM")}
 		if view.Combine.Faults {
 			level.FaultParam, level.FaultArg = ", "+k.d.Global+"u32 *fault", ", fault"
 		}
