@@ -49,8 +49,10 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 		}
 	}
 	for _, arg := range k.Args {
-		for _, name := range plan.Product(arg.Dims).Fold(in.integers).Names() {
-			in.integers[name] = defaultExtent
+		if arg.PerItem() {
+			for _, name := range plan.Product(arg.Dims).Fold(in.integers).Names() {
+				in.integers[name] = defaultExtent
+			}
 		}
 	}
 	// With a size that fits no variant the first stays, and the launch says what is wrong.
