@@ -218,13 +218,12 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
 // and pass a barrier before it uses the slots again.
 static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
     const int thread = get_local_id(0);
-    if (size == 1) return value;
     slots[thread] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
-    for (int step = 1; step < size; step *= 16) {
+    for (int step = 1; step < BLOCK; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
-        if (at < BLOCK) {
+        if (step < size && at < BLOCK) {
             value = slots[at];
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
@@ -238,13 +237,12 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
 // and pass a barrier before it uses the slots again.
 static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
     const int thread = get_local_id(0);
-    if (size == 1) return value;
     slots[thread] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
-    for (int step = 1; step < size; step *= 16) {
+    for (int step = 1; step < BLOCK; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
-        if (at < BLOCK) {
+        if (step < size && at < BLOCK) {
             value = slots[at];
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
@@ -284,9 +282,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
         // A spare team repeats the last row, and stores nothing.
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
-        if (TEAM == 1 && wanted >= count) break;
         kg_pack_f32 attention_pack[UNROLL];
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
