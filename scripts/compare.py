@@ -23,8 +23,10 @@ def main(folder: Path) -> None:
         if rivals := [(ms, peer) for peer, ms in peers.get(name, {}).items() if peer != "floor"]:
             best, peer = min(rivals)
             versus = f"{best:.3f} {peer} | {time / best:.2f}"
-            speedups.append(best / time)
-        print(f"| `{name}` | {time:.3f} | {time / result['floor']:.2f} | {versus} | {other:.3f} | {other / time:.2f} |")
+            if not name.startswith("pinned"):
+                speedups.append(best / time)
+        floor = f"{time / result['floor']:.2f}" if result["floor"] else ""
+        print(f"| `{name}` | {time:.3f} | {floor} | {versus} | {other:.3f} | {other / time:.2f} |")
     if speedups:
         print(f"\nGeometric mean over {len(speedups)}: {statistics.geometric_mean(speedups):.2f} × as fast as the best peer.")
     print(f"A launch: {cuda['launch_us']:.2f} µs on CUDA, {opencl['launch_us']:.2f} on OpenCL, {peers['launch']['c++']:.2f} from C++.")

@@ -166,6 +166,12 @@ def sgemm() -> Workload:
     return 12 * a.numel(), {"cublas": lambda: a @ b}
 
 
+def pinned(up: bool) -> Workload:
+    host, x = torch.randn(N // 4).pin_memory(), rand(N // 4)
+    to, source = (x, host) if up else (host, x)
+    return 0, {"torch": lambda: to.copy_(source, non_blocking=True)}
+
+
 WORKLOADS: dict[str, Callable[[], Workload]] = {
     "copy": copy,
     "saxpy": saxpy,
@@ -187,6 +193,8 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "transpose": transpose,
     "histogram": histogram,
     "sgemm_4096": sgemm,
+    "pinned_upload": lambda: pinned(up=True),
+    "pinned_download": lambda: pinned(up=False),
 }
 
 

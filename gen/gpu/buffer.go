@@ -96,8 +96,8 @@ func (b *Buffer[T]) Download() ([]T, error) {
 // have its length. The caller may then change src.
 func (b *Buffer[T]) Write(src []T) error { return during("Write", b.view().Write(bytesOf(src))) }
 
-// Free waits for the work that uses b, then releases it and so ends all its
-// views. Freeing it again does nothing; freeing a view is [ErrArgument].
+// Free releases b once the work that uses it is done, and ends all its views.
+// Freeing it again does nothing; freeing a view is [ErrArgument].
 func (b *Buffer[T]) Free() error { return during("Free", b.view().Free()) }
 
 func widthOf[T Element]() int {

@@ -109,6 +109,51 @@ func TestDroppedBuffersAreFreed(t *testing.T) {
 	for deadline := time.Now().Add(10 * time.Second); f.frees.Load() < f.allocs.Load() && time.Now().Before(deadline); {
 		runtime.GC()
 		time.Sleep(time.Millisecond)
+		ok(t, dev.ReleaseMemory())
 	}
 	counted(t, "frees", &f.frees, f.allocs.Load())
+}
+
+func TestFreedMemoryIsReusedWithoutWaiting(t *testing.T) {
+	f := newFake()
+	dev := f.open(t)
+	for range 100 {
+		x := zeros(dev, 1000)
+		ok(t, axpy(dev, 1, x, x), x.Free())
+	}
+	counted(t, "allocations", &f.allocs, 1)
+	counted(t, "waits", &f.waits, 0)
+
+	// The next user comes after the last, on whatever queue.
+	ok(t, zeros(stream(t, dev), 1000).Free())
+	counted(t, "waits between queues", &f.awaits, 1)
+	ok(t, dev.ReleaseMemory())
+	counted(t, "frees", &f.frees, 1)
+}
+
+func TestPoolIsBoundedAndMakesRoom(t *testing.T) {
+	f := newFake()
+	dev := f.open(t)
+	for i := range 20 {
+		ok(t, must(gpu.Alloc[int8](dev, 1<<20-i)).Free())
+	}
+	counted(t, "frees", &f.frees, 16) // a sixteenth of 64 MiB stays
+	ok(t, must(gpu.Alloc[int8](dev, 64<<20)).Free())
+	counted(t, "frees", &f.frees, 21)
+}
+
+func TestReusedMemoryStartsClean(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		const n = 1 << 16
+		a, b := stream(t, dev), stream(t, dev)
+		table, ones := upload(dev, 7), upload(dev, repeat(n, 1)...)
+		for range 20 {
+			x := zeros(a, n)
+			ok(t, gather(a, table, ones, x), axpy(a, 3, ones, x), x.Free()) // which faults
+			y := zeros(b, n)
+			ok(t, axpy(b, 2, ones, y))
+			holds(t, y, repeat(n, 2)...)
+			ok(t, y.Free())
+		}
+	})
 }

@@ -63,6 +63,15 @@ func (d *Device) SetScratchLimit(bytes int64) error {
 	return during("SetScratchLimit", d.main.Device.SetScratchLimit(bytes))
 }
 
+// ReleaseMemory gives the memory of freed buffers, which the device keeps for
+// reuse, back to the driver. An allocation that does not fit does so by itself.
+func (d *Device) ReleaseMemory() error {
+	if d.queue() == nil {
+		return errNilDevice
+	}
+	return during("ReleaseMemory", d.main.Device.ReleasePool())
+}
+
 // NewStream returns another queue on the device.
 func (d *Device) NewStream() (*Stream, error) {
 	if d.queue() == nil {

@@ -176,7 +176,7 @@ func TestWaitingBlocksNobodyElse(t *testing.T) {
 	dev := f.open(t)
 	x, y := zeros(dev, 1), upload(dev, 1)
 	f.onWait = func() { ok(t, gpu.Fill(dev, y, 2)) } // deadlocks if the device is locked
-	ok(t, x.Read([]int32{0}), dev.Sync(), gpu.Fill(dev, x, 1), x.Free())
+	ok(t, x.Read([]int32{0}), dev.Sync(), gpu.Fill(dev, x, 1), x.Free(), dev.ReleaseMemory())
 	f.onWait = nil
 	counted(t, "waits", &f.waits, 3)
 }

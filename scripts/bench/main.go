@@ -31,7 +31,7 @@ type trial struct {
 	verify func() error
 }
 
-var workloads = slices.Concat(elementWise, perItem, collective, tiled)
+var workloads = slices.Concat(elementWise, perItem, collective, tiled, hostBound)
 
 // A result is in milliseconds. The floor is the least traffic at the bandwidth of a copy.
 type result struct {
@@ -99,7 +99,10 @@ func measureAll(dev *gpu.Device, shrink uint, names []string, out io.Writer) (*r
 		}
 		floor := copyTime * float64(bytes) / float64(copyBytes)
 		r.Workloads[w.name] = result{spent, floor}
-		fmt.Fprintf(out, "%-18s %9.4f ms %7.2f × floor\n", w.name, spent, spent/floor)
+		if fmt.Fprintf(out, "%-18s %9.4f ms", w.name, spent); floor > 0 {
+			fmt.Fprintf(out, " %7.2f × floor", spent/floor)
+		}
+		fmt.Fprintln(out)
 	}
 	return r, nil
 }

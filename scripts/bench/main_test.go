@@ -17,7 +17,7 @@ func TestWorkloadsVerifyWhenSmall(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, w := range workloads {
-		if got := r.Workloads[w.name]; !(got.Time > 0 && got.Floor > 0) {
+		if got := r.Workloads[w.name]; !(got.Time > 0) {
 			t.Errorf("%s: %+v", w.name, got)
 		}
 	}

@@ -100,7 +100,11 @@ func matmul(s *setting, count, m, k, n int) trial {
 	if min(m, n) > 1024 {
 		every = 13
 	}
-	return trial{4 * count * (m*k + k*n + m*n), func() error { return generated.Matmul(s.dev, m, k, n, a, b, c) }, func() error {
+	bytes := 4 * count * (m*k + k*n + m*n)
+	if every > 1 {
+		bytes = 0 // arithmetic is the limit
+	}
+	return trial{bytes, func() error { return generated.Matmul(s.dev, m, k, n, a, b, c) }, func() error {
 		return verifyEach(c, count*m, func(row int, got []float32) (err error) {
 			if row%every != 0 {
 				return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
@@ -34,9 +35,14 @@ func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	if len(args) != len(p.params) {
 		return badArgument("got %d arguments, want %d", len(args), len(p.params))
 	}
-	return q.Submit(func() (core.Chore, error) {
+	err = q.Submit(func() (core.Chore, error) {
 		return p.launcherOn(q.Device).attempt(q, elementType, args)
 	})
+	if err != nil || !q.Defers() {
+		return err
+	}
+	kept := slices.Clone(args)
+	return q.Defer(func(q *core.Queue) error { return k.blame(k.launch(q, elementType, kept)) })
 }
 
 // A launcher is a kernel's state on one device, guarded by the device's mutex.
@@ -111,6 +117,8 @@ func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.
 		return nil, err
 	}
 	switch {
+	case q.Defers():
+		return nil, nil
 	case l.device.Traits.API == driver.Go:
 		return nil, l.runTwin(q, args)
 	case l.paged:

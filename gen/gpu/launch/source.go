@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -97,13 +98,20 @@ func newSourceProgram(k *SourceKernel) (*sourceProgram, error) {
 
 // Launch is as [Kernel.Launch].
 func (k *SourceKernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
+	return k.launch(core.QueueOf(q), elementType, args)
+}
+
+func (k *SourceKernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	s, err := k.prepare()
 	if err == nil && len(args) != len(s.program.params) {
 		err = badArgument("got %d arguments, want %d", len(args), len(s.program.params))
 	}
 	if err == nil {
-		queue := core.QueueOf(q)
-		err = queue.Submit(func() (core.Chore, error) { return s.launcherOn(queue.Device).attempt(queue, elementType, args) })
+		err = q.Submit(func() (core.Chore, error) { return s.launcherOn(q.Device).attempt(q, elementType, args) })
+	}
+	if err == nil && q.Defers() {
+		kept := slices.Clone(args)
+		err = q.Defer(func(q *core.Queue) error { return k.launch(q, elementType, kept) })
 	}
 	return k.Kernel.blame(err)
 }

@@ -41,7 +41,7 @@ func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) 
 	if err := l.layOut(m, args); err != nil {
 		return nil, err
 	}
-	if err := l.checkLimits(m.entry); err != nil {
+	if err := l.checkLimits(m.entry); err != nil || q.Defers() {
 		return nil, err
 	}
 	if _, err := q.Begin(l.operands, nil); err != nil {

@@ -49,6 +49,9 @@ type Device struct {
 	allocations map[*allocation]struct{}
 	dropped     []*allocation
 	allocated   int64
+	pinned      int64 // the bytes of host buffers
+	pool        pool
+	graphs      map[driver.Graph]struct{}
 	modules     []driver.Module
 	attachments []any
 	prints      bool // whether a kernel may have called printf
@@ -66,6 +69,7 @@ func NewDevice(backend driver.Device) (*Device, error) {
 		queues:       map[*Queue]struct{}{},
 		fences:       map[*fence]struct{}{},
 		allocations:  map[*allocation]struct{}{},
+		graphs:       map[driver.Graph]struct{}{},
 		scratchLimit: DefaultScratchLimit,
 	}
 	d.changed.L = &d.mu
@@ -99,13 +103,20 @@ func (d *Device) Close() error {
 	}
 	for a := range d.allocations {
 		a.cleanup.Stop()
-		d.delay(d.freeMemory(a.memory, a.owned()))
+		d.delay(a.release(a.memory))
 		a.memory = driver.Memory{}
+	}
+	for _, b := range d.pool.blocks {
+		d.delay(d.driver.Free(b.memory))
+	}
+	for g := range d.graphs {
+		d.delay(d.releaseGraph(g))
 	}
 	for _, module := range d.modules {
 		d.delay(module.Release())
 	}
 	d.queues, d.fences, d.allocations, d.dropped, d.modules, d.attachments = nil, nil, nil, nil, nil, nil
+	d.pool = pool{}
 	d.delay(d.driver.Close())
 	return d.delayed
 }

@@ -17,7 +17,8 @@ type allocation struct {
 	serial   uint64
 	memory   driver.Memory
 	size     int64
-	borrowed bool // the memory is other code's to free
+	borrowed bool // the memory is not the device's to free
+	onHost   bool
 
 	// These are up to date only after recall.
 	history history
@@ -36,6 +37,9 @@ type lease struct{ _ *allocation }
 
 // Alloc returns a buffer of zeros.
 func (q *Queue) Alloc(count, width int) (View, error) {
+	if q != nil && q.recording != nil {
+		q = q.Device.Main // now, and not at each replay
+	}
 	return q.allocate(count, width, func(v *View) error {
 		if q.Device.Traits.API == driver.Go {
 			return nil // already zero, and best left untouched
@@ -52,13 +56,10 @@ func (q *Queue) Upload(data []byte, width int) (View, error) {
 // allocate takes the mutex. It counts initialise as part of the attempt, since
 // OpenCL drivers may find no memory only on first use.
 func (q *Queue) allocate(count, width int, initialise func(*View) error) (View, error) {
-	switch {
-	case count < 0:
-		return View{}, driver.Errorf(driver.ErrArgument, "the length %d is negative", count)
-	case count > math.MaxInt/width:
-		return View{}, driver.Errorf(driver.ErrOutOfMemory, "%d elements of %d bytes overflow 64 bits", count, width)
+	size, err := sizeOf(count, width)
+	if err != nil {
+		return View{}, err
 	}
-	size := int64(count * width)
 	attempt := func() (View, error) {
 		v, err := q.reserve(size, width)
 		if err != nil {
@@ -77,6 +78,16 @@ func (q *Queue) allocate(count, width int, initialise func(*View) error) (View, 
 	return v, err
 }
 
+func sizeOf(count, width int) (int64, error) {
+	switch {
+	case count < 0:
+		return 0, driver.Errorf(driver.ErrArgument, "the length %d is negative", count)
+	case count > math.MaxInt/width:
+		return 0, driver.Errorf(driver.ErrOutOfMemory, "%d elements of %d bytes overflow 64 bits", count, width)
+	}
+	return int64(count * width), nil
+}
+
 // reserve takes the mutex. It does its own counting, because some backends
 // promise memory that they do not have and crash later.
 func (q *Queue) reserve(size int64, width int) (View, error) {
@@ -85,7 +96,11 @@ func (q *Queue) reserve(size int64, width int) (View, error) {
 	}
 	d := q.Device
 	defer d.mu.Unlock()
-	if size > d.Traits.Memory-d.allocated {
+	if b, ok := d.pool.take(size); ok {
+		d.allocated += size
+		return d.register(&allocation{memory: b.memory, size: size, history: b.history}, width), nil
+	}
+	if size > d.Traits.Memory-d.allocated-d.pool.bytes {
 		return View{}, driver.Errorf(driver.ErrOutOfMemory,
 			"out of memory: %d bytes wanted, with %d of the device's %d in use", size, d.allocated, d.Traits.Memory)
 	}
@@ -121,7 +136,7 @@ func (a *allocation) owned() int64 {
 	return a.size
 }
 
-// free waits for the allocation's work and releases it. It releases the mutex.
+// free pools the allocation's memory, or else waits for its work and releases it. It releases the mutex.
 func (a *allocation) free() error {
 	d := a.device
 	if a.freed || d.closed {
@@ -137,20 +152,29 @@ func (a *allocation) free() error {
 	for a.transfers > 0 {
 		d.changed.Wait()
 	}
-	waited := a.history.wait(true)
-	memory := a.memory
+	b := block{a.memory, a.owned(), a.history}
 	a.memory, a.history, a.marks = driver.Memory{}, nil, nil
-	released := d.unlocked(func() error { return d.freeMemory(memory, a.owned()) })
-	d.allocated -= a.owned()
+	if d.poolable(b.size) {
+		d.allocated -= b.size
+		return d.keep(b)
+	}
+	waited := b.history.wait(true)
+	released := d.unlocked(func() error { return a.release(b.memory) })
+	if d.allocated -= b.size; a.onHost {
+		d.pinned -= a.size
+	}
 	return cmp.Or(waited, released)
 }
 
-// freeMemory does not need the mutex.
-func (d *Device) freeMemory(memory driver.Memory, size int64) error {
-	if size == 0 {
+// release gives what was the allocation's memory back. It does not need the mutex.
+func (a *allocation) release(memory driver.Memory) error {
+	switch {
+	case a.onHost:
+		return a.device.unpin(memory.Host)
+	case a.owned() == 0:
 		return nil
 	}
-	return d.driver.Free(memory)
+	return a.device.driver.Free(memory)
 }
 
 // drop is the cleanup for a lease. It hands over to one goroutine a device, so
@@ -164,7 +188,7 @@ func (a *allocation) drop() {
 	}
 }
 
-// collect frees every buffer that the program has dropped. It takes the mutex.
+// collect frees every buffer that the program has dropped, and the pool. It takes the mutex.
 func (d *Device) collect() {
 	runtime.GC()
 	d.mu.Lock()
@@ -175,6 +199,9 @@ func (d *Device) collect() {
 	}
 	d.mu.Unlock()
 	d.sweep()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.delay(d.trimPool(0))
 }
 
 // sweep takes the mutex.

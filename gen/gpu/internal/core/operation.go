@@ -1,6 +1,10 @@
 package core
 
-import "github.com/kerngen/kerngen/gen/gpu/internal/driver"
+import (
+	"cmp"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
 
 // An Operand is memory that an operation uses. It does not keep a buffer alive.
 type Operand struct {
@@ -37,6 +41,9 @@ type operation struct {
 // must have passed their checks. With a reporter, it returns the address at which
 // to store a fault. It is for use during Submit, and unless it fails End must follow.
 func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, err error) {
+	if q.captures {
+		return q.recording.capture(q, operands, reporter)
+	}
 	if q.issued%halfWindow == 0 {
 		if err := q.checkpoint(); err != nil {
 			return slot, err
@@ -88,6 +95,10 @@ func (q *Queue) StoreFault(code uint32) { q.driver.Codes()[slotOf(q.issued)] = c
 // may still run, but its outputs do not count as overwritten. It returns the
 // first error.
 func (q *Queue) End(operands []Operand, failure error) error {
+	if q.captures {
+		q.recording.failure = cmp.Or(q.recording.failure, failure)
+		return failure
+	}
 	for i := range operands {
 		o := &operands[i]
 		q.note(o.claim(), o.Writes)

@@ -40,6 +40,10 @@ type Queue struct {
 	current   operation
 
 	scratch *View
+
+	// These are set only in a queue that is being recorded, and never change.
+	recording        *Sequence
+	captures, defers bool
 }
 
 // NewQueue makes a queue.
@@ -139,6 +143,9 @@ func (q *Queue) Sync() error {
 	}
 	d := q.Device
 	defer d.mu.Unlock()
+	if q.recording != nil {
+		return errRecording
+	}
 	err := q.drain()
 	switch {
 	case err != nil:
@@ -160,9 +167,19 @@ func (q *Queue) Close() error {
 	if q.lock() != nil {
 		return nil
 	}
-	d := q.Device
-	defer d.mu.Unlock()
 	q.closed = true
+	q.Device.mu.Unlock()
+	return q.release()
+}
+
+// release is the rest of Close, for a queue that takes no more work. It takes the mutex.
+func (q *Queue) release() error {
+	d := q.Device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return nil // which released all queues
+	}
 	err := q.drain()
 	q.advance(q.issued) // even after a failure, nothing may come to wait on this queue
 	for _, held := range []**fence{&q.latest, &q.checkpoints[0], &q.checkpoints[1]} {
@@ -181,6 +198,10 @@ func (q *Queue) Time(work func() error) (elapsed time.Duration, err error) {
 		return 0, err
 	}
 	d := q.Device
+	if q.recording != nil {
+		d.mu.Unlock()
+		return 0, errRecording
+	}
 	start, err := q.record(true)
 	d.mu.Unlock()
 	if err != nil {

@@ -87,5 +87,9 @@ func (q *Queue) dropScratch() error {
 		return nil
 	}
 	q.scratch = nil
+	if q.recording != nil { // its graphs may use it
+		q.recording.own = append(q.recording.own, old)
+		return nil
+	}
 	return old.free()
 }

@@ -1,9 +1,7 @@
 package core
 
 import (
-	"cmp"
 	"runtime"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
@@ -144,51 +142,4 @@ func (d *Device) copyWithHost(move func() error) error {
 		return move()
 	}
 	return d.unlocked(move)
-}
-
-// Fill sets every element to the pattern.
-func (q *Queue) Fill(v *View, pattern []byte) error {
-	return q.Submit(func() (Chore, error) {
-		if err := q.Device.CheckView("the buffer", v); err != nil || v.length == 0 {
-			return nil, err
-		}
-		operands := []Operand{{span: v.span, Writes: true}}
-		if _, err := q.Begin(operands, nil); err != nil {
-			return nil, err
-		}
-		if len(pattern) == 8 && slices.Equal(pattern[:4], pattern[4:]) {
-			pattern = pattern[:4] // CUDA has no 64-bit memset
-		}
-		return nil, q.End(operands, q.driver.Fill(v.address(), v.hi-v.lo, pattern))
-	})
-}
-
-// Copy copies one view to another, with its taints.
-func (q *Queue) Copy(dst, src *View) error {
-	return q.Submit(func() (Chore, error) {
-		switch err := cmp.Or(q.Device.CheckView("dst", dst), q.Device.CheckView("src", src)); {
-		case err != nil:
-			return nil, err
-		case dst.length != src.length:
-			return nil, driver.Errorf(driver.ErrArgument, "dst has %d elements, want %d (as src)", dst.length, src.length)
-		case dst.length == 0 || dst.Same(src):
-			return nil, nil
-		case dst.Overlaps(src):
-			return nil, driver.Errorf(driver.ErrArgument, "dst overlaps src")
-		}
-		// The source is not an input, which would taint all of dst: its marks
-		// move one by one.
-		operands := []Operand{{span: dst.span, Writes: true}, {span: src.span}}
-		if _, err := q.Begin(operands, nil); err != nil {
-			return nil, err
-		}
-		if err := q.End(operands, q.driver.Copy(dst.address(), src.address(), src.hi-src.lo)); err != nil {
-			return nil, err
-		}
-		shift := dst.lo - src.lo
-		for _, m := range slices.Clone(src.marks.within(src.lo, src.hi)) {
-			dst.marks.set(max(m.lo, src.lo)+shift, min(m.hi, src.hi)+shift, m.taint)
-		}
-		return nil, nil
-	})
 }

@@ -53,6 +53,8 @@ var cu struct {
 	streamCreate, streamDestroy, streamSynchronize, streamWaitEvent            dynlib.Func
 	eventCreate, eventDestroy, eventRecord, eventSynchronize, eventElapsedTime dynlib.Func
 	moduleLoadData, moduleUnload, moduleGetFunction, funcAttribute, launch     dynlib.Func
+	beginCapture, endCapture, memHostRegister, memHostUnregister               dynlib.Func
+	graphInstantiate, graphDestroy, graphLaunch, graphExecDestroy              dynlib.Func
 	moduleGetGlobal, funcSetAttribute, ctxSetLimit, pointerAttribute           dynlib.Func
 }
 
@@ -109,6 +111,14 @@ func bind() error {
 		"cuFuncSetAttribute":           &cu.funcSetAttribute,
 		"cuCtxSetLimit":                &cu.ctxSetLimit,
 		"cuPointerGetAttribute":        &cu.pointerAttribute,
+		"cuMemHostRegister_v2":         &cu.memHostRegister,
+		"cuMemHostUnregister":          &cu.memHostUnregister,
+		"cuStreamBeginCapture_v2":      &cu.beginCapture,
+		"cuStreamEndCapture":           &cu.endCapture,
+		"cuGraphInstantiate_v2":        &cu.graphInstantiate,
+		"cuGraphDestroy":               &cu.graphDestroy,
+		"cuGraphLaunch":                &cu.graphLaunch,
+		"cuGraphExecDestroy":           &cu.graphExecDestroy,
 		"cuLaunchKernel":               &cu.launch,
 	})
 }

@@ -44,6 +44,15 @@ func (d *device) Alloc(bytes int64) (memory driver.Memory, err error) {
 
 func (d *device) Free(memory driver.Memory) error { return d.call(&cu.memFree, memory.Handle) }
 
+// Pin takes memory on Go's heap, which does not move, and which the caller keeps alive until Unpin.
+func (d *device) Pin(memory []byte) error {
+	return d.call(&cu.memHostRegister, uintptr(unsafe.Pointer(&memory[0])), uintptr(len(memory)), 0)
+}
+
+func (d *device) Unpin(memory []byte) error {
+	return d.call(&cu.memHostUnregister, uintptr(unsafe.Pointer(&memory[0])))
+}
+
 func (d *device) Read(dst []byte, src driver.Address) error {
 	return d.transfer(dst, func(stream uintptr) error {
 		return d.call(&cu.memcpyDtoH, uintptr(unsafe.Pointer(&dst[0])), pointer(src), uintptr(len(dst)), stream)

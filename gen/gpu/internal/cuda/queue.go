@@ -103,6 +103,12 @@ func (q *queue) fill64(dst, bytes, value uintptr) error {
 }
 
 func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
+	switch {
+	case src.Host != nil:
+		return q.device.call(&cu.memcpyHtoD, pointer(dst), uintptr(unsafe.Pointer(&src.Host[src.Offset])), uintptr(bytes), q.stream)
+	case dst.Host != nil:
+		return q.device.call(&cu.memcpyDtoH, uintptr(unsafe.Pointer(&dst.Host[dst.Offset])), pointer(src), uintptr(bytes), q.stream)
+	}
 	return q.device.call(&cu.memcpyDtoD, pointer(dst), pointer(src), uintptr(bytes), q.stream)
 }
 

@@ -111,7 +111,7 @@ type Function struct {
 // Memory is one allocation. The zero value is the null pointer.
 type Memory struct {
 	Handle uintptr // a CUdeviceptr or a cl_mem
-	Host   []byte  // on the Go device
+	Host   []byte  // on the Go device, and for a host buffer
 }
 
 // An Address is a byte in an allocation.
@@ -127,3 +127,20 @@ type Arg struct {
 	Offset int64
 	Size   int
 }
+
+// A Pinner is a Device whose copies need host memory to be pinned first. In a
+// queue's Copy, an Address with no Handle is in Host.
+type Pinner interface {
+	Pin(memory []byte) error
+	Unpin(memory []byte) error
+}
+
+// A Capturer is a Queue that can record its work instead of running it.
+type Capturer interface {
+	BeginCapture() error
+	EndCapture() (Graph, error)
+	LaunchGraph(Graph) error
+}
+
+// A Graph is captured work. It is comparable.
+type Graph interface{ Release() error }

@@ -135,6 +135,12 @@ func (q *queue) fillByCopies(dst driver.Address, bytes int64, pattern []byte) er
 }
 
 func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
+	switch {
+	case src.Host != nil:
+		return call(&cl.writeBuffer, q.handle, dst.Handle, 0, uintptr(dst.Offset), uintptr(bytes), uintptr(unsafe.Pointer(&src.Host[src.Offset])), 0, 0, 0)
+	case dst.Host != nil:
+		return call(&cl.readBuffer, q.handle, src.Handle, 0, uintptr(src.Offset), uintptr(bytes), uintptr(unsafe.Pointer(&dst.Host[dst.Offset])), 0, 0, 0)
+	}
 	return call(&cl.copyBuffer, q.handle, src.Handle, dst.Handle,
 		uintptr(src.Offset), uintptr(dst.Offset), uintptr(bytes), 0, 0, 0)
 }

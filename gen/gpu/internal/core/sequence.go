@@ -1,0 +1,145 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"runtime"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+)
+
+var (
+	errRecording = driver.Errorf(driver.ErrArgument, "the queue is being recorded, and runs nothing")
+	errFreed     = driver.Errorf(driver.ErrArgument, "the sequence is nil or has been freed")
+)
+
+// A Sequence is recorded work. Where the driver has graphs it is a list of
+// those, and elsewhere a list of steps that enqueue the work again.
+type Sequence struct {
+	device *Device
+	steps  []func(*Queue) error
+	graphs []*graph
+	// own is the memory that only this sequence uses: first its fault words, then scratch.
+	own     []*View
+	failure error
+	freed   bool
+	cleanup runtime.Cleanup
+}
+
+// Record calls work with a queue that notes its operations instead of running them.
+func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
+	if q == nil {
+		return nil, errNilQueue
+	}
+	d := q.Device
+	recorder, err := d.NewQueue()
+	if err != nil {
+		return nil, err
+	}
+	s = &Sequence{device: d}
+	if _, recorder.captures = recorder.driver.(driver.Capturer); recorder.captures {
+		words, err := d.Main.Alloc(graphOperations, faultBytes)
+		if err != nil {
+			return nil, errors.Join(err, recorder.Close())
+		}
+		s.own = append(s.own, &words)
+	}
+	recorder.recording, recorder.defers = s, !recorder.captures
+	recorded := s
+	err = errUnfinished // stays if work panics
+	defer func() {
+		if err = cmp.Or(err, recorded.finish(recorder)); err != nil {
+			s, err = nil, errors.Join(err, recorded.Free())
+		}
+	}()
+	return s, work(recorder)
+}
+
+var errUnfinished = errors.New("the recording did not finish")
+
+// Defers reports whether the caller must only check an operation, and pass it to Defer.
+func (q *Queue) Defers() bool { return q != nil && q.defers }
+
+// Defer adds a step to the sequence that is being recorded.
+func (q *Queue) Defer(step func(*Queue) error) error {
+	if err := q.lock(); err != nil {
+		return err
+	}
+	defer q.Device.mu.Unlock()
+	q.recording.steps = append(q.recording.steps, step)
+	return nil
+}
+
+// Replay enqueues the sequence's work.
+func (s *Sequence) Replay(q *Queue) error {
+	if s == nil {
+		return errFreed
+	}
+	if err := q.lock(); err != nil {
+		return err
+	}
+	steps, graphs, err := s.steps, s.graphs, s.usableOn(q)
+	q.Device.mu.Unlock()
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = steps[i](q)
+	}
+	for i := 0; err == nil && i < len(graphs); i++ {
+		err = q.Submit(func() (Chore, error) { return s.launch(q, graphs[i]) })
+	}
+	return err
+}
+
+func (s *Sequence) usableOn(q *Queue) error {
+	switch {
+	case s.device != q.Device:
+		return driver.Errorf(driver.ErrArgument, "the sequence belongs to another device")
+	case s.freed:
+		return errFreed
+	case q.recording != nil:
+		return errRecording
+	}
+	return nil
+}
+
+// Free releases the sequence. Work that it has enqueued still runs.
+func (s *Sequence) Free() (err error) {
+	if s == nil {
+		return errFreed
+	}
+	d := s.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s.cleanup.Stop()
+	own, graphs := s.own, s.graphs
+	s.freed, s.steps, s.graphs, s.own = true, nil, nil, nil
+	for _, g := range graphs {
+		err = errors.Join(err, d.releaseGraph(g.driver))
+	}
+	for _, v := range own {
+		err = errors.Join(err, v.free())
+	}
+	return err
+}
+
+// finish closes the recording queue, and has the graphs released if the sequence is dropped.
+func (s *Sequence) finish(recorder *Queue) error {
+	if err := recorder.lock(); err != nil {
+		return err
+	}
+	s.failure = cmp.Or(s.failure, s.endCapture(recorder))
+	recorder.closed = true // so that nothing is added from now on
+	recorder.Device.mu.Unlock()
+	var graphs []driver.Graph
+	for _, g := range s.graphs {
+		graphs = append(graphs, g.driver)
+	}
+	d := s.device
+	s.cleanup = runtime.AddCleanup(s, func(graphs []driver.Graph) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for _, g := range graphs {
+			d.delay(d.releaseGraph(g))
+		}
+	}, graphs)
+	return cmp.Or(s.failure, recorder.release())
+}
