@@ -246,6 +246,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
         i64 kept_len,
         __global char *count_buf_memory, i64 count_buf_offset,
         i64 items,
+        i64 span,
         __global char *scratch_memory, i64 scratch_offset,
         __global char *fault_memory, i64 fault_offset) {
     __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
@@ -256,51 +257,55 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_totals(
     const int thread = get_local_id(0);
     __local i64 slots0[BLOCK];
     __global i64 *partials = (__global i64 *)scratch;
-    const i64 first = (i64)get_group_id(0) * TILE;
-    i64 mine = identity0_fn();
-    const int present = KG_MIN(items - first, TILE);
-    if (present == TILE && kg_aligned(x_buf, PACK * sizeof(i32))) {
-        kg_pack_i32 x_pack[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i32(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
+    i64 total = identity0_fn();
+    #pragma unroll 1
+    for (i64 first = get_group_id(0) * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        i64 mine = identity0_fn();
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(i32))) {
+            kg_pack_i32 x_pack[UNROLL];
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                i64 share = identity0_fn();
-                share0_fn(limit_arg, x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_i32(x_buf + first + at, true);
             }
-        }
-    } else {
-        kg_pack_i32 x_pack[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
             }
+        } else {
+            kg_pack_i32 x_pack[UNROLL];
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        i64 share = identity0_fn();
+                        share0_fn(limit_arg, x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+            }
         }
+        total = combine0_fn(total, team0(mine, BLOCK, slots0));
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
-    mine = team0(mine, BLOCK, slots0);
-    if (thread == 0) partials[get_group_id(0)] = mine;
+    if (thread == 0) partials[get_group_id(0)] = total;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
@@ -342,6 +347,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         i64 kept_len,
         __global char *count_buf_memory, i64 count_buf_offset,
         i64 items,
+        i64 span,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset,
         __global char *fault_memory, i64 fault_offset) {
@@ -353,94 +359,81 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
     const int thread = get_local_id(0);
     __local i64 slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
     __local i64 packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = get_group_id(0), first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i32));
-    kg_pack_i32 x_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i32(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 mine = identity0_fn();
+    const i64 group = get_group_id(0);
+    i64 total = identity0_fn();
+    __global i64 *partials = (__global i64 *)scratch;
+    i64 start = identity0_fn();
+    if (group > 0) start = partials[group - 1];
+    #pragma unroll 1
+    for (i64 first = group * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        start = combine0_fn(start, total);
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i32));
+        kg_pack_i32 x_pack[UNROLL];
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                i64 share = identity0_fn();
-                share0_fn(limit_arg, x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_i32(x_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i64 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK + thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    // Each pack's total makes way for the total of the packs before it.
-    i64 ahead[UNROLL], mine = identity0_fn(), total;
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    __global i64 *partials = (__global i64 *)scratch;
-    i64 start = identity0_fn();
-    if (group > 0) start = partials[group - 1];
-
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const i64 before = combined0;
-                i64 share = identity0_fn();
-                share0_fn(limit_arg, x_pack[u].at[j], &share);
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                kg_report(fault, item_fn(limit_arg, x_pack[u].at[j], kept_buf, kept_len, combined0));
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i64 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        i64 share = identity0_fn();
+                        share0_fn(limit_arg, x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK + thread)] = mine;
             }
         }
-    } else {
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        // Each pack's total makes way for the total of the packs before it.
+        i64 ahead[UNROLL], mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            ahead[u] = mine;
+            mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
+        }
+        mine = preceding(mine, &total, slots);
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     const i64 before = combined0;
                     i64 share = identity0_fn();
                     share0_fn(limit_arg, x_pack[u].at[j], &share);
@@ -449,7 +442,26 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
                     kg_report(fault, item_fn(limit_arg, x_pack[u].at[j], kept_buf, kept_len, combined0));
                 }
             }
+        } else {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        const i64 before = combined0;
+                        i64 share = identity0_fn();
+                        share0_fn(limit_arg, x_pack[u].at[j], &share);
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        kg_report(fault, item_fn(limit_arg, x_pack[u].at[j], kept_buf, kept_len, combined0));
+                    }
+                }
+            }
         }
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (thread == 0 && group == count - 1) {
         const i64 combined0 = combine0_fn(start, total);

@@ -205,6 +205,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 items,
+        i64 span,
         __global char *scratch_memory, i64 scratch_offset) {
     __global const double *x_buf = (__global const double *)(x_buf_memory + x_buf_offset);
     __global double *y_buf = (__global double *)(y_buf_memory + y_buf_offset);
@@ -212,53 +213,57 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
     const int thread = get_local_id(0);
     __local double slots0[BLOCK];
     __global double *partials = (__global double *)scratch;
-    const i64 first = (i64)get_group_id(0) * TILE;
-    double mine = identity0_fn();
-    const int present = KG_MIN(items - first, TILE);
-    if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double))) {
-        kg_pack_f64 x_pack[UNROLL];
-        kg_pack_f64 y_pack[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f64(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
+    double total = identity0_fn();
+    #pragma unroll 1
+    for (i64 first = get_group_id(0) * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        double mine = identity0_fn();
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double))) {
+            kg_pack_f64 x_pack[UNROLL];
+            kg_pack_f64 y_pack[UNROLL];
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                double share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
-        }
-    } else {
-        kg_pack_f64 x_pack[UNROLL];
-        kg_pack_f64 y_pack[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
             }
+        } else {
+            kg_pack_f64 x_pack[UNROLL];
+            kg_pack_f64 y_pack[UNROLL];
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        double share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+            }
         }
+        total = combine0_fn(total, team0(mine, BLOCK, slots0));
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
-    mine = team0(mine, BLOCK, slots0);
-    if (thread == 0) partials[get_group_id(0)] = mine;
+    if (thread == 0) partials[get_group_id(0)] = total;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(
@@ -291,6 +296,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 items,
+        i64 span,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
     __global const double *x_buf = (__global const double *)(x_buf_memory + x_buf_offset);
@@ -299,98 +305,82 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
     const int thread = get_local_id(0);
     __local double slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
     __local double packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = get_group_id(0), first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
-    kg_pack_f64 x_pack[UNROLL];
-    kg_pack_f64 y_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f64(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double mine = identity0_fn();
+    const i64 group = get_group_id(0);
+    double total = identity0_fn();
+    __global double *partials = (__global double *)scratch;
+    double start = identity0_fn();
+    if (group > 0) start = partials[group - 1];
+    #pragma unroll 1
+    for (i64 first = group * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        start = combine0_fn(start, total);
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
+        kg_pack_f64 x_pack[UNROLL];
+        kg_pack_f64 y_pack[UNROLL];
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                double share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                double mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK + thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
+        } else {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                double mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        double share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK + thread)] = mine;
+            }
         }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE);
 
-    // Each pack's total makes way for the total of the packs before it.
-    double ahead[UNROLL], mine = identity0_fn(), total;
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    __global double *partials = (__global double *)scratch;
-    double start = identity0_fn();
-    if (group > 0) start = partials[group - 1];
-
-    if (whole) {
+        // Each pack's total makes way for the total of the packs before it.
+        double ahead[UNROLL], mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const double before = combined0;
-                double share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                double y_new = 0;
-                item_fn(&y_new, combined0);
-                y_pack[u].at[j] = y_new;
-            }
-            kg_store_f64(y_buf + first + at, y_pack[u], true);
+            ahead[u] = mine;
+            mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
         }
-    } else {
+        mine = preceding(mine, &total, slots);
         #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+        for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     const double before = combined0;
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
@@ -400,12 +390,34 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
+                kg_store_f64(y_buf + first + at, y_pack[u], true);
             }
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        const double before = combined0;
+                        double share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        double y_new = 0;
+                        item_fn(&y_new, combined0);
+                        y_pack[u].at[j] = y_new;
+                    }
+                }
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+                }
             }
         }
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 

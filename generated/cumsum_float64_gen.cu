@@ -23,11 +23,11 @@ typedef unsigned long long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
-template <class Value> union kg_words { Value value; u32 at[(sizeof(Value) + 3) / 4]; };
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
-template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value value, int lane) {
-    kg_words<Value> words = {value};
+template <class any> static __device__ __forceinline__ any kg_shuffle(any value, int lane) {
+    kg_words<any> words = {value};
     #pragma unroll
     for (int i = 0; i < sizeof(words.at) / 4; i++) words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     return words.value;
@@ -175,7 +175,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     const int thread = threadIdx.x;
     __shared__ double slots[BLOCK / 32];
     __shared__ double packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x, first = group * TILE;
+    const i64 group = blockIdx.x;
+    double total = identity0_fn();
+    const i64 first = group * TILE;
     const int present = KG_MIN(items - first, TILE);
     const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
     kg_pack_f64 x_pack[UNROLL];
@@ -225,7 +227,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     __syncthreads();
 
     // Each pack's total makes way for the total of the packs before it.
-    double ahead[UNROLL], mine = identity0_fn(), total;
+    double ahead[UNROLL], mine = identity0_fn();
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
         ahead[u] = mine;

@@ -62,11 +62,11 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
-template <class Value> union kg_words { Value value; u32 at[(sizeof(Value) + 3) / 4]; };
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
-template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value value, int lane) {
-    kg_words<Value> words = {value};
+template <class any> static __device__ __forceinline__ any kg_shuffle(any value, int lane) {
+    kg_words<any> words = {value};
     #pragma unroll
     for (int i = 0; i < sizeof(words.at) / 4; i++) words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     return words.value;
@@ -550,7 +550,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     }
 }
 
-#elif KG_PLAN == 3 || KG_PLAN == 4
+#elif KG_PLAN == 3
 
 #define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
@@ -582,6 +582,7 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         const float *__restrict__ x_buf,
         const float *__restrict__ w_buf,
@@ -591,8 +592,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     const int thread = threadIdx.x;
     __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
+    const u32 group = blockIdx.x, begin = 0, end = INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = (u32)blockIdx.x / (across * down), tile = (u32)blockIdx.x % (across * down);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
     const i64 batch = matrix;
@@ -612,7 +614,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     kg_pack_f32 w_right[KG_PACKS(WIDE)];
     if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
         float column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -668,8 +670,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -737,7 +739,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         }
     } else {
         float column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -793,8 +795,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -881,6 +883,426 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             }
             kg_store_f32(y_at + m * COLS + at, y_pack, aligned);
         }
+    }
+}
+
+#elif KG_PLAN == 4
+
+#if INNER < 1 << 30
+typedef u32 kg_inner; // which saves registers
+#else
+typedef u64 kg_inner;
+#endif
+
+#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+    const int thread = threadIdx.x;
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    __syncthreads();
+    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
+        const float *__restrict__ x_buf,
+        const float *__restrict__ w_buf,
+        const float *__restrict__ bias_buf,
+        float *y_buf,
+        i64 rows,
+        i64 items,
+        i64 span,
+        i64 parts,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float rights[2][STEP][WIDE] __align__(16);
+    float *partials = (float *)scratch;
+    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
+    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
+    float totals[HEIGHT][WIDTH] = { {0} };
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const float *x_at = x_buf + batch * K;
+    const float *w_at = w_buf;
+    const float *bias_at = bias_buf;
+    float *y_at = y_buf + batch * N;
+    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    float sums[HEIGHT][WIDTH];
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
+    }
+    kg_pack_f32 x_left[KG_PACKS(TALL)];
+    kg_pack_f32 w_right[KG_PACKS(WIDE)];
+    if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = begin;
+        int side = 0;
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            w_right[u] = kg_load_f32(w_at + k * COLS + line, true);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    left_fn(x_left[u].at[j], &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    right_fn(w_right[u].at[j], &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
+            }
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        #pragma unroll 1
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
+            }
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                w_right[u] = kg_load_f32(w_at + k * COLS + line, true);
+            }
+            #pragma unroll
+            for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                left_fn(x_left[u].at[j], &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                right_fn(w_right[u].at[j], &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
+                        }
+                    }
+                    __syncthreads();
+                }
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
+        }
+    } else {
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = begin;
+        int side = 0;
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            w_right[u] = kg_load_f32(w_at + k * COLS + line, false);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    left_fn(x_left[u].at[j], &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    right_fn(w_right[u].at[j], &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
+            }
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        #pragma unroll 1
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
+            }
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                w_right[u] = kg_load_f32(w_at + k * COLS + line, false);
+            }
+            #pragma unroll
+            for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                left_fn(x_left[u].at[j], &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                right_fn(w_right[u].at[j], &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
+                        }
+                    }
+                    __syncthreads();
+                }
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
+        }
+    }
+    if (INNER > 4096) {
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) {
+            #pragma unroll
+            for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
+        }
+    }
+
+    const bool aligned = kg_aligned(y_buf, PACK * sizeof(float));
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        #pragma unroll
+        for (int u = 0; u < WIDTH; u += PACK) {
+            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            if (m >= rows || at >= COLS) continue;
+            if (parts > 1) {
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+                continue;
+            }
+            kg_pack_f32 y_pack;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                const i64 n = at + j;
+                const float combined0 = sums[i][u + j];
+                float y_new = 0;
+                item_fn(bias_at[n], &y_new, combined0);
+                y_pack.at[j] = y_new;
+            }
+            kg_store_f32(y_at + m * COLS + at, y_pack, aligned);
+        }
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
+        const float *__restrict__ x_buf,
+        const float *__restrict__ w_buf,
+        const float *__restrict__ bias_buf,
+        float *y_buf,
+        i64 items,
+        i64 parts,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    const int team = KG_MIN(8, BLOCK);
+    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
+    float sum = 0;
+    #pragma unroll 4
+    for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
+    sum = team0(sum, team, slots0);
+    if (thread % team == 0 && output < outputs) {
+        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+        const float *x_at = x_buf + batch * K;
+        const float *w_at = w_buf;
+        const float *bias_at = bias_buf;
+        float *y_at = y_buf + batch * N;
+        const float combined0 = sum;
+        float y_new = 0;
+        item_fn(bias_at[n], &y_new, combined0);
+        y_at[m * COLS + n] = y_new;
     }
 }
 

@@ -567,7 +567,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     }
 }
 
-#elif KG_PLAN == 3 || KG_PLAN == 4
+#elif KG_PLAN == 3
 
 #define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
@@ -597,6 +597,7 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         __global const char *restrict a_buf_memory, i64 a_buf_offset,
         __global const char *restrict b_buf_memory, i64 b_buf_offset,
@@ -608,8 +609,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     const int thread = get_local_id(0);
     __local float lefts[2][STEP][TALL + 4] __attribute__((aligned(16)));
     __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
+    const u32 group = get_group_id(0), begin = 0, end = INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = (u32)get_group_id(0) / (across * down), tile = (u32)get_group_id(0) % (across * down);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
     const i64 batch = matrix;
@@ -628,7 +630,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     kg_pack_f16 b_right[KG_PACKS(WIDE)];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
         float column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -684,8 +686,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -753,7 +755,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         }
     } else {
         float column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -809,8 +811,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -897,6 +899,427 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             }
             kg_store_f16(c_at + m * COLS + at, c_pack, aligned);
         }
+    }
+}
+
+#elif KG_PLAN == 4
+
+#if INNER < 1 << 30
+typedef u32 kg_inner; // which saves registers
+#else
+typedef u64 kg_inner;
+#endif
+
+#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+
+static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+    if (bytes == 16) *(__global uint4 *)to = pack.bits128;
+    else if (bytes == 8) *(__global uint2 *)to = pack.bits64;
+    else if (bytes == 4) *(__global u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+    const int thread = get_local_id(0);
+    if (size == 1) return value;
+    slots[thread] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll
+    for (int step = 1; step < size; step *= 16) {
+        const int count = KG_MIN(16, size / step), at = thread * step * count;
+        if (at < BLOCK) {
+            value = slots[at];
+            for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
+            slots[at] = value;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    return slots[thread - thread % size];
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
+        __global char *c_buf_memory, i64 c_buf_offset,
+        i64 rows,
+        i64 items,
+        i64 span,
+        i64 parts,
+        __global char *scratch_memory, i64 scratch_offset) {
+    __global const u16 *a_buf = (__global const u16 *)(a_buf_memory + a_buf_offset);
+    __global const u16 *b_buf = (__global const u16 *)(b_buf_memory + b_buf_offset);
+    __global u16 *c_buf = (__global u16 *)(c_buf_memory + c_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float lefts[2][STEP][TALL + 4] __attribute__((aligned(16)));
+    __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
+    __global float *partials = (__global float *)scratch;
+    const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
+    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
+    float totals[HEIGHT][WIDTH] = { {0} };
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    __global const u16 *a_at = a_buf + batch * (M * K);
+    __global const u16 *b_at = b_buf + batch * (K * N);
+    __global u16 *c_at = c_buf + batch * (M * N);
+    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    float sums[HEIGHT][WIDTH];
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
+    }
+    kg_pack_f16 a_left[KG_PACKS(TALL)];
+    kg_pack_f16 b_right[KG_PACKS(WIDE)];
+    if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = begin;
+        int side = 0;
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            b_right[u] = kg_load_f16(b_at + k * COLS + line, true);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        #pragma unroll 1
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
+            }
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                b_right[u] = kg_load_f16(b_at + k * COLS + line, true);
+            }
+            #pragma unroll
+            for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
+                        }
+                    }
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                }
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
+        }
+    } else {
+        float column[2][HEIGHT], row[2][WIDTH];
+        kg_inner start = begin;
+        int side = 0;
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+            a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            const i64 line = KG_MIN(left + outer, COLS - PACK);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+            b_right[u] = kg_load_f16(b_at + k * COLS + line, false);
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(TALL); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                lefts[side][inner + j][outer] = factor;
+            }
+        }
+        #pragma unroll
+        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+            if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float factor;
+                {
+                    float share = 0;
+                    right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                    factor = share;
+                }
+                if (INNER % STEP && start + inner >= INNER) factor = 0;
+                rights[side][inner][outer + j] = factor;
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        #pragma unroll 1
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(TALL); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
+                a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
+            }
+            #pragma unroll
+            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                const i64 line = KG_MIN(left + outer, COLS - PACK);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - 1) : start + inner;
+                b_right[u] = kg_load_f16(b_at + k * COLS + line, false);
+            }
+            #pragma unroll
+            for (int k = 0; k < STEP; k++) {
+                if (k == STEP - 1) {
+                    side ^= 1;
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(TALL); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                left_fn(kg_widen_f16(a_left[u].at[j]), &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            lefts[side][inner + j][outer] = factor;
+                        }
+                    }
+                    #pragma unroll
+                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                        const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
+                        if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
+                        #pragma unroll
+                        for (int j = 0; j < PACK; j++) {
+                            float factor;
+                            {
+                                float share = 0;
+                                right_fn(kg_widen_f16(b_right[u].at[j]), &share);
+                                factor = share;
+                            }
+                            if (INNER % STEP && start + inner >= INNER) factor = 0;
+                            rights[side][inner][outer + j] = factor;
+                        }
+                    }
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                }
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
+                }
+            }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
+        }
+    }
+    if (INNER > 4096) {
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) {
+            #pragma unroll
+            for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
+        }
+    }
+
+    const bool aligned = kg_aligned(c_buf, PACK * sizeof(u16));
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        #pragma unroll
+        for (int u = 0; u < WIDTH; u += PACK) {
+            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            if (m >= rows || at >= COLS) continue;
+            if (parts > 1) {
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+                continue;
+            }
+            kg_pack_f16 c_pack;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                const i64 n = at + j;
+                const float combined0 = sums[i][u + j];
+                float c_new = 0;
+                item_fn(&c_new, combined0);
+                c_pack.at[j] = kg_narrow_f16(c_new);
+            }
+            kg_store_f16(c_at + m * COLS + at, c_pack, aligned);
+        }
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
+        __global char *c_buf_memory, i64 c_buf_offset,
+        i64 items,
+        i64 parts,
+        __global char *scratch_memory, i64 scratch_offset) {
+    __global const u16 *a_buf = (__global const u16 *)(a_buf_memory + a_buf_offset);
+    __global const u16 *b_buf = (__global const u16 *)(b_buf_memory + b_buf_offset);
+    __global u16 *c_buf = (__global u16 *)(c_buf_memory + c_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
+    const int thread = get_local_id(0);
+    __local float slots0[BLOCK];
+    __global float *partials = (__global float *)scratch;
+    const int team = KG_MIN(8, BLOCK);
+    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
+    float sum = 0;
+    #pragma unroll 4
+    for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
+    sum = team0(sum, team, slots0);
+    if (thread % team == 0 && output < outputs) {
+        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+        __global const u16 *a_at = a_buf + batch * (M * K);
+        __global const u16 *b_at = b_buf + batch * (K * N);
+        __global u16 *c_at = c_buf + batch * (M * N);
+        const float combined0 = sum;
+        float c_new = 0;
+        item_fn(&c_new, combined0);
+        c_at[m * COLS + n] = kg_narrow_f16(c_new);
     }
 }
 

@@ -552,13 +552,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 #elif KG_PLAN == 3
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
-
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -580,19 +580,49 @@ static inline __attribute__((always_inline)) void kg_store_f64(__global double *
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+    const int thread = get_local_id(0);
+    if (size == 1) return value;
+    slots[thread] = value;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll
+    for (int step = 1; step < size; step *= 16) {
+        const int count = KG_MIN(16, size / step), at = thread * step * count;
+        if (at < BLOCK) {
+            value = slots[at];
+            for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
+            slots[at] = value;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    return slots[thread - thread % size];
+}
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         __global const char *restrict a_buf_memory, i64 a_buf_offset,
         __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
-        i64 rows) {
+        i64 rows,
+        i64 items,
+        i64 span,
+        i64 parts,
+        __global char *scratch_memory, i64 scratch_offset) {
     __global const double *a_buf = (__global const double *)(a_buf_memory + a_buf_offset);
     __global const double *b_buf = (__global const double *)(b_buf_memory + b_buf_offset);
     __global double *c_buf = (__global double *)(c_buf_memory + c_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     __local double lefts[2][STEP][TALL + 4] __attribute__((aligned(16)));
     __local double rights[2][STEP][WIDE] __attribute__((aligned(16)));
+    __global double *partials = (__global double *)scratch;
+    const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
+    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
+    double totals[HEIGHT][WIDTH] = { {0} };
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = (u32)get_group_id(0) / (across * down), tile = (u32)get_group_id(0) % (across * down);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
     const i64 batch = matrix;
@@ -611,7 +641,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     kg_pack_f64 b_right[KG_PACKS(WIDE)];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(double)) && kg_aligned(b_buf, PACK * sizeof(double)))) {
         double column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -667,8 +697,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -733,10 +763,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                     for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
         }
     } else {
         double column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -792,8 +829,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -858,6 +895,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                     for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
+        }
+    }
+    if (INNER > 4096) {
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) {
+            #pragma unroll
+            for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
 
@@ -869,6 +920,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         for (int u = 0; u < WIDTH; u += PACK) {
             const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
             if (m >= rows || at >= COLS) continue;
+            if (parts > 1) {
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+                continue;
+            }
             kg_pack_f64 c_pack;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
@@ -880,6 +936,38 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             }
             kg_store_f64(c_at + m * COLS + at, c_pack, aligned);
         }
+    }
+}
+
+__kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
+        __global const char *restrict a_buf_memory, i64 a_buf_offset,
+        __global const char *restrict b_buf_memory, i64 b_buf_offset,
+        __global char *c_buf_memory, i64 c_buf_offset,
+        i64 items,
+        i64 parts,
+        __global char *scratch_memory, i64 scratch_offset) {
+    __global const double *a_buf = (__global const double *)(a_buf_memory + a_buf_offset);
+    __global const double *b_buf = (__global const double *)(b_buf_memory + b_buf_offset);
+    __global double *c_buf = (__global double *)(c_buf_memory + c_buf_offset);
+    __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
+    const int thread = get_local_id(0);
+    __local double slots0[BLOCK];
+    __global double *partials = (__global double *)scratch;
+    const int team = KG_MIN(8, BLOCK);
+    const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
+    double sum = 0;
+    #pragma unroll 4
+    for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
+    sum = team0(sum, team, slots0);
+    if (thread % team == 0 && output < outputs) {
+        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+        __global const double *a_at = a_buf + batch * (M * K);
+        __global const double *b_at = b_buf + batch * (K * N);
+        __global double *c_at = c_buf + batch * (M * N);
+        const double combined0 = sum;
+        double c_new = 0;
+        item_fn(&c_new, combined0);
+        c_at[m * COLS + n] = c_new;
     }
 }
 

@@ -63,11 +63,11 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
-template <class Value> union kg_words { Value value; u32 at[(sizeof(Value) + 3) / 4]; };
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
-template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value value, int lane) {
-    kg_words<Value> words = {value};
+template <class any> static __device__ __forceinline__ any kg_shuffle(any value, int lane) {
+    kg_words<any> words = {value};
     #pragma unroll
     for (int i = 0; i < sizeof(words.at) / 4; i++) words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     return words.value;
@@ -545,13 +545,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 
 #elif KG_PLAN == 3
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
-
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -575,16 +575,46 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+    const int thread = threadIdx.x;
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const double other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    __syncthreads();
+    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const double other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         const double *__restrict__ a_buf,
         const double *__restrict__ b_buf,
         double *c_buf,
-        i64 rows) {
+        i64 rows,
+        i64 items,
+        i64 span,
+        i64 parts,
+        u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ double lefts[2][STEP][TALL + 4] __align__(16);
     __shared__ double rights[2][STEP][WIDE] __align__(16);
+    double *partials = (double *)scratch;
+    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
+    const kg_inner begin = part * span, end = KG_MIN(begin + span, INNER);
+    double totals[HEIGHT][WIDTH] = { {0} };
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = (u32)blockIdx.x / (across * down), tile = (u32)blockIdx.x % (across * down);
+    const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
     const i64 batch = matrix;
@@ -603,7 +633,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     kg_pack_f64 b_right[KG_PACKS(WIDE)];
     if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(double)) && kg_aligned(b_buf, PACK * sizeof(double)))) {
         double column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -659,8 +689,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -725,10 +755,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
         }
     } else {
         double column[2][HEIGHT], row[2][WIDTH];
-        kg_inner start = 0;
+        kg_inner start = begin;
         int side = 0;
         #pragma unroll
         for (int u = 0; u < KG_PACKS(TALL); u++) {
@@ -784,8 +821,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
         #pragma unroll 1
-        for (kg_inner next = STEP; next < INNER + STEP; next += STEP) {
-            if (next < INNER) start = next;
+        for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
+            if (next < end) start = next;
             #pragma unroll
             for (int u = 0; u < KG_PACKS(TALL); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
@@ -850,6 +887,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     for (int j = 0; j < WIDTH; j++) sums[i][j] = multiplyAdd_fn(sums[i][j], column[k % 2][i], row[k % 2][j]);
                 }
             }
+            if (INNER > 4096 && next % 1024 == 0) { // short sums, each added to a larger one, keep the error small
+                #pragma unroll
+                for (int i = 0; i < HEIGHT; i++) {
+                    #pragma unroll
+                    for (int j = 0; j < WIDTH; j++) totals[i][j] = combine0_fn(totals[i][j], sums[i][j]), sums[i][j] = 0;
+                }
+            }
+        }
+    }
+    if (INNER > 4096) {
+        #pragma unroll
+        for (int i = 0; i < HEIGHT; i++) {
+            #pragma unroll
+            for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
 
@@ -861,6 +912,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         for (int u = 0; u < WIDTH; u += PACK) {
             const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
             if (m >= rows || at >= COLS) continue;
+            if (parts > 1) {
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) partials[((part * items + batch) * ROWS + m) * COLS + at + j] = sums[i][u + j];
+                continue;
+            }
             kg_pack_f64 c_pack;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
@@ -872,6 +928,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
             kg_store_f64(c_at + m * COLS + at, c_pack, aligned);
         }
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
+        const double *__restrict__ a_buf,
+        const double *__restrict__ b_buf,
+        double *c_buf,
+        i64 items,
+        i64 parts,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ double slots0[(BLOCK + 31) / 32];
+    double *partials = (double *)scratch;
+    const int team = KG_MIN(8, BLOCK);
+    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
+    double sum = 0;
+    #pragma unroll 4
+    for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
+    sum = team0(sum, team, slots0);
+    if (thread % team == 0 && output < outputs) {
+        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+        const double *a_at = a_buf + batch * (M * K);
+        const double *b_at = b_buf + batch * (K * N);
+        double *c_at = c_buf + batch * (M * N);
+        const double combined0 = sum;
+        double c_new = 0;
+        item_fn(&c_new, combined0);
+        c_at[m * COLS + n] = c_new;
     }
 }
 

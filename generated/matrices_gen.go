@@ -410,7 +410,7 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"STAGED = M * K * 2 + where(M * K * 2 % 32 == 0, 16, 0) + (K * N * 2 + where(K * N * 2 % 32 == 0, 16, 0)) + (M * N * 2 + where(M * N * 2 % 32 == 0, 16, 0))",
+				"STAGED = max(1, M * K * 2 + where(M * K * 2 % 32 == 0, 16, 0) + (K * N * 2 + where(K * N * 2 % 32 == 0, 16, 0)) + (M * N * 2 + where(M * N * 2 % 32 == 0, 16, 0)))",
 				"SIDE = where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))",
 				"DOWN = ceildiv($ROWS, $SIDE)",
 				"ACROSS = ceildiv($COLS, $SIDE)",
@@ -479,7 +479,7 @@ var kgMatmul = launch.Kernel{
 				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
-			When: "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units",
+			When: "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 			Constants: []string{
 				"M = M",
 				"K = K",
@@ -520,9 +520,18 @@ var kgMatmul = launch.Kernel{
 				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
-			Values: []string{"batches = $items", "rows = $ROWS"},
+			Values: []string{
+				"batches = $items",
+				"rows = $ROWS",
+				"count = $batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"parts = ceildiv($INNER, $span)",
+				"outputs = $items * $ROWS * $COLS",
+			},
+			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", Args: []string{"$rows"}},
+				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
+				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
 			Constants: []string{
@@ -556,7 +565,7 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"STAGED = M * K * 4 + where(M * K * 4 % 32 == 0, 16, 0) + (K * N * 4 + where(K * N * 4 % 32 == 0, 16, 0)) + (M * N * 4 + where(M * N * 4 % 32 == 0, 16, 0))",
+				"STAGED = max(1, M * K * 4 + where(M * K * 4 % 32 == 0, 16, 0) + (K * N * 4 + where(K * N * 4 % 32 == 0, 16, 0)) + (M * N * 4 + where(M * N * 4 % 32 == 0, 16, 0)))",
 				"SIDE = where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))",
 				"DOWN = ceildiv($ROWS, $SIDE)",
 				"ACROSS = ceildiv($COLS, $SIDE)",
@@ -625,7 +634,7 @@ var kgMatmul = launch.Kernel{
 				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
-			When: "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units",
+			When: "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 			Constants: []string{
 				"M = M",
 				"K = K",
@@ -666,9 +675,18 @@ var kgMatmul = launch.Kernel{
 				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
-			Values: []string{"batches = $items", "rows = $ROWS"},
+			Values: []string{
+				"batches = $items",
+				"rows = $ROWS",
+				"count = $batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"parts = ceildiv($INNER, $span)",
+				"outputs = $items * $ROWS * $COLS",
+			},
+			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", Args: []string{"$rows"}},
+				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
+				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
 			Constants: []string{
@@ -702,7 +720,7 @@ var kgMatmul = launch.Kernel{
 				"ROWS = M",
 				"COLS = N",
 				"INNER = K",
-				"STAGED = M * K * 8 + where(M * K * 8 % 32 == 0, 16, 0) + (K * N * 8 + where(K * N * 8 % 32 == 0, 16, 0)) + (M * N * 8 + where(M * N * 8 % 32 == 0, 16, 0))",
+				"STAGED = max(1, M * K * 8 + where(M * K * 8 % 32 == 0, 16, 0) + (K * N * 8 + where(K * N * 8 % 32 == 0, 16, 0)) + (M * N * 8 + where(M * N * 8 % 32 == 0, 16, 0)))",
 				"SIDE = where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))",
 				"DOWN = ceildiv($ROWS, $SIDE)",
 				"ACROSS = ceildiv($COLS, $SIDE)",
@@ -789,9 +807,18 @@ var kgMatmul = launch.Kernel{
 				"STEP = min(16, floorpow2($maxShared / (16 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
-			Values: []string{"batches = $items", "rows = $ROWS"},
+			Values: []string{
+				"batches = $items",
+				"rows = $ROWS",
+				"count = $batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"parts = ceildiv($INNER, $span)",
+				"outputs = $items * $ROWS * $COLS",
+			},
+			Scratch: "where($parts > 1, $parts * $outputs * 8, 0)",
 			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", Args: []string{"$rows"}},
+				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
+				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
 			Constants: []string{
@@ -841,6 +868,7 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -865,7 +893,7 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				var c float32
 				dot := combined0Tmp // matrices.yaml:29
 				c = dot             // matrices.yaml:29
@@ -916,6 +944,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -940,7 +969,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				var c float32
 				dot := combined0Tmp // matrices.yaml:29
 				c = dot             // matrices.yaml:29
@@ -991,6 +1020,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -1015,7 +1045,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				var c float64
 				dot := combined0Tmp // matrices.yaml:29
 				c = dot             // matrices.yaml:29
@@ -1064,7 +1094,7 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"STAGED = K * 2 + where(K * 2 % 32 == 0, 16, 0) + (N * 2 + where(N * 2 % 32 == 0, 16, 0))",
+				"STAGED = max(1, K * 2 + where(K * 2 % 32 == 0, 16, 0) + (N * 2 + where(N * 2 % 32 == 0, 16, 0)))",
 				"SIDE = where($STAGED <= 256 * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $COLS, 2, 1))",
 				"DOWN = ceildiv(1, $SIDE)",
 				"ACROSS = ceildiv($COLS, $SIDE)",
@@ -1130,7 +1160,7 @@ var kgLinear = launch.Kernel{
 				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
-			When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units",
+			When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
 			Constants: []string{
 				"K = K",
 				"N = N",
@@ -1169,9 +1199,17 @@ var kgLinear = launch.Kernel{
 				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
-			Values: []string{"rows = $items"},
+			Values: []string{
+				"rows = $items",
+				"count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"parts = ceildiv($INNER, $span)",
+				"outputs = $items * $COLS",
+			},
+			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", Args: []string{"$rows"}},
+				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
+				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
 			Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1", "WIDTH = min($COLS, 32)"},
@@ -1194,7 +1232,7 @@ var kgLinear = launch.Kernel{
 				"ROWS = 1",
 				"COLS = N",
 				"INNER = K",
-				"STAGED = K * 4 + where(K * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))",
+				"STAGED = max(1, K * 4 + where(K * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0)))",
 				"SIDE = where($STAGED <= 256 * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $COLS, 2, 1))",
 				"DOWN = ceildiv(1, $SIDE)",
 				"ACROSS = ceildiv($COLS, $SIDE)",
@@ -1260,7 +1298,7 @@ var kgLinear = launch.Kernel{
 				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
-			When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units",
+			When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
 			Constants: []string{
 				"K = K",
 				"N = N",
@@ -1299,9 +1337,17 @@ var kgLinear = launch.Kernel{
 				"STEP = min(16, floorpow2($maxShared / (8 * ($TALL + $WIDE + 8))))",
 				"BAND = 8",
 			},
-			Values: []string{"rows = $items"},
+			Values: []string{
+				"rows = $items",
+				"count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"parts = ceildiv($INNER, $span)",
+				"outputs = $items * $COLS",
+			},
+			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", Args: []string{"$rows"}},
+				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
+				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
 			},
 		}, {
 			Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1", "WIDTH = min($COLS, 32)"},
@@ -1340,6 +1386,7 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -1364,7 +1411,7 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				bias := biasBuf[nTmp].Float32()
 				var y float32
 				dot := combined0Tmp // matrices.yaml:43
@@ -1415,6 +1462,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -1439,7 +1487,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				bias := biasBuf[nTmp]
 				var y float32
 				dot := combined0Tmp // matrices.yaml:43

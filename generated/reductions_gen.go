@@ -2583,7 +2583,7 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
+			When: "$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 16",
@@ -2599,19 +2599,21 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
 				"TILE = $BLOCK * 4 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 4))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 4",
 			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}, {
@@ -2630,7 +2632,7 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
+			When: "$cuda",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 16",
@@ -2646,19 +2648,21 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 2 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}, {
@@ -2677,7 +2681,7 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
+			When: "$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 16",
@@ -2693,19 +2697,21 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
 				"TILE = $BLOCK * 4 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 4))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 4",
 			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}, {
@@ -2724,7 +2730,7 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
+			When: "$cuda",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 16",
@@ -2740,19 +2746,21 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 2 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}},
@@ -3298,19 +3306,21 @@ var kgCompact = launch.Kernel{
 				{Entry: "compact_scan", Block: "512", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 4 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
-				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}, {
@@ -3339,19 +3349,21 @@ var kgCompact = launch.Kernel{
 				{Entry: "compact_scan", Block: "512", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 4 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
-				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}},

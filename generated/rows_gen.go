@@ -139,7 +139,7 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -221,7 +221,7 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -303,7 +303,7 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -685,7 +685,7 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -767,7 +767,7 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -849,7 +849,7 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1248,7 +1248,7 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1329,7 +1329,7 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1410,7 +1410,7 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$items < $units && N > 0",
+			When: "$items < $units && N > 0 || N > 2097152",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",

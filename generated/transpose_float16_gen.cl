@@ -103,8 +103,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
     __local u16 x_tile[SIDE * (PITCH_3 + 1)] __attribute__((aligned(16)));
-    const u32 across = (cols + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE;
-    const u32 matrix = (u32)get_group_id(0) / (across * down), tile = (u32)get_group_id(0) % (across * down);
+    const u32 group = get_group_id(0), across = (cols + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * SIDE, left = (i64)(within / banded) * SIDE;
     const i64 front = matrix, source = (front * rows + top) * cols + left, target = (front * cols + left) * rows + top;

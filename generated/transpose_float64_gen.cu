@@ -87,8 +87,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) transpose_tiles(
         i64 cols) {
     const int thread = threadIdx.x;
     __shared__ double x_tile[SIDE * (PITCH_3 + 1)] __align__(16);
-    const u32 across = (cols + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE;
-    const u32 matrix = (u32)blockIdx.x / (across * down), tile = (u32)blockIdx.x % (across * down);
+    const u32 group = blockIdx.x, across = (cols + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
     const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
     const i64 top = (i64)(band + within % banded) * SIDE, left = (i64)(within / banded) * SIDE;
     const i64 front = matrix, source = (front * rows + top) * cols + left, target = (front * cols + left) * rows + top;

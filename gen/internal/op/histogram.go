@@ -52,7 +52,7 @@ func planTallies(v *plan.Variant, fits *formula.Formula) {
 	if p := v.AddPlan("histogram tiles", v.Program, "%s", fits); p != nil {
 		p.Summary = "A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory."
 		p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "512"))
-		definePacks(v, p, 4)
+		definePacks(v, p, 4, unrollKnob.Max)
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 		// With 32 copies each lane of a warp has a bank to itself.
 		defineTallies(v, p, 32, leastShared)

@@ -110,7 +110,7 @@ func (m matmulPlanner) planStaged() {
 	}
 	p.Summary = "A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
 	rows, bytes := stagedRows(m.Variant, hasOwnArray)
-	p.Define("STAGED", "%s", bytes)
+	p.Define("STAGED", "max(1, %s)", bytes)
 	// A thread has up to 4 by 4 sums, and fewer where that would leave too few threads for the memory in use.
 	p.Define("SIDE", "where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))")
 	p.Define("DOWN", "ceildiv($ROWS, $SIDE)")
@@ -128,13 +128,13 @@ func (m matmulPlanner) planStaged() {
 }
 
 // splitInner cuts the inner extent into parts of whole steps, so that few outputs still fill a GPU.
-func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string) {
+func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string, perUnit int, args ...string) {
 	p.Let("count", "%s", groups)
-	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * 16, max(1, $count))))", step)
+	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * %d, max(1, $count))))", step, perUnit)
 	p.Let("parts", "ceildiv($INNER, $span)")
 	p.Let("outputs", "$items * $ROWS * $COLS")
 	p.NeedScratch("where($parts > 1, $parts * $outputs * %d, 0)", m.bytes)
-	p.AddPass(name, "$BLOCK", "$count * $parts", "items", "span", "parts")
+	p.AddPass(name, "$BLOCK", "$count * $parts", append(args, "items", "span", "parts")...)
 	p.AddPass("finish", "$BLOCK", "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", "items", "parts")
 }
 
@@ -167,7 +167,7 @@ func (m matmulPlanner) planThin(streamed, held operand, long, few *formula.Formu
 		p.Define("PACK", "%s", packDividing(m.Variant, m.pack(m.Operands()...), m.K))
 		p.Define("UNROLL", "%s", m.Knob("unroll", "where($PACK > 2 && $FEW > 1, 2, 4)"))
 		p.Define("TEAM", "min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))")
-		m.splitInner(p, "narrow", "ceildiv($items * "+outer+", $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL")
+		m.splitInner(p, "narrow", "ceildiv($items * "+outer+", $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL", 16)
 		return
 	}
 	p.Summary = "One operand is thin. A group streams down a strip of the other."
@@ -178,7 +178,7 @@ func (m matmulPlanner) planThin(streamed, held operand, long, few *formula.Formu
 	} else {
 		p.Define("ACROSS", "min($BLOCK, 32, ceilpow2(%s / $PACK))", outer)
 	}
-	m.splitInner(p, "flat", "$items * ceildiv("+outer+", $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL")
+	m.splitInner(p, "flat", "$items * ceildiv("+outer+", $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL", 16)
 }
 
 func (m matmulPlanner) planTiles(large bool) {
@@ -192,6 +192,8 @@ func (m matmulPlanner) planTiles(large bool) {
 			tall = fmt.Sprintf("$items * (%s)", m.M)
 		}
 		when = fmt.Sprintf("!$cpu && $maxBlock >= 128 && %s > 64 && %s > 64 && $items * (%s) * (%[2]s) / 16384 >= $units", tall, m.N, m.M)
+		// They have no registers to spare for the second sum that keeps a very long one accurate.
+		when += fmt.Sprintf(" && %s <= 1 << 15", m.K)
 	}
 	p := m.add("matmul tiles", "%s", when)
 	if p == nil {
@@ -210,5 +212,13 @@ func (m matmulPlanner) planTiles(large bool) {
 	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + $WIDE + 8))))", m.Knob("step", "%d", step), m.bytes)
 	p.Define("BAND", "8")
 	m.letRows(p, m.Stacked)
-	p.AddPass("tiles", "$BLOCK", "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)", "rows")
+	tiles := "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)"
+	if large {
+		p.AddPass("tiles", "$BLOCK", tiles, "rows")
+		return
+	}
+	split := m.product
+	split.Split = true
+	p.Data = split
+	m.splitInner(p, "tiles", tiles, "128", 2, "rows")
 }

@@ -65,8 +65,9 @@ func packDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *for
 }
 
 // definePacks gives each thread UNROLL packs of PACK items, with at most the
-// given number of packs in flight. An item's own arrays stay in their buffers.
-func definePacks(v *plan.Variant, p *plan.Plan, loads int64) {
+// given number of packs in flight; not even tune can exceed the limit.
+// An item's own arrays stay in their buffers.
+func definePacks(v *plan.Variant, p *plan.Plan, loads, limit int64) {
 	// More copies of the body than this would only fill the instruction cache.
 	copies := floorPow2(min(128, 4*heavyBody/v.Program.Cost()))
 	pack := min(packOf(v, spec.Arg.PerItem), copies)
@@ -75,7 +76,7 @@ func definePacks(v *plan.Variant, p *plan.Plan, loads int64) {
 	}
 	inputs := slotsOf(v.Kernel, isItemInput)
 	p.Define("PACK", "%d", pack)
-	p.Define("UNROLL", "%s", v.Knob("unroll", "%d", min(copies/pack, floorPow2(loads/int64(max(len(inputs), 1))))))
+	p.Define("UNROLL", "min(%s, %d)", v.Knob("unroll", "%d", min(copies/pack, floorPow2(loads/int64(max(len(inputs), 1))))), limit)
 	p.Place = striped
 }
 

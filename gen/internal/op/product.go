@@ -33,6 +33,8 @@ type product struct {
 	Own, Arrays []int
 	// Stacked says that all items have one right operand, so that their rows can form one tall matrix.
 	Stacked bool
+	// Split says that a tile may take only a part of the inner extent.
+	Split bool
 	// Where one operand has few rows or columns, it is held while the other streams past.
 	Streamed, Held operand
 }

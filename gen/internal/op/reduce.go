@@ -46,9 +46,9 @@ func planReduce(v *plan.Variant) {
 	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "%d", blockFor(level)), stateBytes(level))
 	if level.Commutative {
 		// Combining a group's values costs more where they are wide, so then it does that less often.
-		definePacks(v, p, min(8, max(4, stateBytes(level)/2)))
+		definePacks(v, p, min(8, max(4, stateBytes(level)/2)), unrollKnob.Max)
 	} else {
-		definePacks(v, p, 2)
+		definePacks(v, p, 2, unrollKnob.Max)
 		p.Place = blocked
 	}
 	p.Define("TILE", "$BLOCK * $PACK * $UNROLL")

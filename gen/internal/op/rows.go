@@ -102,7 +102,7 @@ func planRows(v *plan.Variant) {
 		p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
 		p.Define("BLOCK", "1")
 		if v.Kernel.Varies(r.width) {
-			p.Define("WAYS", "16")
+			p.Define("WAYS", "32")
 		} else {
 			p.Define("WAYS", "min(64, floorpow2($WIDTH / 8))")
 		}
@@ -221,8 +221,8 @@ func (r rowPlanner) planWide() {
 		p.Define("UNROLL", "max(1, %d / $PACK)", r.held/2)
 		p.Define("STRIDE", "$TEAM * $UNROLL * $PACK")
 	}
-	if p := r.add("rows split", "$items < $units && %s > 0", r.width); p != nil {
-		p.Summary = "Few wide rows: each is cut into parts, with a pass for each combined value that the next depends on."
+	if p := r.add("rows split", "$items < $units && %s > 0 || %[1]s > 1 << 21", r.width); p != nil {
+		p.Summary = "Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with a pass for each combined value that the next depends on."
 		define(p, "512")
 		p.Define("STATES", "%d", r.states)
 		p.Let("span", "$STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)")

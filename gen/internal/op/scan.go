@@ -30,11 +30,10 @@ func planScan(v *plan.Variant) {
 		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
 	}
 	tiles := func(p *plan.Plan, block, loads int64) {
-		definePacks(v, p, min(loads, 8*loads/bytes))
+		definePacks(v, p, min(loads, 8*loads/bytes), floorPow2(leastShared/32/bytes-3))
 		// A value for each pack and two for each thread are in shared memory.
 		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "%d", block), bytes)
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
-		p.Let("count", "max(1, ceildiv($items, $TILE))")
 	}
 	chain := func(p *plan.Plan) {
 		var read []*formula.Formula
@@ -43,6 +42,7 @@ func planScan(v *plan.Variant) {
 		}
 		p.Define("AHEAD", "%d / ($TILE * max(1, %s))", prefetchBytes, plan.Sum(read))
 		p.Define("WORDS", "ceildiv(%d, 4)", bytes)
+		p.Let("count", "max(1, ceildiv($items, $TILE))")
 		p.Let("words", "($count + $count / 31) * $WORDS")
 		p.NeedScratch("$words * 8")
 		p.AddPass("clear", "$BLOCK", "where($count > 1, ceildiv($words, $BLOCK), 0)", "words")
@@ -55,7 +55,6 @@ func planScan(v *plan.Variant) {
 			p.Define("BLOCK", "%s", v.Knob("block", "512"))
 			p.Define("UNROLL", "%s", v.Knob("unroll", "%d", floorPow2(min(held, 16*heavyBody/v.Program.Cost()))))
 			p.Define("TILE", "$BLOCK * $UNROLL")
-			p.Let("count", "max(1, ceildiv($items, $TILE))")
 			chain(p)
 		}
 	}
@@ -64,15 +63,19 @@ func planScan(v *plan.Variant) {
 		// Large tiles keep memory busy while a group waits for those before it.
 		tiles(p, blockFor(level), 16)
 		chain(p)
-		p.Require("$BLOCK >= 32")
+		if bytes > 8 { // small tiles and large posts
+			p.Require("ceildiv($items, $TILE) * $WORDS * 9 <= $scratchLimit")
+		}
 	}
-	if p := v.AddPlan("scan passes", v.Program, "%s", both("!$cuda", fits)); p != nil {
+	if p := v.AddPlan("scan passes", v.Program, "%s", fits); p != nil {
 		p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
 		tiles(p, min(256, blockFor(level)), 8)
 		p.Data = map[bool]string{true: striped, false: blocked}[level.Commutative]
+		p.Let("span", "$TILE * max(1, ceildiv($items, $TILE * max(1, min(1 << 18, $scratchLimit / %d))))", bytes)
+		p.Let("count", "max(1, ceildiv($items, $span))")
 		p.NeedScratch("$count * %d", bytes)
-		p.AddPass("totals", "$BLOCK", "where($count > 1, $count, 0)", p.ItemArgs()...)
+		p.AddPass("totals", "$BLOCK", "where($count > 1, $count, 0)", append(p.ItemArgs(), "span")...)
 		p.AddPass("starts", "$BLOCK", "$count > 1", "count")
-		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "span", "count")...)
 	}
 }

@@ -57,6 +57,13 @@ func (v *Variant) build(library *check.Library) {
 			}
 		}
 	}
+	largest := map[string]int64{}
+	for _, name := range v.OpenSizes() {
+		largest[name] = v.Kernel.Size(name).Max
+	}
+	if _, fits := ScratchBytes(v.Twin).Fold(largest).Constant(); !fits {
+		v.Errorf(v.Kernel.Body.PosAt(0), "at the largest sizes, the bytes of the body's arrays overflow 64 bits; narrow a range")
+	}
 	if len(v.errs) == 0 {
 		v.Parent.Op.Plan(v)
 	}
