@@ -151,46 +151,54 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_runs(
     const i64 top = (i64)get_group_id(0) * TILE, bottom = KG_MIN(top + TILE, items), lane = 0;
     for (i64 row = top; row < bottom; row++) {
         float combined0 = identity0_fn();
-        for (i64 first = 0; first < WIDTH; first += WAYS * 64) {
-            const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
-            float ways[WAYS];
-            for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
-            for (i64 start = first; start < end; start += WAYS) {
-                const int count = KG_MIN(end - start, WAYS);
-                for (int i = 0; i < count; i++) {
-                    const i64 column = start + i;
-                    const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
-                    float share = identity0_fn();
-                    kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                    ways[i] = combine0_fn(ways[i], share);
+        for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
+            float runs = identity0_fn();
+            for (i64 first = from; first < KG_MIN(from + WAYS * 64 * 128, WIDTH); first += WAYS * 64) {
+                const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
+                float ways[WAYS];
+                for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
+                for (i64 start = first; start < end; start += WAYS) {
+                    const int count = KG_MIN(end - start, WAYS);
+                    for (int i = 0; i < count; i++) {
+                        const i64 column = start + i;
+                        const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                        float share = identity0_fn();
+                        kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
+                        ways[i] = combine0_fn(ways[i], share);
+                    }
                 }
+                for (int count = WAYS / 2; count > 0; count /= 2) {
+                    for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
+                }
+                const float mine = ways[0];
+                runs = combine0_fn(runs, mine);
             }
-            for (int count = WAYS / 2; count > 0; count /= 2) {
-                for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
-            }
-            const float mine = ways[0];
-            combined0 = combine0_fn(combined0, mine);
+            combined0 = combine0_fn(combined0, runs);
         }
         float combined1 = identity1_fn();
-        for (i64 first = 0; first < WIDTH; first += WAYS * 64) {
-            const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
-            float ways[WAYS];
-            for (int way = 0; way < WAYS; way++) ways[way] = identity1_fn();
-            for (i64 start = first; start < end; start += WAYS) {
-                const int count = KG_MIN(end - start, WAYS);
-                for (int i = 0; i < count; i++) {
-                    const i64 column = start + i;
-                    const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
-                    float share = identity1_fn();
-                    kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                    ways[i] = combine1_fn(ways[i], share);
+        for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
+            float runs = identity1_fn();
+            for (i64 first = from; first < KG_MIN(from + WAYS * 64 * 128, WIDTH); first += WAYS * 64) {
+                const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
+                float ways[WAYS];
+                for (int way = 0; way < WAYS; way++) ways[way] = identity1_fn();
+                for (i64 start = first; start < end; start += WAYS) {
+                    const int count = KG_MIN(end - start, WAYS);
+                    for (int i = 0; i < count; i++) {
+                        const i64 column = start + i;
+                        const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                        float share = identity1_fn();
+                        kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
+                        ways[i] = combine1_fn(ways[i], share);
+                    }
                 }
+                for (int count = WAYS / 2; count > 0; count /= 2) {
+                    for (int i = 0; i < count; i++) ways[i] = combine1_fn(ways[i], ways[i + count]);
+                }
+                const float mine = ways[0];
+                runs = combine1_fn(runs, mine);
             }
-            for (int count = WAYS / 2; count > 0; count /= 2) {
-                for (int i = 0; i < count; i++) ways[i] = combine1_fn(ways[i], ways[i + count]);
-            }
-            const float mine = ways[0];
-            combined1 = combine1_fn(combined1, mine);
+            combined1 = combine1_fn(combined1, runs);
         }
         for (i64 column = 0; column < WIDTH; column++) {
             const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
@@ -356,8 +364,8 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Few wide rows: each is cut into parts, with a pass for each combined value that the next depends
-// on.
+// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
+// a pass for each combined value that the next depends on.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -462,6 +462,7 @@ func kgProject_128_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -486,7 +487,7 @@ func kgProject_128_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				scale := scaleBuf[mTmp*colsTmp+nTmp]
 				add := addArg
 				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
@@ -537,6 +538,7 @@ func kgProject_384_twin(call *launch.Call) {
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
 			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
 				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
@@ -561,7 +563,7 @@ func kgProject_384_twin(call *launch.Call) {
 			}
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _ = 0, combined0Tmp
+				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				scale := scaleBuf[mTmp*colsTmp+nTmp]
 				add := addArg
 				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
@@ -682,7 +684,7 @@ var kgAttend = launch.Kernel{
 		Twin:   kgAttend_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 16"},
+			Constants: []string{"BLOCK = 1", "WAYS = 32"},
 			Values:    []string{"WIDTH = n", "TILE = floorpow2(33 / max(1, $WIDTH))"},
 			Passes: []launch.Pass{
 				{Entry: "attend_runs", Block: "1", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TILE"}},
@@ -718,7 +720,7 @@ var kgAttend = launch.Kernel{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
 			},
 		}, {
-			When: "4 < $units && n > 0",
+			When: "4 < $units && n > 0 || n > 2097152",
 			Constants: []string{
 				"PACK = 1",
 				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",

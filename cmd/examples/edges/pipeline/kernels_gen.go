@@ -451,7 +451,7 @@ var kgRunUp = launch.Kernel{
 				{Entry: "run_up_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && $BLOCK >= 32",
+			When: "$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 16",
@@ -467,19 +467,21 @@ var kgRunUp = launch.Kernel{
 				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "!$cuda",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 8",
 				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
 				"TILE = $BLOCK * 4 * 8",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))"},
+			Values: []string{
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 4))))",
+				"count = max(1, ceildiv($items, $span))",
+			},
 			Scratch: "$count * 4",
 			Passes: []launch.Pass{
-				{Entry: "run_up_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items"}},
+				{Entry: "run_up_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "run_up_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
 			},
 		}},
 	}},

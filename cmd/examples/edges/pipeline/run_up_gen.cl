@@ -202,51 +202,30 @@ static inline __attribute__((always_inline)) u32 preceding(u32 value, u32 *total
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_totals(
         __global char *counts_buf_memory, i64 counts_buf_offset,
         i64 items,
+        i64 span,
         __global char *scratch_memory, i64 scratch_offset) {
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     __local u32 slots0[BLOCK];
     __global u32 *partials = (__global u32 *)scratch;
-    const i64 first = (i64)get_group_id(0) * TILE;
-    u32 mine = identity0_fn();
-    const int present = KG_MIN(items - first, TILE);
-    if (present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32))) {
-        kg_pack_u32 counts_pack[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            counts_pack[u] = kg_load_u32(counts_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
+    u32 total = identity0_fn();
+    #pragma unroll 1
+    for (i64 first = get_group_id(0) * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        u32 mine = identity0_fn();
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32))) {
+            kg_pack_u32 counts_pack[UNROLL];
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                u32 share = identity0_fn();
-                {
-                    u32 counts_new = counts_pack[u].at[j];
-                    share0_fn(&counts_new, &share);
-                }
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                counts_pack[u] = kg_load_u32(counts_buf + first + at, true);
             }
-        }
-    } else {
-        kg_pack_u32 counts_pack[UNROLL];
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                counts_pack[u].at[j] = at + j < present ? (counts_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     u32 share = identity0_fn();
                     {
                         u32 counts_new = counts_pack[u].at[j];
@@ -255,10 +234,36 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_totals(
                     mine = combine0_fn(mine, share);
                 }
             }
+        } else {
+            kg_pack_u32 counts_pack[UNROLL];
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    counts_pack[u].at[j] = at + j < present ? (counts_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        u32 share = identity0_fn();
+                        {
+                            u32 counts_new = counts_pack[u].at[j];
+                            share0_fn(&counts_new, &share);
+                        }
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+            }
         }
+        total = combine0_fn(total, team0(mine, BLOCK, slots0));
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
-    mine = team0(mine, BLOCK, slots0);
-    if (thread == 0) partials[get_group_id(0)] = mine;
+    if (thread == 0) partials[get_group_id(0)] = total;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(
@@ -288,6 +293,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(
         __global char *counts_buf_memory, i64 counts_buf_offset,
         i64 items,
+        i64 span,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
@@ -295,47 +301,29 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(
     const int thread = get_local_id(0);
     __local u32 slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
     __local u32 packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = get_group_id(0), first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32));
-    kg_pack_u32 counts_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            counts_pack[u] = kg_load_u32(counts_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 mine = identity0_fn();
+    const i64 group = get_group_id(0);
+    u32 total = identity0_fn();
+    __global u32 *partials = (__global u32 *)scratch;
+    u32 start = identity0_fn();
+    if (group > 0) start = partials[group - 1];
+    #pragma unroll 1
+    for (i64 first = group * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        start = combine0_fn(start, total);
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32));
+        kg_pack_u32 counts_pack[UNROLL];
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                u32 share = identity0_fn();
-                {
-                    u32 counts_new = counts_pack[u].at[j];
-                    share0_fn(&counts_new, &share);
-                }
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                counts_pack[u] = kg_load_u32(counts_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                counts_pack[u].at[j] = at + j < present ? (counts_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     u32 share = identity0_fn();
                     {
                         u32 counts_new = counts_pack[u].at[j];
@@ -343,58 +331,57 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(
                     }
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK + thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    // Each pack's total makes way for the total of the packs before it.
-    u32 ahead[UNROLL], mine = identity0_fn(), total;
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    __global u32 *partials = (__global u32 *)scratch;
-    u32 start = identity0_fn();
-    if (group > 0) start = partials[group - 1];
-
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const u32 before = combined0;
-                u32 share = identity0_fn();
-                {
-                    u32 counts_new = counts_pack[u].at[j];
-                    share0_fn(&counts_new, &share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    counts_pack[u].at[j] = at + j < present ? (counts_buf + first + at)[j] : 0;
                 }
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                u32 counts_new = counts_pack[u].at[j];
-                item_fn(&counts_new, combined0);
-                counts_pack[u].at[j] = counts_new;
             }
-            kg_store_u32(counts_buf + first + at, counts_pack[u], true);
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        u32 share = identity0_fn();
+                        {
+                            u32 counts_new = counts_pack[u].at[j];
+                            share0_fn(&counts_new, &share);
+                        }
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK + thread)] = mine;
+            }
         }
-    } else {
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        // Each pack's total makes way for the total of the packs before it.
+        u32 ahead[UNROLL], mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            ahead[u] = mine;
+            mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
+        }
+        mine = preceding(mine, &total, slots);
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     const u32 before = combined0;
                     u32 share = identity0_fn();
                     {
@@ -407,12 +394,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(
                     item_fn(&counts_new, combined0);
                     counts_pack[u].at[j] = counts_new;
                 }
+                kg_store_u32(counts_buf + first + at, counts_pack[u], true);
             }
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) (counts_buf + first + at)[j] = counts_pack[u].at[j];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        const u32 before = combined0;
+                        u32 share = identity0_fn();
+                        {
+                            u32 counts_new = counts_pack[u].at[j];
+                            share0_fn(&counts_new, &share);
+                        }
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        u32 counts_new = counts_pack[u].at[j];
+                        item_fn(&counts_new, combined0);
+                        counts_pack[u].at[j] = counts_new;
+                    }
+                }
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) (counts_buf + first + at)[j] = counts_pack[u].at[j];
+                }
             }
         }
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 

@@ -22,11 +22,11 @@ typedef unsigned long long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
-template <class Value> union kg_words { Value value; u32 at[(sizeof(Value) + 3) / 4]; };
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
-template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value value, int lane) {
-    kg_words<Value> words = {value};
+template <class any> static __device__ __forceinline__ any kg_shuffle(any value, int lane) {
+    kg_words<any> words = {value};
     #pragma unroll
     for (int i = 0; i < sizeof(words.at) / 4; i++) words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     return words.value;
@@ -172,7 +172,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
     const int thread = threadIdx.x;
     __shared__ u32 slots[BLOCK / 32];
     __shared__ u32 packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x, first = group * TILE;
+    const i64 group = blockIdx.x;
+    u32 total = identity0_fn();
+    const i64 first = group * TILE;
     const int present = KG_MIN(items - first, TILE);
     const bool whole = present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32));
     kg_pack_u32 counts_pack[UNROLL];
@@ -227,7 +229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
     __syncthreads();
 
     // Each pack's total makes way for the total of the packs before it.
-    u32 ahead[UNROLL], mine = identity0_fn(), total;
+    u32 ahead[UNROLL], mine = identity0_fn();
     #pragma unroll
     for (int u = 0; u < UNROLL; u++) {
         ahead[u] = mine;

@@ -47,11 +47,11 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
-template <class Value> union kg_words { Value value; u32 at[(sizeof(Value) + 3) / 4]; };
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
-template <class Value> static __device__ __forceinline__ Value kg_shuffle(Value value, int lane) {
-    kg_words<Value> words = {value};
+template <class any> static __device__ __forceinline__ any kg_shuffle(any value, int lane) {
+    kg_words<any> words = {value};
     #pragma unroll
     for (int i = 0; i < sizeof(words.at) / 4; i++) words.at[i] = __shfl_sync(~0u, words.at[i], lane);
     return words.value;
