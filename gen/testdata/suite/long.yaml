@@ -1,18 +1,6 @@
 funcs: |
-  // then applies one step of an automaton with 64 states after another.
-  func then(a, b [64]uint8) (both [64]uint8) {
-      for i := range both {
-          both[i] = b[a[i]&63]
-      }
-      return both
-  }
-
-  func shifted(times, by uint8) (step [64]uint8) {
-      for i := range step {
-          step[i] = (uint8(i)*times + by) & 63
-      }
-      return step
-  }
+  // then applies one map x -> a[0]*x + a[1] after another.
+  func then(a, b [2]uint64) [2]uint64 { return [2]uint64{b[0] * a[0], b[0]*a[1] + b[1]} }
 
 kernels:
   - name: gram
@@ -33,11 +21,11 @@ kernels:
 
   - name: automaton
     op: scan
-    tune: {unroll: 16}
+    tune: {unroll: 1}
     args:
-      x: in []uint8
+      x: in []uint32
       state: out []uint8
-    body: state = scan(shifted(x|1, x), shifted(1, 0), then)[5]
+    body: state = uint8(scan([2]uint64{uint64(x | 1), uint64(x)}, [2]uint64{1, 0}, then)[1])
 
   - name: count_products
     op: matmul

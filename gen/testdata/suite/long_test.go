@@ -25,13 +25,13 @@ func TestLongSumsStayAccurate(t *testing.T) {
 // The scratch limit stands in for a length at which a value for each tile would not fit.
 func TestScanOfAWideStateFitsTheScratch(t *testing.T) {
 	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
-		x := gputest.Random[uint8](1, 30001)
-		want, state := make([]uint8, len(x)), uint8(5)
+		x := gputest.Random[uint32](1, 30001)
+		want, state := make([]uint8, len(x)), uint8(0)
 		for i, v := range x {
-			state = (state*(v|1) + v) & 63
+			state = state*uint8(v|1) + uint8(v)
 			want[i] = state
 		}
-		for _, limit := range []int64{1 << 20, 512} {
+		for _, limit := range []int64{1 << 20, 128} {
 			gputest.Must(t, dev.SetScratchLimit(limit))
 			y := gputest.Output[uint8](t, dev, len(x), 0)
 			gputest.Must(t, Automaton(dev, gputest.Upload(t, dev, x), y))
