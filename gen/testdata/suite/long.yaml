@@ -3,7 +3,7 @@ funcs: |
   func then(a, b [2]uint64) [2]uint64 { return [2]uint64{b[0] * a[0], b[0]*a[1] + b[1]} }
 
 kernels:
-  - name: gram
+  - name: long_gram
     op: matmul
     sizes: {K: 100000}
     args:

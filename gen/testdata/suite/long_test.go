@@ -12,7 +12,7 @@ func TestLongSumsStayAccurate(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const inner, width, value = 100000, 1 << 24, float32(0.3)
 		g := gputest.Output[float32](t, dev, 81, 0)
-		gputest.Must(t, Gram(dev, gputest.Upload(t, dev, slices.Repeat([]float32{value}, 9*inner)), g))
+		gputest.Must(t, LongGram(dev, gputest.Upload(t, dev, slices.Repeat([]float32{value}, 9*inner)), g))
 		// At most 1024 terms are added in sequence, and each rounds the same way.
 		gputest.Near(t, g, slices.Repeat([]float64{inner * float64(value) * float64(value)}, 81), gputest.Tolerance{Rel: 1024 * 0x1p-25})
 
