@@ -443,7 +443,7 @@ var kgMatmul = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -469,7 +469,7 @@ var kgMatmul = launch.Kernel{
 			},
 			Values: []string{
 				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * $UNROLL * max(4, ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $BLOCK / $ACROSS * $UNROLL * max(4, ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -524,7 +524,7 @@ var kgMatmul = launch.Kernel{
 				"batches = $items",
 				"rows = $ROWS",
 				"count = $batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"span = 128 * max(4, ceildiv($INNER, 128 * max(1, $units * 2 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -598,7 +598,7 @@ var kgMatmul = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -624,7 +624,7 @@ var kgMatmul = launch.Kernel{
 			},
 			Values: []string{
 				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * $UNROLL * max(4, ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $BLOCK / $ACROSS * $UNROLL * max(4, ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -679,7 +679,7 @@ var kgMatmul = launch.Kernel{
 				"batches = $items",
 				"rows = $ROWS",
 				"count = $batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"span = 128 * max(4, ceildiv($INNER, 128 * max(1, $units * 2 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -753,7 +753,7 @@ var kgMatmul = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -779,7 +779,7 @@ var kgMatmul = launch.Kernel{
 			},
 			Values: []string{
 				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * $UNROLL * max(4, ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $BLOCK / $ACROSS * $UNROLL * max(4, ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -811,7 +811,7 @@ var kgMatmul = launch.Kernel{
 				"batches = $items",
 				"rows = $ROWS",
 				"count = $batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"span = 128 * max(4, ceildiv($INNER, 128 * max(1, $units * 2 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $ROWS * $COLS",
 			},
@@ -1125,7 +1125,7 @@ var kgLinear = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $COLS",
 			},
@@ -1150,7 +1150,7 @@ var kgLinear = launch.Kernel{
 			},
 			Values: []string{
 				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * 8 * max(4, ceildiv($INNER, $BLOCK / $ACROSS * 8 * ceildiv($units * 16, max(1, $count))))",
+				"span = $BLOCK / $ACROSS * 8 * max(4, ceildiv($INNER, $BLOCK / $ACROSS * 8 * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $COLS",
 			},
@@ -1202,7 +1202,7 @@ var kgLinear = launch.Kernel{
 			Values: []string{
 				"rows = $items",
 				"count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"span = 128 * max(4, ceildiv($INNER, 128 * max(1, $units * 2 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $COLS",
 			},
@@ -1263,7 +1263,7 @@ var kgLinear = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * $PACK * $UNROLL * max(4, ceildiv($INNER, $TEAM * $PACK * $UNROLL * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $COLS",
 			},
@@ -1288,7 +1288,7 @@ var kgLinear = launch.Kernel{
 			},
 			Values: []string{
 				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * 8 * max(4, ceildiv($INNER, $BLOCK / $ACROSS * 8 * ceildiv($units * 16, max(1, $count))))",
+				"span = $BLOCK / $ACROSS * 8 * max(4, ceildiv($INNER, $BLOCK / $ACROSS * 8 * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $COLS",
 			},
@@ -1340,7 +1340,7 @@ var kgLinear = launch.Kernel{
 			Values: []string{
 				"rows = $items",
 				"count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(4, ceildiv($INNER, 128 * ceildiv($units * 2, max(1, $count))))",
+				"span = 128 * max(4, ceildiv($INNER, 128 * max(1, $units * 2 / max(1, $count))))",
 				"parts = ceildiv($INNER, $span)",
 				"outputs = $items * $COLS",
 			},

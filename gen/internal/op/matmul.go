@@ -130,7 +130,7 @@ func (m matmulPlanner) planStaged() {
 // splitInner cuts the inner extent into parts of whole steps, so that few outputs still fill a GPU.
 func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step string, perUnit int, args ...string) {
 	p.Let("count", "%s", groups)
-	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * ceildiv($units * %d, max(1, $count))))", step, perUnit)
+	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * max(1, $units * %d / max(1, $count))))", step, perUnit)
 	p.Let("parts", "ceildiv($INNER, $span)")
 	p.Let("outputs", "$items * $ROWS * $COLS")
 	p.NeedScratch("where($parts > 1, $parts * $outputs * %d, 0)", m.bytes)

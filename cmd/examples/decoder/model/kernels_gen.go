@@ -382,7 +382,7 @@ var kgProject = launch.Kernel{
 			Values: []string{
 				"ROWS = m",
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * 4 * 4 * max(4, ceildiv(128, $TEAM * 4 * 4 * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * 4 * 4 * max(4, ceildiv(128, $TEAM * 4 * 4 * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv(128, $span)",
 				"outputs = $items * $ROWS",
 			},
@@ -417,7 +417,7 @@ var kgProject = launch.Kernel{
 			Values: []string{
 				"ROWS = m",
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * 4 * 4 * max(4, ceildiv(384, $TEAM * 4 * 4 * ceildiv($units * 16, max(1, $count))))",
+				"span = $TEAM * 4 * 4 * max(4, ceildiv(384, $TEAM * 4 * 4 * max(1, $units * 16 / max(1, $count))))",
 				"parts = ceildiv(384, $span)",
 				"outputs = $items * $ROWS",
 			},
