@@ -84,7 +84,7 @@ func (d *Decl) read(tokens []Token, end int) int {
 		open := end
 		if end = closing(tokens, open); end < 0 {
 			return -1
-		} else if d.Name != "" {
+		} else if d.Name != "" && !Has(tokens[end+1:min(end+2, len(tokens))], "{", ",") { // else a member's initialiser
 			d.Body = tokens[open : end+1]
 			break
 		}

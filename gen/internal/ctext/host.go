@@ -5,20 +5,18 @@ import (
 	"strings"
 )
 
-// WithoutHostCode blanks out the functions that nvcc would compile for the CPU,
-// such as main and launch wrappers, since NVRTC refuses them. A function without
-// __device__ stays if device code uses it.
-func (u *Unit) WithoutHostCode() []Line {
-	macros, decls := u.Macros(), u.Decls()
+// WithoutHostCode blanks out the functions and variables that nvcc would compile
+// for the CPU, such as main and launch wrappers, since NVRTC refuses them. One
+// without __device__ stays if it is the entry, or if device code uses it.
+func (u *Unit) WithoutHostCode(entry string) []Line {
+	macros := u.Macros()
 	host := map[string][]Decl{}
-	var used []Token
-	for _, d := range decls {
-		// A leading macro call may be a declaration of its own.
-		if d.Name == "" || Expands(d.Head, macros, "__device__", "__global__", "__constant__", "constexpr") ||
-			len(d.Head) > 1 && d.Head[1].Text == "(" && macros[d.Head[0].Text] != nil {
-			used = append(used, slices.DeleteFunc(slices.Clone(d.Tokens), func(t Token) bool { return t.Text == d.Name })...)
+	used := []Token{{Text: entry}} // an option may define what marks it
+	for _, d := range u.Decls() {
+		if name := d.hostName(macros); name != "" {
+			host[name] = append(host[name], d)
 		} else {
-			host[d.Name] = append(host[d.Name], d)
+			used = append(used, d.uses()...)
 		}
 	}
 	for seen := map[string]bool{}; len(used) > 0; used = used[1:] {
@@ -31,7 +29,7 @@ func (u *Unit) WithoutHostCode() []Line {
 			if Expands(d.Tokens, macros, "<<<", "__host__") {
 				return false
 			}
-			used = append(used, d.Tokens...)
+			used = append(used, d.uses()...)
 			return true
 		})
 	}
@@ -49,6 +47,39 @@ func (u *Unit) WithoutHostCode() []Line {
 		}
 	}
 	return lines
+}
+
+// hostName is empty unless the declaration is of one function or variable, and
+// not marked for the device.
+func (d Decl) hostName(macros map[string][]Token) string {
+	name, head := d.Name, d.Head
+	if name == "" && d.Template == nil && len(Commas(d.Tokens)) == 1 {
+		name, head = Declared(d.Tokens[:len(d.Tokens)-1])
+		if Expands(head, macros, "(", "{", "const", "typedef", "using", "namespace", "struct", "class", "union", "enum") {
+			return ""
+		}
+	}
+	// A leading macro call may be a declaration of its own.
+	if Expands(head, macros, "__device__", "__global__", "__constant__", "__shared__", "__managed__", "constexpr") ||
+		len(head) > 1 && head[1].Text == "(" && macros[head[0].Text] != nil {
+		return ""
+	}
+	return name
+}
+
+// uses lists a declaration's tokens, less its own name, members and local variables.
+func (d Decl) uses() (used []Token) {
+	own := map[string]bool{d.Name: true}
+	for i, t := range d.Tokens[:len(d.Tokens)-1] {
+		before := d.Tokens[max(i-1, 0)]
+		if slices.Contains(typeWords, before.Text) && Has(d.Tokens[i+1:i+2], "=", ";", ",", ")", "[") {
+			own[t.Text] = true
+		}
+		if before.Text != "." && before.Text != "->" {
+			used = append(used, t)
+		}
+	}
+	return slices.DeleteFunc(used, func(t Token) bool { return own[t.Text] })
 }
 
 func blank(lines []Line, t Token) {

@@ -138,7 +138,7 @@ func (f *file) text() string {
 	}
 	unit := ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
 	if f.dialect.CUDA {
-		unit = ctext.Scan(unit.WithoutHostCode())
+		unit = ctext.Scan(unit.WithoutHostCode(f.code.BareName()))
 	}
 	f.checkNames(unit)
 	macros := f.macros()

@@ -1,0 +1,95 @@
+package ctext
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+func words(lines []Line) string {
+	var all []string
+	for _, line := range lines {
+		all = append(all, strings.Fields(line.Text)...)
+	}
+	return strings.Join(all, " ")
+}
+
+// Each source marks what should go with « and ».
+func TestWithoutHostCode(t *testing.T) {
+	for _, source := range []string{
+		`__global__ void k() {} «void k(int) { k<<<1, 1>>>(); }» «int main() { puts("}"); return '{'; }»`,
+		`float helper(float); float helper(float x) { return x; } __global__ void k(float *y) { *y = helper(1); }`,
+		"#define HD __host__ __device__\nHD float f() { return 1; } «__host__ float g() { return 1; }»",
+		"#define CALL helper()\nint helper() { return 1; } __global__ void k(int *y) { *y = CALL; }",
+		`KERNEL void k() {} «void f() {}»`,
+		`namespace a { extern "C" { «void launch(void);» __global__ void k() {} } }`,
+		`struct __align__(16) P { float f() { return 1; } }; typedef void (*F)(int); const int n = max(1, 2); enum E { A };`,
+		`«template <typename V = int> void run(V v) { k<V><<<1, 1>>>(v); }» constexpr int two() { return 2; }`,
+		`__device__ P operator+(P a, P b) { return a; } «std::ostream &operator<<(std::ostream &o, P p) { return o; }»`,
+		`__device__ int table[] = {1, 2}; __shared__ __align__(16) char s[4]; static_assert(sizeof(int) == 4, ""); «void f() {}»`,
+		`struct P { __device__ P(int); int a; }; __device__ P::P(int v) : a{v} {} «void f() {}»`,
+		`«static void check(int e) { exit(e); }» __global__ void k(int check) {} __global__ void j(P p) { p.check = 1; }`,
+		`«std::vector<float> history;» «static cudaStream_t stream = 0;» float gain = 2; __global__ void k(float *y) { *y = gain; }`,
+		"__global__ void k() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\nint unsure() { return 1; }",
+	} {
+		var want strings.Builder
+		for i, part := range strings.FieldsFunc(" "+source, func(r rune) bool { return r == '«' || r == '»' }) {
+			if i%2 == 0 {
+				want.WriteString(part)
+			}
+		}
+		plain := strings.NewReplacer("«", "", "»", "").Replace(source)
+		if got, want := words(Scan(Split("f", plain)).WithoutHostCode("k")), words(Split("f", want.String())); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestFlatten(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"main":  "/*\n#include \"gone\"\n*/\n#if A\n#include \"once\"\n#endif\n#include \"once\"\n#include \"once\"\n#include \"list\"\n#include \"list\"\n#include <far>\r\n",
+		"once":  "#pragma once\n#include \"guard\"\no",
+		"guard": "#ifndef G\n#define G\n#include \"once\"\n#endif\n",
+		"list":  "l",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var errs diag.List
+	in := Includer{Errs: &errs, Read: func(path string, _ diag.Pos) []Line {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Split(path, string(text))
+	}}
+	const once = "#ifndef KG_ONCE_0 #define KG_ONCE_0 #ifndef G #define G #endif o #endif"
+	want := `/* #include "gone" */ #if A ` + once + " #endif " + once + " l l #include <far>"
+	if got := words(in.Flatten(filepath.Join(dir, "main"), diag.Pos{})); got != want || errs != nil {
+		t.Errorf("got  %s, %v\nwant %s", got, errs, want)
+	}
+}
+
+func TestPrintKeepsAMacroWhole(t *testing.T) {
+	got := Print([]Line{{`#define A \`, "f", 1}, {`1 + \`, "g", 7}, {"2", "f", 2}, {"x", "f", 3}}, ".")
+	if want := "#line 1 \"f\"\n#define A \\\n1 + \\\n2\n#line 3 \"f\"\nx\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzScan(f *testing.F) {
+	f.Add("template <int N> __global__ void k(int a[], float) {}\n#define X \\\n1\nvoid f() { R\"(\n)\"; }")
+	f.Add("namespace { } } ( ; < operator ( ) { \"\\\n\" 'é")
+	f.Fuzz(func(t *testing.T, text string) {
+		u := Scan(Split("f", text))
+		u.Kernels()
+		if got := u.WithoutHostCode("k"); len(got) != len(u.Lines) {
+			t.Errorf("%d lines became %d", len(u.Lines), len(got))
+		}
+	})
+}
