@@ -20,7 +20,7 @@ func words(lines []Line) string {
 // Each source marks what should go with « and ».
 func TestWithoutHostCode(t *testing.T) {
 	for _, source := range []string{
-		`__global__ void k() {} «void k(int) { k<<<1, 1>>>(); }» «int main() { puts("}"); return '{'; }»`,
+		`__global__ void k() {} «void k(int);» «void k(int) { k<<<1, 1>>>(); }» «int main() { puts("}"); return '{'; }»`,
 		`float helper(float); float helper(float x) { return x; } __global__ void k(float *y) { *y = helper(1); }`,
 		"#define HD __host__ __device__\nHD float f() { return 1; } «__host__ float g() { return 1; }»",
 		"#define CALL helper()\nint helper() { return 1; } __global__ void k(int *y) { *y = CALL; }",

@@ -11,7 +11,10 @@ import (
 func (u *Unit) WithoutHostCode(entry string) []Line {
 	macros := u.Macros()
 	host := map[string][]Decl{}
-	used := []Token{{Text: entry}} // an option may define what marks it
+	var used []Token
+	if !slices.ContainsFunc(u.Kernels(), func(d Decl) bool { return d.Name == entry }) {
+		used = []Token{{Text: entry}} // an option may define what marks it
+	}
 	for _, d := range u.Decls() {
 		if name := d.hostName(macros); name != "" {
 			host[name] = append(host[name], d)

@@ -76,9 +76,9 @@ func TestSizeInARange(t *testing.T) {
 func checkHorner[T float32 | float64](t *testing.T, dev *gpu.Device, degree int, bytes int64) {
 	x := Random[T](3, 130)
 	want := Make(len(x), func(i int) T {
-		sum := T(1)
+		sum, step := T(1), T(0.1)
 		for k := range degree {
-			sum = T(sum*x[i]) + T(0.1*T(k+1))
+			sum = T(sum*x[i]) + T(step*T(k+1)) //nolint:unconvert // the conversions forbid fusing
 		}
 		return sum
 	})
