@@ -112,7 +112,7 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		for _, k := range file.Kernels {
-			if k.GoName() == "" || k.Op.Text == "" || k.Body.Value == "" || k.Body.PosAt(len(k.Body.Value)).Line < 1 {
+			if k.GoName() == "" || k.Op.Text == "" || k.Source == nil && (k.Body.Value == "" || k.Body.PosAt(len(k.Body.Value)).Line < 1) {
 				t.Errorf("incomplete kernel %+v", k)
 			}
 			for _, arg := range k.Args {
