@@ -5,6 +5,7 @@ Needs an NVIDIA GPU, PyTorch and CuPy. Usage: gpu_peers.py [--json FILE] [WORKLO
 Each figure is the median of 20 launches between device events, after 3 warm-ups, on random data.
 The floor is the workload's least traffic at the bandwidth of a device-to-device copy.
 """
+
 import argparse
 import json
 import statistics

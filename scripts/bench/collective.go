@@ -75,6 +75,7 @@ func scan(s *setting) trial {
 }
 
 func softmax(s *setting, width int) trial {
+	width = min(width, s.n)
 	rows := s.n / width
 	host := s.floats(0)[:rows*width]
 	x, y := upload(s, host), alloc[float32](s, len(host))

@@ -1,7 +1,7 @@
 // Bench verifies and times the standard library's kernels. It needs no Go
 // toolchain and no files, so that it can be carried to a machine with a GPU.
 //
-//	bench [-d DEVICE] [--json FILE] [--shrink BITS] [WORKLOAD...]
+//	bench [-d DEVICE] [--json FILE] [--shrink BITS] [--sweep] [WORKLOAD...]
 package main
 
 import (
@@ -49,7 +49,11 @@ func main() {
 	device := pflag.StringP("device", "d", "", "the device, as for gpu.Open")
 	jsonFile := pflag.String("json", "", "also write the results to this file")
 	shrink := pflag.Uint("shrink", 0, "halve the workloads so many times, up to 16")
+	sweeping := pflag.Bool("sweep", false, "vary the sizes instead")
 	pflag.Parse()
+	if *sweeping {
+		workloads = sweep()
+	}
 	if err := run(*device, *jsonFile, min(*shrink, 16), pflag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

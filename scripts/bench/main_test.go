@@ -12,6 +12,7 @@ func TestWorkloadsVerifyWhenSmall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	workloads = append(workloads, sweep()...)
 	r, err := measureAll(dev, 14, nil, io.Discard)
 	if err != nil {
 		t.Fatal(err)

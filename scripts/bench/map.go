@@ -17,7 +17,7 @@ var (
 		{"gelu_f16", gelu},
 		{"blend_u8", blend},
 	}
-	perItem = []workload{{"batch_saxpy", batchSaxpy}, {"row_sort_16", rowSort}, {"solve_6x6", solve}}
+	perItem = []workload{{"batch_saxpy", batchSaxpy}, {"row_sort_16", func(s *setting) trial { return rowSort(s, 16) }}, {"solve_6x6", solve}}
 )
 
 func copying(s *setting) trial {
@@ -82,15 +82,15 @@ func batchSaxpy(s *setting) trial {
 	}}
 }
 
-func rowSort(s *setting) trial {
-	const width = 16
-	host := s.floats(0)[:s.n/4]
+func rowSort(s *setting, width int) trial {
+	host := s.floats(0)[:s.n/4/width*width]
 	x, y := upload(s, host), alloc[float32](s, len(host))
 	return trial{8 * len(host), func() error { return generated.SortRows(s.dev, width, x, y) }, func() error {
 		return verifyEach(y, len(host)/width, func(row int, got []float32) error {
-			want := [width]float32(host[row*width:])
-			slices.Sort(want[:])
-			return equal([width]float32(got), want)
+			var space [64]float32
+			want := append(space[:0], host[row*width:][:width]...)
+			slices.Sort(want)
+			return equal(slices.Equal(got, want), true)
 		})
 	}}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var tiled = []workload{
-	{"conv5x5", convolve},
+	{"conv5x5", func(s *setting) trial { return convolve(s, 5) }},
 	{"median3x3", median},
 	{"heat_step", heatStep},
 	{"transpose", transpose},
@@ -26,25 +26,29 @@ func side(n int) int { return 1 << ((bits.Len(uint(n)) - 1) / 2) }
 
 // neighbours fills a square window around a pixel, with edges repeated.
 func neighbours(window, image []float32, n, pixel, width int) {
-	for i := range window {
-		row, col := pixel/n+i/width-width/2, pixel%n+i%width-width/2
-		window[i] = image[min(max(row, 0), n-1)*n+min(max(col, 0), n-1)]
+	top, left := pixel/n-width/2, pixel%n-width/2
+	for i := range width {
+		row := image[min(max(top+i, 0), n-1)*n:]
+		for j := range width {
+			window[i*width+j] = row[min(max(left+j, 0), n-1)]
+		}
 	}
 }
 
-func convolve(s *setting) trial {
+func convolve(s *setting, width int) trial {
 	n := side(s.n) / 2
-	image, weights := s.floats(0)[:n*n], s.floats(1)[:25]
+	image, weights := s.floats(0)[:n*n], s.floats(1)[:width*width]
 	x, w, y := upload(s, image), upload(s, weights), alloc[float32](s, n*n)
-	return trial{8 * n * n, func() error { return generated.Convolve(s.dev, 2, n, n, x, w, y) }, func() error {
+	return trial{8 * n * n, func() error { return generated.Convolve(s.dev, width/2, n, n, x, w, y) }, func() error {
 		return verifyEach(y, n*n, func(pixel int, got []float32) error {
-			var window [25]float32
-			neighbours(window[:], image, n, pixel, 5)
+			var space [81]float32
+			window := space[:len(weights)]
+			neighbours(window, image, n, pixel, width)
 			want := 0.0
 			for i, v := range window {
 				want += float64(v) * float64(weights[i])
 			}
-			return near(got[0], want, 2e-5)
+			return near(got[0], want, 8e-7*float64(len(weights)))
 		})
 	}}
 }
@@ -93,6 +97,7 @@ func transpose(s *setting) trial {
 }
 
 func matmul(s *setting, count, m, k, n int) trial {
+	count = max(count, 1)
 	hostA, hostB := s.floats(0)[:count*m*k], s.floats(1)[:count*k*n]
 	a, b, c := upload(s, hostA), upload(s, hostB), alloc[float32](s, count*m*n)
 	// A large product is checked in one row of a prime number, which meets every place in a tile.

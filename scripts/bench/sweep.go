@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/generated"
+)
+
+// sweep varies what users will, to show that speed does not belong to the sizes of the workloads.
+func sweep() []workload {
+	var all []workload
+	over := func(name string, values []int, setUp func(s *setting, value int) trial) {
+		for _, value := range values {
+			all = append(all, workload{fmt.Sprint(name, "_", value), func(s *setting) trial { return setUp(s, value) }})
+		}
+	}
+	// shortened gives a workload only the first n of the inputs.
+	shortened := func(s *setting, n int) *setting {
+		n = min(n, s.n)
+		s.inputs = &inputs{n, [2][]float32{s.floats(0)[:n], s.floats(1)[:n]}}
+		return s
+	}
+	lengths := []int{10, 14, 18, 22, 26}
+	over("saxpy_2^", lengths, func(s *setting, power int) trial { return saxpy(shortened(s, 1<<power), 0) })
+	over("sum_2^", lengths, func(s *setting, power int) trial { return sum(shortened(s, 1<<power), 0) })
+	over("scan_2^", lengths, func(s *setting, power int) trial { return scan(shortened(s, 1<<power)) })
+	over("row_sort", []int{2, 3, 7, 24, 33, 64}, rowSort)
+	over("softmax", []int{3, 16, 65, 129, 1001, 4097, 16384, 32769, 65536}, func(s *setting, width int) trial {
+		return softmax(shortened(s, s.n/2), width)
+	})
+	over("conv", []int{3, 7, 9}, convolve)
+	over("matmul", []int{2, 3, 7, 8, 13, 24, 33, 48, 63, 64}, func(s *setting, n int) trial { return matmul(s, s.n/8/(n*n), n, n, n) })
+	return append(all,
+		workload{"transpose_u8", transposeOf(1, func(r *rand.Rand) uint8 { return uint8(r.Uint32()) })},
+		workload{"transpose_f16", transposeOf(2, func(r *rand.Rand) gpu.Float16 { return gpu.ToFloat16(r.Float32()) })},
+		workload{"transpose_f64", transposeOf(8, (*rand.Rand).Float64)})
+}
+
+// transposeOf takes a shape that is no multiple of a tile.
+func transposeOf[T uint8 | gpu.Float16 | float64](width int, draw func(*rand.Rand) T) func(*setting) trial {
+	return func(s *setting) trial {
+		rows := side(s.n)/2 + 16
+		cols := s.n/width/rows/16*16 + 16
+		host := random(rows*cols, 0, draw)
+		x, y := upload(s, host), alloc[T](s, len(host))
+		return trial{2 * width * len(host), func() error { return generated.Transpose(s.dev, 1, rows, cols, x, y) }, func() error {
+			return verifyEach(y, len(host), func(i int, got []T) error { return equal(got[0], host[i%rows*cols+i/rows]) })
+		}}
+	}
+}
