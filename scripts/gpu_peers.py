@@ -33,7 +33,7 @@ def median_ms(run: Run) -> float:
         stop.record()
         stop.synchronize()
         times.append(start.elapsed_time(stop))
-    return statistics.median(times)
+    return float(statistics.median(times))
 
 
 def rand(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:

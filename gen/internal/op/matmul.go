@@ -111,8 +111,10 @@ func (m matmulPlanner) planStaged() {
 	p.Summary = "A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
 	rows, bytes := stagedRows(m.Variant, hasOwnArray)
 	p.Define("STAGED", "max(1, %s)", bytes)
-	// A thread has up to 4 by 4 sums, and fewer where that would leave too few threads for the memory in use.
-	p.Define("SIDE", "where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))")
+	// A thread has 4 by 4 sums, or fewer where that would leave too few threads for the memory in use.
+	// It has more in a large product whose odd rows keep it from reading several factors at once.
+	p.Define("USUAL", "where($STAGED <= 256 * ceildiv($ROWS, 4) * ceildiv($COLS, 4), 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))")
+	p.Define("SIDE", "where(min($ROWS, $COLS) > 48 && ($COLS | $INNER) %% 4 != 0, 6, $USUAL)")
 	p.Define("DOWN", "ceildiv($ROWS, $SIDE)")
 	p.Define("ACROSS", "ceildiv($COLS, $SIDE)")
 	p.Define("HEIGHT", "ceildiv($ROWS, $DOWN)")

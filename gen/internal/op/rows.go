@@ -80,6 +80,7 @@ type rowLayout struct {
 	ByColumn, Updated []int
 	Index             string // the C type of a column
 	Skips             bool   // whether a team's later packs are often all past the end
+	Returns           bool   // whether a group comes back to a row, which it hopes to find in the cache
 }
 
 // A rowPlanner holds what all plans for a GPU start from.
@@ -128,6 +129,7 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 		return nil
 	}
 	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared), Index: "i64"}
+	layout.Returns = template == "rows loop" && !inOrder(r.Program)
 	if template == "rows held" {
 		layout.Index, layout.Skips = "int", r.Kernel.Varies(r.width) && !inOrder(r.Program)
 	}
@@ -214,16 +216,20 @@ func (r rowPlanner) planVarying(block, each int64) {
 }
 
 func (r rowPlanner) planWide() {
-	define := func(p *plan.Plan, block string) {
+	define := func(p *plan.Plan, block string, each int64) {
 		r.definePack(p)
 		p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%s", block), r.mostThreads())
 		p.Define("TEAM", "$BLOCK")
-		p.Define("UNROLL", "max(1, %d / $PACK)", r.held/2)
+		if most := ir.Formula("max(1, %d / $PACK)", each); r.Kernel.Varies(r.width) {
+			p.Define("UNROLL", "%s", most)
+		} else { // strides of equal length waste no threads on the last
+			p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * %s))", most)
+		}
 		p.Define("STRIDE", "$TEAM * $UNROLL * $PACK")
 	}
 	if p := r.add("rows split", "$items < $units && %s > 0 || %[1]s > 1 << 21", r.width); p != nil {
 		p.Summary = "Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with a pass for each combined value that the next depends on."
-		define(p, "512")
+		define(p, "512", r.held/2)
 		p.Define("STATES", "%d", r.states)
 		p.Let("span", "$STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)")
 		p.Let("parts", "ceildiv($WIDTH, $span)")
@@ -238,7 +244,7 @@ func (r rowPlanner) planWide() {
 	}
 	if p := r.add("rows loop", "1"); p != nil {
 		p.Summary = "A group loops over a row once for each combined value that the next depends on; the cache serves the repeats."
-		define(p, "1024")
+		define(p, "1024", r.held)
 		p.AddPass("loop", "$BLOCK", "$items")
 	}
 }
