@@ -16,6 +16,7 @@
 #define COLS 20
 #define INNER 20
 #define STAGED 2448
+#define USUAL 4
 #define SIDE 4
 #define DOWN 5
 #define ACROSS 5

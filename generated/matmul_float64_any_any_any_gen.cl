@@ -16,6 +16,7 @@
 #define COLS 20
 #define INNER 20
 #define STAGED 9648
+#define USUAL 2
 #define SIDE 2
 #define DOWN 10
 #define ACROSS 10

@@ -642,7 +642,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     barrier(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_bf16 x_pack[UNROLL];
         kg_pack_bf16 y_pack[UNROLL];
         #pragma unroll

@@ -511,14 +511,10 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     return pack;
 }
 
-static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    // The compiler may split a plain store into its elements.
-    const uint4 words = pack.bits128;
-    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
-    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
-    else if (bytes == 4) *(u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+// A store that the cache may drop first.
+static __device__ __forceinline__ void kg_stream_f16(u16 *to, kg_pack_f16 pack, bool aligned) {
+    if (aligned && PACK * sizeof(*to) == 16) __stcs((uint4 *)to, pack.bits128);
+    else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
@@ -590,7 +586,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     combined0 = team0(combined0, TEAM, slots0);
 
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
@@ -610,7 +606,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
                 item_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), kg_widen_f16(scale_pack.at[j]), &y_new, combined0);
                 y_pack[u].at[j] = kg_narrow_f16(y_new);
             }
-            if (present) kg_store_f16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_stream_f16(y_buf + row * WIDTH + at, y_pack[u], aligned);
         }
     }
 }

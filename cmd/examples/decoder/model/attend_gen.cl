@@ -13,8 +13,8 @@
 #define PACK 1
 #define BLOCK 1024
 #define TEAM 1024
-#define UNROLL 1
-#define STRIDE 1024
+#define UNROLL 2
+#define STRIDE 2048
 #endif
 
 typedef long i64;
@@ -662,7 +662,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
 
     float combined1 = identity1_fn();
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         float mine = identity1_fn();
         #pragma unroll

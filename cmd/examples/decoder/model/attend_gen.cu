@@ -13,8 +13,8 @@
 #define PACK 1
 #define BLOCK 1024
 #define TEAM 1024
-#define UNROLL 1
-#define STRIDE 1024
+#define UNROLL 2
+#define STRIDE 2048
 #endif
 
 typedef long long i64;
@@ -481,14 +481,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_items(
 
 #elif KG_PLAN == 4
 
-static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
-    const int bytes = aligned ? PACK * sizeof(*to) : 0;
-    // The compiler may split a plain store into its elements.
-    const uint4 words = pack.bits128;
-    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
-    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
-    else if (bytes == 4) *(u32 *)to = pack.bits32;
-    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+// A store that the cache may drop first.
+static __device__ __forceinline__ void kg_stream_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    if (aligned && PACK * sizeof(*to) == 16) __stcs((uint4 *)to, pack.bits128);
+    else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
@@ -577,7 +573,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
 
     float combined1 = identity1_fn();
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         float mine = identity1_fn();
         #pragma unroll
@@ -617,7 +613,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
                 kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                 attention_pack[u].at[j] = attention_new;
             }
-            if (present) kg_store_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+            if (present) kg_stream_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
         }
     }
 }
