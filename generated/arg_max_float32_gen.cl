@@ -118,6 +118,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_max_finish(
 
 #elif KG_PLAN == 1
 
+// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
+// alone, so the bits repeat.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -127,9 +130,6 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
-// alone, so the bits repeat.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

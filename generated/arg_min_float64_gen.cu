@@ -70,6 +70,9 @@ static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) 
     *at = (i64)argmin.at; // reductions.yaml:78
 }
 
+// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
+// alone, so the bits repeat.
+
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -79,9 +82,6 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
-// alone, so the bits repeat.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -259,7 +259,6 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(16) : hi*(16)]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(16) : hi*(16)]
 		for item := range hi - lo {
-			_ = item
 			x_row := xBuf[item*(16):][:16]
 			y_row := yBuf[item*(16):][:16]
 			var x [16]float32
@@ -273,7 +272,6 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 			for i := int(0); i < 16; i++ {
 				y_row[i] = y[i]
 			}
-
 		}
 		return 0
 	})
@@ -298,7 +296,6 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 		y0Tmp := make([]float32, NSizeTmp)
 		sorted1Tmp := make([]float32, NSizeTmp)
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item*(NSizeTmp):][:NSizeTmp]
 			y_row := yBuf[item*(NSizeTmp):][:NSizeTmp]
 			for i := int(0); i < NSizeTmp; i++ {
@@ -314,7 +311,6 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				y_row[i] = y0Tmp[i]
 			}
-
 		}
 		return 0
 	})
@@ -332,7 +328,6 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[int32](call, 1)[lo*(16) : hi*(16)]
 		yBuf := launch.SliceOf[int32](call, 2)[lo*(16) : hi*(16)]
 		for item := range hi - lo {
-			_ = item
 			x_row := xBuf[item*(16):][:16]
 			y_row := yBuf[item*(16):][:16]
 			var x [16]int32
@@ -346,7 +341,6 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 			for i := int(0); i < 16; i++ {
 				y_row[i] = y[i]
 			}
-
 		}
 		return 0
 	})
@@ -371,7 +365,6 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 		y0Tmp := make([]int32, NSizeTmp)
 		sorted1Tmp := make([]int32, NSizeTmp)
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item*(NSizeTmp):][:NSizeTmp]
 			y_row := yBuf[item*(NSizeTmp):][:NSizeTmp]
 			for i := int(0); i < NSizeTmp; i++ {
@@ -387,7 +380,6 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				y_row[i] = y0Tmp[i]
 			}
-
 		}
 		return 0
 	})
@@ -605,7 +597,6 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float32](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*(6) : hi*(6)]
 		for item := range hi - lo {
-			_ = item
 			a_row := aBuf[item*(36):][:36]
 			b_row := bBuf[item*(6):][:6]
 			x_row := xBuf[item*(6):][:6]
@@ -651,7 +642,6 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 			for i := int(0); i < 6; i++ {
 				x_row[i] = x[i]
 			}
-
 		}
 		return 0
 	})
@@ -679,7 +669,6 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 		r2Tmp := make([]float32, NSizeTmp)
 		old3Tmp := make([]float32, NSizeTmp)
 		for item := range hi - lo {
-			_ = item
 			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
 			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
 			x_row := xBuf[item*(NSizeTmp):][:NSizeTmp]
@@ -757,7 +746,6 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				x_row[i] = x0Tmp[i]
 			}
-
 		}
 		return 0
 	})
@@ -776,7 +764,6 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float64](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*(6) : hi*(6)]
 		for item := range hi - lo {
-			_ = item
 			a_row := aBuf[item*(36):][:36]
 			b_row := bBuf[item*(6):][:6]
 			x_row := xBuf[item*(6):][:6]
@@ -822,7 +809,6 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 			for i := int(0); i < 6; i++ {
 				x_row[i] = x[i]
 			}
-
 		}
 		return 0
 	})
@@ -850,7 +836,6 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 		r2Tmp := make([]float64, NSizeTmp)
 		old3Tmp := make([]float64, NSizeTmp)
 		for item := range hi - lo {
-			_ = item
 			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
 			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
 			x_row := xBuf[item*(NSizeTmp):][:NSizeTmp]
@@ -928,7 +913,6 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				x_row[i] = x0Tmp[i]
 			}
-
 		}
 		return 0
 	})
@@ -982,7 +966,6 @@ func kgBatchSaxpy_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			a_len := len(aBuf)

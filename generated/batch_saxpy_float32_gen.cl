@@ -42,6 +42,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void batch_saxpy_loop(
         __global const char *restrict a_buf_memory, i64 a_buf_offset,
         i64 a_len,
@@ -67,6 +68,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void batch_saxpy_loo
 
 #elif KG_PLAN == 2
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -85,7 +88,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void batch_saxpy_tiles(
         __global const char *restrict a_buf_memory, i64 a_buf_offset,
         i64 a_len,

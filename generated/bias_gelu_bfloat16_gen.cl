@@ -70,6 +70,7 @@ static inline __attribute__((always_inline)) void item_fn(float x, float b, floa
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -91,6 +92,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_pack_bf16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -109,7 +112,6 @@ static inline __attribute__((always_inline)) void kg_store_bf16(__global u16 *to
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void bias_gelu_tiles(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,

@@ -56,6 +56,8 @@ static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
     *y = gelu_fn(x + b); // elementwise.yaml:40
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
     kg_pack_bf16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -76,7 +78,6 @@ static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) bias_gelu_tiles(
         const u16 *x_buf,
         const u16 *b_buf,

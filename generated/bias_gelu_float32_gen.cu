@@ -34,6 +34,8 @@ static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
     *y = gelu_fn(x + b); // elementwise.yaml:40
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -54,7 +56,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) bias_gelu_tiles(
         const float *x_buf,
         const float *b_buf,

@@ -34,6 +34,7 @@ static inline __attribute__((always_inline)) void item_fn(u8 x, u8 y, u8 *z) {
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blend_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -55,6 +56,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blend_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -73,7 +76,6 @@ static inline __attribute__((always_inline)) void kg_store_u8(__global u8 *to, k
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blend_tiles(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,

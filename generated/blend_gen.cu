@@ -31,6 +31,8 @@ static __device__ __forceinline__ void item_fn(u8 x, u8 y, u8 *z) {
     *z = (u8)((3u * (u32)x + (u32)y) >> 2); // elementwise.yaml:49
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_u8 kg_load_u8(const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -51,7 +53,6 @@ static __device__ __forceinline__ void kg_store_u8(u8 *to, kg_pack_u8 pack, bool
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) blend_tiles(
         const u8 *x_buf,
         const u8 *y_buf,

@@ -41,6 +41,9 @@ static inline __attribute__((always_inline)) void result_fn(float *totals, float
     *totals = sum; // rows.yaml:54
 }
 
+// A group streams down a strip of columns. Where the strips alone would not fill the device, the
+// rows are cut into parts, which a second pass joins.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -50,9 +53,6 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// A group streams down a strip of columns. Where the strips alone would not fill the device, the
-// rows are cut into parts, which a second pass joins.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -177,6 +177,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
 
 #elif KG_PLAN == 2
 
+// No group waits for another: one pass folds each tile, a second scans those totals, and a third
+// scans each tile from its start.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -186,9 +189,6 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// No group waits for another: one pass folds each tile, a second scans those totals, and a third
-// scans each tile from its start.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

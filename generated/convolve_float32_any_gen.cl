@@ -61,6 +61,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, __global const float *w, float *y, i64 x_pitch) {
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 2500
     #pragma unroll
@@ -74,9 +77,6 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
         }
     }
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
         i64 rows_arg,
@@ -158,6 +158,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, __global const float *w, float *y, i64 x_pitch) {
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 2500
     #pragma unroll
@@ -171,9 +174,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         }
     }
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_lines(
         i64 rows_arg,

@@ -131,6 +131,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
 
 #elif KG_PLAN == 2
 
+// No group waits for another: one pass folds each tile, a second scans those totals, and a third
+// scans each tile from its start.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -148,9 +151,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// No group waits for another: one pass folds each tile, a second scans those totals, and a third
-// scans each tile from its start.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -66,6 +66,9 @@ static __device__ __forceinline__ void item_fn(float *y, float combined) {
     *y = cumsum; // reductions.yaml:100
 }
 
+// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
+// posts.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -85,9 +88,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
-// posts.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -68,6 +68,9 @@ static __device__ __forceinline__ void item_fn(i32 *y, i32 combined) {
     *y = cumsum; // reductions.yaml:100
 }
 
+// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
+// posts.
+
 static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -87,9 +90,6 @@ static __device__ __forceinline__ void kg_store_i32(i32 *to, kg_pack_i32 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
-// posts.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -67,6 +67,9 @@ static __device__ __forceinline__ void item_fn(i64 *y, i64 combined) {
     *y = cumsum; // reductions.yaml:100
 }
 
+// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
+// posts.
+
 static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool aligned) {
     kg_pack_i64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -86,9 +89,6 @@ static __device__ __forceinline__ void kg_store_i64(i64 *to, kg_pack_i64 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
-// posts.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -160,7 +160,6 @@ func kgSaxpy_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
@@ -184,7 +183,6 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
@@ -252,7 +250,6 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			var z float32
@@ -276,7 +273,6 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			var z int32
@@ -344,7 +340,6 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			var z float32
@@ -368,7 +363,6 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			var z int32
@@ -453,7 +447,6 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[gpu.Float16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
 			var y float32
@@ -481,7 +474,6 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
 			var y float32
@@ -509,7 +501,6 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			b := bBuf[item]
 			var y float32
@@ -563,7 +554,6 @@ func kgBlend_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[uint8](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			x := xBuf[item]
 			y := yBuf[item]
 			var z uint8
@@ -633,7 +623,6 @@ func kgGather_float32_twin(call *launch.Call) {
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			at := atBuf[item]
 			var y float32
 			table_len := len(tableBuf)
@@ -661,7 +650,6 @@ func kgGather_int32_twin(call *launch.Call) {
 		atBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			at := atBuf[item]
 			var y int32
 			table_len := len(tableBuf)

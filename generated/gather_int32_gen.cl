@@ -46,6 +46,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const i32 *tab
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_loop(
         __global const char *restrict table_buf_memory, i64 table_buf_offset,
         i64 table_len,
@@ -70,6 +71,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_i64 kg_load_i64(__global const i64 *from, bool aligned) {
     kg_pack_i64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -88,7 +91,6 @@ static inline __attribute__((always_inline)) void kg_store_i32(__global i32 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_tiles(
         __global const char *restrict table_buf_memory, i64 table_buf_offset,
         i64 table_len,

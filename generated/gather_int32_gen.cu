@@ -42,6 +42,8 @@ static __device__ __forceinline__ u32 item_fn(const i32 *table, i64 at, i32 *y, 
     return 0;
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_i64 kg_load_i64(const i64 *from, bool aligned) {
     kg_pack_i64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -62,7 +64,6 @@ static __device__ __forceinline__ void kg_store_i32(i32 *to, kg_pack_i32 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) gather_tiles(
         const i32 *__restrict__ table_buf,
         i64 table_len,

@@ -76,6 +76,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 
 #if KG_PLAN == 0
 
+// A core counts a run of items in bins of its own, where those fit, and then adds them to the
+// output.
+
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
@@ -124,8 +127,6 @@ static inline __attribute__((always_inline)) void item_fn(float lo, float hi, fl
     }
 }
 
-// A core counts a run of items in bins of its own, where those fit, and then adds them to the
-// output.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
         float lo_arg,
         float hi_arg,
@@ -148,6 +149,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
 }
 
 #elif KG_PLAN == 1
+
+// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
+// shared memory.
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
@@ -207,8 +211,6 @@ static inline __attribute__((always_inline)) void item_fn(float lo, float hi, fl
     }
 }
 
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
-// shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles(
         float lo_arg,
         float hi_arg,

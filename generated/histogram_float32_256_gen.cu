@@ -121,6 +121,7 @@ static __device__ __forceinline__ void item_fn(float lo, float hi, float x, kg_t
 
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
 // shared memory.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) histogram_tiles(
         float lo_arg,
         float hi_arg,

@@ -132,6 +132,7 @@ static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_ta
 
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
 // shared memory.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) histogram_tiles(
         float lo_arg,
         float hi_arg,

@@ -77,6 +77,9 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 
 #if KG_PLAN == 0
 
+// A core counts a run of items in bins of its own, where those fit, and then adds them to the
+// output.
+
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
@@ -125,8 +128,6 @@ static inline __attribute__((always_inline)) void item_fn(double lo, double hi, 
     }
 }
 
-// A core counts a run of items in bins of its own, where those fit, and then adds them to the
-// output.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
         double lo_arg,
         double hi_arg,
@@ -149,6 +150,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
 }
 
 #elif KG_PLAN == 1
+
+// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
+// shared memory.
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
@@ -208,8 +212,6 @@ static inline __attribute__((always_inline)) void item_fn(double lo, double hi, 
     }
 }
 
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
-// shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles(
         double lo_arg,
         double hi_arg,

@@ -121,6 +121,7 @@ static __device__ __forceinline__ void item_fn(double lo, double hi, double x, k
 
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
 // shared memory.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) histogram_tiles(
         double lo_arg,
         double hi_arg,

@@ -59,12 +59,12 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, float *y, i64 x_pitch) {
     *y = x[x_pitch * 0 + 1] + x[x_pitch * 1 + 0] + x[x_pitch * 1 + 2] + x[x_pitch * 2 + 1] - 4.0f * x[x_pitch * 1 + 1]; // stencils.yaml:54
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_tiles(
         i64 rows_arg,
@@ -144,12 +144,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_ti
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, float *y, i64 x_pitch) {
     *y = x[x_pitch * 0 + 1] + x[x_pitch * 1 + 0] + x[x_pitch * 1 + 2] + x[x_pitch * 2 + 1] - 4.0f * x[x_pitch * 1 + 1]; // stencils.yaml:54
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_2D_lines(
         i64 rows_arg,

@@ -61,12 +61,12 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 static inline __attribute__((always_inline)) void item_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane) {
     *y = x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:68
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_tiles(
         i64 planes_arg,
@@ -147,12 +147,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 static inline __attribute__((always_inline)) void item_fn(__global const double *x, double *y, i64 x_pitch, i64 x_plane) {
     *y = x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:68
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_lines(
         i64 planes_arg,

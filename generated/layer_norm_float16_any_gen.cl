@@ -187,6 +187,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
 
 #elif KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
+// in registers.
+
 static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -230,9 +233,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *
         }
     }
 }
-
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
-// in registers.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -378,6 +378,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
 
 #elif KG_PLAN == 2
 
+// A team of threads keeps a row in registers, so that it is read and written once.
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -395,8 +397,6 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A team of threads keeps a row in registers, so that it is read and written once.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -535,6 +535,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
 
 #elif KG_PLAN == 3
 
+// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
+// a pass for each combined value that the next depends on.
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -552,9 +555,6 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
-// a pass for each combined value that the next depends on.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -768,6 +768,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
 
 #elif KG_PLAN == 4
 
+// A group loops over a row once for each combined value that the next depends on; the cache serves
+// the repeats.
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -785,9 +788,6 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A group loops over a row once for each combined value that the next depends on; the cache serves
-// the repeats.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -115,6 +115,9 @@ static __device__ __forceinline__ void item_fn(float epsilon, float x, float sca
 
 #if KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
+// in registers.
+
 static __device__ __forceinline__ void kg_stage_in_f16(u16 *tile, const u16 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -158,9 +161,6 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
         }
     }
 }
-
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
-// in registers.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -304,6 +304,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 
 #elif KG_PLAN == 2
 
+// A team of threads keeps a row in registers, so that it is read and written once.
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -323,8 +325,6 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A team of threads keeps a row in registers, so that it is read and written once.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -461,6 +461,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 
 #elif KG_PLAN == 3
 
+// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
+// a pass for each combined value that the next depends on.
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -480,9 +483,6 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
-// a pass for each combined value that the next depends on.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -683,6 +683,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
 
 #elif KG_PLAN == 4
 
+// A group loops over a row once for each combined value that the next depends on; the cache serves
+// the repeats.
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -698,9 +701,6 @@ static __device__ __forceinline__ void kg_stream_f16(u16 *to, kg_pack_f16 pack, 
     if (aligned && PACK * sizeof(*to) == 16) __stcs((uint4 *)to, pack.bits128);
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
-
-// A group loops over a row once for each combined value that the next depends on; the cache serves
-// the repeats.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -113,6 +113,9 @@ static __device__ __forceinline__ void item_fn(float bias, float *y, float combi
 
 #if KG_PLAN == 0
 
+// A group moves whole products through shared memory. A thread, or a team of threads, works one
+// out in registers.
+
 static __device__ __forceinline__ void kg_stage_in_f16(u16 *tile, const u16 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -147,8 +150,6 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
     }
 }
 
-// A group moves whole products through shared memory. A thread, or a team of threads, works one
-// out in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
         const u16 *__restrict__ x_buf,
         const u16 *__restrict__ w_buf,
@@ -225,6 +226,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
 
 #elif KG_PLAN == 1
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -234,8 +237,6 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -394,6 +395,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 
 #elif KG_PLAN == 2
 
+// One operand is thin. A group streams down a strip of the other.
+
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -403,8 +406,6 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -563,6 +564,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 
 #elif KG_PLAN == 3
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
@@ -590,9 +594,6 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         const u16 *__restrict__ x_buf,
@@ -899,6 +900,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
 
 #elif KG_PLAN == 4
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -926,9 +930,6 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -1320,6 +1321,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 #elif KG_PLAN == 5
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(
         const u16 *__restrict__ x_buf,
         const u16 *__restrict__ w_buf,

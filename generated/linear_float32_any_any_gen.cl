@@ -92,6 +92,9 @@ static inline __attribute__((always_inline)) void item_fn(float bias, float *y, 
 
 #if KG_PLAN == 0
 
+// A group moves whole products through shared memory. A thread, or a team of threads, works one
+// out in registers.
+
 static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -126,8 +129,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// A group moves whole products through shared memory. A thread, or a team of threads, works one
-// out in registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
         __global const char *restrict x_buf_memory, i64 x_buf_offset,
         __global const char *restrict w_buf_memory, i64 w_buf_offset,
@@ -208,6 +209,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
 
 #elif KG_PLAN == 1
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -217,8 +220,6 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -386,6 +387,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 
 #elif KG_PLAN == 2
 
+// One operand is thin. A group streams down a strip of the other.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -395,8 +398,6 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -564,6 +565,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 
 #elif KG_PLAN == 3
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
@@ -589,9 +593,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         __global const char *restrict x_buf_memory, i64 x_buf_offset,
@@ -902,6 +903,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
 
 #elif KG_PLAN == 4
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -927,9 +931,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -1330,6 +1331,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 #elif KG_PLAN == 5
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(
         __global const char *restrict x_buf_memory, i64 x_buf_offset,
         __global const char *restrict w_buf_memory, i64 w_buf_offset,

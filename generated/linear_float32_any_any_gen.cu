@@ -103,6 +103,9 @@ static __device__ __forceinline__ void item_fn(float bias, float *y, float combi
 
 #if KG_PLAN == 0
 
+// A group moves whole products through shared memory. A thread, or a team of threads, works one
+// out in registers.
+
 static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -137,8 +140,6 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
     }
 }
 
-// A group moves whole products through shared memory. A thread, or a team of threads, works one
-// out in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
         const float *__restrict__ x_buf,
         const float *__restrict__ w_buf,
@@ -215,6 +216,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
 
 #elif KG_PLAN == 1
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -224,8 +227,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -384,6 +385,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 
 #elif KG_PLAN == 2
 
+// One operand is thin. A group streams down a strip of the other.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -393,8 +396,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -553,6 +554,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 
 #elif KG_PLAN == 3
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
@@ -580,9 +584,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         const float *__restrict__ x_buf,
@@ -889,6 +890,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
 
 #elif KG_PLAN == 4
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -916,9 +920,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -1310,6 +1311,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 #elif KG_PLAN == 5
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(
         const float *__restrict__ x_buf,
         const float *__restrict__ w_buf,

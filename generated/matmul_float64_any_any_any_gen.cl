@@ -94,6 +94,9 @@ static inline __attribute__((always_inline)) void item_fn(double *c, double comb
 
 #if KG_PLAN == 0
 
+// A group moves whole products through shared memory. A thread, or a team of threads, works one
+// out in registers.
+
 static inline __attribute__((always_inline)) void kg_stage_in_f64(__local double *tile, __global const double *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -128,8 +131,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f64(__local doubl
     }
 }
 
-// A group moves whole products through shared memory. A thread, or a team of threads, works one
-// out in registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
         __global const char *restrict a_buf_memory, i64 a_buf_offset,
         __global const char *restrict b_buf_memory, i64 b_buf_offset,
@@ -209,6 +210,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
 
 #elif KG_PLAN == 1
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -218,8 +221,6 @@ static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -381,6 +382,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 #elif KG_PLAN == 2
 
+// One operand is thin. A group streams down a strip of the other.
+
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -390,8 +393,6 @@ static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -553,6 +554,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 #elif KG_PLAN == 3
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -578,9 +582,6 @@ static inline __attribute__((always_inline)) void kg_store_f64(__global double *
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -975,6 +976,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 #elif KG_PLAN == 4
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(
         __global const char *restrict a_buf_memory, i64 a_buf_offset,
         __global const char *restrict b_buf_memory, i64 b_buf_offset,

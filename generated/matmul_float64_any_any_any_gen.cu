@@ -104,6 +104,9 @@ static __device__ __forceinline__ void item_fn(double *c, double combined) {
 
 #if KG_PLAN == 0
 
+// A group moves whole products through shared memory. A thread, or a team of threads, works one
+// out in registers.
+
 static __device__ __forceinline__ void kg_stage_in_f64(double *tile, const double *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -138,8 +141,6 @@ static __device__ __forceinline__ void kg_stage_out_f64(double *tile, double *ro
     }
 }
 
-// A group moves whole products through shared memory. A thread, or a team of threads, works one
-// out in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
         const double *__restrict__ a_buf,
         const double *__restrict__ b_buf,
@@ -216,6 +217,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
 
 #elif KG_PLAN == 1
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -225,8 +228,6 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -381,6 +382,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 
 #elif KG_PLAN == 2
 
+// One operand is thin. A group streams down a strip of the other.
+
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -390,8 +393,6 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A group streams down a strip of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -546,6 +547,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 
 #elif KG_PLAN == 3
 
+// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
+// and the next is loaded while one is multiplied.
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -573,9 +577,6 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
-// and the next is loaded while one is multiplied.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -963,6 +964,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 #elif KG_PLAN == 4
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_loop(
         const double *__restrict__ a_buf,
         const double *__restrict__ b_buf,

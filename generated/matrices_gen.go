@@ -879,14 +879,12 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 					{
 						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp].Float32()
 						shareTmp = a
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp].Float32()
 						shareTmp = b
-
 						sumsTmp[jTmp] = kgMatmul_float16_any_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}
@@ -955,14 +953,12 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 					{
 						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
 						shareTmp = a
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
 						shareTmp = b
-
 						sumsTmp[jTmp] = kgMatmul_float32_any_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}
@@ -1031,14 +1027,12 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 					{
 						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
 						shareTmp = a
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
 						shareTmp = b
-
 						sumsTmp[jTmp] = kgMatmul_float64_any_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}
@@ -1399,14 +1393,12 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 					{
 						x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp].Float32()
 						shareTmp = x
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						w := wBuf[kTmp*colsTmp+nTmp].Float32()
 						shareTmp = w
-
 						sumsTmp[jTmp] = kgLinear_float16_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}
@@ -1475,14 +1467,12 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 					{
 						x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
 						shareTmp = x
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						w := wBuf[kTmp*colsTmp+nTmp]
 						shareTmp = w
-
 						sumsTmp[jTmp] = kgLinear_float32_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}

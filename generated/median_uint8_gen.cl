@@ -55,6 +55,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 typedef struct { u8 at[9]; } u8_x9_type;
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
@@ -92,9 +95,6 @@ static inline __attribute__((always_inline)) void item_fn(__local const u8 *x, u
     sort_u8_fn(sorted.at);
     *y = sorted.at[4];
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
         i64 rows_arg,
@@ -174,6 +174,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 typedef struct { u8 at[9]; } u8_x9_type;
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
@@ -211,9 +214,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const u8 *x, 
     sort_u8_fn(sorted.at);
     *y = sorted.at[4];
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_lines(
         i64 rows_arg,

@@ -54,6 +54,9 @@ static __device__ __forceinline__ void result_fn(float *norm, float combined) {
     *norm = sum; // reductions.yaml:56
 }
 
+// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
+// alone, so the bits repeat.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -63,9 +66,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
-// alone, so the bits repeat.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

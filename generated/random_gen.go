@@ -101,7 +101,6 @@ func kgRandomUniform_float32_twin(call *launch.Call) {
 		firstArg := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			seed := seedArg
 			first := firstArg
 			var y float32
@@ -171,7 +170,6 @@ func kgRandomUniform_float64_twin(call *launch.Call) {
 		firstArg := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			seed := seedArg
 			first := firstArg
 			var y float64
@@ -285,7 +283,6 @@ func kgRandomNormal_float32_twin(call *launch.Call) {
 		firstArg := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			seed := seedArg
 			first := firstArg
 			var y float32
@@ -403,7 +400,6 @@ func kgRandomNormal_float64_twin(call *launch.Call) {
 		firstArg := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			seed := seedArg
 			first := firstArg
 			var y float64

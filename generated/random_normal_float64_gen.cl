@@ -161,6 +161,7 @@ static inline __attribute__((always_inline)) void item_fn(u64 seed, i64 first, d
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_normal_loop(
         u64 seed_arg,
         i64 first_arg,
@@ -181,6 +182,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_normal_l
 #elif KG_PLAN == 1
 
 // A thread takes one item, as the body is long.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_normal_tiles(
         u64 seed_arg,
         i64 first_arg,

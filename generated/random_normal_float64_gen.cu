@@ -145,6 +145,7 @@ static __device__ __forceinline__ void item_fn(u64 seed, i64 first, double *y, i
 }
 
 // A thread takes one item, as the body is long.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) random_normal_tiles(
         u64 seed_arg,
         i64 first_arg,

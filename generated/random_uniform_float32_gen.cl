@@ -98,6 +98,7 @@ static inline __attribute__((always_inline)) void item_fn(u64 seed, i64 first, f
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_uniform_loop(
         u64 seed_arg,
         i64 first_arg,
@@ -117,6 +118,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_uniform_
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -125,7 +128,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_uniform_tiles(
         u64 seed_arg,
         i64 first_arg,

@@ -89,6 +89,8 @@ static __device__ __forceinline__ void item_fn(u64 seed, i64 first, float *y, i6
     *y = uniform_fn(seed, kg_add_i64(first, index)); // random.yaml:13
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     // The compiler may split a plain store into its elements.
@@ -99,7 +101,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) random_uniform_tiles(
         u64 seed_arg,
         i64 first_arg,

@@ -370,12 +370,10 @@ func kgSum_float32_twin(call *launch.Call) {
 			totalTmp = kgSum_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:26
-
 				}
 				totalTmp = kgSum_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -384,7 +382,6 @@ func kgSum_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 1)
 		var total float32
@@ -418,12 +415,10 @@ func kgSum_float64_twin(call *launch.Call) {
 			totalTmp = kgSum_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:26
-
 				}
 				totalTmp = kgSum_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -432,7 +427,6 @@ func kgSum_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 1)
 		var total float64
@@ -466,12 +460,10 @@ func kgSum_int32_twin(call *launch.Call) {
 			totalTmp = kgSum_int32_twin__identity0()
 			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp int32
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:26
-
 				}
 				totalTmp = kgSum_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -480,7 +472,6 @@ func kgSum_int32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[int32](call, 1)
 		var total int32
@@ -514,12 +505,10 @@ func kgSum_int64_twin(call *launch.Call) {
 			totalTmp = kgSum_int64_twin__identity0()
 			xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp int64
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:26
-
 				}
 				totalTmp = kgSum_int64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -528,7 +517,6 @@ func kgSum_int64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[int64](call, 1)
 		var total int64
@@ -639,13 +627,11 @@ func kgDot_float32_twin(call *launch.Call) {
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					y := yBuf[item]
 					shareTmp = x * y // reductions.yaml:36
-
 				}
 				totalTmp = kgDot_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -654,7 +640,6 @@ func kgDot_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 2)
 		var total float32
@@ -689,13 +674,11 @@ func kgDot_float64_twin(call *launch.Call) {
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					y := yBuf[item]
 					shareTmp = x * y // reductions.yaml:36
-
 				}
 				totalTmp = kgDot_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -704,7 +687,6 @@ func kgDot_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 2)
 		var total float64
@@ -815,13 +797,11 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					y := yBuf[item]
 					shareTmp = (x - y) * (x - y) // reductions.yaml:46
-
 				}
 				totalTmp = kgSquaredDistance_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -830,7 +810,6 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 4)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 2)
 		var total float32
@@ -865,13 +844,11 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					y := yBuf[item]
 					shareTmp = (x - y) * (x - y) // reductions.yaml:46
-
 				}
 				totalTmp = kgSquaredDistance_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -880,7 +857,6 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 4)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 2)
 		var total float64
@@ -989,12 +965,10 @@ func kgNormL1_float32_twin(call *launch.Call) {
 			totalTmp = kgNormL1_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					shareTmp = builtin.Abs(x) // reductions.yaml:56
-
 				}
 				totalTmp = kgNormL1_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1003,7 +977,6 @@ func kgNormL1_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
@@ -1037,12 +1010,10 @@ func kgNormL1_float64_twin(call *launch.Call) {
 			totalTmp = kgNormL1_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					shareTmp = builtin.Abs(x) // reductions.yaml:56
-
 				}
 				totalTmp = kgNormL1_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1051,7 +1022,6 @@ func kgNormL1_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
@@ -1160,12 +1130,10 @@ func kgNormL2_float32_twin(call *launch.Call) {
 			totalTmp = kgNormL2_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					shareTmp = x * x // reductions.yaml:57
-
 				}
 				totalTmp = kgNormL2_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1174,7 +1142,6 @@ func kgNormL2_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
@@ -1208,12 +1175,10 @@ func kgNormL2_float64_twin(call *launch.Call) {
 			totalTmp = kgNormL2_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					shareTmp = x * x // reductions.yaml:57
-
 				}
 				totalTmp = kgNormL2_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1222,7 +1187,6 @@ func kgNormL2_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
@@ -1331,12 +1295,10 @@ func kgNormInf_float32_twin(call *launch.Call) {
 			totalTmp = kgNormInf_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					shareTmp = builtin.Abs(x) // reductions.yaml:58
-
 				}
 				totalTmp = kgNormInf_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1345,7 +1307,6 @@ func kgNormInf_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
@@ -1379,12 +1340,10 @@ func kgNormInf_float64_twin(call *launch.Call) {
 			totalTmp = kgNormInf_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					shareTmp = builtin.Abs(x) // reductions.yaml:58
-
 				}
 				totalTmp = kgNormInf_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1393,7 +1352,6 @@ func kgNormInf_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
@@ -1538,13 +1496,11 @@ func kgExtremes_float32_twin(call *launch.Call) {
 			totalTmp = kgExtremes_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgExtremes_float32_twin__state
 				{
 					x := xBuf[item]
 					shareTmp.minimum0 = x // reductions.yaml:68
 					shareTmp.maximum1 = x // reductions.yaml:68
-
 				}
 				totalTmp = kgExtremes_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1553,7 +1509,6 @@ func kgExtremes_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		leastBuf := launch.SliceOf[float32](call, 1)
 		greatestBuf := launch.SliceOf[float32](call, 2)
@@ -1612,13 +1567,11 @@ func kgExtremes_float64_twin(call *launch.Call) {
 			totalTmp = kgExtremes_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgExtremes_float64_twin__state
 				{
 					x := xBuf[item]
 					shareTmp.minimum0 = x // reductions.yaml:68
 					shareTmp.maximum1 = x // reductions.yaml:68
-
 				}
 				totalTmp = kgExtremes_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1627,7 +1580,6 @@ func kgExtremes_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		leastBuf := launch.SliceOf[float64](call, 1)
 		greatestBuf := launch.SliceOf[float64](call, 2)
@@ -1686,13 +1638,11 @@ func kgExtremes_int32_twin(call *launch.Call) {
 			totalTmp = kgExtremes_int32_twin__identity0()
 			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgExtremes_int32_twin__state
 				{
 					x := xBuf[item]
 					shareTmp.minimum0 = x // reductions.yaml:68
 					shareTmp.maximum1 = x // reductions.yaml:68
-
 				}
 				totalTmp = kgExtremes_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1701,7 +1651,6 @@ func kgExtremes_int32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		leastBuf := launch.SliceOf[int32](call, 1)
 		greatestBuf := launch.SliceOf[int32](call, 2)
@@ -1868,7 +1817,6 @@ func kgArgMin_float32_twin(call *launch.Call) {
 			totalTmp = kgArgMin_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgArgMin_float32_twin__ranked
 				{
 					x := xBuf[item]
@@ -1877,7 +1825,6 @@ func kgArgMin_float32_twin(call *launch.Call) {
 					candidate.value = x                         // reductions.yaml:78
 					candidate.at = index                        // reductions.yaml:78
 					shareTmp = candidate                        // reductions.yaml:78
-
 				}
 				totalTmp = kgArgMin_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1886,7 +1833,6 @@ func kgArgMin_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
@@ -1930,7 +1876,6 @@ func kgArgMin_float64_twin(call *launch.Call) {
 			totalTmp = kgArgMin_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgArgMin_float64_twin__ranked
 				{
 					x := xBuf[item]
@@ -1939,7 +1884,6 @@ func kgArgMin_float64_twin(call *launch.Call) {
 					candidate.value = x                         // reductions.yaml:78
 					candidate.at = index                        // reductions.yaml:78
 					shareTmp = candidate                        // reductions.yaml:78
-
 				}
 				totalTmp = kgArgMin_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1948,7 +1892,6 @@ func kgArgMin_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
@@ -1992,7 +1935,6 @@ func kgArgMin_int32_twin(call *launch.Call) {
 			totalTmp = kgArgMin_int32_twin__identity0()
 			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgArgMin_int32_twin__ranked
 				{
 					x := xBuf[item]
@@ -2001,7 +1943,6 @@ func kgArgMin_int32_twin(call *launch.Call) {
 					candidate.value = x                       // reductions.yaml:78
 					candidate.at = index                      // reductions.yaml:78
 					shareTmp = candidate                      // reductions.yaml:78
-
 				}
 				totalTmp = kgArgMin_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2010,7 +1951,6 @@ func kgArgMin_int32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
@@ -2162,7 +2102,6 @@ func kgArgMax_float32_twin(call *launch.Call) {
 			totalTmp = kgArgMax_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgArgMax_float32_twin__ranked
 				{
 					x := xBuf[item]
@@ -2171,7 +2110,6 @@ func kgArgMax_float32_twin(call *launch.Call) {
 					candidate.value = x                         // reductions.yaml:79
 					candidate.at = index                        // reductions.yaml:79
 					shareTmp = candidate                        // reductions.yaml:79
-
 				}
 				totalTmp = kgArgMax_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2180,7 +2118,6 @@ func kgArgMax_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
@@ -2224,7 +2161,6 @@ func kgArgMax_float64_twin(call *launch.Call) {
 			totalTmp = kgArgMax_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgArgMax_float64_twin__ranked
 				{
 					x := xBuf[item]
@@ -2233,7 +2169,6 @@ func kgArgMax_float64_twin(call *launch.Call) {
 					candidate.value = x                         // reductions.yaml:79
 					candidate.at = index                        // reductions.yaml:79
 					shareTmp = candidate                        // reductions.yaml:79
-
 				}
 				totalTmp = kgArgMax_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2242,7 +2177,6 @@ func kgArgMax_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
@@ -2286,7 +2220,6 @@ func kgArgMax_int32_twin(call *launch.Call) {
 			totalTmp = kgArgMax_int32_twin__identity0()
 			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgArgMax_int32_twin__ranked
 				{
 					x := xBuf[item]
@@ -2295,7 +2228,6 @@ func kgArgMax_int32_twin(call *launch.Call) {
 					candidate.value = x                       // reductions.yaml:79
 					candidate.at = index                      // reductions.yaml:79
 					shareTmp = candidate                      // reductions.yaml:79
-
 				}
 				totalTmp = kgArgMax_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2304,7 +2236,6 @@ func kgArgMax_int32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
@@ -2424,7 +2355,6 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 			totalTmp = kgMeanVariance_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgMeanVariance_float32_twin__moments
 				{
 					x := xBuf[item]
@@ -2433,7 +2363,6 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 					value.mean = x                                 // reductions.yaml:90
 					value.squares = 0.0                            // reductions.yaml:90
 					shareTmp = value                               // reductions.yaml:90
-
 				}
 				totalTmp = kgMeanVariance_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2442,7 +2371,6 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 15)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		meanBuf := launch.SliceOf[float32](call, 1)
 		varianceBuf := launch.SliceOf[float32](call, 2)
@@ -2501,7 +2429,6 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 			totalTmp = kgMeanVariance_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgMeanVariance_float64_twin__moments
 				{
 					x := xBuf[item]
@@ -2510,7 +2437,6 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 					value.mean = x                                 // reductions.yaml:90
 					value.squares = 0.0                            // reductions.yaml:90
 					shareTmp = value                               // reductions.yaml:90
-
 				}
 				totalTmp = kgMeanVariance_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2519,7 +2445,6 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 15)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		meanBuf := launch.SliceOf[float64](call, 1)
 		varianceBuf := launch.SliceOf[float64](call, 2)
@@ -2781,12 +2706,10 @@ func kgCumsum_float32_twin(call *launch.Call) {
 			totalTmp = kgCumsum_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float32
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:100
-
 				}
 				totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2805,7 +2728,6 @@ func kgCumsum_float32_twin(call *launch.Call) {
 			{
 				x := xBuf[item]
 				shareTmp = x // reductions.yaml:100
-
 			}
 			totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_float32_twin__combine0(startTmp, totalTmp)
@@ -2843,12 +2765,10 @@ func kgCumsum_float64_twin(call *launch.Call) {
 			totalTmp = kgCumsum_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp float64
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:100
-
 				}
 				totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2867,7 +2787,6 @@ func kgCumsum_float64_twin(call *launch.Call) {
 			{
 				x := xBuf[item]
 				shareTmp = x // reductions.yaml:100
-
 			}
 			totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_float64_twin__combine0(startTmp, totalTmp)
@@ -2905,12 +2824,10 @@ func kgCumsum_int32_twin(call *launch.Call) {
 			totalTmp = kgCumsum_int32_twin__identity0()
 			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp int32
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:100
-
 				}
 				totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2929,7 +2846,6 @@ func kgCumsum_int32_twin(call *launch.Call) {
 			{
 				x := xBuf[item]
 				shareTmp = x // reductions.yaml:100
-
 			}
 			totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_int32_twin__combine0(startTmp, totalTmp)
@@ -2967,12 +2883,10 @@ func kgCumsum_int64_twin(call *launch.Call) {
 			totalTmp = kgCumsum_int64_twin__identity0()
 			xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp int64
 				{
 					x := xBuf[item]
 					shareTmp = x // reductions.yaml:100
-
 				}
 				totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2991,7 +2905,6 @@ func kgCumsum_int64_twin(call *launch.Call) {
 			{
 				x := xBuf[item]
 				shareTmp = x // reductions.yaml:100
-
 			}
 			totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_int64_twin__combine0(startTmp, totalTmp)
@@ -3161,14 +3074,12 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
 				countsBuf[int(min(builtin.Saturate[uint32](float64(float32((x-lo_)*(256.0/(hi_-lo_))))), uint32(255)))] += 1 // reductions.yaml:115
 			}
-
 		}
 		return 0
 	})
@@ -3191,7 +3102,6 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
@@ -3203,7 +3113,6 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 				}
 				countsBuf[int(k)] += 1
 			}
-
 		}
 		return 0
 	})
@@ -3224,14 +3133,12 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
 				countsBuf[int(min(builtin.Saturate[uint32](float64((x-lo_)*(256.0/(hi_-lo_)))), uint32(255)))] += 1 // reductions.yaml:115
 			}
-
 		}
 		return 0
 	})
@@ -3254,7 +3161,6 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
@@ -3266,7 +3172,6 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 				}
 				countsBuf[int(k)] += 1
 			}
-
 		}
 		return 0
 	})
@@ -3386,14 +3291,12 @@ func kgCompact_float32_twin(call *launch.Call) {
 			limitArg := launch.ValueOf[float32](call, 0)
 			xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp int64
 				{
 					limit := limitArg
 					x := xBuf[item]
 					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
 					shareTmp = keep                                      // reductions.yaml:129
-
 				}
 				totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3415,7 +3318,6 @@ func kgCompact_float32_twin(call *launch.Call) {
 				x := xBuf[item]
 				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
 				shareTmp = keep                                      // reductions.yaml:129
-
 			}
 			totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCompact_float32_twin__combine0(startTmp, totalTmp)
@@ -3432,12 +3334,10 @@ func kgCompact_float32_twin(call *launch.Call) {
 				}
 				keptBuf[int(k)] = x
 			}
-
 		}
 		return totalTmp, 0
 	})
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
@@ -3473,14 +3373,12 @@ func kgCompact_int32_twin(call *launch.Call) {
 			limitArg := launch.ValueOf[int32](call, 0)
 			xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp int64
 				{
 					limit := limitArg
 					x := xBuf[item]
 					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
 					shareTmp = keep                                      // reductions.yaml:129
-
 				}
 				totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3502,7 +3400,6 @@ func kgCompact_int32_twin(call *launch.Call) {
 				x := xBuf[item]
 				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
 				shareTmp = keep                                      // reductions.yaml:129
-
 			}
 			totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCompact_int32_twin__combine0(startTmp, totalTmp)
@@ -3519,12 +3416,10 @@ func kgCompact_int32_twin(call *launch.Call) {
 				}
 				keptBuf[int(k)] = x
 			}
-
 		}
 		return totalTmp, 0
 	})
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64

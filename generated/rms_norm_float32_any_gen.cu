@@ -88,6 +88,9 @@ static __device__ __forceinline__ void item_fn(float epsilon, float x, float sca
 
 #if KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
+// in registers.
+
 static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -131,9 +134,6 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
         }
     }
 }
-
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
-// in registers.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -236,6 +236,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
 
 #elif KG_PLAN == 2
 
+// A team of threads keeps a row in registers, so that it is read and written once.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -255,8 +257,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A team of threads keeps a row in registers, so that it is read and written once.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -352,6 +352,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
 
 #elif KG_PLAN == 3
 
+// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
+// a pass for each combined value that the next depends on.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -371,9 +374,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
-// a pass for each combined value that the next depends on.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -491,6 +491,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
 
 #elif KG_PLAN == 4
 
+// A group loops over a row once for each combined value that the next depends on; the cache serves
+// the repeats.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -506,9 +509,6 @@ static __device__ __forceinline__ void kg_stream_f32(float *to, kg_pack_f32 pack
     if (aligned && PACK * sizeof(*to) == 16) __stcs((uint4 *)to, pack.bits128);
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
-
-// A group loops over a row once for each combined value that the next depends on; the cache serves
-// the repeats.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

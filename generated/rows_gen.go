@@ -365,7 +365,6 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
 						shareTmp = x // rows.yaml:14
-
 					}
 					totalTmp = kgSoftmax_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -385,7 +384,6 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 						maximum := combined0Tmp                      // rows.yaml:14
 						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
 						shareTmp = e                                 // rows.yaml:15
-
 					}
 					totalTmp = kgSoftmax_float16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -460,7 +458,6 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
 						shareTmp = x // rows.yaml:14
-
 					}
 					totalTmp = kgSoftmax_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -480,7 +477,6 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 						maximum := combined0Tmp                      // rows.yaml:14
 						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
 						shareTmp = e                                 // rows.yaml:15
-
 					}
 					totalTmp = kgSoftmax_bfloat16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -555,7 +551,6 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp]
 						shareTmp = x // rows.yaml:14
-
 					}
 					totalTmp = kgSoftmax_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -575,7 +570,6 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 						maximum := combined0Tmp                      // rows.yaml:14
 						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
 						shareTmp = e                                 // rows.yaml:15
-
 					}
 					totalTmp = kgSoftmax_float32_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -914,7 +908,6 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
 						shareTmp = x // rows.yaml:30
-
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -934,7 +927,6 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 						sum := combined0Tmp            // rows.yaml:30
 						d := x - sum/float32(NSizeTmp) // rows.yaml:30
 						shareTmp = d * d               // rows.yaml:31
-
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1015,7 +1007,6 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
 						shareTmp = x // rows.yaml:30
-
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1035,7 +1026,6 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 						sum := combined0Tmp            // rows.yaml:30
 						d := x - sum/float32(NSizeTmp) // rows.yaml:30
 						shareTmp = d * d               // rows.yaml:31
-
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1116,7 +1106,6 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp]
 						shareTmp = x // rows.yaml:30
-
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1136,7 +1125,6 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 						sum := combined0Tmp            // rows.yaml:30
 						d := x - sum/float32(NSizeTmp) // rows.yaml:30
 						shareTmp = d * d               // rows.yaml:31
-
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1473,7 +1461,6 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
 						shareTmp = x * x // rows.yaml:44
-
 					}
 					totalTmp = kgRMSNorm_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1538,7 +1525,6 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
 						shareTmp = x * x // rows.yaml:44
-
 					}
 					totalTmp = kgRMSNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1603,7 +1589,6 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp]
 						shareTmp = x * x // rows.yaml:44
-
 					}
 					totalTmp = kgRMSNorm_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1734,7 +1719,6 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 						{
 							x := xBuf[startTmp+columnTmp]
 							shareTmp = x // rows.yaml:54
-
 						}
 						totalTmp = kgColumnSums_float32_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -1807,7 +1791,6 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 						{
 							x := xBuf[startTmp+columnTmp]
 							shareTmp = x // rows.yaml:54
-
 						}
 						totalTmp = kgColumnSums_float64_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp

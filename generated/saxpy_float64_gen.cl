@@ -34,6 +34,7 @@ static inline __attribute__((always_inline)) void item_fn(double a, double x, do
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_loop(
         double a_arg,
         __global char *x_buf_memory, i64 x_buf_offset,
@@ -54,6 +55,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -72,7 +75,6 @@ static inline __attribute__((always_inline)) void kg_store_f64(__global double *
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void saxpy_tiles(
         double a_arg,
         __global char *x_buf_memory, i64 x_buf_offset,

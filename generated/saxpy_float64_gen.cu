@@ -30,6 +30,8 @@ static __device__ __forceinline__ void item_fn(double a, double x, double *y) {
     *y = a * x + *y; // elementwise.yaml:18
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -50,7 +52,6 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) saxpy_tiles(
         double a_arg,
         const double *x_buf,

@@ -63,6 +63,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[6]; } float_x6_type;
 
 typedef struct { float_x6_type at[6]; } float_x6_x6_type;
@@ -122,8 +125,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     }
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -142,6 +143,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[6]; } float_x6_type;
 
@@ -236,8 +240,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,

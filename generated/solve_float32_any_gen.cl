@@ -71,6 +71,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[N]; } float_xN_type;
 
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
@@ -155,8 +158,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
     return 0;
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -177,6 +178,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[N]; } float_xN_type;
 
@@ -296,8 +300,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -330,6 +332,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[N]; } float_xN_type;
 
@@ -415,8 +420,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
     return 0;
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -437,6 +440,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a, __global const float *b, __global float *x_row, __global float *x, __global float *m, __global float *r, __global float *old) {
     for (i64 i = 0; i < N; i++) {
@@ -507,8 +513,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
     return 0;
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,

@@ -64,6 +64,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { double at[6]; } double_x6_type;
 
 typedef struct { double_x6_type at[6]; } double_x6_x6_type;
@@ -123,8 +126,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const double 
     }
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -143,6 +144,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { double at[6]; } double_x6_type;
 
@@ -237,8 +241,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f64(__local doubl
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,

@@ -115,6 +115,9 @@ static __device__ __forceinline__ void item_fn(const double *a_row, const double
     }
 }
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 static __device__ __forceinline__ void kg_stage_in_f64(double *tile, const double *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -149,8 +152,6 @@ static __device__ __forceinline__ void kg_stage_out_f64(double *tile, double *ro
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(
         const double *a_buf,
         const double *b_buf,

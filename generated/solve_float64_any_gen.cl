@@ -72,6 +72,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { double at[N]; } double_xN_type;
 
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
@@ -156,8 +159,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
     return 0;
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -178,6 +179,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { double at[N]; } double_xN_type;
 
@@ -297,8 +301,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f64(__local doubl
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -331,6 +333,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { double at[N]; } double_xN_type;
 
@@ -416,8 +421,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
     return 0;
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,
@@ -438,6 +441,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const double *a, __global const double *b, __global double *x_row, __global double *x, __global double *m, __global double *r, __global double *old) {
     for (i64 i = 0; i < N; i++) {
@@ -508,8 +514,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
     return 0;
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
         __global char *a_buf_memory, i64 a_buf_offset,
         __global char *b_buf_memory, i64 b_buf_offset,

@@ -65,6 +65,9 @@ static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
 
 #if KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 typedef struct { double at[N]; } double_xN_type;
 
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
@@ -183,8 +186,6 @@ static __device__ __forceinline__ void kg_stage_out_f64(double *tile, double *ro
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(
         const double *a_buf,
         const double *b_buf,
@@ -213,6 +214,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { double at[N]; } double_xN_type;
 
@@ -298,8 +302,6 @@ static __device__ __forceinline__ u32 item_fn(const double *a_row, const double 
     return 0;
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
         const double *a_buf,
         const double *b_buf,
@@ -316,6 +318,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static __device__ __forceinline__ u32 item_fn(const double *a, const double *b, double *x_row, double *x, double *m, double *r, double *old) {
     for (i64 i = 0; i < N; i++) {
@@ -386,8 +391,6 @@ static __device__ __forceinline__ u32 item_fn(const double *a, const double *b, 
     return 0;
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
         const double *a_buf,
         const double *b_buf,

@@ -108,6 +108,9 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
     }
 }
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -142,8 +145,6 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
         const float *x_buf,
         float *y_buf,

@@ -64,6 +64,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[N]; } float_xN_type;
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
@@ -125,8 +128,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     }
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -143,6 +144,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[N]; } float_xN_type;
 
@@ -239,8 +243,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_staged(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -267,6 +269,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_stage
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[N]; } float_xN_type;
 
@@ -329,8 +334,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     }
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -347,6 +350,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
 // so threads stay in step, and a short array stays in registers.
@@ -394,8 +400,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     }
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,

@@ -65,6 +65,9 @@ static __device__ __forceinline__ void kg_await(void) {
 
 #if KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 typedef struct { float at[N]; } float_xN_type;
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
@@ -160,8 +163,6 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
         const float *x_buf,
         float *y_buf,
@@ -186,6 +187,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[N]; } float_xN_type;
 
@@ -248,8 +252,6 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
     }
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
         const float *x_buf,
         float *y_buf,
@@ -264,6 +266,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
 // so threads stay in step, and a short array stays in registers.
@@ -311,8 +316,6 @@ static __device__ __forceinline__ void item_fn(const float *x, float *y_row, flo
     }
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
         const float *x_buf,
         float *y_buf,

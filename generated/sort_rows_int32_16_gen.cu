@@ -91,6 +91,9 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
     }
 }
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 static __device__ __forceinline__ void kg_stage_in_i32(i32 *tile, const i32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -125,8 +128,6 @@ static __device__ __forceinline__ void kg_stage_out_i32(i32 *tile, i32 *rows, in
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
         const i32 *x_buf,
         i32 *y_buf,

@@ -51,6 +51,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { i32 at[N]; } i32_xN_type;
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
@@ -104,8 +107,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
     }
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -122,6 +123,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { i32 at[N]; } i32_xN_type;
 
@@ -210,8 +214,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_i32(__local i32 *
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_staged(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -238,6 +240,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_stage
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { i32 at[N]; } i32_xN_type;
 
@@ -292,8 +297,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
     }
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
@@ -310,6 +313,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
 // so threads stay in step, and a short array stays in registers.
@@ -355,8 +361,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x,
     }
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_loop(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,

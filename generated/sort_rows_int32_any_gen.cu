@@ -52,6 +52,9 @@ static __device__ __forceinline__ void kg_await(void) {
 
 #if KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 typedef struct { i32 at[N]; } i32_xN_type;
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
@@ -139,8 +142,6 @@ static __device__ __forceinline__ void kg_stage_out_i32(i32 *tile, i32 *rows, in
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
         const i32 *x_buf,
         i32 *y_buf,
@@ -165,6 +166,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { i32 at[N]; } i32_xN_type;
 
@@ -219,8 +223,6 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
     }
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
         const i32 *x_buf,
         i32 *y_buf,
@@ -235,6 +237,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
 // so threads stay in step, and a short array stays in registers.
@@ -280,8 +285,6 @@ static __device__ __forceinline__ void item_fn(const i32 *x, i32 *y_row, i32 *y,
     }
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(
         const i32 *x_buf,
         i32 *y_buf,

@@ -1238,7 +1238,6 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 51)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 6)
 		var residual float32
@@ -1294,7 +1293,6 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 51)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float64](call, 6)
 		var residual float64

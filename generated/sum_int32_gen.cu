@@ -55,6 +55,9 @@ static __device__ __forceinline__ void result_fn(i32 *total, i32 combined) {
     *total = sum; // reductions.yaml:26
 }
 
+// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
+// alone, so the bits repeat.
+
 static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -64,9 +67,6 @@ static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool 
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length
-// alone, so the bits repeat.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -55,6 +55,8 @@ static __device__ __forceinline__ void item_fn(float x, float *y) {
 
 #if KG_PLAN == 0
 
+// A square tile passes through skewed shared memory, and is read and written 16 bytes at a time.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -75,7 +77,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A square tile passes through skewed shared memory, and is read and written 16 bytes at a time.
 extern "C" __global__ void __launch_bounds__(BLOCK) transpose_tiles(
         i64 count_arg,
         i64 rows_arg,
@@ -153,6 +154,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) transpose_tiles(
 #elif KG_PLAN == 1
 
 // A tile is cut to fit the matrices, however thin or small, and passes through shared memory.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) transpose_slabs(
         i64 count_arg,
         i64 rows_arg,

@@ -50,6 +50,8 @@ static inline __attribute__((always_inline)) void item_fn(u8 x, u8 *y) {
 
 #if KG_PLAN == 0
 
+// A square tile passes through skewed shared memory, and is read and written 16 bytes at a time.
+
 static inline __attribute__((always_inline)) kg_pack_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -68,7 +70,6 @@ static inline __attribute__((always_inline)) void kg_store_u8(__global u8 *to, k
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A square tile passes through skewed shared memory, and is read and written 16 bytes at a time.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles(
         i64 count_arg,
         i64 rows_arg,
@@ -148,6 +149,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
 #elif KG_PLAN == 1
 
 // A tile is cut to fit the matrices, however thin or small, and passes through shared memory.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs(
         i64 count_arg,
         i64 rows_arg,
@@ -188,6 +190,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs
 #elif KG_PLAN == 2
 
 // A group takes a tile that fits the cache, in the order of the outputs.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_loop(
         i64 count_arg,
         i64 rows_arg,

@@ -32,6 +32,8 @@ static __device__ __forceinline__ void item_fn(i32 x, i32 y, i32 *z) {
     *z = kg_add_i32(x, y); // elementwise.yaml:29
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -52,7 +54,6 @@ static __device__ __forceinline__ void kg_store_i32(i32 *to, kg_pack_i32 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) vector_add_tiles(
         const i32 *x_buf,
         const i32 *y_buf,

@@ -26,7 +26,8 @@ def chart(title: str, speedups: dict[str, tuple[float, str]]) -> str:
         shapes.append(f'<text x="10" y="{y + 13}">{name}</text>')
         shapes.append(f'<rect x="{start:.1f}" y="{y + 2}" width="{end - start:.1f}" height="14" fill="{colour}"/>')
         shapes.append(f'<text x="{end + 6:.0f}" y="{y + 13}">{speedup:.2f}× {peer}</text>')
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{bottom + 10}" font-family="sans-serif" font-size="13">'
+    size = f'width="760" height="{bottom + 10}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
     return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>", ""])
 
 

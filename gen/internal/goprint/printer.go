@@ -195,7 +195,7 @@ func (p *Printer) Inline(stage *ir.Func, bind func(param *ir.Var) Binding) strin
 		}
 	}
 	p.labelled(p.exit, "switch {\ndefault:", stage.Body, true)
-	return p.out.String() + strings.Join(stores, "\n")
+	return strings.TrimSuffix(p.out.String()+strings.Join(stores, "\n"), "\n")
 }
 
 // reads finds the variables that Go counts as used.

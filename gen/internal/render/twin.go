@@ -123,6 +123,17 @@ func (t *twinView) Stage(stages ...*ir.Func) stageView {
 	return view
 }
 
+// Keep returns code, after a line that uses each of the named variables which the code does not.
+func (t *twinView) Keep(code string, names ...string) string {
+	used := words(code)
+	for _, name := range names {
+		if !slices.Contains(used, name) {
+			code = "_ = " + name + "\n" + code
+		}
+	}
+	return code
+}
+
 // AllStages is Stage for the whole program.
 func (t *twinView) AllStages() stageView { return t.Stage(t.Program.Stages()...) }
 

@@ -211,6 +211,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_runs(
 
 #elif KG_PLAN == 1 || KG_PLAN == 2
 
+// A team of threads, sized at each launch, keeps a row in registers, so that it is read and
+// written once.
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -218,9 +221,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A team of threads, sized at each launch, keeps a row in registers, so that it is read and
-// written once.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -356,6 +356,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
 
 #elif KG_PLAN == 3
 
+// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
+// a pass for each combined value that the next depends on.
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -363,9 +366,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
-// a pass for each combined value that the next depends on.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -566,6 +566,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_items(
 
 #elif KG_PLAN == 4
 
+// A group loops over a row once for each combined value that the next depends on; the cache serves
+// the repeats.
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -573,9 +576,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else if (bytes == 4) *(__global u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A group loops over a row once for each combined value that the next depends on; the cache serves
-// the repeats.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

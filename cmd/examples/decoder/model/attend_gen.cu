@@ -134,6 +134,9 @@ static __device__ __forceinline__ u32 item_fn(const float *query, const float *k
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A team of threads, sized at each launch, keeps a row in registers, so that it is read and
+// written once.
+
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     // The compiler may split a plain store into its elements.
@@ -143,9 +146,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// A team of threads, sized at each launch, keeps a row in registers, so that it is read and
-// written once.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -282,6 +282,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
 
 #elif KG_PLAN == 3
 
+// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
+// a pass for each combined value that the next depends on.
+
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     // The compiler may split a plain store into its elements.
@@ -291,9 +294,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
-// a pass for each combined value that the next depends on.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -481,14 +481,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_items(
 
 #elif KG_PLAN == 4
 
+// A group loops over a row once for each combined value that the next depends on; the cache serves
+// the repeats.
+
 // A store that the cache may drop first.
 static __device__ __forceinline__ void kg_stream_f32(float *to, kg_pack_f32 pack, bool aligned) {
     if (aligned && PACK * sizeof(*to) == 16) __stcs((uint4 *)to, pack.bits128);
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
-
-// A group loops over a row once for each combined value that the next depends on; the cache serves
-// the repeats.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

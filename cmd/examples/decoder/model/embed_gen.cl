@@ -43,6 +43,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *t
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void embed_loop(
         __global const char *restrict table_buf_memory, i64 table_buf_offset,
         i64 table_len,
@@ -66,6 +67,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void embed_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -74,7 +77,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void embed_tiles(
         __global const char *restrict table_buf_memory, i64 table_buf_offset,
         i64 table_len,

@@ -39,6 +39,8 @@ static __device__ __forceinline__ u32 item_fn(const float *table, i64 token, flo
     return 0;
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     // The compiler may split a plain store into its elements.
@@ -49,7 +51,6 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) embed_tiles(
         const float *__restrict__ table_buf,
         i64 table_len,

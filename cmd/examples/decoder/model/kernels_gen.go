@@ -206,7 +206,6 @@ func kgEmbed_twin(call *launch.Call) {
 		tokenArg := launch.ValueOf[int](call, 1)
 		xBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			token := tokenArg
 			var x float32
 			table_len := len(tableBuf) / 128
@@ -315,7 +314,6 @@ func kgRMSNorm_twin(call *launch.Call) {
 					{
 						x := xBuf[startTmp+columnTmp]
 						shareTmp = x * x // kernels.yaml:20
-
 					}
 					totalTmp = kgRMSNorm_twin__combine0(totalTmp, shareTmp)
 				}
@@ -470,14 +468,12 @@ func kgProject_128_twin(call *launch.Call) {
 					{
 						w := wBuf[mTmp*innerTmp+kTmp]
 						shareTmp = float32(w)
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
 						shareTmp = x
-
 						sumsTmp[jTmp] = kgProject_128_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}
@@ -546,14 +542,12 @@ func kgProject_384_twin(call *launch.Call) {
 					{
 						w := wBuf[mTmp*innerTmp+kTmp]
 						shareTmp = float32(w)
-
 					}
 					factorTmp := shareTmp
 					for jTmp, sumTmp := range sumsTmp {
 						nTmp := leftTmp + jTmp
 						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
 						shareTmp = x
-
 						sumsTmp[jTmp] = kgProject_384_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
 					}
 				}
@@ -634,7 +628,6 @@ func kgRotate_twin(call *launch.Call) {
 		queryBuf := launch.SliceOf[float32](call, 1)[lo*(2) : hi*(2)]
 		keyBuf := launch.SliceOf[float32](call, 2)[lo*(2) : hi*(2)]
 		for item := range hi - lo {
-			_ = item
 			position := positionArg
 			query_row := queryBuf[item*(2):][:2]
 			key_row := keyBuf[item*(2):][:2]
@@ -662,7 +655,6 @@ func kgRotate_twin(call *launch.Call) {
 			for i := int(0); i < 2; i++ {
 				key_row[i] = key[i]
 			}
-
 		}
 		return 0
 	})
@@ -808,7 +800,6 @@ func kgAttend_twin(call *launch.Call) {
 							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 						}
 						shareTmp = score // kernels.yaml:66
-
 					}
 					totalTmp = kgAttend_twin__combine0(totalTmp, shareTmp)
 				}
@@ -852,7 +843,6 @@ func kgAttend_twin(call *launch.Call) {
 						maximum := combined0Tmp                                                                         // kernels.yaml:66
 						e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:66
 						shareTmp = e                                                                                    // kernels.yaml:67
-
 					}
 					totalTmp = kgAttend_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1008,7 +998,6 @@ func kgMix_twin(call *launch.Call) {
 								return
 							}
 							shareTmp = values * attentionBuf[k] // kernels.yaml:78
-
 						}
 						totalTmp = kgMix_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -1081,7 +1070,6 @@ func kgSwiGLU_twin(call *launch.Call) {
 		gateBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			gate := gateBuf[item]
 			x := xBuf[item]
 			x *= gate / (1.0 + float32(math.Exp(float64(-gate)))) // kernels.yaml:85
@@ -1149,7 +1137,6 @@ func kgPick_twin(call *launch.Call) {
 			totalTmp = kgPick_twin__identity0()
 			logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgPick_twin__ranked
 				{
 					logits := logitsBuf[item]
@@ -1158,7 +1145,6 @@ func kgPick_twin(call *launch.Call) {
 					candidate.value = logits          // kernels.yaml:93
 					candidate.at = index              // kernels.yaml:93
 					shareTmp = candidate              // kernels.yaml:93
-
 				}
 				totalTmp = kgPick_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1167,7 +1153,6 @@ func kgPick_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		tokenBuf := launch.SliceOf[int32](call, 1)
 		var token int32

@@ -66,6 +66,9 @@ static __device__ __forceinline__ void result_fn(float *y, float combined) {
     *y = sum; // kernels.yaml:78
 }
 
+// A group streams down a strip of columns. Where the strips alone would not fill the device, the
+// rows are cut into parts, which a second pass joins.
+
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -75,9 +78,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// A group streams down a strip of columns. Where the strips alone would not fill the device, the
-// rows are cut into parts, which a second pass joins.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

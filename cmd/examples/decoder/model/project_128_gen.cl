@@ -63,6 +63,8 @@ static inline __attribute__((always_inline)) void item_fn(float scale, bool add,
 
 #if KG_PLAN == 0
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static inline __attribute__((always_inline)) kg_pack_i8 kg_load_i8(__global const i8 *from, bool aligned) {
     kg_pack_i8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -82,8 +84,6 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -258,6 +258,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_finish(
 #elif KG_PLAN == 1
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(
         i64 m_arg,
         __global const char *restrict w_buf_memory, i64 w_buf_offset,

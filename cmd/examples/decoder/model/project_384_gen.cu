@@ -72,6 +72,8 @@ static __device__ __forceinline__ void item_fn(float scale, bool add, float *y, 
     *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:34
 }
 
+// One operand is thin. A team of threads streams along the inner extent of the other.
+
 static __device__ __forceinline__ kg_pack_i8 kg_load_i8(const i8 *from, bool aligned) {
     kg_pack_i8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -91,8 +93,6 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
-
-// One operand is thin. A team of threads streams along the inner extent of the other.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -49,6 +49,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[2]; } float_x2_type;
 
 static inline __attribute__((always_inline)) void item_fn(i64 position, __global float *query_row, __global float *key_row, i64 index) {
@@ -81,8 +84,6 @@ static inline __attribute__((always_inline)) void item_fn(i64 position, __global
     }
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(
         i64 position_arg,
         __global char *query_buf_memory, i64 query_buf_offset,
@@ -100,6 +101,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[2]; } float_x2_type;
 
@@ -167,8 +171,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_staged(
         i64 position_arg,
         __global char *query_buf_memory, i64 query_buf_offset,

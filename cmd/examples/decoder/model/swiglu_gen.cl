@@ -43,6 +43,7 @@ static inline __attribute__((always_inline)) void item_fn(float gate, float *x) 
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swiGLU_loop(
         __global char *gate_buf_memory, i64 gate_buf_offset,
         __global char *x_buf_memory, i64 x_buf_offset,
@@ -62,6 +63,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swiGLU_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -80,7 +83,6 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void swiGLU_tiles(
         __global char *gate_buf_memory, i64 gate_buf_offset,
         __global char *x_buf_memory, i64 x_buf_offset,

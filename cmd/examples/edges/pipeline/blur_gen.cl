@@ -69,6 +69,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 typedef struct { i32 at[5]; } i32_x5_type;
 
 typedef struct { u8 at[4]; } u8_x4_type;
@@ -101,9 +104,6 @@ static inline __attribute__((always_inline)) void item_fn(__local const u8 *rgba
     }
     *grey = (u8)(kg_add_i32(total, 32768) >> 16); // kernels.yaml:20
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
         i64 rows_arg,
@@ -183,6 +183,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 typedef struct { i32 at[5]; } i32_x5_type;
 
 typedef struct { u8 at[4]; } u8_x4_type;
@@ -215,9 +218,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const u8 *rgb
     }
     *grey = (u8)(kg_add_i32(total, 32768) >> 16); // kernels.yaml:20
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_lines(
         i64 rows_arg,

@@ -45,6 +45,9 @@ typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32;
 
 #if KG_PLAN == 0
 
+// A core counts a run of items in bins of its own, where those fit, and then adds them to the
+// output.
+
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
@@ -91,8 +94,6 @@ static inline __attribute__((always_inline)) void item_fn(u8 level, kg_tally_u32
     kg_accumulate_u32(counts, (i64)level, 1u); // kernels.yaml:44
 }
 
-// A core counts a run of items in bins of its own, where those fit, and then adds them to the
-// output.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_runs(
         __global char *level_buf_memory, i64 level_buf_offset,
         __global char *counts_buf_memory, i64 counts_buf_offset,
@@ -113,6 +114,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ru
 }
 
 #elif KG_PLAN == 1
+
+// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
+// shared memory.
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
@@ -170,8 +174,6 @@ static inline __attribute__((always_inline)) void item_fn(u8 level, kg_tally_u32
     kg_accumulate_u32(counts, (i64)level, 1u); // kernels.yaml:44
 }
 
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
-// shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_tiles(
         __global char *level_buf_memory, i64 level_buf_offset,
         __global char *counts_buf_memory, i64 counts_buf_offset,

@@ -101,6 +101,7 @@ static __device__ __forceinline__ void item_fn(u8 level, kg_tally_u32 *counts) {
 
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
 // shared memory.
+
 extern "C" __global__ void __launch_bounds__(BLOCK) count_levels_tiles(
         const u8 *level_buf,
         u32 *counts_buf,

@@ -35,6 +35,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const u32 *up
 
 // A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
 // on its stack.
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void equalise_loop(
         __global const char *restrict upTo_buf_memory, i64 upTo_buf_offset,
         __global char *level_buf_memory, i64 level_buf_offset,
@@ -54,6 +55,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void equalise_loop(
 
 #elif KG_PLAN == 1
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static inline __attribute__((always_inline)) kg_pack_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -72,7 +75,6 @@ static inline __attribute__((always_inline)) void kg_store_u8(__global u8 *to, k
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void equalise_tiles(
         __global const char *restrict upTo_buf_memory, i64 upTo_buf_offset,
         __global char *level_buf_memory, i64 level_buf_offset,

@@ -32,6 +32,8 @@ static __device__ __forceinline__ void item_fn(const u32 *upTo, u8 *level) {
     *level = (u8)((u64)(upTo[(i64)*level] - upTo[0]) * 255u / (u64)kg_max_u32(upTo[255] - upTo[0], 1u)); // kernels.yaml:59
 }
 
+// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
+
 static __device__ __forceinline__ kg_pack_u8 kg_load_u8(const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -52,7 +54,6 @@ static __device__ __forceinline__ void kg_store_u8(u8 *to, kg_pack_u8 pack, bool
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
 extern "C" __global__ void __launch_bounds__(BLOCK) equalise_tiles(
         const u32 *__restrict__ upTo_buf,
         u8 *level_buf,

@@ -422,10 +422,8 @@ func kgCountLevels_twin(call *launch.Call) {
 		defer countsDoneTmp()
 		levelBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			level := levelBuf[item]
 			countsBuf[int(level)] += 1 // kernels.yaml:44
-
 		}
 		return 0
 	})
@@ -502,12 +500,10 @@ func kgRunUp_twin(call *launch.Call) {
 			totalTmp = kgRunUp_twin__identity0()
 			countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				_ = item
 				var shareTmp uint32
 				{
 					counts := countsBuf[item]
 					shareTmp = counts // kernels.yaml:51
-
 				}
 				totalTmp = kgRunUp_twin__combine0(totalTmp, shareTmp)
 			}
@@ -525,7 +521,6 @@ func kgRunUp_twin(call *launch.Call) {
 			{
 				counts := countsBuf[item]
 				shareTmp = counts // kernels.yaml:51
-
 			}
 			totalTmp = kgRunUp_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgRunUp_twin__combine0(startTmp, totalTmp)
@@ -585,7 +580,6 @@ func kgEqualise_twin(call *launch.Call) {
 		upToBuf := launch.SliceOf[uint32](call, 0)
 		levelBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			level := levelBuf[item]
 			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 / uint64(max(upToBuf[255]-upToBuf[0], uint32(1)))) // kernels.yaml:59
 			levelBuf[item] = level

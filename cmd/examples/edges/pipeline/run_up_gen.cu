@@ -65,6 +65,9 @@ static __device__ __forceinline__ void item_fn(u32 *counts, u32 combined) {
     *counts = cumsum; // kernels.yaml:51
 }
 
+// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
+// posts.
+
 static __device__ __forceinline__ kg_pack_u32 kg_load_u32(const u32 *from, bool aligned) {
     kg_pack_u32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -84,9 +87,6 @@ static __device__ __forceinline__ void kg_store_u32(u32 *to, kg_pack_u32 pack, b
     else if (bytes == 4) *(u32 *)to = pack.bits32;
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
-
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
-// posts.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -61,6 +61,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 typedef struct { i32 at[3]; } i32_x3_type;
 
 static inline __attribute__((always_inline)) void item_fn(__local const u8 *grey, u8 *slope, i64 grey_pitch) {
@@ -78,9 +81,6 @@ static inline __attribute__((always_inline)) void item_fn(__local const u8 *grey
     }
     *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
         i64 rows_arg,
@@ -160,6 +160,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 typedef struct { i32 at[3]; } i32_x3_type;
 
 static inline __attribute__((always_inline)) void item_fn(__global const u8 *grey, u8 *slope, i64 grey_pitch) {
@@ -177,9 +180,6 @@ static inline __attribute__((always_inline)) void item_fn(__global const u8 *gre
     }
     *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_lines(
         i64 rows_arg,

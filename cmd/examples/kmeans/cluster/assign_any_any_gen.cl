@@ -129,6 +129,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core counts a run of items in bins of its own, where those fit, and then adds them to the
+// output.
+
 static inline __attribute__((always_inline)) void kg_release_f32(kg_tally_f32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_f32(tally->bins + tally->at, tally->held);
@@ -255,8 +258,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     return 0;
 }
 
-// A core counts a run of items in bins of its own, where those fit, and then adds them to the
-// output.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
         __global const char *restrict centres_buf_memory, i64 centres_buf_offset,
         __global char *point_buf_memory, i64 point_buf_offset,
@@ -297,6 +298,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
 }
 
 #elif KG_PLAN == 1
+
+// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
+// shared memory.
 
 static inline __attribute__((always_inline)) void kg_release_f32(kg_tally_f32 *tally) {
     if (tally->ways == 0) {
@@ -442,8 +446,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     return 0;
 }
 
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
-// shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
         __global const char *restrict centres_buf_memory, i64 centres_buf_offset,
         __global char *point_buf_memory, i64 point_buf_offset,
@@ -528,6 +530,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
 
 #elif KG_PLAN == 2
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[D]; } float_xD_type;
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, __global float *sums, __global u32 *counts, __global u32 *changes) {
@@ -574,8 +579,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     return 0;
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global const char *restrict centres_buf_memory, i64 centres_buf_offset,
         __global char *point_buf_memory, i64 point_buf_offset,
@@ -604,6 +607,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
 }
 
 #elif KG_PLAN == 3
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -702,8 +708,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_i32(__local i32 *
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
         __global const char *restrict centres_buf_memory, i64 centres_buf_offset,
         __global char *point_buf_memory, i64 point_buf_offset,
@@ -743,6 +747,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
 }
 
 #elif KG_PLAN == 4
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -790,8 +797,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     return 0;
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global const char *restrict centres_buf_memory, i64 centres_buf_offset,
         __global char *point_buf_memory, i64 point_buf_offset,
@@ -820,6 +825,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
 }
 
 #elif KG_PLAN == 5 || KG_PLAN == 6
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point, i32 *label, __global float *sums, __global u32 *counts, __global u32 *changes) {
     i64 nearest = 0; // kernels.yaml:16
@@ -858,8 +866,6 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     return 0;
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global const char *restrict centres_buf_memory, i64 centres_buf_offset,
         __global char *point_buf_memory, i64 point_buf_offset,

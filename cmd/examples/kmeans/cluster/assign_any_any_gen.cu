@@ -117,6 +117,9 @@ static __device__ __forceinline__ void kg_await(void) {
 
 #if KG_PLAN == 1
 
+// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
+// shared memory.
+
 static __device__ __forceinline__ void kg_release_f32(kg_tally_f32 *tally) {
     if (tally->ways == 0) {
         if (tally->held != 0) kg_add_global_f32(tally->bins + tally->at, tally->held);
@@ -263,8 +266,6 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
     return 0;
 }
 
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
-// shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(
         const float *__restrict__ centres_buf,
         const float *point_buf,
@@ -341,6 +342,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(
 }
 
 #elif KG_PLAN == 3
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -439,8 +443,6 @@ static __device__ __forceinline__ void kg_stage_out_i32(i32 *tile, i32 *rows, in
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(
         const float *__restrict__ centres_buf,
         const float *point_buf,
@@ -473,6 +475,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(
 }
 
 #elif KG_PLAN == 4
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -520,8 +525,6 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
     return 0;
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
         const float *__restrict__ centres_buf,
         const float *point_buf,
@@ -543,6 +546,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
 }
 
 #elif KG_PLAN == 5 || KG_PLAN == 6
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point, i32 *label, float *sums, u32 *counts, u32 *changes) {
     i64 nearest = 0; // kernels.yaml:16
@@ -581,8 +587,6 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
     return 0;
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
         const float *__restrict__ centres_buf,
         const float *point_buf,

@@ -175,7 +175,6 @@ func kgAssign_any_any_twin(call *launch.Call) {
 		pointBuf := launch.SliceOf[float32](call, 3)[lo*(DSizeTmp) : hi*(DSizeTmp)]
 		labelBuf := launch.SliceOf[int32](call, 4)[lo:hi]
 		for item := range hi - lo {
-			_ = item
 			point := pointBuf[item*(DSizeTmp):][:DSizeTmp]
 			label := labelBuf[item]
 			nearest := int(0) // kernels.yaml:16
@@ -312,7 +311,6 @@ func kgRecentre_any_twin(call *launch.Call) {
 		total0Tmp := make([]float32, DSizeTmp)
 		centre1Tmp := make([]float32, DSizeTmp)
 		for item := range hi - lo {
-			_ = item
 			total_row := totalBuf[item*(DSizeTmp):][:DSizeTmp]
 			count := countBuf[item]
 			centre_row := centreBuf[item*(DSizeTmp):][:DSizeTmp]

@@ -72,6 +72,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[D]; } float_xD_type;
 
 static inline __attribute__((always_inline)) void item_fn(__global float *total_row, u32 *count, __global float *centre_row) {
@@ -113,8 +116,6 @@ static inline __attribute__((always_inline)) void item_fn(__global float *total_
     }
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(
         __global char *total_buf_memory, i64 total_buf_offset,
         __global char *count_buf_memory, i64 count_buf_offset,
@@ -135,6 +136,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -245,8 +249,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_u32(__local u32 *
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_staged(
         __global char *total_buf_memory, i64 total_buf_offset,
         __global char *count_buf_memory, i64 count_buf_offset,
@@ -282,6 +284,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_staged
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -324,8 +329,6 @@ static inline __attribute__((always_inline)) void item_fn(__global float *total_
     }
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(
         __global char *total_buf_memory, i64 total_buf_offset,
         __global char *count_buf_memory, i64 count_buf_offset,
@@ -346,6 +349,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) void item_fn(__global float *total_row, u32 *count, __global float *centre_row, __global float *total, __global float *centre) {
 #if D <= 128
@@ -381,8 +387,6 @@ static inline __attribute__((always_inline)) void item_fn(__global float *total_
     }
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(
         __global char *total_buf_memory, i64 total_buf_offset,
         __global char *count_buf_memory, i64 count_buf_offset,

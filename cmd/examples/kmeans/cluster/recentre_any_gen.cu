@@ -67,6 +67,9 @@ static __device__ __forceinline__ void kg_await(void) {
 
 #if KG_PLAN == 1
 
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
+
 typedef struct { float at[D]; } float_xD_type;
 
 static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, float *centre_row) {
@@ -176,8 +179,6 @@ static __device__ __forceinline__ void kg_stage_out_u32(u32 *tile, u32 *rows, in
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) recentre_staged(
         float *total_buf,
         u32 *count_buf,
@@ -210,6 +211,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) recentre_staged(
 }
 
 #elif KG_PLAN == 2
+
+// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
+// memory.
 
 typedef struct { float at[D]; } float_xD_type;
 
@@ -252,8 +256,6 @@ static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, flo
     }
 }
 
-// A thread takes an item. Its arrays are in local memory, and too long to pass through shared
-// memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) recentre_loop(
         float *total_buf,
         u32 *count_buf,
@@ -271,6 +273,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) recentre_loop(
 }
 
 #elif KG_PLAN == 3 || KG_PLAN == 4
+
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
+// group's threads touch neighbouring addresses.
 
 static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, float *centre_row, float *total, float *centre) {
 #if D <= 128
@@ -306,8 +311,6 @@ static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, flo
     }
 }
 
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
-// group's threads touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK) recentre_loop(
         float *total_buf,
         u32 *count_buf,

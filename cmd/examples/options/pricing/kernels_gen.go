@@ -113,7 +113,6 @@ func kgSimulate_twin(call *launch.Call) {
 			volatilityArg := launch.ValueOf[float32](call, 5)
 			yearsArg := launch.ValueOf[float32](call, 6)
 			for item := range hi - lo {
-				_ = item
 				var shareTmp kgSimulate_twin__state
 				{
 					seed := seedArg
@@ -131,7 +130,6 @@ func kgSimulate_twin(call *launch.Call) {
 					shareTmp.sum1 = up * up                                                                                                                                 // kernels.yaml:28
 					shareTmp.sum2 = down                                                                                                                                    // kernels.yaml:29
 					shareTmp.sum3 = down * down                                                                                                                             // kernels.yaml:29
-
 				}
 				totalTmp = kgSimulate_twin__combine0(totalTmp, shareTmp)
 			}
@@ -140,7 +138,6 @@ func kgSimulate_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 377)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		pathsArg := launch.ValueOf[int](call, 0)
 		callBuf := launch.SliceOf[float32](call, 7)
@@ -160,7 +157,6 @@ func kgSimulate_twin(call *launch.Call) {
 		for i := int(0); i < 2; i++ {
 			putBuf[i] = put[i]
 		}
-
 		return 0
 	})
 }

@@ -58,6 +58,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 0
 
+// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
+// on its stack.
+
 typedef struct { float at[3]; } float_x3_type;
 
 typedef struct { float at[4]; } float_x4_type;
@@ -111,8 +114,6 @@ static inline __attribute__((always_inline)) u32 item_fn(float dt, float softeni
     return 0;
 }
 
-// A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are
-// on its stack.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_loop(
         float dt_arg,
         float softening_arg,
@@ -136,6 +137,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_loop(
 }
 
 #elif KG_PLAN == 1
+
+// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
+// registers, or in local memory where they are long or indexed by data.
 
 typedef struct { float at[3]; } float_x3_type;
 
@@ -224,8 +228,6 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in
-// registers, or in local memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_staged(
         float dt_arg,
         float softening_arg,

@@ -78,6 +78,9 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
 }
@@ -97,9 +100,6 @@ static inline __attribute__((always_inline)) void result_fn(float *residual, flo
     float maximum = combined; // kernels.yaml:17
     *residual = maximum; // kernels.yaml:17
 }
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
@@ -258,6 +258,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
 
 #elif KG_PLAN == 3
 
+// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
+// gathered in scratch memory.
+
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
 }
@@ -277,9 +280,6 @@ static inline __attribute__((always_inline)) void result_fn(float *residual, flo
     float maximum = combined; // kernels.yaml:17
     *residual = maximum; // kernels.yaml:17
 }
-
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
-// gathered in scratch memory.
 
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.

@@ -202,7 +202,6 @@ func kgDiffuse_twin(call *launch.Call) {
 	}
 	combined0Tmp, fault := fold0Tmp.Reduce(call, 52)
 	call.Fail(fault)
-	_ = combined0Tmp
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 4)
 		var residual float32
@@ -272,7 +271,6 @@ func kgAttract_twin(call *launch.Call) {
 		velocityBuf := launch.SliceOf[float32](call, 3)[lo*(3) : hi*(3)]
 		movedBuf := launch.SliceOf[float32](call, 4)[lo*(4) : hi*(4)]
 		for item := range hi - lo {
-			_ = item
 			dt := dtArg
 			softening := softeningArg
 			velocity_row := velocityBuf[item*(3):][:3]
@@ -320,7 +318,6 @@ func kgAttract_twin(call *launch.Call) {
 			for i := int(0); i < 4; i++ {
 				moved_row[i] = moved[i]
 			}
-
 		}
 		return 0
 	})
