@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) float kg_tanh_f32(float x) {
     float far = 2.88539008f * fabs(x); // 2 log2(e)
     asm("ex2.approx.ftz.f32 %0, %0; add.f32 %0, %0, 1.0; rcp.approx.ftz.f32 %0, %0;" : "+f"(far));
     const float square = x * x, series = fma(fma(fma(0.015612626f, square, -0.052211802f), square, 0.13313116f), square, -0.33332598f);
-    return copysign(fabs(x) < 0.6f ? fma(x * square, series, x) : fma(far, -2.0f, 1.0f), x);
+    return copysign(select(fma(far, -2.0f, 1.0f), fma(x * square, series, x), isless(fabs(x), 0.6f)), x); // ?: would branch
 #else
     return tanh(x);
 #endif

@@ -487,7 +487,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < WIDTH) x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -556,13 +556,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
-    const i64 width = WIDTH;
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
-    const i64 row = blockIdx.x, start = 0, end = WIDTH;
+    const i64 row = blockIdx.x;
+    const int start = 0, end = width;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_bf16 x_pack[UNROLL];
         kg_pack_bf16 y_pack[UNROLL];
         if (aligned) {
@@ -580,7 +581,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -593,18 +594,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     combined0 = team0(combined0, TEAM, slots0);
 
     #pragma unroll 1
-    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
+    for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_bf16 x_pack[UNROLL];
         kg_pack_bf16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * team + lane) * PACK;
-            if (at < WIDTH) x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + at, aligned);
+            const int at = first + (u * team + lane) * PACK;
+            if (at < width) x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             const kg_pack_bf16 scale_pack = kg_load_bf16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
             #pragma unroll
             for (int j = 0; j < PACK; j++) {

@@ -725,7 +725,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -815,13 +815,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
-    const i64 width = WIDTH;
+    const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
-    const i64 row = get_group_id(0), start = 0, end = WIDTH;
+    const i64 row = get_group_id(0);
+    const int start = 0, end = width;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
         kg_pack_f16 y_pack[UNROLL];
         if (aligned) {
@@ -839,7 +840,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
@@ -853,7 +854,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
 
     float combined1 = identity1_fn();
     #pragma unroll 1
-    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
+    for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
         kg_pack_f16 y_pack[UNROLL];
         if (aligned) {
@@ -871,7 +872,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
@@ -885,18 +886,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
     barrier(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
         kg_pack_f16 y_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * team + lane) * PACK;
-            if (at < WIDTH) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
+            const int at = first + (u * team + lane) * PACK;
+            if (at < width) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 if (!present) break;

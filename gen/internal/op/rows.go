@@ -128,10 +128,11 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	if p == nil {
 		return nil
 	}
-	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared), Index: "i64"}
+	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared), Index: "int"}
 	layout.Returns = template == "rows loop" && !inOrder(r.Program)
-	if template == "rows held" {
-		layout.Index, layout.Skips = "int", r.Kernel.Varies(r.width) && !inOrder(r.Program)
+	layout.Skips = template == "rows held" && r.Kernel.Varies(r.width) && !inOrder(r.Program)
+	if template == "rows split" { // which takes all the widest rows
+		layout.Index = "i64"
 	}
 	for _, slot := range slotsOf(r.Kernel, isByRow) {
 		if p.Elements[slot] = "@_buf[row]"; r.Kernel.Args[slot].Mode == spec.InOut {

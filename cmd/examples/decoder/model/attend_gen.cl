@@ -634,19 +634,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
     __local float slots0[BLOCK];
     __local float slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
-    const i64 width = WIDTH;
+    const int width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
-    const i64 row = get_group_id(0), start = 0, end = WIDTH;
+    const i64 row = get_group_id(0);
+    const int start = 0, end = width;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
@@ -662,13 +663,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
 
     float combined1 = identity1_fn();
     #pragma unroll 1
-    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
+    for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
@@ -684,16 +685,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
     barrier(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * team + lane) * PACK;
+            const int at = first + (u * team + lane) * PACK;
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;

@@ -545,19 +545,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
     __shared__ float slots0[(BLOCK + 31) / 32];
     __shared__ float slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
-    const i64 width = WIDTH;
+    const int width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
-    const i64 row = blockIdx.x, start = 0, end = WIDTH;
+    const i64 row = blockIdx.x;
+    const int start = 0, end = width;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         float mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
@@ -573,13 +574,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
 
     float combined1 = identity1_fn();
     #pragma unroll 1
-    for (i64 first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
+    for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         float mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
@@ -594,16 +595,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
     combined1 = team1(combined1, TEAM, slots1);
 
     #pragma unroll 1
-    for (i64 first = start; first < end; first += STRIDE) {
+    for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const i64 at = first + (u * team + lane) * PACK;
+            const int at = first + (u * team + lane) * PACK;
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
-            const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
