@@ -4,10 +4,11 @@
 package plain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
+	"reflect"
 	"strings"
 	"unsafe"
 )
@@ -62,7 +63,26 @@ func trailingZeros[I integer](x I) int {
 	return len(digits(x)) - len(strings.TrimRight(digits(x), "0"))
 }
 
-func sorted(array [N]int32) [N]int32 {
-	slices.Sort(array[:])
+// sorted is an insertion sort.
+func sorted[A any](array A) A {
+	v := reflect.ValueOf(&array).Elem()
+	swap := reflect.Swapper(v.Slice(0, v.Len()).Interface())
+	for end := range v.Len() {
+		for i := end; i > 0 && less(v.Index(i), v.Index(i-1)); i-- {
+			swap(i, i-1)
+		}
+	}
 	return array
+}
+
+// less puts NaN first, and -0 before 0.
+func less(a, b reflect.Value) bool {
+	switch {
+	case a.CanInt():
+		return a.Int() < b.Int()
+	case a.CanUint():
+		return a.Uint() < b.Uint()
+	}
+	x, y := a.Float(), b.Float()
+	return cmp.Less(x, y) || x == y && math.Signbit(x) && !math.Signbit(y)
 }
