@@ -24,6 +24,19 @@ typedef unsigned long long u64;
 
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 static __device__ __forceinline__ i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 static __device__ __forceinline__ i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -39,7 +52,6 @@ template <class any> static __device__ __forceinline__ any kg_shuffle(any value,
 }
 
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_SM (__CUDA_ARCH__ / 10)
 
 // Asks for so many bytes to be brought into the L2 cache, and does not wait.
 static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) {
@@ -62,12 +74,12 @@ static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float limit, float x, i64 *share) {
-    i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:128
+    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:128
     *share = keep; // reductions.yaml:129
 }
 
 static __device__ __forceinline__ u32 item_fn(float limit, float x, float *kept, i64 kept_len, i64 combined) {
-    i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:128
+    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:128
     i64 through = combined; // reductions.yaml:129
     if (keep != 0) { // reductions.yaml:130
         i64 k = kg_sub_i64(through, 1); // reductions.yaml:131

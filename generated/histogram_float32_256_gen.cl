@@ -30,6 +30,28 @@ typedef struct {
     u32 held;
 } kg_tally_u32;
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_ge_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a >= b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 static inline __attribute__((always_inline)) void kg_add_shared_u32(__local u32 *to, u32 value) {
     atomic_add((volatile __local u32 *)to, (u32)value);
 }
@@ -40,10 +62,21 @@ static inline __attribute__((always_inline)) void kg_add_global_u32(__global u32
 
 static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 // Truncates to the nearest value that fits; NaN gives 0.
 static inline __attribute__((always_inline)) u32 kg_saturate_u32_f32(float x) {
     if (x >= (float)4294967295u) return 4294967295u;
-    return x > (float)0 ? (u32)x : x < 0 ? 0 : 0;
+    return kg_gt_f32(x, (float)0) ? (u32)x : x < 0 ? 0 : 0;
 }
 
 // A product that is never fused with an addition.
@@ -122,7 +155,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 }
 
 static inline __attribute__((always_inline)) void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
-    if (x >= lo && x < hi) { // reductions.yaml:114
+    if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
         kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
@@ -206,7 +239,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 }
 
 static inline __attribute__((always_inline)) void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
-    if (x >= lo && x < hi) { // reductions.yaml:114
+    if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
         kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }

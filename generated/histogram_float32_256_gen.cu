@@ -30,6 +30,30 @@ typedef struct {
     u32 held;
 } kg_tally_u32;
 
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_ge_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a >= b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 static __device__ __forceinline__ void kg_add_shared_u32(u32 *to, u32 value) {
     atomicAdd((u32 *)to, value);
 }
@@ -114,7 +138,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 }
 
 static __device__ __forceinline__ void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
-    if (x >= lo && x < hi) { // reductions.yaml:114
+    if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
         kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }

@@ -32,12 +32,45 @@ typedef struct {
     u32 held;
 } kg_tally_u32;
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_ge_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a >= b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
 
 // Truncates to the nearest value that fits; NaN gives 0.
 static inline __attribute__((always_inline)) u32 kg_saturate_u32_f32(float x) {
     if (x >= (float)4294967295u) return 4294967295u;
-    return x > (float)0 ? (u32)x : x < 0 ? 0 : 0;
+    return kg_gt_f32(x, (float)0) ? (u32)x : x < 0 ? 0 : 0;
 }
 
 // A product that is never fused with an addition.
@@ -131,7 +164,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
-    if (x >= lo && x < hi) { // reductions.yaml:114
+    if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
         u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32((float)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
@@ -220,7 +253,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
-    if (x >= lo && x < hi) { // reductions.yaml:114
+    if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
         u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32((float)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);

@@ -32,6 +32,30 @@ typedef struct {
     u32 held;
 } kg_tally_u32;
 
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_ge_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a >= b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 
 // Truncates to the nearest value that fits; NaN gives 0.
@@ -122,7 +146,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 }
 
 static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
-    if (x >= lo && x < hi) { // reductions.yaml:114
+    if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
         u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32((float)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);

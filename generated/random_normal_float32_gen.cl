@@ -32,6 +32,18 @@ static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, f
 
 static inline __attribute__((always_inline)) i64 kg_leadingZeros_u64(u64 x) { return clz((u64)x); }
 static inline __attribute__((always_inline)) u64 kg_shl_u64(u64 a, u64 count) { return count < 64 ? (u64)((u64)a << (int)count) : 0; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -97,7 +109,7 @@ static inline __attribute__((always_inline)) float fraction_fn(u64 bits) {
 static inline __attribute__((always_inline)) float minusLog_fn(u64 bits) {
     i64 halvings = kg_leadingZeros_u64(bits);
     float m = fraction_fn(kg_shl_u64(bits, (u64)halvings));
-    if (m < 0.70710677f) {
+    if (kg_lt_f32(m, 0.70710677f)) {
         m += m;
         halvings = kg_add_i64(halvings, 1);
     }

@@ -26,6 +26,19 @@ static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
 
 static __device__ __forceinline__ i64 kg_leadingZeros_u64(u64 x) { return __clzll(x); }
 static __device__ __forceinline__ u64 kg_shl_u64(u64 a, u64 count) { return count < 64 ? (u64)((u64)a << (int)count) : 0; }
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -85,7 +98,7 @@ static __device__ __forceinline__ float fraction_fn(u64 bits) {
 static __device__ __forceinline__ float minusLog_fn(u64 bits) {
     i64 halvings = kg_leadingZeros_u64(bits);
     float m = fraction_fn(kg_shl_u64(bits, (u64)halvings));
-    if (m < 0.70710677f) {
+    if (kg_lt_f32(m, 0.70710677f)) {
         m += m;
         halvings = kg_add_i64(halvings, 1);
     }

@@ -20,6 +20,17 @@
 typedef long i64;
 typedef unsigned int u32;
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -91,7 +102,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     for (i64 k = 0; k < 6; k++) { // arrays.yaml:27
         #pragma unroll
         for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_x6_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;
@@ -172,7 +183,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *a
     for (i64 k = 0; k < 6; k++) { // arrays.yaml:27
         #pragma unroll
         for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_x6_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;

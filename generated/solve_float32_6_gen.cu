@@ -20,6 +20,19 @@
 typedef long long i64;
 typedef unsigned int u32;
 
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -29,7 +42,6 @@ static __device__ __forceinline__ float kg_div_f32(float a, float b) {
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-#define KG_SM (__CUDA_ARCH__ / 10)
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
@@ -81,7 +93,7 @@ static __device__ __forceinline__ void item_fn(const float *a_row, const float *
     for (i64 k = 0; k < 6; k++) { // arrays.yaml:27
         #pragma unroll
         for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_x6_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;

@@ -21,6 +21,17 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -109,7 +120,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_xN_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;
@@ -217,7 +228,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_xN_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;
@@ -371,7 +382,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_xN_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;
@@ -467,7 +478,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
     }
     for (i64 k = 0; k < N; k++) { // arrays.yaml:27
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m[(i * N + k) * LANES]) > kg_abs_f32(m[(k * N + k) * LANES])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:29
                 for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:30
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }

@@ -21,6 +21,19 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -32,7 +45,6 @@ static __device__ __forceinline__ float kg_div_f32(float a, float b) {
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-#define KG_SM (__CUDA_ARCH__ / 10)
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
@@ -103,7 +115,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_xN_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;
@@ -253,7 +265,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         #pragma unroll
 #endif
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m.at[i].at[k]) > kg_abs_f32(m.at[k].at[k])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
                 float_xN_type old = m.at[i]; // arrays.yaml:30
                 m.at[i] = m.at[k];
                 m.at[k] = old;
@@ -345,7 +357,7 @@ static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, fl
     }
     for (i64 k = 0; k < N; k++) { // arrays.yaml:27
         for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f32(m[(i * N + k) * LANES]) > kg_abs_f32(m[(k * N + k) * LANES])) { // arrays.yaml:29
+            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:29
                 for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:30
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }

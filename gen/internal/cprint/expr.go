@@ -199,9 +199,31 @@ func (p *Printer) isApproximate(e *ir.Binary) bool {
 	return p.FastMath && e.Op == token.QUO && e.X.Type() == ir.Float32
 }
 
+var orderHelpers = map[token.Token]string{token.LSS: "lt", token.LEQ: "le", token.GTR: "gt", token.GEQ: "ge"}
+
+// misleadsNVIDIA reports whether its assembler may get a comparison wrong. Where the
+// signs alone would make one of float32 true, it forgets NaN.
+func misleadsNVIDIA(e *ir.Binary) bool {
+	t := e.X.Type()
+	if orderHelpers[e.Op] == "" || t != ir.Float32 {
+		return orderHelpers[e.Op] != "" && t.Kind == ir.Signed && t.Bytes < 4
+	}
+	low, high := e.X, e.Y
+	if e.Op == token.GTR || e.Op == token.GEQ {
+		low, high = high, low
+	}
+	hasSign := func(side ir.Expr, sign int) bool {
+		c, ok := side.(*ir.Const)
+		return ok && (constant.Sign(c.Value) == sign || constant.Sign(c.Value) == 0 && (e.Op == token.LSS || e.Op == token.GTR))
+	}
+	return !hasSign(low, 1) && !hasSign(high, -1)
+}
+
 func (p *Printer) binary(e *ir.Binary) (string, int) {
 	t := e.X.Type()
 	switch {
+	case misleadsNVIDIA(e):
+		return p.helper(orderHelpers[e.Op], t, e.X, e.Y)
 	case e.Op == token.AND_NOT:
 		return p.operand(e.X, prefix) + " & ~" + p.typed(e.Y, postfix), loosest
 	case e.Rounded:

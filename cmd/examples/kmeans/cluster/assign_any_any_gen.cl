@@ -51,6 +51,18 @@ typedef struct {
 
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
 static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
 
@@ -236,7 +248,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -424,7 +436,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -557,7 +569,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -635,7 +647,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -775,7 +787,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -844,7 +856,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
             float v = point[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }

@@ -51,6 +51,19 @@ typedef struct {
 
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
 static __device__ __forceinline__ void kg_add_global_f32(float *to, float value) {
@@ -78,8 +91,6 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
     if (code) *fault = code;
 }
-
-#define KG_SM (__CUDA_ARCH__ / 10)
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
@@ -244,7 +255,7 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -370,7 +381,7 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -503,7 +514,7 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
             float v = point.at[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
@@ -565,7 +576,7 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
             float v = point[d];
             distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
         }
-        if (distance < least) { // kernels.yaml:22
+        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
             nearest = k; // kernels.yaml:23
             least = distance;
         }
