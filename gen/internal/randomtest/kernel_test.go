@@ -21,6 +21,7 @@ var operations = []operation{
 	{"rows", "in [][N]", "in [N]", "in []", "out [][N]", "sizes: {N: 37}", folds},
 	{"scan", "in []", "in []", "in []", "out []", "", []string{"cumsum", "scan", "exscan"}},
 	{"reduce", "in []", "in []", "in []", "out ", "", folds},
+	{"columns", "in [][N]", "in [N]", "in []", "out [N]", "sizes: {N: 37}", folds},
 	{"stencil", "window [3][3]", "in []", "in []", "out []", "shape: [19, 37]", nil},
 	{"transpose", "in []", "in []", "in []", "out []", "shape: [19, 37]", nil},
 	{"histogram", "in []", "in []", "in []", "out []", "", nil},
@@ -126,7 +127,7 @@ func (k *kernel) newProgram(seed uint64) program {
 		second = stage(6, last, k.inputs())
 	case "matmul":
 		second = stage(4, last, k.inputs()[2:], k.results)
-	case "reduce":
+	case "reduce", "columns":
 		first = stage(3, k.stage("first"), k.inputs())
 		second = stage(2, last, k.results)
 	case "rows", "scan":

@@ -33,9 +33,10 @@ func TestRandomPrograms(t *testing.T) {
 		t.Skip("builds kernels for every device")
 	}
 	var all []*kernel
+	scratch := t.TempDir()
 	for i := range uint64(*kernels) {
 		seed := *firstSeed + i
-		all = append(all, newKernel(schedule[seed%uint64(len(schedule))], seed, *programs))
+		all = append(all, splitToFit(newKernel(schedule[seed%uint64(len(schedule))], seed, *programs), scratch)...)
 	}
 	if *binary != "" {
 		path, err := filepath.Abs(*binary)
@@ -51,9 +52,19 @@ func TestRandomPrograms(t *testing.T) {
 		smallest := shrink(failed[0], func(candidates []*kernel) []*kernel {
 			failed, _ := failures(t, candidates)
 			return failed
-		}, t.TempDir())
+		}, scratch)
 		t.Errorf("the first of them shrinks to:\n%s", smallest.display())
 	}
+}
+
+// splitToFit shares the programs out if their arrays together pass the limit of rows, which is the tightest.
+func splitToFit(k *kernel, scratch string) []*kernel {
+	if half := len(k.programs) / 2; k.op.name == "rows" && half > 0 {
+		if err := k.validate(scratch); err != nil && strings.Contains(err.Error(), "the limit for op") {
+			return append(splitToFit(k.with(k.programs[:half]...), scratch), splitToFit(k.with(k.programs[half:]...), scratch)...)
+		}
+	}
+	return []*kernel{k}
 }
 
 var failedSubtest = regexp.MustCompile(`--- FAIL: TestKernels/(\d+)/[^/ ]+/(\d+) `)

@@ -30,7 +30,7 @@ func shrink(k *kernel, failing func([]*kernel) []*kernel, scratch string) *kerne
 		for _, tree := range byLength(k.programs[0].tree.reductions()) {
 			tree = withoutUnusedFunctions(tree)
 			candidate, code := program{k.programs[0].seed, tree}, tree.String()
-			if !tried[code] && len(code) < k.length() && isValid(k.with(candidate), scratch) {
+			if !tried[code] && len(code) < k.length() && k.with(candidate).validate(scratch) == nil {
 				candidates = append(candidates, candidate)
 			}
 			if tried[code] = true; len(candidates) == candidatesAtOnce {
@@ -66,12 +66,12 @@ func withoutUnusedFunctions(tree *node) *node {
 	return text(tree.format, used, tree.parts[1], tree.parts[2])
 }
 
-func isValid(k *kernel, scratch string) bool {
-	if os.WriteFile(filepath.Join(scratch, "candidate.yaml"), []byte(k.spec(0)), 0o600) != nil {
-		return false
+func (k *kernel) validate(scratch string) error {
+	if err := os.WriteFile(filepath.Join(scratch, "candidate.yaml"), []byte(k.spec(0)), 0o600); err != nil {
+		return err
 	}
 	_, err := gen.Generate(gen.Options{Paths: []string{scratch}, Dir: scratch, Package: "plain"})
-	return err == nil
+	return err
 }
 
 func TestShrinking(t *testing.T) {

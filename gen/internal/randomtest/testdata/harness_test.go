@@ -40,6 +40,7 @@ var layouts = map[string]layout{
 	"scan":      {4099, 4099, inOrder},
 	"reduce":    {4099, 4099, func(i int) (a, b, c, out int) { return i, i, i, 0 }},
 	"rows":      {grid.Len(), 37, func(i int) (a, b, c, out int) { return i, i % 37, i / 37, i }},
+	"columns":   {131 * 37, 131, func(i int) (a, b, c, out int) { return i%131*37 + i/131, i / 131, i % 131, i / 131 }},
 	"transpose": {grid.Len(), 1, func(i int) (a, b, c, out int) { return grid.Source(i), grid.Source(i), grid.Source(i), i }},
 	"matmul": {9 * 5 * 7 * 19, 19, func(i int) (a, b, c, out int) {
 		row, column, inner := i/19/7, i/19%7, i%19
