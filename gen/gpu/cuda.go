@@ -5,7 +5,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-// AnyBuffer is a [*Buffer] of any element type.
+// AnyBuffer is a [*Buffer] or [*HostBuffer] of any element type.
 type AnyBuffer interface {
 	Len() int
 

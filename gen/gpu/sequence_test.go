@@ -109,9 +109,22 @@ func TestRecordErrors(t *testing.T) {
 		fails(t, second(gpu.Record(dev, nil)), gpu.ErrArgument, "nil")
 		fails(t, s.Replay(reopen(t, dev)), gpu.ErrArgument, "another device")
 		fails(t, (*gpu.Sequence)(nil).Replay(dev), gpu.ErrArgument, "nil")
-		ok(t, x.Free())
-		fails(t, s.Replay(dev), gpu.ErrArgument, "freed")
-		holds(t, y, 0)
+		pages := batch(dev, zeros(dev, 1))
+		filling := func(times int, last func(q gpu.Queue) error) *gpu.Sequence {
+			return must(gpu.Record(dev, func(q gpu.Queue) error {
+				for range times {
+					ok(t, gpu.Fill(q, y, 7))
+				}
+				return last(q)
+			}))
+		}
+		long := filling(200, func(q gpu.Queue) error { return gpu.Fill(q, x, 8) })
+		paged := filling(1, func(q gpu.Queue) error { return copyPages(q, pages, pages) })
+		ok(t, x.Free(), pages.Free())
+		for _, s := range []*gpu.Sequence{s, long, paged} {
+			fails(t, s.Replay(dev), gpu.ErrArgument, "freed")
+		}
+		holds(t, y, 0) // no part of any has run
 	})
 }
 

@@ -118,6 +118,7 @@ func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.
 	}
 	switch {
 	case q.Defers():
+		q.Uses(l.operands...)
 		return nil, nil
 	case l.device.Traits.API == driver.Go:
 		return nil, l.runTwin(q, args)

@@ -41,8 +41,12 @@ func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) 
 	if err := l.layOut(m, args); err != nil {
 		return nil, err
 	}
-	if err := l.checkLimits(m.entry); err != nil || q.Defers() {
+	if err := l.checkLimits(m.entry); err != nil {
 		return nil, err
+	}
+	if q.Defers() {
+		q.Uses(l.operands...)
+		return nil, nil
 	}
 	if _, err := q.Begin(l.operands, nil); err != nil {
 		return nil, err

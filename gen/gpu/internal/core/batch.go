@@ -22,7 +22,6 @@ type Batch struct {
 	uniform     bool
 	selfOverlap bool
 
-	freed     bool
 	addresses *View // of the pages; only on CUDA
 	tiles     map[tiling]*View
 }

@@ -10,10 +10,14 @@ import (
 // Fill sets every element to the pattern.
 func (q *Queue) Fill(v *View, pattern []byte) error {
 	err := q.Submit(func() (Chore, error) {
-		if err := q.Device.CheckView("the buffer", v); err != nil || v.length == 0 || q.defers {
+		if err := q.Device.CheckView("the buffer", v); err != nil || v.length == 0 {
 			return nil, err
 		}
 		operands := []Operand{{span: v.span, Writes: true}}
+		if q.defers {
+			q.Uses(operands...)
+			return nil, nil
+		}
 		if _, err := q.Begin(operands, nil); err != nil {
 			return nil, err
 		}
@@ -42,6 +46,7 @@ func (q *Queue) Copy(dst, src *View) error {
 		case dst.Overlaps(src):
 			return nil, driver.Errorf(driver.ErrArgument, "dst overlaps src")
 		case q.defers:
+			q.Uses(Operand{span: dst.span}, Operand{span: src.span})
 			return nil, nil
 		}
 		// The source is not an input, which would taint all of dst: its marks

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
@@ -107,10 +108,16 @@ func (q *Queue) Wrap(pointer uintptr, count, width int) (View, error) {
 		}
 	}
 	// Order and overlap are known only within an allocation, so two must not share memory.
+	overlaps := func(memory driver.Memory, bytes int64) bool {
+		return max(memory.Handle, pointer) < min(memory.Handle+uintptr(bytes), pointer+uintptr(size))
+	}
 	for a := range d.allocations {
-		if max(a.memory.Handle, pointer) < min(a.memory.Handle+uintptr(a.size), pointer+uintptr(size)) {
-			return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is in another buffer; use a Slice of that, or Free it first", pointer)
+		if overlaps(a.memory, a.size) {
+			return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is in another buffer; use a Slice of that", pointer)
 		}
+	}
+	if slices.ContainsFunc(d.pool.blocks, func(b block) bool { return overlaps(b.memory, b.size) }) {
+		return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is that of a freed buffer", pointer)
 	}
 	return d.register(&allocation{memory: driver.Memory{Handle: pointer}, size: size, borrowed: true}, width), nil
 }
@@ -121,7 +128,16 @@ func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error
 	if err != nil {
 		return err
 	}
-	q.Device.mu.Unlock()
+	// Neither the device nor the queue may close while the stream is lent.
+	d := q.Device
+	d.uses, q.lent = d.uses+1, q.lent+1
+	d.mu.Unlock()
+	defer func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.endUse(&q.lent)
+		d.endUse(&d.uses)
+	}()
 	defer runtime.KeepAlive(views)
 	// An empty operation before the work makes it wait, and one after makes others wait.
 	touch := func() (Chore, error) {

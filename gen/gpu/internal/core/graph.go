@@ -46,6 +46,7 @@ func (s *Sequence) capture(q *Queue, operands []Operand, reporter Reporter) (dri
 			g.leases = append(g.leases, a.lease.Value())
 		}
 	}
+	q.Uses(operands...)
 	word := words.Pointer()
 	word.Offset += int64(faultBytes * len(g.operations))
 	// Writing the words orders one replay after another, which may be on another queue and shares the scratch.
@@ -69,7 +70,7 @@ func (o *Operand) isFreed() bool {
 	if o.pages == nil {
 		return o.allocation != nil && o.freed
 	}
-	return !o.pages.holding && slices.ContainsFunc(o.pages.allocations, func(a *allocation) bool { return a.freed })
+	return o.pages.freed || !o.pages.holding && slices.ContainsFunc(o.pages.allocations, func(a *allocation) bool { return a.freed })
 }
 
 // open returns the graph that is being captured, or nil.
@@ -107,10 +108,8 @@ func (s *Sequence) launch(q *Queue, g *graph) (Chore, error) {
 		return nil, errFreed
 	}
 	for _, op := range g.operations {
-		for i := range op.operands {
-			if op.operands[i].isFreed() {
-				return nil, driver.Errorf(driver.ErrArgument, "a buffer or batch of the sequence has been freed")
-			}
+		if err := checkNotFreed(op.operands); err != nil { // by another goroutine, since Replay looked
+			return nil, err
 		}
 	}
 	count, padding := uint64(len(g.operations)), uint64(0)

@@ -27,6 +27,7 @@ type pageSet struct {
 	lengths     []int
 	relations   []knownRelation
 
+	freed       bool // whether its batch has been
 	holding     bool
 	history     history
 	taints      []taint

@@ -27,6 +27,7 @@ type Queue struct {
 
 	driver driver.Queue
 	closed bool
+	lent   int // calls of WithStream that are under way
 
 	issued      uint64            // the last operation enqueued
 	done        uint64            // the last that the host knows to be complete
@@ -177,6 +178,9 @@ func (q *Queue) release() error {
 	d := q.Device
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	for q.lent > 0 {
+		d.changed.Wait()
+	}
 	if d.closed {
 		return nil // which released all queues
 	}

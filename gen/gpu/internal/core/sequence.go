@@ -19,6 +19,7 @@ type Sequence struct {
 	device *Device
 	steps  []func(*Queue) error
 	graphs []*graph
+	used   []Operand // by all of them
 	// own is the memory that only this sequence uses: first its fault words, then scratch.
 	own     []*View
 	failure error
@@ -60,6 +61,9 @@ var errUnfinished = errors.New("the recording did not finish")
 // Defers reports whether the caller must only check an operation, and pass it to Defer.
 func (q *Queue) Defers() bool { return q != nil && q.defers }
 
+// Uses notes the memory of a recorded operation. It is for use during Submit.
+func (q *Queue) Uses(operands ...Operand) { q.recording.used = append(q.recording.used, operands...) }
+
 // Defer adds a step to the sequence that is being recorded.
 func (q *Queue) Defer(step func(*Queue) error) error {
 	if err := q.lock(); err != nil {
@@ -98,6 +102,15 @@ func (s *Sequence) usableOn(q *Queue) error {
 	case q.recording != nil:
 		return errRecording
 	}
+	return checkNotFreed(s.used) // so that a replay does not fail halfway
+}
+
+func checkNotFreed(operands []Operand) error {
+	for i := range operands {
+		if operands[i].isFreed() {
+			return driver.Errorf(driver.ErrArgument, "a buffer or batch of the sequence has been freed")
+		}
+	}
 	return nil
 }
 
@@ -111,7 +124,7 @@ func (s *Sequence) Free() (err error) {
 	defer d.mu.Unlock()
 	s.cleanup.Stop()
 	own, graphs := s.own, s.graphs
-	s.freed, s.steps, s.graphs, s.own = true, nil, nil, nil
+	s.freed, s.steps, s.graphs, s.used, s.own = true, nil, nil, nil, nil
 	for _, g := range graphs {
 		err = errors.Join(err, d.releaseGraph(g.driver))
 	}
