@@ -26,7 +26,7 @@ func TestSuite(t *testing.T) {
 	for name, args := range map[string][]string{
 		"vet":   {"vet", dir},
 		"test":  {"test", "-count=1", "-timeout=30m", dir},
-		"nvrtc": {"test", "-count=1", "-run=TestGeneratedSourcesCompile", "./gpu/internal/nvrtc", "-args", "-generated=" + dir},
+		"nvrtc": {"test", "-count=1", "-run=TestGeneratedSourcesCompile", "./gpu/internal/nvrtc", "-args", "-quick", "-generated=" + dir},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

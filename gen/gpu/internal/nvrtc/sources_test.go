@@ -23,6 +23,8 @@ var generated = flag.String("generated", filepath.Join("..", "..", "..", "..", "
 
 // Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
 // it stands, and for every other plan that CUDA may choose.
+var quick = flag.Bool("quick", false, "compile without optimising, where NVRTC can")
+
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c, err := nvrtc.Find(0)
 	if err != nil && os.Getenv("CI") != "" && dynlib.Unavailable == nil {
@@ -32,6 +34,12 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 	}
 	if _, err := os.Stat(*generated); err != nil {
 		t.Skip("the repository's sources are not here")
+	}
+	var options []string
+	if fast := []string{"--Ofast-compile=max"}; *quick { // since NVRTC 12.9
+		if _, err := c.Compile(driver.Program{Text: "\n", Options: fast}, nvrtc.Target{Arch: 90}); err == nil {
+			options = fast
+		}
 	}
 	variants := readVariants(t, *generated)
 	paths, err := filepath.Glob(filepath.Join(*generated, "*_gen.cu"))
@@ -53,7 +61,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(filepath.Base(path), "/", index), func(t *testing.T) {
 				t.Parallel()
-				if _, err := c.Compile(driver.Program{Text: preamble + string(source)}, nvrtc.Target{Arch: 90}); err != nil {
+				if _, err := c.Compile(driver.Program{Text: preamble + string(source), Options: options}, nvrtc.Target{Arch: 90}); err != nil {
 					t.Errorf("%s%v", preamble, err)
 				}
 			})
