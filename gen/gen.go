@@ -1,6 +1,7 @@
 // Package gen is the kerngen generator as a library. Generate turns specs into
 // files in memory, which can then be written, checked or built; Run executes one
-// kernel, and Import drafts specs for kernels that exist.
+// kernel, and Bench and Tune measure many. Init starts a package off, Import drafts
+// specs for kernels that exist, and Schema describes specs to editors.
 //
 // An error about specs lists all their mistakes, one to a line, as
 // file.yaml:line:col: message.
@@ -92,7 +93,12 @@ func Generate(options Options) (*Output, error) {
 // renderAll takes each spec's new PTX modules, if any.
 func (o *Output) renderAll(modules [][]string) error {
 	files, stale, failures := make([][]outdir.File, len(o.specs)), make([]bool, len(o.specs)), make([]error, len(o.specs))
-	inParallel(len(o.specs), func(i int) { files[i], stale[i], failures[i] = o.render(o.specs[i], modules[i]) })
+	inParallel(len(o.specs), func(i int) {
+		s := o.specs[i]
+		code, isStale, err := o.render(s, modules[i])
+		tests, testsErr := s.testFiles(o.pkg, o.folder.Header(s.path))
+		files[i], stale[i], failures[i] = append(code, tests...), isStale, cmp.Or(err, testsErr)
+	})
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -81,11 +82,17 @@ func expandPath(path string) ([]string, error) {
 type loaded struct {
 	path    string
 	kernels []*plan.Kernel
+	library *check.Library
+	tests   bool
+	tunings []spec.Tuning
 	errs    diag.List
 	err     error // if it could not be read
 }
 
-func load(path string) *loaded {
+func load(path string) *loaded { return loadWith(path, true) }
+
+// loadWith reads the tuning file in any case, and applies it if tuned is set.
+func loadWith(path string, tuned bool) *loaded {
 	s := &loaded{path: path}
 	data, err := readAtMost(path, spec.MaxFileBytes+1)
 	if err != nil {
@@ -95,20 +102,65 @@ func load(path string) *loaded {
 	file, errs := spec.Read(path, data)
 	library, libraryErrs := check.NewLibrary(file.Funcs)
 	s.errs = slices.Concat(errs, libraryErrs)
-	if library == nil {
+	if s.library, s.tests = library, file.Tests; library == nil {
 		return s
+	}
+	if s.readTunings() && tuned {
+		s.applyTunings(file.Kernels, len(errs) == 0)
 	}
 	kernels, kernelErrs := make([]*plan.Kernel, len(file.Kernels)), make([]diag.List, len(file.Kernels))
 	inParallel(len(kernels), func(i int) {
-		if file.Kernels[i].Source != nil {
-			kernels[i], kernelErrs[i] = source.Build(file.Kernels[i], commentName(path))
-		} else if operation := op.Find(file.Kernels[i], &kernelErrs[i]); operation != nil {
-			kernels[i], kernelErrs[i] = plan.Build(file.Kernels[i], operation, library, commentName(path))
+		if kernels[i], kernelErrs[i] = s.plan(file.Kernels[i]); kernels[i] != nil {
+			kernelErrs[i] = append(kernelErrs[i], checkTest(kernels[i])...)
 		}
 	})
 	s.kernels = slices.DeleteFunc(kernels, func(k *plan.Kernel) bool { return k == nil })
 	s.errs = append(s.errs, slices.Concat(kernelErrs...)...)
 	return s
+}
+
+// plan returns nil if there are errors.
+func (s *loaded) plan(k *spec.Kernel) (*plan.Kernel, diag.List) {
+	if k.Source != nil {
+		return source.Build(k, commentName(s.path))
+	}
+	var errs diag.List
+	if operation := op.Find(k, &errs); operation != nil {
+		return plan.Build(k, operation, s.library, commentName(s.path))
+	}
+	return nil, errs
+}
+
+// readTunings reports whether the spec has a sound tuning file.
+func (s *loaded) readTunings() bool {
+	path := spec.TuningPath(s.path)
+	data, err := readAtMost(path, spec.MaxFileBytes)
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			s.err = diag.AtPath(path, err)
+		}
+		return false
+	}
+	var errs diag.List
+	s.tunings, errs = spec.ReadTunings(path, data)
+	s.errs = append(s.errs, errs...)
+	return len(errs) == 0
+}
+
+// applyTunings takes the kernels that have no mistakes, which may not be all.
+func (s *loaded) applyTunings(kernels []*spec.Kernel, all bool) {
+	for _, t := range s.tunings {
+		if i := slices.IndexFunc(kernels, func(k *spec.Kernel) bool { return k.Name.Text == t.Kernel }); i >= 0 {
+			kernels[i].Tunings = append(kernels[i].Tunings, t)
+		} else if all {
+			s.errs.Addf(t.Pos, "the spec has no kernel %s%s", t.Kernel, plan.StaleHint)
+		}
+	}
+}
+
+// failure is all that keeps the spec from being used by itself.
+func (s *loaded) failure() error {
+	return errors.Join(s.err, slices.Concat(s.errs, claimAll([]*loaded{s}, map[string]string{})).Err())
 }
 
 func readAtMost(path string, bytes int64) ([]byte, error) {

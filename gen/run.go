@@ -28,16 +28,20 @@ type RunOptions struct {
 	Inputs map[string]string
 	// Items is the item count. If it is 0 the inputs settle it, or else it is about a million.
 	Items int64
+	// Verify fails the run unless its outputs are the twin's, which takes the go
+	// command, and the kernel passes its worked examples.
+	Verify bool
 }
 
 // A Report is what Run did.
 type Report struct {
-	Kernel  string // its name, with the type and sizes
-	Device  gpu.DeviceInfo
-	Scalars []Values
-	Outputs []Values
-	Time    time.Duration // of one launch, the median of several
-	Bytes   int64         // that the launch must at least read and write
+	Kernel   string // its name, with the type and sizes
+	Device   gpu.DeviceInfo
+	Scalars  []Values
+	Outputs  []Values
+	Time     time.Duration // of one launch, the median of several
+	Bytes    int64         // that the launch must at least read and write
+	Verified []string      // what the kernel was found to agree with
 }
 
 // Values are the elements of one argument.
@@ -62,15 +66,14 @@ func Run(options RunOptions) (report *Report, err error) {
 		return nil, fmt.Errorf("the item count %d is negative", options.Items)
 	}
 	s := load(options.Spec)
-	s.errs = append(s.errs, claimAll([]*loaded{s}, map[string]string{})...)
-	if err := errors.Join(s.err, s.errs.Err()); err != nil {
+	if err := s.failure(); err != nil {
 		return nil, err
 	}
 	k, err := chooseKernel(s.kernels, options.Kernel)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", options.Spec, err)
 	}
-	inputs, err := gather(k, options)
+	inputs, err := gather(k, options, scale{elements: defaultElements})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
@@ -83,22 +86,16 @@ func Run(options RunOptions) (report *Report, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
-	only := *k
-	only.Variants = []*plan.Variant{inputs.variant}
-	var result trial.Result
-	switch {
-	case k.HandWritten != nil:
-		result, err = trial.Run(dev, k.HandWritten, job)
-	case dev.Info().ID == "go":
-		result, err = runTwin(&only, job)
-	default:
-		result, err = runSource(dev, &only, job)
-	}
+	result, err := execute(dev, inputs.narrowed(), job)
 	if err != nil {
 		return nil, err
 	}
 	report = inputs.report(job, result)
-	report.Device = dev.Info()
+	if report.Device = dev.Info(); options.Verify {
+		if report.Verified, err = inputs.verify(dev, job, result.Outputs); err != nil {
+			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
+		}
+	}
 	return report, nil
 }
 
@@ -116,12 +113,23 @@ func chooseKernel(kernels []*plan.Kernel, name string) (*plan.Kernel, error) {
 
 func noHeader(string) string { return "" }
 
-func runSource(dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
-	described, err := withSources(k)
+func execute(dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
+	if k.HandWritten == nil && dev.Info().ID == "go" {
+		return runTwin(k, job)
+	}
+	kernel, err := launchable(k)
 	if err != nil {
 		return trial.Result{}, err
 	}
-	return trial.Run(dev, described, job)
+	return trial.Run(dev, kernel, job)
+}
+
+// launchable is a kernel for CUDA and OpenCL.
+func launchable(k *plan.Kernel) (trial.Kernel, error) {
+	if k.HandWritten != nil {
+		return k.HandWritten, nil
+	}
+	return withSources(k)
 }
 
 // withSources is the descriptor that the wrapper would hold, less the twins.
@@ -140,7 +148,7 @@ func withSources(k *plan.Kernel) (*launch.Kernel, error) {
 
 func (in *inputs) report(job trial.Job, result trial.Result) *Report {
 	k := in.kernel
-	report := &Report{Kernel: k.Name.Text, Time: result.Time}
+	report := &Report{Kernel: k.Name.Text, Time: result.Time, Bytes: job.Bytes()}
 	var bound []string
 	if job.Type != "" {
 		bound = append(bound, "T = "+job.Type)
@@ -158,12 +166,8 @@ func (in *inputs) report(job trial.Job, result trial.Result) *Report {
 			report.Scalars = append(report.Scalars, Values{Name: arg.Name.Text, array: array})
 			continue
 		}
-		if arg.Reads() {
-			report.Bytes += int64(len(array.Data))
-		}
 		if arg.Writes() {
 			array.Data = result.Outputs[at]
-			report.Bytes += int64(len(array.Data))
 			report.Outputs = append(report.Outputs, Values{arg.Name.Text, in.shapes[slot], array})
 		}
 	}

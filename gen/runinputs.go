@@ -4,17 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
-	"github.com/kerngen/kerngen/gen/internal/trial"
 	"github.com/kerngen/kerngen/gen/internal/values"
 )
 
@@ -22,26 +19,49 @@ import (
 type inputs struct {
 	kernel   *plan.Kernel
 	variant  *plan.Variant
+	scale    scale
 	given    map[string]values.Array
 	integers map[string]int64 // sizes, and the arguments that the shape uses
 	grid     []int64          // the shape, or else the item count
 	shapes   map[int][]int64  // of each buffer, by slot
 }
 
-func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
-	in := &inputs{kernel: k, given: map[string]values.Array{}, integers: map[string]int64{}, shapes: map[int][]int64{}}
-	i := slices.IndexFunc(k.Variants, func(v *plan.Variant) bool { return options.Type == "" || v.Type == options.Type })
-	if i < 0 && k.Types == nil {
-		return nil, fmt.Errorf("the kernel has no T to be %s", options.Type)
-	} else if i < 0 {
-		return nil, fmt.Errorf("the kernel's T cannot be %s%s", options.Type, diag.Choices(options.Type, k.Types))
+// A scale says how large to make what the inputs leave open.
+type scale struct {
+	elements int64 // about how long the longest buffer is
+	// awkward asks for no more than so many items, an odd count, on a grid that is not square.
+	awkward bool
+	items   int64
+}
+
+func gather(k *plan.Kernel, options RunOptions, size scale) (*inputs, error) {
+	in, err := newInputs(k, options.Type, size)
+	if err != nil {
+		return nil, err
 	}
-	in.variant = k.Variants[i]
 	for _, name := range slices.Sorted(maps.Keys(options.Inputs)) {
 		if err := in.read(name, options.Inputs[name]); err != nil {
 			return nil, fmt.Errorf("input %s: %w", name, err)
 		}
 	}
+	return in, in.settle(options.Items)
+}
+
+func newInputs(k *plan.Kernel, elementType string, size scale) (*inputs, error) {
+	in := &inputs{kernel: k, scale: size, given: map[string]values.Array{}, integers: map[string]int64{}, shapes: map[int][]int64{}}
+	i := slices.IndexFunc(k.Variants, func(v *plan.Variant) bool { return elementType == "" || v.Type == elementType })
+	if i < 0 && k.Types == nil {
+		return nil, fmt.Errorf("the kernel has no T to be %s", elementType)
+	} else if i < 0 {
+		return nil, fmt.Errorf("the kernel's T cannot be %s%s", elementType, diag.Choices(elementType, k.Types))
+	}
+	in.variant = k.Variants[i]
+	return in, nil
+}
+
+// settle makes up the sizes and extents that are not given, for so many items unless that is 0.
+func (in *inputs) settle(items int64) error {
+	k := in.kernel
 	in.learnExtents()
 	for _, size := range k.Sizes {
 		if _, ok := in.integers[size.Name.Text]; !ok {
@@ -51,21 +71,37 @@ func gather(k *plan.Kernel, options RunOptions) (*inputs, error) {
 	for _, arg := range k.Args {
 		if arg.PerItem() {
 			for _, name := range plan.Product(arg.Dims).Fold(in.integers).Names() {
-				in.integers[name] = defaultExtent
+				in.guess(name, defaultExtent)
 			}
 		}
 	}
 	// With a size that fits no variant the first stays, and the launch says what is wrong.
-	if i = slices.IndexFunc(k.Variants, in.fits); i >= 0 {
+	if i := slices.IndexFunc(k.Variants, in.fits); i >= 0 {
 		in.variant = k.Variants[i]
 	}
 	if k.Source != nil {
-		return in, in.settleSource(options.Items)
+		return in.settleSource(items)
 	}
-	if err := in.settleGrid(options.Items); err != nil {
-		return nil, err
+	if err := in.settleGrid(items); err != nil {
+		return err
 	}
-	return in, in.checkShapes()
+	return in.checkShapes()
+}
+
+// items counts the items, or a hand-written kernel's threads.
+func (in *inputs) items() int64 {
+	if in.kernel.Source == nil {
+		return product(in.grid)
+	}
+	threads, _ := plan.Product(in.kernel.Source.Threads).Fold(in.integers).Constant()
+	return threads
+}
+
+// narrowed is the kernel with only the variant for these inputs, which is less to render.
+func (in *inputs) narrowed() *plan.Kernel {
+	only := *in.kernel
+	only.Variants = []*plan.Variant{in.variant}
+	return &only
 }
 
 func (in *inputs) fits(v *plan.Variant) bool {
@@ -110,8 +146,10 @@ func (in *inputs) read(name, text string) error {
 	return nil
 }
 
+func isNPY(text string) bool { return strings.HasSuffix(strings.ToLower(text), ".npy") }
+
 func readValues(t *ir.Type, text string) (values.Array, error) {
-	if !strings.HasSuffix(strings.ToLower(text), ".npy") {
+	if !isNPY(text) {
 		return values.Parse(t, text)
 	}
 	file, err := os.ReadFile(text)
@@ -123,65 +161,4 @@ func readValues(t *ir.Type, text string) (values.Array, error) {
 		err = fmt.Errorf("%s: %w", text, err)
 	}
 	return array, err
-}
-
-// largestInteger keeps random integers usable as indexes of the kernel's tables.
-func (in *inputs) largestInteger() int64 {
-	largest := int64(100)
-	for _, arg := range in.kernel.Args {
-		shape, err := in.shapeOf(arg)
-		if err != nil || arg.Mode != spec.Lookup && !arg.Contended() {
-			continue
-		}
-		entry := len(shape) - len(arg.Dims) // the axis at which an entry's own extents start
-		if array, ok := in.given[arg.Name.Text]; ok && arg.Slice {
-			largest = min(largest, array.Len()/max(product(shape[entry:]), 1)-1)
-		} else {
-			largest = min(largest, product(shape[:max(entry, 1)])-1)
-		}
-	}
-	return max(largest, 0)
-}
-
-// job makes up what is not given, in no more than so many bytes.
-func (in *inputs) job(memory int64) (trial.Job, error) {
-	job := trial.Job{Type: in.variant.Type}
-	for _, size := range in.kernel.OpenSizes() {
-		array, _ := values.Parse(ir.Int, fmt.Sprint(in.integers[size.Name.Text]))
-		job.Operands = append(job.Operands, trial.Operand{Type: "int", Data: array.Data})
-	}
-	source, room := rand.New(rand.NewPCG(1, 2)), float64(min(memory, hostMemory()/3))
-	for slot, param := range in.kernel.Describe().Params {
-		arg := in.kernel.Args[slot]
-		t := in.variant.Stored(arg)
-		shape, err := in.shapeOf(arg)
-		if err != nil {
-			return job, err
-		}
-		count := 1.0
-		for _, extent := range shape {
-			count *= float64(extent)
-		}
-		array, given := in.given[arg.Name.Text]
-		extent, inShape := in.integers[arg.Name.Text]
-		if room -= count * float64(t.Bytes); room < 0 && !given {
-			return job, fmt.Errorf("%s would have %.0f elements, which do not fit in memory", arg.Name.Text, count)
-		}
-		switch {
-		case given && (param.Form == launch.Table || in.kernel.Source != nil && array.Len() != product(shape)):
-			shape = []int64{array.Len()}
-		case given:
-		case inShape:
-			if array, err = values.Parse(t, fmt.Sprint(extent)); err != nil {
-				return job, fmt.Errorf("%s needs a value: %w", arg.Name.Text, err)
-			}
-		case !arg.Reads() || arg.Contended():
-			array = values.Zeros(t, int64(count))
-		default:
-			array = values.Random(t, int64(count), in.largestInteger(), source)
-		}
-		in.shapes[slot] = shape
-		job.Operands = append(job.Operands, trial.Operand{Type: t.Name, Form: param.Form, Data: array.Data, Written: arg.Writes()})
-	}
-	return job, nil
 }

@@ -106,11 +106,13 @@ func (in *inputs) settleGrid(wanted int64) error {
 	}
 	fromBuffer := items >= 0
 	if !fromBuffer {
-		items = cmp.Or(wanted, max(1, defaultElements/longest))
+		if items = cmp.Or(wanted, max(1, in.scale.elements/longest)); in.scale.awkward {
+			items = min(in.scale.items, max(items, 3)|1)
+		}
 	}
 	switch {
 	case in.kernel.Shape != nil:
-		guessed, err := in.fillShape(items)
+		guessed, err := in.fillShape(items, in.scale.awkward && !fromBuffer && items > 1)
 		switch {
 		case err != nil:
 			return err
@@ -131,19 +133,23 @@ func (in *inputs) settleGrid(wanted int64) error {
 }
 
 // fillShape evaluates the kernel's shape. It guesses the arguments that are not
-// given, for a grid that is about square and has about so many items.
-func (in *inputs) fillShape(items int64) (guessed []string, err error) {
-	free := 0
+// given, for a grid that has about so many items, and is about square unless it is skewed.
+func (in *inputs) fillShape(items int64, skewed bool) (guessed []string, err error) {
+	free, least := 0, min(items, 1)
 	for _, extent := range in.kernel.Shape {
 		if n, known := extent.Fold(in.integers).Constant(); known {
-			items /= max(n, 1)
+			items = max(items/max(n, 1), least)
 		} else {
 			free++
 		}
 	}
 	guessed = plan.Product(in.kernel.Shape).Fold(in.integers).Names()
-	for _, name := range guessed {
-		in.integers[name] = int64(math.Round(math.Pow(float64(items), 1/float64(max(free, 1)))))
+	for nth, name := range guessed {
+		side := int64(math.Round(math.Pow(float64(items), 1/float64(max(free, 1)))))
+		if skewed {
+			side = side | 1 + 2*int64(nth)
+		}
+		in.guess(name, side)
 	}
 	for _, extent := range in.kernel.Shape {
 		n, err := in.evaluate(extent.Formula)

@@ -34,7 +34,7 @@ func (in *inputs) settleSource(wanted int64) error {
 		}
 	}
 	if wanted == 0 {
-		wanted = defaultElements
+		wanted = in.scale.elements
 	}
 	for _, extent := range s.Block {
 		in.solve(extent.Formula, int64(math.Pow(256, 1/float64(len(s.Block)))))
@@ -51,7 +51,7 @@ func (in *inputs) solve(f *formula.Formula, limit int64) {
 	names := f.Fold(in.integers).Names()
 	set := func(value int) {
 		for _, name := range names {
-			in.integers[name] = int64(value)
+			in.guess(name, int64(value))
 		}
 	}
 	set(sort.Search(int(limit), func(value int) bool {

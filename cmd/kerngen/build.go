@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
@@ -33,9 +31,7 @@ var buildCommand = command{
 }
 
 func printUsage(report *gen.BuildReport, out *strings.Builder) error {
-	for _, reason := range report.Skipped {
-		out.WriteString("skipped " + reason + "\n")
-	}
+	printEach(out, "skipped ", report.Skipped)
 	if len(report.Entries) == 0 {
 		return nil
 	}
@@ -43,9 +39,7 @@ func printUsage(report *gen.BuildReport, out *strings.Builder) error {
 	for _, u := range report.Entries {
 		rows += strings.Join([]string{u.Entry, cmp.Or(u.Variant, "-"), u.Target, figure(u.Registers), figure(u.Shared), figure(u.Stack), figure(u.Spills)}, "\t") + "\n"
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(table, rows)
-	return cmp.Or(err, table.Flush())
+	return printTable(out, rows)
 }
 
 func figure(n int64) string {

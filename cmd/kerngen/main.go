@@ -22,7 +22,9 @@ type command struct {
 // An action writes to out, whose errors main looks after.
 type action func(operands []string, out *strings.Builder) error
 
-var commands = []command{generateCommand, checkCommand, buildCommand, runCommand, importCommand, devicesCommand}
+var commands = []command{
+	initCommand, generateCommand, checkCommand, buildCommand, runCommand, benchCommand, tuneCommand, importCommand, schemaCommand, devicesCommand,
+}
 
 // A usageError is a wrong command line, as opposed to a wrong spec.
 type usageError struct{ error }
@@ -40,7 +42,7 @@ func run(args []string, stdout, stderr io.Writer) (status int) {
 	if err == nil {
 		return 0
 	}
-	_, _ = fmt.Fprintln(stderr, err) // there is nowhere left to report a failure
+	_, _ = io.WriteString(stderr, explain(err, isTerminal(stderr) && os.Getenv("NO_COLOR") == "")) // there is nowhere left to report a failure
 	if errors.As(err, &usageError{}) {
 		return 2
 	}

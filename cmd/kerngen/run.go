@@ -11,7 +11,7 @@ import (
 )
 
 var runCommand = command{
-	name: "run", operands: "SPEC [-k KERNEL] [-d DEVICE] [--in NAME=VALUE]... [--out NAME=FILE]...",
+	name: "run", operands: "SPEC [-k KERNEL] [-d DEVICE] [--in NAME=VALUE]... [--out NAME=FILE]... [--verify]",
 	summary: "generates, builds and executes one kernel",
 	example: "kerngen run kernels.yaml -k saxpy --in a=2 --in x=1,2,3 --in y=10,20,30",
 	setUp: func(flags *pflag.FlagSet) action {
@@ -22,12 +22,10 @@ var runCommand = command{
 		flags.Int64VarP(&options.Items, "items", "n", 0, "the item `COUNT` (default: that of the inputs, or about a million)")
 		inputs := flags.StringArray("in", nil, "an argument or open size as `NAME=VALUE`, with VALUE 1,2,3 or a .npy file; the rest is random")
 		outputs := flags.StringArray("out", nil, "an output to save in .npy format, as `NAME=FILE`")
+		flags.BoolVar(&options.Verify, "verify", false, "compare with the twin, which needs the go command, and run the spec's examples")
 		return func(operands []string, out *strings.Builder) error {
-			if len(operands) != 1 {
-				return usagef("want one spec, not %d", len(operands))
-			}
-			if flags.Changed("items") && options.Items < 1 {
-				return usagef("the item count must be at least 1")
+			if err := checkSpecAndItems(operands, flags, options.Items); err != nil {
+				return err
 			}
 			given, inErr := pairs("--in", *inputs)
 			files, outErr := pairs("--out", *outputs)
@@ -46,6 +44,16 @@ var runCommand = command{
 			return nil
 		}
 	},
+}
+
+func checkSpecAndItems(operands []string, flags *pflag.FlagSet, items int64) error {
+	if len(operands) != 1 {
+		return usagef("want one spec, not %d", len(operands))
+	}
+	if flags.Changed("items") && items < 1 {
+		return usagef("the item count must be at least 1")
+	}
+	return nil
 }
 
 func pairs(flag string, list []string) (map[string]string, error) {
@@ -72,6 +80,7 @@ func printReport(report *gen.Report, out *strings.Builder) {
 		fmt.Fprintf(out, "%s = %s\n", output.Name, shortened(output))
 	}
 	fmt.Fprintf(out, "time: %v\nbandwidth: %.4g GB/s\n", report.Time, float64(report.Bytes)/float64(max(report.Time.Nanoseconds(), 1)))
+	printEach(out, "agrees with ", report.Verified)
 }
 
 func shortened(v gen.Values) string {

@@ -124,5 +124,7 @@ func (c candidate) open() (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
+	family, _, _ := strings.Cut(c.ID, ":")
+	dev.Model = family + "/" + c.Name
 	return &Device{info: c.DeviceInfo, main: dev.Main}, nil
 }

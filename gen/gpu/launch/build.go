@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -66,13 +67,33 @@ func (t Target) device() *core.Device {
 	return &core.Device{Traits: driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}}
 }
 
+// eachDevice builds for the target's device and, on CUDA, for each model that has a tuning.
+func (t Target) eachDevice(k *Kernel, build func(*core.Device) ([]Built, error)) ([]Built, error) {
+	all, err := build(t.device())
+	for _, model := range k.Devices {
+		if err != nil || t.OpenCL != nil || !strings.HasPrefix(model, "cuda/") {
+			continue
+		}
+		d := t.device()
+		d.Model = model
+		var tuned []Built
+		tuned, err = build(d)
+		all = append(all, slices.DeleteFunc(tuned, func(b Built) bool { return slices.Contains(all, b) })...)
+	}
+	return all, err
+}
+
 // Build compiles each plan that a variant may use with these values of the open sizes.
 func (k *Kernel) Build(t Target, variant int, sizes []int64) ([]Built, error) {
+	return t.eachDevice(k, func(d *core.Device) ([]Built, error) { return k.build(t, d, variant, sizes) })
+}
+
+func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]Built, error) {
 	p, err := k.program()
 	if err = cmp.Or(err, t.Check()); err != nil {
 		return nil, err
 	}
-	l := p.newLauncher(t.device())
+	l := p.newLauncher(d)
 	l.values[atScratchLimit] = core.DefaultScratchLimit
 	copy(l.values[atArgs:], sizes)
 	var all []Built
@@ -113,7 +134,7 @@ func (k *Kernel) Build(t Target, variant int, sizes []int64) ([]Built, error) {
 // hold, whatever the arguments.
 func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 	known := map[string]int64{}
-	for _, at := range []int{atCUDA, atCPU, atMaxBlock, atMaxShared} {
+	for _, at := range []int{atCUDA, atCPU, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
 	}
 	for i, size := range l.Sizes {
@@ -138,12 +159,16 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 
 // Build is as [Kernel.Build], and also holds the spec against the entry's signature.
 func (k *SourceKernel) Build(t Target, variant int, sizes []int64) ([]Built, error) {
+	return t.eachDevice(&k.Kernel, func(d *core.Device) ([]Built, error) { return k.build(t, d, variant, sizes) })
+}
+
+func (k *SourceKernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]Built, error) {
 	s, err := k.prepare()
 	if err = cmp.Or(err, t.Check()); err != nil {
 		return nil, err
 	}
 	var built []Built
-	if d := t.device(); t.OpenCL != nil {
+	if t.OpenCL != nil {
 		m := &sourceModule{source: s, device: d, variant: variant, sizes: sizes}
 		if err = m.load(); err == nil {
 			built, err = measure(m.built, []string{k.Entry})
@@ -151,7 +176,7 @@ func (k *SourceKernel) Build(t Target, variant int, sizes []int64) ([]Built, err
 		for i := range built {
 			built[i].Entry = k.Kernel.Name
 		}
-	} else if program, missing := s.programFor(driver.CUDA, variant, sizes); missing != nil {
+	} else if program, missing := s.programFor(d, variant, sizes); missing != nil {
 		err = missing
 	} else {
 		built, err = t.compile(program, []string{k.Kernel.Name})

@@ -89,6 +89,7 @@ func (l *launcher) chooseVariant() error {
 			fits = fits && (size == 0 || int64(size) == sizes[i])
 		}
 		if fits {
+			l.values[atVariant] = int64(l.variant)
 			return nil
 		}
 	}

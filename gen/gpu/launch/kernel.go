@@ -12,6 +12,8 @@
 //	$maxBlock      its most threads in a group, rounded down to a power of two
 //	$maxShared     its most bytes of statically declared shared memory in a group
 //	$scratchLimit  the most bytes of scratch that a launch may use
+//	$device        its place in the kernel's Devices, from 1, or else 0
+//	$variant       the index of the variant
 //	$items         the item count; of one page where pages are launched one by one
 //	$extent0…2     the extents of the shape; 1 for an axis that it lacks
 //	$page          the page's number, where pages are launched one by one
@@ -32,6 +34,7 @@ type Kernel struct {
 	Sizes    []Size   // the open sizes, which lead the arguments
 	Params   []Param  // the other arguments
 	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
+	Devices  []string // the models that it is tuned for; see [Model]
 	Variants []Variant
 
 	parsed parsed

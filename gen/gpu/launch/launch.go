@@ -45,6 +45,14 @@ func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	return q.Defer(func(q *core.Queue) error { return k.blame(k.launch(q, elementType, kept)) })
 }
 
+// Model is what all devices that can share a tuning have in common: the API and
+// the name, as in "cuda/NVIDIA H100 80GB HBM3".
+func Model(q gpu.Queue) string { return core.QueueOf(q).Device.Model }
+
+func (k *Kernel) deviceNumber(d *core.Device) int64 {
+	return int64(1 + slices.Index(k.Devices, d.Model))
+}
+
 // A launcher is a kernel's state on one device, guarded by the device's mutex.
 // It is reused so that a launch allocates nothing, and keeps no buffer alive.
 type launcher struct {
@@ -96,6 +104,7 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 	if d.Traits.CPU {
 		l.values[atCPU] = 1
 	}
+	l.values[atDevice] = p.deviceNumber(d)
 	l.values[atUnits] = d.Traits.Units
 	l.values[atMaxBlock] = 1 << (bits.Len64(uint64(max(d.Traits.MaxBlock, 1))) - 1)
 	l.values[atMaxShared] = d.Traits.MaxShared

@@ -23,6 +23,8 @@ const (
 	atMaxBlock
 	atMaxShared
 	atScratchLimit
+	atDevice
+	atVariant
 	atItems
 	atExtents
 	atPage = iota + maxAxes - 1
@@ -33,7 +35,7 @@ const (
 const maxAxes = 3
 
 var builtinNames = [atArgs]string{
-	"$cuda", "$cpu", "$units", "$maxBlock", "$maxShared", "$scratchLimit",
+	"$cuda", "$cpu", "$units", "$maxBlock", "$maxShared", "$scratchLimit", "$device", "$variant",
 	"$items", "$extent0", "$extent1", "$extent2", "$page", "$tiles",
 }
 

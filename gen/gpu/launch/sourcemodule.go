@@ -46,7 +46,7 @@ func (m *sourceModule) build() error {
 
 func (m *sourceModule) load() error {
 	s, api := m.source, m.device.Traits.API
-	program, err := s.programFor(api, m.variant, m.sizes)
+	program, err := s.programFor(m.device, m.variant, m.sizes)
 	if err != nil {
 		return err
 	}
@@ -69,9 +69,12 @@ func (m *sourceModule) load() error {
 	return nil
 }
 
-func (s *sourceProgram) programFor(api driver.API, variant int, sizes []int64) (driver.Program, error) {
-	v := &s.Kernel.Variants[variant]
+func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (driver.Program, error) {
+	api, v := d.Traits.API, &s.Kernel.Variants[variant]
 	text, err := v.code(api)
+	if number := s.Kernel.deviceNumber(d); number > 0 {
+		text = fmt.Sprintf("#define KG_DEVICE %d\n", number) + text
+	}
 	for i, size := range v.Sizes {
 		if size == 0 {
 			text = fmt.Sprintf("#define KG_SIZE_%s %d\n", s.Kernel.Sizes[i].Name, sizes[i]) + text

@@ -154,8 +154,12 @@ func (u *Unit) Builtin(call *ast.CallExpr) string {
 // undefinedHint says what an undefined name may have been meant to be.
 func undefinedHint(name string, declared []string) string {
 	switch name {
-	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id":
+	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id", "get_local_id", "get_group_id":
 		return "; the body runs once an item, whose number is index()"
+	case "__syncthreads", "barrier":
+		return "; items do not wait for each other, so combine their values with op: reduce, scan or rows"
+	case "atomicAdd", "atomic_add", "atomic_inc":
+		return "; give the argument the form accum []T, and write c[k] += v"
 	case "math", "bits":
 		return "; sqrt, exp, onesCount and the like are built in, with no package name"
 	case "float16", "bfloat16", "half":
@@ -165,8 +169,12 @@ func undefinedHint(name string, declared []string) string {
 	case "T":
 		return "; give the kernel a type, such as type: float32"
 	}
+	builtin := []string{"min", "max", "len"}
 	for _, f := range builtinFuncs() {
-		declared = append(declared, f.Name())
+		builtin = append(builtin, f.Name())
 	}
-	return diag.NearMiss(name, append(declared, "min", "max", "len"))
+	if hint := cFunctionHint(name, builtin); hint != "" {
+		return hint
+	}
+	return diag.NearMiss(name, append(declared, builtin...))
 }

@@ -75,5 +75,5 @@ func syntaxHint(text string, at int) string {
 	case text[at] == 'f' && at > 0 && strings.ContainsRune("0123456789.", rune(text[at-1])):
 		return "; Go constants take no f suffix"
 	}
-	return ""
+	return cSyntaxHint(text, at)
 }

@@ -15,6 +15,9 @@ import (
 
 var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &columnsOp, &histogramOp, &stencilOp, &transposeOp, &matmulOp}
 
+// All lists the operations that have a body.
+func All() []*plan.Op { return slices.Clone(all) }
+
 // Find returns a kernel's operation, or reports that there is none.
 func Find(k *spec.Kernel, errs *diag.List) *plan.Op {
 	var names []string

@@ -52,7 +52,7 @@ func Scan(dir string, specs []string) (*Folder, error) {
 	}
 	for _, entry := range entries {
 		f.names = append(f.names, entry.Name())
-		if entry.Type().IsRegular() && strings.Contains(entry.Name(), "_gen.") {
+		if entry.Type().IsRegular() && (strings.Contains(entry.Name(), "_gen.") || strings.HasSuffix(entry.Name(), "_gen_test.go")) {
 			if err := f.readOrigin(entry.Name()); err != nil {
 				return nil, err
 			}

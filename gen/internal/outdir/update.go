@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 // A Problem is a way for a file to be out of date.
@@ -117,6 +119,14 @@ func apply(changes []Change) error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// Replace writes a file in one step.
+func Replace(path string, data []byte) error {
+	if err := apply([]Change{{Path: path, Problem: Changed, want: data}}); err != nil {
+		return errors.Join(diag.AtPath(path, err), removeIfThere(draft(path)))
 	}
 	return nil
 }

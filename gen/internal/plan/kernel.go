@@ -46,6 +46,10 @@ type Knob struct {
 	Min, Max int64
 }
 
+func (k Knob) refuses(value int64) bool {
+	return value < k.Min || value > k.Max || value&(value-1) != 0
+}
+
 // A Kernel is a checked kernel with all its variants planned.
 type Kernel struct {
 	*spec.Kernel
@@ -61,6 +65,7 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 	var errs diag.List
 	op.Check(k, &errs)
 	checkKnobs(k, op, &errs)
+	checkTunings(k, op, &errs)
 	bindings := expand(k, op, &errs)
 	if len(errs) > 0 {
 		return nil, errs
@@ -94,6 +99,7 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 // Expand lists the variants of a kernel that has no body to plan.
 func Expand(k *spec.Kernel, specName string, errs *diag.List) *Kernel {
 	kernel := &Kernel{Kernel: k, Op: &Op{Name: k.Op.Text}, SpecName: specName}
+	checkTunings(k, kernel.Op, errs)
 	for _, binding := range expand(k, kernel.Op, errs) {
 		kernel.Variants = append(kernel.Variants, &Variant{Binding: binding, Parent: kernel})
 	}
@@ -109,7 +115,7 @@ func checkKnobs(k *spec.Kernel, op *Op, errs *diag.List) {
 		i := slices.Index(names, pin.Name.Text)
 		if i < 0 {
 			errs.Addf(pin.Name.Pos, "unknown key %q in tune for op: %s%s", pin.Name.Text, op.Name, diag.Choices(pin.Name.Text, names))
-		} else if knob := op.Knobs[i]; pin.Value < knob.Min || pin.Value > knob.Max || pin.Value&(pin.Value-1) != 0 {
+		} else if knob := op.Knobs[i]; knob.refuses(pin.Value) || slices.ContainsFunc(pin.Choices, knob.refuses) {
 			errs.Addf(pin.Pos, "%s must be a power of two from %d to %d", knob.Name, knob.Min, knob.Max)
 		}
 	}
@@ -169,7 +175,7 @@ func expand(k *spec.Kernel, op *Op, errs *diag.List) []check.Binding {
 
 // Describe returns what the launcher needs to know, but for sources and twins.
 func (k *Kernel) Describe() *launch.Kernel {
-	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Line: k.Name.Pos.Line}
+	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Line: k.Name.Pos.Line, Devices: k.Devices()}
 	fixed := map[string]int64{}
 	for _, size := range k.Sizes {
 		if !size.Open {

@@ -97,16 +97,6 @@ func (v *Variant) Spilled() *ir.Program {
 // Errorf reports what keeps this variant from being planned.
 func (v *Variant) Errorf(pos diag.Pos, format string, args ...any) { v.errs.Addf(pos, format, args...) }
 
-// Knob returns the value that tune pins, or else the given formula.
-func (v *Variant) Knob(name, format string, args ...any) *formula.Formula {
-	for _, pin := range v.Kernel.Tune {
-		if pin.Name.Text == name {
-			return ir.Formula("%d", pin.Value)
-		}
-	}
-	return ir.Formula(format, args...)
-}
-
 // OpenSizes names the sizes whose values this variant leaves to its first use.
 func (v *Variant) OpenSizes() []string {
 	var names []string

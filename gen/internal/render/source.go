@@ -112,7 +112,7 @@ func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect)
 func defaults(v *plan.Variant, kind plan.DeviceKind) map[string]any {
 	known := kind.Facts()
 	maps.Copy(known, map[string]int64{
-		"$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$scratchLimit": 256 << 20,
+		"$device": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$scratchLimit": 256 << 20,
 		"$items": 1 << 30, "$extent0": 1 << 10, "$extent1": 1 << 10, "$extent2": 1 << 10,
 	})
 	reference := "a typical GPU"

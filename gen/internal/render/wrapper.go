@@ -14,6 +14,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/goprint"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/sample"
 	"github.com/kerngen/kerngen/gen/internal/scope"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
@@ -205,6 +206,12 @@ func literal(value any) string {
 		return "launch." + []string{"Read", "Write", "Update"}[value]
 	case launch.Space:
 		return "launch." + []string{"ParamSpace", "ConstantSpace", "SharedSpace"}[value]
+	case []sample.Input:
+		var inputs []string
+		for _, input := range value {
+			inputs = append(inputs, fields(input))
+		}
+		return "[]kerneltest.Input{" + strings.Join(inputs, ", ") + "}"
 	case []string:
 		if len(strings.Join(value, "")) > 80 {
 			var lines string

@@ -27,10 +27,9 @@ func Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.List) {
 	kernel := plan.Expand(k, specName, &errs)
 	described := describe(kernel)
 	for i, v := range kernel.Variants {
-		consts := evaluate(v, &errs)
-		if len(errs) == 0 {
-			described.Kernel.Variants[i].CUDA = newFile(v, consts, dialect.CUDA, &errs).text()
-			described.Kernel.Variants[i].OpenCL = newFile(v, consts, dialect.OpenCL, &errs).text()
+		if evaluate(v, &errs); len(errs) == 0 {
+			described.Kernel.Variants[i].CUDA = tunedText(v, dialect.CUDA, &errs)
+			described.Kernel.Variants[i].OpenCL = tunedText(v, dialect.OpenCL, &errs)
 		}
 		if len(errs) > 0 { // the other variants would mostly repeat them
 			break
@@ -58,9 +57,9 @@ func Fixed(k *spec.Kernel) map[string]int64 {
 }
 
 func describe(k *plan.Kernel) *launch.SourceKernel {
-	s, common, fixed := k.Source, k.Describe(), Fixed(k.Kernel)
+	s, common := k.Source, k.Describe()
 	d := &launch.SourceKernel{
-		Kernel:      launch.Kernel{Name: common.Name, Spec: common.Spec, Line: common.Line, Sizes: common.Sizes, Variants: common.Variants},
+		Kernel:      launch.Kernel{Name: common.Name, Spec: common.Spec, Line: common.Line, Sizes: common.Sizes, Devices: common.Devices, Variants: common.Variants},
 		CUDAOptions: slices.Concat(map[string][]string{"fast": {"--use_fast_math"}, "exact": {"--fmad=false"}}[k.Math], s.CUDA.Options),
 	}
 	if s.OpenCL.File.Text != "" {
@@ -68,18 +67,18 @@ func describe(k *plan.Kernel) *launch.SourceKernel {
 		d.OpenCLOptions = slices.Concat(map[string][]string{"fast": {"-cl-fast-relaxed-math"}}[k.Math], s.OpenCL.Options)
 	}
 	for axis := range s.Block {
-		d.Block, d.Threads = append(d.Block, s.Block[axis].Fold(fixed).String()), append(d.Threads, s.Threads[axis].Fold(fixed).String())
+		d.Block, d.Threads = append(d.Block, settle(s.Block[axis].Formula, k)), append(d.Threads, settle(s.Threads[axis].Formula, k))
 	}
 	for _, slot := range s.Slots {
 		described := launch.Slot{Name: slot.Name.Text, Line: slot.Pos.Line, Type: slot.Elem, Optional: slot.Optional, Aliases: slot.Aliases}
-		length := plan.Product(slot.Dims).Fold(fixed).String()
+		length := settle(plan.Product(slot.Dims), k)
 		switch {
 		case slot.Local:
 			described.Space, described.Count = launch.SharedSpace, length
 		case slot.Constant:
 			described.Space = launch.ConstantSpace
 		case slot.Pages != nil:
-			described.Count = slot.Pages.Fold(fixed).String()
+			described.Count = settle(slot.Pages.Formula, k)
 		}
 		if d.Slots = append(d.Slots, described); !slot.Local {
 			d.Kernel.Params = append(d.Kernel.Params, param(slot, length))

@@ -34,6 +34,7 @@ func Read(path string, data []byte) (*File, diag.List) {
 	present := r.fields(root, "the spec", []field{
 		{"version", r.version},
 		{"funcs", func(n *yaml.Node) { file.Funcs = r.text(n, "funcs") }},
+		{"tests", func(n *yaml.Node) { file.Tests = r.choice(n, "tests", "on", "off").Text == "on" }},
 		{"kernels", func(n *yaml.Node) { file.Kernels = r.kernels(n) }},
 	})
 	if !present["kernels"] && len(r.errs) == 0 {
@@ -66,10 +67,10 @@ func (r *reader) kernels(node *yaml.Node) []*Kernel {
 	return kernels
 }
 
-var (
-	kernelName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,99}$`)
-	bodyName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,49}$`)
-)
+// KernelName matches what a kernel can be called.
+var KernelName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,99}$`)
+
+var bodyName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,49}$`)
 
 func (r *reader) kernel(node *yaml.Node) []*Kernel {
 	var k Kernel
@@ -88,6 +89,7 @@ func (r *reader) kernel(node *yaml.Node) []*Kernel {
 		{"math", func(n *yaml.Node) { k.Math = r.choice(n, "math", "exact", "fast").Text }},
 		{"checks", func(n *yaml.Node) { k.NoChecks = r.choice(n, "checks", "on", "off").Text == "off" }},
 		{"tune", func(n *yaml.Node) { k.Tune = each(r, n, "tune", r.knob) }},
+		{"test", func(n *yaml.Node) { k.Test = r.test(n) }},
 		{"budget", func(n *yaml.Node) { k.Budget = each(r, n, "budget", r.limit) }},
 	}
 	if r.isSource(node) {
@@ -95,11 +97,12 @@ func (r *reader) kernel(node *yaml.Node) []*Kernel {
 	} else if present := r.fields(node, "a kernel", keys); node.Kind == yaml.MappingNode {
 		r.require(node, present, "name", "op", "args", "body")
 	}
-	if k.Name.Text != "" && !kernelName.MatchString(k.Name.Text) {
+	if k.Name.Text != "" && !KernelName.MatchString(k.Name.Text) {
 		r.errs.Addf(k.Name.Pos, "a kernel's name is an ASCII letter, then up to 99 letters, digits, _ or -; %q is not", k.Name.Text)
 	}
 	r.checkNames(&k)
 	if k.Source != nil {
+		r.checkExampleBodies(&k, nil)
 		return []*Kernel{&k}
 	}
 	if body == nil {
@@ -127,20 +130,28 @@ func each[T any](r *reader, node *yaml.Node, what string, read func(entry) T) []
 func (r *reader) bodies(k Kernel, node *yaml.Node) []*Kernel {
 	if node.Kind != yaml.MappingNode {
 		k.Body = r.text(node, "body")
+		r.checkExampleBodies(&k, nil)
 		return []*Kernel{&k}
 	}
 	if len(node.Content) == 0 {
 		r.errs.Addf(r.pos(node), "body is empty")
 	}
-	return each(r, node, "body", func(e entry) *Kernel {
+	var names []string
+	kernels := each(r, node, "body", func(e entry) *Kernel {
+		names = append(names, e.key.Text)
 		if !bodyName.MatchString(e.key.Text) {
 			r.errs.Addf(e.key.Pos, `%q is no name for a body; if it is Go with ": " in it, write it on the lines below "body: |"`, e.key.Text)
 		}
 		named := k
 		named.Name = Word{k.Name.Text + "_" + e.key.Text, e.key.Pos}
 		named.Body = r.text(e.value, "body")
+		named.Test.Examples = slices.DeleteFunc(slices.Clone(k.Test.Examples), func(example Example) bool {
+			return example.Body.Text != "" && example.Body.Text != e.key.Text
+		})
 		return &named
 	})
+	r.checkExampleBodies(&k, names)
+	return kernels
 }
 
 func (r *reader) types(node *yaml.Node) []string {
@@ -202,7 +213,15 @@ func (r *reader) constant(e entry) Const {
 }
 
 func (r *reader) knob(e entry) Knob {
-	return Knob{e.key, r.count(e.value, e.key.Text), r.pos(e.value)}
+	knob := Knob{Name: e.key, Pos: r.pos(e.value)}
+	values := r.counts(e.value, e.key.Text)
+	if len(values) > 0 {
+		knob.Value = values[0]
+	}
+	if e.value.Kind == yaml.SequenceNode {
+		knob.Choices = values
+	}
+	return knob
 }
 
 func (r *reader) extents(node *yaml.Node, what string) []Expr {

@@ -23,6 +23,7 @@ type File struct {
 	Path    string
 	Funcs   Text
 	Kernels []*Kernel
+	Tests   bool // whether to generate them
 }
 
 // A Kernel is one function to generate. An entry with named bodies gives one
@@ -42,6 +43,8 @@ type Kernel struct {
 	Math     string // "", "exact" or "fast"
 	NoChecks bool
 	Tune     []Knob
+	Tunings  []Tuning // from the tuning file
+	Test     Test
 	Budget   []Limit
 	Source   *Source // only for op: source
 }
@@ -66,17 +69,23 @@ type Size struct {
 	Min, Max int64   // the range that is compiled on first use; 0 if there is none
 }
 
+// Allows reports whether the size can have a value.
+func (s Size) Allows(n int64) bool {
+	return slices.Contains(s.Values, n) || s.Max > 0 && s.Min <= n && n <= s.Max
+}
+
 // A Const is a compile-time value, as a Go constant expression.
 type Const struct {
 	Name  Word
 	Value Text
 }
 
-// A Knob pins one of an operation's tuning values.
+// A Knob is a tuning value, for the devices that have no tuning of their own.
 type Knob struct {
-	Name  Word
-	Value int64
-	Pos   diag.Pos // of the value
+	Name    Word
+	Value   int64
+	Pos     diag.Pos // of the value
+	Choices []int64  // all that a tuning may pick from, if they are listed; Value is the first
 }
 
 // GoName is the name of the kernel's function.

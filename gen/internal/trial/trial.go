@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -19,15 +17,16 @@ import (
 // A Job is one launch.
 type Job struct {
 	Type     string // what T is
+	Offset   int    // in elements, of each buffer from an aligned address
 	Operands []Operand
 }
 
 // An Operand is an open size or an argument.
 type Operand struct {
-	Type    string
-	Form    launch.Form
-	Data    []byte
-	Written bool
+	Name, Type    string
+	Form          launch.Form
+	Data          []byte
+	Read, Written bool
 }
 
 // A Result is what a job gave.
@@ -37,97 +36,43 @@ type Result struct {
 	Failure string // in place of an error, between programs
 }
 
-// A bound operand is on the device.
-type bound struct {
-	arg         launch.Arg
-	read, reset func([]byte) error
-}
-
 // A Kernel is a launch.Kernel or a launch.SourceKernel.
 type Kernel interface {
 	Launch(q gpu.Queue, elementType string, args ...launch.Arg) error
 }
 
-// Run launches a job once for its outputs, and a few more times for the median time.
-func Run(dev *gpu.Device, kernel Kernel, job Job) (Result, error) {
-	operands := make([]bound, len(job.Operands))
-	args := make([]launch.Arg, len(job.Operands))
-	for i, operand := range job.Operands {
-		var err error
-		if operands[i], err = binders[operand.Type](dev, operand); err != nil {
-			return Result{}, err
-		}
-		args[i] = operands[i].arg
-	}
-	enqueue := func() error { return kernel.Launch(dev, job.Type, args...) }
-	if err := enqueue(); err != nil {
-		return Result{}, err
-	}
-	result := Result{Outputs: make([][]byte, len(operands))}
-	for i, operand := range job.Operands {
-		if operand.Written {
-			result.Outputs[i] = make([]byte, len(operand.Data))
-			if err := operands[i].read(result.Outputs[i]); err != nil {
-				return Result{}, err
+// Bytes counts each input as read once, and each output as written once.
+func (job Job) Bytes() (bytes int64) {
+	for _, operand := range job.Operands {
+		for _, moved := range []bool{operand.Read, operand.Written} {
+			if moved {
+				bytes += int64(len(operand.Data))
 			}
 		}
 	}
-	if err := dev.Sync(); err != nil {
-		return Result{}, err
-	}
-	var times []time.Duration
-	for start := time.Now(); len(times) == 0 || len(times) < 9 && time.Since(start) < time.Second; {
-		for i, operand := range job.Operands {
-			if operand.Written {
-				if err := operands[i].reset(operand.Data); err != nil {
-					return Result{}, err
-				}
-			}
-		}
-		spent, err := gpu.Time(dev, enqueue)
-		if err != nil {
-			return Result{}, err
-		}
-		times = append(times, spent)
-	}
-	slices.Sort(times)
-	result.Time = times[len(times)/2]
-	return result, nil
+	return bytes
 }
 
-var binders = map[string]func(*gpu.Device, Operand) (bound, error){
-	"bool": bind[bool], "int8": bind[int8], "int16": bind[int16], "int32": bind[int32], "int64": bind[int64],
-	"uint8": bind[uint8], "uint16": bind[uint16], "uint32": bind[uint32], "uint64": bind[uint64],
-	"float16": bind[gpu.Float16], "bfloat16": bind[gpu.BFloat16], "float32": bind[float32], "float64": bind[float64],
-	"int": func(_ *gpu.Device, operand Operand) (bound, error) {
-		return bound{arg: launch.Value(elements[int](operand.Data)[0])}, nil
-	},
-}
-
-func elements[T any](data []byte) []T {
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(element)))
-}
-
-func bind[T gpu.Element](dev *gpu.Device, operand Operand) (bound, error) {
-	if operand.Form == launch.Scalar {
-		return bound{arg: launch.Value(elements[T](operand.Data)[0])}, nil
-	}
-	buffer, err := gpu.Upload(dev, elements[T](operand.Data))
+// Outputs loads a job for one launch; see [Loaded.Outputs].
+func Outputs(dev *gpu.Device, kernel Kernel, job Job) ([][]byte, error) {
+	loaded, err := Load(dev, job)
 	if err != nil {
-		return bound{}, err
+		return nil, err
 	}
-	b := bound{
-		arg:   launch.Buffer(buffer),
-		read:  func(data []byte) error { return buffer.Read(elements[T](data)) },
-		reset: func(data []byte) error { return buffer.Write(elements[T](data)) },
+	outputs, err := loaded.Outputs(kernel)
+	return outputs, errors.Join(err, loaded.Free())
+}
+
+// Run launches a job once for its outputs, and a few more times for the median time.
+func Run(dev *gpu.Device, kernel Kernel, job Job) (result Result, err error) {
+	loaded, err := Load(dev, job)
+	if err != nil {
+		return result, err
 	}
-	if operand.Form == launch.Paged {
-		batch, err := gpu.NewBatch(dev, buffer)
-		b.arg = launch.Batch(batch)
-		return b, err
+	if result.Outputs, err = loaded.Outputs(kernel); err == nil {
+		result.Time, err = Timer(func() (time.Duration, error) { return loaded.Time(kernel, 1) }).Median(9, time.Second)
 	}
-	return b, nil
+	return result, errors.Join(err, loaded.Free())
 }
 
 // Serve is the whole of a program that runs one job on the Go device. It reads

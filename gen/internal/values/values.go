@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -126,23 +125,4 @@ func (a *Array) appendText(text string) error {
 		}
 		return err
 	}
-}
-
-// Zeros returns n zeros.
-func Zeros(t *ir.Type, n int64) Array { return Array{Type: t, Data: make([]byte, n*t.Bytes)} }
-
-// Random returns n floats from 0 up to 1, or integers from 1 to largest, which are 0 if largest is.
-func Random(t *ir.Type, n, largest int64, source *rand.Rand) Array {
-	a := Array{Type: t, Data: make([]byte, 0, n*t.Bytes+8)}
-	for range n {
-		switch t.Kind {
-		case ir.Boolean:
-			a.appendBits(source.Uint64N(2))
-		case ir.Float:
-			a.appendFloat(float64(source.Float32()))
-		default:
-			a.appendBits(uint64(min(largest, 1+source.Int64N(max(largest, 1)))))
-		}
-	}
-	return a
 }

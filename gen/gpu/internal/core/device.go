@@ -31,6 +31,7 @@ var (
 // A Device is an open device.
 type Device struct {
 	Traits driver.Traits
+	Model  string // see launch.Model
 	Main   *Queue
 
 	driver driver.Device

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kerngen/kerngen/gen"
+)
+
+var initCommand = command{
+	name: "init", operands: "[DIR]",
+	summary: "starts a package off with a spec, a go:generate line and an example",
+	example: "kerngen init kernels && go generate ./... && go mod tidy && go test ./...",
+	setUp:   func(*pflag.FlagSet) action { return start },
+}
+
+func start(operands []string, out *strings.Builder) error {
+	if len(operands) > 1 {
+		return usagef("want at most one folder, not %d", len(operands))
+	}
+	written, next, err := gen.Init(cmp.Or(operands...))
+	if err == nil {
+		fmt.Fprintf(out, "wrote %s\n\nNext:\n  %s\n", strings.Join(written, "\nwrote "), strings.Join(next, "\n  "))
+	}
+	return err
+}
+
+var schemaCommand = command{
+	name:    "schema",
+	summary: "prints a JSON Schema of specs, for completion in editors",
+	example: "kerngen schema > kerngen.schema.json",
+	setUp: func(*pflag.FlagSet) action {
+		return func(operands []string, out *strings.Builder) error {
+			if len(operands) > 0 {
+				return usagef("unexpected %q", operands[0])
+			}
+			out.Write(gen.Schema())
+			return nil
+		}
+	},
+}

@@ -1,0 +1,137 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+)
+
+// BenchOptions say what to time.
+type BenchOptions struct {
+	Workload
+	// Sweep also times smaller item counts, each a quarter of the next.
+	Sweep bool
+}
+
+// A BenchReport is what Bench measured.
+type BenchReport struct {
+	Device gpu.DeviceInfo
+	// CopyBandwidth is the bytes a second that a large copy on the device reads and writes.
+	CopyBandwidth float64
+	Timings       []Timing
+	Skipped       []string // each variant that the device cannot run, with the reason
+}
+
+// A Timing is the speed of one variant at one item count.
+type Timing struct {
+	Kernel string
+	Type   string           // what T is
+	Sizes  map[string]int64 // the open ones
+	Items  int64            // for a hand-written kernel, its threads
+	Bytes  int64            // that a launch must at least read and write
+	Time   time.Duration    // of one launch, the median of several samples
+}
+
+// Bench times variants as they would be generated, tunings included. It needs no Go toolchain.
+func Bench(options BenchOptions) (report *BenchReport, err error) {
+	s := load(options.Spec)
+	if err := s.failure(); err != nil {
+		return nil, err
+	}
+	subjects, err := options.subjects(s)
+	if err != nil {
+		return nil, err
+	}
+	dev, elements, err := options.open()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, dev.Close()) }()
+	report = &BenchReport{Device: dev.Info()}
+	if report.CopyBandwidth, err = copyBandwidth(dev, int(elements)); err != nil {
+		return nil, err
+	}
+	for _, subject := range subjects {
+		timings, err := subject.bench(dev, elements, options.Sweep)
+		if errors.Is(err, gpu.ErrUnsupported) && len(subjects) > 1 {
+			report.Skipped = append(report.Skipped, fmt.Sprintf("%s: %v", subject.name(), err))
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", subject.name(), err)
+		}
+		report.Timings = append(report.Timings, timings...)
+	}
+	return report, nil
+}
+
+const benchSamples, benchLimit = 15, time.Second / 2
+
+func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error) {
+	const copies = 4
+	both, err := gpu.Alloc[float32](dev, 2*elements)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, both.Free()) }()
+	// Untouched or uniform memory can be quicker to read than any other.
+	if err := gpu.Fill(dev, both, 1.2345678); err != nil {
+		return 0, err
+	}
+	spent, err := trial.Timer(func() (time.Duration, error) {
+		return gpu.Time(dev, func() (err error) {
+			for range copies {
+				err = errors.Join(err, gpu.Copy(dev, both.Slice(0, elements), both.Slice(elements, 2*elements)))
+			}
+			return err
+		})
+	}).Median(benchSamples, benchLimit)
+	return copies * 4 * float64(both.Len()) / max(spent, 1).Seconds(), err
+}
+
+func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []Timing, err error) {
+	const fewestElements = 1 << 10
+	var kernel trial.Kernel
+	for run := s.run; ; run.Items, elements = (run.Items+3)/4, elements/4 {
+		in, err := gather(s.kernel, run, scale{elements: elements})
+		if err != nil {
+			return nil, err
+		}
+		if len(timings) > 0 && in.items() == timings[0].Items {
+			return timings, nil // the inputs or the shape allow no fewer
+		}
+		if kernel == nil {
+			if kernel, err = launchable(in.narrowed()); err != nil {
+				return nil, err
+			}
+		}
+		timing, err := s.time(dev, kernel, in)
+		if err != nil {
+			return nil, err
+		}
+		if timings = slices.Insert(timings, 0, timing); !sweep || elements <= fewestElements {
+			return timings, nil
+		}
+	}
+}
+
+func (s subject) time(dev *gpu.Device, kernel trial.Kernel, in *inputs) (timing Timing, err error) {
+	job, err := in.job(dev.Info().Memory)
+	if err != nil {
+		return timing, err
+	}
+	loaded, err := trial.Load(dev, job)
+	if err != nil {
+		return timing, err
+	}
+	defer func() { err = errors.Join(err, loaded.Free()) }()
+	timer, err := loaded.Timer(kernel)
+	if err != nil {
+		return timing, err
+	}
+	timing = Timing{Kernel: s.kernel.Name.Text, Type: s.elementType, Sizes: s.sizes, Items: in.items(), Bytes: job.Bytes()}
+	timing.Time, err = timer.Median(benchSamples, benchLimit)
+	return timing, err
+}

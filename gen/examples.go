@@ -1,0 +1,157 @@
+package gen
+
+import (
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/sample"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/values"
+)
+
+// checkTest holds what a kernel has under test against its arguments.
+func checkTest(k *plan.Kernel) (errs diag.List) {
+	for _, wanted := range k.Test.Ranges {
+		checkRange(k, wanted, &errs)
+	}
+	if len(errs) == 0 {
+		_, errs = examplesOf(k, "")
+	}
+	return errs
+}
+
+// named finds an argument that has a quality, or reports that there is none.
+func named(k *plan.Kernel, name spec.Word, quality string, has func(spec.Arg) bool, errs *diag.List) *spec.Arg {
+	var names []string
+	for i, arg := range k.Args {
+		if has(arg) && arg.Name.Text == name.Text {
+			return &k.Args[i]
+		} else if has(arg) {
+			names = append(names, arg.Name.Text)
+		}
+	}
+	errs.Addf(name.Pos, "%s is not %s%s", name.Text, quality, diag.NearMiss(name.Text, names))
+	return nil
+}
+
+func checkRange(k *plan.Kernel, wanted spec.Range, errs *diag.List) {
+	arg := named(k, wanted.Name, "an argument that the kernel reads", spec.Arg.Reads, errs)
+	for i := 0; arg != nil && i < len(k.Variants); i++ {
+		t := k.Variants[i].Stored(*arg)
+		if wanted.Index.Text == "" {
+			for _, bound := range []spec.Word{wanted.Min, wanted.Max} {
+				if _, err := values.Parse(t, bound.Text); err != nil {
+					errs.Addf(bound.Pos, "%s holds %s, and %s is not one", arg.Name.Text, t.Name, bound.Text)
+				}
+			}
+			continue
+		}
+		named(k, wanted.Index, "a buffer argument", func(a spec.Arg) bool { return a.Mode != spec.Scalar }, errs)
+		if !t.IsInteger() {
+			errs.Addf(wanted.Name.Pos, "%s holds %s, so it cannot hold indexes", arg.Name.Text, t.Name)
+		}
+	}
+}
+
+// examplesOf lists a kernel's worked examples for one type, or for all if that is empty.
+func examplesOf(k *plan.Kernel, only string) (cases []sample.Case, errs diag.List) {
+	for _, example := range k.Test.Examples {
+		types := k.Types
+		if t := example.Type; t.Text != "" && !slices.Contains(k.Types, t.Text) {
+			errs.Addf(t.Pos, "the kernel's T cannot be %s%s", t.Text, diag.NearMiss(t.Text, k.Types))
+			continue
+		} else if t.Text != "" || types == nil {
+			types = []string{t.Text}
+		}
+		for _, t := range types {
+			if before := len(errs); only == "" || t == only {
+				if cases = append(cases, exampleCase(k, example, t, &errs)); len(errs) > before {
+					break // the other types would mostly repeat it
+				}
+			}
+		}
+	}
+	return cases, errs
+}
+
+func exampleCase(k *plan.Kernel, example spec.Example, elementType string, errs *diag.List) sample.Case {
+	in, _ := newInputs(k, elementType, scale{}) // the type is one of the kernel's
+	before, texts, wants := len(*errs), map[string]string{}, map[string]string{}
+	for _, given := range example.In {
+		if texts[given.Name.Text] = given.Values.Text; isNPY(given.Values.Text) {
+			errs.Addf(given.Values.Pos, "an example lists its values, as in [1, 2, 3]")
+		} else if err := in.read(given.Name.Text, given.Values.Text); err != nil {
+			errs.Addf(given.Name.Pos, "%s: %v", given.Name.Text, err)
+		}
+	}
+	for _, given := range example.Out {
+		if arg := named(k, given.Name, "an argument that the kernel writes", spec.Arg.Writes, errs); arg != nil {
+			wants[arg.Name.Text] = given.Values.Text
+			if err := in.expect(*arg, given.Values.Text); err != nil {
+				errs.Addf(given.Name.Pos, "%s: %v", given.Name.Text, err)
+			}
+		}
+	}
+	if len(*errs) > before {
+		return sample.Case{}
+	}
+	c, err := in.exampleRecipe(texts, wants)
+	if err != nil {
+		errs.Addf(example.Pos, "%v", err)
+	}
+	c.Name = strings.TrimPrefix(fmt.Sprint(elementType, "/example_at_line_", example.Pos.Line), "/")
+	return c
+}
+
+// inProse is for messages, as an example's name is for go test.
+func inProse(example sample.Case) string {
+	return "the " + strings.ReplaceAll(path.Base(example.Name), "_", " ")
+}
+
+// expect takes an output's length from what an example wants of it.
+func (in *inputs) expect(arg spec.Arg, text string) error {
+	want, err := values.Parse(in.variant.Stored(arg), text)
+	if first, given := in.given[arg.Name.Text]; !given {
+		in.given[arg.Name.Text] = values.Zeros(want.Type, want.Len())
+	} else if err == nil && first.Len() != want.Len() {
+		return fmt.Errorf("it has %d values under out, and %d under in", want.Len(), first.Len())
+	}
+	return err
+}
+
+func (in *inputs) exampleRecipe(texts, wants map[string]string) (sample.Case, error) {
+	k := in.kernel
+	for _, size := range k.OpenSizes() {
+		if n, given := in.integers[size.Name.Text]; !given || !size.Allows(n) {
+			return sample.Case{}, fmt.Errorf("the example needs one of the values of %s under in", size.Name.Text)
+		}
+	}
+	if err := in.settle(0); err != nil {
+		return sample.Case{}, err
+	}
+	c, err := in.recipe(math.MaxInt32)
+	if err != nil {
+		return c, err
+	}
+	for slot, arg := range k.Args {
+		name, input := arg.Name.Text, &c.Inputs[len(k.OpenSizes())+slot]
+		shape, _ := in.shapeOf(arg) // the recipe has worked it out
+		array, sized := in.given[name]
+		text, given := texts[name]
+		switch atLeast := k.Source != nil; {
+		case !given && input.Values == "" && arg.Reads() && !arg.Contended():
+			return c, fmt.Errorf("the example needs %s under in", name)
+		case sized && !isTable(arg) && (array.Len() < product(shape) || !atLeast && array.Len() > product(shape)):
+			return c, fmt.Errorf("%s has %d values in the example, want %d", name, array.Len(), product(shape))
+		case given:
+			*input = sample.Input{Values: text}
+		}
+		input.Bounds, input.Want = "", wants[name]
+	}
+	return c, nil
+}

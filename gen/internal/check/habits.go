@@ -1,0 +1,57 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// cNames holds the Go way to say words of C, CUDA and OpenCL.
+var cNames = map[string]string{
+	"fabs": "abs", "fmin": "min", "fmax": "max", "mad": "fma", "popc": "onesCount", "popcll": "onesCount", "popcount": "onesCount",
+	"clz": "leadingZeros", "clzll": "leadingZeros", "ctz": "trailingZeros", "select": "where",
+	"float_as_uint": "float32bits", "as_uint": "float32bits", "uint_as_float": "float32frombits", "as_float": "float32frombits",
+	"INFINITY": "inf[T]()", "HUGE_VAL": "inf[T]()", "uchar": "uint8", "short": "int16", "long": "int64", "size_t": "int",
+}
+
+// cFunctionHint sees through the spellings sqrtf, __expf and native_exp.
+func cFunctionHint(name string, builtin []string) string {
+	bare := strings.TrimPrefix(strings.TrimPrefix(name, "__"), "native_")
+	for _, word := range []string{bare, strings.TrimSuffix(bare, "f")} {
+		if usual, ok := cNames[word]; ok {
+			return "; write " + usual
+		}
+		if slices.Contains(builtin, word) && bare != name {
+			return "; write " + word + ", and math: fast for an approximate one"
+		} else if slices.Contains(builtin, word) {
+			return "; write " + word + ", which takes every float type"
+		}
+	}
+	return ""
+}
+
+const cType = `(?:float|double|int|unsigned|long|short|char|bool|auto|size_t|u?int\d+_t|T)`
+
+var cSyntax = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`\bfor\s*\(.*;`), "write a loop as for i := 0; i < n; i++ {, or for i := range n {"},
+	{regexp.MustCompile(`\bwhile\s*\(`), "Go has no while, write for condition {"},
+	{regexp.MustCompile(`(^|[;{])\s*(const\s+)?` + cType + `\s+\w+\s*([=;\[,]|$)`), "declare a variable as v := x, or var v T"},
+	{regexp.MustCompile(`\(` + cType + `\)\s*\w`), "write a conversion as float32(x)"},
+	{regexp.MustCompile(`\bif\s*\([^{]*$`), "an if needs braces, as in if c { ... }"},
+}
+
+// cSyntaxHint looks at the line of a syntax error.
+func cSyntaxHint(text string, at int) string {
+	at = min(at, len(text))
+	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:at], '\n')+1:], "\n")
+	line, _, _ = strings.Cut(line, "//")
+	for _, habit := range cSyntax {
+		if habit.pattern.MatchString(line) {
+			return "; " + habit.hint
+		}
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+package spec
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+)
+
+// A Test says how to try a kernel out.
+type Test struct {
+	Ranges    []Range
+	Examples  []Example
+	Tolerance float64 // 0 leaves it to the types
+}
+
+// A Range bounds an argument's made-up values: from Min to Max, or else to the
+// indexes of another argument.
+type Range struct {
+	Name, Min, Max, Index Word
+}
+
+// An Example is inputs, and the outputs that they must give.
+type Example struct {
+	Pos        diag.Pos
+	Type, Body Word // empty for all of the kernel's
+	In, Out    []Given
+}
+
+// A Given holds an argument's elements, as in 1,2,3.
+type Given struct {
+	Name, Values Word
+}
+
+// Range returns an argument's range, or nil.
+func (t *Test) Range(name string) *Range {
+	if i := slices.IndexFunc(t.Ranges, func(r Range) bool { return r.Name.Text == name }); i >= 0 {
+		return &t.Ranges[i]
+	}
+	return nil
+}
+
+func (r *reader) test(node *yaml.Node) (t Test) {
+	r.fields(node, "test", []field{
+		{"ranges", func(n *yaml.Node) { t.Ranges = each(r, n, "ranges", r.valueRange) }},
+		{"examples", func(n *yaml.Node) {
+			for _, item := range r.oneOrMore(n) {
+				t.Examples = append(t.Examples, r.example(item))
+			}
+		}},
+		{"tolerance", func(n *yaml.Node) {
+			if word, value := r.number(n, "tolerance"); word.Text != "" && (value <= 0 || value >= 1) {
+				r.errs.Addf(word.Pos, "tolerance is a relative error, above 0 and below 1")
+			} else {
+				t.Tolerance = value
+			}
+		}},
+	})
+	return t
+}
+
+// number reads a finite number. Its word is empty after an error.
+func (r *reader) number(node *yaml.Node, what string) (Word, float64) {
+	word, ok := r.word(node, what)
+	if !ok || r.refuseOctal(word) {
+		return Word{}, 0
+	}
+	value, err := strconv.ParseFloat(word.Text, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		r.errs.Addf(word.Pos, "%s must be a finite number, not %s", what, word.Text)
+		return Word{}, 0
+	}
+	return word, value
+}
+
+func (r *reader) valueRange(e entry) Range {
+	bounds, what := Range{Name: e.key}, "the range of "+e.key.Text
+	var least, most float64
+	before := len(r.errs)
+	present := r.fields(e.value, what, []field{
+		{"min", func(n *yaml.Node) { bounds.Min, least = r.number(n, "min") }},
+		{"max", func(n *yaml.Node) { bounds.Max, most = r.number(n, "max") }},
+		{"index", func(n *yaml.Node) { bounds.Index, _ = r.word(n, "index") }},
+	})
+	switch {
+	case len(r.errs) > before:
+	case present["min"] != present["max"] || present["min"] == present["index"]:
+		r.errs.Addf(r.pos(e.value), "%s needs min and max, or else index", what)
+	case least > most:
+		r.errs.Addf(r.pos(e.value), "min %s is above max %s", bounds.Min.Text, bounds.Max.Text)
+	}
+	return bounds
+}
+
+func (r *reader) example(node *yaml.Node) Example {
+	example := Example{Pos: r.pos(node)}
+	before := len(r.errs)
+	r.fields(node, "an example", []field{
+		{"type", func(n *yaml.Node) { example.Type, _ = r.word(n, "type") }},
+		{"body", func(n *yaml.Node) { example.Body, _ = r.word(n, "body") }},
+		{"in", func(n *yaml.Node) { example.In = each(r, n, "in", r.given) }},
+		{"out", func(n *yaml.Node) { example.Out = each(r, n, "out", r.given) }},
+	})
+	if example.Out == nil && len(r.errs) == before {
+		r.errs.Addf(example.Pos, "an example needs what it must give, under out")
+	}
+	return example
+}
+
+func (r *reader) given(e entry) Given {
+	return Given{e.key, Word{strings.Join(r.flatten(e.value, 0), ","), r.pos(e.value)}}
+}
+
+var yamlFloats = map[string]string{".nan": "NaN", ".inf": "+Inf", "+.inf": "+Inf", "-.inf": "-Inf"}
+
+// flatten lists the values of nested lists in order.
+func (r *reader) flatten(node *yaml.Node, depth int) (values []string) {
+	if node.Kind != yaml.SequenceNode || depth > maxDims+3 {
+		word, _ := r.word(node, "an element")
+		r.refuseOctal(word)
+		if special, ok := yamlFloats[strings.ToLower(word.Text)]; ok {
+			word.Text = special
+		}
+		return []string{word.Text}
+	}
+	if r.spend(node) {
+		for _, item := range node.Content {
+			values = append(values, r.flatten(resolve(item), depth+1)...)
+		}
+	}
+	return values
+}
+
+// checkExampleBodies holds the examples against the names of a kernel's bodies, if it has any.
+func (r *reader) checkExampleBodies(k *Kernel, bodies []string) {
+	for _, example := range k.Test.Examples {
+		switch name := example.Body; {
+		case name.Text == "" || slices.Contains(bodies, name.Text):
+		case bodies == nil:
+			r.errs.Addf(name.Pos, "the kernel has no named bodies")
+		default:
+			r.errs.Addf(name.Pos, "unknown body %q%s", name.Text, diag.Choices(name.Text, bodies))
+		}
+	}
+}

@@ -1,0 +1,155 @@
+// Package kerneltest is what generated tests call. Ask for them with "tests: on" in a spec.
+//
+// They run on every usable device. KERNGEN_TEST_DEVICES, a list such as
+// "cuda,opencl:0,go", names the devices instead, and makes a missing one a failure.
+package kerneltest
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/sample"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+)
+
+// These describe a kernel's launches.
+type (
+	// A Param is an open size or an argument.
+	Param = sample.Param
+	// A Case is one launch, with an Input for each Param.
+	Case = sample.Case
+	// An Input is the recipe for one Param's data.
+	Input = sample.Input
+)
+
+// A Suite is the tests of one kernel.
+type Suite struct {
+	Kernel     trial.Kernel
+	Params     []Param
+	Tolerance  float64 // 0 leaves it to the types
+	Examples   []Case  // whose outputs the spec gives
+	Cases      []Case  // whose outputs the twin gives
+	Benchmarks []Case
+}
+
+func (s *Suite) signature() sample.Signature {
+	return sample.Signature{Params: s.Params, Tolerance: s.Tolerance}
+}
+
+// Test runs the examples and the cases, with canaries around every buffer.
+func (s *Suite) Test(t *testing.T) {
+	t.Helper()
+	if len(s.Examples)+len(s.Cases) == 0 {
+		t.Skip("a hand-written kernel has no twin; give it examples under test in its spec")
+	}
+	for _, example := range s.Examples {
+		t.Run(example.Name, func(t *testing.T) {
+			s.onDevices(t, func(dev *gpu.Device) error { return s.signature().CheckExample(dev, s.Kernel, example) })
+		})
+	}
+	for _, c := range s.Cases {
+		t.Run(c.Name, func(t *testing.T) { s.againstTwin(t, c) })
+	}
+}
+
+func (s *Suite) againstTwin(t *testing.T, c Case) {
+	job, err := s.signature().Job(c, nil)
+	must(t, err)
+	host, err := twinDevice()
+	must(t, err)
+	want, err := trial.Outputs(host, s.Kernel, job)
+	if errors.Is(err, gpu.ErrFault) {
+		t.Fatalf("%v\nif the made-up inputs are to blame, give them ranges under test in the spec", err)
+	}
+	must(t, err)
+	s.onDevices(t, func(dev *gpu.Device) error {
+		got, err := trial.Outputs(dev, s.Kernel, job)
+		if err != nil {
+			return err
+		}
+		return s.signature().Compare(job, got, want)
+	})
+}
+
+func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {
+	devices, err := testDevices()
+	must(t, err)
+	for _, dev := range devices {
+		t.Run(dev.Info().ID, func(t *testing.T) { s.judge(t, check(dev)) })
+	}
+}
+
+// judge skips what a device cannot do, as when a hand-written kernel has no source for it.
+func (s *Suite) judge(t testing.TB, err error) {
+	t.Helper()
+	_, handWritten := s.Kernel.(*launch.SourceKernel)
+	if errors.Is(err, gpu.ErrUnsupported) && (handWritten || os.Getenv(devicesVariable) == "") {
+		t.Skip(err)
+	}
+	must(t, err)
+}
+
+// Benchmark times each variant on each device. Its bandwidth counts each input
+// as read once and each output as written once.
+func (s *Suite) Benchmark(b *testing.B) {
+	b.Helper()
+	devices, err := testDevices()
+	must(b, err)
+	for _, c := range s.Benchmarks {
+		b.Run(c.Name, func(b *testing.B) {
+			job, err := s.signature().Job(c, nil)
+			must(b, err)
+			for _, dev := range devices {
+				b.Run(dev.Info().ID, func(b *testing.B) { s.measure(b, dev, job) })
+			}
+		})
+	}
+}
+
+func (s *Suite) measure(b *testing.B, dev *gpu.Device, job trial.Job) {
+	loaded, err := trial.Load(dev, job)
+	must(b, err)
+	defer func() { must(b, loaded.Free()) }()
+	_, err = loaded.Time(s.Kernel, 1) // builds it
+	s.judge(b, err)
+	b.SetBytes(job.Bytes())
+	b.ResetTimer()
+	for range b.N {
+		must(b, loaded.Launch(s.Kernel))
+	}
+	must(b, dev.Sync())
+	b.StopTimer()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+const devicesVariable = "KERNGEN_TEST_DEVICES"
+
+var twinDevice = sync.OnceValues(func() (*gpu.Device, error) { return gpu.Open("go") })
+
+// testDevices stay open until the process ends.
+var testDevices = sync.OnceValues(func() (devices []*gpu.Device, err error) {
+	names := strings.Fields(strings.ReplaceAll(os.Getenv(devicesVariable), ",", " "))
+	if len(names) == 0 {
+		for _, info := range gpu.Devices() {
+			if info.Err == nil {
+				names = append(names, info.ID)
+			}
+		}
+	}
+	devices = make([]*gpu.Device, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		devices[i], err = gpu.Open(names[i])
+	}
+	return devices, err
+})

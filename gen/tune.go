@@ -1,0 +1,194 @@
+package gen
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/search"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// TuneOptions say what to tune.
+type TuneOptions struct {
+	Workload
+	// Budget is shared among the variants; the default is a minute. Each has
+	// its defaults and any earlier tuning measured, however short it is.
+	Budget time.Duration
+	// Progress, if set, is told the share of the work that is done, and the variant in hand.
+	Progress func(share float64, variant string)
+}
+
+// A TuneReport is what Tune found.
+type TuneReport struct {
+	Device   gpu.DeviceInfo
+	Saved    string // the tuning file, if it was written
+	Outcomes []Outcome
+	Skipped  []string // each variant that was not searched, with the reason
+	Dropped  []string // each earlier tuning that no longer fits the spec
+}
+
+// An Outcome is the result for one variant.
+type Outcome struct {
+	Kernel            string
+	Type              string
+	Sizes             map[string]int64
+	Knobs             map[string]int64 // empty if nothing beats the defaults
+	Before, After     time.Duration    // a launch with the defaults, and with the knobs
+	Tried, Candidates int
+	Rejected          []error // why each candidate that failed did
+}
+
+// Tune searches for the knobs that suit a device, and keeps them beside the spec
+// in a file that Generate reads. It needs no Go toolchain.
+//
+// Each variant's result is saved as it comes. When ctx ends, Tune confirms and
+// saves the best so far, and succeeds. After an error the report, unless it is nil, holds what was done.
+func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err error) {
+	deadline := time.Now().Add(cmp.Or(options.Budget, time.Minute))
+	if options.Budget < 0 {
+		return nil, fmt.Errorf("the budget %v is negative", options.Budget)
+	}
+	t := &tuner{spec: loadWith(options.Spec, false), progress: options.Progress}
+	if err := t.spec.failure(); err != nil {
+		return nil, err
+	}
+	subjects, err := options.subjects(t.spec)
+	if err != nil {
+		return nil, err
+	}
+	if t.dev, t.elements, err = options.open(); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, t.dev.Close()) }()
+	t.report.Device = t.dev.Info()
+	if err := t.dropStale(); err != nil {
+		return nil, err
+	}
+	subjects = slices.DeleteFunc(subjects, t.passesOver)
+	for i, s := range subjects {
+		if ctx.Err() != nil {
+			t.skip(s, "interrupted")
+			continue
+		}
+		err := t.tune(ctx, s, time.Until(deadline)/time.Duration(len(subjects)-i), func(share float64) {
+			if t.progress != nil {
+				t.progress((float64(i)+min(share, 1))/float64(len(subjects)), s.name())
+			}
+		})
+		if errors.Is(err, gpu.ErrUnsupported) && len(subjects) > 1 {
+			t.skip(s, err.Error())
+		} else if err != nil {
+			return &t.report, fmt.Errorf("%s: %w", s.name(), err)
+		}
+	}
+	if t.report.Outcomes == nil && t.report.Dropped == nil && ctx.Err() == nil {
+		err = errors.New("nothing was tuned")
+	}
+	return &t.report, err
+}
+
+type tuner struct {
+	spec     *loaded
+	dev      *gpu.Device
+	elements int64
+	progress func(float64, string)
+	report   TuneReport
+}
+
+func (t *tuner) skip(s subject, reason string) {
+	t.report.Skipped = append(t.report.Skipped, s.name()+": "+reason)
+}
+
+func (t *tuner) passesOver(s subject) bool {
+	switch {
+	case len(choicesOf(s.kernel)) == 0:
+		t.skip(s, "it has no knob to search; list each one's values under tune, as in BLOCK: [128, 64, 256]")
+	case s.guessed != nil:
+		t.report.Skipped = append(t.report.Skipped, fmt.Sprintf("%s: a tuning holds for one value of a range, so give %s as input",
+			strings.TrimSpace(s.kernel.Name.Text+" "+s.elementType), strings.Join(s.guessed, " and ")))
+	default:
+		return false
+	}
+	return true
+}
+
+// choicesOf leaves out the values that are the spec's own.
+func choicesOf(k *plan.Kernel) map[string][]int64 {
+	choices := plan.Choices(k.Kernel, k.Op)
+	for _, knob := range k.Tune {
+		name := knob.Name.Text
+		if choices[name] = slices.DeleteFunc(slices.Clone(choices[name]), func(n int64) bool { return n == knob.Value }); len(choices[name]) == 0 {
+			delete(choices, name)
+		}
+	}
+	return choices
+}
+
+func (t *tuner) dropStale() error {
+	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, func(tuning spec.Tuning) bool {
+		problem := "the spec has no kernel " + tuning.Kernel
+		if i := slices.IndexFunc(t.spec.kernels, func(k *plan.Kernel) bool { return k.Name.Text == tuning.Kernel }); i >= 0 {
+			problem = plan.Misfit(tuning, t.spec.kernels[i].Kernel, t.spec.kernels[i].Op)
+		}
+		if problem != "" {
+			t.report.Dropped = append(t.report.Dropped, tuning.Device+": "+problem)
+		}
+		return problem != ""
+	})
+	if t.report.Dropped == nil {
+		return nil
+	}
+	return t.save()
+}
+
+func (t *tuner) save() error {
+	path := spec.TuningPath(t.spec.path)
+	if err := outdir.Replace(path, spec.FormatTunings(t.spec.tunings)); err != nil {
+		return err
+	}
+	t.report.Saved = path
+	return nil
+}
+
+func (t *tuner) tune(ctx context.Context, s subject, budget time.Duration, progress func(float64)) (err error) {
+	start := time.Now()
+	progress(0)
+	tuning := spec.Tuning{Device: launch.Model(t.dev), Kernel: s.kernel.Name.Text, Type: s.elementType, Sizes: s.sizes}
+	var earlier search.Knobs
+	if i := slices.IndexFunc(t.spec.tunings, tuning.Rivals); i >= 0 {
+		earlier = t.spec.tunings[i].Knobs
+	}
+	judge, err := t.newJudge(s, tuning)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, judge.free()) }()
+	result, err := search.Run(ctx, search.Problem{
+		Choices: choicesOf(s.kernel), Earlier: earlier, Prepare: judge.prepare,
+		Progress: func(share float64) { progress(max(share, float64(time.Since(start))/float64(max(budget, 1)))) },
+	}, start.Add(budget))
+	if err != nil {
+		return err
+	}
+	t.report.Outcomes = append(t.report.Outcomes, Outcome{
+		Kernel: tuning.Kernel, Type: tuning.Type, Sizes: tuning.Sizes, Knobs: result.Knobs,
+		Before: result.Before, After: result.After, Tried: result.Tried, Candidates: result.Space, Rejected: result.Rejected,
+	})
+	if result.Knobs.String() == earlier.String() {
+		return nil
+	}
+	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, tuning.Rivals)
+	if tuning.Knobs = result.Knobs; len(result.Knobs) > 0 {
+		t.spec.tunings = append(t.spec.tunings, tuning)
+	}
+	return t.save()
+}

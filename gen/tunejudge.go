@@ -1,0 +1,113 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/sample"
+	"github.com/kerngen/kerngen/gen/internal/search"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+)
+
+// A judge builds one variant's candidates, and holds them against the worked
+// examples and against what the default knobs give, which takes no twin.
+type judge struct {
+	subject
+	spec      *loaded
+	dev       *gpu.Device
+	tuning    spec.Tuning
+	signature sample.Signature
+	examples  []sample.Case
+	probes    []*probe // the last is the one to time
+}
+
+type probe struct {
+	job    trial.Job
+	loaded *trial.Loaded
+	want   [][]byte
+}
+
+func (t *tuner) newJudge(s subject, tuning spec.Tuning) (*judge, error) {
+	j := &judge{subject: s, spec: t.spec, dev: t.dev, tuning: tuning, signature: signatureOf(s.kernel)}
+	j.examples, _ = examplesOf(s.kernel, s.elementType) // checkTest has reported any errors
+	var err error
+	if s.kernel.Source == nil { // hand-written code need not take any length or offset
+		ragged := s.run
+		ragged.Items = 0
+		err = j.addProbe(ragged, scale{elements: testElements, items: 70001, awkward: true}, 1)
+	}
+	if err == nil {
+		err = j.addProbe(s.run, scale{elements: t.elements}, 0)
+	}
+	if err != nil {
+		return nil, errors.Join(err, j.free())
+	}
+	return j, nil
+}
+
+func (j *judge) addProbe(run RunOptions, size scale, offset int) error {
+	in, err := gather(j.kernel, run, size)
+	if err != nil {
+		return err
+	}
+	job, err := in.job(j.dev.Info().Memory)
+	if err != nil {
+		return err
+	}
+	job.Offset = offset
+	loaded, err := trial.Load(j.dev, job)
+	if err == nil {
+		j.probes = append(j.probes, &probe{job: job, loaded: loaded})
+	}
+	return err
+}
+
+func (j *judge) free() (err error) {
+	for _, p := range j.probes {
+		err = errors.Join(err, p.loaded.Free())
+	}
+	return err
+}
+
+// build plans the kernel just as generate would with these knobs in the tuning file.
+func (j *judge) build(knobs search.Knobs) (trial.Kernel, error) {
+	tuned, tuning := *j.kernel.Kernel, j.tuning
+	if tuning.Knobs = knobs; len(knobs) > 0 {
+		tuned.Tunings = []spec.Tuning{tuning}
+	}
+	if j.elementType != "" {
+		tuned.Types = []string{j.elementType}
+	}
+	k, errs := j.spec.plan(&tuned)
+	if k == nil {
+		return nil, errs.Err()
+	}
+	return launchable(k)
+}
+
+// prepare must be given the default knobs first.
+func (j *judge) prepare(knobs search.Knobs) (trial.Timer, error) {
+	kernel, err := j.build(knobs)
+	if err != nil {
+		return nil, err
+	}
+	for _, example := range j.examples {
+		if err := j.signature.CheckExample(j.dev, kernel, example); err != nil {
+			return nil, fmt.Errorf("%s: %w", inProse(example), err)
+		}
+	}
+	for _, p := range j.probes {
+		got, err := p.loaded.Outputs(kernel)
+		if err != nil {
+			return nil, err
+		}
+		if p.want == nil {
+			p.want = got
+		} else if err := j.signature.Compare(p.job, got, p.want); err != nil {
+			return nil, fmt.Errorf("it differs from the defaults: %w", err)
+		}
+	}
+	return j.probes[len(j.probes)-1].loaded.Timer(kernel)
+}

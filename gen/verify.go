@@ -1,0 +1,49 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+)
+
+// verify holds a run's outputs against the twin's, and the kernel against its
+// worked examples. It returns what they agree with.
+func (in *inputs) verify(dev *gpu.Device, job trial.Job, got [][]byte) (agreed []string, err error) {
+	k, signature := in.kernel, signatureOf(in.kernel)
+	if k.Source == nil && dev.Info().ID != "go" {
+		if _, err := exec.LookPath("go"); err != nil {
+			return nil, errors.New("verifying runs the twin, which is Go code, so it needs the go command; " +
+				"for a machine without one, build the generated tests with go test -c")
+		}
+		want, err := runTwin(in.narrowed(), job)
+		if err != nil {
+			return nil, err
+		}
+		if err := signature.Compare(job, got, want.Outputs); err != nil {
+			return nil, fmt.Errorf("%s differs from the twin: %w", dev.Info().ID, err)
+		}
+		agreed = append(agreed, "the twin")
+	}
+	examples, _ := examplesOf(k, job.Type) // checkTest has reported any errors
+	for _, example := range examples {
+		job, err := signature.Job(example, nil)
+		if err != nil {
+			return nil, err
+		}
+		result, err := execute(dev, k, job)
+		if err == nil {
+			err = signature.CompareExample(example, job, result.Outputs)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", inProse(example), err)
+		}
+		agreed = append(agreed, inProse(example))
+	}
+	if agreed == nil {
+		return nil, errors.New("there is nothing to verify against: no twin on another device, and no examples under test")
+	}
+	return agreed, nil
+}

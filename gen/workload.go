@@ -1,0 +1,114 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+// A Workload says which variants to measure, where and on what.
+type Workload struct {
+	Spec   string
+	Kernel string // by its name in the spec or in Go; the default is all
+	Type   string // what T is; the default is all
+	Device string // as for gpu.Open, but not the Go device
+	// Inputs is as in RunOptions. Each goes to the kernels that take it.
+	Inputs map[string]string
+	// Items is the item count. If it is 0 the inputs settle it, or else it is
+	// large enough to outgrow the device's caches.
+	Items int64
+}
+
+// A subject is one instance of a kernel to measure.
+type subject struct {
+	kernel *plan.Kernel
+	instance
+	run     RunOptions
+	guessed []string // the sizes whose values nobody asked for
+}
+
+func (s subject) name() string {
+	return strings.Join(append([]string{s.kernel.Name.Text}, s.words()...), " ")
+}
+
+func (w Workload) subjects(s *loaded) ([]subject, error) {
+	if w.Items < 0 {
+		return nil, fmt.Errorf("the item count %d is negative", w.Items)
+	}
+	kernels := s.kernels
+	if w.Kernel != "" {
+		k, err := chooseKernel(kernels, w.Kernel)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", w.Spec, err)
+		}
+		kernels = []*plan.Kernel{k}
+	}
+	var subjects []subject
+	unused := maps.Clone(w.Inputs)
+	for _, k := range kernels {
+		own := maps.Clone(w.Inputs)
+		maps.DeleteFunc(own, func(name, _ string) bool {
+			return findArg(k, name) == nil && (k.Size(name) == nil || !k.Size(name).Open)
+		})
+		maps.DeleteFunc(unused, func(name, _ string) bool { _, taken := own[name]; return taken })
+		for _, v := range k.Variants {
+			next, err := newSubject(v, RunOptions{Inputs: own, Items: w.Items})
+			if err != nil {
+				return nil, err
+			}
+			repeats := func(other subject) bool { return other.kernel == k && other.equal(next.instance) }
+			if (w.Type == "" || v.Type == w.Type) && !slices.ContainsFunc(subjects, repeats) {
+				subjects = append(subjects, next)
+			}
+		}
+	}
+	if len(unused) > 0 {
+		return nil, fmt.Errorf("%s: no kernel to measure takes the input %s", w.Spec, slices.Sorted(maps.Keys(unused))[0])
+	} else if subjects == nil {
+		return nil, fmt.Errorf("%s: no kernel to measure has the type %q", w.Spec, w.Type)
+	}
+	return subjects, nil
+}
+
+func newSubject(v *plan.Variant, run RunOptions) (subject, error) {
+	s := subject{kernel: v.Parent, instance: typicalInstance(v)}
+	for _, size := range v.Kernel.OpenSizes() {
+		name := size.Name.Text
+		if text, given := run.Inputs[name]; given {
+			n, err := strconv.ParseInt(text, 10, 64)
+			if s.sizes[name] = n; err != nil || !size.Allows(n) {
+				return s, fmt.Errorf("%s: its size %s cannot be %s", v.Kernel.Name.Text, name, text)
+			}
+		} else if slices.Contains(v.OpenSizes(), name) {
+			s.guessed = append(s.guessed, name)
+		}
+	}
+	s.run = s.options(run)
+	return s, nil
+}
+
+// open opens the device, and says how long a buffer must be to outgrow its caches.
+func (w Workload) open() (dev *gpu.Device, elements int64, err error) {
+	if dev, err = gpu.Open(w.Device); err != nil {
+		return nil, 0, err
+	}
+	info := dev.Info()
+	if info.ID == "go" {
+		return nil, 0, errors.Join(errors.New("this needs a CUDA or OpenCL device; kerngen devices says why there may be none, "+
+			"and the generated benchmarks time the Go device"), dev.Close())
+	}
+	elements = 1 << 26
+	if info.Kind == "CPU" {
+		elements = 1 << 23
+	}
+	for elements*256 > info.Memory && elements > defaultElements {
+		elements /= 2
+	}
+	return dev, elements, nil
+}
