@@ -90,17 +90,6 @@ static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, f
 #endif
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
-#ifdef KG_SM
-    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -156,7 +145,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, 256.0f / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 
@@ -240,7 +229,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, 256.0f / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 

@@ -74,11 +74,6 @@ static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
     return __fmul_rn(a, b);
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static __device__ __forceinline__ float kg_div_f32(float a, float b) {
-    return __fdiv_rn(a, b);
-}
-
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -139,7 +134,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 
 static __device__ __forceinline__ void item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32(256.0f, hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, 256.0f / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 

@@ -84,17 +84,6 @@ static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, f
 #endif
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
-#ifdef KG_SM
-    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
 static inline __attribute__((always_inline)) void kg_add_shared_u32(__local u32 *to, u32 value) {
@@ -165,7 +154,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32((float)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, (float)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }
@@ -254,7 +243,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts) {
     if (kg_ge_f32(x, lo) && kg_lt_f32(x, hi)) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, kg_div_f32((float)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(x - lo, (float)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }

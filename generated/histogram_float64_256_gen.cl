@@ -58,17 +58,6 @@ static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a,
 #endif
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static inline __attribute__((always_inline)) double kg_div_f64(double a, double b) {
-#ifdef KG_SM
-    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -124,7 +113,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) void item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64(256.0, hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, 256.0 / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 
@@ -208,7 +197,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) void item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64(256.0, hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, 256.0 / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 

@@ -50,11 +50,6 @@ static __device__ __forceinline__ double kg_rounded_mul_f64(double a, double b) 
     return __dmul_rn(a, b);
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static __device__ __forceinline__ double kg_div_f64(double a, double b) {
-    return __ddiv_rn(a, b);
-}
-
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -115,7 +110,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 
 static __device__ __forceinline__ void item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64(256.0, hi - lo))), 255u), 1u); // reductions.yaml:115
+        kg_accumulate_u32(counts, (i64)kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, 256.0 / (hi - lo))), 255u), 1u); // reductions.yaml:115
     }
 }
 

@@ -52,17 +52,6 @@ static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a,
 #endif
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static inline __attribute__((always_inline)) double kg_div_f64(double a, double b) {
-#ifdef KG_SM
-    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
 static inline __attribute__((always_inline)) void kg_add_shared_u32(__local u32 *to, u32 value) {
@@ -133,7 +122,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) u32 item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64((double)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, (double)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }
@@ -222,7 +211,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 
 static inline __attribute__((always_inline)) u32 item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64((double)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, (double)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }

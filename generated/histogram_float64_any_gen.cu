@@ -44,11 +44,6 @@ static __device__ __forceinline__ double kg_rounded_mul_f64(double a, double b) 
     return __dmul_rn(a, b);
 }
 
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-static __device__ __forceinline__ double kg_div_f64(double a, double b) {
-    return __ddiv_rn(a, b);
-}
-
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
 static __device__ __forceinline__ void kg_add_shared_u32(u32 *to, u32 value) {
@@ -123,7 +118,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 
 static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg_tally_u32 *counts) {
     if (x >= lo && x < hi) { // reductions.yaml:114
-        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, kg_div_f64((double)Bins, hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
+        u32 k = kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(x - lo, (double)Bins / (hi - lo))), (u32)((i64)Bins - 1)); // reductions.yaml:115
         if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(115);
         kg_accumulate_u32(counts, (i64)k, 1u);
     }

@@ -179,11 +179,24 @@ func isPlain(e *ir.Binary) bool {
 	case e.Rounded || e.Op == token.AND_NOT:
 		return false
 	case t.Kind == ir.Float && e.Op == token.QUO:
-		return isNonZero(e.Y)
+		return isNonZero(e.Y) || isUnknowable(e.Y) // a plain quotient can be hoisted out of a branch
 	case !t.IsInteger() || e.Tame || wrappingHelpers[e.Op] == "":
 		return true
 	}
 	return t.Kind == ir.Unsigned && t.Bytes >= 4 && e.Op != token.SHL && e.Op != token.SHR
+}
+
+// isUnknowable reports whether no compiler can work a float out, as it comes from an argument.
+func isUnknowable(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Var:
+		return e.Role == ir.Argument && !e.Written
+	case *ir.Unary:
+		return isUnknowable(e.X)
+	case *ir.Binary:
+		return isUnknowable(e.X) || isUnknowable(e.Y)
+	}
+	return false
 }
 
 func isNonZero(e ir.Expr) bool {
