@@ -34,6 +34,8 @@ type Folder struct {
 	// origins holds the spec of each generated file, as its header gives it.
 	origins map[string]string
 	current map[string]bool // the specs of this run, likewise
+	// staleDrafts are what a killed run over these specs has left.
+	staleDrafts []string
 }
 
 // Scan reads a folder, which need not exist, for a run over the given specs.
@@ -109,10 +111,15 @@ func (f *Folder) readOrigin(name string) error {
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	if match := headerPattern.FindStringSubmatch(line); match != nil && match[2] == name {
-		f.origins[name] = match[1]
-		if unquoted, err := strconv.Unquote(match[1]); err == nil {
-			f.origins[name] = unquoted
+	if match := headerPattern.FindStringSubmatch(line); match != nil {
+		origin := match[1]
+		if unquoted, err := strconv.Unquote(origin); err == nil {
+			origin = unquoted
+		}
+		if match[2] == name {
+			f.origins[name] = origin
+		} else if draft(match[2]) == name && f.current[origin] {
+			f.staleDrafts = append(f.staleDrafts, name)
 		}
 	}
 	return errors.Join(err, file.Close())

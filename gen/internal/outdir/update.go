@@ -98,6 +98,9 @@ func (f *Folder) Write(files []File) error {
 	for _, file := range files {
 		err = errors.Join(err, removeIfThere(draft(f.path(file.Name))))
 	}
+	for _, name := range f.staleDrafts {
+		err = errors.Join(err, removeIfThere(f.path(name)))
+	}
 	return err
 }
 
@@ -131,10 +134,12 @@ func Replace(path string, data []byte) error {
 	return nil
 }
 
+const draftSuffix = ".kerngen-draft"
+
 // draft is where a file is written first. The name is fixed, so the next run
 // clears away what a killed one left.
 func draft(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".kerngen-draft")
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+draftSuffix)
 }
 
 func writeDraft(path string, data []byte) error {
