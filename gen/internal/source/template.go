@@ -105,32 +105,18 @@ func (f *file) print(isField bool, value any) (string, error) {
 	return f.literal(value), nil
 }
 
-const (
-	maxDepth  = 100
-	maxOutput = 64 << 20
-)
-
-// An output is a template's text, with marks that tell where its lines were written.
-type output struct{ strings.Builder }
-
-func (o *output) Write(text []byte) (int, error) {
-	if o.Len() > maxOutput {
-		return 0, fmt.Errorf("the template gives more than %d MiB", maxOutput>>20)
-	}
-	return o.Builder.Write(text)
-}
-
 // No source holds a zero byte, so those can frame a mark.
 var mark = regexp.MustCompile("\x00(\\d+):([^\x00]*)\x00")
 
 func (f *file) render(path, text string) []ctext.Line {
-	set := template.New(path).Option("missingkey=error").Funcs(f.funcs())
-	depth := 0
+	set := template.New(path).Option("missingkey=error").Funcs(bounded(f.funcs()))
+	depth, written := 0, 0
 	set.Funcs(template.FuncMap{"include": func(name string, data any) (string, error) {
 		if depth++; depth > maxDepth {
 			return "", errors.New("it includes itself without end")
 		}
-		var out output
+		written += includeCost
+		out := output{written: &written}
 		err := set.ExecuteTemplate(&out, name, data)
 		depth--
 		return mark.ReplaceAllString(out.String(), ""), err
@@ -148,7 +134,7 @@ func (f *file) render(path, text string) []ctext.Line {
 	for _, t := range set.Templates() {
 		instrument(t.Root, t.ParseName, texts[t.ParseName])
 	}
-	var out output
+	out := output{written: &written}
 	if err := set.ExecuteTemplate(&out, path, f.data()); err != nil {
 		f.templateError(err)
 		return nil
@@ -192,6 +178,9 @@ func instrument(list *parse.ListNode, path, text string) {
 	}
 	markAt := func(line int) string { return fmt.Sprintf("\x00%d:%s\x00", line, path) }
 	var nodes []parse.Node
+	if len(list.Nodes) == 0 { // so that an empty loop, too, counts toward the limit
+		nodes = append(nodes, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(markAt(1 + strings.Count(text[:list.Position()], "\n")))})
+	}
 	for _, node := range list.Nodes {
 		line := 1 + strings.Count(text[:node.Position()], "\n")
 		nodes = append(nodes, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(markAt(line))}, node)
