@@ -102,7 +102,7 @@ func loadWith(path string, tuned bool) *loaded {
 	file, errs := spec.Read(path, data)
 	library, libraryErrs := check.NewLibrary(file.Funcs)
 	s.errs = slices.Concat(errs, libraryErrs)
-	if s.library, s.tests = library, file.Tests; library == nil {
+	if s.library, s.tests = library, file.Tests; library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
 		return s
 	}
 	if s.readTunings() && tuned {

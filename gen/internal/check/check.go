@@ -195,7 +195,7 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 	reached := u.reachedDecls()
 	for _, e := range found {
 		inside := func(decl ast.Decl) bool { return decl.Pos() <= e.Pos && e.Pos <= decl.End() }
-		if !strings.HasPrefix(e.Msg, "\t") && slices.ContainsFunc(reached, inside) {
+		if !errs.IsFull() && !strings.HasPrefix(e.Msg, "\t") && slices.ContainsFunc(reached, inside) {
 			errs.Addf(u.source.place(offset(e.Pos)), "%s", u.reword(e.Msg))
 		}
 	}

@@ -55,12 +55,20 @@ func (s *source) place(offset int) diag.Pos {
 // parse returns nil after a syntax error. It reports only the first, as the
 // others mostly follow from it.
 func (s *source) parse(errs *diag.List) (*token.FileSet, *ast.File) {
+	if s.text.Len() > maxCodeBytes {
+		errs.Addf(s.place(maxCodeBytes), "the code is longer than %d KiB", maxCodeBytes>>10)
+		return nil, nil
+	}
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "", s.text.String(), parser.SkipObjectResolution)
 	var list scanner.ErrorList
 	if errors.As(err, &list) {
 		at := list[0].Pos.Offset
 		errs.Addf(s.place(at), "%s%s", list[0].Msg, syntaxHint(s.text.String(), at))
+		return nil, nil
+	}
+	if node := oversizedType(file); node != nil {
+		errs.Addf(s.place(offset(node.Pos())), "written out in full, the type has more than %d parts", maxTypeParts)
 		return nil, nil
 	}
 	return files, file

@@ -38,8 +38,17 @@ type List []Error
 
 var lineBreak = regexp.MustCompile(`\s*\n\s*`)
 
+// maxErrors is as many as anyone reads.
+const maxErrors = 200
+
+// IsFull reports whether more mistakes would go unshown.
+func (l List) IsFull() bool { return len(l) > maxErrors }
+
 // Addf records a mistake on one line, unless it is there already.
 func (l *List) Addf(pos Pos, format string, args ...any) {
+	if l.IsFull() {
+		return
+	}
 	message := lineBreak.ReplaceAllString(fmt.Sprintf(format, args...), " ")
 	if e := (Error{Pos: pos, Message: message}); !slices.Contains(*l, e) {
 		*l = append(*l, e)
@@ -54,7 +63,10 @@ func (l List) Err() error {
 	slices.SortStableFunc(l, func(a, b Error) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col))
 	})
-	return slices.Compact(l)
+	if l = slices.Compact(l); l.IsFull() {
+		return append(l[:maxErrors:maxErrors], Error{Pos: l[maxErrors].Pos, Message: "too many mistakes; the rest are not shown"})
+	}
+	return l
 }
 
 func (l List) Error() string {

@@ -19,9 +19,10 @@ type instanceKey struct {
 
 // An instance is a function with its type arguments put in.
 type instance struct {
-	decl     *ast.FuncDecl
-	typeArgs map[*types.TypeParam]*ir.Type
-	fn       *ir.Func // nil if each call must be inlined
+	statements int // with those of all that it calls
+	decl       *ast.FuncDecl
+	typeArgs   map[*types.TypeParam]*ir.Type
+	fn         *ir.Func // nil if each call must be inlined
 }
 
 func (l *lowerer) call(e *ast.CallExpr) []value {
@@ -74,11 +75,20 @@ func (l *lowerer) instance(fun ast.Expr) *instance {
 		inst.typeArgs[params.At(i)] = arg
 		key.typeArgs += fmt.Sprintf("%p ", arg)
 	}
-	if l.instances[key] == nil {
-		inst.fn = l.function(inst)
-		l.instances[key] = inst
+	if known := l.instances[key]; known != nil {
+		if known.fn != nil {
+			l.grow(known.statements) // the device's compiler inlines it again
+		}
+		return known
 	}
-	return l.instances[key]
+	if len(l.instances) >= maxInstances {
+		l.statements = maxStatements + 1 // which ends the lowering
+		l.refuse(l.Body.Body, "the body reaches more than %d functions, counting each set of type arguments", maxInstances)
+	}
+	before := l.statements
+	inst.fn = l.function(inst)
+	inst.statements, l.instances[key] = l.statements-before, inst
+	return inst
 }
 
 func (l *lowerer) enter(inst *instance, h *host) (signature *types.Signature, leave func()) {

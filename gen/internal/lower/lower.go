@@ -15,6 +15,8 @@ import (
 // maxStatements bounds what inlining may grow a body to.
 const maxStatements = 200_000
 
+const maxInstances = 2000
+
 // Options say how to lower.
 type Options struct {
 	// SpillAbove, if set, moves each array and struct that is larger than this
@@ -109,10 +111,14 @@ func (l *lowerer) attempt(step func()) {
 }
 
 func (l *lowerer) emit(s ir.Stmt) {
-	if l.statements++; l.statements > maxStatements {
+	l.grow(1)
+	l.out = append(l.out, s)
+}
+
+func (l *lowerer) grow(statements int) {
+	if l.statements += statements; l.statements > maxStatements {
 		l.refuse(l.Body.Body, "the body grows to more than %d statements", maxStatements)
 	}
-	l.out = append(l.out, s)
 }
 
 // capture returns what a step emits, in place of emitting it.

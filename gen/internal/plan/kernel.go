@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,8 @@ import (
 
 // maxVariants bounds the product of a kernel's types and listed sizes.
 const maxVariants = 1024
+
+const maxFileVariants = 4 * maxVariants
 
 // An Op is an operation: its rules and its planner.
 type Op struct {
@@ -106,6 +109,19 @@ func Expand(k *spec.Kernel, specName string, errs *diag.List) *Kernel {
 	return kernel
 }
 
+// FitsLimit reports whether a spec's kernels have few enough variants to be planned.
+func FitsLimit(kernels []*spec.Kernel, errs *diag.List) bool {
+	total := 0
+	for _, k := range kernels {
+		count := len(expand(k, &Op{}, new(diag.List)))
+		if total += cmp.Or(count, maxVariants); total > maxFileVariants { // Build refuses a kernel that has too many
+			errs.Addf(k.Name.Pos, "the spec has more than %d variants in all; split it, or give sizes as ranges", maxFileVariants)
+			return false
+		}
+	}
+	return true
+}
+
 func checkKnobs(k *spec.Kernel, op *Op, errs *diag.List) {
 	var names []string
 	for _, knob := range op.Knobs {
@@ -129,7 +145,8 @@ func expand(k *spec.Kernel, op *Op, errs *diag.List) []check.Binding {
 			var grown []map[string]int64
 			for _, set := range sets {
 				for _, value := range choices(size) {
-					if set := maps.Clone(set); len(grown) <= maxVariants {
+					if len(grown) <= maxVariants {
+						set := maps.Clone(set)
 						if value != 0 {
 							set[size.Name.Text] = value
 						}
