@@ -10,3 +10,18 @@ kernels:
       var zero float32
       narrow := int16(float64(n))
       r = [...]bool{abs(x) >= 0, x*x > -1, -abs(x) <= 1, !(abs(x) >= zero), min(0, narrow) == int16(zero), where(narrow > 0, 0, narrow) != int16(zero)}
+
+  # A compiler works these out itself, and PoCL's can lose a NaN on the way.
+  - name: foreseen
+    op: map
+    type: float32
+    args:
+      r: out [][3][18]T
+    body: |
+      var zero T
+      for i, v := range [...]T{zero / zero, 1 / zero, -1 / zero} {
+          r[i] = [...]T{
+              sqrt(v), rsqrt(v), exp(v), exp2(v), log(v), log2(v), sin(v), cos(v), tan(v), round(tanh(v)), erf(v), pow(v, 3), atan2(v, v) * 0,
+              floor(v), ceil(v), round(v), trunc(v), fma(v, 2, 1),
+          }
+      }
