@@ -1,0 +1,3 @@
+// Package stresstest runs the standard library under load, and under tools that
+// look for stray accesses and races.
+package stresstest
