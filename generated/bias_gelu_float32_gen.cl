@@ -27,7 +27,7 @@ static inline __attribute__((always_inline)) float kg_tanh_f32(float x) {
     const float square = x * x, series = fma(fma(fma(0.015612626f, square, -0.052211802f), square, 0.13313116f), square, -0.33332598f);
     return copysign(select(fma(far, -2.0f, 1.0f), fma(x * square, series, x), isless(fabs(x), 0.6f)), x); // ?: would branch
 #else
-    return tanh(x);
+    return x != x ? x : tanh(x);
 #endif
 }
 

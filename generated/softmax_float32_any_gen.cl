@@ -39,6 +39,16 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
 #ifdef KG_SM
@@ -103,13 +113,13 @@ static inline __attribute__((always_inline)) void share0_fn(float x, float *shar
 
 static inline __attribute__((always_inline)) void share1_fn(float x, float combined, float *share) {
     float maximum = combined; // rows.yaml:14
-    float e = exp(x - maximum); // rows.yaml:14
+    float e = kg_exp_f32(x - maximum); // rows.yaml:14
     *share = e; // rows.yaml:15
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y, float combined, float combined_2) {
     float maximum = combined; // rows.yaml:14
-    float e = exp(x - maximum); // rows.yaml:14
+    float e = kg_exp_f32(x - maximum); // rows.yaml:14
     float sum = combined_2; // rows.yaml:15
     *y = kg_div_f32(e, sum); // rows.yaml:15
 }

@@ -39,6 +39,16 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
 #ifdef KG_SM
@@ -104,7 +114,7 @@ static inline __attribute__((always_inline)) u32 share1_fn(__global const float 
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
     float maximum = combined; // kernels.yaml:66
-    float e = exp(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:66
+    float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:66
     *share = e; // kernels.yaml:67
     return 0;
 }
@@ -121,7 +131,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *q
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
     float maximum = combined; // kernels.yaml:66
-    float e = exp(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:66
+    float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:66
     float sum = combined_2; // kernels.yaml:67
     *attention = kg_div_f32(e, sum); // kernels.yaml:67
     return 0;

@@ -29,6 +29,16 @@ static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) 
 #endif
 }
 
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -36,7 +46,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) void item_fn(float gate, float *x) {
-    *x *= kg_div_f32(gate, 1.0f + exp(-gate)); // kernels.yaml:85
+    *x *= kg_div_f32(gate, 1.0f + kg_exp_f32(-gate)); // kernels.yaml:85
 }
 
 #if KG_PLAN == 0

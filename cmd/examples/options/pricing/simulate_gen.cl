@@ -80,6 +80,16 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 typedef struct { u32 at[4]; } u32_x4_type;
@@ -234,7 +244,7 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 
 static inline __attribute__((always_inline)) void share_fn(u64 seed, float spot, float strike, float rate, float volatility, float years, i64 index, state_type *share) {
     float spread = volatility * sqrt(years); // kernels.yaml:24
-    float gain = spot * exp(spread * normal_fn(seed, index) - spread * spread / 2.0f) - strike * exp(-rate * years); // kernels.yaml:26
+    float gain = spot * kg_exp_f32(spread * normal_fn(seed, index) - spread * spread / 2.0f) - strike * kg_exp_f32(-rate * years); // kernels.yaml:26
     float up = kg_max_f32(gain, 0.0f); // kernels.yaml:27
     float down = kg_max_f32(-gain, 0.0f); // kernels.yaml:27
     share->sum0 = up; // kernels.yaml:28
