@@ -76,7 +76,7 @@ func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error)
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, both.Free()) }()
-	// Untouched or uniform memory can be quicker to read than any other.
+	// Zeros may not be in memory at all.
 	if err := gpu.Fill(dev, both, 1.2345678); err != nil {
 		return 0, err
 	}

@@ -147,7 +147,7 @@ func (in *inputs) exampleRecipe(texts, wants map[string]string) (sample.Case, er
 		case !given && input.Values == "" && arg.Reads() && !arg.Contended():
 			return c, fmt.Errorf("the example needs %s under in", name)
 		case sized && !isTable(arg) && (array.Len() < product(shape) || !atLeast && array.Len() > product(shape)):
-			return c, fmt.Errorf("%s has %d values in the example, want %d", name, array.Len(), product(shape))
+			return c, fmt.Errorf("the length of %s in the example is %d, want %d", name, array.Len(), product(shape))
 		case given:
 			*input = sample.Input{Values: text}
 		}

@@ -57,7 +57,7 @@ func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err err
 	if options.Budget < 0 {
 		return nil, fmt.Errorf("the budget %v is negative", options.Budget)
 	}
-	t := &tuner{spec: loadWith(options.Spec, false), progress: options.Progress}
+	t := &tuner{spec: loadWith(options.Spec, false)}
 	if err := t.spec.failure(); err != nil {
 		return nil, err
 	}
@@ -80,8 +80,8 @@ func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err err
 			continue
 		}
 		err := t.tune(ctx, s, time.Until(deadline)/time.Duration(len(subjects)-i), func(share float64) {
-			if t.progress != nil {
-				t.progress((float64(i)+min(share, 1))/float64(len(subjects)), s.name())
+			if options.Progress != nil {
+				options.Progress((float64(i)+min(share, 1))/float64(len(subjects)), s.name())
 			}
 		})
 		if errors.Is(err, gpu.ErrUnsupported) && len(subjects) > 1 {
@@ -100,7 +100,6 @@ type tuner struct {
 	spec     *loaded
 	dev      *gpu.Device
 	elements int64
-	progress func(float64, string)
 	report   TuneReport
 }
 
@@ -185,6 +184,12 @@ func (t *tuner) tune(ctx context.Context, s subject, budget time.Duration, progr
 	})
 	if result.Knobs.String() == earlier.String() {
 		return nil
+	}
+	// Another run, for another device, may have saved in the meantime.
+	if !t.spec.readTunings() {
+		if err := t.spec.failure(); err != nil {
+			return err
+		}
 	}
 	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, tuning.Rivals)
 	if tuning.Knobs = result.Knobs; len(result.Knobs) > 0 {

@@ -87,6 +87,19 @@ func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
 	return values.Random(bounds, in.Count, source), nil
 }
 
+// In a short output all elements may have cancelled, as in a Laplacian of one
+// point. What is left is then rounding, whose size comes from the inputs.
+const fewElements, residueShare = 8, 1.0 / 16
+
+func inputMagnitude(job trial.Job) (largest float64) {
+	for _, operand := range job.Operands {
+		if t := ir.Scalar(operand.Type); operand.Read && t.Kind == ir.Float {
+			largest = max(largest, values.Array{Type: t, Data: operand.Data}.MeanMagnitude())
+		}
+	}
+	return largest
+}
+
 // Compare holds a job's outputs against those that are wanted, which are nil where any will do.
 func (s Signature) Compare(job trial.Job, got, want [][]byte) (err error) {
 	for i, operand := range job.Operands {
@@ -94,7 +107,11 @@ func (s Signature) Compare(job trial.Job, got, want [][]byte) (err error) {
 			continue
 		}
 		t := ir.Scalar(operand.Type)
-		wrong := values.Compare(values.Array{Type: t, Data: got[i]}, values.Array{Type: t, Data: want[i]}, s.tolerance(job, t))
+		have, wanted, tolerance := values.Array{Type: t, Data: got[i]}, values.Array{Type: t, Data: want[i]}, s.tolerance(job, t)
+		wrong := values.Compare(have, wanted, tolerance, 0)
+		if wrong != nil && wanted.Len() < fewElements {
+			wrong = values.Compare(have, wanted, tolerance, inputMagnitude(job)*residueShare)
+		}
 		if wrong != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", operand.Name, wrong))
 		}

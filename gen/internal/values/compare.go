@@ -9,16 +9,16 @@ import (
 )
 
 // Compare fails unless two arrays of one type and length agree. Integers must be
-// equal. A float may be off by the tolerance times the wanted magnitude, or times
-// the array's mean one if that is larger, as errors do not shrink where terms
-// cancel. A NaN or infinity agrees only with its like.
-func Compare(got, want Array, tolerance float64) error {
+// equal. Errors do not shrink where terms cancel, so a float may be off by the
+// tolerance times the largest of its wanted magnitude, the array's mean one and a
+// floor. A NaN or infinity agrees only with its like.
+func Compare(got, want Array, tolerance, floor float64) error {
 	if bytes.Equal(got.Data, want.Data) {
 		return nil
 	}
 	agree := func(i int64) bool { return got.bits(i) == want.bits(i) }
 	if want.Type.Kind == ir.Float {
-		typical := want.meanMagnitude()
+		typical := max(want.MeanMagnitude(), floor)
 		agree = func(i int64) bool {
 			g, w := got.float(i), want.float(i)
 			if !isFinite(w) {
@@ -45,7 +45,8 @@ func Compare(got, want Array, tolerance float64) error {
 
 func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
 
-func (a Array) meanMagnitude() (mean float64) {
+// MeanMagnitude is that of an array of floats, with those that are not finite as 0.
+func (a Array) MeanMagnitude() (mean float64) {
 	for i := range a.Len() {
 		if f := a.float(i); isFinite(f) {
 			mean += math.Abs(f) / float64(a.Len())
