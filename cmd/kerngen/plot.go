@@ -28,7 +28,7 @@ type curve struct {
 
 // A chart has bandwidth, on a linear axis from 0, over bytes, on a logarithmic one.
 type chart struct {
-	bytes.Buffer
+	svg                   bytes.Buffer
 	leastPower, mostPower float64 // of two
 	step, top             float64 // in bytes a second
 }
@@ -42,11 +42,11 @@ func (c *chart) y(bandwidth float64) float64 {
 }
 
 func (c *chart) text(x, y float64, anchor, text string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`+"\n", x, y, anchor, html.EscapeString(text))
+	fmt.Fprintf(&c.svg, `<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`+"\n", x, y, anchor, html.EscapeString(text))
 }
 
 func (c *chart) line(x1, y1, x2, y2 float64, style string) {
-	fmt.Fprintf(c, `<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" %s/>`+"\n", x1, y1, x2, y2, style)
+	fmt.Fprintf(&c.svg, `<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" %s/>`+"\n", x1, y1, x2, y2, style)
 }
 
 func newChart(report *gen.BenchReport) *chart {
@@ -89,9 +89,9 @@ func (c *chart) drawCurve(nth int, curve curve) {
 	for _, t := range curve.timings {
 		x, y := c.x(t.Bytes), c.y(bandwidth(t))
 		points += fmt.Sprintf(" %.1f,%.1f", x, y)
-		fmt.Fprintf(c, `<circle cx="%.1f" cy="%.1f" r="3" fill="%s"><title>%d items in %v</title></circle>`+"\n", x, y, colour, t.Items, brief(t.Time))
+		fmt.Fprintf(&c.svg, `<circle cx="%.1f" cy="%.1f" r="3" fill="%s"><title>%d items in %v</title></circle>`+"\n", x, y, colour, t.Items, brief(t.Time))
 	}
-	fmt.Fprintf(c, `<polyline points="%s" %s/>`+"\n", points[1:], style)
+	fmt.Fprintf(&c.svg, `<polyline points="%s" %s/>`+"\n", points[1:], style)
 	y := float64(legendTop + nth*legendLine)
 	c.line(plotLeft, y, plotLeft+30, y, style)
 	c.text(plotLeft+38, y+4, "start", curve.name)
@@ -108,7 +108,7 @@ func plot(report *gen.BenchReport) []byte {
 		last.timings = append(last.timings, t)
 	}
 	c := newChart(report)
-	fmt.Fprintf(c, `<svg xmlns="http://www.w3.org/2000/svg" width="770" height="%d" font-family="sans-serif" font-size="12">`+"\n"+
+	fmt.Fprintf(&c.svg, `<svg xmlns="http://www.w3.org/2000/svg" width="770" height="%d" font-family="sans-serif" font-size="12">`+"\n"+
 		`<rect width="100%%" height="100%%" fill="white"/>`+"\n", legendTop+legendLine*len(curves))
 	c.text((plotLeft+plotRight)/2, 24, "middle", fmt.Sprintf("Bandwidth on %s (%s)", report.Device.Name, report.Device.ID))
 	c.drawAxes()
@@ -117,6 +117,6 @@ func plot(report *gen.BenchReport) []byte {
 	for nth, curve := range curves {
 		c.drawCurve(nth, curve)
 	}
-	c.WriteString("</svg>\n")
-	return c.Bytes()
+	c.svg.WriteString("</svg>\n")
+	return c.svg.Bytes()
 }
