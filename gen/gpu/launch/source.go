@@ -16,7 +16,7 @@ import (
 // Its Kernel has no Shape, Plans or Twins, and a Param's Length is the least that
 // the buffer, or each page, must have. A source is compiled after lines that define
 // KG_SIZE_N for each size N that the variant leaves open, and KG_DEVICE as
-// $device unless that is 0. On CUDA it must define
+// $device if it uses that and it is not 0. On CUDA it must define
 // KG_ENTRY as the kernel, check that one's signature, and list in the variable
 // kg_alignments what each parameter's target must be aligned to.
 type SourceKernel struct {
