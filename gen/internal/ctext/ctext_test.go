@@ -33,7 +33,9 @@ func TestWithoutHostCode(t *testing.T) {
 		`struct P { __device__ P(int); int a; }; __device__ P::P(int v) : a{v} {} «void f() {}»`,
 		`«static void check(int e) { exit(e); }» __global__ void k(int check) {} __global__ void j(P p) { p.check = 1; }`,
 		`«std::vector<float> history;» «static cudaStream_t stream = 0;» float gain = 2; __global__ void k(float *y) { *y = gain; }`,
-		"__global__ void k() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\nint unsure() { return 1; }",
+		"__global__ void k() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\n«int f() { return 1; }»",
+		"«void f() {»\n#if A\n«if (a) {»\n#else\n«if (b) {»\n#endif\n«} }» __global__ void k() {}",
+		"#define DEF(name) __global__ void name() {}\nDEF(k) «void f() {}»",
 	} {
 		var want strings.Builder
 		for i, part := range strings.FieldsFunc(" "+source, func(r rune) bool { return r == '«' || r == '»' }) {
@@ -87,7 +89,9 @@ func FuzzScan(f *testing.F) {
 	f.Add("namespace { } } ( ; < operator ( ) { \"\\\n\" 'é")
 	f.Fuzz(func(t *testing.T, text string) {
 		u := Scan(Split("f", text))
-		u.Kernels()
+		u.Unread()
+		code, _ := Reach(u.Decls(), u.Macros(), "k")
+		Variable{Name: Token{Text: "a"}}.MayWrite(code)
 		if got := u.WithoutHostCode("k"); len(got) != len(u.Lines) {
 			t.Errorf("%d lines became %d", len(u.Lines), len(got))
 		}

@@ -53,9 +53,12 @@ func Commas(tokens []Token) (items [][]Token) {
 // Decls lists the declarations. It stops where conditional code leaves brackets unbalanced.
 func (u *Unit) Decls() (decls []Decl) {
 	var scopes []string
-	for rest := u.Tokens; len(rest) > 0; {
+	macros := u.Macros()
+	for rest := u.live(); len(rest) > 0; {
 		end := Index(rest, ";", "{", "}")
-		switch head := rest[:max(end, 0)]; {
+		switch head, call := rest[:max(end, 0)], kernelMacro(rest, macros); {
+		case call >= 0:
+			decls, end = append(decls, Decl{Tokens: rest[:call+1], Scope: strings.Join(scopes, "")}), call
 		case end < 0:
 			return decls
 		case rest[end].Text == "}":
@@ -75,6 +78,24 @@ func (u *Unit) Decls() (decls []Decl) {
 		rest = rest[end+1:]
 	}
 	return decls
+}
+
+// kernelMacro finds the last token of a leading macro call that defines a kernel, or is -1.
+func kernelMacro(tokens []Token, macros map[string][]Token) int {
+	if macros[tokens[0].Text] == nil || !Expands(tokens[:1], macros, kernelWords...) {
+		return -1
+	}
+	end := 0
+	if len(tokens) > 1 && tokens[1].Text == "(" {
+		end = closing(tokens, 1)
+	}
+	switch {
+	case end < 0 || Expands(tokens[:1], macros, "{"):
+		return end
+	case end+1 < len(tokens) && tokens[end+1].Text == "{":
+		return closing(tokens, end+1)
+	}
+	return -1
 }
 
 // read takes a declaration whose head ends at a token, and returns its last token.
@@ -166,6 +187,28 @@ func Expands(tokens []Token, macros map[string][]Token, words ...string) bool {
 func (u *Unit) Kernels() []Decl {
 	macros := u.Macros()
 	return slices.DeleteFunc(u.Decls(), func(d Decl) bool {
-		return d.Body == nil || !Expands(d.Head, macros, "__global__", "__kernel", "kernel")
+		return d.Body == nil || !Expands(d.Head, macros, kernelWords...)
 	})
+}
+
+var kernelWords = []string{"__global__", "__kernel", "kernel"}
+
+// Unread lists the words and macros that mark a kernel which Kernels lacks.
+func (u *Unit) Unread() (marks []Token) {
+	macros, kernels, read := u.Macros(), u.Kernels(), map[Token]bool{}
+	for _, d := range u.Decls() {
+		if slices.ContainsFunc(kernels, func(k Decl) bool { return k.Name == d.Name }) {
+			for _, t := range d.Head {
+				read[t] = true
+			}
+		}
+	}
+	tokens := u.live()
+	for i, t := range tokens {
+		bare := t.Text == "kernel" && Has(tokens[i+1:min(i+2, len(tokens))], "void", "__attribute__") // else a name in CUDA
+		if !read[t] && (bare || Expands(tokens[i:i+1], macros, "__global__", "__kernel")) {
+			marks = append(marks, t)
+		}
+	}
+	return marks
 }

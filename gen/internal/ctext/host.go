@@ -39,7 +39,8 @@ func (u *Unit) WithoutHostCode(entry string) []Line {
 	lines := slices.Clone(u.Lines)
 	for _, overloads := range host {
 		for _, d := range overloads {
-			for _, t := range d.Tokens {
+			// Its own tokens lack the brackets that branches repeat.
+			for _, t := range u.Tokens[slices.Index(u.Tokens, d.Tokens[0]) : slices.Index(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
 				blank(lines, t)
 			}
 		}

@@ -30,12 +30,18 @@ type kernel struct {
 func Spec(paths, include []string, folder string) (string, error) {
 	var errs diag.List
 	var kernels []*kernel
+	var notes string
 	for _, path := range paths {
 		if _, err := source.ReadFile(path); err != nil {
 			return "", err
 		}
-		found := readFile(path, include, &errs)
-		if len(found) == 0 {
+		found, unread := readFile(path, include, &errs)
+		for _, e := range unread {
+			notes += fmt.Sprintf("\n  # Left out: %s:%d: %s\n", ctext.Relative(folder, e.Pos.File), e.Pos.Line, e.Message)
+		}
+		if len(found) == 0 && len(unread) > 0 {
+			errs = append(errs, unread...)
+		} else if len(found) == 0 {
 			errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "no __global__ or __kernel function is defined here")
 		}
 		file := setting{key: "cuda", value: ctext.Relative(folder, path)}
@@ -60,10 +66,10 @@ func Spec(paths, include []string, folder string) (string, error) {
 	for _, k := range kernels {
 		text += "\n" + k.yaml(folders)
 	}
-	return text, nil
+	return text + notes, nil
 }
 
-func readFile(path string, include []string, errs *diag.List) (kernels []*kernel) {
+func readFile(path string, include []string, errs *diag.List) (kernels []*kernel, unread diag.List) {
 	includer := ctext.Includer{Folders: include, Errs: errs, Read: func(path string, from diag.Pos) []ctext.Line {
 		text, err := source.ReadFile(path)
 		if err != nil {
@@ -73,12 +79,23 @@ func readFile(path string, include []string, errs *diag.List) (kernels []*kernel
 	}}
 	u := ctext.Scan(includer.Flatten(path, diag.Pos{File: path, Line: 1, Col: 1}))
 	r := newReader(u)
-	for _, d := range u.Kernels() {
-		if u.Lines[d.Tokens[0].Line].File == filepath.Clean(path) {
-			kernels = append(kernels, r.kernel(d))
+	defined := u.Kernels()
+	for _, d := range defined {
+		if u.Lines[d.Tokens[0].Line].File != filepath.Clean(path) {
+			continue
+		}
+		k := r.kernel(d)
+		if _, found := u.Overload(d, defined); found {
+			k.obstacle = d.Name + " is overloaded, and a spec cannot pick an overload; rename it, or make it a template"
+		}
+		kernels = append(kernels, k)
+	}
+	for _, mark := range u.Unread() {
+		if line := u.Lines[mark.Line]; line.File == filepath.Clean(path) {
+			unread = append(unread, diag.Error{Pos: line.Pos(), Message: mark.Text + " marks a kernel whose definition cannot be read; write its entry by hand"})
 		}
 	}
-	return kernels
+	return kernels, unread
 }
 
 // merge joins a kernel to its namesake in the other language, or else gives it a name of its own.

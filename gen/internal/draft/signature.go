@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/ctext"
@@ -21,6 +22,8 @@ func newReader(u *ctext.Unit) *reader {
 	r := &reader{unit: u, decls: u.Decls(), macros: u.Macros(), aliases: u.Macros()}
 	for _, d := range r.decls {
 		switch tokens := d.Tokens[:len(d.Tokens)-1]; {
+		case d.Name == "" && ctext.Has(tokens[:min(2, len(tokens))], "enum") && ctext.Has(tokens, "{"):
+			r.addEnum(tokens)
 		case len(tokens) > 2 && tokens[0].Text == "typedef" && !ctext.Has(tokens, "{"):
 			name, rest := ctext.Declared(tokens[1:])
 			r.aliases[name] = rest
@@ -29,6 +32,20 @@ func newReader(u *ctext.Unit) *reader {
 		}
 	}
 	return r
+}
+
+// addEnum makes an enum's names stand for its underlying type.
+func (r *reader) addEnum(tokens []ctext.Token) {
+	head, underlying := tokens[:ctext.Index(tokens, "{")], []ctext.Token{{Text: "int"}}
+	if at := ctext.Index(head, ":"); at >= 0 {
+		head, underlying = head[:at], head[at+1:]
+	}
+	if name := head[len(head)-1].Text; name != "enum" {
+		r.aliases[name] = underlying
+	}
+	if tokens[0].Text == "typedef" {
+		r.aliases[tokens[len(tokens)-1].Text] = underlying
+	}
 }
 
 // A cType is a parameter's type, taken apart.
@@ -51,7 +68,7 @@ var elements = map[string]string{
 var (
 	sizedInteger = regexp.MustCompile(`^(u?int(?:8|16|32|64))_t$`)
 	vectorType   = regexp.MustCompile(`^(.*?)(2|3|4|8|16)$`)
-	qualifiers   = strings.Fields("volatile restrict __restrict __restrict__ global __global private __private signed struct std :: " +
+	qualifiers   = strings.Fields("volatile restrict __restrict __restrict__ global __global private __private signed struct enum std :: " +
 		"extern static __device__ __shared__ __constant__ __grid_constant__ ;")
 )
 
@@ -60,6 +77,7 @@ func (r *reader) expand(tokens []ctext.Token, own map[string]string, depth int) 
 		switch text := tokens[i].Text; {
 		case text == "[":
 			words, i = append(words, "*"), len(tokens)
+		case ctext.Has(tokens[i+1:min(i+2, len(tokens))], "::"): // aliases are known by their bare names
 		case own[text] != "":
 			words = append(words, own[text])
 		case r.aliases[text] != nil && depth < 16:
@@ -119,7 +137,7 @@ func (r *reader) kernel(d ctext.Decl) *kernel {
 	if k.generic.key == "" && slices.ContainsFunc(k.args, func(s setting) bool { return strings.HasSuffix(s.value, "T") }) {
 		k.generic = setting{"type", "[float32]", "what T may be"}
 	}
-	k.guessLaunch(d, integers)
+	k.guessLaunch(d, integers, r.attribute(d, "reqd_work_group_size"), r.attribute(d, "__launch_bounds__"))
 	return k
 }
 
@@ -194,30 +212,39 @@ func (k *kernel) addArg(name string, t cType) {
 	k.args = append(k.args, arg)
 }
 
-// addVariables adds the __constant__ variables that the kernel names, and its dynamic shared memory.
+// addVariables adds the __constant__ variables that the kernel reaches, and its dynamic shared memory.
 func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
-	for _, variable := range r.decls {
-		tokens := variable.Tokens[:len(variable.Tokens)-1]
-		if name, rest := ctext.Declared(tokens); ctext.Has(tokens, "__constant__") && !ctext.Has(tokens, "=") && ctext.Has(d.Body, name) {
-			t := r.typeOf(rest, own)
-			if t.element == "" || t.lanes != "" {
-				t.depth = 1
+	code, used := ctext.Reach(r.decls, r.macros, d.Name)
+	for _, v := range ctext.Variables(r.decls, r.macros, "__constant__") {
+		name := v.Name.Text
+		if v.Initialised || !used[name] || slices.ContainsFunc(k.args, func(s setting) bool { return s.key == name }) {
+			continue
+		}
+		t := r.typeOf(v.Type, own)
+		if t.element == "" || t.lanes != "" {
+			t.depth = 1
+		}
+		if t.inConstant = true; t.depth == 0 {
+			t.element = "constant " + t.element
+		}
+		k.addArg(name, t)
+	}
+	shared := slices.DeleteFunc(ctext.Variables(r.decls, r.macros, "__shared__"), func(v ctext.Variable) bool {
+		return !used[v.Name.Text] || !ctext.Has(v.Type, "extern")
+	})
+	for _, tokens := range code {
+		for i, t := range tokens {
+			if statement := tokens[i:]; t.Text == "extern" {
+				if statement = statement[:max(ctext.Index(statement, ";"), 0)]; ctext.Has(statement, "__shared__") {
+					shared = append(shared, ctext.Declarators(statement)...)
+				}
 			}
-			if t.inConstant = true; t.depth == 0 {
-				t.element = "constant " + t.element
-			}
-			k.addArg(name, t)
 		}
 	}
-	for i, t := range d.Body[1:] {
-		if t.Text == "__shared__" && d.Body[i].Text == "extern" {
-			statement := d.Body[i:]
-			name, rest := ctext.Declared(statement[:max(ctext.Index(statement, ";"), 0)])
-			shared := r.typeOf(rest, own)
-			shared.local, shared.depth = true, 1
-			k.addArg(goName(name, len(k.args)), shared)
-			return
-		}
+	if len(shared) > 0 { // they all start at one address
+		t := r.typeOf(shared[0].Type, own)
+		t.local, t.depth = true, 1
+		k.addArg(goName(strings.TrimLeft(shared[0].Name.Text, "_"), len(k.args)), t)
 	}
 }
 
@@ -228,11 +255,28 @@ var usualCounts = [3][]string{
 	strings.Fields("depth d nz"),
 }
 
-func (k *kernel) guessLaunch(d ctext.Decl, integers []string) {
+// attribute gives the arguments of one that stands before a kernel's name, with macros put in.
+func (r *reader) attribute(d ctext.Decl, name string) []string {
+	words := r.expand(d.Head, nil, 0)
+	at := slices.Index(words, name)
+	for end, depth := at+1, 0; at >= 0 && end < len(words); end++ {
+		if depth += strings.Count(words[end], "(") - strings.Count(words[end], ")"); depth == 0 && end > at+1 {
+			return strings.Split(strings.Join(words[at+2:end], ""), ",")
+		}
+	}
+	return nil
+}
+
+func (k *kernel) guessLaunch(d ctext.Decl, integers, required, bounds []string) {
 	axes, body := 1, ctext.Join(d.Body)
 	for axis, pattern := range []string{`Idx\.y\b|_id\(1\)`, `Idx\.z\b|_id\(2\)`} {
 		if regexp.MustCompile(pattern).MatchString(body) {
 			axes = axis + 2
+		}
+	}
+	for axis, size := range required[:min(len(required), 3)] {
+		if size != "1" {
+			axes = max(axes, axis+1)
 		}
 	}
 	threads := make([]string, axes)
@@ -245,5 +289,21 @@ func (k *kernel) guessLaunch(d ctext.Decl, integers []string) {
 		}
 	}
 	k.block = setting{"block", []string{"[256]", "[16, 16]", "[8, 8, 4]"}[axes-1], "see how it is launched"}
+	switch {
+	case len(required) >= axes:
+		k.block = setting{"block", "[" + strings.Join(required[:axes], ", ") + "]", ""}
+	case bounds != nil:
+		k.block = setting{"block", "[" + strings.Join(blockWithin(bounds[0], axes), ", ") + "]", "__launch_bounds__ allows " + bounds[0] + " threads"}
+	}
 	k.threads = setting{"threads", "[" + strings.Join(threads, ", ") + "]", "threads in all, not blocks"}
+}
+
+// blockWithin spreads at most so many threads over the axes.
+func blockWithin(bound string, axes int) []string {
+	block := slices.Repeat([]string{"1"}, axes)
+	block[0] = bound
+	if n, err := strconv.Atoi(bound); err == nil && axes > 1 && n >= 16 {
+		block[0], block[1] = "16", strconv.Itoa(n/16)
+	}
+	return block
 }

@@ -130,6 +130,13 @@ func (f *file) checks() []ctext.Line {
 // checkNames finds arguments of one type in the wrong order, which no compiler can.
 func (f *file) checkNames(u *ctext.Unit) {
 	entries := slices.DeleteFunc(u.Kernels(), func(d ctext.Decl) bool { return d.Name != f.code.BareName() })
+	for _, d := range entries {
+		if other, found := u.Overload(d, entries); found && d.Scope+d.Name == f.code.Entry.Text {
+			f.errs.Addf(f.code.Entry.Pos, "%s is overloaded at %s, and a spec cannot pick an overload; rename it, or make it a template",
+				d.Name, shortPos(u.Lines[other.Body[0].Line].Pos()))
+			return
+		}
+	}
 	slots := f.parameters()
 	if len(entries) != 1 || len(entries[0].Params) != len(slots) {
 		return

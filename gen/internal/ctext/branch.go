@@ -1,0 +1,95 @@
+package ctext
+
+import (
+	"slices"
+	"strings"
+)
+
+// live returns the tokens less those under #if 0, and less the brackets that the
+// branches of one #if repeat, so that the rest pair up.
+func (u *Unit) live() []Token {
+	type group struct {
+		starts []int // of its branches, in tokens
+		dead   bool  // the first is under #if 0
+	}
+	tokens, next := slices.Clone(u.Tokens), 0
+	var open []group
+	for _, d := range u.Directives {
+		for next < len(tokens) && tokens[next].Line < d.First {
+			next++
+		}
+		last := len(open) - 1
+		switch {
+		case strings.HasPrefix(d.Name, "if"):
+			open = append(open, group{[]int{next}, d.Name == "if" && Join(d.Rest) == "0"})
+		case last >= 0 && strings.HasPrefix(d.Name, "el"):
+			open[last].starts = append(open[last].starts, next)
+		case last >= 0 && d.Name == "endif":
+			var branches [][]Token
+			for i, start := range open[last].starts {
+				branches = append(branches, tokens[start:append(open[last].starts, next)[i+1]])
+			}
+			if open[last].dead {
+				clear(branches[0])
+				branches = branches[1:]
+			}
+			dropRepeats(branches, "{")
+			dropRepeats(branches, "(")
+			open = open[:last]
+		}
+	}
+	return slices.DeleteFunc(tokens, func(t Token) bool { return t.Text == "" })
+}
+
+// dropRepeats keeps what the first branch opens and the last closes, if all are alike in that.
+func dropRepeats(branches [][]Token, opener string) {
+	opens, closes := make([][]*Token, len(branches)), make([][]*Token, len(branches))
+	for b, branch := range branches {
+		for i, t := range branch {
+			switch {
+			case t.Text == opener:
+				opens[b] = append(opens[b], &branch[i])
+			case t.Text != closers[opener]:
+			case len(opens[b]) > 0:
+				opens[b] = opens[b][:len(opens[b])-1]
+			default:
+				closes[b] = append(closes[b], &branch[i])
+			}
+		}
+		if len(opens[b]) != len(opens[0]) || len(closes[b]) != len(closes[0]) {
+			return
+		}
+	}
+	for b := 1; b < len(branches); b++ {
+		for _, t := range slices.Concat(opens[b], closes[b-1]) {
+			t.Text = ""
+		}
+	}
+}
+
+// Overload finds another kernel that has d's name wherever d is compiled.
+// Templates are left to the compiler.
+func (u *Unit) Overload(d Decl, kernels []Decl) (other Decl, found bool) {
+	for _, other := range kernels {
+		if other.Scope+other.Name != d.Scope+d.Name || other.Tokens[0] == d.Tokens[0] || Has(slices.Concat(d.Tokens, other.Tokens), "template") {
+			continue
+		}
+		from, to := min(d.Body[0].Line, other.Body[0].Line), max(d.Body[0].Line, other.Body[0].Line)
+		depth, apart := 0, false
+		for _, between := range u.Directives {
+			switch {
+			case between.First < from || between.First > to:
+			case strings.HasPrefix(between.Name, "if"):
+				depth++
+			case between.Name == "endif":
+				depth, apart = depth-1, apart || depth == 0
+			case strings.HasPrefix(between.Name, "el"):
+				apart = apart || depth == 0
+			}
+		}
+		if !apart && depth == 0 {
+			return other, true
+		}
+	}
+	return Decl{}, false
+}
