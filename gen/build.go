@@ -91,7 +91,7 @@ func (o *Output) Build(options BuildOptions) (report *BuildReport, err error) {
 	for _, j := range jobs {
 		j.report(report, &errs)
 		for _, b := range j.built {
-			if options.PTX && j.prebuilt && b.PTX != "" {
+			if options.PTX && j.prebuilt && b.PTX != "" && !slices.Contains(modules[j.spec], b.PTX) {
 				modules[j.spec] = append(modules[j.spec], b.PTX)
 			}
 		}

@@ -116,6 +116,7 @@ func loadWith(path string, tuned bool) *loaded {
 	})
 	s.kernels = slices.DeleteFunc(kernels, func(k *plan.Kernel) bool { return k == nil })
 	s.errs = append(s.errs, slices.Concat(kernelErrs...)...)
+	s.errs = append(s.errs, source.Share(s.kernels)...)
 	return s
 }
 

@@ -113,7 +113,7 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 				entries = append(entries, pass.entry)
 			}
 		}
-		built, err := t.compile(driver.Program{Text: source}, entries)
+		built, err := t.compile(driver.Program{Text: source}, entries, 0)
 		if refused := new(*driver.CompileError); errors.As(err, refused) {
 			return nil, k.buildError(source, (*refused).Log)
 		} else if err != nil {
@@ -179,12 +179,13 @@ func (k *SourceKernel) build(t Target, d *core.Device, variant int, sizes []int6
 	} else if program, missing := s.programFor(d, variant, sizes); missing != nil {
 		err = missing
 	} else {
-		built, err = t.compile(program, []string{k.Kernel.Name})
+		built, err = t.compile(program, []string{k.Kernel.Name}, k.entryIndex())
 	}
 	return built, k.Kernel.blame(s.explain(err))
 }
 
-func (t Target) compile(p driver.Program, entries []string) ([]Built, error) {
+// compile finds a hand-written entry at an index of the program's names.
+func (t Target) compile(p driver.Program, entries []string, index int) ([]Built, error) {
 	if t.OpenCL != nil {
 		module, err := t.device().Build(p)
 		if err != nil {
@@ -201,7 +202,7 @@ func (t Target) compile(p driver.Program, entries []string) ([]Built, error) {
 	for i, entry := range entries {
 		symbol := entry
 		if p.HandWritten() {
-			symbol = result.Names[0]
+			symbol = result.Names[index]
 		}
 		usage, ok := result.Usage[symbol]
 		if !ok {

@@ -18,13 +18,19 @@ import (
 // KG_SIZE_N for each size N that the variant leaves open, and KG_DEVICE as
 // $device if it uses that and it is not 0. On CUDA it must define
 // KG_ENTRY as the kernel, check that one's signature, and list in the variable
-// kg_alignments what each parameter's target must be aligned to.
+// kg_alignments what each parameter's target must be aligned to. A comment
+// "kg_unset KG_ENTRY name error" refuses an entry that uses that __constant__
+// variable or, for the name __shared__, dynamic shared memory.
 type SourceKernel struct {
 	Kernel                     Kernel
 	Entry                      string   // in the OpenCL source
 	Block, Threads             []string // x first; Threads is rounded up to whole blocks
 	Slots                      []Slot
 	CUDAOptions, OpenCLOptions []string
+	// Kernels that share variables have the same CUDA sources, and so one module. Module
+	// names its entries after the first, and its constants; Member counts from 0.
+	Module []string
+	Member int
 
 	once  sync.Once
 	bound *sourceProgram

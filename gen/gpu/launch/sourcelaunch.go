@@ -62,6 +62,10 @@ func (l *sourceLauncher) module() *sourceModule {
 		}
 	}
 	m := &sourceModule{source: l.source, device: l.device, variant: l.variant, sizes: slices.Clone(sizes)}
+	if api := l.device.Traits.API; api == driver.CUDA && l.source.Module != nil {
+		program, _ := l.source.programFor(api, m.variant, m.sizes) // check has found the source
+		m.shared = sharedModuleFor(l.device, program)
+	}
 	l.entries = append(l.entries, m)
 	return m
 }

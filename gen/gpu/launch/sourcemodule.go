@@ -20,6 +20,7 @@ type sourceModule struct {
 	device  *core.Device
 	variant int
 	sizes   []int64
+	shared  *sharedModule // nil if the module is its own
 
 	ready   atomic.Bool
 	built   driver.Module
@@ -49,6 +50,9 @@ func (m *sourceModule) load() error {
 	program, err := s.programFor(m.device, m.variant, m.sizes)
 	if err != nil {
 		return err
+	}
+	if m.shared != nil {
+		return m.loadShared(program)
 	}
 	if m.built, err = m.device.Build(program); err != nil {
 		return s.explain(err)
@@ -83,9 +87,9 @@ func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (
 	if api != driver.CUDA {
 		return driver.Program{Text: text, Options: s.OpenCLOptions, Entry: s.Entry}, err
 	}
-	p := driver.Program{Text: text, Options: s.CUDAOptions, Entry: "KG_ENTRY"}
+	p := driver.Program{Text: text, Options: s.CUDAOptions, Entry: "KG_ENTRY", Symbols: s.Module}
 	for _, slot := range s.Slots {
-		if slot.Space == ConstantSpace {
+		if slot.Space == ConstantSpace && s.Module == nil {
 			p.Symbols = append(p.Symbols, "&"+slot.Name)
 		}
 	}

@@ -153,3 +153,15 @@ var (
 	writtenBefore = regexp.MustCompile(`(\+\+|--|[(,=)]&|&\w+=)\(?$`)
 	writtenAfter  = regexp.MustCompile(`^\)?(\+\+|--|\.|([-+*/%&|^]|<<|>>)?=([^=]|$))`)
 )
+
+// Statics lists the static variables inside some code.
+func Statics(code [][]Token) (variables []Variable) {
+	for _, tokens := range code {
+		for i := max(Index(tokens, "{"), 0) + 1; i < len(tokens); i++ {
+			if rest := tokens[i:]; rest[0].Text == "static" {
+				variables = append(variables, Declarators(rest[:max(Index(rest, ";"), 0)])...)
+			}
+		}
+	}
+	return slices.DeleteFunc(variables, func(v Variable) bool { return Has(v.Type, "(") })
+}

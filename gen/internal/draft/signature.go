@@ -243,7 +243,9 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 	}
 	if len(shared) > 0 { // they all start at one address
 		t := r.typeOf(shared[0].Type, own)
-		t.local, t.depth = true, 1
+		if t.local, t.depth = true, 1; k.generic.key != "" && !slices.Contains(d.Body, shared[0].Name) {
+			t.element, t.lanes = "T", "" // a helper's array is cast to the template's type
+		}
 		k.addArg(goName(strings.TrimLeft(shared[0].Name.Text, "_"), len(k.args)), t)
 	}
 }

@@ -103,7 +103,7 @@ func (f *file) shield(u *ctext.Unit, macros map[string]string) (lines []ctext.Li
 }
 
 // checks follow the source, and fail at a line of the spec.
-func (f *file) checks() []ctext.Line {
+func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 	lines := own("\n// The rest holds the source against its spec.")
 	known := integers(f.Variant)
 	check := func(name spec.Word) {
@@ -122,7 +122,7 @@ func (f *file) checks() []ctext.Line {
 		check(knob.Name)
 	}
 	if f.dialect.CUDA {
-		lines = append(lines, f.signatureChecks()...)
+		lines = slices.Concat(lines, f.signatureChecks(member), f.unsetChecks(u, member))
 	}
 	return lines
 }

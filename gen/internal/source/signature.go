@@ -2,8 +2,10 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/ctext"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/spec"
@@ -12,17 +14,20 @@ import (
 
 // signatureChecks has the CUDA compiler hold the spec against the entry, since
 // only it can see through macros, typedefs and templates.
-func (f *file) signatureChecks() []ctext.Line {
-	traits, _ := templates.Files.ReadFile("signature.cuh") // embedded, so it cannot fail
-	entry, slots := f.code.Entry, f.parameters()
-	lines := append(own("%s", ctext.Normal(string(traits))),
-		at(entry.Pos, "#define KG_ENTRY %s", entry.Text),
-		at(entry.Pos, "typedef decltype(&KG_ENTRY) kg_entry;"),
-		at(entry.Pos, `static_assert(kg_count<kg_entry>::kg_value == %d, "kerngen: the spec passes %[1]d parameters, and %s takes another number");`,
-			len(slots), entry.Text))
+func (f *file) signatureChecks(member int) (lines []ctext.Line) {
+	if member == 0 {
+		traits, _ := templates.Files.ReadFile("signature.cuh") // embedded, so it cannot fail
+		lines = own("%s", ctext.Normal(string(traits)))
+	}
+	entry, slots, suffix := f.code.Entry, f.parameters(), launch.MemberSuffix(member)
+	lines = append(lines,
+		at(entry.Pos, "#define KG_ENTRY%s %s", suffix, entry.Text),
+		at(entry.Pos, "typedef decltype(&KG_ENTRY%s) kg_entry%[1]s;", suffix),
+		at(entry.Pos, `static_assert(kg_count<kg_entry%s>::kg_value == %d, "kerngen: the spec passes %[2]d parameters, and %s takes another number");`,
+			suffix, len(slots), entry.Text))
 	var alignments []string
 	for i, slot := range slots {
-		param := fmt.Sprintf("kg_param<%d, kg_entry>", i)
+		param := fmt.Sprintf("kg_param<%d, kg_entry%s>", i, suffix)
 		test, want := "kg_is_value", "a value of type"
 		switch {
 		case slot.Batch:
@@ -43,7 +48,30 @@ func (f *file) signatureChecks() []ctext.Line {
 				slot.Name.Text, f.elementCode(slot), f.Stored(slot.Arg).Name))
 		}
 	}
-	return append(lines, own(`extern "C" { __device__ unsigned kg_alignments[] = {%s}; }`, strings.Join(append(alignments, "0"), ", "))...)
+	return append(lines, own(`extern "C" { __device__ unsigned kg_alignments%s[] = {%s}; }`, suffix, strings.Join(append(alignments, "0"), ", "))...)
+}
+
+// unsetChecks lists the memory that the spec does not set up. Whether the entry
+// uses it is known once it is compiled.
+func (f *file) unsetChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
+	pos, slots, macros := f.Kernel.Name.Pos, f.Kernel.Source.Slots, u.Macros()
+	refuse := func(name, what, form string) {
+		lines = append(lines, own("// kg_unset KG_ENTRY%s %s %s(%d): error: %s uses %s, which the spec lacks; add %s to args",
+			launch.MemberSuffix(member), name, ctext.Relative(f.folder, pos.File), pos.Line, f.code.Entry.Text, what, form)...)
+	}
+	for _, v := range ctext.Variables(u.Decls(), macros, "__constant__") {
+		name, form := v.Name.Text, "constant T"
+		if ctext.Has(v.Type, "[") {
+			form = "constant [n]T"
+		}
+		if !v.Initialised && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Constant && s.Name.Text == name }) {
+			refuse(name, "the __constant__ variable "+name, "a line like `"+name+": "+form+"`")
+		}
+	}
+	if ctext.Expands(u.Tokens, macros, "__shared__") && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Local }) {
+		refuse("__shared__", "extern __shared__ memory", "a line like `tile: shared [n]T`")
+	}
+	return lines
 }
 
 func widthHint(slot spec.Slot) string {

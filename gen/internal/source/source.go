@@ -127,6 +127,19 @@ func (f *file) text() string {
 	if f.code.File.Text == "" {
 		return ""
 	}
+	unit := f.unit()
+	f.checkNames(unit)
+	return ctext.Print(append(f.body(unit), f.checks(unit, 0)...), f.folder)
+}
+
+// body is the source with its macros, which is the same for all of its entries.
+func (f *file) body(unit *ctext.Unit) []ctext.Line {
+	macros := f.macros()
+	return slices.Concat(f.prelude(macros), f.shield(unit, macros))
+}
+
+// unit reads the file and its includes, less the host's code.
+func (f *file) unit() *ctext.Unit {
 	includer := ctext.Includer{Read: f.read, Errs: f.errs}
 	for _, folder := range f.Kernel.Source.Include {
 		path := ctext.Resolve(f.folder, folder.Text)
@@ -139,10 +152,7 @@ func (f *file) text() string {
 	if f.dialect.CUDA {
 		unit = ctext.Scan(unit.WithoutHostCode(f.code.BareName()))
 	}
-	f.checkNames(unit)
-	macros := f.macros()
-	lines := slices.Concat(f.prelude(macros), f.shield(unit, macros), f.checks())
-	return ctext.Print(lines, f.folder)
+	return unit
 }
 
 func (f *file) read(path string, from diag.Pos) []ctext.Line {

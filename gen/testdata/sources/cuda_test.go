@@ -49,6 +49,15 @@ func TestTemplateInstancesAndLambdas(t *testing.T) {
 	})
 }
 
+func checkSharedVariables(t *testing.T, dev *gpu.Device) {
+	y := Output[int32](t, dev, 64, 0)
+	Must(t, FillTable(dev, 7, 2))
+	Must(t, ReadTable(dev, y, 1000, 100))
+	Equal(t, y, Make(64, func(i int) int32 { return int32(7 + 2*i + 100 + 1000) }))
+}
+
+func TestKernelsShareVariables(t *testing.T) { onCUDA(t, checkSharedVariables) }
+
 func TestBatch(t *testing.T) {
 	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
 		pages := Make(3, func(i int) *gpu.Buffer[int32] { return Output[int32](t, dev, 40+i, i) })
@@ -114,6 +123,7 @@ func TestEmbeddedPTXNeedsNoNVRTC(t *testing.T) {
 		inOwnProcess(t, dev, hidden, func(dev *gpu.Device) {
 			checkReverse[float32](t, dev)
 			checkFilter(t, dev, PrebuiltFilter)
+			checkSharedVariables(t, dev)
 			x := Upload(t, dev, Make(3000, func(i int) float32 { return float32(i % 3) }))
 			sums, s := Output[float32](t, dev, 1000, 0), Output[float32](t, dev, 1, 0)
 			Must(t, Affine(dev, 2, 1, x))

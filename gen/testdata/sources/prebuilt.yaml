@@ -28,3 +28,17 @@ kernels:
     args: {n: int32, x: "in [n+2]float32", y: "out [n]float32", taps: "constant [3]float32", gain: constant float32}
     block: [32]
     threads: [n]
+
+  - name: fill_table
+    op: source
+    cuda: code/state.cu
+    args: {first: int32, step: constant int32}
+    block: [64]
+    threads: [64]
+
+  - name: read_table
+    op: source
+    cuda: code/state.cu
+    args: {y: "out [64]int32", offset: constant int32, step: constant int32}
+    block: [64]
+    threads: [64]

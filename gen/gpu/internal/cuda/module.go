@@ -80,9 +80,19 @@ func (m *module) attribute(f driver.Function, which uintptr) (int64, error) {
 	return int64(value), err
 }
 
+var _ driver.MemberModule = (*module)(nil)
+
 func (m *module) Entry() (*driver.Entry, error) {
+	var symbols []int
+	for i := 1; i < len(m.names); i++ {
+		symbols = append(symbols, i)
+	}
+	return m.Member(0, symbols, driver.AlignmentTable)
+}
+
+func (m *module) Member(entry int, symbols []int, alignmentTable string) (*driver.Entry, error) {
 	d := m.device
-	f, err := m.Function(m.names[0])
+	f, err := m.Function(m.names[entry])
 	if err != nil {
 		return nil, err
 	}
@@ -95,14 +105,14 @@ func (m *module) Entry() (*driver.Entry, error) {
 	if err := d.call(&cu.funcSetAttribute, f.Handle, functionMaxDynamicSharedBytes, uintptr(e.MaxDynamicShared)); err != nil {
 		return nil, err
 	}
-	for _, name := range m.names[1:] {
-		symbol, err := m.symbol(name)
+	for _, i := range symbols {
+		symbol, err := m.symbol(m.names[i])
 		if err != nil {
 			return nil, err
 		}
 		e.Symbols = append(e.Symbols, symbol)
 	}
-	e.Params, err = m.params()
+	e.Params, err = m.params(alignmentTable)
 	return e, err
 }
 
@@ -115,8 +125,8 @@ func (m *module) symbol(name string) (s driver.Symbol, err error) {
 	return s, err
 }
 
-func (m *module) params() ([]driver.Param, error) {
-	symbol, err := m.symbol(driver.AlignmentTable)
+func (m *module) params(alignmentTable string) ([]driver.Param, error) {
+	symbol, err := m.symbol(alignmentTable)
 	if err != nil {
 		return nil, err
 	}

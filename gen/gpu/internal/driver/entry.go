@@ -6,7 +6,7 @@ type Program struct {
 	// The rest is for hand-written code, whose entry takes plain pointers.
 	Options []string
 	Entry   string   // on CUDA, a C++ expression
-	Symbols []string // CUDA variables, likewise
+	Symbols []string // CUDA variables and further entries, likewise
 }
 
 // HandWritten reports whether the module will be an EntryModule.
@@ -25,6 +25,11 @@ const AlignmentTable = "kg_alignments"
 // An EntryModule is a module built from a hand-written program.
 type EntryModule interface {
 	Entry() (*Entry, error)
+}
+
+// A MemberModule has several entries. Its indexes count the program's Entry, and then its Symbols.
+type MemberModule interface {
+	Member(entry int, symbols []int, alignmentTable string) (*Entry, error)
 }
 
 // An Entry is a hand-written kernel, and the limits on its launches.

@@ -57,7 +57,10 @@ func (c *Compiler) Compile(p driver.Program, target Target) (result Result, err 
 	if status := int32(c.compile.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0])))); status != 0 {
 		return result, c.explain(program, status)
 	}
-	return c.collect(program, target, expressions)
+	if result, err = c.collect(program, target, expressions); err != nil || !p.HandWritten() {
+		return result, err
+	}
+	return result, c.checkUnset(program, p.Text, expressions, result.Names)
 }
 
 func (c *Compiler) options(p driver.Program, target Target) []string {

@@ -1,0 +1,157 @@
+package source
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/ctext"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+// Share puts those kernels of a spec in one CUDA module that keep state in the
+// same variables, since each module has its own copy of them.
+func Share(kernels []*plan.Kernel) (errs diag.List) {
+	byFile := map[string][]*plan.Kernel{}
+	for _, k := range kernels {
+		if k.HandWritten != nil && k.Source.CUDA.File.Text != "" {
+			path := ctext.Resolve(cudaFile(k.Variants[0], &errs).folder, k.Source.CUDA.File.Text)
+			byFile[path] = append(byFile[path], k)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(byFile)) {
+		if kernels := byFile[path]; len(kernels) > 1 {
+			for _, group := range groups(kernels, &errs) {
+				join(group, &errs)
+			}
+		}
+	}
+	return errs
+}
+
+func cudaFile(v *plan.Variant, errs *diag.List) *file {
+	return newFile(v, evaluate(v, errs), dialect.CUDA, errs)
+}
+
+// A member is a kernel, and the variables that it reaches.
+type member struct {
+	*plan.Kernel
+	state []state
+}
+
+type state struct {
+	name, place string
+	changes     bool // false for a table that this kernel only reads
+}
+
+func stateOf(u *ctext.Unit, entry string) (all []state) {
+	decls, macros := u.Decls(), u.Macros()
+	code, used := ctext.Reach(decls, macros, entry)
+	variables := slices.DeleteFunc(ctext.Variables(decls, macros, "__device__", "__managed__"), func(v ctext.Variable) bool {
+		return !used[v.Name.Text]
+	})
+	for _, v := range slices.Concat(variables, ctext.Statics(code)) {
+		isConst := ctext.Has(v.Type, "const", "constexpr") && !ctext.Has(v.Type, "*")
+		if !isConst && !ctext.Expands(v.Type, macros, "__constant__", "__shared__") {
+			all = append(all, state{v.Name.Text, shortPos(u.Lines[v.Name.Line].Pos()), !v.Initialised || v.MayWrite(code)})
+		}
+	}
+	return all
+}
+
+// common finds a variable that both reach, and that some kernel changes.
+func (m member) common(other member, changed map[state]bool) (state, bool) {
+	for _, s := range m.state {
+		same := func(o state) bool { return o.name == s.name && o.place == s.place }
+		if s.changes = true; changed[s] && slices.ContainsFunc(other.state, same) {
+			return s, true
+		}
+	}
+	return state{}, false
+}
+
+// groups lists the sets of kernels that variables link, in the spec's order.
+func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
+	members, changed := make([]member, len(kernels)), map[state]bool{}
+	set := make([]int, len(kernels))
+	for i, k := range kernels {
+		f := cudaFile(k.Variants[0], errs)
+		members[i], set[i] = member{k, stateOf(f.unit(), f.code.BareName())}, i
+		for _, s := range members[i].state {
+			changed[s] = true
+		}
+	}
+	for i, m := range members {
+		for j, earlier := range members[:i] {
+			s, linked := m.common(earlier, changed)
+			if !linked || set[i] == set[j] {
+				continue
+			}
+			if !slices.Equal(slices.Sorted(maps.Keys(builds(m.Kernel, errs))), slices.Sorted(maps.Keys(builds(earlier.Kernel, errs)))) {
+				errs.Addf(m.Name.Pos, "%s and %s both use the variable %s at %s, and cannot share it, since they are compiled differently; "+
+					"give them the same type, sizes, consts, tune, math and options, or put them in separate specs for a copy each",
+					earlier.Name.Text, m.Name.Text, s.name, s.place)
+				return nil
+			}
+			from, to := set[i], set[j]
+			for k := range set {
+				if set[k] == from {
+					set[k] = to
+				}
+			}
+		}
+	}
+	sets = make([][]*plan.Kernel, len(kernels))
+	for i, k := range kernels {
+		sets[set[i]] = append(sets[set[i]], k)
+	}
+	return slices.DeleteFunc(sets, func(set []*plan.Kernel) bool { return len(set) < 2 })
+}
+
+// builds lists a kernel's variants by all that the compiler is given, less the entry.
+func builds(k *plan.Kernel, errs *diag.List) map[string]int {
+	variants := map[string]int{}
+	for i, v := range k.Variants {
+		var key strings.Builder
+		fmt.Fprintf(&key, "%q %q\n", k.HandWritten.CUDAOptions, v.OpenSizes())
+		f := cudaFile(v, errs)
+		for _, line := range f.body(f.unit()) {
+			key.WriteString(line.Text + "\n")
+		}
+		variants[key.String()] = i
+	}
+	return variants
+}
+
+// join gives the kernels one source for each variant, which checks all of their entries.
+func join(kernels []*plan.Kernel, errs *diag.List) {
+	var names []string
+	variants := make([]map[string]int, len(kernels))
+	for i, k := range kernels {
+		if variants[i] = builds(k, errs); i > 0 {
+			names = append(names, "KG_ENTRY"+launch.MemberSuffix(i))
+		}
+		for _, slot := range k.Source.Slots {
+			if name := "&" + slot.Name.Text; slot.Constant && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	for key, variant := range variants[0] {
+		first := cudaFile(kernels[0].Variants[variant], errs)
+		unit := first.unit()
+		lines := first.body(unit)
+		for i, k := range kernels {
+			lines = append(lines, cudaFile(k.Variants[variants[i][key]], errs).checks(unit, i)...)
+		}
+		text := ctext.Print(lines, first.folder)
+		for i, k := range kernels {
+			k.HandWritten.Module, k.HandWritten.Member = names, i
+			k.HandWritten.Kernel.Variants[variants[i][key]].CUDA = text
+		}
+	}
+}
