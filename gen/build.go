@@ -154,6 +154,7 @@ func (o *Output) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, i
 	build := described.Build
 	if h := k.HandWritten; h != nil {
 		own := &launch.SourceKernel{Entry: h.Entry, Block: h.Block, Threads: h.Threads, Slots: h.Slots, CUDAOptions: h.CUDAOptions, OpenCLOptions: h.OpenCLOptions}
+		own.Module, own.Member = h.Module, h.Member
 		own.Kernel = launch.Kernel{Name: h.Kernel.Name, Spec: h.Kernel.Spec, Line: h.Kernel.Line, Sizes: h.Kernel.Sizes, Params: h.Kernel.Params, Devices: h.Kernel.Devices, Variants: described.Variants}
 		described, build = &own.Kernel, own.Build
 	}

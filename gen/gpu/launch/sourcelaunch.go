@@ -62,8 +62,8 @@ func (l *sourceLauncher) module() *sourceModule {
 		}
 	}
 	m := &sourceModule{source: l.source, device: l.device, variant: l.variant, sizes: slices.Clone(sizes)}
-	if api := l.device.Traits.API; api == driver.CUDA && l.source.Module != nil {
-		program, _ := l.source.programFor(api, m.variant, m.sizes) // check has found the source
+	if l.device.Traits.API == driver.CUDA && l.source.Module != nil {
+		program, _ := l.source.programFor(l.device, m.variant, m.sizes) // check has found the source
 		m.shared = sharedModuleFor(l.device, program)
 	}
 	l.entries = append(l.entries, m)

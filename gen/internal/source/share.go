@@ -97,6 +97,11 @@ func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
 					earlier.Name.Text, m.Name.Text, s.name, s.place)
 				return nil
 			}
+			if isTuned(m.Kernel) || isTuned(earlier.Kernel) {
+				errs.Addf(m.Name.Pos, "%s and %s share the variable %s at %s, so neither can have tuned values for a CUDA device; put those under tune in both",
+					earlier.Name.Text, m.Name.Text, s.name, s.place)
+				return nil
+			}
 			from, to := set[i], set[j]
 			for k := range set {
 				if set[k] == from {
@@ -110,6 +115,10 @@ func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
 		sets[set[i]] = append(sets[set[i]], k)
 	}
 	return slices.DeleteFunc(sets, func(set []*plan.Kernel) bool { return len(set) < 2 })
+}
+
+func isTuned(k *plan.Kernel) bool {
+	return slices.ContainsFunc(k.HandWritten.Kernel.Devices, func(device string) bool { return strings.HasPrefix(device, "cuda/") })
 }
 
 // builds lists a kernel's variants by all that the compiler is given, less the entry.
