@@ -16,7 +16,9 @@ var (
 	// ptxItem matches the start of a function or a variable, up to its name.
 	ptxItem = regexp.MustCompile(`(?m)^(?:\.(?:visible|weak|extern|common)\s+)*` +
 		`(?:\.(?:entry|func)\s+(?:\([^)]*\)\s*)?|\.(?:const|global|shared)\s+(?:(?:\.\S+|\d+)\s+)*)([\w$]+)`)
-	ptxName = regexp.MustCompile(`[\w$]+`)
+	// ptxAside matches lines that name an item without using it.
+	ptxAside = regexp.MustCompile(`(?m)//.*|^\s*\.file\s.*`)
+	ptxName  = regexp.MustCompile(`[\w$]+`)
 )
 
 // checkUnset refuses an entry that uses memory which its spec lacks. The PTX tells,
@@ -55,6 +57,7 @@ func isUnset(symbol, item, variable string) bool {
 
 // ptxItems gives the text of each function and variable.
 func ptxItems(text string) map[string]string {
+	text = ptxAside.ReplaceAllString(text, "")
 	items, end := map[string]string{}, len(text)
 	for _, at := range slices.Backward(ptxItem.FindAllStringSubmatchIndex(text, -1)) {
 		item, _, _ := strings.Cut(text[at[0]:end], "\n\t.section") // debugging sections follow the last, and name everything
