@@ -60,12 +60,9 @@ func (f *file) unsetChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
 			launch.MemberSuffix(member), name, ctext.Relative(f.folder, pos.File), pos.Line, f.code.Entry.Text, what, form)...)
 	}
 	for _, v := range ctext.Variables(u.Decls(), macros, "__constant__") {
-		name, form := v.Name.Text, "constant T"
-		if ctext.Has(v.Type, "[") {
-			form = "constant [n]T"
-		}
+		name := v.Name.Text
 		if !v.Initialised && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Constant && s.Name.Text == name }) {
-			refuse(name, "the __constant__ variable "+name, "a line like `"+name+": "+form+"`")
+			refuse(name, "the __constant__ variable "+name, "`"+name+": constant T` or `"+name+": constant [n]T`")
 		}
 	}
 	if ctext.Expands(u.Tokens, macros, "__shared__") && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Local }) {
