@@ -76,7 +76,7 @@ func (m *sourceModule) load() error {
 func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (driver.Program, error) {
 	api, v := d.Traits.API, &s.Kernel.Variants[variant]
 	text, err := v.code(api)
-	if api == driver.CUDA && s.Module != nil {
+	if api == driver.CUDA && s.Module != nil && strings.HasPrefix(text, "//") {
 		_, text, _ = strings.Cut(text, "\n") // the first line names the file, and members must agree
 	} else if number := s.Kernel.deviceNumber(d); number > 0 && strings.Contains(text, "KG_DEVICE") {
 		text = fmt.Sprintf("#define KG_DEVICE %d\n", number) + text
