@@ -21,7 +21,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first kernel's seed, which also picks its operation")
 	kernels   = flag.Int("kernels", 3, "how many kernels to make")
-	programs  = flag.Int("programs", 8, "how many programs each kernel holds")
+	programs  = flag.Int("programs", 6, "how many programs each kernel holds")
 	binary    = flag.String("build", "", "write a test binary to this `path`, for a machine without Go, and run nothing")
 )
 

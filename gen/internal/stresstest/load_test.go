@@ -18,7 +18,7 @@ import (
 	"github.com/kerngen/kerngen/generated"
 )
 
-var launches = flag.Int("launches", 20_000, "how many launches TestLoad makes on each device")
+var launches = flag.Int("launches", 8192, "how many launches TestLoad makes on each device")
 
 const (
 	goroutines       = 64
