@@ -33,8 +33,8 @@ type RunOptions struct {
 	Verify bool
 }
 
-// A Report is what Run did.
-type Report struct {
+// A RunReport is what Run did.
+type RunReport struct {
 	Kernel   string // its name, with the type and sizes
 	Device   gpu.DeviceInfo
 	Scalars  []Values
@@ -61,7 +61,7 @@ func (v Values) Text(i int64) string { return v.array.Text(i) }
 func (v Values) NPY() []byte { return v.array.EncodeNPY(v.Shape) }
 
 // Run generates, builds and executes one kernel. Only the Go device needs a Go toolchain.
-func Run(options RunOptions) (report *Report, err error) {
+func Run(options RunOptions) (report *RunReport, err error) {
 	if options.Items < 0 {
 		return nil, fmt.Errorf("the item count %d is negative", options.Items)
 	}
@@ -146,9 +146,9 @@ func withSources(k *plan.Kernel) (*launch.Kernel, error) {
 	return described, nil
 }
 
-func (in *inputs) report(job trial.Job, result trial.Result) *Report {
+func (in *inputs) report(job trial.Job, result trial.Result) *RunReport {
 	k := in.kernel
-	report := &Report{Kernel: k.Name.Text, Time: result.Time, Bytes: job.Bytes()}
+	report := &RunReport{Kernel: k.Name.Text, Time: result.Time, Bytes: job.Bytes()}
 	var bound []string
 	if job.Type != "" {
 		bound = append(bound, "T = "+job.Type)

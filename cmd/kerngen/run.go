@@ -71,7 +71,7 @@ func pairs(flag string, list []string) (map[string]string, error) {
 	return byName, nil
 }
 
-func printReport(report *gen.Report, out *strings.Builder) {
+func printReport(report *gen.RunReport, out *strings.Builder) {
 	fmt.Fprintf(out, "kernel: %s\ndevice: %s (%s)\n", report.Kernel, report.Device.ID, report.Device.Name)
 	for _, scalar := range report.Scalars {
 		fmt.Fprintf(out, "%s = %s\n", scalar.Name, scalar.Text(0))

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"time"
@@ -66,7 +65,7 @@ func run(device, jsonFile string, shrink uint, names []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
-	r, err := measureAll(dev, shrink, names, os.Stdout)
+	r, err := measureAll(dev, shrink, names, func(line string) { fmt.Println(line) })
 	if err != nil || jsonFile == "" {
 		return err
 	}
@@ -77,7 +76,7 @@ func run(device, jsonFile string, shrink uint, names []string) (err error) {
 	return os.WriteFile(jsonFile, data, 0o666)
 }
 
-func measureAll(dev *gpu.Device, shrink uint, names []string, out io.Writer) (*report, error) {
+func measureAll(dev *gpu.Device, shrink uint, names []string, show func(line string)) (*report, error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(workloads, func(w workload) bool { return w.name == name }) {
 			return nil, fmt.Errorf("no workload %q", name)
@@ -92,7 +91,7 @@ func measureAll(dev *gpu.Device, shrink uint, names []string, out io.Writer) (*r
 	if r.Launch, err = launchCost(dev, 50_000>>min(shrink, 8)); err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(out, "%s (%s): copy %.0f GB/s, launch %.2f µs\n", r.Device, dev.Info().ID, float64(copyBytes)/copyTime/1e6, r.Launch)
+	show(fmt.Sprintf("%s (%s): copy %.0f GB/s, launch %.2f µs", r.Device, dev.Info().ID, float64(copyBytes)/copyTime/1e6, r.Launch))
 	for _, w := range workloads {
 		if len(names) > 0 && !slices.Contains(names, w.name) {
 			continue
@@ -103,10 +102,11 @@ func measureAll(dev *gpu.Device, shrink uint, names []string, out io.Writer) (*r
 		}
 		floor := copyTime * float64(bytes) / float64(copyBytes)
 		r.Workloads[w.name] = result{spent, floor}
-		if fmt.Fprintf(out, "%-18s %9.4f ms", w.name, spent); floor > 0 {
-			fmt.Fprintf(out, " %7.2f × floor", spent/floor)
+		line := fmt.Sprintf("%-18s %9.4f ms", w.name, spent)
+		if floor > 0 {
+			line += fmt.Sprintf(" %7.2f × floor", spent/floor)
 		}
-		fmt.Fprintln(out)
+		show(line)
 	}
 	return r, nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -13,7 +12,7 @@ func TestWorkloadsVerifyWhenSmall(t *testing.T) {
 		t.Fatal(err)
 	}
 	workloads = append(workloads, sweep()...)
-	r, err := measureAll(dev, 14, nil, io.Discard)
+	r, err := measureAll(dev, 14, nil, func(line string) { t.Log(line) })
 	if err != nil {
 		t.Fatal(err)
 	}

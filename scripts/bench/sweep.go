@@ -22,10 +22,10 @@ func sweep() []workload {
 		s.inputs = &inputs{n, [2][]float32{s.floats(0)[:n], s.floats(1)[:n]}}
 		return s
 	}
-	lengths := []int{10, 14, 18, 22, 26}
-	over("saxpy_2^", lengths, func(s *setting, power int) trial { return saxpy(shortened(s, 1<<power), 0) })
-	over("sum_2^", lengths, func(s *setting, power int) trial { return sum(shortened(s, 1<<power), 0) })
-	over("scan_2^", lengths, func(s *setting, power int) trial { return scan(shortened(s, 1<<power)) })
+	lengths := []int{10, 18, 22, 24, 26}
+	over("saxpy_log2", lengths, func(s *setting, power int) trial { return saxpy(shortened(s, 1<<power), 0) })
+	over("sum_log2", lengths, func(s *setting, power int) trial { return sum(shortened(s, 1<<power), 0) })
+	over("scan_log2", lengths, func(s *setting, power int) trial { return scan(shortened(s, 1<<power)) })
 	over("row_sort", []int{2, 3, 7, 24, 33, 64}, rowSort)
 	over("softmax", []int{3, 16, 65, 129, 1001, 4097, 16384, 32769, 65536}, func(s *setting, width int) trial {
 		return softmax(shortened(s, s.n/2), width)

@@ -165,11 +165,13 @@ func (q *Queue) Close() error {
 	if q == nil {
 		return errNilQueue
 	}
-	if q.lock() != nil {
-		return nil
-	}
+	q.Device.mu.Lock()
+	wasClosed := q.closed
 	q.closed = true
 	q.Device.mu.Unlock()
+	if wasClosed {
+		return nil
+	}
 	return q.release()
 }
 
