@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -26,12 +27,34 @@ func checkFiles(files map[string]string) error {
 		owners[path] = name
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			return fmt.Errorf("--out %s: %s is a folder", name, path)
+		} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			if err := checkReplaceable(path); err != nil {
+				return fmt.Errorf("--out %s: %w", name, err)
+			}
 		}
 		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 			return fmt.Errorf("--out %s: there is no folder %s", name, filepath.Dir(path))
 		}
 	}
 	return nil
+}
+
+// checkReplaceable goes by content, since an output may be saved under any name.
+func checkReplaceable(path string) error {
+	isNPY, err := startsWith(path, "\x93NUMPY")
+	if err == nil && !isNPY {
+		return fmt.Errorf("%s exists and is not a .npy file; name another, or remove it", path)
+	}
+	return err
+}
+
+func startsWith(path, prefix string) (bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(prefix))))
+	return string(start) == prefix, errors.Join(err, file.Close())
 }
 
 // save replaces no file until all are on disk.
