@@ -59,7 +59,7 @@ func distance(a, b string) int {
 			case a[i-1] == b[j-1]:
 				d[i][j] = d[i-1][j-1]
 			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				d[i][j] = d[i-2][j-2] + 1
+				d[i][j] = min(d[i-2][j-2], d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
 			default:
 				d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
 			}
