@@ -193,7 +193,15 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 		found = u.typeCheck()
 	}
 	reached := u.reachedDecls()
+	indexed, told := u.indexedElements(), map[ast.Expr]bool{}
 	for _, e := range found {
+		if i := slices.IndexFunc(indexed, func(x *ast.IndexExpr) bool { return x.Pos() <= e.Pos && e.Pos < x.End() }); i >= 0 {
+			if name := indexed[i].X; !errs.IsFull() && !told[name] {
+				told[name] = true
+				errs.Addf(u.Pos(name), "%s is already this item's element; write %[1]s with no index", name)
+			}
+			continue
+		}
 		inside := func(decl ast.Decl) bool { return decl.Pos() <= e.Pos && e.Pos <= decl.End() }
 		if !errs.IsFull() && !strings.HasPrefix(e.Msg, "\t") && slices.ContainsFunc(reached, inside) {
 			errs.Addf(u.source.place(offset(e.Pos)), "%s", u.reword(e.Msg))

@@ -1,9 +1,12 @@
 package check
 
 import (
+	"go/ast"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 // cNames holds the Go way to say words of C, CUDA and OpenCL.
@@ -54,4 +57,24 @@ func cSyntaxHint(text string, at int) string {
 		}
 	}
 	return ""
+}
+
+// indexedElements finds each y[i] where the body sees the buffer y as one element.
+func (u *Unit) indexedElements() (found []*ast.IndexExpr) {
+	var elements []*ast.Ident
+	for i, arg := range u.Kernel.Args {
+		if arg.Slice && arg.Mode != spec.Lookup && !arg.Contended() && len(u.SeenDims(arg)) == 0 {
+			elements = append(elements, u.Body.Type.Params.List[i].Names[0])
+		}
+	}
+	ast.Inspect(u.Body.Body, func(n ast.Node) bool {
+		if index, ok := n.(*ast.IndexExpr); ok {
+			name, _ := index.X.(*ast.Ident)
+			if used := u.Info.Uses[name]; used != nil && slices.ContainsFunc(elements, func(e *ast.Ident) bool { return u.Info.Defs[e] == used }) {
+				found = append(found, index)
+			}
+		}
+		return true
+	})
+	return found
 }

@@ -44,6 +44,11 @@ func unsupported(node ast.Node) string {
 		return "type switches and assertions are not supported"
 	case *ast.FuncLit:
 		return "function literals are not supported; declare the function under funcs"
+	case *ast.BinaryExpr:
+		// Go reads x**2 as x times what 2 points to.
+		if star, ok := node.Y.(*ast.StarExpr); ok && node.Op == token.MUL && star.Star == node.OpPos+1 {
+			return "Go has no ** operator; write pow(x, y), or x*x for a square"
+		}
 	case *ast.StarExpr:
 		return "pointers are not supported; pass and return values"
 	case *ast.MapType:

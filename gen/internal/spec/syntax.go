@@ -100,6 +100,8 @@ var traps = []struct {
 		`inside { }, YAML reads [ as the start of a list; quote the form, as in {x: "in []T"}, or put each argument on a line of its own`},
 	{"did not find expected", regexp.MustCompile(`\w: +(\[)[^\]]*\][\w\[]`),
 		"YAML reads [ as the start of a list; start a buffer's form with its mode, as in: in []T, and quote other text"},
+	{"mapping values are not allowed", regexp.MustCompile(`^[ -]*body: [^?]*(\?).*:( |$)`),
+		`Go has no ?: operator, and YAML reads ": " as the start of a mapping; write where(c, a, b)`},
 	{"mapping values are not allowed", regexp.MustCompile(`^[ -]*(?:\w+: .*?|case .*?)(:)( |$)`),
 		`YAML reads ": " as the start of a mapping; quote the text, or write it on the lines below a |`},
 	{"", regexp.MustCompile(`^[ -]*\w+(:)[^\s=]`), "YAML needs a space after the colon"},
