@@ -102,6 +102,9 @@ func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []T
 		if len(timings) > 0 && in.items() == timings[0].Items {
 			return timings, nil // the inputs or the shape allow no fewer
 		}
+		if run.Items != 0 {
+			elements = product([]int64{in.items(), max(in.perItem, 1)}) // the count overrides the default size
+		}
 		if kernel == nil {
 			if kernel, err = launchable(in.narrowed()); err != nil {
 				return nil, err

@@ -150,13 +150,25 @@ func (s *loaded) readTunings() bool {
 
 // applyTunings takes the kernels that have no mistakes, which may not be all.
 func (s *loaded) applyTunings(kernels []*spec.Kernel, all bool) {
+	var names []string
+	for _, k := range kernels {
+		names = append(names, k.Name.Text)
+	}
 	for _, t := range s.tunings {
-		if i := slices.IndexFunc(kernels, func(k *spec.Kernel) bool { return k.Name.Text == t.Kernel }); i >= 0 {
+		if i := slices.Index(names, t.Kernel); i >= 0 {
 			kernels[i].Tunings = append(kernels[i].Tunings, t)
 		} else if all {
-			s.errs.Addf(t.Pos, "the spec has no kernel %s%s", t.Kernel, plan.StaleHint)
+			s.errs.Addf(t.Pos, "the spec has no kernel %s%s", t.Kernel, renameHint(t.Kernel, names))
 		}
 	}
+}
+
+// renameHint ends a message about a tuning whose kernel is gone.
+func renameHint(kernel string, names []string) string {
+	if meant := diag.Meant(kernel, names); meant != "" {
+		return " (did you mean " + meant + "?); rename it here, or remove it"
+	}
+	return "; rename it here, or remove it"
 }
 
 // failure is all that keeps the spec from being used by itself.

@@ -23,6 +23,7 @@ type inputs struct {
 	given    map[string]values.Array
 	integers map[string]int64 // sizes, and the arguments that the shape uses
 	grid     []int64          // the shape, or else the item count
+	perItem  int64            // the most elements that an item has in one buffer, if known
 	shapes   map[int][]int64  // of each buffer, by slot
 }
 

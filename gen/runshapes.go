@@ -104,6 +104,7 @@ func (in *inputs) settleGrid(wanted int64) error {
 			axes = array.Shape[:max(0, len(array.Shape)-len(in.kernel.OwnDims(arg)))]
 		}
 	}
+	in.perItem = longest
 	fromBuffer := items >= 0
 	if !fromBuffer {
 		if items = cmp.Or(wanted, max(1, in.scale.elements/longest)); in.scale.awkward {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/outdir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/search"
@@ -33,7 +34,7 @@ type TuneReport struct {
 	Saved    string // the tuning file, if it was written
 	Outcomes []Outcome
 	Skipped  []string // each variant that was not searched, with the reason
-	Dropped  []string // each earlier tuning that no longer fits the spec
+	Dropped  []string // each earlier tuning for this device that no longer fits the spec
 }
 
 // An Outcome is the result for one variant.
@@ -132,19 +133,30 @@ func choicesOf(k *plan.Kernel) map[string][]int64 {
 	return choices
 }
 
+// dropStale fails on another device's stale tuning, which cannot be measured again here.
 func (t *tuner) dropStale() error {
+	var others diag.List
+	var names []string
+	for _, k := range t.spec.kernels {
+		names = append(names, k.Name.Text)
+	}
 	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, func(tuning spec.Tuning) bool {
-		problem := "the spec has no kernel " + tuning.Kernel
-		if i := slices.IndexFunc(t.spec.kernels, func(k *plan.Kernel) bool { return k.Name.Text == tuning.Kernel }); i >= 0 {
-			problem = plan.Misfit(tuning, t.spec.kernels[i].Kernel, t.spec.kernels[i].Op)
+		problem, mend := "the spec has no kernel "+tuning.Kernel, renameHint(tuning.Kernel, names)
+		if i := slices.Index(names, tuning.Kernel); i >= 0 {
+			problem, mend = plan.Misfit(tuning, t.spec.kernels[i].Kernel, t.spec.kernels[i].Op), "; mend it here, or remove it"
 		}
-		if problem != "" {
-			t.report.Dropped = append(t.report.Dropped, tuning.Device+": "+problem)
+		switch {
+		case problem == "":
+			return false
+		case tuning.Device != launch.Model(t.dev):
+			others.Addf(tuning.Pos, "this tuning is for another device, %s, and %s%s", tuning.Device, problem, mend)
+			return false
 		}
-		return problem != ""
+		t.report.Dropped = append(t.report.Dropped, tuning.Device+": "+problem)
+		return true
 	})
-	if t.report.Dropped == nil {
-		return nil
+	if len(others) > 0 || t.report.Dropped == nil {
+		return others.Err()
 	}
 	return t.save()
 }

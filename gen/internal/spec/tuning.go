@@ -63,7 +63,10 @@ func ReadTunings(path string, data []byte) (tunings []Tuning, errs diag.List) {
 		r.errs.Addf(diag.Pos{File: path, Line: strings.Count(before, "\n") + 1, Col: column}, "the tuning file is not JSON: %v", err)
 	case err != nil || versioned.Version == "":
 		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, `a tuning file is an object with "version": %d`, tuningVersion)
-	case versioned.Version.String() != fmt.Sprint(tuningVersion):
+	case versioned.Version.String() == fmt.Sprint(tuningVersion):
+	case !isLaterVersion(versioned.Version):
+		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, `the tuning file has version %s; want "version": %d`, versioned.Version, tuningVersion)
+	default:
 		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1},
 			"the tuning file is of version %s, and this kerngen reads version %d; upgrade kerngen", versioned.Version, tuningVersion)
 	}
@@ -78,6 +81,11 @@ func ReadTunings(path string, data []byte) (tunings []Tuning, errs diag.List) {
 		})
 	}
 	return tunings, r.errs
+}
+
+func isLaterVersion(version json.Number) bool {
+	n, err := version.Int64()
+	return err == nil && n > tuningVersion
 }
 
 func (r *reader) deviceTunings(e entry) (tunings []Tuning) {
