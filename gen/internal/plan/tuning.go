@@ -53,7 +53,7 @@ func Misfit(t spec.Tuning, k *spec.Kernel, op *Op) string {
 }
 
 // StaleHint ends a message about a tuning that no longer fits its spec.
-const StaleHint = "; remove this tuning, or run kerngen tune"
+const StaleHint = "; remove this tuning, or run kerngen tune on its device"
 
 func checkTunings(k *spec.Kernel, op *Op, errs *diag.List) {
 	for _, t := range k.Tunings {
