@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
@@ -94,19 +95,19 @@ func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error)
 func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []Timing, err error) {
 	const fewestElements = 1 << 10
 	var kernel trial.Kernel
-	for run := s.run; ; run.Items, elements = (run.Items+3)/4, elements/4 {
-		in, err := gather(s.kernel, run, scale{elements: elements})
+	for request := s.request; ; request.Items, elements = (request.Items+3)/4, elements/4 {
+		in, err := recipe.Gather(s.kernel, request, recipe.Scale{Elements: elements})
 		if err != nil {
 			return nil, err
 		}
-		if len(timings) > 0 && in.items() == timings[0].Items {
+		if len(timings) > 0 && in.Items() == timings[0].Items {
 			return timings, nil // the inputs or the shape allow no fewer
 		}
-		if run.Items != 0 {
-			elements = product([]int64{in.items(), max(in.perItem, 1)}) // the count overrides the default size
+		if request.Items != 0 {
+			elements = in.Elements() // the count overrides the default size
 		}
 		if kernel == nil {
-			if kernel, err = launchable(in.narrowed()); err != nil {
+			if kernel, err = launchable(in.Narrowed()); err != nil {
 				return nil, err
 			}
 		}
@@ -120,8 +121,8 @@ func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []T
 	}
 }
 
-func (s subject) time(dev *gpu.Device, kernel trial.Kernel, in *inputs) (timing Timing, err error) {
-	job, err := in.job(dev.Info().Memory)
+func (s subject) time(dev *gpu.Device, kernel trial.Kernel, in *recipe.Inputs) (timing Timing, err error) {
+	job, err := in.Job(dev)
 	if err != nil {
 		return timing, err
 	}
@@ -134,7 +135,7 @@ func (s subject) time(dev *gpu.Device, kernel trial.Kernel, in *inputs) (timing 
 	if err != nil {
 		return timing, err
 	}
-	timing = Timing{Kernel: s.kernel.Name.Text, Type: s.elementType, Sizes: s.sizes, Items: in.items(), Bytes: job.Bytes()}
+	timing = Timing{Kernel: s.kernel.Name.Text, Type: s.Type, Sizes: s.Sizes, Items: in.Items(), Bytes: job.Bytes()}
 	timing.Time, err = timer.Median(benchSamples, benchLimit)
 	return timing, err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/op"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 	"github.com/kerngen/kerngen/gen/internal/source"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
@@ -111,7 +112,7 @@ func loadWith(path string, tuned bool) *loaded {
 	kernels, kernelErrs := make([]*plan.Kernel, len(file.Kernels)), make([]diag.List, len(file.Kernels))
 	inParallel(len(kernels), func(i int) {
 		if kernels[i], kernelErrs[i] = s.plan(file.Kernels[i]); kernels[i] != nil {
-			kernelErrs[i] = append(kernelErrs[i], checkTest(kernels[i])...)
+			kernelErrs[i] = append(kernelErrs[i], recipe.CheckTest(kernels[i])...)
 		}
 	})
 	s.kernels = slices.DeleteFunc(kernels, func(k *plan.Kernel) bool { return k == nil })

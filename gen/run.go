@@ -13,6 +13,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 	"github.com/kerngen/kerngen/gen/internal/trial"
 	"github.com/kerngen/kerngen/gen/internal/values"
 )
@@ -73,7 +74,7 @@ func Run(options RunOptions) (report *RunReport, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", options.Spec, err)
 	}
-	inputs, err := gather(k, options, scale{elements: defaultElements})
+	inputs, err := recipe.Gather(k, recipe.Request{Type: options.Type, Given: options.Inputs, Items: options.Items}, recipe.Scale{Elements: defaultElements})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
@@ -82,17 +83,17 @@ func Run(options RunOptions) (report *RunReport, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
-	job, err := inputs.job(dev.Info().Memory)
+	job, err := inputs.Job(dev)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
-	result, err := execute(dev, inputs.narrowed(), job)
+	result, err := execute(dev, inputs.Narrowed(), job)
 	if err != nil {
 		return nil, err
 	}
-	report = inputs.report(job, result)
+	report = newRunReport(inputs, job, result)
 	if report.Device = dev.Info(); options.Verify {
-		if report.Verified, err = inputs.verify(dev, job, result.Outputs); err != nil {
+		if report.Verified, err = verify(dev, inputs, job, result.Outputs); err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
 		}
 	}
@@ -146,30 +147,33 @@ func withSources(k *plan.Kernel) (*launch.Kernel, error) {
 	return described, nil
 }
 
-func (in *inputs) report(job trial.Job, result trial.Result) *RunReport {
-	k := in.kernel
+func newRunReport(in *recipe.Inputs, job trial.Job, result trial.Result) *RunReport {
+	k := in.Kernel
 	report := &RunReport{Kernel: k.Name.Text, Time: result.Time, Bytes: job.Bytes()}
 	var bound []string
 	if job.Type != "" {
 		bound = append(bound, "T = "+job.Type)
 	}
 	for _, size := range k.Sizes {
-		bound = append(bound, fmt.Sprintf("%s = %d", size.Name.Text, in.integers[size.Name.Text]))
+		bound = append(bound, fmt.Sprintf("%s = %d", size.Name.Text, in.Size(size.Name.Text)))
 	}
 	if bound != nil {
 		report.Kernel += " (" + strings.Join(bound, ", ") + ")"
 	}
 	for slot, arg := range k.Args {
 		at := len(k.OpenSizes()) + slot
-		array := values.Array{Type: in.variant.Stored(arg), Data: job.Operands[at].Data}
+		array := values.Array{Type: in.Variant.Stored(arg), Data: job.Operands[at].Data}
 		if job.Operands[at].Form == launch.Scalar {
 			report.Scalars = append(report.Scalars, Values{Name: arg.Name.Text, array: array})
 			continue
 		}
 		if arg.Writes() {
 			array.Data = result.Outputs[at]
-			report.Outputs = append(report.Outputs, Values{arg.Name.Text, in.shapes[slot], array})
+			report.Outputs = append(report.Outputs, Values{arg.Name.Text, in.Shape(slot), array})
 		}
 	}
 	return report
 }
+
+// defaultElements is about how long Run makes the longest buffer when nothing says.
+const defaultElements = 1 << 20

@@ -6,13 +6,11 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 
-	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/outdir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/render"
@@ -77,15 +75,4 @@ func writeTwinModule(root string, k *plan.Kernel) error {
 		}
 	}
 	return os.WriteFile(filepath.Join(root, "go.mod"), []byte(twinModule), 0o600)
-}
-
-// hostMemory is the memory of the Go device, which is the machine's own.
-func hostMemory() int64 {
-	dev, err := gpu.Open("go")
-	if err != nil {
-		return math.MaxInt64
-	}
-	memory := dev.Info().Memory
-	_ = dev.Close() // it holds nothing
-	return memory
 }

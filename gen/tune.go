@@ -114,7 +114,7 @@ func (t *tuner) passesOver(s subject) bool {
 		t.skip(s, "it has no knob to search; list each one's values under tune, as in BLOCK: [128, 64, 256]")
 	case s.guessed != nil:
 		t.report.Skipped = append(t.report.Skipped, fmt.Sprintf("%s: a tuning holds for one value of a range, so give %s as input",
-			strings.TrimSpace(s.kernel.Name.Text+" "+s.elementType), strings.Join(s.guessed, " and ")))
+			strings.TrimSpace(s.kernel.Name.Text+" "+s.Type), strings.Join(s.guessed, " and ")))
 	default:
 		return false
 	}
@@ -173,7 +173,7 @@ func (t *tuner) save() error {
 func (t *tuner) tune(ctx context.Context, s subject, budget time.Duration, progress func(float64)) (err error) {
 	start := time.Now()
 	progress(0)
-	tuning := spec.Tuning{Device: launch.Model(t.dev), Kernel: s.kernel.Name.Text, Type: s.elementType, Sizes: s.sizes}
+	tuning := spec.Tuning{Device: launch.Model(t.dev), Kernel: s.kernel.Name.Text, Type: s.Type, Sizes: s.Sizes}
 	var earlier search.Knobs
 	if i := slices.IndexFunc(t.spec.tunings, tuning.Rivals); i >= 0 {
 		earlier = t.spec.tunings[i].Knobs

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/sample"
+	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 	"github.com/kerngen/kerngen/gen/internal/search"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 	"github.com/kerngen/kerngen/gen/internal/trial"
@@ -30,16 +31,16 @@ type probe struct {
 }
 
 func (t *tuner) newJudge(s subject, tuning spec.Tuning) (*judge, error) {
-	j := &judge{subject: s, spec: t.spec, dev: t.dev, tuning: tuning, signature: signatureOf(s.kernel)}
-	j.examples, _ = examplesOf(s.kernel, s.elementType) // checkTest has reported any errors
+	j := &judge{subject: s, spec: t.spec, dev: t.dev, tuning: tuning, signature: recipe.Signature(s.kernel)}
+	j.examples = recipe.Examples(s.kernel, s.Type)
 	var err error
 	if s.kernel.Source == nil { // hand-written code need not take any length or offset
-		ragged := s.run
+		ragged := s.request
 		ragged.Items = 0
-		err = j.addProbe(ragged, scale{elements: testElements, items: 70001, awkward: true}, 1)
+		err = j.addProbe(ragged, recipe.Awkward(70001), 1)
 	}
 	if err == nil {
-		err = j.addProbe(s.run, scale{elements: t.elements}, 0)
+		err = j.addProbe(s.request, recipe.Scale{Elements: t.elements}, 0)
 	}
 	if err != nil {
 		return nil, errors.Join(err, j.free())
@@ -47,12 +48,12 @@ func (t *tuner) newJudge(s subject, tuning spec.Tuning) (*judge, error) {
 	return j, nil
 }
 
-func (j *judge) addProbe(run RunOptions, size scale, offset int) error {
-	in, err := gather(j.kernel, run, size)
+func (j *judge) addProbe(request recipe.Request, scale recipe.Scale, offset int) error {
+	in, err := recipe.Gather(j.kernel, request, scale)
 	if err != nil {
 		return err
 	}
-	job, err := in.job(j.dev.Info().Memory)
+	job, err := in.Job(j.dev)
 	if err != nil {
 		return err
 	}
@@ -77,8 +78,8 @@ func (j *judge) build(knobs search.Knobs) (trial.Kernel, error) {
 	if tuning.Knobs = knobs; len(knobs) > 0 {
 		tuned.Tunings = []spec.Tuning{tuning}
 	}
-	if j.elementType != "" {
-		tuned.Types = []string{j.elementType}
+	if j.Type != "" {
+		tuned.Types = []string{j.Type}
 	}
 	k, errs := j.spec.plan(&tuned)
 	if k == nil {
@@ -95,7 +96,7 @@ func (j *judge) prepare(knobs search.Knobs) (trial.Timer, error) {
 	}
 	for _, example := range j.examples {
 		if err := j.signature.CheckExample(j.dev, kernel, example); err != nil {
-			return nil, fmt.Errorf("%s: %w", inProse(example), err)
+			return nil, fmt.Errorf("%s: %w", recipe.InProse(example), err)
 		}
 	}
 	for _, p := range j.probes {

@@ -6,19 +6,20 @@ import (
 	"os/exec"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
 // verify holds a run's outputs against the twin's, and the kernel against its
 // worked examples. It returns what they agree with.
-func (in *inputs) verify(dev *gpu.Device, job trial.Job, got [][]byte) (agreed []string, err error) {
-	k, signature := in.kernel, signatureOf(in.kernel)
+func verify(dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
+	k, signature := in.Kernel, recipe.Signature(in.Kernel)
 	if k.Source == nil && dev.Info().ID != "go" {
 		if _, err := exec.LookPath("go"); err != nil {
 			return nil, errors.New("verifying runs the twin, which is Go code, so it needs the go command; " +
 				"for a machine without one, build the generated tests with go test -c")
 		}
-		want, err := runTwin(in.narrowed(), job)
+		want, err := runTwin(in.Narrowed(), job)
 		if err != nil {
 			return nil, err
 		}
@@ -27,7 +28,7 @@ func (in *inputs) verify(dev *gpu.Device, job trial.Job, got [][]byte) (agreed [
 		}
 		agreed = append(agreed, "the twin")
 	}
-	examples, _ := examplesOf(k, job.Type) // checkTest has reported any errors
+	examples := recipe.Examples(k, job.Type)
 	for _, example := range examples {
 		job, err := signature.Job(example, nil)
 		if err != nil {
@@ -38,9 +39,9 @@ func (in *inputs) verify(dev *gpu.Device, job trial.Job, got [][]byte) (agreed [
 			err = signature.CompareExample(example, job, result.Outputs)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", inProse(example), err)
+			return nil, fmt.Errorf("%s: %w", recipe.InProse(example), err)
 		}
-		agreed = append(agreed, inProse(example))
+		agreed = append(agreed, recipe.InProse(example))
 	}
 	if agreed == nil {
 		return nil, errors.New("there is nothing to verify against: no twin on another device, and no examples under test")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 )
 
 // A Workload says which variants to measure, where and on what.
@@ -28,13 +29,13 @@ type Workload struct {
 // A subject is one instance of a kernel to measure.
 type subject struct {
 	kernel *plan.Kernel
-	instance
-	run     RunOptions
+	recipe.Instance
+	request recipe.Request
 	guessed []string // the sizes whose values nobody asked for
 }
 
 func (s subject) name() string {
-	return strings.Join(append([]string{s.kernel.Name.Text}, s.words()...), " ")
+	return strings.Join(append([]string{s.kernel.Name.Text}, s.Words()...), " ")
 }
 
 func (w Workload) subjects(s *loaded) ([]subject, error) {
@@ -54,15 +55,15 @@ func (w Workload) subjects(s *loaded) ([]subject, error) {
 	for _, k := range kernels {
 		own := maps.Clone(w.Inputs)
 		maps.DeleteFunc(own, func(name, _ string) bool {
-			return findArg(k, name) == nil && (k.Size(name) == nil || !k.Size(name).Open)
+			return k.Arg(name) == nil && (k.Size(name) == nil || !k.Size(name).Open)
 		})
 		maps.DeleteFunc(unused, func(name, _ string) bool { _, taken := own[name]; return taken })
 		for _, v := range k.Variants {
-			next, err := newSubject(v, RunOptions{Inputs: own, Items: w.Items})
+			next, err := newSubject(v, own, w.Items)
 			if err != nil {
 				return nil, err
 			}
-			repeats := func(other subject) bool { return other.kernel == k && other.equal(next.instance) }
+			repeats := func(other subject) bool { return other.kernel == k && other.Equal(next.Instance) }
 			if (w.Type == "" || v.Type == w.Type) && !slices.ContainsFunc(subjects, repeats) {
 				subjects = append(subjects, next)
 			}
@@ -76,20 +77,20 @@ func (w Workload) subjects(s *loaded) ([]subject, error) {
 	return subjects, nil
 }
 
-func newSubject(v *plan.Variant, run RunOptions) (subject, error) {
-	s := subject{kernel: v.Parent, instance: typicalInstance(v)}
+func newSubject(v *plan.Variant, inputs map[string]string, items int64) (subject, error) {
+	s := subject{kernel: v.Parent, Instance: recipe.Typical(v)}
 	for _, size := range v.Kernel.OpenSizes() {
 		name := size.Name.Text
-		if text, given := run.Inputs[name]; given {
+		if text, given := inputs[name]; given {
 			n, err := strconv.ParseInt(text, 10, 64)
-			if s.sizes[name] = n; err != nil || !size.Allows(n) {
+			if s.Sizes[name] = n; err != nil || !size.Allows(n) {
 				return s, fmt.Errorf("%s: its size %s cannot be %s", v.Kernel.Name.Text, name, text)
 			}
 		} else if slices.Contains(v.OpenSizes(), name) {
 			s.guessed = append(s.guessed, name)
 		}
 	}
-	s.run = s.options(run)
+	s.request = s.Request(inputs, items)
 	return s, nil
 }
 

@@ -109,6 +109,14 @@ func (k *Kernel) Size(name string) *Size {
 	return nil
 }
 
+// Arg returns the argument of that name, or nil.
+func (k *Kernel) Arg(name string) *Arg {
+	if i := slices.IndexFunc(k.Args, func(a Arg) bool { return a.Name.Text == name }); i >= 0 {
+		return &k.Args[i]
+	}
+	return nil
+}
+
 // OpenSizes lists the sizes that the caller chooses.
 func (k *Kernel) OpenSizes() []Size {
 	return slices.DeleteFunc(slices.Clone(k.Sizes), func(s Size) bool { return !s.Open })

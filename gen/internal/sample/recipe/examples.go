@@ -1,4 +1,4 @@
-package gen
+package recipe
 
 import (
 	"fmt"
@@ -14,8 +14,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/values"
 )
 
-// checkTest holds what a kernel has under test against its arguments.
-func checkTest(k *plan.Kernel) (errs diag.List) {
+// CheckTest holds what a kernel has under test against its arguments.
+func CheckTest(k *plan.Kernel) (errs diag.List) {
 	for _, wanted := range k.Test.Ranges {
 		checkRange(k, wanted, &errs)
 	}
@@ -25,8 +25,8 @@ func checkTest(k *plan.Kernel) (errs diag.List) {
 	return errs
 }
 
-// named finds an argument that has a quality, or reports that there is none.
-func named(k *plan.Kernel, name spec.Word, quality string, has func(spec.Arg) bool, errs *diag.List) *spec.Arg {
+// findArg finds an argument that has a quality, or reports that there is none.
+func findArg(k *plan.Kernel, name spec.Word, quality string, has func(spec.Arg) bool, errs *diag.List) *spec.Arg {
 	var names []string
 	for i, arg := range k.Args {
 		if has(arg) && arg.Name.Text == name.Text {
@@ -40,7 +40,7 @@ func named(k *plan.Kernel, name spec.Word, quality string, has func(spec.Arg) bo
 }
 
 func checkRange(k *plan.Kernel, wanted spec.Range, errs *diag.List) {
-	arg := named(k, wanted.Name, "an argument that the kernel reads", spec.Arg.Reads, errs)
+	arg := findArg(k, wanted.Name, "an argument that the kernel reads", spec.Arg.Reads, errs)
 	for i := 0; arg != nil && i < len(k.Variants); i++ {
 		t := k.Variants[i].Stored(*arg)
 		if wanted.Index.Text == "" {
@@ -51,14 +51,20 @@ func checkRange(k *plan.Kernel, wanted spec.Range, errs *diag.List) {
 			}
 			continue
 		}
-		named(k, wanted.Index, "a buffer argument", func(a spec.Arg) bool { return a.Mode != spec.Scalar }, errs)
+		findArg(k, wanted.Index, "a buffer argument", func(a spec.Arg) bool { return a.Mode != spec.Scalar }, errs)
 		if !t.IsInteger() {
 			errs.Addf(wanted.Name.Pos, "%s holds %s, so it cannot hold indexes", arg.Name.Text, t.Name)
 		}
 	}
 }
 
-// examplesOf lists a kernel's worked examples for one type, or for all if that is empty.
+// Examples lists a kernel's worked examples for one type, or for all if that is empty.
+// The kernel must have passed CheckTest.
+func Examples(k *plan.Kernel, only string) []sample.Case {
+	cases, _ := examplesOf(k, only)
+	return cases
+}
+
 func examplesOf(k *plan.Kernel, only string) (cases []sample.Case, errs diag.List) {
 	for _, example := range k.Test.Examples {
 		types := k.Types
@@ -69,10 +75,13 @@ func examplesOf(k *plan.Kernel, only string) (cases []sample.Case, errs diag.Lis
 			types = []string{t.Text}
 		}
 		for _, t := range types {
-			if before := len(errs); only == "" || t == only {
-				if cases = append(cases, exampleCase(k, example, t, &errs)); len(errs) > before {
-					break // the other types would mostly repeat it
-				}
+			if only != "" && t != only {
+				continue
+			}
+			before := len(errs)
+			cases = append(cases, exampleCase(k, example, t, &errs))
+			if len(errs) > before {
+				break // the other types would mostly repeat it
 			}
 		}
 	}
@@ -80,17 +89,18 @@ func examplesOf(k *plan.Kernel, only string) (cases []sample.Case, errs diag.Lis
 }
 
 func exampleCase(k *plan.Kernel, example spec.Example, elementType string, errs *diag.List) sample.Case {
-	in, _ := newInputs(k, elementType, scale{}) // the type is one of the kernel's
+	in, _ := newInputs(k, elementType, Scale{}) // the type is one of the kernel's
 	before, texts, wants := len(*errs), map[string]string{}, map[string]string{}
 	for _, given := range example.In {
-		if texts[given.Name.Text] = given.Values.Text; isNPY(given.Values.Text) {
+		texts[given.Name.Text] = given.Values.Text
+		if isNPY(given.Values.Text) {
 			errs.Addf(given.Values.Pos, "an example lists its values, as in [1, 2, 3]")
 		} else if err := in.read(given.Name.Text, given.Values.Text); err != nil {
 			errs.Addf(given.Name.Pos, "%s: %v", given.Name.Text, err)
 		}
 	}
 	for _, given := range example.Out {
-		if arg := named(k, given.Name, "an argument that the kernel writes", spec.Arg.Writes, errs); arg != nil {
+		if arg := findArg(k, given.Name, "an argument that the kernel writes", spec.Arg.Writes, errs); arg != nil {
 			wants[arg.Name.Text] = given.Values.Text
 			if err := in.expect(*arg, given.Values.Text); err != nil {
 				errs.Addf(given.Name.Pos, "%s: %v", given.Name.Text, err)
@@ -108,14 +118,14 @@ func exampleCase(k *plan.Kernel, example spec.Example, elementType string, errs 
 	return c
 }
 
-// inProse is for messages, as an example's name is for go test.
-func inProse(example sample.Case) string {
+// InProse names an example in a message, as in "the example at line 12".
+func InProse(example sample.Case) string {
 	return "the " + strings.ReplaceAll(path.Base(example.Name), "_", " ")
 }
 
 // expect takes an output's length from what an example wants of it.
-func (in *inputs) expect(arg spec.Arg, text string) error {
-	want, err := values.Parse(in.variant.Stored(arg), text)
+func (in *Inputs) expect(arg spec.Arg, text string) error {
+	want, err := values.Parse(in.Variant.Stored(arg), text)
 	if first, given := in.given[arg.Name.Text]; !given {
 		in.given[arg.Name.Text] = values.Zeros(want.Type, want.Len())
 	} else if err == nil && first.Len() != want.Len() {
@@ -124,8 +134,9 @@ func (in *inputs) expect(arg spec.Arg, text string) error {
 	return err
 }
 
-func (in *inputs) exampleRecipe(texts, wants map[string]string) (sample.Case, error) {
-	k := in.kernel
+// exampleRecipe takes the lists under in and out by name. Nothing that the kernel reads may be made up.
+func (in *Inputs) exampleRecipe(texts, wants map[string]string) (sample.Case, error) {
+	k := in.Kernel
 	for _, size := range k.OpenSizes() {
 		if n, given := in.integers[size.Name.Text]; !given || !size.Allows(n) {
 			return sample.Case{}, fmt.Errorf("the example needs one of the values of %s under in", size.Name.Text)

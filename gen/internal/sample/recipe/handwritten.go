@@ -1,4 +1,4 @@
-package gen
+package recipe
 
 import (
 	"errors"
@@ -14,9 +14,9 @@ import (
 
 // settleSource makes up the integers that a hand-written kernel's lengths and
 // launch use: the largest that the given buffers, or else the item count, allow.
-func (in *inputs) settleSource(wanted int64) error {
-	s := in.kernel.Source
-	maps.Copy(in.integers, source.Fixed(in.kernel.Kernel))
+func (in *Inputs) settleSource(wanted int64) error {
+	s := in.Kernel.Source
+	maps.Copy(in.integers, source.Fixed(in.Kernel.Kernel))
 	var guesses []*formula.Formula
 	for _, slot := range s.Slots {
 		length := plan.Product(slot.Dims)
@@ -34,7 +34,7 @@ func (in *inputs) settleSource(wanted int64) error {
 		}
 	}
 	if wanted == 0 {
-		wanted = in.scale.elements
+		wanted = in.scale.Elements
 	}
 	for _, extent := range s.Block {
 		in.solve(extent.Formula, int64(math.Pow(256, 1/float64(len(s.Block)))))
@@ -47,7 +47,7 @@ func (in *inputs) settleSource(wanted int64) error {
 }
 
 // solve gives a formula's unknowns the largest common value that keeps it within a limit.
-func (in *inputs) solve(f *formula.Formula, limit int64) {
+func (in *Inputs) solve(f *formula.Formula, limit int64) {
 	names := f.Fold(in.integers).Names()
 	set := func(value int) {
 		for _, name := range names {

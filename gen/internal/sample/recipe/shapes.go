@@ -1,4 +1,4 @@
-package gen
+package recipe
 
 import (
 	"cmp"
@@ -12,41 +12,38 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// defaultElements is about how long Run makes the longest buffer when nothing says.
-const defaultElements = 1 << 20
-
-// defaultExtent is what Run makes an array's extent when nothing says.
+// defaultExtent is an array's extent when nothing says.
 const defaultExtent = 16
 
 // learnExtents takes the open sizes and shape arguments that are not given from
 // the shapes of files. A guess could fit the length and still cut rows wrongly.
-func (in *inputs) learnExtents() {
+func (in *Inputs) learnExtents() {
 	learn := func(extents []spec.Expr, shape []int64) {
 		for i, extent := range extents {
 			name := extent.String()
 			_, known := in.integers[name]
-			if size := in.kernel.Size(name); !known && slices.Contains(extent.Names(), name) && (size == nil || size.Open) {
+			if size := in.Kernel.Size(name); !known && slices.Contains(extent.Names(), name) && (size == nil || size.Open) {
 				in.integers[name] = shape[i]
 			}
 		}
 	}
-	for _, arg := range in.kernel.Args {
-		shape, own := in.given[arg.Name.Text].Shape, in.kernel.OwnDims(arg)
+	for _, arg := range in.Kernel.Args {
+		shape, own := in.given[arg.Name.Text].Shape, in.Kernel.OwnDims(arg)
 		leading := len(shape) - len(own)
 		if leading < 0 || (leading > 0) != onGrid(arg) {
 			continue
 		}
 		learn(own, shape[leading:])
-		if leading == len(in.kernel.Shape) {
-			learn(in.kernel.Shape, shape)
+		if leading == len(in.Kernel.Shape) {
+			learn(in.Kernel.Shape, shape)
 		}
 	}
 }
 
 // checkShapes refuses a file whose extents are not the kernel's. One with another
 // number of axes is taken as flat, and the launch checks its length.
-func (in *inputs) checkShapes() error {
-	for _, arg := range in.kernel.Args {
+func (in *Inputs) checkShapes() error {
+	for _, arg := range in.Kernel.Args {
 		have := in.given[arg.Name.Text].Shape
 		if len(have) < 2 || arg.Slice && !onGrid(arg) {
 			continue
@@ -77,7 +74,7 @@ func product(extents []int64) int64 {
 	return n
 }
 
-func (in *inputs) evaluate(f *formula.Formula) (int64, error) {
+func (in *Inputs) evaluate(f *formula.Formula) (int64, error) {
 	folded := f.Fold(in.integers)
 	if n, ok := folded.Constant(); ok && n >= 0 {
 		return n, nil
@@ -87,32 +84,32 @@ func (in *inputs) evaluate(f *formula.Formula) (int64, error) {
 
 // settleGrid takes the item count from a given buffer if there is one, and
 // makes up the extents that are not given to suit it.
-func (in *inputs) settleGrid(wanted int64) error {
+func (in *Inputs) settleGrid(wanted int64) error {
 	longest, items := int64(1), int64(-1)
 	var axes []int64
-	for _, arg := range in.kernel.Args {
+	for _, arg := range in.Kernel.Args {
 		if !onGrid(arg) {
 			continue
 		}
-		length, err := in.evaluate(plan.Product(in.kernel.OwnDims(arg)))
+		length, err := in.evaluate(plan.Product(in.Kernel.OwnDims(arg)))
 		if err != nil {
 			return err
 		}
 		longest = max(longest, length)
 		if array, ok := in.given[arg.Name.Text]; ok && items < 0 {
 			items = array.Len() / max(length, 1)
-			axes = array.Shape[:max(0, len(array.Shape)-len(in.kernel.OwnDims(arg)))]
+			axes = array.Shape[:max(0, len(array.Shape)-len(in.Kernel.OwnDims(arg)))]
 		}
 	}
 	in.perItem = longest
 	fromBuffer := items >= 0
 	if !fromBuffer {
-		if items = cmp.Or(wanted, max(1, in.scale.elements/longest)); in.scale.awkward {
-			items = min(in.scale.items, max(items, 3)|1)
+		if items = cmp.Or(wanted, max(1, in.scale.Elements/longest)); in.scale.awkward {
+			items = min(in.scale.mostItems, max(items, 3)|1)
 		}
 	}
 	switch {
-	case in.kernel.Shape != nil:
+	case in.Kernel.Shape != nil:
 		guessed, err := in.fillShape(items, in.scale.awkward && !fromBuffer && items > 1)
 		switch {
 		case err != nil:
@@ -135,16 +132,16 @@ func (in *inputs) settleGrid(wanted int64) error {
 
 // fillShape evaluates the kernel's shape. It guesses the arguments that are not
 // given, for a grid that has about so many items, and is about square unless it is skewed.
-func (in *inputs) fillShape(items int64, skewed bool) (guessed []string, err error) {
+func (in *Inputs) fillShape(items int64, skewed bool) (guessed []string, err error) {
 	free, least := 0, min(items, 1)
-	for _, extent := range in.kernel.Shape {
+	for _, extent := range in.Kernel.Shape {
 		if n, known := extent.Fold(in.integers).Constant(); known {
 			items = max(items/max(n, 1), least)
 		} else {
 			free++
 		}
 	}
-	guessed = plan.Product(in.kernel.Shape).Fold(in.integers).Names()
+	guessed = plan.Product(in.Kernel.Shape).Fold(in.integers).Names()
 	for nth, name := range guessed {
 		side := int64(math.Round(math.Pow(float64(items), 1/float64(max(free, 1)))))
 		if skewed {
@@ -152,7 +149,7 @@ func (in *inputs) fillShape(items int64, skewed bool) (guessed []string, err err
 		}
 		in.guess(name, side)
 	}
-	for _, extent := range in.kernel.Shape {
+	for _, extent := range in.Kernel.Shape {
 		n, err := in.evaluate(extent.Formula)
 		if err != nil {
 			return nil, err
@@ -163,15 +160,15 @@ func (in *inputs) fillShape(items int64, skewed bool) (guessed []string, err err
 }
 
 // shapeOf is an argument's shape. A lookup that is not given gets an entry for each item.
-func (in *inputs) shapeOf(arg spec.Arg) ([]int64, error) {
+func (in *Inputs) shapeOf(arg spec.Arg) ([]int64, error) {
 	var shape []int64
 	if arg.Slice || arg.Mode == spec.Window {
 		shape = slices.Clone(in.grid)
 	}
-	if n := len(shape); n > 1 && arg.Writes() && in.kernel.Op.Name == "transpose" {
+	if n := len(shape); n > 1 && arg.Writes() && in.Kernel.Op.Name == "transpose" {
 		shape[n-2], shape[n-1] = shape[n-1], shape[n-2]
 	}
-	for _, dim := range in.kernel.OwnDims(arg) {
+	for _, dim := range in.Kernel.OwnDims(arg) {
 		n, err := in.evaluate(dim.Formula)
 		if err != nil {
 			return nil, err

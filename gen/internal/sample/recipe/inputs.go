@@ -1,4 +1,4 @@
-package gen
+package recipe
 
 import (
 	"errors"
@@ -15,11 +15,12 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/values"
 )
 
-// inputs are the arguments of a run, as given or as made up.
-type inputs struct {
-	kernel   *plan.Kernel
-	variant  *plan.Variant
-	scale    scale
+// Inputs are the arguments of one launch, as given or as made up.
+type Inputs struct {
+	Kernel  *plan.Kernel
+	Variant *plan.Variant // the one that serves them
+
+	scale    Scale
 	given    map[string]values.Array
 	integers map[string]int64 // sizes, and the arguments that the shape uses
 	grid     []int64          // the shape, or else the item count
@@ -27,46 +28,59 @@ type inputs struct {
 	shapes   map[int][]int64  // of each buffer, by slot
 }
 
-// A scale says how large to make what the inputs leave open.
-type scale struct {
-	elements int64 // about how long the longest buffer is
-	// awkward asks for no more than so many items, an odd count, on a grid that is not square.
-	awkward bool
-	items   int64
+// A Request is what the user has said of a launch.
+type Request struct {
+	Type  string            // what T is; empty for the kernel's first
+	Given map[string]string // arguments and open sizes, each a list such as 1,2,3 or the path of a .npy file
+	Items int64             // 0 leaves the count to the given buffers, or else to the Scale
 }
 
-func gather(k *plan.Kernel, options RunOptions, size scale) (*inputs, error) {
-	in, err := newInputs(k, options.Type, size)
+// A Scale says how large to make what a Request leaves open.
+type Scale struct {
+	Elements int64 // about how long the longest buffer is
+
+	awkward   bool
+	mostItems int64 // if it is awkward
+}
+
+// Awkward is a scale for tests: an odd count of at most so many items, on a grid that is not square.
+func Awkward(mostItems int64) Scale {
+	return Scale{Elements: 1 << 18, awkward: true, mostItems: mostItems}
+}
+
+// Gather reads what is given, and settles all sizes and extents.
+func Gather(k *plan.Kernel, request Request, scale Scale) (*Inputs, error) {
+	in, err := newInputs(k, request.Type, scale)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(options.Inputs)) {
-		if err := in.read(name, options.Inputs[name]); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(request.Given)) {
+		if err := in.read(name, request.Given[name]); err != nil {
 			return nil, fmt.Errorf("input %s: %w", name, err)
 		}
 	}
-	return in, in.settle(options.Items)
+	return in, in.settle(request.Items)
 }
 
-func newInputs(k *plan.Kernel, elementType string, size scale) (*inputs, error) {
-	in := &inputs{kernel: k, scale: size, given: map[string]values.Array{}, integers: map[string]int64{}, shapes: map[int][]int64{}}
+func newInputs(k *plan.Kernel, elementType string, scale Scale) (*Inputs, error) {
+	in := &Inputs{Kernel: k, scale: scale, given: map[string]values.Array{}, integers: map[string]int64{}, shapes: map[int][]int64{}}
 	i := slices.IndexFunc(k.Variants, func(v *plan.Variant) bool { return elementType == "" || v.Type == elementType })
 	if i < 0 && k.Types == nil {
 		return nil, fmt.Errorf("the kernel has no T to be %s", elementType)
 	} else if i < 0 {
 		return nil, fmt.Errorf("the kernel's T cannot be %s%s", elementType, diag.Choices(elementType, k.Types))
 	}
-	in.variant = k.Variants[i]
+	in.Variant = k.Variants[i]
 	return in, nil
 }
 
 // settle makes up the sizes and extents that are not given, for so many items unless that is 0.
-func (in *inputs) settle(items int64) error {
-	k := in.kernel
+func (in *Inputs) settle(items int64) error {
+	k := in.Kernel
 	in.learnExtents()
 	for _, size := range k.Sizes {
 		if _, ok := in.integers[size.Name.Text]; !ok {
-			in.integers[size.Name.Text] = append(slices.Clip(size.Values), max(size.Min, min(size.Max, defaultExtent)))[0]
+			in.integers[size.Name.Text] = usualValue(size)
 		}
 	}
 	for _, arg := range k.Args {
@@ -78,7 +92,7 @@ func (in *inputs) settle(items int64) error {
 	}
 	// With a size that fits no variant the first stays, and the launch says what is wrong.
 	if i := slices.IndexFunc(k.Variants, in.fits); i >= 0 {
-		in.variant = k.Variants[i]
+		in.Variant = k.Variants[i]
 	}
 	if k.Source != nil {
 		return in.settleSource(items)
@@ -89,43 +103,59 @@ func (in *inputs) settle(items int64) error {
 	return in.checkShapes()
 }
 
-// items counts the items, or a hand-written kernel's threads.
-func (in *inputs) items() int64 {
-	if in.kernel.Source == nil {
+func usualValue(size spec.Size) int64 {
+	if len(size.Values) > 0 {
+		return size.Values[0]
+	}
+	return max(size.Min, min(size.Max, defaultExtent))
+}
+
+// Items counts the items, or a hand-written kernel's threads.
+func (in *Inputs) Items() int64 {
+	if in.Kernel.Source == nil {
 		return product(in.grid)
 	}
-	threads, _ := plan.Product(in.kernel.Source.Threads).Fold(in.integers).Constant()
+	threads, _ := plan.Product(in.Kernel.Source.Threads).Fold(in.integers).Constant()
 	return threads
 }
 
-// narrowed is the kernel with only the variant for these inputs, which is less to render.
-func (in *inputs) narrowed() *plan.Kernel {
-	only := *in.kernel
-	only.Variants = []*plan.Variant{in.variant}
+// Elements is the Scale's figure for these inputs.
+func (in *Inputs) Elements() int64 { return product([]int64{in.Items(), max(in.perItem, 1)}) }
+
+// Size is the value of one of the kernel's sizes.
+func (in *Inputs) Size(name string) int64 { return in.integers[name] }
+
+// Shape is that of the buffer in a slot. It is known once Job has succeeded.
+func (in *Inputs) Shape(slot int) []int64 { return in.shapes[slot] }
+
+// Narrowed is the kernel with only the variant for these inputs, which is less to render.
+func (in *Inputs) Narrowed() *plan.Kernel {
+	only := *in.Kernel
+	only.Variants = []*plan.Variant{in.Variant}
 	return &only
 }
 
-func (in *inputs) fits(v *plan.Variant) bool {
+func (in *Inputs) fits(v *plan.Variant) bool {
 	for name, value := range v.Sizes {
 		if in.integers[name] != value {
 			return false
 		}
 	}
-	return v.Type == in.variant.Type
+	return v.Type == in.Variant.Type
 }
 
-func (in *inputs) read(name, text string) error {
+func (in *Inputs) read(name, text string) error {
 	t, single := ir.Int, true
 	var names []string
-	for _, size := range in.kernel.OpenSizes() {
+	for _, size := range in.Kernel.OpenSizes() {
 		names = append(names, size.Name.Text)
 	}
-	for _, arg := range in.kernel.Args {
-		if arg.Reads() || in.kernel.Source != nil {
+	for _, arg := range in.Kernel.Args {
+		if arg.Reads() || in.Kernel.Source != nil {
 			names = append(names, arg.Name.Text)
 		}
 		if arg.Name.Text == name {
-			t, single = in.variant.Stored(arg), arg.Mode == spec.Scalar
+			t, single = in.Variant.Stored(arg), arg.Mode == spec.Scalar
 		}
 	}
 	if !slices.Contains(names, name) {

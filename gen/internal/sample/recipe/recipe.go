@@ -1,11 +1,14 @@
-package gen
+// Package recipe decides what a kernel is tried on. It takes the inputs that the
+// user gives, settles the sizes and shapes that they leave open, and says how to
+// make up the rest. Package sample follows those recipes, here and in generated tests.
+package recipe
 
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
+	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -14,7 +17,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
-func signatureOf(k *plan.Kernel) sample.Signature {
+// Signature describes a kernel's parameters to package sample.
+func Signature(k *plan.Kernel) sample.Signature {
 	const fastTolerance = 1e-3
 	s := sample.Signature{Tolerance: k.Test.Tolerance}
 	if s.Tolerance == 0 && k.Math == "fast" {
@@ -33,22 +37,22 @@ func signatureOf(k *plan.Kernel) sample.Signature {
 	return s
 }
 
-// job makes up what is not given, in no more than so many bytes.
-func (in *inputs) job(memory int64) (trial.Job, error) {
-	c, err := in.recipe(min(memory, hostMemory()/3))
+// Job makes up what is not given, and fails if that would not fit the device or the host.
+func (in *Inputs) Job(dev *gpu.Device) (trial.Job, error) {
+	c, err := in.recipe(min(dev.Info().Memory, hostMemory()/3))
 	if err != nil {
 		return trial.Job{}, err
 	}
-	return signatureOf(in.kernel).Job(c, in.given)
+	return Signature(in.Kernel).Job(c, in.given)
 }
 
 // recipe says how to make the arguments that are not given, in no more than so many bytes.
-func (in *inputs) recipe(memory int64) (sample.Case, error) {
-	c, room := sample.Case{Type: in.variant.Type}, float64(memory)
-	for _, size := range in.kernel.OpenSizes() {
+func (in *Inputs) recipe(memory int64) (sample.Case, error) {
+	c, room := sample.Case{Type: in.Variant.Type}, float64(memory)
+	for _, size := range in.Kernel.OpenSizes() {
 		c.Inputs = append(c.Inputs, sample.Input{Values: fmt.Sprint(in.integers[size.Name.Text])})
 	}
-	for slot, arg := range in.kernel.Args {
+	for slot, arg := range in.Kernel.Args {
 		shape, err := in.shapeOf(arg)
 		if err != nil {
 			return c, err
@@ -59,17 +63,17 @@ func (in *inputs) recipe(memory int64) (sample.Case, error) {
 		}
 		array, given := in.given[arg.Name.Text]
 		extent, inShape := in.integers[arg.Name.Text]
-		if room -= count * float64(in.variant.Stored(arg).Bytes); room < 0 && !given {
+		if room -= count * float64(in.Variant.Stored(arg).Bytes); room < 0 && !given {
 			return c, fmt.Errorf("%s would have %.0f elements, which do not fit in memory", arg.Name.Text, count)
 		}
 		input := sample.Input{Count: int64(count)}
 		switch {
-		case given && (isTable(arg) || in.kernel.Source != nil && array.Len() != product(shape)):
+		case given && (isTable(arg) || in.Kernel.Source != nil && array.Len() != product(shape)):
 			shape, input.Count = []int64{array.Len()}, array.Len()
 		case given:
 		case inShape:
 			input = sample.Input{Values: fmt.Sprint(extent)}
-		case arg.Reads() && (!arg.Contended() || in.kernel.Test.Range(arg.Name.Text) != nil):
+		case arg.Reads() && (!arg.Contended() || in.Kernel.Test.Range(arg.Name.Text) != nil):
 			input.Bounds, input.Distinct = in.bounds(arg)
 		}
 		in.shapes[slot], c.Inputs = shape, append(c.Inputs, input)
@@ -81,11 +85,11 @@ func isTable(arg spec.Arg) bool { return arg.Slice && !arg.PerItem() }
 
 // bounds are those of an argument's made-up values. Indexes of a scatter are
 // distinct, since of several writes to one place any may stay.
-func (in *inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
-	t, wanted := in.variant.Stored(arg), in.kernel.Test.Range(arg.Name.Text)
+func (in *Inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
+	t, wanted := in.Variant.Stored(arg), in.Kernel.Test.Range(arg.Name.Text)
 	switch {
 	case wanted != nil && wanted.Index.Text != "":
-		table := *findArg(in.kernel, wanted.Index.Text)
+		table := *in.Kernel.Arg(wanted.Index.Text)
 		return fmt.Sprint("0,", min(max(in.entries(table)-1, 0), greatest(t))), table.Mode == spec.Scatter
 	case wanted != nil:
 		return wanted.Min.Text + "," + wanted.Max.Text, false
@@ -96,7 +100,7 @@ func (in *inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
 	}
 	// Small integers are usable both as divisors and as indexes of any of the tables.
 	largest := int64(100)
-	for _, table := range in.kernel.Args {
+	for _, table := range in.Kernel.Args {
 		if table.Mode == spec.Lookup || table.Contended() {
 			largest = max(min(largest, in.entries(table)-1), 0)
 		}
@@ -105,12 +109,12 @@ func (in *inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
 }
 
 // entries counts the values that an argument's first index can take.
-func (in *inputs) entries(arg spec.Arg) int64 {
+func (in *Inputs) entries(arg spec.Arg) int64 {
 	shape, err := in.shapeOf(arg)
 	if err != nil || len(shape) == 0 {
 		return 1 // the error is met again where the argument is made
 	}
-	own := len(shape) - len(in.kernel.OwnDims(arg)) // the axis at which an entry's own extents start
+	own := len(shape) - len(in.Kernel.OwnDims(arg)) // the axis at which an entry's own extents start
 	if array, ok := in.given[arg.Name.Text]; ok && arg.Slice {
 		return array.Len() / max(product(shape[own:]), 1)
 	}
@@ -124,22 +128,26 @@ func greatest(t *ir.Type) int64 {
 	return math.MaxInt64 >> (64 - t.Bits())
 }
 
-func findArg(k *plan.Kernel, name string) *spec.Arg {
-	if i := slices.IndexFunc(k.Args, func(arg spec.Arg) bool { return arg.Name.Text == name }); i >= 0 {
-		return &k.Args[i]
-	}
-	return nil
-}
-
 // guess gives an integer argument the value nearest to a wish that its type and range allow.
-func (in *inputs) guess(name string, wish int64) {
-	if arg := findArg(in.kernel, name); arg != nil {
-		wish = min(wish, greatest(in.variant.Stored(*arg)))
+func (in *Inputs) guess(name string, wish int64) {
+	if arg := in.Kernel.Arg(name); arg != nil {
+		wish = min(wish, greatest(in.Variant.Stored(*arg)))
 	}
-	if wanted := in.kernel.Test.Range(name); wanted != nil && wanted.Index.Text == "" {
-		least, _ := strconv.ParseInt(wanted.Min.Text, 10, 64) // checkTest has parsed them
+	if wanted := in.Kernel.Test.Range(name); wanted != nil && wanted.Index.Text == "" {
+		least, _ := strconv.ParseInt(wanted.Min.Text, 10, 64) // CheckTest has parsed them
 		most, _ := strconv.ParseInt(wanted.Max.Text, 10, 64)
 		wish = max(least, min(wish, most))
 	}
 	in.integers[name] = wish
+}
+
+// hostMemory is the memory of the Go device, which is the machine's own.
+func hostMemory() int64 {
+	dev, err := gpu.Open("go")
+	if err != nil {
+		return math.MaxInt64
+	}
+	memory := dev.Info().Memory
+	_ = dev.Close() // it holds nothing
+	return memory
 }
