@@ -25,38 +25,51 @@ var (
 	moduleLine = regexp.MustCompile(`(?m)^\s*(\w+\s+)?` + regexp.QuoteMeta(modulePath) + `\s`)
 )
 
-// Init writes a commented spec, a go:generate line and an example into a folder
-// of a module, by default the current one. It returns their paths, and the commands
-// that lead on to passing tests. If any of them is in the way it writes nothing.
-func Init(dir string) (written, next []string, err error) {
-	dir = cmp.Or(dir, ".")
+// InitOptions say where [Init] writes.
+type InitOptions struct {
+	// Dir is a folder within a module, and need not exist. The default is the current one.
+	Dir string
+}
+
+// An InitReport is what [Init] did.
+type InitReport struct {
+	Written []string // the paths of the new files
+	Next    []string // the shell commands that lead on to passing tests
+}
+
+// Init starts a package off with a commented spec, a go:generate line and an
+// example. If a file or a name is in the way, it writes nothing.
+func Init(options InitOptions) (*InitReport, error) {
+	dir := cmp.Or(options.Dir, ".")
 	goMod, err := readGoMod(dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	folder, err := outdir.Scan(dir, nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	pkg, err := folder.Package("")
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, name := range []string{"Saxpy", "Dot"} {
 		if place, taken := folder.Declared()[name]; taken {
-			return nil, nil, fmt.Errorf("%s: init needs the name %s; give it another folder", place, name)
+			return nil, fmt.Errorf("%s: init needs the name %s; give it another folder", place, name)
 		}
 	}
 	command := "kerngen"
+	var next []string
 	if toolLine.Match(goMod) {
 		command = "go tool kerngen"
 	} else if !moduleLine.Match(goMod) {
 		next = append(next, "go mod edit -replace "+modulePath+"=PATH_OF_A_CLONE  # for the run time, which go.mod lacks")
 	}
-	if written, err = writeStarter(dir, strings.NewReplacer("PACKAGE", pkg, "KERNGEN", command)); err != nil {
-		return nil, nil, err
+	written, err := writeStarter(dir, strings.NewReplacer("PACKAGE", pkg, "KERNGEN", command))
+	if err != nil {
+		return nil, err
 	}
-	return written, append(next, "go generate ./...", "go mod tidy", "go test ./..."), nil
+	return &InitReport{Written: written, Next: append(next, "go generate ./...", "go mod tidy", "go test ./...")}, nil
 }
 
 // readGoMod reads that of the module which holds a folder. The folder need not exist.

@@ -21,9 +21,9 @@ func start(operands []string, out *strings.Builder) error {
 	if len(operands) > 1 {
 		return usagef("want at most one folder, not %d", len(operands))
 	}
-	written, next, err := gen.Init(cmp.Or(operands...))
+	report, err := gen.Init(gen.InitOptions{Dir: cmp.Or(operands...)})
 	if err == nil {
-		fmt.Fprintf(out, "wrote %s\n\nNext:\n  %s\n", strings.Join(written, "\nwrote "), strings.Join(next, "\n  "))
+		fmt.Fprintf(out, "wrote %s\n\nNext:\n  %s\n", strings.Join(report.Written, "\nwrote "), strings.Join(report.Next, "\n  "))
 	}
 	return err
 }
