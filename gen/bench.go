@@ -11,26 +11,26 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
-// BenchOptions say what to time.
+// BenchOptions say what [Bench] times.
 type BenchOptions struct {
 	Workload
 	// Sweep also times smaller item counts, each a quarter of the next.
 	Sweep bool
 }
 
-// A BenchReport is what Bench measured.
+// A BenchReport is what [Bench] measured.
 type BenchReport struct {
-	Device gpu.DeviceInfo
+	Device gpu.DeviceInfo // where it ran
 	// CopyBandwidth is the bytes a second that a large copy on the device reads and writes.
 	CopyBandwidth float64
-	Timings       []Timing
+	Timings       []Timing // variant by variant; in a sweep, each from the fewest items up
 	Skipped       []string // each variant that the device cannot run, with the reason
 }
 
 // A Timing is the speed of one variant at one item count.
 type Timing struct {
-	Kernel string
-	Type   string           // what T is
+	Kernel string           // its name in the spec
+	Type   string           // what T is; empty if there is no T
 	Sizes  map[string]int64 // the open ones
 	Items  int64            // for a hand-written kernel, its threads
 	Bytes  int64            // that a launch must at least read and write
@@ -71,7 +71,7 @@ func Bench(options BenchOptions) (report *BenchReport, err error) {
 const benchSamples, benchLimit = 15, time.Second / 2
 
 func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error) {
-	const copies = 4
+	const copies, elementBytes = 4, 4
 	both, err := gpu.Alloc[float32](dev, 2*elements)
 	if err != nil {
 		return 0, err
@@ -89,9 +89,10 @@ func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error)
 			return err
 		})
 	}).Median(benchSamples, benchLimit)
-	return copies * 4 * float64(both.Len()) / max(spent, 1).Seconds(), err
+	return copies * elementBytes * float64(both.Len()) / max(spent, 1).Seconds(), err
 }
 
+// bench times the subject at its full size, and in a sweep at each quarter of that. The smallest comes first.
 func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []Timing, err error) {
 	const fewestElements = 1 << 10
 	var kernel trial.Kernel
@@ -111,17 +112,18 @@ func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []T
 				return nil, err
 			}
 		}
-		timing, err := s.time(dev, kernel, in)
+		timing, err := s.measure(dev, kernel, in)
 		if err != nil {
 			return nil, err
 		}
-		if timings = slices.Insert(timings, 0, timing); !sweep || elements <= fewestElements {
+		timings = slices.Insert(timings, 0, timing)
+		if !sweep || elements <= fewestElements {
 			return timings, nil
 		}
 	}
 }
 
-func (s subject) time(dev *gpu.Device, kernel trial.Kernel, in *recipe.Inputs) (timing Timing, err error) {
+func (s subject) measure(dev *gpu.Device, kernel trial.Kernel, in *recipe.Inputs) (timing Timing, err error) {
 	job, err := in.Job(dev)
 	if err != nil {
 		return timing, err

@@ -12,7 +12,7 @@ type claim struct {
 	pos  diag.Pos
 }
 
-func (s *loaded) claims() []claim {
+func (s *loadedSpec) claims() []claim {
 	claims := []claim{{"the file " + wrapperName(s.path), diag.Pos{File: s.path, Line: 1, Col: 1}}}
 	for _, k := range s.kernels {
 		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(render.Variable(k.Kernel)), k.Name.Pos})
@@ -26,7 +26,7 @@ func (s *loaded) claims() []claim {
 func goName(name string) string { return "the Go name " + name }
 
 // collisions finds the names that two specs need, or that the package has already.
-func collisions(specs []*loaded, folder *outdir.Folder) diag.List {
+func collisions(specs []*loadedSpec, folder *outdir.Folder) diag.List {
 	taken := map[string]string{}
 	for name, place := range folder.Declared() {
 		taken[goName(name)] = place
@@ -41,7 +41,7 @@ func collisions(specs []*loaded, folder *outdir.Folder) diag.List {
 }
 
 // claimAll adds the specs' claims to the places in taken, and reports those that are there already.
-func claimAll(specs []*loaded, taken map[string]string) diag.List {
+func claimAll(specs []*loadedSpec, taken map[string]string) diag.List {
 	var errs diag.List
 	for _, s := range specs {
 		reported := map[diag.Pos]bool{}

@@ -6,13 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
-	"unicode"
 
 	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -23,64 +17,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// findSpecs expands folders and patterns, and lists each file once.
-func findSpecs(paths []string) ([]string, error) {
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	var found []string
-	seen := map[string]bool{}
-	for _, path := range paths {
-		files, err := expandPath(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			absolute, err := filepath.Abs(file)
-			if err != nil {
-				return nil, err
-			}
-			if !seen[absolute] {
-				seen[absolute], found = true, append(found, file)
-			}
-		}
-	}
-	return found, nil
-}
-
-func expandPath(path string) ([]string, error) {
-	info, err := os.Stat(path)
-	var candidates []string
-	switch {
-	case err == nil && !info.IsDir():
-		return []string{path}, nil
-	case err == nil:
-		entries, err := os.ReadDir(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			candidates = append(candidates, filepath.Join(path, entry.Name()))
-		}
-	case strings.ContainsAny(path, "*?["):
-		if candidates, err = filepath.Glob(path); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	default:
-		return nil, diag.AtPath(path, err)
-	}
-	specs := slices.DeleteFunc(candidates, func(file string) bool {
-		extension := strings.ToLower(filepath.Ext(file))
-		return extension != ".yaml" && extension != ".yml" || strings.HasPrefix(filepath.Base(file), ".")
-	})
-	if len(specs) == 0 {
-		return nil, fmt.Errorf("%s: no .yaml or .yml file there", path)
-	}
-	return specs, nil
-}
-
-// loaded is a spec, planned as far as it has no mistakes.
-type loaded struct {
+// A loadedSpec is planned as far as it has no mistakes.
+type loadedSpec struct {
 	path    string
 	kernels []*plan.Kernel
 	library *check.Library
@@ -90,11 +28,11 @@ type loaded struct {
 	err     error // if it could not be read
 }
 
-func load(path string) *loaded { return loadWith(path, true) }
+func load(path string) *loadedSpec { return loadWith(path, true) }
 
 // loadWith reads the tuning file in any case, and applies it if tuned is set.
-func loadWith(path string, tuned bool) *loaded {
-	s := &loaded{path: path}
+func loadWith(path string, tuned bool) *loadedSpec {
+	s := &loadedSpec{path: path}
 	data, err := readAtMost(path, spec.MaxFileBytes+1)
 	if err != nil {
 		s.err = diag.AtPath(path, err)
@@ -103,7 +41,8 @@ func loadWith(path string, tuned bool) *loaded {
 	file, errs := spec.Read(path, data)
 	library, libraryErrs := check.NewLibrary(file.Funcs)
 	s.errs = slices.Concat(errs, libraryErrs)
-	if s.library, s.tests = library, file.Tests; library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
+	s.library, s.tests = library, file.Tests
+	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
 		return s
 	}
 	if s.readTunings() && tuned {
@@ -122,7 +61,7 @@ func loadWith(path string, tuned bool) *loaded {
 }
 
 // plan returns nil if there are errors.
-func (s *loaded) plan(k *spec.Kernel) (*plan.Kernel, diag.List) {
+func (s *loadedSpec) plan(k *spec.Kernel) (*plan.Kernel, diag.List) {
 	if k.Source != nil {
 		return source.Build(k, commentName(s.path))
 	}
@@ -134,7 +73,7 @@ func (s *loaded) plan(k *spec.Kernel) (*plan.Kernel, diag.List) {
 }
 
 // readTunings reports whether the spec has a sound tuning file.
-func (s *loaded) readTunings() bool {
+func (s *loadedSpec) readTunings() bool {
 	path := spec.TuningPath(s.path)
 	data, err := readAtMost(path, spec.MaxFileBytes)
 	if err != nil {
@@ -149,8 +88,9 @@ func (s *loaded) readTunings() bool {
 	return len(errs) == 0
 }
 
-// applyTunings takes the kernels that have no mistakes, which may not be all.
-func (s *loaded) applyTunings(kernels []*spec.Kernel, all bool) {
+// applyTunings hands the tunings to their kernels. One without a kernel is a
+// mistake only if the list is complete, as it lacks the kernels that have mistakes.
+func (s *loadedSpec) applyTunings(kernels []*spec.Kernel, complete bool) {
 	var names []string
 	for _, k := range kernels {
 		names = append(names, k.Name.Text)
@@ -158,7 +98,7 @@ func (s *loaded) applyTunings(kernels []*spec.Kernel, all bool) {
 	for _, t := range s.tunings {
 		if i := slices.Index(names, t.Kernel); i >= 0 {
 			kernels[i].Tunings = append(kernels[i].Tunings, t)
-		} else if all {
+		} else if complete {
 			s.errs.Addf(t.Pos, "the spec has no kernel %s%s", t.Kernel, renameHint(t.Kernel, names))
 		}
 	}
@@ -173,8 +113,8 @@ func renameHint(kernel string, names []string) string {
 }
 
 // failure is all that keeps the spec from being used by itself.
-func (s *loaded) failure() error {
-	return errors.Join(s.err, slices.Concat(s.errs, claimAll([]*loaded{s}, map[string]string{})).Err())
+func (s *loadedSpec) failure() error {
+	return errors.Join(s.err, slices.Concat(s.errs, claimAll([]*loadedSpec{s}, map[string]string{})).Err())
 }
 
 func readAtMost(path string, bytes int64) ([]byte, error) {
@@ -186,36 +126,18 @@ func readAtMost(path string, bytes int64) ([]byte, error) {
 	return data, errors.Join(err, file.Close())
 }
 
-// commentName is a spec's base name, made harmless in a comment of any language.
-func commentName(path string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .-_", r) {
-			return r
-		}
-		return '_'
-	}, filepath.Base(path))
+func (s *loadedSpec) kernelNames() (names []string) {
+	for _, k := range s.kernels {
+		names = append(names, k.Name.Text)
+	}
+	return names
 }
 
-// wrapperName is the Go file for a spec. Its ending keeps a name such as
-// sum_windows or scan_test from acting as a build constraint.
-func wrapperName(path string) string {
-	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	words := strings.FieldsFunc(strings.ToLower(stem), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if len(words) == 0 {
-		words = []string{"kernels"}
+// kernel finds one by its name in the spec or in Go. No name stands for the first.
+func (s *loadedSpec) kernel(name string) (*plan.Kernel, error) {
+	i := slices.IndexFunc(s.kernels, func(k *plan.Kernel) bool { return name == "" || k.Name.Text == name || k.GoName() == name })
+	if i >= 0 {
+		return s.kernels[i], nil
 	}
-	return strings.Join(words, "_") + "_gen.go"
-}
-
-func inParallel(n int, work func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	workers.Wait()
+	return nil, fmt.Errorf("%s: no kernel %q%s", s.path, name, diag.Choices(name, s.kernelNames()))
 }

@@ -13,10 +13,17 @@ import (
 // A spec's PTX is one file beside its wrapper, which embeds it if it is there.
 // Its second line holds a digest of all that it was compiled from.
 
-func ptxName(spec string) string { return strings.TrimSuffix(wrapperName(spec), ".go") + ".ptx" }
+func ptxFile(header string, stamp []byte, modules []string) []byte {
+	return slices.Concat([]byte(header+"\n"), stamp, []byte(strings.Join(modules, "")))
+}
+
+func hasStamp(ptx, stamp []byte) bool {
+	_, rest, _ := bytes.Cut(ptx, []byte("\n"))
+	return bytes.HasPrefix(rest, stamp)
+}
 
 // ptxStamp covers the CUDA sources, and what the launcher adds to them.
-func ptxStamp(s *loaded, files []outdir.File) []byte {
+func ptxStamp(s *loadedSpec, files []outdir.File) []byte {
 	var inputs []byte
 	for _, f := range files {
 		if strings.HasSuffix(f.Name, ".cu") {
@@ -35,26 +42,4 @@ func ptxStamp(s *loaded, files []outdir.File) []byte {
 		}
 	}
 	return fmt.Appendf(nil, "// Sources: %x\n", sha256.Sum256(inputs))
-}
-
-// render returns a spec's files. Its PTX is the given modules or, if they are
-// nil, what the folder has.
-func (o *Output) render(s *loaded, modules []string) (files []outdir.File, stale bool, err error) {
-	header, name := o.folder.Header(s.path), ptxName(s.path)
-	ptx, err := o.folder.Kept(name)
-	if err != nil {
-		return nil, false, err
-	}
-	if ptx == nil && modules == nil || len(s.kernels) == 0 {
-		name = ""
-	}
-	if files, err = renderFiles(o.pkg, s.kernels, wrapperName(s.path), name, header); err != nil || name == "" {
-		return files, false, err
-	}
-	stamp := ptxStamp(s, files)
-	if modules != nil {
-		ptx = slices.Concat([]byte(header(name)+"\n"), stamp, []byte(strings.Join(modules, "")))
-	}
-	_, rest, _ := bytes.Cut(ptx, []byte("\n"))
-	return append(files, outdir.File{Name: name, Data: ptx}), !bytes.HasPrefix(rest, stamp), nil
 }

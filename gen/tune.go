@@ -18,41 +18,45 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// TuneOptions say what to tune.
+// TuneOptions say what [Tune] tunes, and for how long.
 type TuneOptions struct {
 	Workload
 	// Budget is shared among the variants; the default is a minute. Each has
 	// its defaults and any earlier tuning measured, however short it is.
 	Budget time.Duration
-	// Progress, if set, is told the share of the work that is done, and the variant in hand.
+	// Progress, if set, is told the share of the work that is done, from 0 to 1,
+	// and the variant in hand. It is called on the goroutine that called Tune.
 	Progress func(share float64, variant string)
 }
 
-// A TuneReport is what Tune found.
+// A TuneReport is what [Tune] found.
 type TuneReport struct {
-	Device   gpu.DeviceInfo
-	Saved    string // the tuning file, if it was written
-	Outcomes []Outcome
-	Skipped  []string // each variant that was not searched, with the reason
-	Dropped  []string // each earlier tuning for this device that no longer fits the spec
+	Device   gpu.DeviceInfo // where it ran
+	Saved    string         // the path of the tuning file, if it was written
+	Outcomes []Outcome      // for each variant that was searched
+	Skipped  []string       // each variant that was not, with the reason
+	Dropped  []string       // each earlier tuning for this device that no longer fits the spec
 }
 
-// An Outcome is the result for one variant.
+// An Outcome is what [Tune] found for one variant.
 type Outcome struct {
-	Kernel            string
-	Type              string
-	Sizes             map[string]int64
-	Knobs             map[string]int64 // empty if nothing beats the defaults
-	Before, After     time.Duration    // a launch with the defaults, and with the knobs
-	Tried, Candidates int
-	Rejected          []error // why each candidate that failed did
+	Kernel     string           // its name in the spec
+	Type       string           // what T is; empty if there is no T
+	Sizes      map[string]int64 // the open ones
+	Knobs      map[string]int64 // the best; empty if nothing beats the defaults
+	Before     time.Duration    // of a launch with the defaults
+	After      time.Duration    // of a launch with Knobs
+	Tried      int              // how many candidates the budget allowed
+	Candidates int              // how many there are, the defaults included
+	Rejected   []error          // for each candidate that failed, its knobs and the reason
 }
 
 // Tune searches for the knobs that suit a device, and keeps them beside the spec
 // in a file that Generate reads. It needs no Go toolchain.
 //
 // Each variant's result is saved as it comes. When ctx ends, Tune confirms and
-// saves the best so far, and succeeds. After an error the report, unless it is nil, holds what was done.
+// saves the best so far, and succeeds. After an error the report, unless it is
+// nil, holds what was done.
 func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err error) {
 	deadline := time.Now().Add(cmp.Or(options.Budget, time.Minute))
 	if options.Budget < 0 {
@@ -74,7 +78,7 @@ func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err err
 	if err := t.dropStale(); err != nil {
 		return nil, err
 	}
-	subjects = slices.DeleteFunc(subjects, t.passesOver)
+	subjects = slices.DeleteFunc(subjects, t.skipIfUntunable)
 	for i, s := range subjects {
 		if ctx.Err() != nil {
 			t.skip(s, "interrupted")
@@ -98,7 +102,7 @@ func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err err
 }
 
 type tuner struct {
-	spec     *loaded
+	spec     *loadedSpec
 	dev      *gpu.Device
 	elements int64
 	report   TuneReport
@@ -108,7 +112,8 @@ func (t *tuner) skip(s subject, reason string) {
 	t.report.Skipped = append(t.report.Skipped, s.name()+": "+reason)
 }
 
-func (t *tuner) passesOver(s subject) bool {
+// skipIfUntunable reports whether it has skipped the subject.
+func (t *tuner) skipIfUntunable(s subject) bool {
 	switch {
 	case len(choicesOf(s.kernel)) == 0:
 		t.skip(s, "it has no knob to search; list each one's values under tune, as in BLOCK: [128, 64, 256]")
@@ -126,20 +131,19 @@ func choicesOf(k *plan.Kernel) map[string][]int64 {
 	choices := plan.Choices(k.Kernel, k.Op)
 	for _, knob := range k.Tune {
 		name := knob.Name.Text
-		if choices[name] = slices.DeleteFunc(slices.Clone(choices[name]), func(n int64) bool { return n == knob.Value }); len(choices[name]) == 0 {
+		choices[name] = slices.DeleteFunc(slices.Clone(choices[name]), func(n int64) bool { return n == knob.Value })
+		if len(choices[name]) == 0 {
 			delete(choices, name)
 		}
 	}
 	return choices
 }
 
-// dropStale fails on another device's stale tuning, which cannot be measured again here.
+// dropStale removes this device's tunings that no longer fit the spec. It fails on
+// one of another device, which cannot be measured again here.
 func (t *tuner) dropStale() error {
 	var others diag.List
-	var names []string
-	for _, k := range t.spec.kernels {
-		names = append(names, k.Name.Text)
-	}
+	names := t.spec.kernelNames()
 	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, func(tuning spec.Tuning) bool {
 		problem, mend := "the spec has no kernel "+tuning.Kernel, renameHint(tuning.Kernel, names)
 		if i := slices.Index(names, tuning.Kernel); i >= 0 {
@@ -197,6 +201,12 @@ func (t *tuner) tune(ctx context.Context, s subject, budget time.Duration, progr
 	if result.Knobs.String() == earlier.String() {
 		return nil
 	}
+	tuning.Knobs = result.Knobs
+	return t.replace(tuning)
+}
+
+// replace saves a tuning in place of its rival. One without knobs only removes that.
+func (t *tuner) replace(tuning spec.Tuning) error {
 	// Another run, for another device, may have saved in the meantime.
 	if !t.spec.readTunings() {
 		if err := t.spec.failure(); err != nil {
@@ -204,7 +214,7 @@ func (t *tuner) tune(ctx context.Context, s subject, budget time.Duration, progr
 		}
 	}
 	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, tuning.Rivals)
-	if tuning.Knobs = result.Knobs; len(result.Knobs) > 0 {
+	if len(tuning.Knobs) > 0 {
 		t.spec.tunings = append(t.spec.tunings, tuning)
 	}
 	return t.save()

@@ -14,7 +14,7 @@ import (
 // worked examples. It returns what they agree with.
 func verify(dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
 	k, signature := in.Kernel, recipe.Signature(in.Kernel)
-	if k.Source == nil && dev.Info().ID != "go" {
+	if k.Source == nil && !isGo(dev) {
 		if _, err := exec.LookPath("go"); err != nil {
 			return nil, errors.New("verifying runs the twin, which is Go code, so it needs the go command; " +
 				"for a machine without one, build the generated tests with go test -c")

@@ -13,13 +13,13 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 )
 
-// A Workload says which variants to measure, where and on what.
+// A Workload says which variants [Bench] and [Tune] measure, where and on what.
 type Workload struct {
-	Spec   string
+	Spec   string // the path of the spec file
 	Kernel string // by its name in the spec or in Go; the default is all
 	Type   string // what T is; the default is all
-	Device string // as for gpu.Open, but not the Go device
-	// Inputs is as in RunOptions. Each goes to the kernels that take it.
+	Device string // as for [gpu.Open], but not the Go device
+	// Inputs is as in [RunOptions]. Each goes to the kernels that take it.
 	Inputs map[string]string
 	// Items is the item count. If it is 0 the inputs settle it, or else it is
 	// large enough to outgrow the device's caches.
@@ -38,26 +38,28 @@ func (s subject) name() string {
 	return strings.Join(append([]string{s.kernel.Name.Text}, s.Words()...), " ")
 }
 
-func (w Workload) subjects(s *loaded) ([]subject, error) {
+func (w Workload) subjects(s *loadedSpec) ([]subject, error) {
 	if w.Items < 0 {
 		return nil, fmt.Errorf("the item count %d is negative", w.Items)
 	}
 	kernels := s.kernels
 	if w.Kernel != "" {
-		k, err := chooseKernel(kernels, w.Kernel)
+		k, err := s.kernel(w.Kernel)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", w.Spec, err)
+			return nil, err
 		}
 		kernels = []*plan.Kernel{k}
 	}
 	var subjects []subject
 	unused := maps.Clone(w.Inputs)
 	for _, k := range kernels {
-		own := maps.Clone(w.Inputs)
-		maps.DeleteFunc(own, func(name, _ string) bool {
-			return k.Arg(name) == nil && (k.Size(name) == nil || !k.Size(name).Open)
-		})
-		maps.DeleteFunc(unused, func(name, _ string) bool { _, taken := own[name]; return taken })
+		own := map[string]string{}
+		for name, value := range w.Inputs {
+			if size := k.Size(name); k.Arg(name) != nil || size != nil && size.Open {
+				own[name] = value
+				delete(unused, name)
+			}
+		}
 		for _, v := range k.Variants {
 			next, err := newSubject(v, own, w.Items)
 			if err != nil {
@@ -83,9 +85,10 @@ func newSubject(v *plan.Variant, inputs map[string]string, items int64) (subject
 		name := size.Name.Text
 		if text, given := inputs[name]; given {
 			n, err := strconv.ParseInt(text, 10, 64)
-			if s.Sizes[name] = n; err != nil || !size.Allows(n) {
+			if err != nil || !size.Allows(n) {
 				return s, fmt.Errorf("%s: its size %s cannot be %s", v.Kernel.Name.Text, name, text)
 			}
+			s.Sizes[name] = n
 		} else if slices.Contains(v.OpenSizes(), name) {
 			s.guessed = append(s.guessed, name)
 		}
@@ -100,7 +103,7 @@ func (w Workload) open() (dev *gpu.Device, elements int64, err error) {
 		return nil, 0, err
 	}
 	info := dev.Info()
-	if info.ID == "go" {
+	if isGo(dev) {
 		return nil, 0, errors.Join(errors.New("this needs a CUDA or OpenCL device; kerngen devices says why there may be none, "+
 			"and the generated benchmarks time the Go device"), dev.Close())
 	}

@@ -16,7 +16,7 @@ import (
 // examples and against what the default knobs give, which takes no twin.
 type judge struct {
 	subject
-	spec      *loaded
+	spec      *loadedSpec
 	dev       *gpu.Device
 	tuning    spec.Tuning
 	signature sample.Signature
@@ -24,6 +24,7 @@ type judge struct {
 	probes    []*probe // the last is the one to time
 }
 
+// A probe is one set of inputs on the device, with the outputs that the default knobs gave.
 type probe struct {
 	job    trial.Job
 	loaded *trial.Loaded

@@ -1,0 +1,50 @@
+package gen
+
+import (
+	"errors"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/trial"
+)
+
+func noHeader(string) string { return "" }
+
+func isGo(dev *gpu.Device) bool { return dev.Info().ID == "go" }
+
+// execute runs a job on any device. A twin has to be built as a program of its own.
+func execute(dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
+	if k.HandWritten == nil && isGo(dev) {
+		return runTwin(k, job)
+	}
+	kernel, err := launchable(k)
+	if err != nil {
+		return trial.Result{}, err
+	}
+	return trial.Run(dev, kernel, job)
+}
+
+// launchable is a kernel for CUDA and OpenCL.
+func launchable(k *plan.Kernel) (trial.Kernel, error) {
+	if k.HandWritten != nil {
+		return k.HandWritten, nil
+	}
+	return withSources(k)
+}
+
+// withSources is the descriptor that the wrapper would hold, less the twins.
+func withSources(k *plan.Kernel) (*launch.Kernel, error) {
+	described := k.Describe()
+	for i, v := range k.Variants {
+		var cudaErr, openCLErr error
+		described.Variants[i].CUDA, cudaErr = render.Source(v, dialect.CUDA, noHeader)
+		described.Variants[i].OpenCL, openCLErr = render.Source(v, dialect.OpenCL, noHeader)
+		if err := errors.Join(cudaErr, openCLErr); err != nil {
+			return nil, err
+		}
+	}
+	return described, nil
+}
