@@ -11,14 +11,14 @@ import (
 )
 
 var buildCommand = command{
-	name: "build", operands: strings.Replace(generateOperands, "\n", " [--target TARGET] [--arch SM] [--ptx]\n", 1),
+	name: "build", operands: generateOperands + " [--target TARGET] [--arch SM] [--ptx]" + aboutPaths,
 	summary: "compiles every variant, and holds it against its budget",
 	example: "kerngen build kernels.yaml --ptx --arch 75,90",
 	setUp: func(flags *pflag.FlagSet) action {
 		var options gen.BuildOptions
 		act := withOutput(func(output *gen.Output, out *strings.Builder) error {
 			report, err := output.Build(options)
-			if err = cmp.Or(err, printUsage(report, out)); err != nil || !options.PTX {
+			if err = cmp.Or(err, printBuildReport(report, out)); err != nil || !options.PTX {
 				return err
 			}
 			return output.Write()
@@ -30,7 +30,7 @@ var buildCommand = command{
 	},
 }
 
-func printUsage(report *gen.BuildReport, out *strings.Builder) error {
+func printBuildReport(report *gen.BuildReport, out *strings.Builder) error {
 	printEach(out, "skipped ", report.Skipped)
 	if len(report.Entries) == 0 {
 		return nil
@@ -42,6 +42,7 @@ func printUsage(report *gen.BuildReport, out *strings.Builder) error {
 	return printTable(out, rows)
 }
 
+// figure prints a dash for what the compiler does not tell.
 func figure(n int64) string {
 	if n < 0 {
 		return "-"

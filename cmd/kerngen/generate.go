@@ -11,22 +11,26 @@ import (
 	"github.com/kerngen/kerngen/gen"
 )
 
-const generateOperands = "[PATH...] [-o DIR] [-p PACKAGE]\n\nA PATH is a spec, a folder of specs or a pattern. The default is the current folder."
+const (
+	generateOperands = "[PATH...] [-o DIR] [-p PACKAGE]"
+	aboutPaths       = "\n\nA PATH is a spec, a folder of specs or a pattern. The default is the current folder."
+)
 
 var generateCommand = command{
-	name: "generate", operands: generateOperands,
+	name: "generate", operands: generateOperands + aboutPaths,
 	summary: "writes the sources and the Go wrapper for specs",
 	example: "//go:generate go tool kerngen generate kernels.yaml",
 	setUp:   withOutput(func(output *gen.Output, _ *strings.Builder) error { return output.Write() }),
 }
 
 var checkCommand = command{
-	name: "check", operands: generateOperands,
+	name: "check", operands: generateOperands + aboutPaths,
 	summary: "fails if generated files are changed, missing, orphaned or stale",
 	example: "kerngen check specs -o kernels",
 	setUp:   withOutput(check),
 }
 
+// withOutput sets up a command that generates in memory, and then uses the result.
 func withOutput(use func(*gen.Output, *strings.Builder) error) func(*pflag.FlagSet) action {
 	return func(flags *pflag.FlagSet) action {
 		var options gen.Options
@@ -39,7 +43,7 @@ func withOutput(use func(*gen.Output, *strings.Builder) error) func(*pflag.FlagS
 				return err
 			}
 			err = use(output, out)
-			if folder := homeOf(output, paths); folder != "" && !flags.Changed("output") {
+			if folder := likelyOutputFolder(output, paths); folder != "" && !flags.Changed("output") {
 				hint := fmt.Sprintf("%s holds these specs' generated files, but -o defaults to the current folder; did you mean -o %[1]s?", folder)
 				if err != nil {
 					return fmt.Errorf("%w\n%s", err, hint)
@@ -51,8 +55,8 @@ func withOutput(use func(*gen.Output, *strings.Builder) error) func(*pflag.FlagS
 	}
 }
 
-// homeOf finds a spec's own folder, other than the current one, that holds its generated files.
-func homeOf(output *gen.Output, paths []string) string {
+// likelyOutputFolder finds a spec's own folder, other than the current one, that holds its generated files.
+func likelyOutputFolder(output *gen.Output, paths []string) string {
 	here, _ := os.Stat(".") // a failure only costs the hint
 	for _, path := range paths {
 		matches := []string{path}
@@ -60,7 +64,7 @@ func homeOf(output *gen.Output, paths []string) string {
 			matches, _ = filepath.Glob(path) // Generate has accepted the pattern
 		}
 		for _, folder := range matches {
-			if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			if !isFolder(folder) {
 				folder = filepath.Dir(folder)
 			}
 			if info, err := os.Stat(folder); err != nil || os.SameFile(info, here) {

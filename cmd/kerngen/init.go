@@ -14,10 +14,10 @@ var initCommand = command{
 	name: "init", operands: "[DIR]",
 	summary: "starts a package off with a spec, a go:generate line and an example",
 	example: "kerngen init kernels && go generate ./... && go mod tidy && go test ./...",
-	setUp:   func(*pflag.FlagSet) action { return start },
+	setUp:   func(*pflag.FlagSet) action { return initPackage },
 }
 
-func start(operands []string, out *strings.Builder) error {
+func initPackage(operands []string, out *strings.Builder) error {
 	if len(operands) > 1 {
 		return usagef("want at most one folder, not %d", len(operands))
 	}
@@ -26,19 +26,4 @@ func start(operands []string, out *strings.Builder) error {
 		fmt.Fprintf(out, "wrote %s\n\nNext:\n  %s\n", strings.Join(report.Written, "\nwrote "), strings.Join(report.Next, "\n  "))
 	}
 	return err
-}
-
-var schemaCommand = command{
-	name:    "schema",
-	summary: "prints a JSON Schema of specs, for completion in editors",
-	example: "kerngen schema > kerngen.schema.json",
-	setUp: func(*pflag.FlagSet) action {
-		return func(operands []string, out *strings.Builder) error {
-			if len(operands) > 0 {
-				return usagef("unexpected %q", operands[0])
-			}
-			out.Write(gen.Schema())
-			return nil
-		}
-	},
 }

@@ -27,9 +27,9 @@ var runCommand = command{
 			if err := checkSpecAndItems(operands, flags, options.Items); err != nil {
 				return err
 			}
-			given, inErr := pairs("--in", *inputs)
-			files, outErr := pairs("--out", *outputs)
-			if err := cmp.Or(inErr, outErr, checkFiles(files)); err != nil {
+			given, inErr := parsePairs("--in", *inputs)
+			files, outErr := parsePairs("--out", *outputs)
+			if err := cmp.Or(inErr, outErr, checkOutFiles(files)); err != nil {
 				return err
 			}
 			options.Spec, options.Inputs = operands[0], given
@@ -40,39 +40,15 @@ var runCommand = command{
 			if err := save(report.Outputs, files); err != nil {
 				return err
 			}
-			printReport(report, out)
+			printRunReport(report, out)
 			return nil
 		}
 	},
 }
 
-func checkSpecAndItems(operands []string, flags *pflag.FlagSet, items int64) error {
-	if len(operands) != 1 {
-		return usagef("want one spec, not %d", len(operands))
-	}
-	if flags.Changed("items") && items < 1 {
-		return usagef("the item count must be at least 1")
-	}
-	return nil
-}
-
-func pairs(flag string, list []string) (map[string]string, error) {
-	byName := map[string]string{}
-	for _, pair := range list {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok {
-			return nil, usagef("%s %s has no =", flag, pair)
-		}
-		if _, repeated := byName[name]; repeated {
-			return nil, usagef("%s %s is given twice", flag, name)
-		}
-		byName[name] = value
-	}
-	return byName, nil
-}
-
-func printReport(report *gen.RunReport, out *strings.Builder) {
-	fmt.Fprintf(out, "kernel: %s\ndevice: %s (%s)\n", report.Kernel, report.Device.ID, report.Device.Name)
+func printRunReport(report *gen.RunReport, out *strings.Builder) {
+	fmt.Fprintf(out, "kernel: %s\n", report.Kernel)
+	printDevice(out, report.Device)
 	for _, scalar := range report.Scalars {
 		fmt.Fprintf(out, "%s = %s\n", scalar.Name, scalar.Text(0))
 	}
@@ -83,6 +59,7 @@ func printReport(report *gen.RunReport, out *strings.Builder) {
 	printEach(out, "agrees with ", report.Verified)
 }
 
+// shortened prints only the ends of a long list.
 func shortened(v gen.Values) string {
 	const longest, ends = 32, 4
 	if len(v.Shape) == 0 {

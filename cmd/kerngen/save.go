@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,8 +12,8 @@ import (
 	"github.com/kerngen/kerngen/gen"
 )
 
-// checkFiles refuses what --out could never save, before time is spent on the run.
-func checkFiles(files map[string]string) error {
+// checkOutFiles refuses what --out could never save, before time is spent on the run.
+func checkOutFiles(files map[string]string) error {
 	owners := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		path := filepath.Clean(files[name])
@@ -32,7 +31,7 @@ func checkFiles(files map[string]string) error {
 				return fmt.Errorf("--out %s: %w", name, err)
 			}
 		}
-		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		if !isFolder(filepath.Dir(path)) {
 			return fmt.Errorf("--out %s: there is no folder %s", name, filepath.Dir(path))
 		}
 	}
@@ -46,15 +45,6 @@ func checkReplaceable(path string) error {
 		return fmt.Errorf("%s exists and is not a .npy file; name another, or remove it", path)
 	}
 	return err
-}
-
-func startsWith(path, prefix string) (bool, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(prefix))))
-	return string(start) == prefix, errors.Join(err, file.Close())
 }
 
 // save replaces no file until all are on disk.

@@ -57,11 +57,11 @@ func tune(options gen.TuneOptions, out *strings.Builder) error {
 	if ctx.Err() != nil {
 		out.WriteString("interrupted; this is the best so far\n")
 	}
-	return cmp.Or(err, printOutcomes(report, out))
+	return cmp.Or(err, printTuneReport(report, out))
 }
 
-func printOutcomes(report *gen.TuneReport, out *strings.Builder) (err error) {
-	fmt.Fprintf(out, "device: %s (%s)\n", report.Device.ID, report.Device.Name)
+func printTuneReport(report *gen.TuneReport, out *strings.Builder) (err error) {
+	printDevice(out, report.Device)
 	printEach(out, "dropped a tuning for ", report.Dropped)
 	printEach(out, "skipped ", slices.Compact(report.Skipped))
 	rows := "VARIANT\tTRIED\tDEFAULT\tTUNED\tSPEED\tKNOBS\n"
