@@ -65,3 +65,9 @@ func TestPlot(t *testing.T) {
 		t.Errorf("the larger and faster %v is not right of and above %v", large, small)
 	}
 }
+
+func TestPlotWhenEveryVariantIsSkipped(t *testing.T) {
+	if svg := string(plot(&gen.BenchReport{CopyBandwidth: 3e9})); strings.Contains(svg, "NaN") {
+		t.Errorf("a coordinate is NaN in\n%s", svg)
+	}
+}

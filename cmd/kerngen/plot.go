@@ -50,13 +50,13 @@ func (c *chart) line(x1, y1, x2, y2 float64, style string) {
 }
 
 func newChart(report *gen.BenchReport) *chart {
-	c, fastest := &chart{leastPower: 62}, report.CopyBandwidth
+	c, fastest := &chart{leastPower: 62, mostPower: 2}, report.CopyBandwidth
 	for _, t := range report.Timings {
 		power := math.Log2(float64(max(t.Bytes, 1)))
 		c.leastPower, c.mostPower = min(c.leastPower, 2*math.Floor(power/2)), max(c.mostPower, 2*math.Floor(power/2)+2)
 		fastest = max(fastest, bandwidth(t))
 	}
-	c.leastPower = min(c.leastPower, c.mostPower)
+	c.leastPower = min(c.leastPower, c.mostPower-2) // the axis has a length even with no timings
 	c.step = math.Pow(10, math.Floor(math.Log10(fastest)))
 	if fastest/c.step < 2 {
 		c.step /= 5
