@@ -110,7 +110,7 @@ func (p *Printer) element(e *ir.Element) string {
 }
 
 func (p *Printer) size(e *ir.Size) (string, int) {
-	text := p.Formula(e.Extent.Formula)
+	text := p.formula(e.Extent.Formula)
 	if !strings.Contains(text, " ") {
 		return text, postfix
 	}

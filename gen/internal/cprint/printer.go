@@ -100,7 +100,7 @@ func (p *Printer) Type(t *ir.Type) string {
 	wish, members := t.Name, ""
 	if t.Kind == ir.Array {
 		elem := p.Type(t.Elem)
-		wish, members = strings.TrimSuffix(elem, "_type")+"_array", fmt.Sprintf("%s at[%s]; ", elem, p.Formula(t.Len.Formula))
+		wish, members = strings.TrimSuffix(elem, "_type")+"_array", fmt.Sprintf("%s at[%s]; ", elem, p.formula(t.Len.Formula))
 		if length := t.Len.String(); !strings.ContainsAny(length, " (") {
 			wish = strings.TrimSuffix(elem, "_type") + "_x" + length
 		}
@@ -128,8 +128,8 @@ func (p *Printer) newScope() *scope.Names {
 	return names
 }
 
-// Formula prints a formula over the open sizes as a constant expression.
-func (p *Printer) Formula(f *formula.Formula) string {
+// formula prints a formula over the open sizes as a constant expression.
+func (p *Printer) formula(f *formula.Formula) string {
 	return f.Format(func(name string) string {
 		if slices.Contains(p.Sizes, name) && slices.Contains(f.Names(), name) {
 			return SizeMacro(name)

@@ -74,7 +74,7 @@ func (p *Printer) unrollPragma(pays *formula.Formula) string {
 	case len(pays.Names()) == 0:
 		return ""
 	}
-	return fmt.Sprintf("#if %s\n%s#endif\n", p.Formula(pays), pragma)
+	return fmt.Sprintf("#if %s\n%s#endif\n", p.formula(pays), pragma)
 }
 
 // longestNetwork is the longest array whose sort is unrolled.
@@ -106,7 +106,7 @@ func (p *Printer) sort(v *ir.Var) {
 	}
 	sorter.Type, sorter.Suffix, sorter.IsFloat = Scalar(elem), Suffix(elem), elem.Kind == ir.Float
 	sorter.Key = fmt.Sprint("u", elem.Bits())
-	sorter.Len, sorter.Levels = p.Formula(length.Formula), mergeLevels(length)
+	sorter.Len, sorter.Levels = p.formula(length.Formula), mergeLevels(length)
 	if p.sorters[sorter] == "" {
 		named := sorter
 		named.Name = p.global(sorter, "sort_"+sorter.Suffix, "_fn")

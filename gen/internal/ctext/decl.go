@@ -34,8 +34,8 @@ func closing(tokens []Token, open int) int {
 	return -1
 }
 
-// Commas cuts a list at the commas that stand outside brackets.
-func Commas(tokens []Token) (items [][]Token) {
+// splitCommas cuts a list at the commas that stand outside brackets.
+func splitCommas(tokens []Token) (items [][]Token) {
 	start := 0
 	for i := 0; i < len(tokens); i++ {
 		if closers[tokens[i].Text] != "" {
@@ -124,7 +124,7 @@ var notFunctions = []string{"__launch_bounds__", "__attribute__", "__align__", "
 func (d *Decl) readHead(head []Token) {
 	if at := Index(head, "template"); at >= 0 && at+1 < len(head) && head[at+1].Text == "<" {
 		if end := closing(head, at+1); end > 0 {
-			d.Template, head = Commas(head[at+2:end]), head[end+1:]
+			d.Template, head = splitCommas(head[at+2:end]), head[end+1:]
 		}
 	}
 	for i := 0; i < len(head); i++ {
@@ -137,12 +137,12 @@ func (d *Decl) readHead(head []Token) {
 		case text == "(" && closing(head, i) > 0:
 			end := closing(head, i)
 			// The last list counts, since macros may stand before the name.
-			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].IsName() {
-				d.Name, d.Head, d.Params = head[i-1].Text, head[:i-1], Commas(head[i+1:end])
+			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].isName() {
+				d.Name, d.Head, d.Params = head[i-1].Text, head[:i-1], splitCommas(head[i+1:end])
 			} else if at := Index(head[:i], "operator"); at >= 0 {
 				d.Name, d.Head = "operator", head[:at]
 			} else if at := Index(head[:i], "<"); at > 1 && head[i-1].Text == ">" { // a specialisation
-				d.Name, d.Head, d.Params = head[at-1].Text, head[:at-1], Commas(head[i+1:end])
+				d.Name, d.Head, d.Params = head[at-1].Text, head[:at-1], splitCommas(head[i+1:end])
 			}
 			i = end
 		}
@@ -164,7 +164,7 @@ func Declared(param []Token) (name string, rest []Token) {
 	if bracket := Index(param, "["); bracket >= 0 {
 		at = bracket - 1
 	}
-	if at < 1 || !param[at].IsName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
+	if at < 1 || !param[at].isName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
 		return "", param
 	}
 	return param[at].Text, slices.Delete(slices.Clone(param), at, at+1)

@@ -57,7 +57,7 @@ func (u *Unit) WithoutHostCode(entry string) []Line {
 // not marked for the device.
 func (d Decl) hostName(macros map[string][]Token) string {
 	name, head := d.Name, d.Head
-	if name == "" && d.Template == nil && len(Commas(d.Tokens)) == 1 {
+	if name == "" && d.Template == nil && len(splitCommas(d.Tokens)) == 1 {
 		name, head = Declared(d.Tokens[:len(d.Tokens)-1])
 		if Expands(head, macros, "(", "{", "const", "typedef", "using", "namespace", "struct", "class", "union", "enum") {
 			return ""

@@ -8,7 +8,6 @@ import (
 // A Variable is one declarator of a declaration.
 type Variable struct {
 	Name        Token
-	Scope       string
 	Type        []Token // all but its name and initialiser
 	Initialised bool
 }
@@ -26,7 +25,7 @@ func Declarators(statement []Token) (variables []Variable) {
 			plain = append(plain, statement[i])
 		}
 	}
-	for i, item := range Commas(plain) {
+	for i, item := range splitCommas(plain) {
 		end := Index(item, "=", "{")
 		if end >= 0 {
 			item = item[:end]
@@ -54,7 +53,7 @@ func Variables(decls []Decl, macros map[string][]Token, words ...string) (variab
 			continue
 		}
 		for _, v := range Declarators(d.Tokens[:len(d.Tokens)-1]) {
-			if v.Scope = d.Scope; Expands(v.Type, macros, words...) && !Has(v.Type, "(") {
+			if Expands(v.Type, macros, words...) && !Has(v.Type, "(") {
 				variables = append(variables, v)
 			}
 		}
@@ -103,7 +102,7 @@ func Reach(decls []Decl, macros map[string][]Token, function string) (code [][]T
 	used = map[string]bool{}
 	for queue := []Token{{Text: function}}; len(queue) > 0; queue = queue[1:] {
 		name := queue[0].Text
-		if used[name] || !queue[0].IsName() {
+		if used[name] || !queue[0].isName() {
 			continue
 		}
 		if used[name] = true; macros[name] != nil {

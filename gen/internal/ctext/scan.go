@@ -39,8 +39,8 @@ type Token struct {
 	Line, Col int
 }
 
-// IsName reports whether the token is an identifier or a keyword.
-func (t Token) IsName() bool {
+// isName reports whether the token is an identifier or a keyword.
+func (t Token) isName() bool {
 	return t.Text != "" && (t.Text[0] == '_' || t.Text[0]|0x20 >= 'a' && t.Text[0]|0x20 <= 'z') && !strings.Contains(t.Text, `"`)
 }
 
@@ -132,7 +132,7 @@ func Has(tokens []Token, texts ...string) bool { return Index(tokens, texts...) 
 func Join(tokens []Token) string {
 	var text strings.Builder
 	for i, t := range tokens {
-		if i > 0 && t.IsName() && tokens[i-1].IsName() {
+		if i > 0 && t.isName() && tokens[i-1].isName() {
 			text.WriteByte(' ')
 		}
 		text.WriteString(t.Text)

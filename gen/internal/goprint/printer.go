@@ -17,9 +17,9 @@ import (
 // that twin templates declare around a body.
 var reservedWords = strings.Fields("math bits gpu launch builtin call fault item items lo hi")
 
-// Legal returns a name that hides nothing that printed code needs. The
+// legal returns a name that hides nothing that printed code needs. The
 // variables of templates that are not listed above end in a capitalised word.
-func Legal(wish string) string {
+func legal(wish string) string {
 	for _, ending := range []string{"Arg", "Buf", "Tmp"} {
 		if strings.HasSuffix(wish, ending) {
 			return wish + "_"
@@ -38,7 +38,6 @@ func Legal(wish string) string {
 type Printer struct {
 	prefix      string // of every name at package level
 	spec        string
-	sizes       []string
 	globals     *scope.Names
 	names       *scope.Names
 	labels      *scope.Names
@@ -52,11 +51,11 @@ type Printer struct {
 	read        map[*ir.Var]bool
 }
 
-// New returns a printer. Each of the open sizes must be an int variable, named
-// by SizeVariable, wherever a stage is inlined.
-func New(prefix, spec string, sizes []string) *Printer {
+// New returns a printer. Each open size must be an int variable, named by
+// SizeVariable, wherever a stage is inlined.
+func New(prefix, spec string) *Printer {
 	same := func(wish string) string { return wish }
-	return &Printer{prefix: prefix, spec: spec, sizes: sizes, globals: scope.New(same), labels: scope.New(same), jumpedTo: map[*ir.Label]bool{}}
+	return &Printer{prefix: prefix, spec: spec, globals: scope.New(same), labels: scope.New(same), jumpedTo: map[*ir.Label]bool{}}
 }
 
 // SizeVariable holds an open size, or an argument that is an extent.
@@ -138,7 +137,7 @@ func Formula(f *formula.Formula) string {
 }
 
 func (p *Printer) begin(f *ir.Func) {
-	p.fn, p.names, p.out, p.exit, p.comment, p.read = f, scope.New(Legal), &strings.Builder{}, nil, "", reads(f.Body)
+	p.fn, p.names, p.out, p.exit, p.comment, p.read = f, scope.New(legal), &strings.Builder{}, nil, "", reads(f.Body)
 }
 
 func (p *Printer) function(f *ir.Func) string {

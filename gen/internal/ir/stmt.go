@@ -59,7 +59,7 @@ func (p *Program) Funcs() []*Func {
 	if p.MultiplyAdd != nil {
 		monoids = append(monoids, p.MultiplyAdd)
 	}
-	return append(Reachable(append(p.Stages(), monoids...)...), monoids...)
+	return append(reachable(append(p.Stages(), monoids...)...), monoids...)
 }
 
 // Faults reports whether any of the program can fault.
@@ -108,8 +108,8 @@ type If struct {
 
 // A Label is a Block or Loop, as the target of jumps.
 type Label struct {
-	Name              string
-	Broken, Continued bool
+	Name   string
+	Broken bool // whether a Break names it
 }
 
 // A Block is a scope, which a Break may leave.

@@ -88,14 +88,14 @@ func (t *Type) Computed() *Type {
 	return t
 }
 
-// Align is the size of the widest scalar in t.
-func (t *Type) Align() int64 {
+// align is the size of the widest scalar in t.
+func (t *Type) align() int64 {
 	if t.Kind == Array {
-		return t.Elem.Align()
+		return t.Elem.align()
 	}
 	align := max(t.Bytes, 1)
 	for _, field := range t.Fields {
-		align = max(align, field.Type.Align())
+		align = max(align, field.Type.align())
 	}
 	return align
 }
@@ -108,7 +108,7 @@ func (t *Type) Size() *formula.Formula {
 	case Struct:
 		size := Formula("0")
 		for _, field := range t.Fields {
-			size = Formula("%s + ceildiv(%s, %d) * %[3]d", size, field.Type.Size(), t.Align())
+			size = Formula("%s + ceildiv(%s, %d) * %[3]d", size, field.Type.Size(), t.align())
 		}
 		return Formula("max(%s, 1)", size)
 	}

@@ -132,8 +132,8 @@ func MayFault(stmts []Stmt) bool {
 	return faults
 }
 
-// Callees lists the functions that the statements call, once for each call.
-func Callees(stmts []Stmt) []*Func {
+// calledBy lists the functions that the statements call, once for each call.
+func calledBy(stmts []Stmt) []*Func {
 	var callees []*Func
 	Walk(stmts, func(s Stmt) {
 		if invoke, ok := s.(*Invoke); ok {
@@ -148,13 +148,13 @@ func Callees(stmts []Stmt) []*Func {
 	return callees
 }
 
-// Reachable lists the functions that the roots call, each once and after those it calls.
-func Reachable(roots ...*Func) []*Func {
+// reachable lists the functions that the roots call, each once and after those it calls.
+func reachable(roots ...*Func) []*Func {
 	var order []*Func
 	seen := map[*Func]bool{}
 	var visit func(*Func)
 	visit = func(f *Func) {
-		for _, callee := range Callees(f.Body) {
+		for _, callee := range calledBy(f.Body) {
 			if !seen[callee] {
 				seen[callee] = true
 				visit(callee)

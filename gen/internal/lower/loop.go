@@ -46,10 +46,7 @@ func (l *lowerer) loopBody(loop *ir.Loop, label string, step func()) []ir.Stmt {
 	if label != "" {
 		loop.Label.Name = label
 	}
-	return l.within(target{label, loop.Label, func() ir.Stmt {
-		loop.Label.Continued = true
-		return &ir.Continue{Label: loop.Label}
-	}}, step)
+	return l.within(target{label, loop.Label, func() ir.Stmt { return &ir.Continue{Label: loop.Label} }}, step)
 }
 
 func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {

@@ -81,8 +81,8 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 		kernel.Variants = append(kernel.Variants, v)
 		// Variants word one mistake differently, so only the first to meet it speaks.
 		for _, e := range v.errs {
-			if !slices.ContainsFunc(errs, func(old diag.Error) bool { return old.Pos == e.Pos && old.Variant != v.Label() }) {
-				e.Variant = v.Label()
+			if !slices.ContainsFunc(errs, func(old diag.Error) bool { return old.Pos == e.Pos && old.Variant != v.label() }) {
+				e.Variant = v.label()
 				errs = append(errs, e)
 			}
 			failures[e.Pos]++
@@ -273,8 +273,8 @@ func (k *Kernel) param(arg spec.Arg, fixed map[string]int64) launch.Param {
 	return param
 }
 
-// Label tells a variant from the others of its kernel, as in "T = float32, N = 16".
-func (v *Variant) Label() string {
+// label tells a variant from the others of its kernel, as in "T = float32, N = 16".
+func (v *Variant) label() string {
 	var parts []string
 	if len(v.Kernel.Types) > 1 {
 		parts = append(parts, "T = "+v.Type)
@@ -289,7 +289,7 @@ func (v *Variant) Label() string {
 	return strings.Join(parts, ", ")
 }
 
-// Suffix is Label for the end of a file or function name, as in "_float32_16".
+// Suffix is label for the end of a file or function name, as in "_float32_16".
 func (v *Variant) Suffix() string {
 	suffix := ""
 	if v.Type != "" {

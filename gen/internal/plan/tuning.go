@@ -52,13 +52,10 @@ func Misfit(t spec.Tuning, k *spec.Kernel, op *Op) string {
 	return ""
 }
 
-// StaleHint ends a message about a tuning that no longer fits its spec.
-const StaleHint = "; remove this tuning, or run kerngen tune on its device"
-
 func checkTunings(k *spec.Kernel, op *Op, errs *diag.List) {
 	for _, t := range k.Tunings {
 		if problem := Misfit(t, k, op); problem != "" {
-			errs.Addf(t.Pos, "%s%s", problem, StaleHint)
+			errs.Addf(t.Pos, "%s; remove this tuning, or run kerngen tune on its device", problem)
 		}
 	}
 }
@@ -69,8 +66,8 @@ type Tuned struct {
 	When *formula.Formula // over $device and the variant's open sizes
 }
 
-// Serves reports whether the variant's code can run with a type and set of open sizes.
-func (v *Variant) Serves(elementType string, sizes map[string]int64) bool {
+// serves reports whether the variant's code can run with a type and set of open sizes.
+func (v *Variant) serves(elementType string, sizes map[string]int64) bool {
 	for name, value := range sizes {
 		if own, fixed := v.Sizes[name]; fixed && own != value {
 			return false
@@ -83,8 +80,8 @@ func (v *Variant) Serves(elementType string, sizes map[string]int64) bool {
 func (v *Variant) Tunings() (tuned []Tuned) {
 	for _, t := range v.Kernel.Tunings {
 		// A launch takes the first variant that serves it. While v is planned, only the earlier ones are listed.
-		first := slices.IndexFunc(v.Parent.Variants, func(other *Variant) bool { return other.Serves(t.Type, t.Sizes) })
-		if !v.Serves(t.Type, t.Sizes) || first >= 0 && v.Parent.Variants[first] != v {
+		first := slices.IndexFunc(v.Parent.Variants, func(other *Variant) bool { return other.serves(t.Type, t.Sizes) })
+		if !v.serves(t.Type, t.Sizes) || first >= 0 && v.Parent.Variants[first] != v {
 			continue
 		}
 		terms := []string{fmt.Sprint("$device == ", 1+slices.Index(v.Kernel.Devices(), t.Device))}

@@ -47,7 +47,7 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 				continue
 			}
 			name := view.Variable + "_" + strings.TrimPrefix(v.Suffix()+"_twin", "_")
-			printer := goprint.New(name, k.SpecName, v.OpenSizes())
+			printer := goprint.New(name, k.SpecName)
 			twin := e.execute(k.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
 			view.Variants = append(view.Variants, variantView{name, Stem(v), title(v), twin, printer.Definitions(v.Twin)})
 		}

@@ -19,7 +19,7 @@ const MaxFileBytes = 4 << 20
 // Read parses a spec. The file holds the kernels that have no errors, so that
 // later stages can add theirs to the same report.
 func Read(path string, data []byte) (*File, diag.List) {
-	file := &File{Path: path}
+	file := new(File)
 	r := &reader{path: path}
 	if len(data) > MaxFileBytes {
 		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "the spec is larger than %d MiB", MaxFileBytes>>20)

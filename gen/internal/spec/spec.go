@@ -20,7 +20,6 @@ var ElementTypes = []string{
 
 // A File is one spec.
 type File struct {
-	Path    string
 	Funcs   Text
 	Kernels []*Kernel
 	Tests   bool // whether to generate them
