@@ -9,17 +9,17 @@ import (
 )
 
 var columnsOp = plan.Op{
-	Name:      "columns",
-	Flow:      lower.ByColumn,
-	ByElement: true,
-	Axes:      2,
-	Knobs:     []plan.Knob{blockKnob, unrollKnob},
-	Twin:      "columns twin",
-	TwinData:  func(v *plan.Variant) any { return rowWidth(v) },
-	Check:     checkColumns,
-	Scattered: rowsOp.Scattered,
-	Element:   rowElement,
-	Plan:      planColumns,
+	Name:        "columns",
+	Flow:        lower.ByColumn,
+	ByElement:   true,
+	Axes:        2,
+	Knobs:       []plan.Knob{blockKnob, unrollKnob},
+	Twin:        "columns twin",
+	TwinData:    func(v *plan.Variant) any { return rowWidth(v) },
+	Check:       checkColumns,
+	Scattered:   rowsOp.Scattered,
+	TwinElement: rowElement,
+	Plan:        planColumns,
 }
 
 func checkColumns(k *spec.Kernel, errs *diag.List) {

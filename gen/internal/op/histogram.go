@@ -7,7 +7,6 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
@@ -21,22 +20,10 @@ var histogramOp = plan.Op{
 	Plan:    planMap,
 }
 
-func isAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
-
 func checkHistogram(k *spec.Kernel, errs *diag.List) {
 	forms{batch: true}.check(k, errs)
 	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isAccum) {
 		errs.Addf(k.Op.Pos, "a histogram needs an argument such as accum [256]uint32; without one, use op: map")
-	}
-}
-
-func checkAccum(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
-	types := k.Types
-	if arg.Elem != "T" {
-		types = []string{arg.Elem}
-	}
-	if i := slices.IndexFunc(types, func(t string) bool { return ir.Scalar(t).Bytes < 4 }); i >= 0 {
-		errs.Addf(arg.Pos, "accum takes integers and floats of 32 or 64 bits, not %s", types[i])
 	}
 }
 

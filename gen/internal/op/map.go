@@ -20,12 +20,8 @@ var mapOp = plan.Op{
 	Plan:    planMap,
 }
 
-const (
-	// maxSmallBytes bounds the arrays that are each too small to spill.
-	maxSmallBytes = 32 << 10
-	// Above this cost a body hides memory latency itself, and copies of it only add code.
-	heavyBody = 256
-)
+// maxSmallBytes bounds the arrays that are each too small to spill.
+const maxSmallBytes = 32 << 10
 
 func planMap(v *plan.Variant) {
 	fits := ir.Formula("%s <= %d", plan.FrameBytes(v.Program), maxFrameBytes)

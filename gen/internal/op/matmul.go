@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/lower"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -22,14 +23,28 @@ var matmulOp = plan.Op{
 		pr, _ := productOf(v)
 		return pr
 	},
-	Check:     checkMatmul,
-	Scattered: isSharedInProduct,
-	Element:   productElement,
-	Plan:      planMatmul,
+	Check:       checkMatmul,
+	Scattered:   isSharedInProduct,
+	TwinElement: productElement,
+	Plan:        planMatmul,
 }
 
-// A matmulPlanner adds the plans in the order of preference. One for tensor
-// cores would come first, and take Left, Right and Item as the others do.
+func checkMatmul(k *spec.Kernel, errs *diag.List) {
+	forms{varying: true}.check(k, errs)
+	checkFlatShape(k, errs)
+	if len(*errs) > 0 {
+		return
+	}
+	for _, arg := range k.Args {
+		if arg.PerItem() && arg.Writes() && len(arg.Dims) != 2 {
+			errs.Addf(arg.Pos, "an output of a matmul is a matrix, as in out [][M][N]T; for a vector, make an extent 1")
+		} else if isArray(arg) && len(arg.Dims) > 2 {
+			errs.Addf(arg.Pos, "an array in a matmul has one or two extents; many matrices are [][M][K]T")
+		}
+	}
+}
+
+// A matmulPlanner adds the plans in the order of preference.
 type matmulPlanner struct {
 	*plan.Variant
 	product
@@ -66,6 +81,7 @@ func planMatmul(v *plan.Variant) {
 	}
 }
 
+// add is AddPlan with what all templates of matmul need.
 func (m matmulPlanner) add(template, when string, args ...any) *plan.Plan {
 	p := m.AddPlan(template, m.Program, "%s", plan.Both(ir.Formula(when, args...), m.fits))
 	if p == nil {

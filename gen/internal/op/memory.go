@@ -2,7 +2,6 @@ package op
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -20,28 +19,6 @@ const (
 	striped = "(u * BLOCK + thread) * PACK"
 	blocked = "(thread * UNROLL + u) * PACK"
 )
-
-func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
-
-// isArray is true of the arguments of which op: rows, columns and matmul show a body one element.
-func isArray(arg spec.Arg) bool {
-	return hasOwnArray(arg) || arg.Shared() || arg.Result() && arg.Dims != nil
-}
-
-func isItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
-
-func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
-
-// slotsOf lists the arguments of some kind.
-func slotsOf(k *spec.Kernel, kind func(spec.Arg) bool) []int {
-	var slots []int
-	for slot, arg := range k.Args {
-		if kind(arg) {
-			slots = append(slots, slot)
-		}
-	}
-	return slots
-}
 
 // packOf is how many elements fill 16 bytes of the widest argument of some kind.
 func packOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
@@ -120,4 +97,20 @@ func withinShared(p *plan.Plan, bytes *formula.Formula) *formula.Formula {
 		return ir.Formula("1")
 	}
 	return ir.Formula("%s <= $maxShared", bytes)
+}
+
+// A GPU sets local memory aside for every thread that it can hold, some 270,000
+// on an H100, so a thread's own arrays must stay small.
+const maxFrameBytes = 2048
+
+// frameFits is the condition under which a thread has room for the body's
+// arrays, in an operation that cannot move them to scratch memory.
+func frameFits(v *plan.Variant) *formula.Formula {
+	const limit = 2 * maxFrameBytes
+	frame := plan.FrameBytes(v.Program)
+	if bytes, _ := frame.Constant(); bytes > limit {
+		v.Errorf(v.Kernel.Body.PosAt(0), "the body's arrays and structs take %d bytes, and the limit for op: %s is %d; op: map takes any size",
+			bytes, v.Kernel.Op.Text, limit)
+	}
+	return ir.Formula("%s <= %d", frame, limit)
 }

@@ -1,10 +1,11 @@
-// Package op holds the operations. Each has one file, with its rules and its
-// planner, and templates of the same name.
+// Package op holds the operations. Each has a file of its name, with its rules and
+// its planner, and templates of that name. What several need is in forms.go (kinds
+// of argument), memory.go (packs and shared memory) and combine.go (levels).
 package op
 
 import (
+	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -36,62 +37,23 @@ func both(fact string, condition *formula.Formula) *formula.Formula {
 	return plan.Both(ir.Formula("%s", fact), condition)
 }
 
+// Above this cost a body hides memory latency itself, and copies of it only add code.
+const heavyBody = 256
+
 var (
 	blockKnob  = plan.Knob{Name: "block", Min: 32, Max: 1024}
 	unrollKnob = plan.Knob{Name: "unroll", Min: 1, Max: 16}
 )
 
-// A GPU sets local memory aside for every thread that it can hold, some 270,000
-// on an H100, so a thread's own arrays must stay small.
-const maxFrameBytes = 2048
+func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
 
-// frameFits is the condition under which a thread has room for the body's
-// arrays, in an operation that cannot move them to scratch memory.
-func frameFits(v *plan.Variant) *formula.Formula {
-	const limit = 2 * maxFrameBytes
-	frame := plan.FrameBytes(v.Program)
-	if bytes, _ := frame.Constant(); bytes > limit {
-		v.Errorf(v.Kernel.Body.PosAt(0), "the body's arrays and structs take %d bytes, and the limit for op: %s is %d; op: map takes any size",
-			bytes, v.Kernel.Op.Text, limit)
-	}
-	return ir.Formula("%s <= %d", frame, limit)
-}
-
-// forms says which of the special forms an operation takes. All take scalars,
-// in, out and inout with a leading [], shared arrays, lookups, accum and scatter.
-type forms struct {
-	batch, result, window bool
-	varying               bool // extents that name an argument
-}
-
-// check applies the rules that all operations share.
-func (takes forms) check(k *spec.Kernel, errs *diag.List) {
-	for _, arg := range k.Args {
-		varies := slices.IndexFunc(arg.Dims, func(dim spec.Expr) bool { return k.Varies(dim.Formula) })
-		switch {
-		case arg.Batch && !takes.batch:
-			errs.Addf(arg.Pos, "a batch needs op: map")
-		case arg.Result() && !takes.result:
-			errs.Addf(arg.Pos, "%s is a result of op: reduce, columns, scan or stencil; an item's own output is out []%s", arg.Form, strings.TrimPrefix(arg.Form, "out "))
-		case arg.Mode == spec.Window && !takes.window:
-			errs.Addf(arg.Pos, "a window needs op: stencil")
-		case arg.PerItem() && !arg.Batch && k.HasBatch():
-			errs.Addf(arg.Pos, "in a kernel with a batch, each per-item argument is a batch; for a value by page, use lookup and page()")
-		case varies >= 0 && (!takes.varying || !isArray(arg)):
-			errs.Addf(arg.Pos, "the body sees this array whole, so %s must be known when it is compiled; give it a range under sizes", arg.Dims[varies])
-		case isAccum(arg):
-			checkAccum(k, arg, errs)
+// letGrid names the extents of a shape as planes, rows and cols.
+func letGrid(p *plan.Plan, rank int) {
+	for axis, name := range []string{"planes", "rows", "cols"} {
+		if axis < 3-rank {
+			p.Let(name, "1")
+		} else {
+			p.Let(name, "$extent%d", axis-3+rank)
 		}
-	}
-	switch {
-	case k.Boundary.Text != "" && !takes.window:
-		errs.Addf(k.Boundary.Pos, "boundary needs op: stencil")
-	case k.Shape != nil && k.HasBatch():
-		errs.Addf(k.Shape[0].Pos, "a kernel with a batch has no shape, as each page has a length of its own")
-	case len(*errs) > 0:
-	case !slices.ContainsFunc(k.Args, spec.Arg.Writes):
-		errs.Addf(k.Name.Pos, "the kernel writes nothing; give it an out or inout argument")
-	case k.Shape == nil && !takes.window && !slices.ContainsFunc(k.Args, spec.Arg.PerItem):
-		errs.Addf(k.Name.Pos, "nothing gives the item count; add a shape, or an argument such as in []T")
 	}
 }

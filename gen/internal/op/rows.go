@@ -13,20 +13,18 @@ import (
 )
 
 var rowsOp = plan.Op{
-	Name:      "rows",
-	Flow:      lower.ByRow,
-	ByElement: true,
-	Axes:      2,
-	Knobs:     []plan.Knob{blockKnob, {Name: "team", Min: 1, Max: 1024}},
-	Twin:      "rows twin",
-	TwinData:  func(v *plan.Variant) any { return rowWidth(v) },
-	Check:     checkRows,
-	Scattered: func(v *plan.Variant, slot int) bool { return isByRow(v.Kernel.Args[slot]) },
-	Element:   rowElement,
-	Plan:      planRows,
+	Name:        "rows",
+	Flow:        lower.ByRow,
+	ByElement:   true,
+	Axes:        2,
+	Knobs:       []plan.Knob{blockKnob, {Name: "team", Min: 1, Max: 1024}},
+	Twin:        "rows twin",
+	TwinData:    func(v *plan.Variant) any { return rowWidth(v) },
+	Check:       checkRows,
+	Scattered:   func(v *plan.Variant, slot int) bool { return isByRow(v.Kernel.Args[slot]) },
+	TwinElement: rowElement,
+	Plan:        planRows,
 }
-
-func isByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
 
 func checkRows(k *spec.Kernel, errs *diag.List) {
 	forms{varying: true}.check(k, errs)
@@ -46,13 +44,6 @@ func checkWidths(k *spec.Kernel, errs *diag.List) {
 	}
 }
 
-// checkFlatShape is for operations in which coord counts the output's own axes.
-func checkFlatShape(k *spec.Kernel, errs *diag.List) {
-	if len(k.Shape) > 1 {
-		errs.Addf(k.Shape[1].Pos, "the shape of op: %s has one extent; multiply these", k.Op.Text)
-	}
-}
-
 func rowWidth(v *plan.Variant) *formula.Formula {
 	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, hasOwnArray)])
 }
@@ -65,6 +56,7 @@ func checkSameWidth(v *plan.Variant) {
 	}
 }
 
+// rowElement is where the twin finds an element.
 func rowElement(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 	switch {
 	case isByRow(arg):
@@ -97,7 +89,7 @@ func planRows(v *plan.Variant) {
 	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
 	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, isArray) / max(packOf(v, isArray), 4))
 	for _, level := range v.Program.Levels {
-		r.states += (stateBytes(level) + 7) / 8 * 8
+		r.states += paddedStateBytes(level)
 	}
 	if p := r.add("rows runs", "$cpu"); p != nil {
 		p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
@@ -123,6 +115,7 @@ func planRows(v *plan.Variant) {
 	r.planWide()
 }
 
+// add is AddPlan with what all templates of rows need.
 func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	p := r.AddPlan(template, r.Program, "%s", plan.Both(ir.Formula(when, args...), r.fits))
 	if p == nil {
@@ -135,7 +128,8 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 		layout.Index = "i64"
 	}
 	for _, slot := range slotsOf(r.Kernel, isByRow) {
-		if p.Elements[slot] = "@_buf[row]"; r.Kernel.Args[slot].Mode == spec.InOut {
+		p.Elements[slot] = "@_buf[row]"
+		if r.Kernel.Args[slot].Mode == spec.InOut {
 			// The new value is stored while other threads may still want the old one.
 			p.Elements[slot], layout.Updated = "@_own", append(layout.Updated, slot)
 		}

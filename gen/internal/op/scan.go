@@ -70,7 +70,10 @@ func planScan(v *plan.Variant) {
 	if p := v.AddPlan("scan passes", v.Program, "%s", fits); p != nil {
 		p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
 		tiles(p, min(256, blockFor(level)), 8)
-		p.Data = map[bool]string{true: striped, false: blocked}[level.Commutative]
+		p.Data = blocked // where the pass that folds the tiles finds its packs
+		if level.Commutative {
+			p.Data = striped
+		}
 		p.Let("span", "$TILE * max(1, ceildiv($items, $TILE * max(1, min(1 << 18, $scratchLimit / %d))))", bytes)
 		p.Let("count", "max(1, ceildiv($items, $span))")
 		p.NeedScratch("$count * %d", bytes)

@@ -25,8 +25,6 @@ var stencilOp = plan.Op{
 	Plan:      planStencil,
 }
 
-func isWindow(arg spec.Arg) bool { return arg.Mode == spec.Window }
-
 func checkStencil(k *spec.Kernel, errs *diag.List) {
 	forms{window: true, result: true}.check(k, errs)
 	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isWindow) {
@@ -98,17 +96,6 @@ func refuseEven(v *plan.Variant, arg spec.Arg, extent *formula.Formula) {
 	}
 }
 
-// letGrid names the extents of a shape as planes, rows and cols.
-func letGrid(p *plan.Plan, rank int) {
-	for axis, name := range []string{"planes", "rows", "cols"} {
-		if axis < 3-rank {
-			p.Let(name, "1")
-		} else {
-			p.Let(name, "$extent%d", axis-3+rank)
-		}
-	}
-}
-
 func planStencil(v *plan.Variant) {
 	fits, g := frameFits(v), gridOf(v)
 	for _, slot := range slotsOf(v.Kernel, isWindow) {
@@ -164,7 +151,7 @@ func partialBytes(program *ir.Program) int64 {
 	if program.Levels == nil {
 		return 0
 	}
-	return (stateBytes(program.Levels[0]) + 7) / 8 * 8
+	return paddedStateBytes(program.Levels[0])
 }
 
 func planLines(v *plan.Variant, p *plan.Plan, g grid) {
@@ -213,13 +200,7 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	}
 	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "%d", block))
 	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Work())))
-	for i, extent := range [][3]string{
-		{"$BLOCK * $UNROLL", "1", "1"},
-		{"min(128, $BLOCK)", "$BLOCK / $WIDTH * $UNROLL", "1"},
-		{fmt.Sprintf("min(%d, $BLOCK)", 4*max(run, 8)), "$BLOCK / $WIDTH", "$UNROLL"},
-	}[g.Rank-1] {
-		p.Define([]string{"WIDTH", "HEIGHT", "DEPTH"}[i], "%s", extent)
-	}
+	defineTile(p, g.Rank, run)
 	var sizes []*formula.Formula
 	for _, w := range g.Windows {
 		bytes := v.Stored(v.Kernel.Args[w.Slot]).Bytes
@@ -229,7 +210,8 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		p.Define(fmt.Sprint("ROWS_", w.Slot), "$HEIGHT + (%s) / 2 * 2", w.Extents[1])
 		p.Define(fmt.Sprint("PLANES_", w.Slot), "$DEPTH + (%s) / 2 * 2", w.Extents[0])
 		sizes = append(sizes, ir.Formula("$PITCH_%d * $ROWS_%[1]d * $PLANES_%[1]d * %d", w.Slot, bytes))
-		if p.Spaces[w.Slot] = cprint.Shared; g.Patched {
+		p.Spaces[w.Slot] = cprint.Shared
+		if g.Patched {
 			p.Spaces[w.Slot] = cprint.Private
 		}
 	}
@@ -242,4 +224,18 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	}
 	p.Require("%s", withinShared(p, plan.Sum(sizes)))
 	p.Require("$BLOCK >= 16")
+}
+
+// defineTile lays a group's threads over the faster axes, and each one's UNROLL items along the slowest.
+func defineTile(p *plan.Plan, rank int, run int64) {
+	width, height, depth := "$BLOCK * $UNROLL", "1", "1"
+	switch rank {
+	case 2:
+		width, height = "min(128, $BLOCK)", "$BLOCK / $WIDTH * $UNROLL"
+	case 3:
+		width, height, depth = fmt.Sprintf("min(%d, $BLOCK)", 4*max(run, 8)), "$BLOCK / $WIDTH", "$UNROLL"
+	}
+	p.Define("WIDTH", "%s", width)
+	p.Define("HEIGHT", "%s", height)
+	p.Define("DEPTH", "%s", depth)
 }

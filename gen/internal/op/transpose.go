@@ -19,7 +19,7 @@ var transposeOp = plan.Op{
 	TwinData:  func(v *plan.Variant) any { return transposition{Rank: len(v.Kernel.Shape)} },
 	Check:     checkTranspose,
 	Scattered: func(v *plan.Variant, slot int) bool { return v.Kernel.Args[slot].PerItem() },
-	Element: func(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
+	TwinElement: func(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 		if arg.Writes() {
 			return "toTmp"
 		}

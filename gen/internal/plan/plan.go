@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/ir"
@@ -14,9 +13,10 @@ import (
 
 // A Plan is one way to run a variant on a device. Its numbers are formulas, so
 // that one planner serves sizes that are known now and sizes that are not; see
-// package launch for the names that they can use.
+// package launch for the names that they can use. A planner gives each as a
+// format and arguments, so a remainder is written %%.
 type Plan struct {
-	Template string
+	Template string // its name in templates/
 	Summary  string // tells the reader of the source what was chosen
 	Program  *ir.Program
 	Data     any      // for the template
@@ -26,16 +26,16 @@ type Plan struct {
 	Spaces map[int]cprint.Space
 	// Elements holds, by slot, the patterns that replace the one a template passes to Run.
 	Elements  map[int]string
-	When      *formula.Formula
-	Constants []Named
+	When      *formula.Formula // the condition under which a launch may take it
+	Constants []Named          // compiled in as macros
 	Passes    []Pass
 
 	variant  *Variant
-	values   []Named
+	values   []Named  // worked out at each launch
 	passed   []string // the values that Set has made
 	scratch  *formula.Formula
 	pageTile *formula.Formula
-	known    map[string]int64
+	known    map[string]int64 // the names whose values are settled already
 }
 
 // Staged is an argument's place in shared memory.
@@ -93,6 +93,7 @@ func (p *Plan) Require(format string, args ...any) {
 	p.keepIfReachable()
 }
 
+// keepIfReachable takes the plan off its variant if no kind of device would come to it.
 func (p *Plan) keepIfReachable() bool {
 	v := p.variant
 	if slices.ContainsFunc(deviceKinds, func(kind DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
@@ -102,56 +103,13 @@ func (p *Plan) keepIfReachable() bool {
 	return false
 }
 
-// Both joins two conditions, either of which may be settled already.
-func Both(a, b *formula.Formula) *formula.Formula {
-	for range 2 {
-		if holds, settled := a.Constant(); settled && holds == 0 {
-			return a
-		} else if settled {
-			return b
-		}
-		a, b = b, a
-	}
-	return ir.Formula("(%s) && (%s)", a, b)
-}
-
-// A DeviceKind is what is known of a device before it is opened.
-type DeviceKind struct{ CUDA, CPU int64 }
-
-// The kinds of device.
-var (
-	CUDA        = DeviceKind{CUDA: 1}
-	OpenCLGPU   = DeviceKind{}
-	OpenCLCPU   = DeviceKind{CPU: 1}
-	deviceKinds = []DeviceKind{CUDA, OpenCLGPU, OpenCLCPU}
-)
-
-// Facts are the names whose values a kind settles.
-func (kind DeviceKind) Facts() map[string]int64 {
-	return map[string]int64{"$cuda": kind.CUDA, "$cpu": kind.CPU}
-}
-
-// PlansFor lists the plans that a kind of device may come to use.
-func (v *Variant) PlansFor(kind DeviceKind) []*Plan {
-	var plans []*Plan
-	for _, p := range v.Plans {
-		holds, settled := p.When.Fold(kind.Facts()).Constant()
-		if !settled || holds != 0 {
-			plans = append(plans, p)
-		}
-		if settled && holds != 0 {
-			break
-		}
-	}
-	return plans
-}
-
 // Formula builds a formula with all that the plan knows put in.
 func (p *Plan) Formula(format string, args ...any) *formula.Formula {
 	return ir.Formula(format, args...).Fold(p.known)
 }
 
-func (p *Plan) name(name, format string, args []any) Named {
+// bind folds a formula, and remembers its value under the name if that settles it.
+func (p *Plan) bind(name, format string, args []any) Named {
 	named := Named{name, p.Formula(format, args...)}
 	if n, ok := named.Value.Constant(); ok {
 		p.known["$"+name] = n
@@ -162,12 +120,12 @@ func (p *Plan) name(name, format string, args []any) Named {
 // Define adds a macro for the template, which later formulas know as $NAME. The
 // name has three or more capitals, which keeps it apart from the user's.
 func (p *Plan) Define(name, format string, args ...any) {
-	p.Constants = append(p.Constants, p.name(name, format, args))
+	p.Constants = append(p.Constants, p.bind(name, format, args))
 }
 
 // Let names a value that is worked out at each launch.
 func (p *Plan) Let(name, format string, args ...any) {
-	if named := p.name(name, format, args); len(named.Value.Names()) > 0 {
+	if named := p.bind(name, format, args); len(named.Value.Names()) > 0 {
 		p.values = append(p.values, named)
 	}
 }
@@ -214,42 +172,12 @@ func (p *Plan) ItemArgs() []string {
 	var args []string
 	if !p.JoinsPages() {
 		args = append(args, "items")
-		if Uses(p.Program, ir.Page, -1) {
+		if Uses(p.Program, ir.Page, AnySlot) {
 			args = append(args, "page")
 		}
 	}
-	for axis := 1; axis < len(p.variant.Kernel.Shape) && Uses(p.Program, ir.Coord, -1); axis++ {
+	for axis := 1; axis < len(p.variant.Kernel.Shape) && Uses(p.Program, ir.Coord, AnySlot); axis++ {
 		args = append(args, fmt.Sprint("extent", axis))
 	}
 	return args
-}
-
-func (p *Plan) describe() launch.Plan {
-	text := func(f *formula.Formula) string {
-		if f == nil {
-			return ""
-		}
-		return f.String()
-	}
-	equations := func(list []Named) []string {
-		var lines []string
-		for _, named := range list {
-			lines = append(lines, named.Name+" = "+named.Value.String())
-		}
-		return lines
-	}
-	described := launch.Plan{Constants: equations(p.Constants), Values: equations(p.values), Scratch: text(p.scratch), PageTile: text(p.pageTile)}
-	if _, always := p.When.Constant(); !always {
-		described.When = p.When.String()
-	}
-	for _, pass := range p.Passes {
-		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups)}
-		for _, arg := range pass.Args {
-			if _, known := arg.Value.Constant(); !known {
-				passed.Args = append(passed.Args, arg.Value.String())
-			}
-		}
-		described.Passes = append(described.Passes, passed)
-	}
-	return described
 }

@@ -1,9 +1,10 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -23,7 +24,7 @@ const (
 type Variant struct {
 	check.Binding
 	Parent *Kernel
-	Twin   *ir.Program
+	Twin   *ir.Program // the body for Go, with large arrays in scratch memory
 	// Program is the body for a device, with all arrays in variables.
 	Program *ir.Program
 	Plans   []*Plan
@@ -44,6 +45,14 @@ func (v *Variant) build(library *check.Library) {
 	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
+	v.checkLengths()
+	if len(v.errs) == 0 {
+		v.Parent.Op.Plan(v)
+	}
+}
+
+// checkLengths refuses the extents and arrays that no launch could have.
+func (v *Variant) checkLengths() {
 	for _, extent := range v.Kernel.Shape {
 		folded := extent.Fold(v.Sizes)
 		if n, ok := folded.Constant(); n < 0 || !ok && len(folded.Names()) == 0 {
@@ -63,9 +72,6 @@ func (v *Variant) build(library *check.Library) {
 	}
 	if _, fits := ScratchBytes(v.Twin).Fold(largest).Constant(); !fits {
 		v.Errorf(v.Kernel.Body.PosAt(0), "at the largest sizes, the bytes of the body's arrays overflow 64 bits; narrow a range")
-	}
-	if len(v.errs) == 0 {
-		v.Parent.Op.Plan(v)
 	}
 }
 
@@ -108,15 +114,6 @@ func (v *Variant) OpenSizes() []string {
 	return names
 }
 
-// Product multiplies extents.
-func Product(extents []spec.Expr) *formula.Formula {
-	product := ir.Formula("1")
-	for _, extent := range extents {
-		product = ir.Formula("(%s) * (%s)", product, extent)
-	}
-	return product
-}
-
 // Length counts the elements of an argument's array; it is 1 if there is none.
 func (v *Variant) Length(arg spec.Arg) *formula.Formula { return Product(arg.Dims).Fold(v.Sizes) }
 
@@ -125,94 +122,39 @@ func (v *Variant) Bytes(arg spec.Arg) *formula.Formula {
 	return ir.Formula("(%s) * %d", v.Length(arg), v.Stored(arg).Bytes)
 }
 
-// Uses reports whether a program has a parameter in a role; a negative slot stands for any.
-func Uses(program *ir.Program, role ir.Role, slot int) bool {
-	return slices.ContainsFunc(program.Stages(), func(stage *ir.Func) bool { return Param(stage, role, slot) != nil })
-}
-
-// Param finds a stage's parameter; a negative slot stands for any.
-func Param(stage *ir.Func, role ir.Role, slot int) *ir.Var {
-	for _, param := range stage.Params {
-		if param.Role == role && (slot < 0 || param.Slot == slot) {
-			return param
-		}
-	}
-	return nil
-}
-
-// Scratches lists a program's scratch memories, the widest elements first so
-// that they pack without padding.
-func Scratches(program *ir.Program) []*ir.Var {
-	var all []*ir.Var
-	for _, stage := range program.Stages() {
-		for _, param := range stage.Params {
-			if param.Role == ir.Scratch && !slices.Contains(all, param) {
-				all = append(all, param)
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b *ir.Var) int { return int(b.Of.Bytes - a.Of.Bytes) })
-	return all
-}
-
-// ScratchBytes is the scratch memory that one thread needs.
-func ScratchBytes(program *ir.Program) *formula.Formula {
-	var sizes []*formula.Formula
-	for _, memory := range Scratches(program) {
-		sizes = append(sizes, ir.Formula("(%s) * %d", memory.Len, memory.Of.Bytes))
-	}
-	return Sum(sizes)
-}
-
-// FrameBytes is what a thread's arrays and structs take if none shares space with another.
-func FrameBytes(program *ir.Program) *formula.Formula {
-	var sizes []*formula.Formula
-	for _, f := range append(program.Stages(), program.Funcs()...) {
-		vars := slices.Concat(f.Params, f.Results)
-		ir.Walk(f.Body, func(s ir.Stmt) {
-			if declare, ok := s.(*ir.Declare); ok {
-				vars = append(vars, declare.Var)
-			}
-		})
-		for _, v := range vars {
-			if !v.Of.IsScalar() {
-				sizes = append(sizes, v.Of.Size())
-			}
-		}
-	}
-	return Sum(sizes)
-}
-
-// Sum adds formulas, with like terms gathered.
-func Sum(terms []*formula.Formula) *formula.Formula {
-	var order []string
-	counts, fixed := map[string]int{}, ir.Formula("0")
-	for _, term := range terms {
-		if len(term.Names()) == 0 {
-			fixed = ir.Formula("%s + %s", fixed, term)
-		} else if counts[term.String()]++; counts[term.String()] == 1 {
-			order = append(order, term.String())
-		}
-	}
-	sum := ir.Formula("0")
-	for _, term := range order {
-		sum = ir.Formula("%s + (%s) * %d", sum, term, counts[term])
-	}
-	return ir.Formula("%s + %s", sum, fixed)
-}
-
 // Faults reports whether the device code has fault checks.
 func (v *Variant) Faults() bool {
 	return slices.ContainsFunc(v.Plans, func(p *Plan) bool { return p.Program.Faults() })
 }
 
-func (v *Variant) describe() launch.Variant {
-	described := launch.Variant{Type: v.Type, Faults: v.Faults()}
+// label tells a variant from the others of its kernel, as in "T = float32, N = 16".
+func (v *Variant) label() string {
+	var parts []string
+	if len(v.Kernel.Types) > 1 {
+		parts = append(parts, "T = "+v.Type)
+	}
 	for _, size := range v.Kernel.OpenSizes() {
-		described.Sizes = append(described.Sizes, int(v.Sizes[size.Name.Text]))
+		if value, ok := v.Sizes[size.Name.Text]; ok {
+			parts = append(parts, fmt.Sprintf("%s = %d", size.Name.Text, value))
+		} else {
+			parts = append(parts, fmt.Sprintf("%s from %d to %d", size.Name.Text, size.Min, size.Max))
+		}
 	}
-	for _, p := range v.Plans {
-		described.Plans = append(described.Plans, p.describe())
+	return strings.Join(parts, ", ")
+}
+
+// Suffix is label for the end of a file or function name, as in "_float32_16".
+func (v *Variant) Suffix() string {
+	suffix := ""
+	if v.Type != "" {
+		suffix = "_" + v.Type
 	}
-	return described
+	for _, size := range v.Kernel.OpenSizes() {
+		if value, ok := v.Sizes[size.Name.Text]; ok {
+			suffix += fmt.Sprint("_", value)
+		} else {
+			suffix += "_any"
+		}
+	}
+	return suffix
 }

@@ -144,7 +144,7 @@ func (k *kernelView) Outputs() []*argView {
 func (k *kernelView) Axes() int { return axes(k.v, k.Program.Stages()...) }
 
 func axes(v *plan.Variant, stages ...*ir.Func) int {
-	if len(v.Kernel.Shape) < 2 || !slices.ContainsFunc(stages, func(f *ir.Func) bool { return plan.Param(f, ir.Coord, -1) != nil }) {
+	if len(v.Kernel.Shape) < 2 || !slices.ContainsFunc(stages, func(f *ir.Func) bool { return plan.Param(f, ir.Coord, plan.AnySlot) != nil }) {
 		return 0
 	}
 	return len(v.Kernel.Shape)
@@ -154,7 +154,7 @@ func axes(v *plan.Variant, stages ...*ir.Func) int {
 func (k *kernelView) UsesItem() bool { return usesItem(k.Program) }
 
 func usesItem(program *ir.Program) bool {
-	return plan.Uses(program, ir.ItemIndex, -1) || plan.Uses(program, ir.Coord, -1)
+	return plan.Uses(program, ir.ItemIndex, plan.AnySlot) || plan.Uses(program, ir.Coord, plan.AnySlot)
 }
 
 // Scratches lists the arrays in scratch memory.

@@ -44,12 +44,7 @@ func Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.List) {
 
 // Fixed holds the integers that are the same in all of a kernel's variants.
 func Fixed(k *spec.Kernel) map[string]int64 {
-	fixed := map[string]int64{}
-	for _, size := range k.Sizes {
-		if !size.Open {
-			fixed[size.Name.Text] = size.Values[0]
-		}
-	}
+	fixed := k.FixedSizes()
 	for _, knob := range k.Tune {
 		fixed[knob.Name.Text] = knob.Value
 	}

@@ -121,6 +121,17 @@ func (k *Kernel) OpenSizes() []Size {
 	return slices.DeleteFunc(slices.Clone(k.Sizes), func(s Size) bool { return !s.Open })
 }
 
+// FixedSizes holds the values of the other sizes.
+func (k *Kernel) FixedSizes() map[string]int64 {
+	fixed := map[string]int64{}
+	for _, size := range k.Sizes {
+		if !size.Open {
+			fixed[size.Name.Text] = size.Values[0]
+		}
+	}
+	return fixed
+}
+
 // HasBatch reports whether the kernel runs over pages.
 func (k *Kernel) HasBatch() bool {
 	return slices.ContainsFunc(k.Args, func(a Arg) bool { return a.Batch })

@@ -10,21 +10,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-func checkMatmul(k *spec.Kernel, errs *diag.List) {
-	forms{varying: true}.check(k, errs)
-	checkFlatShape(k, errs)
-	if len(*errs) > 0 {
-		return
-	}
-	for _, arg := range k.Args {
-		if arg.PerItem() && arg.Writes() && len(arg.Dims) != 2 {
-			errs.Addf(arg.Pos, "an output of a matmul is a matrix, as in out [][M][N]T; for a vector, make an extent 1")
-		} else if isArray(arg) && len(arg.Dims) > 2 {
-			errs.Addf(arg.Pos, "an array in a matmul has one or two extents; many matrices are [][M][K]T")
-		}
-	}
-}
-
 // A product is a matmul's extents, and the part that each array plays in it.
 type product struct {
 	M, N, K     *formula.Formula
@@ -132,14 +117,19 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 		}
 	}
 	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Operands(), usedBy(v.Program.Item)))))
-	pr.Stacked = pr.Left.AlongInner
+	pr.Stacked = pr.stacks(args)
+	return pr, ok
+}
+
+// stacks reports whether the arguments that differ by item are just those whose rows are the output's.
+func (pr product) stacks(args []spec.Arg) bool {
 	for slot, arg := range args {
 		tall := slices.Contains(pr.Left.Slots, slot) || slices.Contains(pr.Own, slot)
 		if tall != arg.PerItem() || tall && slices.Contains(pr.Right.Slots, slot) {
-			pr.Stacked = false
+			return false
 		}
 	}
-	return pr, ok
+	return pr.Left.AlongInner
 }
 
 // isSharedInProduct reports whether several elements of the output read one of an argument.

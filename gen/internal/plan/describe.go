@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// Describe returns what the launcher needs to know, but for sources and twins.
+func (k *Kernel) Describe() *launch.Kernel {
+	described := &launch.Kernel{Name: k.Name.Text, Spec: k.SpecName, Line: k.Name.Pos.Line, Devices: k.Devices()}
+	for _, size := range k.OpenSizes() {
+		described.Sizes = append(described.Sizes, describeSize(size))
+	}
+	fixed := k.FixedSizes()
+	for _, arg := range k.Args {
+		described.Params = append(described.Params, k.describeParam(arg, fixed))
+	}
+	for _, extent := range k.Shape {
+		described.Shape = append(described.Shape, extent.Fold(fixed).String())
+	}
+	for _, v := range k.Variants {
+		described.Variants = append(described.Variants, v.describe())
+	}
+	return described
+}
+
+func describeSize(size spec.Size) launch.Size {
+	described := launch.Size{Name: size.Name.Text, Min: int(size.Min), Max: int(size.Max)}
+	if size.Max == 0 { // the prebuilt values of a range show in the variants alone
+		for _, value := range size.Values {
+			described.Values = append(described.Values, int(value))
+		}
+	}
+	return described
+}
+
+func (k *Kernel) describeParam(arg spec.Arg, fixed map[string]int64) launch.Param {
+	param := launch.Param{Name: arg.Name.Text, Scattered: k.IsScattered(arg)}
+	if length := Product(k.OwnDims(arg)).Fold(fixed).String(); length != "1" {
+		param.Length = length
+	}
+	switch {
+	case arg.Mode == spec.Scalar:
+		return launch.Param{Name: param.Name}
+	case arg.Batch:
+		param.Form = launch.Paged
+	case arg.PerItem() || arg.Mode == spec.Window:
+		param.Form = launch.PerItem
+	case arg.Slice:
+		param.Form = launch.Table
+	default:
+		param.Form = launch.Fixed
+	}
+	if arg.Writes() {
+		param.Access = launch.Write
+		if arg.Reads() {
+			param.Access = launch.Update
+		}
+	}
+	return param
+}
+
+func (v *Variant) describe() launch.Variant {
+	described := launch.Variant{Type: v.Type, Faults: v.Faults()}
+	for _, size := range v.Kernel.OpenSizes() {
+		described.Sizes = append(described.Sizes, int(v.Sizes[size.Name.Text]))
+	}
+	for _, p := range v.Plans {
+		described.Plans = append(described.Plans, p.describe())
+	}
+	return described
+}
+
+func (p *Plan) describe() launch.Plan {
+	text := func(f *formula.Formula) string {
+		if f == nil {
+			return ""
+		}
+		return f.String()
+	}
+	equations := func(list []Named) []string {
+		var lines []string
+		for _, named := range list {
+			lines = append(lines, named.Name+" = "+named.Value.String())
+		}
+		return lines
+	}
+	described := launch.Plan{Constants: equations(p.Constants), Values: equations(p.values), Scratch: text(p.scratch), PageTile: text(p.pageTile)}
+	if _, always := p.When.Constant(); !always {
+		described.When = p.When.String()
+	}
+	for _, pass := range p.Passes {
+		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups)}
+		for _, arg := range pass.Args {
+			if _, known := arg.Value.Constant(); !known {
+				passed.Args = append(passed.Args, arg.Value.String())
+			}
+		}
+		described.Passes = append(described.Passes, passed)
+	}
+	return described
+}

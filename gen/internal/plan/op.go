@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/lower"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// An Op is an operation: its rules and its planner. Only Name, Twin, Check and Plan must be set.
+type Op struct {
+	Name      string
+	Flow      lower.Flow // how its items work together
+	ByElement bool       // whether the body sees each in, out and inout array as one scalar
+	Axes      int        // how many coord() knows; 0 for as many as the shape has
+	Knobs     []Knob
+
+	// Check reports the forms and keys that the operation cannot take.
+	Check func(k *spec.Kernel, errs *diag.List)
+	// Scattered reports whether items touch other items' places in a buffer.
+	Scattered func(v *Variant, slot int) bool
+	// Plan adds the ways to run a variant, the preferred first.
+	Plan func(v *Variant)
+
+	Twin    string // the twin's template
+	Tallies bool   // whether the twin gets its accum arguments from launch.Bins
+	// TwinData gives that template what it needs of the operation.
+	TwinData func(v *Variant) any
+	// TwinElement gives TwinIndex for the arguments that are no results.
+	TwinElement func(v *Variant, stage *ir.Func, arg spec.Arg) string
+}
+
+// TwinIndex is where a twin's loop finds an argument's element, or the number of its array.
+func (op *Op) TwinIndex(v *Variant, stage *ir.Func, arg spec.Arg) string {
+	switch {
+	case arg.Result() && arg.Dims == nil:
+		return "0"
+	case op.TwinElement != nil:
+		return op.TwinElement(v, stage, arg)
+	}
+	return "item"
+}
+
+// A Knob is a value that tune can pin: a power of two in a range.
+type Knob struct {
+	Name     string
+	Min, Max int64
+}
+
+func (k Knob) refuses(value int64) bool {
+	return value < k.Min || value > k.Max || value&(value-1) != 0
+}
+
+func checkKnobs(k *spec.Kernel, op *Op, errs *diag.List) {
+	var names []string
+	for _, knob := range op.Knobs {
+		names = append(names, knob.Name)
+	}
+	for _, pin := range k.Tune {
+		i := slices.Index(names, pin.Name.Text)
+		if i < 0 {
+			errs.Addf(pin.Name.Pos, "unknown key %q in tune for op: %s%s", pin.Name.Text, op.Name, diag.Choices(pin.Name.Text, names))
+		} else if knob := op.Knobs[i]; knob.refuses(pin.Value) || slices.ContainsFunc(pin.Choices, knob.refuses) {
+			errs.Addf(pin.Pos, "%s must be a power of two from %d to %d", knob.Name, knob.Min, knob.Max)
+		}
+	}
+}
