@@ -36,14 +36,6 @@ type Options struct {
 	Sort func(Sorter) string
 }
 
-// A Sorter describes one sorting function.
-type Sorter struct {
-	Name, Pointer, Type, Key, Suffix, Len, Stride string
-	IsFloat                                       bool
-	Unroll                                        string // the lines to put before each loop
-	Levels                                        string // of merging that n elements need, or a few more
-}
-
 // A Printer prints one program.
 type Printer struct {
 	Options

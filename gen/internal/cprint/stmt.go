@@ -13,7 +13,7 @@ import (
 // A jump is a place that a goto leads to: after a statement, or at the end of its body.
 type jump struct {
 	label *ir.Label
-	again bool
+	again bool // for a continue
 }
 
 var causes = map[launch.Fault]string{
@@ -56,7 +56,7 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Break:
 		p.jump(jump{label: s.Label}, "break")
 	case *ir.Continue:
-		p.jump(jump{s.Label, true}, "continue")
+		p.jump(jump{label: s.Label, again: true}, "continue")
 	case *ir.Return:
 		p.returnStmt(s)
 	case *ir.Check:
@@ -124,11 +124,11 @@ func (p *Printer) loop(s *ir.Loop) {
 	p.stmts(s.Body)
 	body := p.out.String()
 	p.out, p.loops = outer, p.loops[:len(p.loops)-1]
-	if p.jumps[jump{s.Label, true}] != "" {
+	if p.jumps[jump{label: s.Label, again: true}] != "" {
 		body = "{\n" + body + "}\n" // a goto may not skip a declaration in its own block
 	}
 	p.out.WriteString(body)
-	p.land(jump{s.Label, true})
+	p.land(jump{label: s.Label, again: true})
 	p.line("}")
 	p.land(jump{label: s.Label})
 }
@@ -144,6 +144,7 @@ func (p *Printer) jump(to jump, keyword string) {
 	p.line("goto %s;", p.jumps[to])
 }
 
+// land prints the label of a place, if a goto leads there.
 func (p *Printer) land(at jump) {
 	if label := p.jumps[at]; label != "" {
 		p.line("%s:;", label)

@@ -2,7 +2,6 @@ package cprint
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/ir"
@@ -39,6 +38,7 @@ func unrollingPays(loop *ir.Loop) *formula.Formula {
 	return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxTrips, work, maxUnrolled)
 }
 
+// listWork counts the statements that a list would unroll to.
 func listWork(stmts []ir.Stmt) *formula.Formula {
 	nested, plain := ir.Formula("0"), 0
 	for _, s := range stmts {
@@ -75,42 +75,4 @@ func (p *Printer) unrollPragma(pays *formula.Formula) string {
 		return ""
 	}
 	return fmt.Sprintf("#if %s\n%s#endif\n", p.formula(pays), pragma)
-}
-
-// longestNetwork is the longest array whose sort is unrolled.
-const longestNetwork = 64
-
-// mergeLevels stays near the need of a short array whose size is open, since
-// compilers unroll even the levels that do nothing, and take seconds over it.
-func mergeLevels(length ir.Extent) string {
-	most := min(bits.Len64(uint64(length.Max-1)), 40)
-	if length.Min == length.Max {
-		return fmt.Sprint(most)
-	}
-	choices := ""
-	for level := 3; level < most && 1<<level <= longestNetwork; level++ {
-		choices += fmt.Sprintf("n <= %d ? %d : ", 1<<level, level)
-	}
-	return fmt.Sprint(choices, most)
-}
-
-func (p *Printer) sort(v *ir.Var) {
-	elem, length, array := v.Of, v.Len, p.names.Of(v)
-	sorter := Sorter{Stride: " * LANES"}
-	if v.Memory {
-		sorter.Pointer = p.pointer(v)
-	} else {
-		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
-		sorter.Pointer, sorter.Stride = Scalar(elem)+" *", ""
-		sorter.Unroll = p.unrollPragma(ir.Formula("%s <= %d", length, longestNetwork))
-	}
-	sorter.Type, sorter.Suffix, sorter.IsFloat = Scalar(elem), Suffix(elem), elem.Kind == ir.Float
-	sorter.Key = fmt.Sprint("u", elem.Bits())
-	sorter.Len, sorter.Levels = p.formula(length.Formula), mergeLevels(length)
-	if p.sorters[sorter] == "" {
-		named := sorter
-		named.Name = p.global(sorter, "sort_"+sorter.Suffix, "_fn")
-		p.sorters[sorter], p.definitions = named.Name, append(p.definitions, p.Sort(named))
-	}
-	p.line("%s(%s);", p.sorters[sorter], array)
 }

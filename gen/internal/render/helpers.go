@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,7 +31,8 @@ func newHelperSet(e *executor, d *dialect.Dialect, plans []*plan.Plan) *helperSe
 	return h
 }
 
-// need notes the helpers of some code, and returns the local ones, each after those that it needs.
+// need notes the helpers of some code, and returns the local ones, each after
+// those that it needs. A helper that calls a local one is local too.
 func (h *helperSet) need(code string) string {
 	var locals []string
 	seen := map[string]bool{}
@@ -47,10 +47,10 @@ func (h *helperSet) need(code string) string {
 					h.texts[word] = text
 				}
 				switch {
-				case text == "":
+				case text == "": // it is no helper
 				case visit(text):
 					h.local[word], locals = true, append(locals, text)
-				case known:
+				case known: // an earlier call has placed it
 				case strings.HasPrefix(strings.ToLower(word), "kg_"):
 					h.atTop = append(h.atTop, text)
 				default:
@@ -90,7 +90,7 @@ func words(code string) []string {
 	for line := range strings.SplitSeq(code, "\n") {
 		line, _, _ = strings.Cut(line, "//")
 		found = slices.AppendSeq(found, strings.FieldsFuncSeq(line, func(r rune) bool {
-			return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+			return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 		}))
 	}
 	return found
@@ -122,57 +122,4 @@ func helperFor(word string, d *dialect.Dialect) (string, helper) {
 		name = name[:i]
 	}
 	return name, data
-}
-
-// A scalar is a type as templates see it. It prints as its C type.
-type scalar struct {
-	t *ir.Type
-	d *dialect.Dialect
-}
-
-func (s scalar) String() string   { return cprint.Scalar(s.t) }
-func (s scalar) Stored() string   { return cprint.Stored(s.t) }
-func (s scalar) Suffix() string   { return cprint.Suffix(s.t) }
-func (s scalar) Bits() int64      { return s.t.Bits() }
-func (s scalar) IsFloat() bool    { return s.t.Kind == ir.Float }
-func (s scalar) IsSigned() bool   { return s.t.Kind == ir.Signed }
-func (s scalar) Unsigned() string { return fmt.Sprint("u", s.t.Bits()) }
-
-// Wide is the unsigned type in which arithmetic wraps without being promoted.
-func (s scalar) Wide() string { return fmt.Sprint("u", max(32, s.t.Bits())) }
-
-func (s scalar) byWidth(narrow, wide string) string {
-	if s.t.Bytes == 8 {
-		return wide
-	}
-	return narrow
-}
-
-func (s scalar) MathSuffix() string   { return s.byWidth(s.d.FloatSuffix, "") }
-func (s scalar) OpenCLBits() string   { return s.byWidth("uint", "ulong") }
-func (s scalar) Register() string     { return s.byWidth("f", "d") }
-func (s scalar) SignBit() string      { return s.byWidth("0x80000000u", "0x8000000000000000u") }
-func (s scalar) InfBits() string      { return s.byWidth("0x7f800000u", "0x7ff0000000000000u") }
-func (s scalar) FractionBits() string { return s.byWidth("0x7fffffu", "0xfffffffffffffu") }
-
-// CUDAName is how CUDA's conversions spell an integer type.
-func (s scalar) CUDAName() string {
-	if s.IsSigned() {
-		return s.byWidth("int", "ll")
-	}
-	return s.byWidth("uint", "ull")
-}
-
-func (s scalar) Max() string {
-	if s.IsSigned() {
-		return fmt.Sprint(uint64(1)<<(s.Bits()-1) - 1)
-	}
-	return fmt.Sprint(^uint64(0)>>(64-s.Bits()), "u")
-}
-
-func (s scalar) Min() string {
-	if s.IsSigned() {
-		return "(-" + s.Max() + " - 1)"
-	}
-	return "0"
 }

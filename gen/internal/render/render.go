@@ -1,8 +1,12 @@
 // Package render lays planned kernels out as CUDA, OpenCL and Go, with the templates.
+//
+// Templates call the exported methods of the views here by name, so a search for
+// a method's callers must cover templates/ too.
 package render
 
 import (
 	"fmt"
+	"go/format"
 	"strings"
 	"sync"
 	"text/template"
@@ -88,7 +92,20 @@ func (e *executor) execute(name string, data any) string {
 	return text.String()
 }
 
-// wrap breaks prose into lines that fit a comment.
+// goFile runs the template of a whole file, and formats the result.
+func (e *executor) goFile(name string, data any) ([]byte, error) {
+	text := e.execute(name, data)
+	if e.err != nil {
+		return nil, e.err
+	}
+	formatted, err := format.Source([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("internal error, please report it: template %q does not give Go: %w", name, err)
+	}
+	return formatted, nil
+}
+
+// wrap breaks prose into lines that fit a comment. None starts with +build, which Go would take for a constraint.
 func wrap(text string) []string {
 	const width = 96
 	var lines []string

@@ -12,9 +12,29 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
+// A sourceView is what the frame of a .cu or .cl file sees.
+type sourceView struct {
+	Header, Title string
+	Forms         []string // of the arguments
+	Open          bool     // whether any size is
+	Helpers, Body string
+	fallback
+}
+
+// A fallback is the plan and constants with which a file compiles on its own.
+type fallback struct {
+	DefaultPlan int
+	Defaults    []plan.Named
+	Reference   string // the device and sizes that they suit
+}
+
 // A section is the code of one or more plans.
 type section struct {
-	Condition, Code, Helpers, Summary, Kernels string
+	Condition string // of its #if; empty if it is the only one
+	Summary   string
+	Code      string // the body's types and functions; empty if all sections share them
+	Helpers   string // those that need the plan's constants, unless Code has them
+	Kernels   string
 }
 
 // Source returns a variant's device code, with every plan that the dialect's devices may use.
@@ -24,8 +44,25 @@ func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) 
 	if !d.CUDA {
 		kinds = []plan.DeviceKind{plan.OpenCLGPU, plan.OpenCLCPU}
 	}
-	var sections []section
 	helpers := newHelperSet(e, d, v.Plans)
+	sections := planSections(e, helpers, v, d, kinds)
+	common := takeCommonCode(sections)
+	view := sourceView{
+		Header:   header(Stem(v) + d.Extension),
+		Title:    fmt.Sprintf("%s, op: %s, in %s.", title(v), v.Kernel.Op.Text, d.Name),
+		Open:     v.OpenSizes() != nil,
+		Helpers:  helpers.top(),
+		Body:     e.execute("sections", map[string]any{"Common": common, "Sections": sections}),
+		fallback: fallbackFor(v, kinds[0]),
+	}
+	for _, arg := range v.Kernel.Args {
+		view.Forms = append(view.Forms, arg.Name.Text+": "+arg.Form)
+	}
+	return indent(e.execute("source", view)), e.err
+}
+
+// planSections renders the plans that some kinds of device may use. Neighbours with the same code share a section.
+func planSections(e *executor, helpers *helperSet, v *plan.Variant, d *dialect.Dialect, kinds []plan.DeviceKind) (sections []section) {
 	for number, p := range v.Plans {
 		if !slices.ContainsFunc(kinds, func(kind plan.DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
 			continue
@@ -43,31 +80,22 @@ func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) 
 			sections = append(sections, s)
 		}
 	}
-	common := ""
-	if !slices.ContainsFunc(sections, func(s section) bool { return s.Code != sections[0].Code }) {
-		common = sections[0].Code
-		for i := range sections {
-			sections[i].Code = ""
-		}
-	}
 	if len(sections) == 1 {
 		sections[0].Condition = ""
 	}
-	body := e.execute("sections", map[string]any{"Common": common, "Sections": sections})
+	return sections
+}
 
-	data := defaults(v, kinds[0])
-	var forms []string
-	for _, arg := range v.Kernel.Args {
-		forms = append(forms, arg.Name.Text+": "+arg.Form)
+// takeCommonCode moves the Code out of the sections if it is the same in all.
+func takeCommonCode(sections []section) string {
+	common := sections[0].Code
+	if slices.ContainsFunc(sections, func(s section) bool { return s.Code != common }) {
+		return ""
 	}
-	maps.Copy(data, map[string]any{
-		"Header":  header(Stem(v) + d.Extension),
-		"Title":   fmt.Sprintf("%s, op: %s, in %s.", title(v), v.Kernel.Op.Text, d.Name),
-		"Forms":   forms,
-		"Helpers": helpers.top(),
-		"Body":    body,
-	})
-	return indent(e.execute("source", data)), e.err
+	for i := range sections {
+		sections[i].Code = ""
+	}
+	return common
 }
 
 // title names a variant with all that was put into it.
@@ -108,8 +136,8 @@ func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect)
 	}
 }
 
-// defaults picks the plan and constants with which a file compiles on its own.
-func defaults(v *plan.Variant, kind plan.DeviceKind) map[string]any {
+// fallbackFor chooses as the launcher would, for a typical GPU and a large grid.
+func fallbackFor(v *plan.Variant, kind plan.DeviceKind) fallback {
 	known := kind.Facts()
 	maps.Copy(known, map[string]int64{
 		"$device": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$scratchLimit": 256 << 20,
@@ -134,7 +162,5 @@ func defaults(v *plan.Variant, kind plan.DeviceKind) map[string]any {
 			break
 		}
 	}
-	return map[string]any{
-		"DefaultPlan": slices.Index(v.Plans, chosen), "Defaults": constants, "Reference": reference, "Open": v.OpenSizes() != nil,
-	}
+	return fallback{DefaultPlan: slices.Index(v.Plans, chosen), Defaults: constants, Reference: reference}
 }

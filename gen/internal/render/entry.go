@@ -1,0 +1,77 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+type pointer struct{ Type, Name string }
+
+// An entry is the head of one pass's function.
+type entry struct {
+	Name, Block string
+	Params      []string
+	Pointers    []pointer // on OpenCL, to be made from a buffer and an offset
+	Known       []plan.Named
+}
+
+// Entry describes a pass's function, with its parameters as package launch lays them down.
+func (k *kernelView) Entry(name string) entry {
+	pass := k.Passes[slices.IndexFunc(k.Passes, func(p plan.Pass) bool { return p.Name == name })]
+	e := entry{Name: pass.Entry, Block: strings.ReplaceAll(pass.Block.String(), "$", "")}
+	if _, known := pass.Block.Constant(); known && slices.ContainsFunc(k.Constants, func(c plan.Named) bool {
+		return c.Name == "BLOCK" && c.Value.String() == e.Block
+	}) {
+		e.Block = "BLOCK"
+	}
+	addPointer := func(cType, name string) {
+		if k.d.CUDA {
+			e.Params = append(e.Params, cType+name)
+			return
+		}
+		memory := "__global char *"
+		if bare, restricted := strings.CutPrefix(name, k.d.Restrict+" "); restricted {
+			name, memory = bare, "__global const char *restrict "
+		}
+		e.Params = append(e.Params, fmt.Sprintf("%s%s_memory, i64 %[2]s_offset", memory, name))
+		e.Pointers = append(e.Pointers, pointer{cType, name})
+	}
+	for _, a := range k.Args {
+		switch {
+		case a.arg.Mode == spec.Scalar:
+			e.Params = append(e.Params, cprint.Stored(a.stored.Computed())+" "+a.Name+"_arg")
+		case a.arg.Batch && k.JoinsPages():
+			addPointer(a.Pointer+"const *", a.Name+"_pages")
+		case !a.arg.Writes() && (!a.arg.PerItem() || k.v.Parent.IsScattered(a.arg)):
+			// No output may overlap it, so it can go through the read-only cache.
+			addPointer(a.Pointer, k.d.Restrict+" "+a.Name+"_buf")
+		default:
+			addPointer(a.Pointer, a.Name+"_buf")
+		}
+		if a.arg.Slice && !a.arg.PerItem() {
+			e.Params = append(e.Params, "i64 "+a.Name+"_len")
+		}
+	}
+	if k.JoinsPages() {
+		addPointer("const kg_tile *", "tiles")
+	}
+	for _, arg := range pass.Args {
+		if _, known := arg.Value.Constant(); known {
+			e.Known = append(e.Known, arg)
+		} else {
+			e.Params = append(e.Params, "i64 "+arg.Name)
+		}
+	}
+	if k.HasScratch() {
+		addPointer(k.d.Global+"u8 *", "scratch")
+	}
+	if k.v.Faults() {
+		addPointer(k.d.Global+"u32 *", "fault")
+	}
+	return e
+}
