@@ -8,8 +8,6 @@ import (
 	"maps"
 	"strings"
 	"sync"
-
-	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 // builtinSource declares what a body may call beside Go's own min, max and len.
@@ -123,58 +121,4 @@ func builtinFuncs() []types.Object {
 		}
 	}
 	return funcs
-}
-
-// Callee returns the name of the function in a call, with what it refers to.
-func (u *Unit) Callee(fun ast.Expr) (*ast.Ident, types.Object) {
-	switch fun := ast.Unparen(fun).(type) {
-	case *ast.Ident:
-		return fun, u.Info.Uses[fun]
-	case *ast.IndexExpr:
-		return u.Callee(fun.X)
-	case *ast.IndexListExpr:
-		return u.Callee(fun.X)
-	}
-	return nil, nil
-}
-
-// Builtin returns the name of the built-in function that is called, ours or Go's, if one is.
-func (u *Unit) Builtin(call *ast.CallExpr) string {
-	switch _, callee := u.Callee(call.Fun); callee := callee.(type) {
-	case *types.Builtin:
-		return callee.Name()
-	case *types.Func:
-		if callee.Pkg() == builtins().Package && builtins().written[callee] == nil {
-			return callee.Name()
-		}
-	}
-	return ""
-}
-
-// undefinedHint says what an undefined name may have been meant to be.
-func undefinedHint(name string, declared []string) string {
-	switch name {
-	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id", "get_local_id", "get_group_id":
-		return "; the body runs once an item, whose number is index()"
-	case "__syncthreads", "barrier":
-		return "; items do not wait for each other, so combine their values with op: reduce, scan or rows"
-	case "atomicAdd", "atomic_add", "atomic_inc":
-		return "; give the argument the form accum []T, and write c[k] += v"
-	case "math", "bits":
-		return "; sqrt, exp, onesCount and the like are built in, with no package name"
-	case "float16", "bfloat16", "half":
-		return "; 16-bit floats are storage, and the body computes in float32"
-	case "float", "double":
-		return "; write float32 or float64"
-	case "T":
-		return "; give the kernel a type, such as type: float32"
-	}
-	builtin := []string{"min", "max", "len"}
-	for _, f := range builtinFuncs() {
-		builtin = append(builtin, f.Name())
-	}
-	if hint := cFunctionHint(name, builtin); hint != "" {
-		return hint
-	}
-	return diag.NearMiss(name, append(declared, builtin...))
 }

@@ -1,14 +1,12 @@
 // Package check type-checks a body, with the funcs that it uses, as the Go
-// that it is.
+// that it is. It pieces a Go file together from the spec, runs go/types on it,
+// and traces each error back to its place in the YAML.
 package check
 
 import (
 	"errors"
-	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,77 +14,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
-
-// A Binding picks one variant of a kernel.
-type Binding struct {
-	Kernel *spec.Kernel
-	Type   string           // what T is
-	Sizes  map[string]int64 // a size that is missing stays open over its range
-	// ByElement says that the body sees each in, out and inout array as one scalar.
-	ByElement bool
-}
-
-// Stored is the type of an argument's elements.
-func (b Binding) Stored(arg spec.Arg) *ir.Type {
-	if arg.Elem == "T" {
-		return ir.Scalar(b.Type)
-	}
-	return ir.Scalar(arg.Elem)
-}
-
-// SeenDims are the extents of the array that the body sees for an argument.
-func (b Binding) SeenDims(arg spec.Arg) []spec.Expr {
-	if b.ByElement && (arg.Mode == spec.In || arg.Mode == spec.Out || arg.Mode == spec.InOut) {
-		return nil
-	}
-	return arg.Dims
-}
-
-// A Unit is a body that has passed the check.
-type Unit struct {
-	Binding
-	Info *types.Info
-	Body *ast.FuncDecl // its parameters are the kernel's arguments
-
-	source  *source
-	files   *token.FileSet
-	file    *ast.File
-	pkg     *types.Package
-	open    []spec.Size
-	lengths map[int64]ir.Extent         // the open extents, by the value that the check saw
-	consts  map[types.Object]constValue // how each constant is defined
-}
-
-// Pos is a node's place in the spec.
-func (u *Unit) Pos(node ast.Node) diag.Pos { return u.source.place(offset(node.Pos())) }
-
-// Roots hold the body and all that it may call.
-func (u *Unit) Roots() []ast.Node { return []ast.Node{u.file, builtins().file} }
-
-// Used returns what a name in one of the Roots refers to, or nil.
-func (u *Unit) Used(name *ast.Ident) types.Object {
-	if object := u.Info.Uses[name]; object != nil {
-		return object
-	}
-	return builtins().info.Uses[name]
-}
-
-// IsInSpec is false within a built-in function.
-func (u *Unit) IsInSpec(node ast.Node) bool { return node.Pos() < builtinBase }
-
-// Func returns the declaration of a function that is written in the body language, or nil.
-func (u *Unit) Func(f types.Object) *ast.FuncDecl {
-	if decl := builtins().written[f]; decl != nil {
-		builtins().addInfo(u.Info)
-		return decl
-	}
-	for _, decl := range u.file.Decls {
-		if decl, ok := decl.(*ast.FuncDecl); ok && f != nil && u.Info.Defs[decl.Name] == f {
-			return decl
-		}
-	}
-	return nil
-}
 
 // Check checks one variant. It returns nil if there are errors.
 func (lib *Library) Check(b Binding) (*Unit, diag.List) {
@@ -138,6 +65,7 @@ func checkSyntax(k *spec.Kernel) (names []string, errs diag.List) {
 	return names, errs
 }
 
+// assemble writes a variant as a Go file, whose last declaration is the body.
 func (lib *Library) assemble(b Binding, sizes map[string]int64, used []*declaration) *source {
 	k := b.Kernel
 	src := newSource(k.Name.Pos)
@@ -192,6 +120,11 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 	for u.typeConstantCalls() {
 		found = u.typeCheck()
 	}
+	return u.report(found)
+}
+
+// report words the errors of go/types for a kernel, and leaves out those in funcs that it does not use.
+func (u *Unit) report(found []types.Error) (errs diag.List) {
 	reached := u.reachedDecls()
 	indexed, told := u.indexedElements(), map[ast.Expr]bool{}
 	for _, e := range found {
@@ -277,36 +210,4 @@ func (u *Unit) reachedDecls() []ast.Decl {
 		})
 	}
 	return reached
-}
-
-var (
-	undefined  = regexp.MustCompile(`^undefined: (\S+)$`)
-	continued  = regexp.MustCompile(`\n\s*`)
-	typeSet    = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
-	declaredAt = regexp.MustCompile(` \(declared at [^)]*\)`)
-)
-
-// reword fits a message of go/types to one line and to a kernel.
-func (u *Unit) reword(message string) string {
-	if match := undefined.FindStringSubmatch(message); match != nil {
-		names := u.topLevelNames()
-		for _, arg := range u.Kernel.Args {
-			names = append(names, arg.Name.Text)
-		}
-		return message + undefinedHint(match[1], names)
-	}
-	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
-		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
-	}
-	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
-	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
-}
-
-// describe names a set of sizes, for a message.
-func describe(open []spec.Size, values map[string]int64) string {
-	parts := make([]string, len(open))
-	for i, size := range open {
-		parts[i] = fmt.Sprintf("%s = %d", size.Name.Text, values[size.Name.Text])
-	}
-	return strings.Join(parts, ", ")
 }

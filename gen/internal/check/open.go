@@ -7,7 +7,6 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -35,14 +34,15 @@ func checkOpen(b Binding, open []spec.Size, attempt func(map[string]int64) (*Uni
 	}
 	for i, sizes := range samples {
 		if _, errs := attempt(sizes); len(errs) > 0 {
-			for j := range errs {
-				if i > 0 {
-					errs[j].Message += " (at " + describe(open, sizes) + ")"
+			if i > 0 { // it passed at the other end, so the sizes are to blame
+				for j := range errs {
+					errs[j].Message += " (at " + describeSizes(open, sizes) + ")"
 				}
 			}
 			return nil, errs
 		}
 	}
+	// Two extents count as the same if they agree at both ends, and at these values between.
 	for step := range int64(8) {
 		samples = append(samples, with(func(i int, s spec.Size) int64 { return s.Min + (step+1)*int64(2*i+1)%(s.Max-s.Min+1) }))
 	}
@@ -143,18 +143,6 @@ func (u *Unit) Length(t *types.Array) ir.Extent {
 		return extent
 	}
 	return ir.Fixed(t.Len())
-}
-
-// Extent puts bounds on a formula over the sizes.
-func (b Binding) Extent(f *formula.Formula) ir.Extent {
-	f = f.Fold(b.Sizes)
-	if n, ok := f.Constant(); ok {
-		return ir.Extent{Formula: f, Min: n, Max: n}
-	}
-	if size := b.Kernel.Size(f.String()); size != nil {
-		return ir.Extent{Formula: f, Min: size.Min, Max: size.Max}
-	}
-	return ir.Extent{Formula: f, Min: math.MinInt64, Max: math.MaxInt64}
 }
 
 func (u *Unit) isOpenSize(object types.Object) bool {
@@ -258,4 +246,13 @@ func (u *Unit) formulaText(e ast.Expr) (string, bool) {
 		return format(u.Builtin(e)+"(%s"+strings.Repeat(", %s", len(e.Args)-1)+")", e.Args...)
 	}
 	return "", false
+}
+
+// describeSizes names a set of sizes, for a message.
+func describeSizes(open []spec.Size, values map[string]int64) string {
+	parts := make([]string, len(open))
+	for i, size := range open {
+		parts[i] = fmt.Sprintf("%s = %d", size.Name.Text, values[size.Name.Text])
+	}
+	return strings.Join(parts, ", ")
 }

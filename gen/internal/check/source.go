@@ -73,15 +73,3 @@ func (s *source) parse(errs *diag.List) (*token.FileSet, *ast.File) {
 	}
 	return files, file
 }
-
-// syntaxHint gives the Go way to say what looks like C.
-func syntaxHint(text string, at int) string {
-	switch {
-	case at >= len(text):
-	case text[at] == '?':
-		return "; Go has no ?: operator, write where(c, a, b)"
-	case text[at] == 'f' && at > 0 && strings.ContainsRune("0123456789.", rune(text[at-1])):
-		return "; Go constants take no f suffix"
-	}
-	return cSyntaxHint(text, at)
-}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 )
@@ -24,7 +25,7 @@ func refuseOutsideSubset(root ast.Node, refuse func(ast.Node, string)) {
 			return false
 		}
 		if depth == maxDepth {
-			refuse(node, "the code is nested more than 250 deep; split the expression or statement")
+			refuse(node, fmt.Sprintf("the code is nested more than %d deep; split the expression or statement", maxDepth))
 			return false
 		}
 		depth++

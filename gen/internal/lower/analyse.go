@@ -32,11 +32,6 @@ func (d dependence) with(other dependence) dependence {
 	return dependence{max(d.level, other.level), d.varies || other.varies, d.total || other.total, d.running || other.running, d.constant && other.constant}
 }
 
-// IsSharedOutput reports whether the items that are combined write an argument together.
-func (f Flow) IsSharedOutput(arg spec.Arg) bool {
-	return arg.Result() || f == ByRow && arg.PerItem() && arg.Writes() && arg.Dims == nil
-}
-
 func (l *lowerer) parameterDependence(v *ir.Var) dependence {
 	switch v.Role {
 	case ir.Local, ir.Scratch:
@@ -135,7 +130,7 @@ func (l *lowerer) callDependence(c *collective, operand, identity dependence) de
 
 func (l *lowerer) refuseMisplaced(st *step) {
 	written := slices.SortedFunc(maps.Keys(st.writes), func(a, b *ir.Var) int { return a.Slot - b.Slot })
-	shared, own := l.outputs(true), l.outputs(false)
+	shared, own := l.sharedOutputs(), l.ownOutputs()
 	for _, v := range written {
 		switch {
 		case shared[v] && st.varies && intersects(st.writes, own):

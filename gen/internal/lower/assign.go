@@ -34,6 +34,7 @@ func (l *lowerer) define(name *ast.Ident, init *value) {
 	}
 }
 
+// bind gives an object a variable. A scalar that never changes keeps what is known of its value.
 func (l *lowerer) bind(object types.Object, t *ir.Type, init *value) {
 	if init != nil && !init.fresh && t.IsScalar() && !l.assigned[object] {
 		l.values[object] = valueOf(l.variable(object.Name(), init.expr))
@@ -44,7 +45,7 @@ func (l *lowerer) bind(object types.Object, t *ir.Type, init *value) {
 
 func (l *lowerer) assignStmt(s *ast.AssignStmt) {
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
-		op := s.Tok - token.ADD_ASSIGN + token.ADD
+		op := s.Tok - token.ADD_ASSIGN + token.ADD // go/token lists += and + in the same order
 		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.scalar(s.Rhs[0]) })
 		return
 	}

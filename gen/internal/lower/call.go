@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
 
@@ -36,7 +37,7 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 }
 
 func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
-	if known := l.Info.Types[operand].Value; known != nil && !l.IsOpen(operand) && isUntyped(l.Info.TypeOf(operand)) {
+	if known := l.Info.Types[operand].Value; known != nil && !l.IsOpen(operand) && check.IsUntyped(l.Info.TypeOf(operand)) {
 		return valueOf(l.constant(to, known, operand))
 	}
 	v := l.value(operand)
@@ -48,11 +49,6 @@ func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
 		product.Rounded = true
 	}
 	return valueOf(l.convert(to, v.expr))
-}
-
-func isUntyped(t types.Type) bool {
-	basic, ok := t.(*types.Basic)
-	return ok && basic.Info()&types.IsUntyped != 0
 }
 
 // instance lowers the function that fun names, the first time that it is met.

@@ -5,26 +5,10 @@ import (
 	"go/constant"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
-
-// A Flow says how an operation's items work together.
-type Flow uint8
-
-// The flows.
-const (
-	Apart       Flow = iota // each item by itself
-	Reducing                // one pass, whose results go to shared outputs
-	ByColumn                // the same, with results for each column
-	Stencilling             // the same, or Apart if there is no collective call
-	Scanning                // one pass, in which each item sees those before it
-	ByRow                   // any number of passes over a row
-	Multiplying             // one dot
-)
-
-// reduces reports whether an item's share is all of its work.
-func (f Flow) reduces() bool { return f == Reducing || f == ByColumn || f == Stencilling }
 
 // maxStateBytes bounds a folded value, which threads pass to each other.
 const maxStateBytes = 256
@@ -58,7 +42,8 @@ func (c *collective) isScan() bool { return collectives[c.name][0] == Scanning }
 
 func (c *collective) adds() bool { return c.name == "sum" || c.name == "cumsum" }
 
-func (l *lowerer) collective(name string, e *ast.CallExpr) value {
+// refuseMisplacedCall holds a collective call to where every item comes to it.
+func (l *lowerer) refuseMisplacedCall(name string, e *ast.CallExpr) {
 	switch flows := collectives[name]; {
 	case !slices.Contains(flows, l.Flow):
 		l.refuse(e, "%s needs %s", name, flowNames[flows[0]])
@@ -71,6 +56,11 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	case len(e.Args) == 1 && (name == "dot" || name == "fold" || name == "scan" || name == "exscan"):
 		l.refuse(e, "write out the operands of %s", name)
 	}
+}
+
+// collective notes a call, and emits the declaration that stands for its result until the body is split.
+func (l *lowerer) collective(name string, e *ast.CallExpr) value {
+	l.refuseMisplacedCall(name, e)
 	args, transposed := slices.Clone(e.Args), [2]bool{}
 	for i, arg := range args {
 		if call, ok := ast.Unparen(arg).(*ast.CallExpr); ok && name == "dot" && l.Builtin(call) == "transposed" {
@@ -90,11 +80,12 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 			c.operands = append(c.operands, l.scalar(args[1]))
 		}
 	case "minimum", "maximum":
-		c.identity, c.combine = worst(t, name[:3]), binaryFunc(t, func(a, b *ir.Var) ir.Expr {
-			return &ir.Builtin{Name: name[:3], Args: []ir.Expr{a, b}, Result: t}
+		which := strings.TrimSuffix(name, "imum")
+		c.identity, c.combine = worst(t, which), binaryFunc(t, func(a, b *ir.Var) ir.Expr {
+			return &ir.Builtin{Name: which, Args: []ir.Expr{a, b}, Result: t}
 		})
 	case "argmin", "argmax":
-		l.ranked(c, name[3:])
+		l.ranked(c, strings.TrimPrefix(name, "arg"))
 	default:
 		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, false
 		if c.combine == nil {

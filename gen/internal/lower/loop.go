@@ -167,7 +167,7 @@ func (l *lowerer) boundCounter(loop *ir.Loop, s *ast.ForStmt) {
 	default:
 		return
 	}
-	if after, _ := combine(step.Op, inside, between(stride, stride)); after.fits(i.Of) {
+	if after, _ := spanOfBinary(step.Op, inside, between(stride, stride)); after.fits(i.Of) {
 		l.steady[i], l.spans[i], step.Tame, loop.Trips = true, inside, true, trips(inside)
 	}
 }

@@ -1,4 +1,11 @@
 // Package lower turns a checked body into the typed form of package ir.
+//
+// It first lowers the body to one list of statements, in which a collective call
+// such as sum is a mere declaration. analyse then finds what each outermost
+// statement depends on, and split cuts the list into the stages of an ir.Program.
+//
+// A mistake panics with a refusal, which is recovered at the statement around
+// it, so that the next statements are still checked.
 package lower
 
 import (
@@ -15,6 +22,7 @@ import (
 // maxStatements bounds what inlining may grow a body to.
 const maxStatements = 200_000
 
+// maxInstances bounds the functions that a body reaches, with one for each set of type arguments.
 const maxInstances = 2000
 
 // Options say how to lower.
@@ -32,18 +40,18 @@ type lowerer struct {
 	Options
 	*frame
 	errs       diag.List
-	types      map[string]*ir.Type
+	types      map[string]*ir.Type // see intern
 	instances  map[instanceKey]*instance
-	assigned   map[types.Object]bool
+	assigned   map[types.Object]bool // the variables that change after their declaration
 	spans      map[*ir.Var]span
 	steady     map[*ir.Var]bool // variables that keep their first value
 	implicit   []*ir.Var        // index(), coord() and page(), as far as they are used
 	args       map[types.Object]spec.Arg
 	calls      []*collective
-	out        []ir.Stmt
-	depth      int // of branches and loops around out
-	statements int
-	scratches  int
+	out        []ir.Stmt // where emit appends
+	depth      int       // of branches and loops around out
+	statements int       // emitted so far; see grow
+	scratches  int       // memories set aside so far
 }
 
 // A frame is one function, or one inlined call of it, while it is lowered.
@@ -77,8 +85,8 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		spans:     map[*ir.Var]span{},
 		steady:    map[*ir.Var]bool{},
 		args:      map[types.Object]spec.Arg{},
+		assigned:  map[types.Object]bool{},
 	}
-	l.assigned = map[types.Object]bool{}
 	for _, root := range unit.Roots() {
 		maps.Copy(l.assigned, l.assignedIn(root))
 	}

@@ -13,14 +13,14 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	if len(l.calls) != 1 {
 		l.refuse(l.Body.Body, "the body of a matmul calls dot once, not %d times", len(l.calls))
 	}
-	s := &splitter{lowerer: l, steps: steps, program: &ir.Program{}}
+	s := l.newSplitter(steps)
 	s.addLevel(0)
 	// A check belongs to an operand if it tests only what that operand may use.
 	operand := func(name string, e ir.Expr) *ir.Func {
 		share := &ir.Var{Name: name, Of: e.Type(), Role: ir.Share, Written: true}
 		last := []ir.Stmt{&ir.Assign{To: share, Value: e}}
 		wanted := ir.Mentions(last)
-		s.slice(0, nil, wanted, func(st *step) bool { return intersects(st.writes, wanted) })
+		s.addSources(0, wanted)
 		used := maps.Clone(wanted)
 		return l.stage(name, append(l.withoutEffects(s.slice(0, nil, wanted, func(st *step) bool { return usesOnly(st, used) })), last...))
 	}
@@ -33,8 +33,8 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	}
 	s.program.MultiplyAdd, s.program.Transposed = l.multiplyAdd(dot.result.Var.Of), dot.transposed
 	factors := ir.Mentions(append(s.program.Left.Body, s.program.Right.Body...))
-	wanted := l.outputs(false)
-	s.slice(1, nil, wanted, func(st *step) bool { return intersects(st.writes, wanted) })
+	wanted := l.ownOutputs()
+	s.addSources(1, wanted)
 	used := maps.Clone(wanted)
 	s.program.Item = l.stage("item", s.slice(1, nil, wanted, func(st *step) bool {
 		return usesOnly(st, used) || !usesOnly(st, factors)

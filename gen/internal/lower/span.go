@@ -85,14 +85,15 @@ func (l *lowerer) unwrappedSpan(e ir.Expr) (span, bool) {
 	case *ir.Convert:
 		return l.spanOf(e.X), e.X.Type().IsInteger()
 	case *ir.Binary:
-		return combine(e.Op, l.spanOf(e.X), l.spanOf(e.Y))
+		return spanOfBinary(e.Op, l.spanOf(e.X), l.spanOf(e.Y))
 	case *ir.Builtin:
 		return l.builtinSpan(e)
 	}
 	return span{}, false
 }
 
-func combine(op token.Token, x, y span) (span, bool) {
+// spanOfBinary bounds x op y as if it could not wrap, unless too little is known.
+func spanOfBinary(op token.Token, x, y span) (span, bool) {
 	corners := func(apply func(z, a, b *big.Int) *big.Int) span {
 		s := span{}
 		for _, a := range []*big.Int{x.lo, x.hi} {

@@ -13,7 +13,7 @@ import (
 // next: each works out again what it needs, and compilers merge the repeats
 // where the values are still at hand.
 func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
-	if l.Flow == Apart || l.Flow == Stencilling && len(l.calls) == 0 && len(l.outputs(true)) == 0 {
+	if l.Flow == Apart || l.Flow == Stencilling && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
 		return &ir.Program{Item: l.stage("item", l.finished(stmts, writeBack))}
 	}
 	steps := l.analyse(stmts)
@@ -23,7 +23,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	if l.Flow == Multiplying {
 		return l.splitProduct(steps)
 	}
-	s := &splitter{lowerer: l, steps: steps, program: &ir.Program{}}
+	s := l.newSplitter(steps)
 	for level := 0; slices.ContainsFunc(l.calls, func(c *collective) bool { return c.level == level }); level++ {
 		s.addLevel(level)
 	}
@@ -34,18 +34,18 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	for level, lv := range s.program.Levels {
 		share := &ir.Var{Name: "share", Of: lv.State, Role: ir.Share, Slot: level, Written: true}
 		if l.Flow.reduces() {
-			body := s.slice(level, share, l.outputs(false), anyStep)
+			body := s.slice(level, share, l.ownOutputs(), anyStep)
 			lv.Share = l.stage("share", l.finished(body, writeBack))
 		} else {
 			lv.Share = l.stage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, nil, anyStep)), nil))
 		}
 	}
 	if !l.Flow.reduces() {
-		s.program.Item = l.stage("item", l.finished(s.slice(all, nil, l.outputs(false), func(st *step) bool { return !st.total }), writeBack))
+		s.program.Item = l.stage("item", l.finished(s.slice(all, nil, l.ownOutputs(), func(st *step) bool { return !st.total }), writeBack))
 	}
 	if slices.ContainsFunc(l.Kernel.Args, l.Flow.IsSharedOutput) {
 		s.totals = true
-		body := s.slice(all, nil, l.outputs(true), func(st *step) bool { return !st.varies })
+		body := s.slice(all, nil, l.sharedOutputs(), func(st *step) bool { return !st.varies })
 		s.program.Result = l.stage("result", l.finished(body, writeResults))
 	}
 	return s.program
@@ -73,7 +73,12 @@ func (l *lowerer) stage(name string, body []ir.Stmt) *ir.Func {
 	return &ir.Func{Name: name, Params: params, Body: body, Faults: ir.MayFault(body)}
 }
 
-// outputs returns the variables that hold the shared outputs, or else the others.
+// sharedOutputs are the variables of the outputs that the combined items write together.
+func (l *lowerer) sharedOutputs() map[*ir.Var]bool { return l.outputs(true) }
+
+// ownOutputs are those of the outputs that each item writes by itself.
+func (l *lowerer) ownOutputs() map[*ir.Var]bool { return l.outputs(false) }
+
 func (l *lowerer) outputs(shared bool) map[*ir.Var]bool {
 	vars := map[*ir.Var]bool{}
 	for object, arg := range l.args {
@@ -89,81 +94,25 @@ func (l *lowerer) outputs(shared bool) map[*ir.Var]bool {
 	return vars
 }
 
+// A splitter builds a program from the steps of a body.
 type splitter struct {
 	*lowerer
 	steps   []*step
 	program *ir.Program
-	params  map[[2]int]*ir.Var
+	params  map[combinedKey]*ir.Var
 	totals  bool // whether a scan stands for its total
 }
 
-func (s *splitter) callsAt(level int) []*collective {
-	return slices.DeleteFunc(slices.Clone(s.calls), func(c *collective) bool { return c.level != level || c.same != nil })
+func (l *lowerer) newSplitter(steps []*step) *splitter {
+	return &splitter{lowerer: l, steps: steps, program: &ir.Program{}, params: map[combinedKey]*ir.Var{}}
 }
 
-// part is a call's own part of its level's state.
-func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
-	if calls := s.callsAt(c.level); len(calls) > 1 {
-		return &ir.Select{X: state, Field: slices.Index(calls, cmp.Or(c.same, c))}
-	}
-	return state
-}
+// beforeLevels is the level to slice at for code that no collective call has a part in.
+const beforeLevels = -1
 
-// addLevel joins the folds of one level into one fold.
-func (s *splitter) addLevel(level int) {
-	calls := s.callsAt(level)
-	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true, Counts: len(calls) == 1 && calls[0].counts}
-	if len(calls) > 1 {
-		lv.State = &ir.Type{Kind: ir.Struct, Name: "state"}
-		for i, c := range calls {
-			lv.State.Fields = append(lv.State.Fields, ir.Field{Name: fmt.Sprint(c.name, i), Type: c.result.Var.Of})
-		}
-	}
-	if bytes, _ := lv.State.Size().Constant(); bytes > maxStateBytes {
-		s.refuse(calls[len(calls)-1].node, "the calls of one pass hold %d bytes together, and the limit is %d", bytes, maxStateBytes)
-	}
-	state, a, b := &ir.Var{Name: "state", Of: lv.State}, &ir.Var{Name: "a", Of: lv.State}, &ir.Var{Name: "b", Of: lv.State}
-	var identities, combines []ir.Stmt
-	for _, c := range calls {
-		lv.Commutative = lv.Commutative && c.commutative
-		identities = append(identities, &ir.Assign{To: s.part(state, c), Value: c.identity})
-		combines = append(combines, s.capture(func() {
-			combined := s.invoke(&instance{fn: c.combine}, []value{valueOf(s.part(a, c)), valueOf(s.part(b, c))})
-			s.store(valueOf(s.part(a, c)), combined[0])
-		})...)
-	}
-	needed := ir.Mentions(identities)
-	setup := s.slice(-1, nil, needed, func(st *step) bool { return st.constant && intersects(st.writes, needed) })
-	results := []*ir.Var{{Of: lv.State}}
-	lv.Identity = &ir.Func{Name: fmt.Sprint("identity", level), Results: results, Body: slices.Concat(
-		setup, []ir.Stmt{&ir.Declare{Var: state}}, identities, []ir.Stmt{&ir.Return{Values: []ir.Expr{state}}})}
-	lv.Combine = &ir.Func{Name: fmt.Sprint("combine", level), Params: []*ir.Var{a, b}, Results: results,
-		Body: append(combines, &ir.Return{Values: []ir.Expr{a}}), Faults: ir.MayFault(combines)}
-	if len(calls) == 1 && calls[0].combine.Name == "" {
-		lv.Combine.Params, lv.Combine.Body = calls[0].combine.Params, calls[0].combine.Body
-	}
-	if len(calls) == 1 {
-		lv.Identity.Body = slices.Concat(setup, []ir.Stmt{&ir.Return{Values: []ir.Expr{calls[0].identity}}})
-	}
-	for _, c := range calls {
-		c.combine.Name = cmp.Or(c.combine.Name, c.name)
-	}
-	s.program.Levels = append(s.program.Levels, lv)
-}
-
-func (s *splitter) combined(c *collective) ir.Expr {
-	role, name := ir.Combined, "combined"
-	if c.name == "exscan" && !s.totals {
-		role, name = ir.Before, "before"
-	}
-	key := [2]int{int(role), c.level}
-	if s.params[key] == nil {
-		if s.params == nil {
-			s.params = map[[2]int]*ir.Var{}
-		}
-		s.params[key] = &ir.Var{Name: name, Of: s.program.Levels[c.level].State, Role: role, Slot: c.level}
-	}
-	return s.part(s.params[key], c)
+// addSources adds to some variables all that they are worked out from.
+func (s *splitter) addSources(level int, vars map[*ir.Var]bool) {
+	s.slice(level, nil, vars, func(st *step) bool { return intersects(st.writes, vars) })
 }
 
 // slice returns the statements that can run once the levels below the given
@@ -179,9 +128,9 @@ func (s *splitter) slice(level int, share *ir.Var, wanted map[*ir.Var]bool, allo
 		switch c := st.call; {
 		case c != nil && c.level == level && share != nil && c.same == nil:
 			stmt = &ir.Assign{To: s.part(share, c), Value: c.operands[0]}
-		case level >= 0 && st.level > level:
+		case level != beforeLevels && st.level > level:
 			stmt = bare(stmt, wanted)
-		case c != nil && wanted[c.result.Var] && level >= 0:
+		case c != nil && wanted[c.result.Var] && level != beforeLevels:
 			stmt = &ir.Declare{Var: c.result.Var, Value: s.combined(c)}
 		case c != nil:
 			continue

@@ -113,7 +113,7 @@ func (u *Unit) isUntypedNumber(e ast.Expr, c *constantCall) bool {
 		return note(constant.MakeFromLiteral(e.Value, e.Kind, 0))
 	case *ast.Ident:
 		named, ok := u.Info.Uses[e].(*types.Const)
-		return ok && isUntyped(named.Type()) && note(named.Val())
+		return ok && IsUntyped(named.Type()) && note(named.Val())
 	case *ast.UnaryExpr:
 		return u.isUntypedNumber(e.X, c)
 	case *ast.BinaryExpr:
@@ -138,7 +138,7 @@ func (u *Unit) contextType(c *constantCall) string {
 	}
 	// Only the whole of a constant expression is given a type.
 	var e ast.Expr = c.call
-	for i := len(c.ancestors) - 1; isUntyped(u.Info.TypeOf(e)); i-- {
+	for i := len(c.ancestors) - 1; IsUntyped(u.Info.TypeOf(e)); i-- {
 		if u.Info.TypeOf(e) == types.Typ[types.UntypedFloat] {
 			fallback = "float64"
 		}
@@ -165,7 +165,8 @@ func (u *Unit) contextType(c *constantCall) string {
 	return basic.Name()
 }
 
-func isUntyped(t types.Type) bool {
+// IsUntyped reports whether t is the type of an untyped constant.
+func IsUntyped(t types.Type) bool {
 	basic, ok := t.(*types.Basic)
 	return ok && basic.Info()&types.IsUntyped != 0
 }

@@ -6,8 +6,60 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
+
+var (
+	undefined  = regexp.MustCompile(`^undefined: (\S+)$`)
+	continued  = regexp.MustCompile(`\n\s*`)
+	typeSet    = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
+	declaredAt = regexp.MustCompile(` \(declared at [^)]*\)`)
+)
+
+// reword fits a message of go/types to one line and to a kernel.
+func (u *Unit) reword(message string) string {
+	if match := undefined.FindStringSubmatch(message); match != nil {
+		names := u.topLevelNames()
+		for _, arg := range u.Kernel.Args {
+			names = append(names, arg.Name.Text)
+		}
+		return message + undefinedHint(match[1], names)
+	}
+	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
+		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
+	}
+	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
+	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
+}
+
+// undefinedHint says what an undefined name may have been meant to be.
+func undefinedHint(name string, declared []string) string {
+	switch name {
+	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id", "get_local_id", "get_group_id":
+		return "; the body runs once an item, whose number is index()"
+	case "__syncthreads", "barrier":
+		return "; items do not wait for each other, so combine their values with op: reduce, scan or rows"
+	case "atomicAdd", "atomic_add", "atomic_inc":
+		return "; give the argument the form accum []T, and write c[k] += v"
+	case "math", "bits":
+		return "; sqrt, exp, onesCount and the like are built in, with no package name"
+	case "float16", "bfloat16", "half":
+		return "; 16-bit floats are storage, and the body computes in float32"
+	case "float", "double":
+		return "; write float32 or float64"
+	case "T":
+		return "; give the kernel a type, such as type: float32"
+	}
+	builtin := []string{"min", "max", "len"}
+	for _, f := range builtinFuncs() {
+		builtin = append(builtin, f.Name())
+	}
+	if hint := cFunctionHint(name, builtin); hint != "" {
+		return hint
+	}
+	return diag.NearMiss(name, append(declared, builtin...))
+}
 
 // cNames holds the Go way to say words of C, CUDA and OpenCL.
 var cNames = map[string]string{
@@ -46,8 +98,15 @@ var cSyntax = []struct {
 	{regexp.MustCompile(`\bif\s*\([^{]*$`), "an if needs braces, as in if c { ... }"},
 }
 
-// cSyntaxHint looks at the line of a syntax error.
-func cSyntaxHint(text string, at int) string {
+// syntaxHint gives the Go way to say what looks like C at a syntax error.
+func syntaxHint(text string, at int) string {
+	switch {
+	case at >= len(text):
+	case text[at] == '?':
+		return "; Go has no ?: operator, write where(c, a, b)"
+	case text[at] == 'f' && at > 0 && strings.ContainsRune("0123456789.", rune(text[at-1])):
+		return "; Go constants take no f suffix"
+	}
 	at = min(at, len(text))
 	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:at], '\n')+1:], "\n")
 	line, _, _ = strings.Cut(line, "//")
