@@ -13,7 +13,7 @@ type claim struct {
 }
 
 func (s *loadedSpec) claims() []claim {
-	claims := []claim{{"the file " + wrapperName(s.path), diag.Pos{File: s.path, Line: 1, Col: 1}}}
+	claims := []claim{{"the file " + wrapperName(s.path), diag.Start(s.path)}}
 	for _, k := range s.kernels {
 		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(render.Variable(k.Kernel)), k.Name.Pos})
 		for _, v := range k.Variants {

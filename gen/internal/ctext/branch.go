@@ -66,30 +66,3 @@ func dropRepeats(branches [][]Token, opener string) {
 		}
 	}
 }
-
-// Overload finds another kernel that has d's name wherever d is compiled.
-// Templates are left to the compiler.
-func (u *Unit) Overload(d Decl, kernels []Decl) (other Decl, found bool) {
-	for _, other := range kernels {
-		if other.Scope+other.Name != d.Scope+d.Name || other.Tokens[0] == d.Tokens[0] || Has(slices.Concat(d.Tokens, other.Tokens), "template") {
-			continue
-		}
-		from, to := min(d.Body[0].Line, other.Body[0].Line), max(d.Body[0].Line, other.Body[0].Line)
-		depth, apart := 0, false
-		for _, between := range u.Directives {
-			switch {
-			case between.First < from || between.First > to:
-			case strings.HasPrefix(between.Name, "if"):
-				depth++
-			case between.Name == "endif":
-				depth, apart = depth-1, apart || depth == 0
-			case strings.HasPrefix(between.Name, "el"):
-				apart = apart || depth == 0
-			}
-		}
-		if !apart && depth == 0 {
-			return other, true
-		}
-	}
-	return Decl{}, false
-}

@@ -16,40 +16,6 @@ type Decl struct {
 	Body             []Token
 }
 
-var closers = map[string]string{"(": ")", "[": "]", "{": "}", "<": ">"}
-
-// closing finds the token that closes the bracket at open, or is -1.
-func closing(tokens []Token, open int) int {
-	depth, opener := 0, tokens[open].Text
-	for i := open; i < len(tokens); i++ {
-		switch tokens[i].Text {
-		case opener:
-			depth++
-		case closers[opener]:
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
-// splitCommas cuts a list at the commas that stand outside brackets.
-func splitCommas(tokens []Token) (items [][]Token) {
-	start := 0
-	for i := 0; i < len(tokens); i++ {
-		if closers[tokens[i].Text] != "" {
-			i = max(i, closing(tokens, i))
-		} else if tokens[i].Text == "," {
-			items, start = append(items, tokens[start:i]), i+1
-		}
-	}
-	if start < len(tokens) {
-		items = append(items, tokens[start:])
-	}
-	return items
-}
-
 // Decls lists the declarations. It stops where conditional code leaves brackets unbalanced.
 func (u *Unit) Decls() (decls []Decl) {
 	var scopes []string
@@ -80,24 +46,6 @@ func (u *Unit) Decls() (decls []Decl) {
 	return decls
 }
 
-// kernelMacro finds the last token of a leading macro call that defines a kernel, or is -1.
-func kernelMacro(tokens []Token, macros map[string][]Token) int {
-	if macros[tokens[0].Text] == nil || !Expands(tokens[:1], macros, kernelWords...) {
-		return -1
-	}
-	end := 0
-	if len(tokens) > 1 && tokens[1].Text == "(" {
-		end = closing(tokens, 1)
-	}
-	switch {
-	case end < 0 || Expands(tokens[:1], macros, "{"):
-		return end
-	case end+1 < len(tokens) && tokens[end+1].Text == "{":
-		return closing(tokens, end+1)
-	}
-	return -1
-}
-
 // read takes a declaration whose head ends at a token, and returns its last token.
 func (d *Decl) read(tokens []Token, end int) int {
 	d.readHead(tokens[:end])
@@ -105,7 +53,7 @@ func (d *Decl) read(tokens []Token, end int) int {
 		open := end
 		if end = closing(tokens, open); end < 0 {
 			return -1
-		} else if d.Name != "" && !Has(tokens[end+1:min(end+2, len(tokens))], "{", ",") { // else a member's initialiser
+		} else if d.Name != "" && !HasAt(tokens, end+1, "{", ",") { // else a member's initialiser
 			d.Body = tokens[open : end+1]
 			break
 		}
@@ -119,8 +67,10 @@ func (d *Decl) read(tokens []Token, end int) int {
 	return end
 }
 
+// notFunctions are followed by brackets, as a function's name is.
 var notFunctions = []string{"__launch_bounds__", "__attribute__", "__align__", "alignas", "__declspec", "decltype", "noexcept", "__cluster_dims__", "__maxnreg__"}
 
+// readHead finds the template parameters and, if it is a function, its name and parameters.
 func (d *Decl) readHead(head []Token) {
 	if at := Index(head, "template"); at >= 0 && at+1 < len(head) && head[at+1].Text == "<" {
 		if end := closing(head, at+1); end > 0 {
@@ -168,47 +118,4 @@ func Declared(param []Token) (name string, rest []Token) {
 		return "", param
 	}
 	return param[at].Text, slices.Delete(slices.Clone(param), at, at+1)
-}
-
-// Expands reports whether tokens hold one of the words, or a macro that leads to one.
-func Expands(tokens []Token, macros map[string][]Token, words ...string) bool {
-	seen := map[string]bool{}
-	for queue := slices.Clone(tokens); len(queue) > 0; queue = queue[1:] {
-		if text := queue[0].Text; slices.Contains(words, text) {
-			return true
-		} else if !seen[text] {
-			seen[text], queue = true, append(queue, macros[text]...)
-		}
-	}
-	return false
-}
-
-// Kernels lists the definitions of kernels.
-func (u *Unit) Kernels() []Decl {
-	macros := u.Macros()
-	return slices.DeleteFunc(u.Decls(), func(d Decl) bool {
-		return d.Body == nil || !Expands(d.Head, macros, kernelWords...)
-	})
-}
-
-var kernelWords = []string{"__global__", "__kernel", "kernel"}
-
-// Unread lists the words and macros that mark a kernel which Kernels lacks.
-func (u *Unit) Unread() (marks []Token) {
-	macros, kernels, read := u.Macros(), u.Kernels(), map[Token]bool{}
-	for _, d := range u.Decls() {
-		if slices.ContainsFunc(kernels, func(k Decl) bool { return k.Name == d.Name }) {
-			for _, t := range d.Head {
-				read[t] = true
-			}
-		}
-	}
-	tokens := u.live()
-	for i, t := range tokens {
-		bare := t.Text == "kernel" && Has(tokens[i+1:min(i+2, len(tokens))], "void", "__attribute__") // else a name in CUDA
-		if !read[t] && (bare || Expands(tokens[i:i+1], macros, "__global__", "__kernel")) {
-			marks = append(marks, t)
-		}
-	}
-	return marks
 }

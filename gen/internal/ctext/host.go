@@ -76,7 +76,7 @@ func (d Decl) uses() (used []Token) {
 	own := map[string]bool{d.Name: true}
 	for i, t := range d.Tokens[:len(d.Tokens)-1] {
 		before := d.Tokens[max(i-1, 0)]
-		if slices.Contains(typeWords, before.Text) && Has(d.Tokens[i+1:i+2], "=", ";", ",", ")", "[") {
+		if slices.Contains(typeWords, before.Text) && HasAt(d.Tokens, i+1, "=", ";", ",", ")", "[") {
 			own[t.Text] = true
 		}
 		if before.Text != "." && before.Text != "->" {

@@ -1,7 +1,6 @@
 package ctext
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,7 +22,7 @@ type Includer struct {
 	Errs *diag.List
 
 	lines  []Line
-	active []string
+	active []string          // the files that are being included
 	guards map[string]string // for files with #pragma once
 	done   map[string]bool   // guarded files that were included under no condition
 }
@@ -136,47 +135,4 @@ func find(name string, folders []string) string {
 		}
 	}
 	return ""
-}
-
-// Resolve returns the path that a name stands for in a folder.
-func Resolve(folder, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(folder, filepath.FromSlash(name))
-}
-
-// Relative is the way from a folder to a path, with slashes.
-func Relative(folder, path string) string {
-	from, fromErr := filepath.Abs(folder)
-	to, toErr := filepath.Abs(path)
-	if way, err := filepath.Rel(from, to); errors.Join(fromErr, toErr, err) == nil {
-		path = way
-	}
-	return filepath.ToSlash(path)
-}
-
-// Print writes lines out, with the #line directives by which a compiler names
-// the places where they were written. Files are named from a folder.
-func Print(lines []Line, folder string) string {
-	u := Scan(lines)
-	// A directive in a skipped branch has no effect, so the count restarts after each.
-	restarts := map[int]bool{}
-	for _, d := range u.Directives {
-		restarts[d.Last+1] = d.Name == "endif" || strings.HasPrefix(d.Name, "el")
-	}
-	var text strings.Builder
-	var expected Line
-	for i, line := range lines {
-		if restarts[i] {
-			expected = Line{}
-		}
-		if line.File != "" && !u.Joined[i] && strings.TrimSpace(line.Text) != "" && (line.File != expected.File || line.Number != expected.Number) {
-			fmt.Fprintf(&text, "#line %d %q\n", line.Number, Relative(folder, line.File))
-			expected = line
-		}
-		text.WriteString(line.Text + "\n")
-		expected.Number++
-	}
-	return text.String()
 }

@@ -112,30 +112,3 @@ func (u *Unit) Macros() map[string][]Token {
 	}
 	return macros
 }
-
-// Index finds the first token with one of the texts, or is -1.
-func Index(tokens []Token, texts ...string) int {
-	for i, t := range tokens {
-		for _, text := range texts {
-			if t.Text == text {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
-// Has reports whether a token has one of the texts.
-func Has(tokens []Token, texts ...string) bool { return Index(tokens, texts...) >= 0 }
-
-// Join writes tokens out with no spaces but those between words.
-func Join(tokens []Token) string {
-	var text strings.Builder
-	for i, t := range tokens {
-		if i > 0 && t.isName() && tokens[i-1].isName() {
-			text.WriteByte(' ')
-		}
-		text.WriteString(t.Text)
-	}
-	return text.String()
-}

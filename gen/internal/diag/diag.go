@@ -15,6 +15,9 @@ type Pos struct {
 	Line, Col int
 }
 
+// Start is the place for a mistake that belongs to a file as a whole.
+func Start(file string) Pos { return Pos{File: file, Line: 1, Col: 1} }
+
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col) }
 
 // An Error is one mistake.

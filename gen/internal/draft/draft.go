@@ -42,7 +42,7 @@ func Spec(paths, include []string, folder string) (string, error) {
 		if len(found) == 0 && len(unread) > 0 {
 			errs = append(errs, unread...)
 		} else if len(found) == 0 {
-			errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "no __global__ or __kernel function is defined here")
+			errs.Addf(diag.Start(path), "no __global__ or __kernel function is defined here")
 		}
 		file := setting{key: "cuda", value: ctext.Relative(folder, path)}
 		if strings.EqualFold(filepath.Ext(path), ".cl") {
@@ -77,7 +77,7 @@ func readFile(path string, include []string, errs *diag.List) (kernels []*kernel
 		}
 		return ctext.Split(path, text)
 	}}
-	u := ctext.Scan(includer.Flatten(path, diag.Pos{File: path, Line: 1, Col: 1}))
+	u := ctext.Scan(includer.Flatten(path, diag.Start(path)))
 	r := newReader(u)
 	defined := u.Kernels()
 	for _, d := range defined {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/ctext"
@@ -46,78 +45,6 @@ func (r *reader) addEnum(tokens []ctext.Token) {
 	if tokens[0].Text == "typedef" {
 		r.aliases[tokens[len(tokens)-1].Text] = underlying
 	}
-}
-
-// A cType is a parameter's type, taken apart.
-type cType struct {
-	name              string // without qualifiers
-	element           string // as a spec writes it; empty if it is not known
-	lanes             string // of a vector
-	depth             int    // of pointers
-	isConst           bool
-	local, inConstant bool
-}
-
-var elements = map[string]string{
-	"bool": "bool", "char": "int8", "short": "int16", "int": "int32", "long": "int64", "longlong": "int64",
-	"uchar": "uint8", "ushort": "uint16", "uint": "uint32", "ulong": "uint64", "ulonglong": "uint64",
-	"size_t": "uint64", "ptrdiff_t": "int64", "float": "float32", "double": "float64",
-	"half": "float16", "__half": "float16", "__nv_bfloat16": "bfloat16", "nv_bfloat16": "bfloat16", "T": "T",
-}
-
-var (
-	sizedInteger = regexp.MustCompile(`^(u?int(?:8|16|32|64))_t$`)
-	vectorType   = regexp.MustCompile(`^(.*?)(2|3|4|8|16)$`)
-	qualifiers   = strings.Fields("volatile restrict __restrict __restrict__ global __global private __private signed struct enum std :: " +
-		"extern static __device__ __shared__ __constant__ __grid_constant__ ;")
-)
-
-func (r *reader) expand(tokens []ctext.Token, own map[string]string, depth int) (words []string) {
-	for i := 0; i < len(tokens); i++ {
-		switch text := tokens[i].Text; {
-		case text == "[":
-			words, i = append(words, "*"), len(tokens)
-		case ctext.Has(tokens[i+1:min(i+2, len(tokens))], "::"): // aliases are known by their bare names
-		case own[text] != "":
-			words = append(words, own[text])
-		case r.aliases[text] != nil && depth < 16:
-			words = append(words, r.expand(r.aliases[text], own, depth+1)...)
-		default:
-			words = append(words, text)
-		}
-	}
-	return words
-}
-
-// typeOf reads a type. A template's own names stand for what own says.
-func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
-	unsigned := ""
-	for _, word := range r.expand(tokens, own, 0) {
-		switch {
-		case word == "*":
-			t.depth++
-		case word == "const":
-			t.isConst = t.isConst || t.depth == 0
-		case word == "unsigned":
-			unsigned = "u"
-		case strings.TrimPrefix(word, "__") == "local":
-			t.local = true
-		case strings.TrimPrefix(word, "__") == "constant":
-			t.inConstant = true
-		case !slices.Contains(qualifiers, word) && (word != "int" || t.name == ""):
-			t.name += word
-		}
-	}
-	if t.name == "" {
-		t.name = "int"
-	}
-	t.name = unsigned + t.name
-	if t.element = elements[t.name]; sizedInteger.MatchString(t.name) {
-		t.element = strings.TrimSuffix(t.name, "_t")
-	} else if parts := vectorType.FindStringSubmatch(t.name); t.element == "" && parts != nil {
-		t.element, t.lanes = elements[parts[1]], parts[2]
-	}
-	return t
 }
 
 func (r *reader) kernel(d ctext.Decl) *kernel {
@@ -248,64 +175,4 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 		}
 		k.addArg(goName(strings.TrimLeft(shared[0].Name.Text, "_"), len(k.args)), t)
 	}
-}
-
-// usualCounts are names that people give to the threads needed along each axis.
-var usualCounts = [3][]string{
-	strings.Fields("width w nx cols columns n count size len length"),
-	strings.Fields("height h ny rows m"),
-	strings.Fields("depth d nz"),
-}
-
-// attribute gives the arguments of one that stands before a kernel's name, with macros put in.
-func (r *reader) attribute(d ctext.Decl, name string) []string {
-	words := r.expand(d.Head, nil, 0)
-	at := slices.Index(words, name)
-	for end, depth := at+1, 0; at >= 0 && end < len(words); end++ {
-		if depth += strings.Count(words[end], "(") - strings.Count(words[end], ")"); depth == 0 && end > at+1 {
-			return strings.Split(strings.Join(words[at+2:end], ""), ",")
-		}
-	}
-	return nil
-}
-
-func (k *kernel) guessLaunch(d ctext.Decl, integers, required, bounds []string) {
-	axes, body := 1, ctext.Join(d.Body)
-	for axis, pattern := range []string{`Idx\.y\b|_id\(1\)`, `Idx\.z\b|_id\(2\)`} {
-		if regexp.MustCompile(pattern).MatchString(body) {
-			axes = axis + 2
-		}
-	}
-	for axis, size := range required[:min(len(required), 3)] {
-		if size != "1" {
-			axes = max(axes, axis+1)
-		}
-	}
-	threads := make([]string, axes)
-	for axis := range threads {
-		i := slices.IndexFunc(integers, func(name string) bool { return slices.Contains(usualCounts[axis], strings.ToLower(name)) })
-		if threads[axis] = "1"; len(integers) > 0 {
-			i = max(i, 0)
-			threads[axis] = integers[i]
-			integers = slices.Delete(integers, i, i+1)
-		}
-	}
-	k.block = setting{"block", []string{"[256]", "[16, 16]", "[8, 8, 4]"}[axes-1], "see how it is launched"}
-	switch {
-	case len(required) >= axes:
-		k.block = setting{"block", "[" + strings.Join(required[:axes], ", ") + "]", ""}
-	case bounds != nil:
-		k.block = setting{"block", "[" + strings.Join(blockWithin(bounds[0], axes), ", ") + "]", "__launch_bounds__ allows " + bounds[0] + " threads"}
-	}
-	k.threads = setting{"threads", "[" + strings.Join(threads, ", ") + "]", "threads in all, not blocks"}
-}
-
-// blockWithin spreads at most so many threads over the axes.
-func blockWithin(bound string, axes int) []string {
-	block := slices.Repeat([]string{"1"}, axes)
-	block[0] = bound
-	if n, err := strconv.Atoi(bound); err == nil && axes > 1 && n >= 16 {
-		block[0], block[1] = "16", strconv.Itoa(n/16)
-	}
-	return block
 }

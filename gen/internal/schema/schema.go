@@ -81,7 +81,7 @@ func commonKeys() node {
 	for _, operation := range op.All() {
 		ops = append(ops, operation.Name)
 	}
-	bytes := anyOf(node{"const": 0}, count)
+	limit := anyOf(node{"const": 0}, count)
 	return node{
 		"name": about("The kernel's name. In its function's, each word gets a capital.", node{"type": "string", "pattern": spec.KernelName.String()}),
 		"doc":  about("The function's comment, which continues its name: adds a*x to y.", scalar),
@@ -95,10 +95,10 @@ func commonKeys() node {
 		"consts": about("Names with Go constant expressions, which can use T, sizes and other consts.", byName(scalar)),
 		"math":   about("With exact, a multiply and an add never fuse; fast allows approximate functions.", node{"enum": []string{"exact", "fast"}}),
 		"budget": about("Limits that kerngen build holds each compiled entry to.", object(node{
-			"registers": about("The most registers of a thread.", bytes),
-			"shared":    about("The most bytes of static shared memory of a group.", bytes),
-			"stack":     about("The most bytes of stack of a thread.", bytes),
-			"spills":    about("The most bytes of spilled registers.", bytes),
+			"registers": about("The most registers of a thread.", limit),
+			"shared":    about("The most bytes of static shared memory of a group.", limit),
+			"stack":     about("The most bytes of stack of a thread.", limit),
+			"spills":    about("The most bytes of spilled registers.", limit),
 		})),
 		"test": about("How generated tests, run, bench and tune try the kernel out.", test()),
 	}

@@ -34,78 +34,52 @@ func Share(kernels []*plan.Kernel) (errs diag.List) {
 }
 
 func cudaFile(v *plan.Variant, errs *diag.List) *file {
-	return newFile(v, evaluate(v, errs), dialect.CUDA, errs)
+	return newFile(v, evaluateConsts(v, errs), dialect.CUDA, errs)
 }
 
-// A member is a kernel, and the variables that it reaches.
-type member struct {
-	*plan.Kernel
-	state []state
-}
+// A variable is one that outlives a launch.
+type variable struct{ name, place string }
 
-type state struct {
-	name, place string
-	changes     bool // false for a table that this kernel only reads
-}
-
-func stateOf(u *ctext.Unit, entry string) (all []state) {
+// stateOf lists the variables that an entry reaches, and adds to changed those that are more than a table to it.
+func stateOf(u *ctext.Unit, entry string, changed map[variable]bool) (reached []variable) {
 	decls, macros := u.Decls(), u.Macros()
 	code, used := ctext.Reach(decls, macros, entry)
-	variables := slices.DeleteFunc(ctext.Variables(decls, macros, "__device__", "__managed__"), func(v ctext.Variable) bool {
+	globals := slices.DeleteFunc(ctext.Variables(decls, macros, "__device__", "__managed__"), func(v ctext.Variable) bool {
 		return !used[v.Name.Text]
 	})
-	for _, v := range slices.Concat(variables, ctext.Statics(code)) {
+	for _, v := range slices.Concat(globals, ctext.Statics(code)) {
 		isConst := ctext.Has(v.Type, "const", "constexpr") && !ctext.Has(v.Type, "*")
-		if !isConst && !ctext.Expands(v.Type, macros, "__constant__", "__shared__") {
-			all = append(all, state{v.Name.Text, shortPos(u.Lines[v.Name.Line].Pos()), !v.Initialised || v.MayWrite(code)})
+		if isConst || ctext.Expands(v.Type, macros, "__constant__", "__shared__") {
+			continue
 		}
+		found := variable{v.Name.Text, shortPos(u.Lines[v.Name.Line].Pos())}
+		reached = append(reached, found)
+		changed[found] = changed[found] || !v.Initialised || v.MayWrite(code)
 	}
-	return all
+	return reached
 }
 
-// common finds a variable that both reach, and that some kernel changes.
-func (m member) common(other member, changed map[state]bool) (state, bool) {
-	for _, s := range m.state {
-		same := func(o state) bool { return o.name == s.name && o.place == s.place }
-		if s.changes = true; changed[s] && slices.ContainsFunc(other.state, same) {
-			return s, true
-		}
-	}
-	return state{}, false
-}
-
-// groups lists the sets of kernels that variables link, in the spec's order.
+// groups lists the sets of kernels that changing variables link, in the spec's order.
 func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
-	members, changed := make([]member, len(kernels)), map[state]bool{}
+	reached, changed := make([][]variable, len(kernels)), map[variable]bool{}
 	set := make([]int, len(kernels))
 	for i, k := range kernels {
 		f := cudaFile(k.Variants[0], errs)
-		members[i], set[i] = member{k, stateOf(f.unit(), f.code.BareName())}, i
-		for _, s := range members[i].state {
-			changed[s] = true
-		}
+		reached[i], set[i] = stateOf(f.unit(), f.code.BareName(), changed), i
 	}
-	for i, m := range members {
-		for j, earlier := range members[:i] {
-			s, linked := m.common(earlier, changed)
-			if !linked || set[i] == set[j] {
+	for i, k := range kernels {
+		for j, earlier := range kernels[:i] {
+			link := slices.IndexFunc(reached[i], func(v variable) bool { return changed[v] && slices.Contains(reached[j], v) })
+			if link < 0 || set[i] == set[j] {
 				continue
 			}
-			if !slices.Equal(slices.Sorted(maps.Keys(builds(m.Kernel, errs))), slices.Sorted(maps.Keys(builds(earlier.Kernel, errs)))) {
-				errs.Addf(m.Name.Pos, "%s and %s both use the variable %s at %s, and cannot share it, since they are compiled differently; "+
-					"give them the same type, sizes, consts, tune, math and options, or put them in separate specs for a copy each",
-					earlier.Name.Text, m.Name.Text, s.name, s.place)
-				return nil
-			}
-			if isTuned(m.Kernel) || isTuned(earlier.Kernel) {
-				errs.Addf(m.Name.Pos, "%s and %s share the variable %s at %s, so neither can have tuned values for a CUDA device; put those under tune in both",
-					earlier.Name.Text, m.Name.Text, s.name, s.place)
+			if !canShare(earlier, k, reached[i][link], errs) {
 				return nil
 			}
 			from, to := set[i], set[j]
-			for k := range set {
-				if set[k] == from {
-					set[k] = to
+			for member := range set {
+				if set[member] == from {
+					set[member] = to
 				}
 			}
 		}
@@ -115,6 +89,22 @@ func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
 		sets[set[i]] = append(sets[set[i]], k)
 	}
 	return slices.DeleteFunc(sets, func(set []*plan.Kernel) bool { return len(set) < 2 })
+}
+
+// canShare reports whether one module can serve two kernels, and else why not.
+func canShare(earlier, k *plan.Kernel, v variable, errs *diag.List) bool {
+	switch {
+	case !slices.Equal(slices.Sorted(maps.Keys(builds(k, errs))), slices.Sorted(maps.Keys(builds(earlier, errs)))):
+		errs.Addf(k.Name.Pos, "%s and %s both use the variable %s at %s, and cannot share it, since they are compiled differently; "+
+			"give them the same type, sizes, consts, tune, math and options, or put them in separate specs for a copy each",
+			earlier.Name.Text, k.Name.Text, v.name, v.place)
+	case isTuned(k) || isTuned(earlier):
+		errs.Addf(k.Name.Pos, "%s and %s share the variable %s at %s, so neither can have tuned values for a CUDA device; put those under tune in both",
+			earlier.Name.Text, k.Name.Text, v.name, v.place)
+	default:
+		return true
+	}
+	return false
 }
 
 func isTuned(k *plan.Kernel) bool {

@@ -18,7 +18,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// Data is what a template sees, as docs/sources.md describes.
+// Data is what a template sees, as docs/sources.md describes. missingKey relies on its name.
 type Data struct {
 	Name, Entry         string
 	Type, T             string

@@ -18,7 +18,7 @@ import (
 func tunedText(v *plan.Variant, d *dialect.Dialect, errs *diag.List) string {
 	text := func(v *plan.Variant) string {
 		before := len(*errs)
-		if consts := evaluate(v, errs); len(*errs) == before {
+		if consts := evaluateConsts(v, errs); len(*errs) == before {
 			return newFile(v, consts, d, errs).text()
 		}
 		return ""

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,6 +57,7 @@ func (a Arg) Shared() bool { return a.Mode == In && !a.Slice }
 func (a Arg) Result() bool { return a.Mode == Out && !a.Slice }
 
 var (
+	// Its groups are the mode, the word batch, all brackets and the element type.
 	formPattern    = regexp.MustCompile(`^(?:(\w+)\b\s*)??(batch\b\s*)?((?:\[[^\[\]]*\]\s*)*)(\w+)$`)
 	bracketPattern = regexp.MustCompile(`\[([^\]]*)\]`)
 )
@@ -109,7 +111,7 @@ func (a Arg) problem() string {
 	case a.Elem != "int" && !slices.Contains(elements, a.Elem):
 		return "unknown type " + a.Elem + diag.Choices(a.Elem, elements)
 	case len(a.Dims) > maxDims:
-		return "an array has at most 8 extents"
+		return fmt.Sprintf("an array has at most %d extents", maxDims)
 	case a.Batch && !a.PerItem():
 		return "a batch is written in batch []T, out batch []T or inout batch []T"
 	case a.Mode == Scalar && !plain:

@@ -3,8 +3,10 @@ package spec
 import (
 	"go/constant"
 	"go/token"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -21,8 +23,8 @@ type reader struct {
 	path    string
 	lines   [][]rune
 	errs    diag.List
-	entries int
-	merging []*yaml.Node
+	entries int          // read so far
+	merging []*yaml.Node // the mappings whose merge keys are being expanded
 }
 
 type entry struct {
@@ -110,6 +112,7 @@ func (r *reader) merged(into, value *yaml.Node, what string) []entry {
 	return entries
 }
 
+// spend counts a node's children toward maxEntries, and reports whether they fit.
 func (r *reader) spend(node *yaml.Node) bool {
 	before := r.entries
 	r.entries += len(node.Content) + 1
@@ -233,4 +236,36 @@ func (r *reader) count(node *yaml.Node, what string) int64 {
 		return n
 	}
 	return 0
+}
+
+func (r *reader) words(node *yaml.Node, what string) (words []Word) {
+	for _, item := range r.oneOrMore(node) {
+		if word, ok := r.word(item, what); ok {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// each reads the entries of a mapping, in order.
+func each[T any](r *reader, node *yaml.Node, what string, read func(entry) T) []T {
+	var values []T
+	for _, e := range r.mapping(node, what) {
+		values = append(values, read(e))
+	}
+	return values
+}
+
+// number reads a finite number. Its word is empty after an error.
+func (r *reader) number(node *yaml.Node, what string) (Word, float64) {
+	word, ok := r.word(node, what)
+	if !ok || r.refuseOctal(word) {
+		return Word{}, 0
+	}
+	value, err := strconv.ParseFloat(word.Text, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		r.errs.Addf(word.Pos, "%s must be a finite number, not %s", what, word.Text)
+		return Word{}, 0
+	}
+	return word, value
 }

@@ -1,15 +1,11 @@
 package spec
 
 import (
-	"errors"
-	"go/token"
 	"regexp"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
@@ -22,7 +18,7 @@ func Read(path string, data []byte) (*File, diag.List) {
 	file := new(File)
 	r := &reader{path: path}
 	if len(data) > MaxFileBytes {
-		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, "the spec is larger than %d MiB", MaxFileBytes>>20)
+		r.errs.Addf(diag.Start(path), "the spec is larger than %d MiB", MaxFileBytes>>20)
 		return file, r.errs
 	}
 	source := decode(data)
@@ -119,14 +115,6 @@ func (r *reader) require(node *yaml.Node, present map[string]bool, keys ...strin
 	}
 }
 
-func each[T any](r *reader, node *yaml.Node, what string, read func(entry) T) []T {
-	var values []T
-	for _, e := range r.mapping(node, what) {
-		values = append(values, read(e))
-	}
-	return values
-}
-
 func (r *reader) bodies(k Kernel, node *yaml.Node) []*Kernel {
 	if node.Kind != yaml.MappingNode {
 		k.Body = r.text(node, "body")
@@ -183,7 +171,7 @@ func (r *reader) size(e entry) Size {
 	switch {
 	case !present["min"] || !present["max"]:
 		r.errs.Addf(r.pos(e.value), "the range of %s needs both min and max", e.key.Text)
-	case size.Min == 0 || size.Max == 0:
+	case size.Min == 0 || size.Max == 0: // reported already
 	case size.Min > size.Max:
 		r.errs.Addf(r.pos(e.value), "min %d is above max %d", size.Min, size.Max)
 	case outside >= 0:
@@ -224,109 +212,13 @@ func (r *reader) knob(e entry) Knob {
 	return knob
 }
 
-func (r *reader) extents(node *yaml.Node, what string) []Expr {
-	var shape []Expr
-	for _, item := range r.oneOrMore(node) {
-		word, ok := r.word(item, "an extent")
-		if !ok {
-			continue
-		}
-		if item.Style == 0 && node.Style&yaml.FlowStyle != 0 && strings.Count(word.Text, "(") > strings.Count(word.Text, ")") {
-			r.errs.Addf(word.Pos, `inside [ ], YAML cuts an expression at its comma; quote it, as in ["min(n, 4)"]`)
-			return nil
-		}
-		if extent, ok := r.expr(word); ok {
-			shape = append(shape, extent)
-		}
+func (r *reader) limit(e entry) Limit {
+	figures := []string{"registers", "shared", "stack", "spills"}
+	if !slices.Contains(figures, e.key.Text) {
+		r.errs.Addf(e.key.Pos, "unknown key %q in budget%s", e.key.Text, diag.Choices(e.key.Text, figures))
 	}
-	if len(shape) > 3 {
-		r.errs.Addf(r.pos(node), "%s has 1 to 3 extents, not %d", what, len(shape))
+	if e.value.Value == "0" {
+		return Limit{e.key, 0}
 	}
-	return shape
-}
-
-// beyondExtents matches what formulas have for the generator's use alone.
-var beyondExtents = regexp.MustCompile(`\b(where|ceildiv|ceilpow2|floorpow2)\s*\(|[$!=<>]|&&|\|\|`)
-
-const longestExtent = 200
-
-func (r *reader) expr(word Word) (Expr, bool) {
-	f, err := formula.Parse(word.Text)
-	switch {
-	case len(word.Text) > longestExtent:
-		r.errs.Addf(word.Pos, "an extent has at most %d characters", longestExtent)
-		return Expr{}, false
-	case beyondExtents.MatchString(strings.NewReplacer("<<", "", ">>", "").Replace(word.Text)):
-		err = errors.New("it can use only integer arithmetic, min and max")
-	}
-	if err != nil {
-		r.errs.Addf(word.Pos, "bad extent %q: %v", word.Text, err)
-	}
-	return Expr{f, word.Pos}, err == nil
-}
-
-// checkNames checks the names that a kernel declares, and their uses outside the body.
-func (r *reader) checkNames(k *Kernel) {
-	declared := map[string]string{}
-	if k.Types != nil {
-		declared["T"] = "the element type"
-	}
-	declare := func(name Word, what string) {
-		switch earlier := declared[name.Text]; {
-		case token.IsKeyword(name.Text):
-			r.errs.Addf(name.Pos, "%s is a Go keyword, so it cannot name %s", name.Text, what)
-		case !token.IsIdentifier(name.Text) || name.Text == "_":
-			r.errs.Addf(name.Pos, "%q is not a Go identifier, so it cannot name %s", name.Text, what)
-		case earlier != "":
-			r.errs.Addf(name.Pos, "%s already names %s", name.Text, earlier)
-		}
-		declared[name.Text] = what
-	}
-	var sizes []string
-	for _, size := range k.Sizes {
-		declare(size.Name, "a size")
-		sizes = append(sizes, size.Name.Text)
-	}
-	for _, c := range k.Consts {
-		declare(c.Name, "a const")
-	}
-	integers := slices.Clone(sizes)
-	args := k.Args
-	if k.Source != nil {
-		args = nil
-		for _, slot := range k.Source.Slots {
-			args = append(args, slot.Arg)
-		}
-		for _, knob := range k.Tune {
-			declare(knob.Name, "a value under tune")
-			integers = append(integers, knob.Name.Text)
-		}
-	}
-	for _, arg := range args {
-		declare(arg.Name, "an argument")
-		if arg.Elem == "T" && k.Types == nil {
-			r.errs.Addf(arg.Pos, "T is not bound; give the kernel a type, such as type: float32")
-		}
-		if arg.Mode == Scalar && strings.Contains(arg.Elem, "int") {
-			integers = append(integers, arg.Name.Text)
-		}
-	}
-	extents, what := slices.Clone(k.Shape), "a size or an integer argument"
-	for _, arg := range args {
-		extents = append(extents, arg.Dims...)
-	}
-	if k.Source != nil {
-		extents, what = append(extents, k.Source.extents()...), "a size, a value under tune or an integer argument"
-	}
-	for _, extent := range extents {
-		r.checkUses(extent, integers, what)
-	}
-}
-
-func (r *reader) checkUses(e Expr, allowed []string, what string) {
-	for _, name := range e.Names() {
-		if !slices.Contains(allowed, name) {
-			r.errs.Addf(e.Pos, "%s is not %s%s", name, what, diag.NearMiss(name, allowed))
-		}
-	}
+	return Limit{e.key, r.count(e.value, e.key.Text)}
 }

@@ -31,26 +31,11 @@ type Code struct {
 // A Slot is an argument of hand-written code. Its Dims give its least length.
 type Slot struct {
 	Arg
-	Optional, Constant, Local bool
-	Pages                     *Expr // the least count of a batch's pages
-	Aliases                   []string
-}
-
-// A Limit is one figure of a budget.
-type Limit struct {
-	Name  Word
-	Value int64
-}
-
-func (r *reader) limit(e entry) Limit {
-	figures := []string{"registers", "shared", "stack", "spills"}
-	if !slices.Contains(figures, e.key.Text) {
-		r.errs.Addf(e.key.Pos, "unknown key %q in budget%s", e.key.Text, diag.Choices(e.key.Text, figures))
-	}
-	if e.value.Value == "0" {
-		return Limit{e.key, 0}
-	}
-	return Limit{e.key, r.count(e.value, e.key.Text)}
+	Optional bool     // Go may pass nil
+	Constant bool     // it is in constant memory
+	Local    bool     // it is a group's shared memory, which Go does not pass
+	Pages    *Expr    // the least count of a batch's pages
+	Aliases  []string // the arguments that it may overlap
 }
 
 // isSource looks ahead, since the operation settles which keys and forms there are.
@@ -103,15 +88,6 @@ func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
 	for _, e := range aliases {
 		r.alias(e, s)
 	}
-}
-
-func (r *reader) words(node *yaml.Node, what string) (words []Word) {
-	for _, item := range r.oneOrMore(node) {
-		if word, ok := r.word(item, what); ok {
-			words = append(words, word)
-		}
-	}
-	return words
 }
 
 func (r *reader) byLanguage(node *yaml.Node, what string, s *Source, read func(*yaml.Node, *Code)) {

@@ -87,6 +87,12 @@ type Knob struct {
 	Choices []int64  // all that a tuning may pick from, if they are listed; Value is the first
 }
 
+// A Limit is one figure of a budget.
+type Limit struct {
+	Name  Word
+	Value int64
+}
+
 // GoName is the name of the kernel's function.
 func (k *Kernel) GoName() string {
 	var name strings.Builder

@@ -48,7 +48,7 @@ func (r *reader) document(source string) *yaml.Node {
 		switch err := decoder.Decode(&doc); {
 		case errors.Is(err, io.EOF):
 			if found == nil {
-				r.errs.Addf(diag.Pos{File: r.path, Line: 1, Col: 1}, "the spec is empty; it needs a list under kernels")
+				r.errs.Addf(diag.Start(r.path), "the spec is empty; it needs a list under kernels")
 			}
 			return found
 		case err != nil:
@@ -66,7 +66,7 @@ func (r *reader) document(source string) *yaml.Node {
 
 // isText reports the first byte that YAML would refuse without saying where.
 func (r *reader) isText(source string) bool {
-	pos := diag.Pos{File: r.path, Line: 1, Col: 1}
+	pos := diag.Start(r.path)
 	for offset, char := range source {
 		switch {
 		case char == utf8.RuneError && !strings.HasPrefix(source[offset:], string(utf8.RuneError)):

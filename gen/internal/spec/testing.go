@@ -1,9 +1,7 @@
 package spec
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -61,20 +59,6 @@ func (r *reader) test(node *yaml.Node) (t Test) {
 		}},
 	})
 	return t
-}
-
-// number reads a finite number. Its word is empty after an error.
-func (r *reader) number(node *yaml.Node, what string) (Word, float64) {
-	word, ok := r.word(node, what)
-	if !ok || r.refuseOctal(word) {
-		return Word{}, 0
-	}
-	value, err := strconv.ParseFloat(word.Text, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		r.errs.Addf(word.Pos, "%s must be a finite number, not %s", what, word.Text)
-		return Word{}, 0
-	}
-	return word, value
 }
 
 func (r *reader) valueRange(e entry) Range {

@@ -54,23 +54,7 @@ var deviceModel = regexp.MustCompile(`^(cuda|opencl)/.`)
 func ReadTunings(path string, data []byte) (tunings []Tuning, errs diag.List) {
 	source := decode(data)
 	r := &reader{path: path, lines: splitLines(source)}
-	var versioned struct{ Version json.Number }
-	var syntax *json.SyntaxError
-	switch err := json.Unmarshal([]byte(source), &versioned); {
-	case errors.As(err, &syntax):
-		before := source[:max(syntax.Offset-1, 0)]
-		column := len([]rune(before[strings.LastIndexByte(before, '\n')+1:])) + 1
-		r.errs.Addf(diag.Pos{File: path, Line: strings.Count(before, "\n") + 1, Col: column}, "the tuning file is not JSON: %v", err)
-	case err != nil || versioned.Version == "":
-		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, `a tuning file is an object with "version": %d`, tuningVersion)
-	case versioned.Version.String() == fmt.Sprint(tuningVersion):
-	case !isLaterVersion(versioned.Version):
-		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1}, `the tuning file has version %s; want "version": %d`, versioned.Version, tuningVersion)
-	default:
-		r.errs.Addf(diag.Pos{File: path, Line: 1, Col: 1},
-			"the tuning file is of version %s, and this kerngen reads version %d; upgrade kerngen", versioned.Version, tuningVersion)
-	}
-	if len(r.errs) > 0 {
+	if r.checkTuningVersion(source); len(r.errs) > 0 {
 		return nil, r.errs
 	}
 	// JSON is YAML, whose reader knows places and refuses repeated keys. It lacks only tabs and \/.
@@ -81,6 +65,25 @@ func ReadTunings(path string, data []byte) (tunings []Tuning, errs diag.List) {
 		})
 	}
 	return tunings, r.errs
+}
+
+// checkTuningVersion comes first, since the keys of a later version would only give false errors.
+func (r *reader) checkTuningVersion(source string) {
+	var versioned struct{ Version json.Number }
+	var syntax *json.SyntaxError
+	switch err := json.Unmarshal([]byte(source), &versioned); {
+	case errors.As(err, &syntax):
+		before := source[:max(syntax.Offset-1, 0)]
+		column := len([]rune(before[strings.LastIndexByte(before, '\n')+1:])) + 1
+		r.errs.Addf(diag.Pos{File: r.path, Line: strings.Count(before, "\n") + 1, Col: column}, "the tuning file is not JSON: %v", err)
+	case err != nil || versioned.Version == "":
+		r.errs.Addf(diag.Start(r.path), `a tuning file is an object with "version": %d`, tuningVersion)
+	case isLaterVersion(versioned.Version):
+		r.errs.Addf(diag.Start(r.path),
+			"the tuning file is of version %s, and this kerngen reads version %d; upgrade kerngen", versioned.Version, tuningVersion)
+	case versioned.Version.String() != fmt.Sprint(tuningVersion):
+		r.errs.Addf(diag.Start(r.path), `the tuning file has version %s; want "version": %d`, versioned.Version, tuningVersion)
+	}
 }
 
 func isLaterVersion(version json.Number) bool {

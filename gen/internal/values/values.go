@@ -107,7 +107,11 @@ func (a *Array) appendText(text string) error {
 	switch width := int(a.Type.Bits()); a.Type.Kind {
 	case ir.Boolean:
 		truth, err := strconv.ParseBool(text)
-		a.appendBits(map[bool]uint64{true: 1}[truth])
+		var bits uint64
+		if truth {
+			bits = 1
+		}
+		a.appendBits(bits)
 		return err
 	case ir.Signed:
 		n, err := strconv.ParseInt(text, 10, width)

@@ -1,0 +1,146 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/ctext"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/templates"
+)
+
+// checks follow the source, and fail at a line of the spec.
+func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
+	lines := ownLines("\n// The rest holds the source against its spec.")
+	known := integers(f.Variant)
+	check := func(name spec.Word) {
+		value := "KG_SIZE_" + name.Text
+		if n, ok := known[name.Text]; ok {
+			value = strconv.FormatInt(n, 10)
+		}
+		lines = append(lines, ownLines("#if defined(%s) && %[1]s != %s", name.Text, value)...)
+		lines = append(lines, lineAt(name.Pos, `#error "kerngen: the source defines %s as another value; put its #define under #ifndef %[1]s"`, name.Text))
+		lines = append(lines, ownLines("#endif")...)
+	}
+	for _, size := range f.Kernel.Sizes {
+		check(size.Name)
+	}
+	for _, knob := range f.Kernel.Tune {
+		check(knob.Name)
+	}
+	if f.dialect.CUDA {
+		lines = slices.Concat(lines, f.signatureChecks(member), f.unsetChecks(u, member))
+	}
+	return lines
+}
+
+// checkNames finds arguments of one type in the wrong order, which no compiler can.
+func (f *file) checkNames(u *ctext.Unit) {
+	entries := slices.DeleteFunc(u.Kernels(), func(d ctext.Decl) bool { return d.Name != f.code.BareName() })
+	for _, d := range entries {
+		if other, found := u.Overload(d, entries); found && d.Scope+d.Name == f.code.Entry.Text {
+			f.errs.Addf(f.code.Entry.Pos, "%s is overloaded at %s, and a spec cannot pick an overload; rename it, or make it a template",
+				d.Name, shortPos(u.Lines[other.Body[0].Line].Pos()))
+			return
+		}
+	}
+	slots := f.parameters()
+	if len(entries) != 1 || len(entries[0].Params) != len(slots) {
+		return
+	}
+	var names []string
+	for _, param := range entries[0].Params {
+		name, _ := ctext.Declared(param)
+		names = append(names, name)
+	}
+	for i, slot := range slots {
+		if place := slices.Index(names, slot.Name.Text); place >= 0 && place != i {
+			f.errs.Addf(slot.Name.Pos, "%s is parameter %d here, and %d of %s at %s; list the arguments in the entry's order",
+				slot.Name.Text, i+1, place+1, entries[0].Name, shortPos(u.Lines[entries[0].Params[place][0].Line].Pos()))
+			return
+		}
+	}
+}
+
+func shortPos(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Line) }
+
+// signatureChecks has the CUDA compiler hold the spec against the entry, since
+// only it can see through macros, typedefs and templates.
+func (f *file) signatureChecks(member int) (lines []ctext.Line) {
+	if member == 0 {
+		traits, _ := templates.Files.ReadFile("signature.cuh") // embedded, so it cannot fail
+		lines = ownLines("%s", ctext.Normal(string(traits)))
+	}
+	entry, slots, suffix := f.code.Entry, f.parameters(), launch.MemberSuffix(member)
+	lines = append(lines,
+		lineAt(entry.Pos, "#define KG_ENTRY%s %s", suffix, entry.Text),
+		lineAt(entry.Pos, "typedef decltype(&KG_ENTRY%s) kg_entry%[1]s;", suffix),
+		lineAt(entry.Pos, `static_assert(kg_count<kg_entry%s>::kg_value == %d, "kerngen: the spec passes %[2]d parameters, and %s takes another number");`,
+			suffix, len(slots), entry.Text))
+	var alignments []string
+	for i, slot := range slots {
+		param := fmt.Sprintf("kg_param<%d, kg_entry%s>", i, suffix)
+		test, want := "kg_is_value", "a value of type"
+		switch {
+		case slot.Batch:
+			test, want = "kg_is_batch", "a pointer to pointers to"
+		case slot.Mode != spec.Scalar:
+			test, want = "kg_is_buffer", "a pointer to"
+		}
+		if slot.Writes() {
+			want += " writable"
+		}
+		lines = append(lines, lineAt(slot.Pos, `static_assert(%s<%s>(%s, %t), "kerngen: %s is %s %s, which parameter %d of %s is not%s");`,
+			test, param, f.elementCode(slot), slot.Writes(), slot.Name.Text, want, f.Stored(slot.Arg).Name, i+1, entry.Text, widthHint(slot)))
+		alignments = append(alignments, "kg_target<"+param+">::kg_align")
+	}
+	for _, slot := range f.Kernel.Source.Slots {
+		if slot.Constant {
+			lines = append(lines, lineAt(slot.Pos, `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the __constant__ variable %[1]s does not hold %[3]s");`,
+				slot.Name.Text, f.elementCode(slot), f.Stored(slot.Arg).Name))
+		}
+	}
+	return append(lines, ownLines(`extern "C" { __device__ unsigned kg_alignments%s[] = {%s}; }`, suffix, strings.Join(append(alignments, "0"), ", "))...)
+}
+
+// unsetChecks lists the memory that the spec does not set up. Whether the entry
+// uses it is known once it is compiled.
+func (f *file) unsetChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
+	pos, slots, macros := f.Kernel.Name.Pos, f.Kernel.Source.Slots, u.Macros()
+	refuse := func(name, what, form string) {
+		lines = append(lines, ownLines("// kg_unset KG_ENTRY%s %s %s(%d): error: %s uses %s, which the spec lacks; add %s to args",
+			launch.MemberSuffix(member), name, ctext.Relative(f.folder, pos.File), pos.Line, f.code.Entry.Text, what, form)...)
+	}
+	for _, v := range ctext.Variables(u.Decls(), macros, "__constant__") {
+		name := v.Name.Text
+		if !v.Initialised && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Constant && s.Name.Text == name }) {
+			refuse(name, "the __constant__ variable "+name, "`"+name+": constant T` or `"+name+": constant [n]T`")
+		}
+	}
+	if ctext.Expands(u.Tokens, macros, "__shared__") && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Local }) {
+		refuse("__shared__", "extern __shared__ memory", "a line like `tile: shared [n]T`")
+	}
+	return lines
+}
+
+func widthHint(slot spec.Slot) string {
+	if slot.Elem == "int" {
+		return "; an int has 64 bits in Go, and that of C is int32"
+	}
+	return ""
+}
+
+// elementCode gives the kind and the bytes by which signature.cuh knows a type.
+func (f *file) elementCode(slot spec.Slot) string {
+	t := f.Stored(slot.Arg)
+	kind := map[ir.Kind]string{ir.Boolean: "kg_bool", ir.Signed: "kg_signed", ir.Unsigned: "kg_unsigned", ir.Float: "kg_float"}[t.Kind]
+	if t == ir.BFloat16 {
+		kind = "kg_bfloat"
+	}
+	return fmt.Sprint(kind, ", ", t.Bytes)
+}

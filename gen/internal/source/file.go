@@ -1,0 +1,122 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/ctext"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// A file is one variant in one language.
+type file struct {
+	*plan.Variant
+	code    spec.Code
+	dialect *dialect.Dialect
+	consts  []constant
+	folder  string // the spec's
+	errs    *diag.List
+}
+
+func newFile(v *plan.Variant, consts []constant, d *dialect.Dialect, errs *diag.List) *file {
+	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, consts: consts, folder: filepath.Dir(v.Kernel.Name.Pos.File), errs: errs}
+	if d.CUDA {
+		f.code = v.Kernel.Source.CUDA
+	}
+	return f
+}
+
+// text is empty if the kernel has no file for the language.
+func (f *file) text() string {
+	if f.code.File.Text == "" {
+		return ""
+	}
+	unit := f.unit()
+	f.checkNames(unit)
+	return ctext.Print(append(f.body(unit), f.checks(unit, 0)...), f.folder)
+}
+
+// body is the source with its macros, which is the same for all of its entries.
+func (f *file) body(unit *ctext.Unit) []ctext.Line {
+	macros := f.macros()
+	return slices.Concat(f.prelude(macros), f.shield(unit, macros))
+}
+
+// unit reads the file and its includes, less the host's code.
+func (f *file) unit() *ctext.Unit {
+	includer := ctext.Includer{Read: f.read, Errs: f.errs}
+	for _, folder := range f.Kernel.Source.Include {
+		path := ctext.Resolve(f.folder, folder.Text)
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			f.errs.Addf(folder.Pos, "%s is not a folder", path)
+		}
+		includer.Folders = append(includer.Folders, path)
+	}
+	unit := ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
+	if f.dialect.CUDA {
+		unit = ctext.Scan(unit.WithoutHostCode(f.code.BareName()))
+	}
+	return unit
+}
+
+func (f *file) read(path string, from diag.Pos) []ctext.Line {
+	text, err := ReadFile(path)
+	switch {
+	case err != nil:
+		f.errs.Addf(from, "%v", err)
+		return nil
+	case strings.HasSuffix(path, ".tmpl"):
+		return f.render(path, text)
+	}
+	return ctext.Split(path, text)
+}
+
+// parameters lists the arguments that the entry takes in this language.
+func (f *file) parameters() []spec.Slot {
+	return slices.DeleteFunc(slices.Clone(f.Kernel.Source.Slots), func(s spec.Slot) bool { return f.dialect.CUDA && (s.Constant || s.Local) })
+}
+
+func (f *file) pick(cuda, openCL string) string {
+	if f.dialect.CUDA {
+		return cuda
+	}
+	return openCL
+}
+
+const maxFileBytes = 16 << 20
+
+// ReadFile reads a source, with plain line ends.
+func ReadFile(path string) (string, error) {
+	opened, err := os.Open(path)
+	if err != nil {
+		return "", diag.AtPath(path, err)
+	}
+	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
+	switch err = errors.Join(err, opened.Close()); {
+	case err != nil:
+		return "", diag.AtPath(path, err)
+	case len(data) > maxFileBytes:
+		return "", fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
+	case slices.Contains(data, 0):
+		return "", fmt.Errorf("%s is not text; save it as UTF-8", path)
+	}
+	return ctext.Normal(string(data)), nil
+}
+
+// ownLines returns lines of the generator's own.
+func ownLines(format string, args ...any) []ctext.Line {
+	return ctext.Split("", fmt.Sprintf(format, args...))
+}
+
+// lineAt returns a line whose errors belong to a place in the spec.
+func lineAt(pos diag.Pos, format string, args ...any) ctext.Line {
+	return ctext.Line{Text: fmt.Sprintf(format, args...), File: pos.File, Number: pos.Line}
+}
