@@ -39,7 +39,7 @@ type File struct {
 
 // A Difference is one way in which a folder is out of date.
 type Difference struct {
-	Path string // of the file, starting with Options.Dir
+	Path string // Options.Dir joined with the file's name
 	// Problem is "changed", "missing", "orphaned" for a file that no spec gives
 	// any more, or "stale" for PTX that was compiled from other sources.
 	Problem string

@@ -119,7 +119,7 @@ func (in *Inputs) Items() int64 {
 	return threads
 }
 
-// Elements is the Scale's figure for these inputs.
+// Elements is how long the longest buffer on the grid is.
 func (in *Inputs) Elements() int64 { return product([]int64{in.Items(), max(in.perItem, 1)}) }
 
 // Size is the value of one of the kernel's sizes.
