@@ -41,6 +41,7 @@ func (b *Buffer[T]) CUDAPointer() (uintptr, error) {
 // WrapCUDA returns a buffer over n elements that other code has allocated on q's
 // device. The memory stays that code's: Free waits for the buffer's work and
 // releases nothing. Memory that is part of another buffer is [ErrArgument].
+// In a range from cuMemAddressReserve, the caller must have mapped all n elements.
 func WrapCUDA[T Element](q Queue, pointer uintptr, n int) (*Buffer[T], error) {
 	view, err := queueOf(q).Wrap(pointer, n, widthOf[T]())
 	if err != nil {

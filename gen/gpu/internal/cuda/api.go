@@ -58,6 +58,59 @@ var cu struct {
 	moduleGetGlobal, funcSetAttribute, ctxSetLimit, pointerAttribute           dynlib.Func
 }
 
+var symbols = map[string]*dynlib.Func{
+	"cuInit":                       &cu.init,
+	"cuDriverGetVersion":           &cu.driverGetVersion,
+	"cuGetErrorName":               &cu.getErrorName,
+	"cuGetErrorString":             &cu.getErrorString,
+	"cuDeviceGetCount":             &cu.deviceGetCount,
+	"cuDeviceGet":                  &cu.deviceGet,
+	"cuDeviceGetName":              &cu.deviceGetName,
+	"cuDeviceTotalMem_v2":          &cu.deviceTotalMem,
+	"cuDeviceGetAttribute":         &cu.deviceAttribute,
+	"cuDevicePrimaryCtxRetain":     &cu.primaryCtxRetain,
+	"cuDevicePrimaryCtxRelease_v2": &cu.primaryCtxRelease,
+	"cuCtxSetCurrent":              &cu.ctxSetCurrent,
+	"cuMemAlloc_v2":                &cu.memAlloc,
+	"cuMemFree_v2":                 &cu.memFree,
+	"cuMemHostAlloc":               &cu.memHostAlloc,
+	"cuMemFreeHost":                &cu.memFreeHost,
+	"cuMemHostGetDevicePointer_v2": &cu.memHostGetDevicePointer,
+	"cuMemcpyHtoDAsync_v2":         &cu.memcpyHtoD,
+	"cuMemcpyDtoHAsync_v2":         &cu.memcpyDtoH,
+	"cuMemcpyDtoDAsync_v2":         &cu.memcpyDtoD,
+	"cuMemsetD8Async":              &cu.memsetD8,
+	"cuMemsetD16Async":             &cu.memsetD16,
+	"cuMemsetD32Async":             &cu.memsetD32,
+	"cuMemsetD2D32Async":           &cu.memsetD2D32,
+	"cuStreamCreate":               &cu.streamCreate,
+	"cuStreamDestroy_v2":           &cu.streamDestroy,
+	"cuStreamSynchronize":          &cu.streamSynchronize,
+	"cuStreamWaitEvent":            &cu.streamWaitEvent,
+	"cuEventCreate":                &cu.eventCreate,
+	"cuEventDestroy_v2":            &cu.eventDestroy,
+	"cuEventRecord":                &cu.eventRecord,
+	"cuEventSynchronize":           &cu.eventSynchronize,
+	"cuEventElapsedTime":           &cu.eventElapsedTime, // older drivers lack _v2
+	"cuModuleLoadData":             &cu.moduleLoadData,
+	"cuModuleUnload":               &cu.moduleUnload,
+	"cuModuleGetFunction":          &cu.moduleGetFunction,
+	"cuFuncGetAttribute":           &cu.funcAttribute,
+	"cuModuleGetGlobal_v2":         &cu.moduleGetGlobal,
+	"cuFuncSetAttribute":           &cu.funcSetAttribute,
+	"cuCtxSetLimit":                &cu.ctxSetLimit,
+	"cuPointerGetAttribute":        &cu.pointerAttribute,
+	"cuMemHostRegister_v2":         &cu.memHostRegister,
+	"cuMemHostUnregister":          &cu.memHostUnregister,
+	"cuStreamBeginCapture_v2":      &cu.beginCapture,
+	"cuStreamEndCapture":           &cu.endCapture,
+	"cuGraphInstantiate_v2":        &cu.graphInstantiate,
+	"cuGraphDestroy":               &cu.graphDestroy,
+	"cuGraphLaunch":                &cu.graphLaunch,
+	"cuGraphExecDestroy":           &cu.graphExecDestroy,
+	"cuLaunchKernel":               &cu.launch,
+}
+
 func bind() error {
 	if dynlib.Unavailable != nil {
 		return dynlib.Unavailable
@@ -69,58 +122,7 @@ func bind() error {
 	if err != nil {
 		return fmt.Errorf("no NVIDIA driver: %w", err)
 	}
-	return library.Bind(map[string]*dynlib.Func{
-		"cuInit":                       &cu.init,
-		"cuDriverGetVersion":           &cu.driverGetVersion,
-		"cuGetErrorName":               &cu.getErrorName,
-		"cuGetErrorString":             &cu.getErrorString,
-		"cuDeviceGetCount":             &cu.deviceGetCount,
-		"cuDeviceGet":                  &cu.deviceGet,
-		"cuDeviceGetName":              &cu.deviceGetName,
-		"cuDeviceTotalMem_v2":          &cu.deviceTotalMem,
-		"cuDeviceGetAttribute":         &cu.deviceAttribute,
-		"cuDevicePrimaryCtxRetain":     &cu.primaryCtxRetain,
-		"cuDevicePrimaryCtxRelease_v2": &cu.primaryCtxRelease,
-		"cuCtxSetCurrent":              &cu.ctxSetCurrent,
-		"cuMemAlloc_v2":                &cu.memAlloc,
-		"cuMemFree_v2":                 &cu.memFree,
-		"cuMemHostAlloc":               &cu.memHostAlloc,
-		"cuMemFreeHost":                &cu.memFreeHost,
-		"cuMemHostGetDevicePointer_v2": &cu.memHostGetDevicePointer,
-		"cuMemcpyHtoDAsync_v2":         &cu.memcpyHtoD,
-		"cuMemcpyDtoHAsync_v2":         &cu.memcpyDtoH,
-		"cuMemcpyDtoDAsync_v2":         &cu.memcpyDtoD,
-		"cuMemsetD8Async":              &cu.memsetD8,
-		"cuMemsetD16Async":             &cu.memsetD16,
-		"cuMemsetD32Async":             &cu.memsetD32,
-		"cuMemsetD2D32Async":           &cu.memsetD2D32,
-		"cuStreamCreate":               &cu.streamCreate,
-		"cuStreamDestroy_v2":           &cu.streamDestroy,
-		"cuStreamSynchronize":          &cu.streamSynchronize,
-		"cuStreamWaitEvent":            &cu.streamWaitEvent,
-		"cuEventCreate":                &cu.eventCreate,
-		"cuEventDestroy_v2":            &cu.eventDestroy,
-		"cuEventRecord":                &cu.eventRecord,
-		"cuEventSynchronize":           &cu.eventSynchronize,
-		"cuEventElapsedTime":           &cu.eventElapsedTime, // older drivers lack _v2
-		"cuModuleLoadData":             &cu.moduleLoadData,
-		"cuModuleUnload":               &cu.moduleUnload,
-		"cuModuleGetFunction":          &cu.moduleGetFunction,
-		"cuFuncGetAttribute":           &cu.funcAttribute,
-		"cuModuleGetGlobal_v2":         &cu.moduleGetGlobal,
-		"cuFuncSetAttribute":           &cu.funcSetAttribute,
-		"cuCtxSetLimit":                &cu.ctxSetLimit,
-		"cuPointerGetAttribute":        &cu.pointerAttribute,
-		"cuMemHostRegister_v2":         &cu.memHostRegister,
-		"cuMemHostUnregister":          &cu.memHostUnregister,
-		"cuStreamBeginCapture_v2":      &cu.beginCapture,
-		"cuStreamEndCapture":           &cu.endCapture,
-		"cuGraphInstantiate_v2":        &cu.graphInstantiate,
-		"cuGraphDestroy":               &cu.graphDestroy,
-		"cuGraphLaunch":                &cu.graphLaunch,
-		"cuGraphExecDestroy":           &cu.graphExecDestroy,
-		"cuLaunchKernel":               &cu.launch,
-	})
+	return library.Bind(symbols)
 }
 
 // call calls a function that needs no context.
@@ -153,7 +155,7 @@ func failure(f *dynlib.Func, status int32) error {
 	switch status {
 	case errorOutOfMemory:
 		return driver.Errorf(driver.ErrOutOfMemory, "%w", err)
-	case 214, 220, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721: // the sticky errors
+	case 214, 220, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911: // the sticky errors
 		return driver.Errorf(driver.ErrDeviceLost, "%w; this has ended the CUDA context, and only a new process can use the device", err)
 	}
 	return err

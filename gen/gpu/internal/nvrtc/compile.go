@@ -105,6 +105,9 @@ func (c *Compiler) collect(program uintptr, target Target, expressions []string)
 	} else {
 		result.Image, err = c.fetch(program, &c.cubin)
 	}
+	if err == nil && len(result.Image) <= 1 {
+		err = &driver.CompileError{Log: "error: the options leave no code to load, as -dlto does; kerngen does not link"}
+	}
 	return result, err
 }
 

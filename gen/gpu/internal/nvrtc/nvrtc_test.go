@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
@@ -33,6 +34,24 @@ func TestCompile(t *testing.T) {
 	var refused *driver.CompileError
 	if _, err := c.Compile(driver.Program{Text: "\nnonsense"}, Target{Arch: 80}); !errors.As(err, &refused) || !strings.Contains(refused.Log, "(2): error") {
 		t.Errorf("got %v, want a CompileError about line 2", err)
+	}
+	source.Options = []string{"-dlto"}
+	if _, err := c.Compile(source, Target{Arch: 80}); !errors.As(err, &refused) || !strings.Contains(refused.Log, "no code to load") {
+		t.Errorf("got %v, want a CompileError about the options", err)
+	}
+}
+
+func TestHeadersFollowTheToolkit(t *testing.T) {
+	c := &Compiler{includes: []string{t.TempDir()}}
+	before := c.Headers()
+	if c.Headers() != before || new(Compiler).Headers() == before {
+		t.Error("the key should follow the toolkit's folders, and nothing else")
+	}
+	if err := os.Chtimes(c.includes[0], time.Time{}, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	if c.Headers() == before {
+		t.Error("an upgraded toolkit has the same key")
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package formula is the integer arithmetic in which generated code states
 // lengths and launch geometry. The generator and the launcher share it, so
-// they cannot disagree. Programs have no need of it.
+// they cannot disagree. Its language is stable; its Go API is for those two alone, and is not.
 //
 // A formula is a Go expression over 64-bit integers and names, which may start
 // with a dollar sign. Comparisons, !, && and || give 0 or 1. The functions are
