@@ -22,8 +22,8 @@ var record = flag.String("record", "", "write the API of today into this `folder
 
 const module = "github.com/kerngen/kerngen/"
 
-// Generated code imports launch and builtin.
-var public = []string{"gen", "gen/gpu", "gen/gpu/launch", "gen/gpu/launch/builtin", "generated"}
+// Generated code imports launch, builtin and kerneltest.
+var public = []string{"gen", "gen/gpu", "gen/gpu/launch", "gen/gpu/launch/builtin", "gen/kerneltest", "generated"}
 
 func apiFile(release, pkg string) string {
 	return filepath.Join(release, strings.ReplaceAll(pkg, "/", "-")+".api")
