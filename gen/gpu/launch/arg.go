@@ -106,19 +106,25 @@ func ValueOf[T gpu.Element | int](c *Call, i int) (v T) {
 	return v
 }
 
+// bytes is an argument's memory on the Go device. A scalar or an empty buffer has none.
+func (a Arg) bytes(page int) []byte {
+	view := a.view
+	if a.batch != nil {
+		view = a.batch.Page(page)
+	}
+	if view == nil || view.Len() == 0 {
+		return nil
+	}
+	return view.Bytes()
+}
+
 // SliceOf returns the buffer at index i of Launch's arguments or, for a batch,
 // the current page.
 func SliceOf[T gpu.Element](c *Call, i int) []T {
-	view := c.args[i].view
-	if batch := c.args[i].batch; batch != nil {
-		view = batch.Page(c.page)
-	}
+	// Folds call this for every few items, so it does little.
 	var element T
-	bytes := view.Bytes()
-	if len(bytes) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/int(unsafe.Sizeof(element)))
+	bytes := c.memory[i]
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), uintptr(len(bytes))/unsafe.Sizeof(element))
 }
 
 // TypeName returns T as a spec writes it.

@@ -24,6 +24,7 @@ var errPanicked = errors.New("the twin panicked")
 // It is valid only until the twin returns.
 type Call struct {
 	args         []Arg
+	memory       [][]byte // for each of args, its buffer or current page
 	items, page  int
 	extents      [maxAxes]int
 	scratchLimit int64
@@ -43,7 +44,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 	if _, err := q.Begin(l.operands, l.reporter); err != nil {
 		return err
 	}
-	c := &Call{args: slices.Clone(args), scratchLimit: l.values[atScratchLimit]}
+	c := &Call{args: slices.Clone(args), memory: make([][]byte, len(args)), scratchLimit: l.values[atScratchLimit]}
 	err = errPanicked
 	defer func() {
 		q.StoreFault(c.fault.Load())
@@ -60,6 +61,9 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 		c.items, c.workers = int(l.values[atItems]), runtime.GOMAXPROCS(0)
 		for axis := range c.extents {
 			c.extents[axis] = int(l.values[atExtents+axis])
+		}
+		for i, arg := range args {
+			c.memory[i] = arg.bytes(c.page)
 		}
 		twin(c)
 	}
