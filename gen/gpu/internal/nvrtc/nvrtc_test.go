@@ -41,6 +41,25 @@ func TestCompile(t *testing.T) {
 	}
 }
 
+func TestUmbrellaHeaders(t *testing.T) {
+	c := find(t)
+	if len(c.includes) == 0 && os.Getenv("CI") == "" {
+		t.Skip("needs the toolkit's headers")
+	}
+	source := driver.Program{Entry: "total", Text: `
+#include <cinttypes>
+#include <cub/cub.cuh>
+#include <cub/device/device_scan.cuh>
+#include <thrust/device_vector.h>
+__global__ void total(const uint64_t *x) {
+    __shared__ cub::BlockReduce<uint64_t, 64>::TempStorage space;
+    printf("%" PRIu64, cub::BlockReduce<uint64_t, 64>(space).Sum(x[threadIdx.x]));
+}`}
+	if result, err := c.Compile(source, Target{Arch: 80, PTX: true}); err != nil || !bytes.Contains(result.Image, []byte("shfl.sync")) {
+		t.Errorf("got %v, want a kernel that shuffles", err)
+	}
+}
+
 func TestHeadersFollowTheToolkit(t *testing.T) {
 	c := &Compiler{includes: []string{t.TempDir()}}
 	before := c.Headers()
