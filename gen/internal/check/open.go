@@ -214,9 +214,8 @@ func (u *Unit) formulaText(e ast.Expr) (string, bool) {
 	format := func(layout string, operands ...ast.Expr) (string, bool) {
 		texts := make([]any, len(operands))
 		for i, operand := range operands {
-			basic, isBasic := u.Info.TypeOf(operand).Underlying().(*types.Basic)
 			text, ok := u.formulaText(operand)
-			if !ok || !isBasic || basic.Info()&types.IsInteger == 0 {
+			if !ok || !isInteger(u.Info.TypeOf(operand)) {
 				return "", false
 			}
 			texts[i] = text

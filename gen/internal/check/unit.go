@@ -62,6 +62,7 @@ type Unit struct {
 	open    []spec.Size
 	lengths map[int64]ir.Extent         // the open extents, by the value that the check saw
 	consts  map[types.Object]constValue // how each constant is defined
+	swept   map[string]Swept
 }
 
 // Pos is a node's place in the spec.

@@ -139,9 +139,10 @@ type Return struct{ Values []Expr }
 
 // A Check ends the item with a fault if Bad holds.
 type Check struct {
-	Bad   Expr
-	Cause launch.Fault
-	Line  int
+	Bad     Expr
+	Operand Expr // the index, divisor or count that Bad tests
+	Cause   launch.Fault
+	Line    int
 }
 
 // An Invoke calls a function, declares its results, and passes a fault on.

@@ -16,7 +16,18 @@ type step struct {
 	writes map[*ir.Var]bool
 	guards bool // whether it may fault or return, and so keep later steps from running
 	leaves bool // whether it may return
+	placed bool // whether a stage has it
 	dependence
+}
+
+// checked is the variable that the step tests, if it is a check.
+func (st *step) checked() *ir.Var {
+	check, ok := st.stmt.(*ir.Check)
+	if !ok {
+		return nil
+	}
+	v, _ := check.Operand.(*ir.Var)
+	return v
 }
 
 // A dependence says what a value was worked out from.
@@ -88,6 +99,9 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 			if !l.isEffectTarget(v) {
 				known[v] = st.dependence
 			}
+		}
+		if v := st.checked(); v != nil {
+			known[v] = known[v].with(dependence{}) // what comes of it may fault, and so is no constant
 		}
 		if line != nil {
 			l.refuseMisplaced(st)

@@ -15,31 +15,17 @@ func (l *lowerer) scalar(e ast.Expr) ir.Expr { return l.value(e).expr }
 
 // value lowers an expression, after emitting the statements that it needs.
 func (l *lowerer) value(e ast.Expr) value {
-	known := l.Info.Types[e].Value
-	if known == nil {
+	if l.Info.Types[e].Value == nil {
 		return l.computed(e)
 	}
-	t := l.typeOf(e)
-	if !l.IsOpen(e) {
-		return valueOf(l.constant(t, known, e))
-	}
-	if f := l.Formula(e); f != nil {
-		return valueOf(l.convert(t, l.size(l.Extent(f))))
-	}
-	result := l.computed(e).expr
-	if result.Type().IsInteger() {
-		l.constant(result.Type(), known, e) // refuses what Go would hold exactly, and a kernel would wrap
-	}
-	return valueOf(l.convert(t, result))
+	return valueOf(l.constantAs(l.typeOf(e), e))
 }
 
-// size is an extent as an operand. Where arrays spill, as in a twin, an open
-// size may be a variable, which only the body can see.
-func (l *lowerer) size(e ir.Extent) ir.Expr {
-	if _, fixed := e.Constant(); !fixed && l.SpillAbove != 0 {
-		l.host.needsBody = true
+func (l *lowerer) constantAs(t *ir.Type, e ast.Expr) ir.Expr {
+	if l.IsOpen(e) {
+		return l.openConstant(e, t)
 	}
-	return extentExpr(e)
+	return l.constant(t, l.Info.Types[e].Value, e)
 }
 
 func (l *lowerer) constant(t *ir.Type, v constant.Value, at ast.Node) *ir.Const {
@@ -118,8 +104,9 @@ func (l *lowerer) indexable(e ast.Expr) value {
 func (l *lowerer) index(array value, i ir.Expr, at ast.Node) value {
 	length := array.length()
 	if s := l.spanOf(i); !l.NoChecks && (!s.isNatural() || !l.isBelow(s, length)) {
-		i = l.reusable("k", l.notConstant(i))
-		l.check(&ir.Binary{Op: token.GEQ, X: l.convert(ir.Uint64, i), Y: l.convert(ir.Uint64, length)}, launch.BadIndex, at)
+		i = l.checked("k", i, launch.BadIndex, at, func(i ir.Expr) ir.Expr {
+			return &ir.Binary{Op: token.GEQ, X: l.convert(ir.Uint64, i), Y: l.convert(ir.Uint64, length)}
+		})
 	}
 	if !array.typ.Elem.IsScalar() && readsMember(i) {
 		i = l.reusable("k", i) // a copy goes scalar by scalar, and may overwrite that member
@@ -144,10 +131,21 @@ func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {
 	return v
 }
 
-func (l *lowerer) check(bad ir.Expr, cause launch.Fault, at ast.Node) {
-	if !l.NoChecks {
-		l.emit(&ir.Check{Bad: bad, Cause: cause, Line: l.Pos(at).Line})
+// checked returns an operand, after a check that faults if it is bad.
+func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Fault, at ast.Node, bad func(ir.Expr) ir.Expr) ir.Expr {
+	if v, named := operand.(*ir.Var); named && l.Flow == Scanning {
+		operand = l.variable(name, v) // a stage that uses this copy needs this check; see isNeeded
 	}
+	operand = l.reusable(name, l.notConstant(operand))
+	if !l.NoChecks {
+		l.emit(&ir.Check{Bad: bad(operand), Operand: operand, Cause: cause, Line: l.Pos(at).Line})
+	}
+	return operand
+}
+
+// against compares an operand with zero.
+func against(op token.Token) func(ir.Expr) ir.Expr {
+	return func(x ir.Expr) ir.Expr { return &ir.Binary{Op: op, X: x, Y: ir.Zero(x.Type())} }
 }
 
 // notConstant keeps an operation that Go does at run time, and that may wrap or
@@ -241,8 +239,7 @@ func (l *lowerer) binary(op token.Token, x, y ir.Expr, right ast.Node) ir.Expr {
 		y, tame = l.shiftCount(y, t, right)
 	case token.QUO, token.REM:
 		if t.IsInteger() && l.spanOf(y).holds(0) {
-			y = l.reusable("divisor", l.notConstant(y))
-			l.check(&ir.Binary{Op: token.EQL, X: y, Y: ir.Zero(t)}, launch.ZeroDivisor, right)
+			y = l.checked("divisor", y, launch.ZeroDivisor, right, against(token.EQL))
 		}
 	}
 	e := &ir.Binary{Op: op, X: x, Y: y, Rounded: op == token.MUL && t.Kind == ir.Float && l.Kernel.Math == "exact"}
@@ -253,8 +250,8 @@ func (l *lowerer) binary(op token.Token, x, y ir.Expr, right ast.Node) ir.Expr {
 }
 
 func (l *lowerer) shiftCount(count ir.Expr, of *ir.Type, at ast.Node) (_ ir.Expr, belowWidth bool) {
-	if !count.Type().IsInteger() {
-		count = l.constant(ir.Uint64, count.(*ir.Const).Value, at) // as in x << 2.0
+	if !count.Type().IsInteger() { // a constant, as in x << 2.0
+		count = l.constantAs(ir.Uint64, at.(ast.Expr))
 	}
 	s := l.spanOf(count)
 	belowWidth = s.isNatural() && l.isBelow(s, ir.Integer(ir.Int, of.Bits()))
@@ -262,8 +259,7 @@ func (l *lowerer) shiftCount(count ir.Expr, of *ir.Type, at ast.Node) (_ ir.Expr
 		count = l.notConstant(count)
 	}
 	if !s.isNatural() {
-		count = l.reusable("count", count)
-		l.check(&ir.Binary{Op: token.LSS, X: count, Y: ir.Zero(count.Type())}, launch.NegativeShift, at)
+		count = l.checked("count", count, launch.NegativeShift, at, against(token.LSS))
 	}
 	return count, belowWidth
 }

@@ -48,7 +48,18 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 		body := s.slice(all, nil, l.sharedOutputs(), func(st *step) bool { return !st.varies })
 		s.program.Result = l.stage("result", l.finished(body, writeResults))
 	}
+	s.refuseLostFaults()
 	return s.program
+}
+
+// refuseLostFaults finds a check that no stage can make.
+func (s *splitter) refuseLostFaults() {
+	for _, st := range s.steps {
+		if !st.placed && st.line != nil && ir.MayFault([]ir.Stmt{st.stmt}) {
+			s.errs.Addf(st.line.Pos, "this may fault, and needs a total that only results can see, but no result comes of it; use a second kernel")
+			return
+		}
+	}
 }
 
 func anyStep(*step) bool { return true }
@@ -140,6 +151,7 @@ func (s *splitter) slice(level int, share *ir.Var, wanted map[*ir.Var]bool, allo
 		if stmt == nil {
 			continue
 		}
+		st.placed = st.placed || stmt == st.stmt
 		maps.Copy(wanted, ir.Mentions([]ir.Stmt{stmt}))
 		kept = append(kept, stmt)
 		if st.line != nil {
@@ -156,7 +168,7 @@ func (s *splitter) isNeeded(i int, wanted map[*ir.Var]bool, allowed func(*step) 
 		return wanted[declare.Var]
 	}
 	// What items do with a scan's value must not fault on its total, which none of them need have seen.
-	guards := st.guards && (st.leaves || !s.totals || !st.running)
+	guards := st.guards && (st.leaves || !s.totals || !st.running || wanted[st.checked()])
 	return allowed(st) && (guards || intersects(st.writes, wanted))
 }
 

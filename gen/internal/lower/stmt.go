@@ -47,7 +47,7 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
 		l.update(s.X, op, s, func() ir.Expr { return ir.Integer(l.typeOf(s.X), 1) })
 	case *ast.ExprStmt:
-		l.refuse(s, "the result is not used, and a call has no other effect")
+		l.refuse(s, "a call cannot stand alone; assign its result")
 	case *ast.IfStmt:
 		l.ifStmt(s)
 	case *ast.SwitchStmt:

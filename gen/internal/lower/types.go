@@ -28,10 +28,7 @@ func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 			return scalar
 		}
 	case *types.Array:
-		if shape.Len() == 0 {
-			l.refuse(at, "arrays of length 0 are not supported")
-		}
-		converted = l.arrayOf(l.Length(shape), l.convertType(shape.Elem(), at))
+		converted = l.arrayOf(l.arrayLength(shape, at), l.convertType(shape.Elem(), at))
 	case *types.Struct:
 		converted = l.structOf(t, shape, at)
 	case *types.Slice:
@@ -53,6 +50,19 @@ func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 		}
 	}
 	return converted
+}
+
+func (l *lowerer) arrayLength(array *types.Array, at ast.Node) ir.Extent {
+	if array.Len() == 0 {
+		l.refuse(at, "arrays of length 0 are not supported")
+	}
+	length := l.Length(array)
+	if s := l.Sweep(length.Formula); s.Err != nil {
+		l.refuse(at, "the array's length %v", s.Err)
+	} else if s.Least < 1 {
+		l.refuse(at, "the array's length is %d at %s, and must be at least 1", s.Least, s.LeastAt)
+	}
+	return length
 }
 
 func (l *lowerer) arrayOf(length ir.Extent, elem *ir.Type) *ir.Type {
