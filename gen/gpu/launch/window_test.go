@@ -44,7 +44,7 @@ func TestWindowFromEachItem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	call := &Call{args: []Arg{Buffer(buffer)}, extents: [maxAxes]int{planes, rows, cols}}
+	call := &Call{memory: [][]byte{Buffer(buffer).bytes(0)}, extents: [maxAxes]int{planes, rows, cols}}
 	for _, e := range [][3]int{{1, 1, 1}, {3, 3, 3}, {1, 5, 7}, {3, 1, 17}} {
 		for first := range grid {
 			w := NewWindow[int32](call, 0, first, Zero, 1, e[:]...)
