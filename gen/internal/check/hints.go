@@ -48,6 +48,8 @@ func undefinedHint(name string, declared []string) string {
 		return "; 16-bit floats are storage, and the body computes in float32"
 	case "float", "double":
 		return "; write float32 or float64"
+	case "init":
+		return "; Go keeps this name for itself, so give the function another"
 	case "T":
 		return "; give the kernel a type, such as type: float32"
 	}

@@ -136,6 +136,10 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		return call("math.IsNaN")
 	case "rsqrt":
 		return t.Name + "(1 / " + call("math.Sqrt") + ")"
+	case "log", "log2":
+		if t == ir.Float64 {
+			return call("builtin." + exported)
+		}
 	}
 	return as(t, ir.Float64, call("math."+exported))
 }

@@ -109,7 +109,7 @@ func frameFits(v *plan.Variant) *formula.Formula {
 	const limit = 2 * maxFrameBytes
 	frame := plan.FrameBytes(v.Program)
 	if bytes, _ := frame.Constant(); bytes > limit {
-		v.Errorf(v.Kernel.Body.PosAt(0), "the body's arrays and structs take %d bytes, and the limit for op: %s is %d; op: map takes any size",
+		v.Errorf(v.Kernel.Body.PosAt(0), "a thread's arrays and structs, arguments and copies included, take %d bytes, and the limit for op: %s is %d; op: map takes any size",
 			bytes, v.Kernel.Op.Text, limit)
 	}
 	return ir.Formula("%s <= %d", frame, limit)

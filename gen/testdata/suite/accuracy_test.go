@@ -61,9 +61,9 @@ func testAccuracy[T float](t *testing.T, digits, leastExponent int, greatest flo
 		results := gputest.Output[T](t, dev, len(a)*len(functionBounds), 0)
 		gputest.Must(t, Functions(dev, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), results))
 		got, report := slices.Collect(slices.Chunk(gputest.Download(t, results), len(functionBounds))), ""
-		// In float64, the Go device promises what package math gives, however far off that is.
-		isMath := dev.Info().ID == "go" && digits == 53
 		for k, bound := range functionBounds {
+			// Here the Go device promises what package math gives, however far off that is.
+			isMath := dev.Info().ID == "go" && digits == 53 && bound.name == "pow"
 			errs := gputest.Make(len(a), func(i int) float64 { return ulpsOff(float64(got[i][k]), precise[i][k]) })
 			worst := slices.Index(errs, slices.Max(errs))
 			report += fmt.Sprintf(" %s %.2f", bound.name, errs[worst])

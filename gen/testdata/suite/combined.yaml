@@ -58,6 +58,18 @@ kernels:
       card := table[at]
       y, count = card, at
 
+  # The result is the last item's, so its check stays.
+  - name: share_out
+    op: scan
+    args:
+      x: in []int32
+      y: out []int32
+      share: out int32
+    body: |
+      share = cumsum(x)
+      y = share
+      share = 60 / (share - 3)
+
   # Each stage needs another part of this body.
   - name: stages
     op: rows

@@ -119,6 +119,17 @@ func TestTotalIsNoItem(t *testing.T) {
 	})
 }
 
+func TestResultMayFault(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		q := newStream(t, dev)
+		y, share := gputest.Output[int32](t, q, 2, 0), gputest.Output[int32](t, q, 1, 0)
+		gputest.Must(t, ShareOut(q, gputest.Upload(t, q, []int32{1, 2}), y, share))
+		gputest.Fails(t, q.Sync(), gpu.ErrFault, zeroDivisor)
+		gputest.Must(t, ShareOut(q, gputest.Upload(t, q, []int32{1, 6}), y, share))
+		gputest.Equal(t, share, []int32{15})
+	})
+}
+
 func TestUpdatedOnce(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 40001

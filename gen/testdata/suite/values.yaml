@@ -162,6 +162,9 @@ funcs: |
       if N > 3 && N%2 == 1 {
           f += floor(float32(mean * 1024))
       }
+      if N*0.1 == 0.5 && N*0.7*10 == 35 {
+          f += N*0.7*10 + float32(int32(1.0<<N)+v[0]<<(N*1.0))
+      }
       return scaled(v[0]) + int32(f*4) + int32(len(longer)*cap(v)) + int32(longer[2*N]) + 1<<N + min(N, 4) + ^N&6 + int32(uint8(v[0])*N*50)
   }
 

@@ -11,7 +11,11 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
-const languageOption = "-cl-std=CL1.2"
+const (
+	languageOption = "-cl-std=CL1.2"
+	// A CPU's optimiser takes long over kernels shaped for a GPU, which only tests run there.
+	asGPUOptions = " -cl-opt-disable"
+)
 
 type program struct {
 	device  *device
@@ -70,7 +74,11 @@ func (d *device) Load(source driver.Program, binary []byte) (driver.Module, erro
 }
 
 func (d *device) optionsFor(source driver.Program) string {
-	if !source.HandWritten() {
+	switch {
+	case source.HandWritten():
+	case d.asGPU:
+		return d.options + asGPUOptions
+	default:
 		return d.options
 	}
 	options, own := d.options, strings.Join(source.Options, " ")

@@ -62,6 +62,22 @@ func FMA32(x, y, z float32) float32 {
 	return float32(sum)
 }
 
+// Log is math.Log, which on amd64 is far off for a subnormal number.
+func Log(x float64) float64 {
+	if 0 < x && x < 0x1p-1022 {
+		return math.Log(x*0x1p64) - 64*math.Ln2
+	}
+	return math.Log(x)
+}
+
+// Log2 is math.Log2, which loses its digits just above 1.
+func Log2(x float64) float64 {
+	if 1 < x && x < 2 {
+		return math.Log(x) * math.Log2E
+	}
+	return math.Log2(x)
+}
+
 // Sort orders values with NaN first, and -0 before 0.
 func Sort[T number](values []T) {
 	slices.Sort(values)

@@ -27,6 +27,16 @@ func TestAbs(t *testing.T) {
 	expect(t, []any{Abs(negativeZero), Abs(float32(negativeZero)), Abs(-inf), Abs(nan), Abs[float32](-0.1)}, "[0 0 +Inf NaN 0.1]")
 }
 
+func TestLog(t *testing.T) {
+	for exponent := -1074; exponent < -1020; exponent++ {
+		x, want := math.Ldexp(1, exponent), float64(exponent)
+		if got := Log(x) / math.Ln2; !(math.Abs(got-want) < 1e-12) || Log2(x) != want {
+			t.Errorf("2^%d has the logarithms %v and %v", exponent, got, Log2(x))
+		}
+	}
+	expect(t, []float64{Log(0), Log(-0x1p-1074), Log(inf), Log2(1), Log2(2), Log2(nan)}, "[-Inf NaN +Inf 0 1 NaN]")
+}
+
 func saturateAll[I integer](values ...float64) (results []I) {
 	for _, x := range values {
 		results = append(results, Saturate[I](x))
