@@ -43,29 +43,12 @@ func checkStencil(k *spec.Kernel, errs *diag.List) {
 type grid struct {
 	Rank     int
 	Boundary string
-	Windows  []window
+	Windows  []plan.Window
 	Patched  bool // whether a thread copies its part of the tile to registers
 }
 
-type window struct {
-	Slot    int
-	Extents []*formula.Formula // planes, rows and columns
-	Pixel   *formula.Formula   // the elements of one item
-}
-
 func gridOf(v *plan.Variant) grid {
-	g := grid{Rank: max(1, len(v.Kernel.Shape)), Boundary: cmp.Or(v.Kernel.Boundary.Text, "clamp")}
-	for _, slot := range slotsOf(v.Kernel, isWindow) {
-		arg := v.Kernel.Args[slot]
-		w := window{slot, slices.Repeat([]*formula.Formula{ir.Formula("1")}, 3), plan.Product(v.Kernel.OwnDims(arg)).Fold(v.Sizes)}
-		for axis, dim := range arg.Dims[:g.Rank] {
-			w.Extents[3-g.Rank+axis] = dim.Fold(v.Sizes)
-		}
-		if plan.Uses(v.Program, ir.Argument, slot) {
-			g.Windows = append(g.Windows, w)
-		}
-	}
-	return g
+	return grid{Rank: max(1, len(v.Kernel.Shape)), Boundary: cmp.Or(v.Kernel.Boundary.Text, "clamp"), Windows: v.Windows()}
 }
 
 // refuseEven tries the open sizes together, each at its first few values and its last.
