@@ -39,6 +39,7 @@ var (
 	scalar = node{"type": []string{"string", "number", "boolean"}}
 	// Editors differ in whether they read 1e6 and 1_000 as numbers, and on as true.
 	count       = anyOf(node{"type": "integer", "minimum": 1}, node{"type": "string", "pattern": `^\.?[0-9]`})
+	countOrZero = anyOf(node{"const": 0}, count)
 	number      = anyOf(node{"type": "number"}, node{"type": "string", "pattern": `^[-+]?\.?[0-9]`})
 	onOrOff     = anyOf(node{"enum": []string{"on", "off"}}, node{"type": "boolean", "doNotSuggest": true})
 	elementType = node{"enum": spec.ElementTypes}
@@ -81,7 +82,6 @@ func commonKeys() node {
 	for _, operation := range op.All() {
 		ops = append(ops, operation.Name)
 	}
-	limit := anyOf(node{"const": 0}, count)
 	return node{
 		"name": about("The kernel's name. In its function's, each word gets a capital.", node{"type": "string", "pattern": spec.KernelName.String()}),
 		"doc":  about("The function's comment, which continues its name: adds a*x to y.", scalar),
@@ -95,10 +95,10 @@ func commonKeys() node {
 		"consts": about("Names with Go constant expressions, which can use T, sizes and other consts.", byName(scalar)),
 		"math":   about("With exact, a multiply and an add never fuse; fast allows approximate functions.", node{"enum": []string{"exact", "fast"}}),
 		"budget": about("Limits that kerngen build holds each compiled entry to.", object(node{
-			"registers": about("The most registers of a thread.", limit),
-			"shared":    about("The most bytes of static shared memory of a group.", limit),
-			"stack":     about("The most bytes of stack of a thread.", limit),
-			"spills":    about("The most bytes of spilled registers.", limit),
+			"registers": about("The most registers of a thread.", countOrZero),
+			"shared":    about("The most bytes of static shared memory of a group.", countOrZero),
+			"stack":     about("The most bytes of stack of a thread.", countOrZero),
+			"spills":    about("The most bytes of spilled registers.", countOrZero),
 		})),
 		"test": about("How generated tests, run, bench and tune try the kernel out.", test()),
 	}
@@ -170,7 +170,7 @@ func sourceKernel() node {
 		"options":  about("Options for each compiler.", byLanguage(oneOrMore(text))),
 		"include":  about("The folders in which to look for included files.", oneOrMore(text)),
 		"partials": about("Files of templates that a .tmpl can call.", oneOrMore(text)),
-		"tune":     about("Integers for the code and the launch. A list, the default first, is what kerngen tune tries.", byName(oneOrMore(count))),
+		"tune":     about("Integers for the code and the launch. A list, the default first, is what kerngen tune tries.", byName(oneOrMore(countOrZero))),
 	}), "name", "op", "block", "threads")
 	return with(kernel, anyOf(node{"required": []string{"cuda"}}, node{"required": []string{"opencl"}}))
 }

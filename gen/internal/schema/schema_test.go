@@ -125,4 +125,9 @@ func TestJudgesSpecs(t *testing.T) {
 			t.Errorf("%s passes", more)
 		}
 	}
+	for knob, valid := range map[string]bool{"0": true, "[1, 0]": true, "-1": false} {
+		if err := validate([]byte("kernels: [{name: a, op: source, cuda: a.cu, block: 1, threads: 1, tune: {K: " + knob + "}}]")); (err == nil) != valid {
+			t.Errorf("the knob %s gives %v", knob, err)
+		}
+	}
 }

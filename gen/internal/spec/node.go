@@ -216,10 +216,16 @@ func (r *reader) refuseOctal(word Word) bool {
 
 // count reads a whole number of at least 1, such as 16, 0x10 or 1e6. It is 0 after an error.
 func (r *reader) count(node *yaml.Node, what string) int64 {
+	n, _ := r.atLeast(1, node, what)
+	return n
+}
+
+// atLeast is count with another lower bound.
+func (r *reader) atLeast(least int64, node *yaml.Node, what string) (int64, bool) {
 	const largest = 1 << 48
 	word, ok := r.word(node, what)
 	if !ok || r.refuseOctal(word) {
-		return 0
+		return 0, false
 	}
 	value := constant.MakeFromLiteral(word.Text, token.INT, 0)
 	if value.Kind() == constant.Unknown {
@@ -230,12 +236,12 @@ func (r *reader) count(node *yaml.Node, what string) int64 {
 	switch {
 	case whole.Kind() == constant.Unknown:
 		r.errs.Addf(word.Pos, "%s must be a whole number, not %s", what, word.Text)
-	case !exact || n < 1 || n > largest:
-		r.errs.Addf(word.Pos, "%s must be from 1 to 2^48, not %s", what, word.Text)
+	case !exact || n < least || n > largest:
+		r.errs.Addf(word.Pos, "%s must be from %d to 2^48, not %s", what, least, word.Text)
 	default:
-		return n
+		return n, true
 	}
-	return 0
+	return 0, false
 }
 
 func (r *reader) words(node *yaml.Node, what string) (words []Word) {

@@ -84,7 +84,7 @@ func (r *reader) kernel(node *yaml.Node) []*Kernel {
 		{"boundary", func(n *yaml.Node) { k.Boundary = r.choice(n, "boundary", "clamp", "wrap", "mirror", "zero") }},
 		{"math", func(n *yaml.Node) { k.Math = r.choice(n, "math", "exact", "fast").Text }},
 		{"checks", func(n *yaml.Node) { k.NoChecks = r.choice(n, "checks", "on", "off").Text == "off" }},
-		{"tune", func(n *yaml.Node) { k.Tune = each(r, n, "tune", r.knob) }},
+		{"tune", func(n *yaml.Node) { k.Tune = r.knobs(1, n) }},
 		{"test", func(n *yaml.Node) { k.Test = r.test(n) }},
 		{"budget", func(n *yaml.Node) { k.Budget = each(r, n, "budget", r.limit) }},
 	}
@@ -158,14 +158,14 @@ func (r *reader) size(e entry) Size {
 	size := Size{Name: e.key, Open: e.value.Kind != yaml.ScalarNode}
 	what := "size " + e.key.Text
 	if e.value.Kind != yaml.MappingNode {
-		size.Values = r.counts(e.value, what)
+		size.Values = r.distinct(1, e.value, what)
 		return size
 	}
 	prebuilt := e.value
 	present := r.fields(e.value, what, []field{
 		{"min", func(n *yaml.Node) { size.Min = r.count(n, "min") }},
 		{"max", func(n *yaml.Node) { size.Max = r.count(n, "max") }},
-		{"prebuilt", func(n *yaml.Node) { size.Values, prebuilt = r.counts(n, "prebuilt"), n }},
+		{"prebuilt", func(n *yaml.Node) { size.Values, prebuilt = r.distinct(1, n, "prebuilt"), n }},
 	})
 	outside := slices.IndexFunc(size.Values, func(v int64) bool { return v != 0 && (v < size.Min || v > size.Max) })
 	switch {
@@ -180,15 +180,16 @@ func (r *reader) size(e entry) Size {
 	return size
 }
 
-func (r *reader) counts(node *yaml.Node, what string) []int64 {
+// distinct reads one or more whole numbers, none of them twice.
+func (r *reader) distinct(least int64, node *yaml.Node, what string) []int64 {
 	var values []int64
 	seen := map[int64]bool{}
 	for _, item := range r.oneOrMore(node) {
-		value := r.count(item, what)
-		if value != 0 && seen[value] {
+		value, ok := r.atLeast(least, item, what)
+		if ok && seen[value] {
 			r.errs.Addf(r.pos(item), "%d is listed twice", value)
 		}
-		seen[value] = true
+		seen[value] = seen[value] || ok
 		values = append(values, value)
 	}
 	return values
@@ -200,16 +201,18 @@ func (r *reader) constant(e entry) Const {
 	return Const{e.key, value}
 }
 
-func (r *reader) knob(e entry) Knob {
-	knob := Knob{Name: e.key, Pos: r.pos(e.value)}
-	values := r.counts(e.value, e.key.Text)
-	if len(values) > 0 {
-		knob.Value = values[0]
-	}
-	if e.value.Kind == yaml.SequenceNode {
-		knob.Choices = values
-	}
-	return knob
+func (r *reader) knobs(least int64, node *yaml.Node) []Knob {
+	return each(r, node, "tune", func(e entry) Knob {
+		knob := Knob{Name: e.key, Pos: r.pos(e.value)}
+		values := r.distinct(least, e.value, e.key.Text)
+		if len(values) > 0 {
+			knob.Value = values[0]
+		}
+		if e.value.Kind == yaml.SequenceNode {
+			knob.Choices = values
+		}
+		return knob
+	})
 }
 
 func (r *reader) limit(e entry) Limit {

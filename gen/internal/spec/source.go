@@ -53,6 +53,8 @@ func (r *reader) sourceKernel(node *yaml.Node, k *Kernel, common []field) {
 	common = slices.DeleteFunc(common, func(f field) bool {
 		return slices.Contains([]string{"args", "shape", "body", "boundary", "checks"}, f.key)
 	})
+	tune := slices.IndexFunc(common, func(f field) bool { return f.key == "tune" })
+	common[tune].read = func(n *yaml.Node) { k.Tune = r.knobs(0, n) } // hand-written code has switches as well as counts
 	present := r.fields(node, "a kernel of op: source", append(common, []field{
 		{"args", func(n *yaml.Node) { s.Slots = each(r, n, "args", r.slot) }},
 		{"cuda", func(n *yaml.Node) { s.CUDA.File, _ = r.word(n, "cuda") }},

@@ -104,8 +104,8 @@ func (r *reader) deviceTunings(e entry) (tunings []Tuning) {
 		present := r.fields(node, "a tuning", []field{
 			{"kernel", func(n *yaml.Node) { name, _ := r.word(n, "kernel"); t.Kernel = name.Text }},
 			{"type", func(n *yaml.Node) { t.Type = r.choice(n, "type", ElementTypes...).Text }},
-			{"sizes", func(n *yaml.Node) { t.Sizes = r.countsByName(n, "sizes") }},
-			{"knobs", func(n *yaml.Node) { t.Knobs = r.countsByName(n, "knobs") }},
+			{"sizes", func(n *yaml.Node) { t.Sizes = r.numbersByName(1, n, "sizes") }},
+			{"knobs", func(n *yaml.Node) { t.Knobs = r.numbersByName(0, n, "knobs") }},
 		})
 		if !present["kernel"] || !present["knobs"] {
 			r.errs.Addf(t.Pos, "a tuning needs kernel and knobs")
@@ -117,10 +117,10 @@ func (r *reader) deviceTunings(e entry) (tunings []Tuning) {
 	return tunings
 }
 
-func (r *reader) countsByName(node *yaml.Node, what string) map[string]int64 {
+func (r *reader) numbersByName(least int64, node *yaml.Node, what string) map[string]int64 {
 	values := map[string]int64{}
 	for _, e := range r.mapping(node, what) {
-		values[e.key.Text] = r.count(e.value, e.key.Text)
+		values[e.key.Text], _ = r.atLeast(least, e.value, e.key.Text)
 	}
 	return values
 }
