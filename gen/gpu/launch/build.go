@@ -171,6 +171,9 @@ func (k *SourceKernel) build(t Target, d *core.Device, variant int, sizes []int6
 	if t.OpenCL != nil {
 		m := &sourceModule{source: s, device: d, variant: variant, sizes: sizes}
 		if err = m.load(); err == nil {
+			err = m.foreseeBlock()
+		}
+		if err == nil {
 			built, err = measure(m.built, []string{k.Entry})
 		}
 		for i := range built {

@@ -166,8 +166,13 @@ func (l *sourceLauncher) run(q *core.Queue, m *sourceModule, args []Arg) (err er
 			return err
 		}
 	}
-	err = q.LaunchEntry(m.entry.Function, &l.grid, l.list)
-	if threads, _ := product(l.grid.Block[:]...); err != nil && threads > m.entry.MaxBlock {
+	if err = q.LaunchEntry(m.entry.Function, &l.grid, l.list); err == nil {
+		return nil
+	}
+	if misfit := m.blockMisfit(l.grid.Block[:l.grid.Axes]); misfit != "" {
+		return badArgument("%s", misfit)
+	}
+	if threads, _ := product(l.grid.Block[:]...); threads > m.entry.MaxBlock {
 		return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d: %w", threads, m.entry.MaxBlock, err)
 	}
 	return err

@@ -119,28 +119,32 @@ func (s *sourceProgram) explain(err error) error {
 	return e
 }
 
+// refuse is the error for a line of the spec that disagrees with the compiled entry.
+func (s *sourceProgram) refuse(line int, format string, args ...any) error {
+	message := fmt.Sprintf(format, args...)
+	return &gpu.BuildError{Spec: s.Kernel.Spec, Line: line, Kernel: s.Kernel.Name, Message: message, Log: message}
+}
+
 // checkSignature holds the slots against an OpenCL kernel's parameters.
 func (s *sourceProgram) checkSignature(params []driver.Param, variantType string) error {
-	refuse := func(line int, format string, args ...any) error {
-		message := fmt.Sprintf(format, args...)
-		return &gpu.BuildError{Spec: s.Kernel.Spec, Line: line, Kernel: s.Kernel.Name, Message: message, Log: message}
-	}
 	if len(params) != len(s.slots) {
-		return refuse(s.Kernel.Line, "the spec passes %d parameters, and %s takes %d", len(s.slots), s.Entry, len(params))
+		return s.refuse(s.Kernel.Line, "the spec passes %d parameters, and %s takes %d", len(s.slots), s.Entry, len(params))
 	}
 	for i, p := range params {
 		slot := &s.slots[i]
 		element := slot.element(variantType)
 		if want := slot.mismatch(p, element); want != "" {
 			declared := strings.TrimSpace(p.Space + " " + p.Declared + " " + p.Name)
-			return refuse(slot.Line, "%s is %s %s, which parameter %d of %s (%s) is not", slot.Name, want, element, i+1, s.Entry, declared)
+			return s.refuse(slot.Line, "%s is %s %s, which parameter %d of %s (%s) is not", slot.Name, want, element, i+1, s.Entry, declared)
 		}
 	}
 	return nil
 }
 
-// standsFor lists what else OpenCL code may call the types that it lacks.
-var standsFor = map[string][]string{"bool": {"uint8", "int8"}, "float16": {"uint16"}, "bfloat16": {"uint16"}}
+// standsFor lists what else OpenCL code may call a type. An enum's sign is the compiler's choice, so either serves.
+var standsFor = map[string][]string{
+	"bool": {"uint8", "int8"}, "float16": {"uint16"}, "bfloat16": {"uint16"}, "int32": {"enum"}, "uint32": {"enum"},
+}
 
 // mismatch describes the slot if the parameter does not suit it, and is else empty.
 func (s *slot) mismatch(p driver.Param, element string) string {

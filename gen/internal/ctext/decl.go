@@ -111,11 +111,29 @@ func Declared(param []Token) (name string, rest []Token) {
 		param = param[:at]
 	}
 	at := len(param) - 1
-	if bracket := Index(param, "["); bracket >= 0 {
+	if open, end := Grouped(param); open >= 0 {
+		at = end - 1
+	}
+	if bracket := Index(param[:at+1], "["); bracket >= 0 {
 		at = bracket - 1
 	}
 	if at < 1 || !param[at].isName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
 		return "", param
 	}
 	return param[at].Text, slices.Delete(slices.Clone(param), at, at+1)
+}
+
+// Grouped finds the brackets around a declarator, as in float (*p)[3] and void (*f)(int), or gives -1.
+func Grouped(declaration []Token) (open, end int) {
+	for i := 0; i < len(declaration) && declaration[i].Text != "["; i++ {
+		if closers[declaration[i].Text] == "" {
+			continue
+		}
+		end := closing(declaration, i)
+		if declaration[i].Text == "(" && HasAt(declaration, i+1, "*", "&") && end > 0 && HasAt(declaration, end+1, "[", "(") {
+			return i, end
+		}
+		i = max(i, end)
+	}
+	return -1, -1
 }

@@ -14,7 +14,7 @@ type cType struct {
 	element           string // as a spec writes it; empty if it is not known
 	lanes             string // of a vector
 	depth             int    // of pointers
-	isConst           bool
+	isConst, function bool
 	local, inConstant bool
 }
 
@@ -32,12 +32,16 @@ var (
 		"extern static __device__ __shared__ __constant__ __grid_constant__ ;")
 )
 
-// expand puts in macros and typedefs, and turns an array into a pointer.
+// expand puts in macros and typedefs. A type reads from its element outwards, with [] for any array and () for a function.
 func (r *reader) expand(tokens []ctext.Token, own map[string]string, depth int) (words []string) {
+	if open, end := ctext.Grouped(tokens); open >= 0 {
+		suffix := map[string]string{"[": "[]", "(": "()"}[tokens[end+1].Text]
+		return slices.Concat(r.expand(tokens[:open], own, depth), []string{suffix}, r.expand(tokens[open+1:end], own, depth))
+	}
 	for i := 0; i < len(tokens); i++ {
 		switch text := tokens[i].Text; {
 		case text == "[":
-			words, i = append(words, "*"), len(tokens)
+			words, i = append(words, "[]"), len(tokens)
 		case ctext.HasAt(tokens, i+1, "::"): // aliases are known by their bare names
 		case own[text] != "":
 			words = append(words, own[text])
@@ -52,11 +56,15 @@ func (r *reader) expand(tokens []ctext.Token, own map[string]string, depth int) 
 
 // typeOf reads a type. A template's own names stand for what own says.
 func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
-	unsigned := ""
+	unsigned, array := "", false
 	for _, word := range r.expand(tokens, own, 0) {
 		switch {
 		case word == "*":
-			t.depth++
+			t.depth, array = t.depth+1, false
+		case word == "[]":
+			array = true
+		case word == "()":
+			t.function = true
 		case word == "const":
 			t.isConst = t.isConst || t.depth == 0
 		case word == "unsigned":
@@ -68,6 +76,9 @@ func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
 		case !slices.Contains(qualifiers, word) && (word != "int" || t.name == ""):
 			t.name += word
 		}
+	}
+	if array { // only the outermost is passed as a pointer; the others are rows of elements
+		t.depth++
 	}
 	if t.name == "" {
 		t.name = "int"

@@ -115,6 +115,9 @@ func (r *reader) undefinedSizes(d ctext.Decl) (sizes []setting) {
 func (k *kernel) addArg(name string, t cType) {
 	arg := setting{name, "inout []" + t.element, "in, out or inout; and the least length"}
 	switch {
+	case t.function:
+		k.obstacle = name + " points to a function, which Go cannot pass"
+		arg = setting{name, "function", ""}
 	case t.depth == 0 && (t.element == "" || t.lanes != ""), t.depth > 2:
 		k.obstacle = fmt.Sprintf("%s is of type %s, which Go cannot pass", name, t.name+strings.Repeat("*", t.depth))
 		arg = setting{name, t.name, ""}

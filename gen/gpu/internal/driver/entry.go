@@ -32,6 +32,12 @@ type MemberModule interface {
 	Member(entry int, symbols []int, alignmentTable string) (*Entry, error)
 }
 
+// A FixedBlockModule may have entries that take groups of only one shape.
+type FixedBlockModule interface {
+	// RequiredBlock is all 0 if the entry takes any.
+	RequiredBlock(Function) ([3]int64, error)
+}
+
 // An Entry is a hand-written kernel, and the limits on its launches.
 type Entry struct {
 	Function
@@ -49,7 +55,7 @@ type Param struct {
 	Space    string // "global", "constant" or "local" for a pointer
 	Const    bool
 	// These describe the value, or what a pointer points to.
-	Element string // as a spec writes it; "void"; or "struct" for any other
+	Element string // as a spec writes it; "void"; "enum"; or "struct" for any other
 	Bytes   int64
 	Align   int64
 }

@@ -53,6 +53,7 @@ const (
 	programKernelNames   = 0x1168
 	programBuildLog      = 0x1183
 	kernelWorkGroupSize  = 0x11b0
+	kernelRequiredSize   = 0x11b1 // CL_KERNEL_COMPILE_WORK_GROUP_SIZE
 	kernelLocalMemSize   = 0x11b2
 	kernelPrivateMemSize = 0x11b4
 	bufferRegion         = 0x1220

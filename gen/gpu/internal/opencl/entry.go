@@ -22,6 +22,11 @@ func (p *program) Entry() (*driver.Entry, error) {
 	}, err
 }
 
+func (p *program) RequiredBlock(f driver.Function) (block [3]int64, err error) {
+	err = call(&cl.getKernelInfo, f.Handle, p.device.id, kernelRequiredSize, unsafe.Sizeof(block), uintptr(unsafe.Pointer(&block)), 0)
+	return block, err
+}
+
 func (p *program) Usage(f driver.Function) (driver.Usage, error) {
 	usage := driver.Usage{Registers: -1, Spills: -1}
 	err := errors.Join(

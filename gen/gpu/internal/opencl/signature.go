@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -24,6 +25,16 @@ var scalars = []scalar{
 
 var vectorLengths = map[string]int64{"": 1, "2": 2, "3": 4, "4": 4, "8": 8, "16": 16}
 
+var (
+	// qualifier matches what a driver leaves in a type's name if it points to arrays: const __global float[3]*.
+	qualifier = regexp.MustCompile(`\b(const|volatile|__global|__local|__constant) `)
+	// rows matches the rest of such a name after its element.
+	rows = regexp.MustCompile(` ?(\(\*\))?\[.*`)
+)
+
+// flat names a pointer to arrays as a pointer to their elements.
+func flat(declared string) string { return rows.ReplaceAllString(declared, "*") }
+
 // signature describes the entry of a program that was compiled from source.
 func (p *program) signature(source driver.Program) ([]driver.Param, error) {
 	f, err := p.Function(source.Entry)
@@ -40,7 +51,7 @@ func (p *program) signature(source driver.Program) ([]driver.Param, error) {
 		at := uintptr(i)
 		params[i] = driver.Param{
 			Name:     q.text(&cl.getArgInfo, f.Handle, at, argName),
-			Declared: q.text(&cl.getArgInfo, f.Handle, at, argTypeName),
+			Declared: qualifier.ReplaceAllString(q.text(&cl.getArgInfo, f.Handle, at, argTypeName), ""),
 			Space:    map[int64]string{argGlobal: "global", argLocal: "local", argConstant: "constant"}[q.number(&cl.getArgInfo, f.Handle, at, argSpace)],
 			Const:    q.number(&cl.getArgInfo, f.Handle, at, argQualifiers)&argConst != 0,
 		}
@@ -53,7 +64,7 @@ func (p *program) signature(source driver.Program) ([]driver.Param, error) {
 }
 
 func resolveBuiltIn(param *driver.Param) {
-	name := strings.Replace(strings.TrimRight(param.Declared, "* "), "unsigned ", "u", 1)
+	name := strings.Replace(strings.TrimRight(flat(param.Declared), "* "), "unsigned ", "u", 1)
 	for _, s := range scalars {
 		if suffix, ok := strings.CutPrefix(name, s.name); ok && vectorLengths[suffix] > 0 {
 			param.Element, param.Bytes = s.element, s.bytes*vectorLengths[suffix]
@@ -64,17 +75,22 @@ func resolveBuiltIn(param *driver.Param) {
 	}
 }
 
+// enumProbe tells an enum from its integer type: only the latter is compatible with another enum.
+const enumProbe = `if (__builtin_types_compatible_p(%[1]s, uint) > __builtin_types_compatible_p(%[1]s, enum kg_unsigned) ||
+    __builtin_types_compatible_p(%[1]s, int) > __builtin_types_compatible_p(%[1]s, enum kg_signed)) kg_out[%[2]d] = %[3]d;
+`
+
 // resolveNamed finds out what typedefs and structs stand for. Only the compiler
 // knows, so it adds a kernel that reports them, and runs that.
 func (d *device) resolveNamed(source driver.Program, params []driver.Param) (err error) {
-	text := source.Text + "\n__kernel void kg_probe(__global uint *kg_out) {\n"
+	text := source.Text + "\nenum kg_unsigned { kg_zero }; enum kg_signed { kg_minus = -1 };\n__kernel void kg_probe(__global uint *kg_out) {\n"
 	for i, param := range params {
 		if param.Element != "" {
 			continue
 		}
 		name := strings.TrimRight(param.Declared, "* ")
 		if param.Space != "" { // the name may be that of the pointer
-			name = fmt.Sprintf("__typeof__(*(%s)0)", param.Declared)
+			name = fmt.Sprintf("__typeof__(*(%s)0)", flat(param.Declared))
 		}
 		text += fmt.Sprintf("kg_out[%d] = sizeof(%s);\nkg_out[%d] = 0", 2*i, name, 2*i+1)
 		for number, s := range scalars {
@@ -85,7 +101,7 @@ func (d *device) resolveNamed(source driver.Program, params []driver.Param) (err
 				}
 			}
 		}
-		text += ";\n"
+		text += ";\n" + fmt.Sprintf(enumProbe, name, 2*i+1, len(scalars)+1)
 	}
 	source.Text = text + "}\n"
 	probe, err := d.compile(source)
@@ -102,6 +118,8 @@ func (d *device) resolveNamed(source driver.Program, params []driver.Param) (err
 			param.Element, param.Bytes = "struct", int64(binary.LittleEndian.Uint32(answers[8*i:]))
 			if number := int(binary.LittleEndian.Uint32(answers[8*i+4:])); number > 0 && number <= len(scalars) {
 				param.Element = scalars[number-1].element
+			} else if number == len(scalars)+1 {
+				param.Element = "enum"
 			}
 		}
 	}
@@ -133,7 +151,8 @@ func (p *program) runProbe(answers []byte) error {
 }
 
 // A binary need not keep its signatures, so the cache holds them in front of it.
-const paramFormat = "%q %q %q %t %q %d\n"
+// An entry of another version fails to decode, and is compiled again.
+const paramFormat = "v2 %q %q %q %t %q %d\n"
 
 func encodeParams(params []driver.Param) (text []byte) {
 	for _, p := range params {
