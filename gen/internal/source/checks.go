@@ -11,7 +11,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/spec"
-	"github.com/kerngen/kerngen/templates"
 )
 
 // checks follow the source, and fail at a line of the spec.
@@ -73,8 +72,7 @@ func shortPos(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Li
 // only it can see through macros, typedefs and templates.
 func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 	if member == 0 {
-		traits, _ := templates.Files.ReadFile("signature.cuh") // embedded, so it cannot fail
-		lines = ownLines("%s", ctext.Normal(string(traits)))
+		lines = embedded("signature.cuh")
 	}
 	entry, slots, suffix := f.code.Entry, f.parameters(), launch.MemberSuffix(member)
 	lines = append(lines,

@@ -14,6 +14,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/templates"
 )
 
 // A file is one variant in one language.
@@ -114,6 +115,12 @@ func ReadFile(path string) (string, error) {
 // ownLines returns lines of the generator's own.
 func ownLines(format string, args ...any) []ctext.Line {
 	return ctext.Split("", fmt.Sprintf(format, args...))
+}
+
+// embedded returns the lines of one of the generator's own files.
+func embedded(name string) []ctext.Line {
+	text, _ := templates.Files.ReadFile(name) // it cannot fail
+	return ctext.Split("", string(text))
 }
 
 // lineAt returns a line whose errors belong to a place in the spec.

@@ -49,27 +49,21 @@ func (f *file) prelude(macros map[string]string) (lines []ctext.Line) {
 	return lines
 }
 
-// openCLStdint stands in for stdint.h. What the other standard headers hold is built into OpenCL.
-const openCLStdint = `#ifndef KG_STDINT
-#define KG_STDINT
-typedef char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
-typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef ulong uint64_t;
-#endif`
-
+// builtIntoOpenCL lists the standard headers whose contents OpenCL has with no include.
 var builtIntoOpenCL = strings.Fields("<math.h> <float.h> <limits.h> <stdio.h> <stdlib.h> <stddef.h> <stdbool.h>")
 
 // shield hides the macros from installed headers, and from declarations that have
 // a parameter of the same name, such as template <typename T, int N>.
 func (f *file) shield(u *ctext.Unit, macros map[string]string) (lines []ctext.Line) {
 	hidden := make([][]string, len(u.Lines)+1)
-	source := slices.Clone(u.Lines)
+	source, standIns := slices.Clone(u.Lines), map[int][]ctext.Line{}
 	for _, d := range u.Directives {
 		switch header := ctext.Join(d.Rest); {
 		case d.Name != "include":
 		case f.dialect.CUDA:
 			hidden[d.First] = slices.Collect(maps.Keys(macros))
 		case header == "<stdint.h>":
-			lines, source[d.First].Text = ownLines(openCLStdint), ""
+			standIns[d.First], source[d.First].Text = embedded("stdint.cl"), ""
 		case slices.Contains(builtIntoOpenCL, header):
 			source[d.First].Text = ""
 		}
@@ -95,7 +89,7 @@ func (f *file) shield(u *ctext.Unit, macros map[string]string) (lines []ctext.Li
 			active = names
 		}
 		if i < len(source) {
-			lines = append(lines, source[i])
+			lines = append(append(lines, source[i]), standIns[i]...)
 		}
 	}
 	return lines

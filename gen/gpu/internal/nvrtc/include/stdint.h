@@ -28,9 +28,23 @@ using ::size_t;
 #define UINT16_MAX 65535
 #define UINT32_MAX 4294967295U
 #define UINT64_MAX 18446744073709551615ULL
+#define INTMAX_MAX INT64_MAX
+#define INTMAX_MIN INT64_MIN
+#define UINTMAX_MAX UINT64_MAX
 #define SIZE_MAX UINT64_MAX
+#define INTPTR_MAX INT64_MAX
+#define INTPTR_MIN INT64_MIN
+#define UINTPTR_MAX UINT64_MAX
+#define PTRDIFF_MAX INT64_MAX
+#define PTRDIFF_MIN INT64_MIN
+#define INT8_C(v) v
+#define INT16_C(v) v
 #define INT32_C(v) v
 #define INT64_C(v) v##LL
+#define INTMAX_C(v) v##LL
+#define UINT8_C(v) v
+#define UINT16_C(v) v
 #define UINT32_C(v) v##U
 #define UINT64_C(v) v##ULL
+#define UINTMAX_C(v) v##ULL
 #endif
