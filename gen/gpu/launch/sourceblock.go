@@ -39,7 +39,7 @@ func (m *sourceModule) blockMisfit(block []int64) string {
 // foreseeBlock refuses a block that the entry cannot take, whatever the arguments.
 func (m *sourceModule) foreseeBlock() error {
 	s := m.source
-	known := map[string]int64{builtinNames[atDevice]: int64(s.Kernel.deviceNumber(m.device)), builtinNames[atVariant]: int64(m.variant)}
+	known := map[string]int64{builtinNames[atDevice]: s.Kernel.deviceNumber(m.device), builtinNames[atVariant]: int64(m.variant)}
 	for i, size := range s.Kernel.Sizes {
 		known[size.Name] = m.sizes[i]
 	}

@@ -98,8 +98,8 @@ func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (
 	return p, err
 }
 
-// assertion matches how a compiler words the checks that the generator adds.
-var assertion = regexp.MustCompile(`"kerngen: (.*)"`)
+// assertion matches how a compiler words the checks that the generator adds. Some leave out the quotes.
+var assertion = regexp.MustCompile(`(?:"|: )kerngen: ([^"]*)`)
 
 // explain gives a compiler's refusal the place that the source's #line directives name.
 func (s *sourceProgram) explain(err error) error {

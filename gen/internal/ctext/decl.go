@@ -87,7 +87,7 @@ func (d *Decl) readHead(head []Token) {
 		case text == "(" && closing(head, i) > 0:
 			end := closing(head, i)
 			// The last list counts, since macros may stand before the name.
-			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].isName() {
+			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].IsName() {
 				d.Name, d.Head, d.Params = head[i-1].Text, head[:i-1], splitCommas(head[i+1:end])
 			} else if at := Index(head[:i], "operator"); at >= 0 {
 				d.Name, d.Head = "operator", head[:at]
@@ -117,7 +117,7 @@ func Declared(param []Token) (name string, rest []Token) {
 	if bracket := Index(param[:at+1], "["); bracket >= 0 {
 		at = bracket - 1
 	}
-	if at < 1 || !param[at].isName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
+	if at < 1 || !param[at].IsName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
 		return "", param
 	}
 	return param[at].Text, slices.Delete(slices.Clone(param), at, at+1)

@@ -45,7 +45,7 @@ func Reach(decls []Decl, macros map[string][]Token, function string) (code [][]T
 	used = map[string]bool{}
 	for queue := []Token{{Text: function}}; len(queue) > 0; queue = queue[1:] {
 		name := queue[0].Text
-		if used[name] || !queue[0].isName() {
+		if used[name] || !queue[0].IsName() {
 			continue
 		}
 		if used[name] = true; macros[name] != nil {

@@ -39,8 +39,8 @@ type Token struct {
 	Line, Col int
 }
 
-// isName reports whether the token is an identifier or a keyword.
-func (t Token) isName() bool {
+// IsName reports whether the token is an identifier or a keyword.
+func (t Token) IsName() bool {
 	return t.Text != "" && (t.Text[0] == '_' || t.Text[0]|0x20 >= 'a' && t.Text[0]|0x20 <= 'z') && !strings.Contains(t.Text, `"`)
 }
 

@@ -29,13 +29,27 @@ func HasAt(tokens []Token, i int, texts ...string) bool {
 func Join(tokens []Token) string {
 	var text strings.Builder
 	for i, t := range tokens {
-		if i > 0 && t.isName() && tokens[i-1].isName() {
+		if i > 0 && t.IsName() && tokens[i-1].IsName() {
 			text.WriteByte(' ')
 		}
 		text.WriteString(t.Text)
 	}
 	return text.String()
 }
+
+// Spell writes tokens out on one line, with a space where the source has any.
+func Spell(tokens []Token) string {
+	var text strings.Builder
+	for i, t := range tokens {
+		if i > 0 && !tokens[i-1].touches(t) {
+			text.WriteByte(' ')
+		}
+		text.WriteString(strings.ReplaceAll(t.Text, "\n", " "))
+	}
+	return text.String()
+}
+
+func (t Token) touches(next Token) bool { return t.Line == next.Line && t.Col+len(t.Text) == next.Col }
 
 var closers = map[string]string{"(": ")", "[": "]", "{": "}", "<": ">"}
 

@@ -13,24 +13,14 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// checks follow the source, and fail at a line of the spec.
+// checks follow the source, and fail at a line of it or of the spec.
 func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 	lines := ownLines("\n// The rest holds the source against its spec.")
-	known := integers(f.Variant)
-	check := func(name spec.Word) {
-		value := "KG_SIZE_" + name.Text
-		if n, ok := known[name.Text]; ok {
-			value = strconv.FormatInt(n, 10)
-		}
-		lines = append(lines, ownLines("#if defined(%s) && %[1]s != %s", name.Text, value)...)
-		lines = append(lines, lineAt(name.Pos, `#error "kerngen: the source defines %s as another value; put its #define under #ifndef %[1]s"`, name.Text))
-		lines = append(lines, ownLines("#endif")...)
+	if f.dialect.CUDA && member == 0 {
+		lines = append(lines, embedded("signature.cuh")...)
 	}
-	for _, size := range f.Kernel.Sizes {
-		check(size.Name)
-	}
-	for _, knob := range f.Kernel.Tune {
-		check(knob.Name)
+	if member == 0 { // all members have the same macros
+		lines = append(lines, f.redefinitionChecks(u)...)
 	}
 	if f.dialect.CUDA {
 		lines = slices.Concat(lines, f.signatureChecks(member), f.unsetChecks(u, member))
@@ -71,9 +61,6 @@ func shortPos(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Li
 // signatureChecks has the CUDA compiler hold the spec against the entry, since
 // only it can see through macros, typedefs and templates.
 func (f *file) signatureChecks(member int) (lines []ctext.Line) {
-	if member == 0 {
-		lines = embedded("signature.cuh")
-	}
 	entry, slots, suffix := f.code.Entry, f.parameters(), launch.MemberSuffix(member)
 	lines = append(lines,
 		lineAt(entry.Pos, "#define KG_ENTRY%s %s", suffix, entry.Text),
@@ -94,13 +81,13 @@ func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 			want += " writable"
 		}
 		lines = append(lines, lineAt(slot.Pos, `static_assert(%s<%s>(%s, %t), "kerngen: %s is %s %s, which parameter %d of %s is not%s");`,
-			test, param, f.elementCode(slot), slot.Writes(), slot.Name.Text, want, f.Stored(slot.Arg).Name, i+1, entry.Text, widthHint(slot)))
+			test, param, elementCode(f.Stored(slot.Arg)), slot.Writes(), slot.Name.Text, want, f.Stored(slot.Arg).Name, i+1, entry.Text, widthHint(slot)))
 		alignments = append(alignments, "kg_target<"+param+">::kg_align")
 	}
 	for _, slot := range f.Kernel.Source.Slots {
 		if slot.Constant {
-			lines = append(lines, lineAt(slot.Pos, `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the __constant__ variable %[1]s does not hold %[3]s");`,
-				slot.Name.Text, f.elementCode(slot), f.Stored(slot.Arg).Name))
+			lines = append(lines, lineAt(slot.Pos, `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the variable %[1]s does not hold %[3]s");`,
+				slot.Name.Text, elementCode(f.Stored(slot.Arg)), f.Stored(slot.Arg).Name))
 		}
 	}
 	return append(lines, ownLines(`extern "C" { __device__ unsigned kg_alignments%s[] = {%s}; }`, suffix, strings.Join(append(alignments, "0"), ", "))...)
@@ -134,8 +121,7 @@ func widthHint(slot spec.Slot) string {
 }
 
 // elementCode gives the kind and the bytes by which signature.cuh knows a type.
-func (f *file) elementCode(slot spec.Slot) string {
-	t := f.Stored(slot.Arg)
+func elementCode(t *ir.Type) string {
 	kind := map[ir.Kind]string{ir.Boolean: "kg_bool", ir.Signed: "kg_signed", ir.Unsigned: "kg_unsigned", ir.Float: "kg_float"}[t.Kind]
 	if t == ir.BFloat16 {
 		kind = "kg_bfloat"

@@ -48,7 +48,7 @@ func (f *file) text() string {
 // body is the source with its macros, which is the same for all of its entries.
 func (f *file) body(unit *ctext.Unit) []ctext.Line {
 	macros := f.macros()
-	return slices.Concat(f.prelude(macros), f.shield(unit, macros))
+	return slices.Concat(f.prelude(macros), f.shield(withCopies(unit, macros), macros))
 }
 
 // unit reads the file and its includes, less the host's code.

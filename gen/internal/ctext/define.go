@@ -1,0 +1,27 @@
+package ctext
+
+// A Definition is a #define.
+type Definition struct {
+	Name           string
+	TakesArguments bool
+	Params         [][]Token
+	Body           []Token
+	First, Last    int // indexes of lines
+}
+
+// Definitions lists every #define, under whatever condition.
+func (u *Unit) Definitions() (definitions []Definition) {
+	for _, d := range u.Directives {
+		if d.Name != "define" || len(d.Rest) == 0 {
+			continue
+		}
+		found := Definition{Name: d.Rest[0].Text, Body: d.Rest[1:], First: d.First, Last: d.Last}
+		if HasAt(d.Rest, 1, "(") && d.Rest[0].touches(d.Rest[1]) {
+			if end := closing(d.Rest, 1); end > 0 {
+				found.TakesArguments, found.Params, found.Body = true, splitCommas(d.Rest[2:end]), d.Rest[end+1:]
+			}
+		}
+		definitions = append(definitions, found)
+	}
+	return definitions
+}
