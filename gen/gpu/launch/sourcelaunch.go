@@ -114,7 +114,7 @@ func (l *sourceLauncher) addShared(s *slot) {
 // addSymbol makes launches on other queues wait before they overwrite the variable.
 func (l *sourceLauncher) addSymbol(s *slot, a *Arg, symbol *core.View) error {
 	if room := int64(symbol.Len()) / widthOf(s.element(l.elementType)); a.view != nil && int64(a.view.Len()) > room {
-		return badArgument("%s has %d elements, and its __constant__ variable holds %d", s.Name, a.view.Len(), room)
+		return badArgument("%s has %d elements, and its variable holds %d", s.Name, a.view.Len(), room)
 	}
 	l.borrow(symbol)
 	l.operands[len(l.operands)-1].Writes = true

@@ -87,9 +87,11 @@ func TestPrintKeepsAMacroWhole(t *testing.T) {
 func FuzzScan(f *testing.F) {
 	f.Add("template <int N> __global__ void k(int a[], float) {}\n#define X \\\n1\nvoid f() { R\"(\n)\"; }")
 	f.Add("namespace { } } ( ; < operator ( ) { \"\\\n\" 'é")
+	f.Add("#define S(s) cudaMemcpyToSymbol(s)\n__managed__ P a[2]; void f(P &p, int (*q)[2]) { S(a); } __global__ void k() { f<P>(a[0].b, &a); }")
 	f.Fuzz(func(t *testing.T, text string) {
 		u := Scan(Split("f", text))
 		u.Unread()
+		u.Inputs("k")
 		code, _ := Reach(u.Decls(), u.Macros(), "k")
 		Variable{Name: Token{Text: "a"}}.MayWrite(code)
 		if got := u.WithoutHostCode("k"); len(got) != len(u.Lines) {

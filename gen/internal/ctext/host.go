@@ -9,6 +9,22 @@ import (
 // for the CPU, such as main and launch wrappers, since NVRTC refuses them. One
 // without __device__ stays if it is the entry, or if device code uses it.
 func (u *Unit) WithoutHostCode(entry string) []Line {
+	lines := slices.Clone(u.Lines)
+	for _, d := range u.hostDecls(entry) {
+		// Its own tokens lack the brackets that branches repeat.
+		for _, t := range u.Tokens[slices.Index(u.Tokens, d.Tokens[0]) : slices.Index(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
+			blank(lines, t)
+		}
+	}
+	for i := range lines {
+		if lines[i] != u.Lines[i] {
+			lines[i].Text = strings.TrimRight(lines[i].Text, " \t")
+		}
+	}
+	return lines
+}
+
+func (u *Unit) hostDecls(entry string) []Decl {
 	macros := u.Macros()
 	host := map[string][]Decl{}
 	var used []Token
@@ -36,21 +52,9 @@ func (u *Unit) WithoutHostCode(entry string) []Line {
 			return true
 		})
 	}
-	lines := slices.Clone(u.Lines)
-	for _, overloads := range host {
-		for _, d := range overloads {
-			// Its own tokens lack the brackets that branches repeat.
-			for _, t := range u.Tokens[slices.Index(u.Tokens, d.Tokens[0]) : slices.Index(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
-				blank(lines, t)
-			}
-		}
-	}
-	for i := range lines {
-		if lines[i] != u.Lines[i] {
-			lines[i].Text = strings.TrimRight(lines[i].Text, " \t")
-		}
-	}
-	return lines
+	return slices.DeleteFunc(u.Decls(), func(d Decl) bool {
+		return !slices.ContainsFunc(host[d.hostName(macros)], func(h Decl) bool { return h.Tokens[0] == d.Tokens[0] })
+	})
 }
 
 // hostName is empty unless the declaration is of one function or variable, and
@@ -71,19 +75,26 @@ func (d Decl) hostName(macros map[string][]Token) string {
 	return name
 }
 
-// uses lists a declaration's tokens, less its own name, members and local variables.
+// uses lists a declaration's tokens, less its own name, members, parameters and local variables.
 func (d Decl) uses() (used []Token) {
 	own := map[string]bool{d.Name: true}
+	for _, param := range d.Params {
+		name, _ := Declared(param)
+		own[name] = true
+	}
+	var qualified []Token // no local name hides these
 	for i, t := range d.Tokens[:len(d.Tokens)-1] {
 		before := d.Tokens[max(i-1, 0)]
 		if slices.Contains(typeWords, before.Text) && HasAt(d.Tokens, i+1, "=", ";", ",", ")", "[") {
 			own[t.Text] = true
 		}
-		if before.Text != "." && before.Text != "->" {
+		if before.Text == "::" && t.Text != d.Name {
+			qualified = append(qualified, t)
+		} else if before.Text != "." && before.Text != "->" {
 			used = append(used, t)
 		}
 	}
-	return slices.DeleteFunc(used, func(t Token) bool { return own[t.Text] })
+	return append(slices.DeleteFunc(used, func(t Token) bool { return own[t.Text] }), qualified...)
 }
 
 func blank(lines []Line, t Token) {

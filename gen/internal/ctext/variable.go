@@ -10,6 +10,16 @@ type Variable struct {
 	Name        Token
 	Type        []Token // all but its name and initialiser
 	Initialised bool
+	Scope       string // its namespaces, as in "a::b::"
+}
+
+// IsConst reports whether the variable itself cannot change.
+func (v Variable) IsConst() bool { return Has(v.Type, "const", "constexpr") && !v.IsPointer() }
+
+// IsPointer reports whether the variable is a pointer, or an array of them.
+func (v Variable) IsPointer() bool {
+	end := Index(v.Type, "[")
+	return Has(v.Type, "*") && (end < 0 || Has(v.Type[:end], "*"))
 }
 
 // Declarators splits a statement, less its semicolon, into its variables.
@@ -53,7 +63,7 @@ func Variables(decls []Decl, macros map[string][]Token, words ...string) (variab
 			continue
 		}
 		for _, v := range Declarators(d.Tokens[:len(d.Tokens)-1]) {
-			if Expands(v.Type, macros, words...) && !Has(v.Type, "(") {
+			if v.Scope = d.Scope; Expands(v.Type, macros, words...) && !Has(v.Type, "(") {
 				variables = append(variables, v)
 			}
 		}

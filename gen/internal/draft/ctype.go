@@ -29,7 +29,7 @@ var (
 	sizedInteger = regexp.MustCompile(`^(u?int(?:8|16|32|64))_t$`)
 	vectorType   = regexp.MustCompile(`^(.*?)(2|3|4|8|16)$`)
 	qualifiers   = strings.Fields("volatile restrict __restrict __restrict__ global __global private __private signed struct enum std :: " +
-		"extern static __device__ __shared__ __constant__ __grid_constant__ ;")
+		"extern static __device__ __managed__ __shared__ __constant__ __grid_constant__ ;")
 )
 
 // expand puts in macros and typedefs. A type reads from its element outwards, with [] for any array and () for a function.

@@ -113,7 +113,7 @@ func merge(kernels []*kernel, k *kernel, file setting) []*kernel {
 		sameArgs := slices.EqualFunc(kernels[i].args, k.args, func(a, b setting) bool { return a.key == b.key })
 		if other := kernels[i]; len(other.files) == 1 && other.files[0].key != file.key && other.name == k.name && sameArgs {
 			if other.files = append(other.files, file); file.key == "cuda" {
-				other.entry, other.args = k.entry, k.args // only these tell a __constant__ variable from a parameter
+				other.entry, other.args = k.entry, k.args // only these tell a variable from a parameter
 			}
 			return kernels
 		}

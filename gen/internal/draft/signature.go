@@ -142,12 +142,15 @@ func (k *kernel) addArg(name string, t cType) {
 	k.args = append(k.args, arg)
 }
 
-// addVariables adds the __constant__ variables that the kernel reaches, and its dynamic shared memory.
+// addVariables adds the variables that the kernel needs the host to set, and its dynamic shared memory.
 func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 	code, used := ctext.Reach(r.decls, r.macros, d.Name)
-	for _, v := range ctext.Variables(r.decls, r.macros, "__constant__") {
+	for _, v := range r.unit.Inputs(d.Name) {
 		name := v.Name.Text
-		if v.Initialised || !used[name] || slices.ContainsFunc(k.args, func(s setting) bool { return s.key == name }) {
+		if what := v.Unfillable(); what != "" {
+			k.obstacle = "the variable " + name + " is " + what + ", which a spec cannot fill; make it a parameter"
+		}
+		if slices.ContainsFunc(k.args, func(s setting) bool { return s.key == name }) {
 			continue
 		}
 		t := r.typeOf(v.Type, own)

@@ -23,7 +23,7 @@ func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 		lines = append(lines, f.redefinitionChecks(u)...)
 	}
 	if f.dialect.CUDA {
-		lines = slices.Concat(lines, f.signatureChecks(member), f.unsetChecks(u, member))
+		lines = slices.Concat(lines, f.usings(u), f.signatureChecks(member), f.unsetChecks(u, member))
 	}
 	return lines
 }
@@ -103,7 +103,7 @@ func (f *file) unsetChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
 	}
 	for _, v := range ctext.Variables(u.Decls(), macros, "__constant__") {
 		name := v.Name.Text
-		if !v.Initialised && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Constant && s.Name.Text == name }) {
+		if !v.Initialised && !fills(f.Kernel.Source, name) {
 			refuse(name, "the __constant__ variable "+name, "`"+name+": constant T` or `"+name+": constant [n]T`")
 		}
 	}

@@ -40,7 +40,11 @@ func (f *file) text() string {
 	if f.code.File.Text == "" {
 		return ""
 	}
-	unit := f.unit()
+	whole := f.whole()
+	unit := f.withoutHostCode(whole)
+	if f.dialect.CUDA {
+		f.checkInputs(whole)
+	}
 	f.checkNames(unit)
 	return ctext.Print(append(f.body(unit), f.checks(unit, 0)...), f.folder)
 }
@@ -52,7 +56,9 @@ func (f *file) body(unit *ctext.Unit) []ctext.Line {
 }
 
 // unit reads the file and its includes, less the host's code.
-func (f *file) unit() *ctext.Unit {
+func (f *file) unit() *ctext.Unit { return f.withoutHostCode(f.whole()) }
+
+func (f *file) whole() *ctext.Unit {
 	includer := ctext.Includer{Read: f.read, Errs: f.errs}
 	for _, folder := range f.Kernel.Source.Include {
 		path := ctext.Resolve(f.folder, folder.Text)
@@ -61,11 +67,14 @@ func (f *file) unit() *ctext.Unit {
 		}
 		includer.Folders = append(includer.Folders, path)
 	}
-	unit := ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
-	if f.dialect.CUDA {
-		unit = ctext.Scan(unit.WithoutHostCode(f.code.BareName()))
+	return ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
+}
+
+func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
+	if !f.dialect.CUDA {
+		return u
 	}
-	return unit
+	return ctext.Scan(u.WithoutHostCode(f.code.BareName()))
 }
 
 func (f *file) read(path string, from diag.Pos) []ctext.Line {

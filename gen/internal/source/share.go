@@ -48,8 +48,7 @@ func stateOf(u *ctext.Unit, entry string, changed map[variable]bool) (reached []
 		return !used[v.Name.Text]
 	})
 	for _, v := range slices.Concat(globals, ctext.Statics(code)) {
-		isConst := ctext.Has(v.Type, "const", "constexpr") && !ctext.Has(v.Type, "*")
-		if isConst || ctext.Expands(v.Type, macros, "__constant__", "__shared__") {
+		if v.IsConst() || ctext.Expands(v.Type, macros, "__constant__", "__shared__") {
 			continue
 		}
 		found := variable{v.Name.Text, shortPos(u.Lines[v.Name.Line].Pos())}
@@ -69,7 +68,9 @@ func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
 	}
 	for i, k := range kernels {
 		for j, earlier := range kernels[:i] {
-			link := slices.IndexFunc(reached[i], func(v variable) bool { return changed[v] && slices.Contains(reached[j], v) })
+			link := slices.IndexFunc(reached[i], func(v variable) bool {
+				return changed[v] && slices.Contains(reached[j], v) && (!fills(k.Source, v.name) || !fills(earlier.Source, v.name))
+			})
 			if link < 0 || set[i] == set[j] {
 				continue
 			}

@@ -1,0 +1,65 @@
+package source
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/ctext"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+// fills reports whether each launch copies an argument to the variable.
+func fills(s *spec.Source, variable string) bool {
+	return slices.ContainsFunc(s.Slots, func(slot spec.Slot) bool { return slot.Constant && slot.Name.Text == variable })
+}
+
+// checkInputs refuses a spec that leaves a variable to the host's code, which does not run.
+func (f *file) checkInputs(whole *ctext.Unit) {
+	for _, in := range whole.Inputs(f.code.BareName()) {
+		name := in.Name.Text
+		// For a __constant__ with no initialiser, unsetChecks has the compiler's exact answer.
+		if fills(f.Kernel.Source, name) && in.Unfillable() == "" || in.Space == "__constant__" && !in.Initialised {
+			continue
+		}
+		cause, remedy := "nothing in the source sets", fmt.Sprintf("add `%s: constant %s` to args", name, formOf(in.Variable))
+		if what := in.Unfillable(); what != "" {
+			remedy = "a spec cannot fill " + what + ", so make it a parameter"
+		}
+		if in.Set.File != "" {
+			cause = "only host code sets, at " + shortPos(in.Set) + ", and that is left out"
+		} else {
+			remedy += ", or give it an initialiser at " + shortPos(in.Declared)
+		}
+		f.errs.Addf(f.Kernel.Name.Pos, "%s uses the %s variable %s, which %s; %s", f.code.Entry.Text, in.Space, name, cause, remedy)
+	}
+}
+
+// formOf suggests a form for a variable, with T for an element that only the compiler knows.
+func formOf(v ctext.Variable) string {
+	brackets, words := "", v.Type
+	if at := ctext.Index(words, "["); at >= 0 {
+		brackets, words = "[]", words[:at]
+	}
+	words = slices.DeleteFunc(slices.Clone(words), func(t ctext.Token) bool {
+		return slices.Contains([]string{"__device__", "__constant__", "static", "volatile"}, t.Text)
+	})
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(cTypes))) { // int64 before int
+		if cTypes[name][0] == ctext.Join(words) {
+			return brackets + name
+		}
+	}
+	return brackets + "T"
+}
+
+// usings lets the bare name of an argument stand for its variable in a namespace.
+func (f *file) usings(u *ctext.Unit) (lines []ctext.Line) {
+	variables := ctext.Variables(u.Decls(), u.Macros(), "__device__", "__constant__")
+	for _, v := range variables {
+		namesake := func(other ctext.Variable) bool { return other.Name.Text == v.Name.Text && other.Scope != v.Scope }
+		if v.Scope != "" && fills(f.Kernel.Source, v.Name.Text) && !slices.ContainsFunc(variables, namesake) {
+			lines = append(lines, lineAt(u.Lines[v.Name.Line].Pos(), "using %s%s;", v.Scope, v.Name.Text))
+		}
+	}
+	return lines
+}
