@@ -14,6 +14,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/templates"
 )
 
 // A file is one variant in one language.
@@ -39,7 +40,11 @@ func (f *file) text() string {
 	if f.code.File.Text == "" {
 		return ""
 	}
-	unit := f.unit()
+	whole := f.whole()
+	unit := f.withoutHostCode(whole)
+	if f.dialect.CUDA {
+		f.checkInputs(whole)
+	}
 	f.checkNames(unit)
 	return ctext.Print(append(f.body(unit), f.checks(unit, 0)...), f.folder)
 }
@@ -47,11 +52,13 @@ func (f *file) text() string {
 // body is the source with its macros, which is the same for all of its entries.
 func (f *file) body(unit *ctext.Unit) []ctext.Line {
 	macros := f.macros()
-	return slices.Concat(f.prelude(macros), f.shield(unit, macros))
+	return slices.Concat(f.prelude(macros), f.shield(withCopies(unit, macros), macros))
 }
 
 // unit reads the file and its includes, less the host's code.
-func (f *file) unit() *ctext.Unit {
+func (f *file) unit() *ctext.Unit { return f.withoutHostCode(f.whole()) }
+
+func (f *file) whole() *ctext.Unit {
 	includer := ctext.Includer{Read: f.read, Errs: f.errs}
 	for _, folder := range f.Kernel.Source.Include {
 		path := ctext.Resolve(f.folder, folder.Text)
@@ -60,11 +67,14 @@ func (f *file) unit() *ctext.Unit {
 		}
 		includer.Folders = append(includer.Folders, path)
 	}
-	unit := ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
-	if f.dialect.CUDA {
-		unit = ctext.Scan(unit.WithoutHostCode(f.code.BareName()))
+	return ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
+}
+
+func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
+	if !f.dialect.CUDA {
+		return u
 	}
-	return unit
+	return ctext.Scan(u.WithoutHostCode(f.code.BareName()))
 }
 
 func (f *file) read(path string, from diag.Pos) []ctext.Line {
@@ -114,6 +124,12 @@ func ReadFile(path string) (string, error) {
 // ownLines returns lines of the generator's own.
 func ownLines(format string, args ...any) []ctext.Line {
 	return ctext.Split("", fmt.Sprintf(format, args...))
+}
+
+// embedded returns the lines of one of the generator's own files.
+func embedded(name string) []ctext.Line {
+	text, _ := templates.Files.ReadFile(name) // it cannot fail
+	return ctext.Split("", string(text))
 }
 
 // lineAt returns a line whose errors belong to a place in the spec.
