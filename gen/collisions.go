@@ -1,6 +1,10 @@
 package gen
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
@@ -16,6 +20,9 @@ func (s *loadedSpec) claims() []claim {
 	claims := []claim{{"the file " + wrapperName(s.path), diag.Start(s.path)}}
 	for _, k := range s.kernels {
 		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(render.Variable(k.Kernel)), k.Name.Pos})
+		if s.tests {
+			claims = append(claims, claim{goName("TestGenerated" + k.GoName()), k.Name.Pos}, claim{goName("BenchmarkGenerated" + k.GoName()), k.Name.Pos})
+		}
 		for _, v := range k.Variants {
 			claims = append(claims, claim{"the file " + render.Stem(v) + ".cu", k.Name.Pos})
 		}
@@ -26,10 +33,10 @@ func (s *loadedSpec) claims() []claim {
 func goName(name string) string { return "the Go name " + name }
 
 // collisions finds the names that two specs need, or that the package has already.
-func collisions(specs []*loadedSpec, folder *outdir.Folder) diag.List {
+func collisions(specs []*loadedSpec, folder *outdir.Folder, declared map[string]diag.Pos) diag.List {
 	taken := map[string]string{}
-	for name, place := range folder.Declared() {
-		taken[goName(name)] = place
+	for name, place := range declared {
+		taken[goName(name)] = place.String()
 	}
 	// What another go:generate line wrote may be stale, so its spec is the judge.
 	for _, path := range folder.OtherSpecs() {
@@ -37,7 +44,24 @@ func collisions(specs []*loadedSpec, folder *outdir.Folder) diag.List {
 			taken[c.what] = c.pos.String()
 		}
 	}
-	return claimAll(specs, taken)
+	return append(claimAll(specs, taken), reservedNames(specs, declared)...)
+}
+
+// reservedNames finds the declared names that start as a kernel's unexported ones do.
+func reservedNames(specs []*loadedSpec, declared map[string]diag.Pos) (errs diag.List) {
+	owners := map[string]diag.Pos{}
+	for _, s := range specs {
+		for _, k := range s.kernels {
+			owners[render.Variable(k.Kernel)] = k.Name.Pos
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		start, _, longer := strings.Cut(name, "_")
+		if owner, reserved := owners[start]; reserved && longer {
+			errs.Addf(declared[name], "the names that start with %s_ belong to the kernel at %s; rename %s", start, owner, name)
+		}
+	}
+	return errs
 }
 
 // claimAll adds the specs' claims to the places in taken, and reports those that are there already.

@@ -20,7 +20,11 @@ func (o *Output) renderAll(newPTX map[*loadedSpec][]string) error {
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}
-	o.files, o.stalePTX = slices.Concat(files...), nil
+	all := slices.Concat(files...)
+	if err := avoidShadows(all, o.declared); err != nil {
+		return err
+	}
+	o.files, o.stalePTX = all, nil
 	slices.SortFunc(o.files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
 	for i, s := range o.specs {
 		if stale[i] {

@@ -27,6 +27,7 @@ type Output struct {
 	stalePTX []string
 	dir, pkg string
 	folder   *outdir.Folder
+	declared map[string]diag.Pos // by the user's own files
 	paths    []string
 	specs    []*loadedSpec
 }
@@ -47,7 +48,7 @@ type Difference struct {
 }
 
 // Generate reads specs and returns the files for them. It writes nothing, and
-// the same specs always give the same bytes.
+// the same specs always give the same bytes for the same package.
 func Generate(options Options) (*Output, error) {
 	paths, err := findSpecs(options.Paths)
 	if err != nil {
@@ -71,7 +72,8 @@ func Generate(options Options) (*Output, error) {
 		}
 		errs = append(errs, s.errs...)
 	}
-	if err := append(errs, collisions(specs, folder)...).Err(); err != nil {
+	out.declared = folder.Declared(pkg)
+	if err := append(errs, collisions(specs, folder, out.declared)...).Err(); err != nil {
 		return nil, err
 	}
 	out.pkg, out.folder, out.specs = pkg, folder, specs

@@ -54,7 +54,7 @@ func Init(options InitOptions) (*InitReport, error) {
 		return nil, err
 	}
 	for _, name := range []string{"Saxpy", "Dot"} {
-		if place, taken := folder.Declared()[name]; taken {
+		if place, taken := folder.Declared(pkg)[name]; taken {
 			return nil, fmt.Errorf("%s: init needs the name %s; give it another folder", place, name)
 		}
 	}

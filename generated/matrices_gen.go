@@ -7,6 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
 // This fails to compile if the run time is too old for this file.
@@ -254,14 +255,14 @@ func kgTranspose_uint8_twin(call *launch.Call) {
 		return
 	}
 	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, min(rowsTmp, sideTmp)*min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
 		const lo = 0
 		xBuf := launch.SliceOf[uint8](call, 3)
 		yBuf := launch.SliceOf[uint8](call, 4)
 		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
 			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < min(topTmp+sideTmp, rowsTmp); rowTmp++ {
+			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
+				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
 					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
 					_, _ = item, toTmp
 					x := xBuf[item]
@@ -290,14 +291,14 @@ func kgTranspose_float16_twin(call *launch.Call) {
 		return
 	}
 	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, min(rowsTmp, sideTmp)*min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
 		const lo = 0
 		xBuf := launch.SliceOf[gpu.Float16](call, 3)
 		yBuf := launch.SliceOf[gpu.Float16](call, 4)
 		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
 			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < min(topTmp+sideTmp, rowsTmp); rowTmp++ {
+			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
+				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
 					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
 					_, _ = item, toTmp
 					x := xBuf[item].Float32()
@@ -326,14 +327,14 @@ func kgTranspose_float32_twin(call *launch.Call) {
 		return
 	}
 	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, min(rowsTmp, sideTmp)*min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
 		const lo = 0
 		xBuf := launch.SliceOf[float32](call, 3)
 		yBuf := launch.SliceOf[float32](call, 4)
 		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
 			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < min(topTmp+sideTmp, rowsTmp); rowTmp++ {
+			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
+				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
 					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
 					_, _ = item, toTmp
 					x := xBuf[item]
@@ -362,14 +363,14 @@ func kgTranspose_float64_twin(call *launch.Call) {
 		return
 	}
 	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, min(rowsTmp, sideTmp)*min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
 		const lo = 0
 		xBuf := launch.SliceOf[float64](call, 3)
 		yBuf := launch.SliceOf[float64](call, 4)
 		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
 			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < min(topTmp+sideTmp, rowsTmp); rowTmp++ {
+			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
+				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
 					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
 					_, _ = item, toTmp
 					x := xBuf[item]
@@ -861,7 +862,7 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -870,11 +871,11 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float32
 					{
 						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp].Float32()
@@ -935,7 +936,7 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		aBuf := launch.SliceOf[float32](call, 3)
@@ -944,11 +945,11 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float32
 					{
 						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
@@ -1009,7 +1010,7 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		aBuf := launch.SliceOf[float64](call, 3)
@@ -1018,11 +1019,11 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float64
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float64
 					{
 						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
@@ -1374,7 +1375,7 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)
@@ -1384,11 +1385,11 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float32
 					{
 						x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp].Float32()
@@ -1448,7 +1449,7 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		xBuf := launch.SliceOf[float32](call, 2)
@@ -1458,11 +1459,11 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float32
 					{
 						x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]

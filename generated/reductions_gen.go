@@ -1310,8 +1310,8 @@ func kgNormInf_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		maximum := combined0Tmp           // reductions.yaml:58
-		norm = max(maximum, float32(0.0)) // reductions.yaml:58
+		maximum := combined0Tmp                   // reductions.yaml:58
+		norm = builtin.Max(maximum, float32(0.0)) // reductions.yaml:58
 		normBuf[0] = norm
 		return 0
 	})
@@ -1322,7 +1322,7 @@ func kgNormInf_float32_twin__identity0() float32 {
 }
 
 func kgNormInf_float32_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 //go:embed norm_inf_float64_gen.cu
@@ -1355,8 +1355,8 @@ func kgNormInf_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		maximum := combined0Tmp           // reductions.yaml:58
-		norm = max(maximum, float64(0.0)) // reductions.yaml:58
+		maximum := combined0Tmp                   // reductions.yaml:58
+		norm = builtin.Max(maximum, float64(0.0)) // reductions.yaml:58
 		normBuf[0] = norm
 		return 0
 	})
@@ -1367,7 +1367,7 @@ func kgNormInf_float64_twin__identity0() float64 {
 }
 
 func kgNormInf_float64_twin__combine0(a float64, b float64) float64 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 var kgExtremes = launch.Kernel{
@@ -1530,11 +1530,11 @@ type kgExtremes_float32_twin__state struct {
 }
 
 func kgExtremes_float32_twin__minimum(a float32, b float32) float32 {
-	return min(a, b)
+	return builtin.Min(a, b)
 }
 
 func kgExtremes_float32_twin__maximum(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgExtremes_float32_twin__identity0() kgExtremes_float32_twin__state {
@@ -1601,11 +1601,11 @@ type kgExtremes_float64_twin__state struct {
 }
 
 func kgExtremes_float64_twin__minimum(a float64, b float64) float64 {
-	return min(a, b)
+	return builtin.Min(a, b)
 }
 
 func kgExtremes_float64_twin__maximum(a float64, b float64) float64 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgExtremes_float64_twin__identity0() kgExtremes_float64_twin__state {
@@ -1672,11 +1672,11 @@ type kgExtremes_int32_twin__state struct {
 }
 
 func kgExtremes_int32_twin__minimum(a int32, b int32) int32 {
-	return min(a, b)
+	return builtin.Min(a, b)
 }
 
 func kgExtremes_int32_twin__maximum(a int32, b int32) int32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgExtremes_int32_twin__identity0() kgExtremes_int32_twin__state {
@@ -2392,10 +2392,10 @@ type kgMeanVariance_float32_twin__moments struct {
 }
 
 func kgMeanVariance_float32_twin__merge(a kgMeanVariance_float32_twin__moments, b kgMeanVariance_float32_twin__moments) kgMeanVariance_float32_twin__moments {
-	count := a.count + b.count                                 // reductions.yaml:12
-	gap := b.mean - a.mean                                     // reductions.yaml:13
-	weight := float32(b.count) / float32(max(count, int64(1))) // reductions.yaml:14
-	var value kgMeanVariance_float32_twin__moments             // reductions.yaml:15
+	count := a.count + b.count                                         // reductions.yaml:12
+	gap := b.mean - a.mean                                             // reductions.yaml:13
+	weight := float32(b.count) / float32(builtin.Max(count, int64(1))) // reductions.yaml:14
+	var value kgMeanVariance_float32_twin__moments                     // reductions.yaml:15
 	value.count = count
 	value.mean = a.mean + gap*weight
 	value.squares = a.squares + b.squares + gap*(gap*(weight*float32(a.count)))
@@ -2466,10 +2466,10 @@ type kgMeanVariance_float64_twin__moments struct {
 }
 
 func kgMeanVariance_float64_twin__merge(a kgMeanVariance_float64_twin__moments, b kgMeanVariance_float64_twin__moments) kgMeanVariance_float64_twin__moments {
-	count := a.count + b.count                                 // reductions.yaml:12
-	gap := b.mean - a.mean                                     // reductions.yaml:13
-	weight := float64(b.count) / float64(max(count, int64(1))) // reductions.yaml:14
-	var value kgMeanVariance_float64_twin__moments             // reductions.yaml:15
+	count := a.count + b.count                                         // reductions.yaml:12
+	gap := b.mean - a.mean                                             // reductions.yaml:13
+	weight := float64(b.count) / float64(builtin.Max(count, int64(1))) // reductions.yaml:14
+	var value kgMeanVariance_float64_twin__moments                     // reductions.yaml:15
 	value.count = count
 	value.mean = a.mean + gap*weight
 	value.squares = a.squares + b.squares + gap*(gap*(weight*float64(a.count)))
@@ -3078,7 +3078,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				countsBuf[int(min(builtin.Saturate[uint32](float64(float32((x-lo_)*(256.0/(hi_-lo_))))), uint32(255)))] += 1 // reductions.yaml:115
+				countsBuf[int(builtin.Min(builtin.Saturate[uint32](float64(float32((x-lo_)*(256.0/(hi_-lo_))))), uint32(255)))] += 1 // reductions.yaml:115
 			}
 		}
 		return 0
@@ -3106,7 +3106,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				k := min(builtin.Saturate[uint32](float64(float32((x-lo_)*(float32(BinsSizeTmp)/(hi_-lo_))))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
+				k := builtin.Min(builtin.Saturate[uint32](float64(float32((x-lo_)*(float32(BinsSizeTmp)/(hi_-lo_))))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
 				if uint64(k) >= uint64(BinsSizeTmp) {
 					fault = launch.BadIndex.At(115)
 					return
@@ -3137,7 +3137,7 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				countsBuf[int(min(builtin.Saturate[uint32](float64((x-lo_)*(256.0/(hi_-lo_)))), uint32(255)))] += 1 // reductions.yaml:115
+				countsBuf[int(builtin.Min(builtin.Saturate[uint32](float64((x-lo_)*(256.0/(hi_-lo_)))), uint32(255)))] += 1 // reductions.yaml:115
 			}
 		}
 		return 0
@@ -3165,7 +3165,7 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 			hi_ := hiArg
 			x := xBuf[item]
 			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				k := min(builtin.Saturate[uint32](float64((x-lo_)*(float64(BinsSizeTmp)/(hi_-lo_)))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
+				k := builtin.Min(builtin.Saturate[uint32](float64((x-lo_)*(float64(BinsSizeTmp)/(hi_-lo_)))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
 				if uint64(k) >= uint64(BinsSizeTmp) {
 					fault = launch.BadIndex.At(115)
 					return

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
 // This fails to compile if the run time is too old for this file.
@@ -349,7 +350,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
@@ -420,7 +421,7 @@ func kgSoftmax_float16_any_twin__identity0() float32 {
 }
 
 func kgSoftmax_float16_any_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgSoftmax_float16_any_twin__identity1() float32 {
@@ -442,7 +443,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
@@ -513,7 +514,7 @@ func kgSoftmax_bfloat16_any_twin__identity0() float32 {
 }
 
 func kgSoftmax_bfloat16_any_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgSoftmax_bfloat16_any_twin__identity1() float32 {
@@ -535,7 +536,7 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
@@ -606,7 +607,7 @@ func kgSoftmax_float32_any_twin__identity0() float32 {
 }
 
 func kgSoftmax_float32_any_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgSoftmax_float32_any_twin__identity1() float32 {
@@ -889,7 +890,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -988,7 +989,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -1087,7 +1088,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -1443,7 +1444,7 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -1507,7 +1508,7 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -1571,7 +1572,7 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -1696,7 +1697,7 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 	// The columns of a strip share their cache lines.
 	type stripTmp [32]float32
 	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
-		countTmp := min(widthTmp-leftTmp, len(stripTmp{}))
+		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
 		foldTmp := launch.Fold[stripTmp]{
 			Leaf: 64,
 			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {
@@ -1768,7 +1769,7 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 	// The columns of a strip share their cache lines.
 	type stripTmp [32]float64
 	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
-		countTmp := min(widthTmp-leftTmp, len(stripTmp{}))
+		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
 		foldTmp := launch.Fold[stripTmp]{
 			Leaf: 64,
 			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {

@@ -1253,7 +1253,7 @@ func kgHeatStep_float32_twin__identity0() float32 {
 }
 
 func kgHeatStep_float32_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 //go:embed heat_step_float64_gen.cu
@@ -1308,5 +1308,5 @@ func kgHeatStep_float64_twin__identity0() float64 {
 }
 
 func kgHeatStep_float64_twin__combine0(a float64, b float64) float64 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }

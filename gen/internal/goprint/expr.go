@@ -113,7 +113,11 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 	exported := strings.ToUpper(e.Name[:1]) + e.Name[1:]
 	switch e.Name {
 	case "min", "max":
-		return call(e.Name)
+		text := typed[0]
+		for _, next := range typed[1:] {
+			text = fmt.Sprintf("builtin.%s(%s, %s)", exported, text, next)
+		}
+		return text
 	case "where", "abs", "beatsmin", "beatsmax":
 		return call("builtin." + strings.NewReplacer("min", "Min", "max", "Max").Replace(exported))
 	case "float32bits", "float64bits", "float32frombits", "float64frombits":

@@ -132,7 +132,7 @@ func Formula(f *formula.Formula) string {
 		if slices.Contains(f.Names(), name) {
 			return SizeVariable(name)
 		}
-		return name
+		return "builtin." + strings.ToUpper(name[:1]) + name[1:] // min or max
 	})
 }
 

@@ -2,7 +2,6 @@ package outdir
 
 import (
 	"fmt"
-	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
@@ -11,21 +10,20 @@ import (
 	"unicode"
 )
 
-// parseGo parses the Go files that the package is built from, either those that
-// kerngen wrote or the others. It takes what it can from one with errors, which
-// are the compiler's to report.
-func (f *Folder) parseGo(generated bool, mode parser.Mode, visit func(*token.FileSet, *ast.File)) {
+// packageClause is that of the Go files that the package is built from, either those
+// that kerngen wrote or the others. Errors in them are the compiler's to report.
+func (f *Folder) packageClause(generated bool) (pkg string) {
 	for _, name := range f.names {
 		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || (f.origins[name] != "") != generated {
 			continue
 		}
 		if built, _ := build.Default.MatchFile(f.dir, name); built {
-			files := token.NewFileSet()
-			if file, _ := parser.ParseFile(files, f.path(name), nil, mode|parser.SkipObjectResolution); file != nil && file.Name.Name != "" {
-				visit(files, file)
+			if file, _ := parser.ParseFile(token.NewFileSet(), f.path(name), nil, parser.PackageClauseOnly); file != nil && file.Name.Name != "" {
+				pkg = file.Name.Name
 			}
 		}
 	}
+	return pkg
 }
 
 // Package settles the package's name; wanted may be empty.
@@ -33,16 +31,14 @@ func (f *Folder) Package(wanted string) (string, error) {
 	if wanted != "" && (!token.IsIdentifier(wanted) || wanted == "_") {
 		return "", fmt.Errorf("%q is not a Go package name", wanted)
 	}
-	found := ""
-	note := func(_ *token.FileSet, file *ast.File) { found = file.Name.Name }
-	f.parseGo(false, parser.PackageClauseOnly, note)
+	found := f.packageClause(false)
 	switch {
 	case found != "" && wanted != "" && found != wanted:
 		return "", fmt.Errorf("%s holds package %s, not %s", f.dir, found, wanted)
 	case wanted != "":
 		return wanted, nil
 	case found == "":
-		f.parseGo(true, parser.PackageClauseOnly, note)
+		found = f.packageClause(true)
 	}
 	if found != "" {
 		return found, nil
@@ -57,32 +53,4 @@ func (f *Folder) Package(wanted string) (string, error) {
 		name = "kernels"
 	}
 	return name, nil
-}
-
-// Declared returns the place of each package-level name in the user's own files.
-func (f *Folder) Declared() map[string]string {
-	declared := map[string]string{}
-	f.parseGo(false, 0, func(files *token.FileSet, file *ast.File) {
-		note := func(names ...*ast.Ident) {
-			for _, name := range names {
-				declared[name.Name] = files.Position(name.Pos()).String()
-			}
-		}
-		ast.Inspect(file, func(node ast.Node) bool {
-			switch node := node.(type) {
-			case *ast.File, *ast.GenDecl:
-				return true
-			case *ast.FuncDecl:
-				if node.Recv == nil {
-					note(node.Name)
-				}
-			case *ast.TypeSpec:
-				note(node.Name)
-			case *ast.ValueSpec:
-				note(node.Names...)
-			}
-			return false
-		})
-	})
-	return declared
 }

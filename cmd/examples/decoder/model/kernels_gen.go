@@ -297,7 +297,7 @@ var kgRMSNorm_twin__cl string
 // kgRMSNorm_twin is RMS_norm for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRMSNorm_twin(call *launch.Call) {
 	const widthTmp = 128
-	call.Parallel(call.Items(), max(widthTmp, 1)*7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*7, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo*(128) : hi*(128)]
 		gainBuf := launch.SliceOf[float32](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(128) : hi*(128)]
@@ -448,7 +448,7 @@ func kgProject_128_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		wBuf := launch.SliceOf[int8](call, 2)
@@ -459,11 +459,11 @@ func kgProject_128_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float32
 					{
 						w := wBuf[mTmp*innerTmp+kTmp]
@@ -522,7 +522,7 @@ func kgProject_384_twin(call *launch.Call) {
 	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
 	const stripTmp, runTmp = 512, 1024
 	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
 		_, _ = lo, hi
 		wBuf := launch.SliceOf[int8](call, 2)
@@ -533,11 +533,11 @@ func kgProject_384_twin(call *launch.Call) {
 		var spaceTmp [2][stripTmp]float32
 		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
 			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := min(colsTmp-leftTmp, stripTmp)
+			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
 			_ = batchTmp
 			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
 			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < min(startTmp+runTmp, innerTmp); kTmp++ {
+				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
 					var shareTmp float32
 					{
 						w := wBuf[mTmp*innerTmp+kTmp]
@@ -759,7 +759,7 @@ func kgAttend_twin(call *launch.Call) {
 	nSizeTmp := launch.ValueOf[int](call, 0)
 	_ = nSizeTmp
 	widthTmp := nSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*1961, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*1961, func(lo, hi int) (fault launch.Fault) {
 		queryBuf := launch.SliceOf[float32](call, 1)
 		keysBuf := launch.SliceOf[float32](call, 2)
 		attentionBuf := launch.SliceOf[float32](call, 3)[lo*(nSizeTmp) : hi*(nSizeTmp)]
@@ -903,7 +903,7 @@ func kgAttend_twin__identity0() float32 {
 }
 
 func kgAttend_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 func kgAttend_twin__identity1() float32 {
@@ -961,7 +961,7 @@ func kgMix_twin(call *launch.Call) {
 	// The columns of a strip share their cache lines.
 	type stripTmp [32]float32
 	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
-		countTmp := min(widthTmp-leftTmp, len(stripTmp{}))
+		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
 		foldTmp := launch.Fold[stripTmp]{
 			Leaf: 64,
 			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {

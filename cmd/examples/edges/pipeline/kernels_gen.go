@@ -367,7 +367,7 @@ func kgSobel_twin(call *launch.Call) {
 				across += weight * (int32(greyBuf[grey_pitch*i+2]) - int32(greyBuf[grey_pitch*i+0])) // kernels.yaml:34
 				down += weight * (int32(greyBuf[grey_pitch*2+i]) - int32(greyBuf[grey_pitch*0+i]))   // kernels.yaml:35
 			}
-			slope = uint8(min((builtin.Abs(across)+builtin.Abs(down))/4, int32(255))) // kernels.yaml:37
+			slope = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, int32(255))) // kernels.yaml:37
 			slopeBuf[item] = slope
 		}
 		return 0
@@ -581,7 +581,7 @@ func kgEqualise_twin(call *launch.Call) {
 		levelBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		for item := range hi - lo {
 			level := levelBuf[item]
-			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 / uint64(max(upToBuf[255]-upToBuf[0], uint32(1)))) // kernels.yaml:59
+			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 / uint64(builtin.Max(upToBuf[255]-upToBuf[0], uint32(1)))) // kernels.yaml:59
 			levelBuf[item] = level
 		}
 		return 0

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
 // This fails to compile if the run time is too old for this file.
@@ -124,8 +125,8 @@ func kgSimulate_twin(call *launch.Call) {
 					index := lo + item
 					spread := volatility * float32(math.Sqrt(float64(years)))                                                                                               // kernels.yaml:24
 					gain := spot*float32(math.Exp(float64(spread*kgSimulate_twin__normal(seed, index)-spread*spread/2.0))) - strike*float32(math.Exp(float64(-rate*years))) // kernels.yaml:26
-					up := max(gain, float32(0.0))                                                                                                                           // kernels.yaml:27
-					down := max(-gain, float32(0.0))                                                                                                                        // kernels.yaml:27
+					up := builtin.Max(gain, float32(0.0))                                                                                                                   // kernels.yaml:27
+					down := builtin.Max(-gain, float32(0.0))                                                                                                                // kernels.yaml:27
 					shareTmp.sum0 = up                                                                                                                                      // kernels.yaml:28
 					shareTmp.sum1 = up * up                                                                                                                                 // kernels.yaml:28
 					shareTmp.sum2 = down                                                                                                                                    // kernels.yaml:29
@@ -265,7 +266,7 @@ func kgSimulate_twin__estimate(total float32, squares float32, n float32) [2]flo
 	mean := total / n    // kernels.yaml:4
 	var value [2]float32 // kernels.yaml:5
 	value[0] = mean
-	value[1] = float32(math.Sqrt(float64(max(squares/n-mean*mean, float32(0.0)) / (n - 1.0))))
+	value[1] = float32(math.Sqrt(float64(builtin.Max(squares/n-mean*mean, float32(0.0)) / (n - 1.0))))
 	return value
 }
 

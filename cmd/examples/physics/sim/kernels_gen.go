@@ -217,7 +217,7 @@ func kgDiffuse_twin__identity0() float32 {
 }
 
 func kgDiffuse_twin__combine0(a float32, b float32) float32 {
-	return max(a, b)
+	return builtin.Max(a, b)
 }
 
 var kgAttract = launch.Kernel{

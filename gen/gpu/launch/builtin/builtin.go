@@ -23,6 +23,12 @@ func Where[T any](c bool, a, b T) T {
 	return b
 }
 
+// Min is Go's min, which the package around a twin may have hidden with its own.
+func Min[T number](a, b T) T { return min(a, b) }
+
+// Max is Go's max, likewise.
+func Max[T number](a, b T) T { return max(a, b) }
+
 // Abs returns the magnitude of x. That of the least signed integer wraps.
 func Abs[T number](x T) T {
 	if isFloat := T(1)/2 != 0; isFloat {
