@@ -17,20 +17,22 @@ type claim struct {
 }
 
 func (s *loadedSpec) claims() []claim {
-	claims := []claim{{"the file " + wrapperName(s.path), diag.Start(s.path)}}
+	claims := []claim{{fileName(wrapperName(s.path)), diag.Start(s.path)}}
 	for _, k := range s.kernels {
 		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(render.Variable(k.Kernel)), k.Name.Pos})
 		if s.tests {
 			claims = append(claims, claim{goName("TestGenerated" + k.GoName()), k.Name.Pos}, claim{goName("BenchmarkGenerated" + k.GoName()), k.Name.Pos})
 		}
 		for _, v := range k.Variants {
-			claims = append(claims, claim{"the file " + render.Stem(v) + ".cu", k.Name.Pos})
+			claims = append(claims, claim{fileName(render.Stem(v) + ".cu"), k.Name.Pos})
 		}
 	}
 	return claims
 }
 
 func goName(name string) string { return "the Go name " + name }
+
+func fileName(name string) string { return "the file " + name }
 
 // collisions finds the names that two specs need, or that the package has already.
 func collisions(specs []*loadedSpec, folder *outdir.Folder, declared map[string]diag.Pos) diag.List {

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func (o *Output) renderSpec(s *loadedSpec, newPTX map[*loadedSpec][]string) (fil
 		stamp := ptxStamp(s, files)
 		if renewed {
 			ptx = ptxFile(header(embedded), stamp, modules)
+		} else { // the spec may have moved, and the file must not pass for an orphan
+			_, rest, _ := bytes.Cut(ptx, []byte("\n"))
+			ptx = slices.Concat([]byte(header(embedded)+"\n"), rest)
 		}
 		files, stale = append(files, outdir.File{Name: embedded, Data: ptx}), !hasStamp(ptx, stamp)
 	}

@@ -94,10 +94,14 @@ func (o *Output) Files() []File {
 
 // Write brings the folder up to date. It leaves unchanged files alone, removes
 // those that these specs, or specs that are gone, once gave, and fails rather
-// than replace a file that kerngen did not write.
+// than replace a file that kerngen did not write, or drop the PTX or the tunings
+// of a spec that is gone.
 func (o *Output) Write() error {
 	folder, err := outdir.Scan(o.dir, o.paths)
 	if err != nil {
+		return err
+	}
+	if err := o.checkLeftovers(folder); err != nil {
 		return err
 	}
 	return folder.Write(o.files)

@@ -127,12 +127,14 @@ func (f *Folder) readOrigin(name string) error {
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
 
-// specPath returns where an origin is, or "" if that spec is gone.
+func (f *Folder) isGone(origin string) bool {
+	_, err := os.Stat(filepath.Join(f.resolved, filepath.FromSlash(origin)))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// specPath returns where an origin is, or was.
 func (f *Folder) specPath(origin string) string {
 	path := filepath.Join(f.resolved, filepath.FromSlash(origin))
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return ""
-	}
 	if here, err := resolve("."); err == nil {
 		if short, err := filepath.Rel(here, path); err == nil {
 			return short
@@ -154,9 +156,26 @@ func (f *Folder) Kept(name string) ([]byte, error) {
 func (f *Folder) OtherSpecs() []string {
 	var paths []string
 	for _, origin := range slices.Compact(slices.Sorted(maps.Values(f.origins))) {
-		if path := f.specPath(origin); path != "" && !f.current[origin] {
-			paths = append(paths, path)
+		if !f.current[origin] && !f.isGone(origin) {
+			paths = append(paths, f.specPath(origin))
 		}
 	}
 	return paths
+}
+
+// A GoneSpec no longer exists, but has files in the folder.
+type GoneSpec struct {
+	Path  string
+	Files []string // their names
+}
+
+// GoneSpecs lists them in the order of their paths.
+func (f *Folder) GoneSpecs() (gone []GoneSpec) {
+	for _, origin := range slices.Compact(slices.Sorted(maps.Values(f.origins))) {
+		if !f.current[origin] && f.isGone(origin) {
+			files := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return f.origins[name] != origin })
+			gone = append(gone, GoneSpec{f.specPath(origin), files})
+		}
+	}
+	return gone
 }

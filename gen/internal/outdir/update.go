@@ -58,7 +58,7 @@ func (f *Folder) Compare(files []File) ([]Change, error) {
 		}
 	}
 	for _, name := range f.names {
-		if origin := f.origins[name]; origin != "" && !wanted[name] && (f.current[origin] || f.specPath(origin) == "") {
+		if origin := f.origins[name]; origin != "" && !wanted[name] && (f.current[origin] || f.isGone(origin)) {
 			changes = append(changes, Change{Path: f.path(name), Problem: Orphaned})
 		}
 	}
