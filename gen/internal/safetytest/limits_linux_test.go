@@ -29,6 +29,11 @@ func withKeys(keys string) files {
 	return files{"k.yaml": "kernels:\n- &k {name: k, op: map, args: {y: 'out []int32'}, body: y = 1, " + keys}
 }
 
+func withArgs(n int) files {
+	inputs := repeated(n-1, ", ", func(i int) string { return fmt.Sprintf("x%d: 'in []int32'", i) })
+	return files{"k.yaml": "kernels:\n- {name: k, op: map, args: {" + inputs + ", y: 'out []int32'}, body: y = x0}\n"}
+}
+
 func withTemplate(text string) files {
 	return files{
 		"k.yaml":    "kernels:\n- {name: k, op: source, cuda: k.cu.tmpl, entry: k, block: 32, threads: 32, args: {y: 'out []int32'}}\n",
@@ -49,6 +54,8 @@ func TestLimits(t *testing.T) {
 		"a merge of itself":  {withKeys("<<: *k}"), "merges itself"},
 		"variants":           {withKeys(fmt.Sprintf("sizes: {A: [%[1]s], B: [%[1]s], C: [%[1]s], D: [%[1]s]}}", numbers(1000))), "1024 variants"},
 		"variants in a file": {withKeys("sizes: {A: [" + numbers(1000) + "]}}\n" + doubling(500, "- {<<: *k, name: k%[1]dx%[2]d}")), "4096 variants"},
+		"arguments":          {withArgs(20_000), "at most 128 arguments"},
+		"the most arguments": {withArgs(128), ""},
 		"parentheses":        {withBody("", "y = "+strings.Repeat("(", 1<<19)+"1"+strings.Repeat(")", 1<<19)), "512 KiB"},
 		"a long sum":         {withBody("", "y = y"+strings.Repeat("+y", 50_000)), "nested more than 250"},
 		"blocks":             {withBody("", strings.Repeat("{", 900)+"y++"+strings.Repeat("}", 900)), "nested more than 250"},

@@ -64,6 +64,34 @@ var (
 
 const maxDims = 8
 
+// maxArgs keeps an entry's parameters, of up to 24 bytes for an argument, within NVIDIA's 4 KiB.
+const maxArgs = 128
+
+func (r *reader) fitsArgLimit(k *Kernel) bool {
+	var places []diag.Pos
+	for _, size := range k.OpenSizes() {
+		places = append(places, size.Name.Pos)
+	}
+	for _, arg := range k.declaredArgs() {
+		places = append(places, arg.Name.Pos)
+	}
+	if len(places) > maxArgs {
+		r.errs.Addf(places[maxArgs], "a kernel has at most %d arguments and open sizes, and this one has %d; join some into arrays", maxArgs, len(places))
+	}
+	return len(places) <= maxArgs
+}
+
+// declaredArgs are all under args, with those that Go does not pass.
+func (k *Kernel) declaredArgs() (args []Arg) {
+	if k.Source == nil {
+		return k.Args
+	}
+	for _, slot := range k.Source.Slots {
+		args = append(args, slot.Arg)
+	}
+	return args
+}
+
 func (r *reader) arg(e entry) Arg {
 	arg := Arg{Name: e.key, Pos: r.pos(e.value)}
 	form, ok := r.word(e.value, "the form of "+e.key.Text)

@@ -34,12 +34,8 @@ func (r *reader) checkNames(k *Kernel) {
 		declare(c.Name, "a const")
 	}
 	integers := slices.Clone(sizes)
-	args := k.Args
+	args := k.declaredArgs()
 	if k.Source != nil {
-		args = nil
-		for _, slot := range k.Source.Slots {
-			args = append(args, slot.Arg)
-		}
 		for _, knob := range k.Tune {
 			declare(knob.Name, "a value under tune")
 			integers = append(integers, knob.Name.Text)

@@ -96,6 +96,9 @@ func (r *reader) kernel(node *yaml.Node) []*Kernel {
 	if k.Name.Text != "" && !KernelName.MatchString(k.Name.Text) {
 		r.errs.Addf(k.Name.Pos, "a kernel's name is an ASCII letter, then up to 99 letters, digits, _ or -; %q is not", k.Name.Text)
 	}
+	if !r.fitsArgLimit(&k) {
+		return nil
+	}
 	r.checkNames(&k)
 	if k.Source != nil {
 		r.checkExampleBodies(&k, nil)
