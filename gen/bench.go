@@ -1,8 +1,8 @@
 package gen
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -24,7 +24,7 @@ type BenchReport struct {
 	// CopyBandwidth is the bytes a second that a large copy on the device reads and writes.
 	CopyBandwidth float64
 	Timings       []Timing // variant by variant; in a sweep, each from the fewest items up
-	Skipped       []string // each variant that the device cannot run, with the reason
+	Skipped       []string // each variant that the device or the item count rules out, with the reason
 }
 
 // A Timing is the speed of one variant at one item count.
@@ -38,7 +38,10 @@ type Timing struct {
 }
 
 // Bench times variants as they would be generated, tunings included. It needs no Go toolchain.
-func Bench(options BenchOptions) (report *BenchReport, err error) {
+//
+// When ctx ends, Bench fails with its error after the sample in hand. It also fails if
+// it skips every variant. After an error the report, unless it is nil, holds what was done.
+func Bench(ctx context.Context, options BenchOptions) (report *BenchReport, err error) {
 	s := load(options.Spec)
 	if err := s.failure(); err != nil {
 		return nil, err
@@ -53,24 +56,27 @@ func Bench(options BenchOptions) (report *BenchReport, err error) {
 	}
 	defer func() { err = errors.Join(err, dev.Close()) }()
 	report = &BenchReport{Device: dev.Info()}
-	if report.CopyBandwidth, err = copyBandwidth(dev, int(elements)); err != nil {
+	if report.CopyBandwidth, err = copyBandwidth(ctx, dev, int(elements)); err != nil {
 		return nil, err
 	}
 	for _, subject := range subjects {
-		timings, err := subject.bench(dev, elements, options.Sweep)
-		if errors.Is(err, gpu.ErrUnsupported) && len(subjects) > 1 {
-			report.Skipped = append(report.Skipped, fmt.Sprintf("%s: %v", subject.name(), err))
+		timings, err := subject.bench(ctx, dev, elements, options.Sweep)
+		if isSkippable(err) && len(subjects) > 1 {
+			report.Skipped = append(report.Skipped, subject.blame(err).Error())
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", subject.name(), err)
+			return report, subject.blame(err)
 		}
 		report.Timings = append(report.Timings, timings...)
+	}
+	if report.Timings == nil {
+		return report, errors.New("nothing was timed, as every variant was skipped")
 	}
 	return report, nil
 }
 
 const benchSamples, benchLimit = 15, time.Second / 2
 
-func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error) {
+func copyBandwidth(ctx context.Context, dev *gpu.Device, elements int) (bandwidth float64, err error) {
 	const copies, elementBytes = 4, 4
 	both, err := gpu.Alloc[float32](dev, 2*elements)
 	if err != nil {
@@ -88,21 +94,20 @@ func copyBandwidth(dev *gpu.Device, elements int) (bandwidth float64, err error)
 			}
 			return err
 		})
-	}).Median(benchSamples, benchLimit)
+	}).Median(ctx, benchSamples, benchLimit)
 	return copies * elementBytes * float64(both.Len()) / max(spent, 1).Seconds(), err
 }
 
 // bench times the subject at its full size, and in a sweep at each quarter of that. The smallest comes first.
-func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []Timing, err error) {
+func (s subject) bench(ctx context.Context, dev *gpu.Device, elements int64, sweep bool) (timings []Timing, err error) {
 	const fewestElements = 1 << 10
 	var kernel trial.Kernel
 	for request := s.request; ; request.Items, elements = (request.Items+3)/4, elements/4 {
 		in, err := recipe.Gather(s.kernel, request, recipe.Scale{Elements: elements})
-		if err != nil {
-			return nil, err
-		}
-		if len(timings) > 0 && in.Items() == timings[0].Items {
+		if len(timings) > 0 && (errors.As(err, new(recipe.CountError)) || err == nil && in.Items() == timings[0].Items) {
 			return timings, nil // the inputs or the shape allow no fewer
+		} else if err != nil {
+			return nil, err
 		}
 		if request.Items != 0 {
 			elements = in.Elements() // the count overrides the default size
@@ -112,7 +117,7 @@ func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []T
 				return nil, err
 			}
 		}
-		timing, err := s.measure(dev, kernel, in)
+		timing, err := s.measure(ctx, dev, kernel, in)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +128,7 @@ func (s subject) bench(dev *gpu.Device, elements int64, sweep bool) (timings []T
 	}
 }
 
-func (s subject) measure(dev *gpu.Device, kernel trial.Kernel, in *recipe.Inputs) (timing Timing, err error) {
+func (s subject) measure(ctx context.Context, dev *gpu.Device, kernel trial.Kernel, in *recipe.Inputs) (timing Timing, err error) {
 	job, err := in.Job(dev)
 	if err != nil {
 		return timing, err
@@ -138,6 +143,6 @@ func (s subject) measure(dev *gpu.Device, kernel trial.Kernel, in *recipe.Inputs
 		return timing, err
 	}
 	timing = Timing{Kernel: s.kernel.Name.Text, Type: s.Type, Sizes: s.Sizes, Items: in.Items(), Bytes: job.Bytes()}
-	timing.Time, err = timer.Median(benchSamples, benchLimit)
+	timing.Time, err = timer.Median(ctx, benchSamples, benchLimit)
 	return timing, err
 }

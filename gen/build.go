@@ -2,6 +2,7 @@ package gen
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,7 +49,9 @@ type Usage struct {
 // Build compiles every variant, and a range of sizes at both of its ends. CUDA
 // needs NVRTC but no GPU. The report is never nil: if a variant does not compile
 // or exceeds its budget, it holds the others, and the Output is left as it was.
-func (o *Output) Build(options BuildOptions) (report *BuildReport, err error) {
+//
+// When ctx ends, Build fails with its error after the compilations in hand.
+func (o *Output) Build(ctx context.Context, options BuildOptions) (report *BuildReport, err error) {
 	report = new(BuildReport)
 	targets, err := findTargets(options, report)
 	defer func() { err = errors.Join(err, closeTargets(targets)) }()
@@ -62,14 +65,15 @@ func (o *Output) Build(options BuildOptions) (report *BuildReport, err error) {
 		}
 	}
 	inParallel(len(compilations), func(i int) {
-		c := compilations[i]
-		c.built, c.err = c.compile()
+		if c := compilations[i]; ctx.Err() == nil {
+			c.built, c.err = c.compile()
+		}
 	})
 	var errs diag.List
 	for _, c := range compilations {
 		c.report(report, &errs)
 	}
-	if err := errs.Err(); err != nil || !options.PTX {
+	if err := cmp.Or(ctx.Err(), errs.Err()); err != nil || !options.PTX {
 		return report, err
 	}
 	return report, o.renderAll(o.ptxModules(compilations))

@@ -5,6 +5,8 @@
 // [Init] starts a package off, [Import] drafts specs for kernels that exist, and
 // [Schema] describes specs to editors.
 //
+// The calls that compile or launch take a context, and each says what its end does.
+//
 // An error about specs lists all their mistakes, one to a line, as
 // file.yaml:line:col: message.
 //

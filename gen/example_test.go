@@ -1,6 +1,7 @@
 package gen_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 
@@ -23,7 +24,7 @@ func ExampleGenerate() {
 }
 
 func ExampleRun() {
-	report, err := gen.Run(gen.RunOptions{
+	report, err := gen.Run(context.Background(), gen.RunOptions{
 		Spec:   "testdata/example/scale.yaml",
 		Inputs: map[string]string{"a": "0.5", "x": "2,5"},
 	})

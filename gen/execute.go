@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"context"
 	"errors"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -16,15 +17,18 @@ func noHeader(string) string { return "" }
 func isGo(dev *gpu.Device) bool { return dev.Info().ID == "go" }
 
 // execute runs a job on any device. A twin has to be built as a program of its own.
-func execute(dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
+func execute(ctx context.Context, dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return trial.Result{}, err
+	}
 	if k.HandWritten == nil && isGo(dev) {
-		return runTwin(k, job)
+		return runTwin(ctx, k, job)
 	}
 	kernel, err := launchable(k)
 	if err != nil {
 		return trial.Result{}, err
 	}
-	return trial.Run(dev, kernel, job)
+	return trial.Run(ctx, dev, kernel, job)
 }
 
 // launchable is a kernel for CUDA and OpenCL.

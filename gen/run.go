@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -60,7 +61,10 @@ func (v Values) Text(i int64) string { return v.array.Text(i) }
 func (v Values) NPY() []byte { return v.array.EncodeNPY(v.Shape) }
 
 // Run generates, builds and executes one kernel. Only the Go device needs a Go toolchain.
-func Run(options RunOptions) (report *RunReport, err error) {
+//
+// When ctx ends, Run fails with its error. Launches on CUDA and OpenCL cannot be
+// stopped, so it waits for those in hand.
+func Run(ctx context.Context, options RunOptions) (report *RunReport, err error) {
 	if options.Items < 0 {
 		return nil, fmt.Errorf("the item count %d is negative", options.Items)
 	}
@@ -86,14 +90,14 @@ func Run(options RunOptions) (report *RunReport, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
-	result, err := execute(dev, inputs.Narrowed(), job)
+	result, err := execute(ctx, dev, inputs.Narrowed(), job)
 	if err != nil {
 		return nil, err
 	}
 	report = newRunReport(inputs, job, result)
 	report.Device = dev.Info()
 	if options.Verify {
-		if report.Verified, err = verify(dev, inputs, job, result.Outputs); err != nil {
+		if report.Verified, err = verify(ctx, dev, inputs, job, result.Outputs); err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
 		}
 	}

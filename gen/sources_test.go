@@ -35,7 +35,7 @@ func TestSources(t *testing.T) {
 		}
 		output, err := gen.Generate(gen.Options{Paths: []string{filepath.Join(dir, "both.yaml"), filepath.Join(dir, "cuda.yaml")}, Dir: dir})
 		gputest.Must(t, err)
-		_, err = output.Build(gen.BuildOptions{Targets: []string{"cuda"}})
+		_, err = output.Build(t.Context(), gen.BuildOptions{Targets: []string{"cuda"}})
 		if err != nil && !inCI && strings.Contains(err.Error(), `cannot open source file "cuda_`) {
 			t.Skip("needs the toolkit's headers")
 		}

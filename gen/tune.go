@@ -89,10 +89,10 @@ func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err err
 				options.Progress((float64(i)+min(share, 1))/float64(len(subjects)), s.name())
 			}
 		})
-		if errors.Is(err, gpu.ErrUnsupported) && len(subjects) > 1 {
-			t.skip(s, err.Error())
+		if isSkippable(err) && len(subjects) > 1 {
+			t.report.Skipped = append(t.report.Skipped, s.blame(err).Error())
 		} else if err != nil {
-			return &t.report, fmt.Errorf("%s: %w", s.name(), err)
+			return &t.report, s.blame(err)
 		}
 	}
 	if t.report.Outcomes == nil && t.report.Dropped == nil && ctx.Err() == nil {

@@ -2,6 +2,8 @@ package gen
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"embed"
 	"encoding/gob"
 	"errors"
@@ -28,7 +30,7 @@ const (
 )
 
 // runTwin builds a program around a kernel's generated Go, and has it run the job.
-func runTwin(k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
+func runTwin(ctx context.Context, k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
 	tool, err := exec.LookPath("go")
 	if err != nil {
 		return result, fmt.Errorf("the Go device runs a kernel as Go code, so it needs the go command: %w", err)
@@ -41,15 +43,12 @@ func runTwin(k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
 	if err := writeTwinModule(root, k); err != nil {
 		return result, err
 	}
-	var input, output, complaints bytes.Buffer
-	if err := gob.NewEncoder(&input).Encode(job); err != nil {
-		return result, err
-	}
-	command := exec.Command(tool, "run", "-trimpath", "-buildvcs=false", "-mod=mod", "-tags=kerngen_goonly", "./gen/twin")
-	command.Dir, command.Stdin, command.Stdout, command.Stderr = root, &input, &output, &complaints
+	var output, complaints bytes.Buffer
+	command := exec.CommandContext(ctx, tool, "run", "-trimpath", "-buildvcs=false", "-mod=mod", "-tags=kerngen_goonly", "./gen/twin")
+	command.Dir, command.Stdout, command.Stderr = root, &output, &complaints
 	command.Env = append(command.Environ(), "GOWORK=off", "GOFLAGS=", "CGO_ENABLED=0", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
-	if err := command.Run(); err != nil {
-		return result, fmt.Errorf("%s on the Go device: %w\n%s", k.Name.Text, err, bytes.TrimSpace(complaints.Bytes()))
+	if err := feed(command, job); err != nil {
+		return result, cmp.Or(ctx.Err(), fmt.Errorf("%s on the Go device: %w\n%s", k.Name.Text, err, bytes.TrimSpace(complaints.Bytes())))
 	}
 	if err := gob.NewDecoder(&output).Decode(&result); err != nil {
 		return result, err
@@ -58,6 +57,28 @@ func runTwin(k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
 		return result, errors.New(result.Failure)
 	}
 	return result, nil
+}
+
+// feed runs the go command with a job as its input. That passes no signal on, so
+// it is the end of the input that stops a twin.
+func feed(command *exec.Cmd, job trial.Job) error {
+	input, err := command.StdinPipe()
+	if err != nil {
+		return err
+	}
+	command.Cancel = func() error {
+		if command.Process.Signal(os.Interrupt) != nil { // Windows has no such signal
+			return errors.Join(input.Close(), command.Process.Kill())
+		}
+		return input.Close()
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	if err = gob.NewEncoder(input).Encode(job); err != nil {
+		err = errors.Join(err, input.Close())
+	}
+	return cmp.Or(command.Wait(), err)
 }
 
 func writeTwinModule(root string, k *plan.Kernel) error {

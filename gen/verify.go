@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -12,14 +13,14 @@ import (
 
 // verify holds a run's outputs against the twin's, and the kernel against its
 // worked examples. It returns what they agree with.
-func verify(dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
+func verify(ctx context.Context, dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
 	k, signature := in.Kernel, recipe.Signature(in.Kernel)
 	if k.Source == nil && !isGo(dev) {
 		if _, err := exec.LookPath("go"); err != nil {
 			return nil, errors.New("verifying runs the twin, which is Go code, so it needs the go command; " +
 				"for a machine without one, build the generated tests with go test -c")
 		}
-		want, err := runTwin(in.Narrowed(), job)
+		want, err := runTwin(ctx, in.Narrowed(), job)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +35,7 @@ func verify(dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (ag
 		if err != nil {
 			return nil, err
 		}
-		result, err := execute(dev, k, job)
+		result, err := execute(ctx, dev, k, job)
 		if err == nil {
 			err = signature.CompareExample(example, job, result.Outputs)
 		}

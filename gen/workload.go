@@ -38,6 +38,28 @@ func (s subject) name() string {
 	return strings.Join(append([]string{s.kernel.Name.Text}, s.Words()...), " ")
 }
 
+// blame leads an error with the subject's name. That of a launch has the kernel's already, which gives way.
+func (s subject) blame(err error) error {
+	rest, named := strings.CutPrefix(err.Error(), s.kernel.Name.Text)
+	if named && (strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, " (")) {
+		return reworded{s.name() + rest, err}
+	}
+	return fmt.Errorf("%s: %w", s.name(), err)
+}
+
+type reworded struct {
+	text  string
+	cause error
+}
+
+func (e reworded) Error() string { return e.text }
+func (e reworded) Unwrap() error { return e.cause }
+
+// isSkippable reports whether an error is no fault of a subject's, and no reason to give up the others.
+func isSkippable(err error) bool {
+	return errors.Is(err, gpu.ErrUnsupported) || errors.As(err, new(recipe.CountError))
+}
+
 func (w Workload) subjects(s *loadedSpec) ([]subject, error) {
 	if w.Items < 0 {
 		return nil, fmt.Errorf("the item count %d is negative", w.Items)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -31,14 +33,14 @@ var benchCommand = command{
 					return err
 				}
 			}
-			report, err := gen.Bench(options)
-			if err != nil {
+			report, err := gen.Bench(context.Background(), options)
+			if report == nil || err != nil && report.Timings == nil && report.Skipped == nil {
 				return err
 			}
 			if *asJSON {
-				err = printBenchJSON(report, out)
+				err = cmp.Or(err, printBenchJSON(report, out))
 			} else {
-				err = printBenchReport(report, out)
+				err = cmp.Or(err, printBenchReport(report, out))
 			}
 			if err != nil || !options.Sweep {
 				return err
@@ -63,6 +65,9 @@ func printBenchReport(report *gen.BenchReport, out *strings.Builder) error {
 	printDevice(out, report.Device)
 	fmt.Fprintf(out, "copy: %.4g GB/s\n", report.CopyBandwidth/1e9)
 	printEach(out, "skipped ", report.Skipped)
+	if report.Timings == nil {
+		return nil
+	}
 	rows := "VARIANT\tITEMS\tTIME\tGB/S\tOF COPY\n"
 	for _, t := range report.Timings {
 		rows += fmt.Sprintf("%s\t%d\t%v\t%.4g\t%.0f%%\n",

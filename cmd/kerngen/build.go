@@ -2,6 +2,9 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,18 +20,37 @@ var buildCommand = command{
 	setUp: func(flags *pflag.FlagSet) action {
 		var options gen.BuildOptions
 		act := withOutput(func(output *gen.Output, out *strings.Builder) error {
-			report, err := output.Build(options)
+			report, err := output.Build(context.Background(), options)
 			if err = cmp.Or(err, printBuildReport(report, out)); err != nil || !options.PTX {
 				return err
 			}
 			return output.Write()
-		})(flags)
+		}, func() bool { return options.PTX })(flags)
 		flags.StringSliceVar(&options.Targets, "target", nil, "each `TARGET` to compile for: cuda, opencl or opencl:N (default: what this machine has)")
-		flags.IntSliceVar(&options.Archs, "arch", nil, "each CUDA compute capability `SM`, such as 90 (default 75)")
+		flags.Func("arch", "each CUDA compute capability `SM`, such as 90 or sm_90 (default 75)", func(list string) error {
+			archs, err := parseArchs(list)
+			options.Archs = append(options.Archs, archs...)
+			return err
+		})
 		flags.BoolVar(&options.PTX, "ptx", false, "also do what generate does, with PTX that the wrappers embed")
 		return act
 	},
 }
+
+// parseArchs takes the spellings of nvcc and nvidia-smi too.
+func parseArchs(list string) (archs []int, err error) {
+	for text := range strings.SplitSeq(list, ",") {
+		match := archPattern.FindStringSubmatch(strings.TrimSpace(text))
+		if match == nil {
+			return nil, errors.New("want compute capabilities such as 90, 9.0 or sm_90, with no letter after them")
+		}
+		arch, _ := strconv.Atoi(match[1] + match[2]) // they are a few digits
+		archs = append(archs, arch)
+	}
+	return archs, nil
+}
+
+var archPattern = regexp.MustCompile(`^(?:sm_?|compute_)?(\d{1,2})\.?(\d)$`)
 
 func printBuildReport(report *gen.BuildReport, out *strings.Builder) error {
 	printEach(out, "skipped ", report.Skipped)

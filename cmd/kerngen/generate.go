@@ -20,18 +20,21 @@ var generateCommand = command{
 	name: "generate", operands: generateOperands + aboutPaths,
 	summary: "writes the sources and the Go wrapper for specs",
 	example: "//go:generate go tool kerngen generate kernels.yaml",
-	setUp:   withOutput(func(output *gen.Output, _ *strings.Builder) error { return output.Write() }),
+	setUp:   withOutput(func(output *gen.Output, _ *strings.Builder) error { return output.Write() }, always),
 }
 
 var checkCommand = command{
 	name: "check", operands: generateOperands + aboutPaths,
 	summary: "fails if generated files are changed, missing, orphaned or stale",
 	example: "kerngen check specs -o kernels",
-	setUp:   withOutput(check),
+	setUp:   withOutput(check, always),
 }
 
+func always() bool { return true }
+
 // withOutput sets up a command that generates in memory, and then uses the result.
-func withOutput(use func(*gen.Output, *strings.Builder) error) func(*pflag.FlagSet) action {
+// Only one that writes or compares files has a folder that could be the wrong one.
+func withOutput(use func(*gen.Output, *strings.Builder) error, usesFolder func() bool) func(*pflag.FlagSet) action {
 	return func(flags *pflag.FlagSet) action {
 		var options gen.Options
 		flags.StringVarP(&options.Dir, "output", "o", ".", "the `DIR` of the generated files")
@@ -43,7 +46,7 @@ func withOutput(use func(*gen.Output, *strings.Builder) error) func(*pflag.FlagS
 				return err
 			}
 			err = use(output, out)
-			if folder := likelyOutputFolder(output, paths); folder != "" && !flags.Changed("output") {
+			if folder := likelyOutputFolder(output, paths); folder != "" && usesFolder() && !flags.Changed("output") {
 				hint := fmt.Sprintf("%s holds these specs' generated files, but -o defaults to the current folder; did you mean -o %[1]s?", folder)
 				if err != nil {
 					return fmt.Errorf("%w\n%s", err, hint)

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -25,7 +28,13 @@ var importCommand = command{
 				out.Write(text)
 				return err
 			}
-			return writeNew(*spec, text)
+			err = writeNew(*spec, text)
+			if errors.Is(err, fs.ErrExist) {
+				return fmt.Errorf("%s is in the way, and import overwrites nothing; name a new file, or leave -o out to print the draft", *spec)
+			} else if errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("-o: there is no folder %s", filepath.Dir(*spec))
+			}
+			return err
 		}
 	},
 }

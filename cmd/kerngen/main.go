@@ -24,6 +24,7 @@ type action func(operands []string, out *strings.Builder) error
 
 var commands = []command{
 	initCommand, generateCommand, checkCommand, buildCommand, runCommand, benchCommand, tuneCommand, importCommand, schemaCommand, devicesCommand,
+	versionCommand,
 }
 
 // A usageError is a wrong command line, as opposed to a wrong spec.
@@ -59,6 +60,9 @@ func dispatch(args []string, out *strings.Builder) error {
 			return nil
 		}
 		args = []string{args[1], "--help"}
+	}
+	if args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
 	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {

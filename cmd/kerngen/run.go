@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -33,7 +34,7 @@ var runCommand = command{
 				return err
 			}
 			options.Spec, options.Inputs = operands[0], given
-			report, err := gen.Run(options)
+			report, err := gen.Run(context.Background(), options)
 			if err != nil {
 				return err
 			}

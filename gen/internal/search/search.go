@@ -104,7 +104,7 @@ func (s *searcher) try(knobs Knobs) (*candidate, error) {
 	timer, err := s.Prepare(knobs)
 	if err == nil {
 		var spent time.Duration
-		if spent, err = timer.Median(screenSamples, 200*time.Millisecond); err == nil {
+		if spent, err = timer.Median(context.Background(), screenSamples, 200*time.Millisecond); err == nil {
 			c.timer, c.time = timer, spent
 		}
 	}

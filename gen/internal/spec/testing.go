@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,8 +68,8 @@ func (r *reader) valueRange(e entry) Range {
 	var least, most float64
 	before := len(r.errs)
 	present := r.fields(e.value, what, []field{
-		{"min", func(n *yaml.Node) { bounds.Min, least = r.number(n, "min") }},
-		{"max", func(n *yaml.Node) { bounds.Max, most = r.number(n, "max") }},
+		{"min", func(n *yaml.Node) { bounds.Min, least = r.bound(n, "min") }},
+		{"max", func(n *yaml.Node) { bounds.Max, most = r.bound(n, "max") }},
 		{"index", func(n *yaml.Node) { bounds.Index, _ = r.word(n, "index") }},
 	})
 	switch {
@@ -78,6 +80,19 @@ func (r *reader) valueRange(e entry) Range {
 		r.errs.Addf(r.pos(e.value), "min %s is above max %s", bounds.Min.Text, bounds.Max.Text)
 	}
 	return bounds
+}
+
+var basePrefix = regexp.MustCompile(`^[-+]?0[xXoObB]`)
+
+// bound reads a number, and turns an integer such as 0xff into decimal.
+func (r *reader) bound(node *yaml.Node, what string) (Word, float64) {
+	if basePrefix.MatchString(node.Value) {
+		if n, ok := new(big.Int).SetString(node.Value, 0); ok && n.BitLen() <= 64 {
+			value, _ := n.Float64()
+			return Word{n.String(), r.pos(node)}, value
+		}
+	}
+	return r.number(node, what)
 }
 
 func (r *reader) example(node *yaml.Node) Example {

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -48,9 +49,12 @@ func (l *Loaded) Timer(kernel Kernel) (Timer, error) {
 }
 
 // Median takes up to so many samples, and fewer once they have taken longer than the limit.
-func (t Timer) Median(samples int, limit time.Duration) (time.Duration, error) {
+func (t Timer) Median(ctx context.Context, samples int, limit time.Duration) (time.Duration, error) {
 	var times []time.Duration
 	for start := time.Now(); len(times) == 0 || len(times) < samples && time.Since(start) < limit; {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
 		spent, err := t()
 		if err != nil {
 			return 0, err

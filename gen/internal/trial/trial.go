@@ -4,9 +4,11 @@
 package trial
 
 import (
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -64,19 +66,20 @@ func Outputs(dev *gpu.Device, kernel Kernel, job Job) ([][]byte, error) {
 }
 
 // Run launches a job once for its outputs, and a few more times for the median time.
-func Run(dev *gpu.Device, kernel Kernel, job Job) (result Result, err error) {
+func Run(ctx context.Context, dev *gpu.Device, kernel Kernel, job Job) (result Result, err error) {
 	loaded, err := Load(dev, job)
 	if err != nil {
 		return result, err
 	}
 	if result.Outputs, err = loaded.Outputs(kernel); err == nil {
-		result.Time, err = Timer(func() (time.Duration, error) { return loaded.Time(kernel, 1) }).Median(9, time.Second)
+		result.Time, err = Timer(func() (time.Duration, error) { return loaded.Time(kernel, 1) }).Median(ctx, 9, time.Second)
 	}
 	return result, errors.Join(err, loaded.Free())
 }
 
 // Serve is the whole of a program that runs one job on the Go device. It reads
 // the job from standard input, and writes the result to standard output.
+// If the input ends before that, nobody waits for the result, and it exits.
 func Serve(kernel *launch.Kernel) {
 	result, err := serve(kernel)
 	if err != nil {
@@ -93,10 +96,14 @@ func serve(kernel *launch.Kernel) (Result, error) {
 	if err := gob.NewDecoder(os.Stdin).Decode(&job); err != nil {
 		return Result{}, err
 	}
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin) // an error ends the input too
+		os.Exit(1)
+	}()
 	dev, err := gpu.Open("go")
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := Run(dev, kernel, job)
+	result, err := Run(context.Background(), dev, kernel, job)
 	return result, errors.Join(err, dev.Close())
 }

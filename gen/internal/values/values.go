@@ -86,7 +86,12 @@ func (a Array) Text(i int64) string {
 	return strconv.FormatFloat(a.float(i), 'g', -1, int(max(32, a.Type.Bits())))
 }
 
-// Parse reads a list such as 1,2,3.
+// A SyntaxError is text that is no value of its kind, as opposed to one that is too large.
+type SyntaxError string
+
+func (e SyntaxError) Error() string { return string(e) }
+
+// Parse reads a list such as 1,2,3. An integer may start with 0x, 0o or 0b.
 func Parse(t *ir.Type, list string) (Array, error) {
 	a := Array{Type: t}
 	if strings.TrimSpace(list) == "" {
@@ -97,10 +102,18 @@ func Parse(t *ir.Type, list string) (Array, error) {
 		if err := a.appendText(text); errors.Is(err, strconv.ErrRange) {
 			return a, fmt.Errorf("%s does not fit %s", text, t.Name)
 		} else if err != nil {
-			return a, fmt.Errorf("value %d, %q, is no %s; give a list such as 1,2,3, or a .npy file", a.Len(), text, t.Name)
+			return a, SyntaxError(fmt.Sprintf("value %d, %q, is no %s", a.Len(), text, t.Name))
 		}
 	}
 	return a, nil
+}
+
+// baseOf lets a prefix choose the base, but not a mere leading zero.
+func baseOf(integer string) int {
+	if strings.ContainsAny(integer, "xXoObB") {
+		return 0
+	}
+	return 10
 }
 
 func (a *Array) appendText(text string) error {
@@ -114,12 +127,15 @@ func (a *Array) appendText(text string) error {
 		a.appendBits(bits)
 		return err
 	case ir.Signed:
-		n, err := strconv.ParseInt(text, 10, width)
+		n, err := strconv.ParseInt(text, baseOf(text), width)
 		a.appendBits(uint64(n))
 		return err
 	case ir.Unsigned:
-		n, err := strconv.ParseUint(text, 10, width)
-		a.appendBits(n)
+		digits, negative := strings.CutPrefix(text, "-")
+		n, err := strconv.ParseUint(digits, baseOf(text), width)
+		if a.appendBits(n); err == nil && negative && n != 0 {
+			return strconv.ErrRange
+		}
 		return err
 	default:
 		f, err := strconv.ParseFloat(text, max(32, width))

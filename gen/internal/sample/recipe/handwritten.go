@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -33,13 +32,18 @@ func (in *Inputs) settleSource(wanted int64) error {
 			}
 		}
 	}
-	if wanted == 0 {
+	asked := wanted != 0
+	if !asked {
 		wanted = in.scale.Elements
 	}
 	for _, extent := range s.Block {
 		in.solve(extent.Formula, int64(math.Pow(256, 1/float64(len(s.Block)))))
 	}
-	for _, f := range slices.Concat([]*formula.Formula{plan.Product(s.Threads)}, guesses) {
+	guessed := plan.Product(s.Threads).Fold(in.integers).Names()
+	if in.solve(plan.Product(s.Threads), wanted); asked {
+		in.approach(s.Threads, guessed, wanted)
+	}
+	for _, f := range guesses {
 		in.solve(f, wanted)
 	}
 	in.grid = []int64{0}
@@ -47,14 +51,17 @@ func (in *Inputs) settleSource(wanted int64) error {
 }
 
 // solve gives a formula's unknowns the largest common value that keeps it within a limit.
-func (in *Inputs) solve(f *formula.Formula, limit int64) {
+func (in *Inputs) solve(f *formula.Formula, limit int64) { in.solveUpTo(limit, f, limit) }
+
+// solveUpTo is solve among the values up to most.
+func (in *Inputs) solveUpTo(most int64, f *formula.Formula, limit int64) {
 	names := f.Fold(in.integers).Names()
 	set := func(value int) {
 		for _, name := range names {
 			in.guess(name, int64(value))
 		}
 	}
-	set(sort.Search(int(limit), func(value int) bool {
+	set(sort.Search(int(most), func(value int) bool {
 		set(value + 1)
 		n, ok := f.Fold(in.integers).Constant()
 		return !ok || n > limit

@@ -55,7 +55,9 @@ func Gather(k *plan.Kernel, request Request, scale Scale) (*Inputs, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(request.Given)) {
-		if err := in.read(name, request.Given[name]); err != nil {
+		if err := in.read(name, request.Given[name]); errors.As(err, new(values.SyntaxError)) {
+			return nil, fmt.Errorf("input %s: %w; give a list such as 1,2,3, or a .npy file", name, err)
+		} else if err != nil {
 			return nil, fmt.Errorf("input %s: %w", name, err)
 		}
 	}

@@ -110,7 +110,7 @@ func (in *Inputs) settleGrid(wanted int64) error {
 	}
 	switch {
 	case in.Kernel.Shape != nil:
-		guessed, err := in.fillShape(items, in.scale.awkward && !fromBuffer && items > 1)
+		guessed, err := in.fillShape(items, wanted != 0 && !fromBuffer, in.scale.awkward && !fromBuffer && items > 1)
 		switch {
 		case err != nil:
 			return err
@@ -125,15 +125,16 @@ func (in *Inputs) settleGrid(wanted int64) error {
 		in.grid = []int64{items}
 	}
 	if items = product(in.grid); wanted != 0 && wanted != items {
-		return fmt.Errorf("%d items were asked for, but the inputs and the shape give %d", wanted, items)
+		return CountError{wanted, items}
 	}
 	return nil
 }
 
 // fillShape evaluates the kernel's shape. It guesses the arguments that are not
 // given, for a grid that has about so many items, and is about square unless it is skewed.
-func (in *Inputs) fillShape(items int64, skewed bool) (guessed []string, err error) {
-	free, least := 0, min(items, 1)
+// A count that was asked for is met as nearly as can be.
+func (in *Inputs) fillShape(items int64, asked, skewed bool) (guessed []string, err error) {
+	free, least, all := 0, min(items, 1), items
 	for _, extent := range in.Kernel.Shape {
 		if n, known := extent.Fold(in.integers).Constant(); known {
 			items = max(items/max(n, 1), least)
@@ -148,6 +149,9 @@ func (in *Inputs) fillShape(items int64, skewed bool) (guessed []string, err err
 			side = side | 1 + 2*int64(nth)
 		}
 		in.guess(name, side)
+	}
+	if asked {
+		in.approach(in.Kernel.Shape, guessed, all)
 	}
 	for _, extent := range in.Kernel.Shape {
 		n, err := in.evaluate(extent.Formula)
