@@ -117,6 +117,11 @@ func (s *loadedSpec) testFiles(pkg string, header render.Header) ([]outdir.File,
 			GoName: k.GoName(), Variable: render.Variable(k.Kernel), Signature: recipe.Signature(k),
 			Examples: recipe.Examples(k, ""), Cases: cases, Benchmarks: recipe.Benchmarks(k),
 		}
+		if k.HasScatter() {
+			if suites[i].Marking, err = s.marking(k); err != nil {
+				return nil, err
+			}
+		}
 	}
 	name := testsName(s.path)
 	code, err := render.Tests(pkg, suites, header(name))

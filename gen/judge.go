@@ -29,6 +29,7 @@ type probe struct {
 	job    trial.Job
 	loaded *trial.Loaded
 	want   [][]byte
+	marker sample.Marker
 }
 
 func (t *tuner) newJudge(s subject, tuning spec.Tuning) (*judge, error) {
@@ -61,7 +62,7 @@ func (j *judge) addProbe(request recipe.Request, scale recipe.Scale, offset int)
 	job.Offset = offset
 	loaded, err := trial.Load(j.dev, job)
 	if err == nil {
-		j.probes = append(j.probes, &probe{job: job, loaded: loaded})
+		j.probes = append(j.probes, &probe{job: job, loaded: loaded, marker: j.spec.deviceMarker(j.dev, j.kernel)})
 	}
 	return err
 }
@@ -107,7 +108,7 @@ func (j *judge) prepare(knobs search.Knobs) (trial.Timer, error) {
 		}
 		if p.want == nil {
 			p.want = got
-		} else if err := j.signature.Compare(p.job, got, p.want); err != nil {
+		} else if err := j.signature.CompareRuns(p.job, got, p.want, p.marker); err != nil {
 			return nil, fmt.Errorf("it differs from the defaults: %w", err)
 		}
 	}

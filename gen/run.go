@@ -24,7 +24,8 @@ type RunOptions struct {
 	Type   string // what T is; the default is the first that the kernel lists
 	Device string // as for [gpu.Open]
 	// Inputs holds arguments and open sizes by name. A value is a list such as
-	// 1,2,3 or the path of a .npy file. What is not given is random, and the same each time.
+	// 1,2,3 or the path of a .npy file, or nil for an optional argument. What is
+	// not given is random, and the same each time.
 	Inputs map[string]string
 	// Items is the item count. If it is 0 the inputs settle it, or else it is about a million.
 	Items int64
@@ -97,7 +98,7 @@ func Run(ctx context.Context, options RunOptions) (report *RunReport, err error)
 	report = newRunReport(inputs, job, result)
 	report.Device = dev.Info()
 	if options.Verify {
-		if report.Verified, err = verify(ctx, dev, inputs, job, result.Outputs); err != nil {
+		if report.Verified, err = s.verify(ctx, dev, inputs, job, result.Outputs); err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
 		}
 	}
@@ -124,7 +125,7 @@ func newRunReport(in *recipe.Inputs, job trial.Job, result trial.Result) *RunRep
 			report.Scalars = append(report.Scalars, Values{Name: arg.Name.Text, array: array})
 			continue
 		}
-		if arg.Writes() {
+		if job.Operands[at].Written {
 			array.Data = result.Outputs[at]
 			report.Outputs = append(report.Outputs, Values{Name: arg.Name.Text, Shape: in.Shape(slot), array: array})
 		}

@@ -28,7 +28,7 @@ func avoidShadows(files []outdir.File, declared map[string]diag.Pos) error {
 		if err != nil {
 			return err
 		}
-		free := file.Unresolved //nolint:staticcheck // it misses only keys of literals, which here are fields or numbers
+		free := file.Unresolved // it misses only keys of literals, which here are fields or numbers
 		for _, use := range free {
 			if pos, hidden := declared[use.Name]; hidden && !reported[use.Name] && types.Universe.Lookup(use.Name) != nil {
 				reported[use.Name] = true

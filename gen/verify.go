@@ -13,7 +13,7 @@ import (
 
 // verify holds a run's outputs against the twin's, and the kernel against its
 // worked examples. It returns what they agree with.
-func verify(ctx context.Context, dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
+func (s *loadedSpec) verify(ctx context.Context, dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
 	k, signature := in.Kernel, recipe.Signature(in.Kernel)
 	if k.Source == nil && !isGo(dev) {
 		if _, err := exec.LookPath("go"); err != nil {
@@ -24,7 +24,7 @@ func verify(ctx context.Context, dev *gpu.Device, in *recipe.Inputs, job trial.J
 		if err != nil {
 			return nil, err
 		}
-		if err := signature.Compare(job, got, want.Outputs); err != nil {
+		if err := signature.CompareRuns(job, got, want.Outputs, s.twinMarker(ctx, in)); err != nil {
 			return nil, fmt.Errorf("%s differs from the twin: %w", dev.Info().ID, err)
 		}
 		agreed = append(agreed, "the twin")

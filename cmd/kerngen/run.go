@@ -21,7 +21,7 @@ var runCommand = command{
 		flags.StringVarP(&options.Type, "type", "t", "", "the `TYPE` that T is (default: the first listed)")
 		flags.StringVarP(&options.Device, "device", "d", "", "the `DEVICE`, such as cuda, opencl:1 or go (default: the best)")
 		flags.Int64VarP(&options.Items, "items", "n", 0, "the item `COUNT` (default: that of the inputs, or about a million)")
-		inputs := flags.StringArray("in", nil, "an argument or open size as `NAME=VALUE`, with VALUE 1,2,3 or a .npy file; the rest is random")
+		inputs := flags.StringArray("in", nil, "an argument or open size as `NAME=VALUE`, with VALUE 1,2,3, a .npy file or nil; the rest is random")
 		outputs := flags.StringArray("out", nil, "an output to save in .npy format, as `NAME=FILE`")
 		flags.BoolVar(&options.Verify, "verify", false, "compare with the twin, which needs the go command, and run the spec's examples")
 		return func(operands []string, out *strings.Builder) error {

@@ -7,6 +7,7 @@ package kerneltest
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -35,6 +36,9 @@ type Suite struct {
 	Examples   []Case  // whose outputs the spec gives
 	Cases      []Case  // whose outputs the twin gives
 	Benchmarks []Case
+	// Markers has, for each variant of a kernel with a scatter, a twin that marks
+	// the elements whose writes collide. Those have no one right value.
+	Markers []func(*launch.Call)
 }
 
 func (s *Suite) signature() sample.Signature {
@@ -72,8 +76,20 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 		if err != nil {
 			return err
 		}
-		return s.signature().Compare(job, got, want)
+		return s.signature().CompareRuns(job, got, want, func(job trial.Job) ([][]byte, error) {
+			return trial.Outputs(host, s.marking(), job)
+		})
 	})
+}
+
+// marking is the kernel with the markers as its twins.
+func (s *Suite) marking() *launch.Kernel {
+	k := s.Kernel.(*launch.Kernel)
+	variants := slices.Clone(k.Variants)
+	for i, marker := range s.Markers {
+		variants[i].Twin = marker
+	}
+	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Line: k.Line, Sizes: k.Sizes, Params: k.Params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
 }
 
 func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/sample"
 )
 
@@ -9,10 +10,24 @@ type Suite struct {
 	GoName, Variable string
 	sample.Signature
 	Examples, Cases, Benchmarks []sample.Case
+	Marking                     *plan.Kernel // the form that marks collisions, if there is a scatter
+}
+
+type suiteView struct {
+	Suite
+	Markers []variantView
 }
 
 // Tests returns the Go test file for a spec's kernels.
 func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 	e := &executor{set: goTemplates()}
-	return e.goFile("tests", map[string]any{"Header": header, "Package": pkg, "Suites": suites})
+	views := make([]suiteView, len(suites))
+	for i, s := range suites {
+		if views[i].Suite = s; s.Marking != nil {
+			for _, v := range s.Marking.Variants {
+				views[i].Markers = append(views[i].Markers, e.twin(v, "marker"))
+			}
+		}
+	}
+	return e.goFile("tests", fileView(pkg, header, e.execute("suites", views)))
 }

@@ -40,10 +40,7 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 				view.Variants = append(view.Variants, variantView{Name: view.Variable + v.Suffix(), Stem: Stem(v)})
 				continue
 			}
-			name := view.Variable + "_" + strings.TrimPrefix(v.Suffix()+"_twin", "_")
-			printer := goprint.New(name, k.SpecName)
-			twin := e.execute(k.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
-			view.Variants = append(view.Variants, variantView{name, Stem(v), title(v), twin, printer.Definitions(v.Twin)})
+			view.Variants = append(view.Variants, e.twin(v, "twin"))
 		}
 		views = append(views, view)
 	}
@@ -51,15 +48,28 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 	if ptx != "" && len(views) > 0 {
 		code += e.execute("ptx", map[string]string{"File": ptx, "Variable": views[0].Variable + "__ptx"})
 	}
+	return e.goFile("wrapper", fileView(pkg, header, code))
+}
+
+// twin prints a variant as a Go function, whose name ends in its role.
+func (e *executor) twin(v *plan.Variant, role string) variantView {
+	name := Variable(v.Kernel) + v.Suffix() + "_" + role
+	printer := goprint.New(name, v.Parent.SpecName)
+	code := e.execute(v.Parent.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
+	return variantView{name, Stem(v), title(v), code, printer.Definitions(v.Twin)}
+}
+
+// fileView holds some code with the imports that it needs.
+func fileView(pkg, header, code string) map[string]any {
 	used := usedPackages(code)
 	keep := func(paths ...string) []string {
 		return slices.DeleteFunc(paths, func(path string) bool { return !used[path[strings.LastIndexByte(path, '/')+1:]] })
 	}
-	return e.goFile("wrapper", map[string]any{
+	return map[string]any{
 		"Header": header, "Package": pkg, "Code": code,
 		"StandardImports": keep("math", "math/bits"),
 		"Imports":         keep(runTime, runTime+"/launch", runTime+"/launch/builtin"),
-	})
+	}
 }
 
 // usedPackages finds the names that start a selector.

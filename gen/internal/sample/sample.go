@@ -28,6 +28,7 @@ type Param struct {
 	Form          launch.Form
 	Read, Written bool
 	Overwritten   bool // every element, so it can start as rubbish
+	Scatter       bool // so writes may collide
 }
 
 // A Case is one launch.
@@ -43,6 +44,7 @@ type Input struct {
 	Count    int64
 	Bounds   string // the least and the greatest; empty for zeros
 	Distinct bool   // whether to avoid repeats
+	Nil      bool   // whether an optional argument is left out
 	Want     string // what a worked example leaves in it
 }
 
@@ -58,6 +60,10 @@ func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error)
 	job, source := trial.Job{Type: c.Type, Offset: c.Offset}, rand.New(rand.NewPCG(1, 2))
 	for i, p := range s.Params {
 		t := p.stored(c.Type)
+		if c.Inputs[i].Nil {
+			job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Name, Form: p.Form, Nil: true})
+			continue
+		}
 		array, ok := given[p.Name]
 		if !ok {
 			var err error

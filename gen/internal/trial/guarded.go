@@ -48,6 +48,9 @@ type guarded[T gpu.Element] struct {
 
 func bind[T gpu.Element](dev *gpu.Device, operand Operand, offset int) (launch.Arg, buffer, error) {
 	data := elements[T](operand.Data)
+	if operand.Nil {
+		return launch.Buffer[T](nil), nil, nil
+	}
 	if operand.Form == launch.Scalar {
 		return launch.Value(data[0]), nil, nil
 	}

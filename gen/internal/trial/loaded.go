@@ -14,7 +14,7 @@ type Loaded struct {
 	dev     *gpu.Device
 	job     Job
 	args    []launch.Arg
-	buffers []buffer // by operand; nil for a scalar
+	buffers []buffer // by operand; nil for a scalar, and for one that is left out
 }
 
 // Load uploads a job's operands.

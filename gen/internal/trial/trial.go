@@ -29,6 +29,7 @@ type Operand struct {
 	Form          launch.Form
 	Data          []byte
 	Read, Written bool
+	Nil           bool // an optional buffer that is left out
 }
 
 // A Result is what a job gave.

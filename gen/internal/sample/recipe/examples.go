@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path"
@@ -125,6 +126,9 @@ func InProse(example sample.Case) string {
 
 // expect takes an output's length from what an example wants of it.
 func (in *Inputs) expect(arg spec.Arg, text string) error {
+	if in.absent[arg.Name.Text] || isNil(text) {
+		return errors.New("an argument that is nil goes under in, and not under out")
+	}
 	want, err := values.Parse(in.Variant.Stored(arg), text)
 	if first, given := in.given[arg.Name.Text]; !given {
 		in.given[arg.Name.Text] = values.Zeros(want.Type, want.Len())
@@ -155,6 +159,7 @@ func (in *Inputs) exampleRecipe(texts, wants map[string]string) (sample.Case, er
 		array, sized := in.given[name]
 		text, given := texts[name]
 		switch atLeast := k.Source != nil; {
+		case input.Nil:
 		case !given && input.Values == "" && arg.Reads() && !arg.Contended():
 			return c, fmt.Errorf("the example needs %s under in", name)
 		case sized && !isTable(arg) && (array.Len() < product(shape) || !atLeast && array.Len() > product(shape)):

@@ -25,7 +25,7 @@ func (in *Inputs) settleSource(wanted int64) error {
 		if slot.Pages != nil {
 			in.solve(slot.Pages.Formula, 1)
 		}
-		if guesses = append(guesses, length); slot.Slice {
+		if guesses = append(guesses, length); slot.Slice && !in.absent[slot.Name.Text] {
 			// A made-up length could be too short, and nothing would check it.
 			if _, ok := in.given[slot.Name.Text]; !ok {
 				return errors.New("the spec gives no length for " + slot.Name.Text + "; give it extents there, or values as an input")

@@ -22,6 +22,7 @@ type Inputs struct {
 
 	scale    Scale
 	given    map[string]values.Array
+	absent   map[string]bool  // the optional arguments that are nil
 	integers map[string]int64 // sizes, and the arguments that the shape uses
 	grid     []int64          // the shape, or else the item count
 	perItem  int64            // the most elements that an item has in one buffer, if known
@@ -31,7 +32,7 @@ type Inputs struct {
 // A Request is what the user has said of a launch.
 type Request struct {
 	Type  string            // what T is; empty for the kernel's first
-	Given map[string]string // arguments and open sizes, each a list such as 1,2,3 or the path of a .npy file
+	Given map[string]string // arguments and open sizes, each a list such as 1,2,3, the path of a .npy file, or nil
 	Items int64             // 0 leaves the count to the given buffers, or else to the Scale
 }
 
@@ -65,7 +66,7 @@ func Gather(k *plan.Kernel, request Request, scale Scale) (*Inputs, error) {
 }
 
 func newInputs(k *plan.Kernel, elementType string, scale Scale) (*Inputs, error) {
-	in := &Inputs{Kernel: k, scale: scale, given: map[string]values.Array{}, integers: map[string]int64{}, shapes: map[int][]int64{}}
+	in := &Inputs{Kernel: k, scale: scale, given: map[string]values.Array{}, absent: map[string]bool{}, integers: map[string]int64{}, shapes: map[int][]int64{}}
 	i := slices.IndexFunc(k.Variants, func(v *plan.Variant) bool { return elementType == "" || v.Type == elementType })
 	if i < 0 && k.Types == nil {
 		return nil, fmt.Errorf("the kernel has no T to be %s", elementType)
@@ -166,6 +167,9 @@ func (in *Inputs) read(name, text string) error {
 		}
 		return fmt.Errorf("the kernel reads nothing of that name%s", diag.Choices(name, names))
 	}
+	if isNil(text) {
+		return in.leaveOut(name)
+	}
 	array, err := readValues(t, text)
 	if err != nil {
 		return err
@@ -176,6 +180,18 @@ func (in *Inputs) read(name, text string) error {
 	if in.given[name] = array; single && t.IsInteger() {
 		in.integers[name] = array.Int(0)
 	}
+	return nil
+}
+
+// isNil takes YAML's spellings too.
+func isNil(text string) bool { return text == "nil" || text == "null" || text == "~" }
+
+func (in *Inputs) leaveOut(name string) error {
+	s := in.Kernel.Source
+	if s == nil || !slices.ContainsFunc(s.Slots, func(slot spec.Slot) bool { return slot.Optional && slot.Name.Text == name }) {
+		return errors.New("only an optional argument can be nil")
+	}
+	in.absent[name] = true
 	return nil
 }
 

@@ -31,7 +31,7 @@ func Signature(k *plan.Kernel) sample.Signature {
 		arg := k.Args[slot]
 		s.Params = append(s.Params, sample.Param{
 			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
-			Overwritten: k.Source == nil && param.Access == launch.Write,
+			Overwritten: k.Source == nil && param.Access == launch.Write, Scatter: arg.Mode == spec.Scatter,
 		})
 	}
 	return s
@@ -53,6 +53,10 @@ func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 		c.Inputs = append(c.Inputs, sample.Input{Values: fmt.Sprint(in.integers[size.Name.Text])})
 	}
 	for slot, arg := range in.Kernel.Args {
+		if in.absent[arg.Name.Text] {
+			c.Inputs = append(c.Inputs, sample.Input{Nil: true})
+			continue
+		}
 		shape, err := in.shapeOf(arg)
 		if err != nil {
 			return c, err
