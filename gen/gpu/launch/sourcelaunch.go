@@ -114,7 +114,7 @@ func (l *sourceLauncher) addShared(s *slot) {
 // addSymbol makes launches on other queues wait before they overwrite the variable.
 func (l *sourceLauncher) addSymbol(s *slot, a *Arg, symbol *core.View) error {
 	if room := int64(symbol.Len()) / widthOf(s.element(l.elementType)); a.view != nil && int64(a.view.Len()) > room {
-		return badArgument("%s has %d elements, and its __constant__ variable holds %d", s.Name, a.view.Len(), room)
+		return badArgument("%s has %d elements, and its variable holds %d", s.Name, a.view.Len(), room)
 	}
 	l.borrow(symbol)
 	l.operands[len(l.operands)-1].Writes = true
@@ -166,8 +166,13 @@ func (l *sourceLauncher) run(q *core.Queue, m *sourceModule, args []Arg) (err er
 			return err
 		}
 	}
-	err = q.LaunchEntry(m.entry.Function, &l.grid, l.list)
-	if threads, _ := product(l.grid.Block[:]...); err != nil && threads > m.entry.MaxBlock {
+	if err = q.LaunchEntry(m.entry.Function, &l.grid, l.list); err == nil {
+		return nil
+	}
+	if misfit := m.blockMisfit(l.grid.Block[:l.grid.Axes]); misfit != "" {
+		return badArgument("%s", misfit)
+	}
+	if threads, _ := product(l.grid.Block[:]...); threads > m.entry.MaxBlock {
 		return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d: %w", threads, m.entry.MaxBlock, err)
 	}
 	return err
