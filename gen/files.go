@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -20,7 +21,11 @@ func (o *Output) renderAll(newPTX map[*loadedSpec][]string) error {
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}
-	o.files, o.stalePTX = slices.Concat(files...), nil
+	all := slices.Concat(files...)
+	if err := avoidShadows(all, o.declared); err != nil {
+		return err
+	}
+	o.files, o.stalePTX = all, nil
 	slices.SortFunc(o.files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
 	for i, s := range o.specs {
 		if stale[i] {
@@ -49,6 +54,9 @@ func (o *Output) renderSpec(s *loadedSpec, newPTX map[*loadedSpec][]string) (fil
 		stamp := ptxStamp(s, files)
 		if renewed {
 			ptx = ptxFile(header(embedded), stamp, modules)
+		} else { // the spec may have moved, and the file must not pass for an orphan
+			_, rest, _ := bytes.Cut(ptx, []byte("\n"))
+			ptx = slices.Concat([]byte(header(embedded)+"\n"), rest)
 		}
 		files, stale = append(files, outdir.File{Name: embedded, Data: ptx}), !hasStamp(ptx, stamp)
 	}
@@ -108,6 +116,11 @@ func (s *loadedSpec) testFiles(pkg string, header render.Header) ([]outdir.File,
 		suites[i] = render.Suite{
 			GoName: k.GoName(), Variable: render.Variable(k.Kernel), Signature: recipe.Signature(k),
 			Examples: recipe.Examples(k, ""), Cases: cases, Benchmarks: recipe.Benchmarks(k),
+		}
+		if k.HasScatter() {
+			if suites[i].Marking, err = s.marking(k); err != nil {
+				return nil, err
+			}
 		}
 	}
 	name := testsName(s.path)

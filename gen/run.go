@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,7 +24,8 @@ type RunOptions struct {
 	Type   string // what T is; the default is the first that the kernel lists
 	Device string // as for [gpu.Open]
 	// Inputs holds arguments and open sizes by name. A value is a list such as
-	// 1,2,3 or the path of a .npy file. What is not given is random, and the same each time.
+	// 1,2,3 or the path of a .npy file, or nil for an optional argument. What is
+	// not given is random, and the same each time.
 	Inputs map[string]string
 	// Items is the item count. If it is 0 the inputs settle it, or else it is about a million.
 	Items int64
@@ -60,7 +62,10 @@ func (v Values) Text(i int64) string { return v.array.Text(i) }
 func (v Values) NPY() []byte { return v.array.EncodeNPY(v.Shape) }
 
 // Run generates, builds and executes one kernel. Only the Go device needs a Go toolchain.
-func Run(options RunOptions) (report *RunReport, err error) {
+//
+// When ctx ends, Run fails with its error. Launches on CUDA and OpenCL cannot be
+// stopped, so it waits for those in hand.
+func Run(ctx context.Context, options RunOptions) (report *RunReport, err error) {
 	if options.Items < 0 {
 		return nil, fmt.Errorf("the item count %d is negative", options.Items)
 	}
@@ -86,14 +91,14 @@ func Run(options RunOptions) (report *RunReport, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
-	result, err := execute(dev, inputs.Narrowed(), job)
+	result, err := execute(ctx, dev, inputs.Narrowed(), job)
 	if err != nil {
 		return nil, err
 	}
 	report = newRunReport(inputs, job, result)
 	report.Device = dev.Info()
 	if options.Verify {
-		if report.Verified, err = verify(dev, inputs, job, result.Outputs); err != nil {
+		if report.Verified, err = s.verify(ctx, dev, inputs, job, result.Outputs); err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
 		}
 	}
@@ -120,7 +125,7 @@ func newRunReport(in *recipe.Inputs, job trial.Job, result trial.Result) *RunRep
 			report.Scalars = append(report.Scalars, Values{Name: arg.Name.Text, array: array})
 			continue
 		}
-		if arg.Writes() {
+		if job.Operands[at].Written {
 			array.Data = result.Outputs[at]
 			report.Outputs = append(report.Outputs, Values{Name: arg.Name.Text, Shape: in.Shape(slot), array: array})
 		}
