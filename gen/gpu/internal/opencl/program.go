@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -88,8 +89,15 @@ func (d *device) optionsFor(source driver.Program) string {
 	return strings.TrimSpace(options + " -cl-kernel-arg-info " + own)
 }
 
+// simulatorBuild is held while Oclgrind builds, since two builds at once crash it.
+var simulatorBuild sync.Mutex
+
 func (d *device) build(handle uintptr, source driver.Program) (*program, error) {
 	defer handlers.Restore()
+	if strings.HasPrefix(d.name, "Oclgrind") {
+		simulatorBuild.Lock()
+		defer simulatorBuild.Unlock()
+	}
 	p := &program{device: d, handle: handle, entry: source.Entry}
 	err := call(&cl.buildProgram, handle, 1, uintptr(unsafe.Pointer(&d.id)), uintptr(unsafe.Pointer(dynlib.CString(d.optionsFor(source)))), 0, 0)
 	if errors.Is(err, invalidBuildOptions) {
