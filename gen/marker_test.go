@@ -1,14 +1,32 @@
 package gen
 
 import (
+	"os"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 	"github.com/kerngen/kerngen/gen/internal/values"
 )
+
+func TestMarkerCompilesForCUDA(t *testing.T) {
+	target := launch.Target{Arch: 90}
+	if err := target.Check(); err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	s := load("testdata/collide.yaml")
+	gputest.Must(t, s.failure())
+	marking, err := s.marking(s.kernels[0])
+	gputest.Must(t, err)
+	kernel, err := withSources(marking)
+	gputest.Must(t, err)
+	if built, err := kernel.Build(target, 0, nil); err != nil || len(built) == 0 {
+		t.Errorf("got %d entries, and %v", len(built), err)
+	}
+}
 
 func TestOnlyCollidingWritesAreExcused(t *testing.T) {
 	s := load("testdata/collide.yaml")

@@ -23,9 +23,13 @@ func TestSuite(t *testing.T) {
 	dir, err := filepath.Abs(filepath.Join("testdata", "suite"))
 	gputest.Must(t, err)
 	goTool(t, dir, "generate")
+	// PoCL compiles one kernel at a time in a process, so two share the tests.
+	const half = "^Test[A-M]"
+	goTool(t, dir, "test", "-vet=off", "-run=^$") // builds them once for both
 	for name, args := range map[string][]string{
 		"vet":   {"vet", dir},
-		"test":  {"test", "-count=1", "-timeout=30m", dir},
+		"first": {"test", "-count=1", "-timeout=30m", "-run=" + half, dir},
+		"rest":  {"test", "-count=1", "-timeout=30m", "-skip=" + half, dir},
 		"nvrtc": {"test", "-count=1", "-run=TestGeneratedSourcesCompile", "./gpu/internal/nvrtc", "-args", "-quick", "-generated=" + dir},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -12,11 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
-const (
-	languageOption = "-cl-std=CL1.2"
-	// A CPU's optimiser takes long over kernels shaped for a GPU, which only tests run there.
-	asGPUOptions = " -cl-opt-disable"
-)
+const languageOption = "-cl-std=CL1.2"
 
 type program struct {
 	device  *device
@@ -75,11 +71,7 @@ func (d *device) Load(source driver.Program, binary []byte) (driver.Module, erro
 }
 
 func (d *device) optionsFor(source driver.Program) string {
-	switch {
-	case source.HandWritten():
-	case d.asGPU:
-		return d.options + asGPUOptions
-	default:
+	if !source.HandWritten() {
 		return d.options
 	}
 	options, own := d.options, strings.Join(source.Options, " ")
