@@ -7,6 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
 // This fails to compile if the run time is too old for this file.
@@ -350,7 +351,7 @@ func kgShares_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), max(widthTmp, 1)*3, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*3, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
