@@ -51,28 +51,20 @@ func (l *lowerer) accumulate(x ast.Expr, op token.Token, y func() ir.Expr) bool 
 
 // withoutEffects copies statements for a stage that repeats another's work, so that each effect happens once.
 func (l *lowerer) withoutEffects(stmts []ir.Stmt) []ir.Stmt {
-	var kept []ir.Stmt
-	for _, stmt := range stmts {
+	return ir.Rewrite(stmts, func(stmt ir.Stmt) ir.Stmt {
 		switch s := stmt.(type) {
 		case *ir.Accumulate:
-			continue
+			return nil
 		case *ir.Assign:
 			if l.isEffectTarget(ir.Root(s.To)) {
-				continue
+				return nil
 			}
-		case *ir.If:
-			stmt = &ir.If{Cond: s.Cond, Then: l.withoutEffects(s.Then), Else: l.withoutEffects(s.Else)}
-		case *ir.Block:
-			stmt = &ir.Block{Label: s.Label, Body: l.withoutEffects(s.Body)}
-		case *ir.Loop:
-			loop := *s
-			loop.Body = l.withoutEffects(s.Body)
-			if s.Post != nil && l.isEffectTarget(ir.Root(s.Post.To)) {
-				loop.Post = nil
-			}
-			stmt = &loop
 		}
-		kept = append(kept, stmt)
-	}
-	return kept
+		return stmt
+	}, func(post *ir.Assign) *ir.Assign {
+		if l.isEffectTarget(ir.Root(post.To)) {
+			return nil
+		}
+		return post
+	})
 }

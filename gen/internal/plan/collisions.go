@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"go/constant"
 	"go/token"
 	"slices"
@@ -46,28 +47,17 @@ func (m marker) marking(s *ir.Assign) *ir.Assign {
 	return &ir.Assign{To: s.To, Value: m.mark(s.To.Type())}
 }
 
-// rewrite copies the statements, since stages share them.
-func (m marker) rewrite(stmts []ir.Stmt) (rewritten []ir.Stmt) {
-	for _, stmt := range stmts {
-		switch s := stmt.(type) {
-		case *ir.Assign:
+func (m marker) rewrite(stmts []ir.Stmt) []ir.Stmt {
+	return ir.Rewrite(stmts, func(stmt ir.Stmt) ir.Stmt {
+		if s, ok := stmt.(*ir.Assign); ok {
 			if marking := m.marking(s); marking != nil {
-				stmt = &ir.If{Cond: differs(s.To.(*ir.Element), s.Value), Then: []ir.Stmt{marking}}
+				return &ir.If{Cond: differs(s.To.(*ir.Element), s.Value), Then: []ir.Stmt{marking}}
 			}
-		case *ir.If:
-			stmt = &ir.If{Cond: s.Cond, Then: m.rewrite(s.Then), Else: m.rewrite(s.Else)}
-		case *ir.Block:
-			stmt = &ir.Block{Label: s.Label, Body: m.rewrite(s.Body)}
-		case *ir.Loop:
-			loop := *s
-			if loop.Body = m.rewrite(s.Body); s.Post != nil && m.marking(s.Post) != nil {
-				loop.Post = m.marking(s.Post) // there is no room for a condition
-			}
-			stmt = &loop
 		}
-		rewritten = append(rewritten, stmt)
-	}
-	return rewritten
+		return stmt
+	}, func(post *ir.Assign) *ir.Assign {
+		return cmp.Or(m.marking(post), post) // there is no room for a condition
+	})
 }
 
 // differs allows for the rounding of a store to 16 bits.
