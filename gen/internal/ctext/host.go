@@ -10,7 +10,7 @@ import (
 // without __device__ stays if it is the entry, or if device code uses it.
 func (u *Unit) WithoutHostCode(entry string) []Line {
 	lines := slices.Clone(u.Lines)
-	for _, d := range u.hostDecls(entry) {
+	for _, d := range u.hostDecls(u.Decls(), u.Macros(), entry) {
 		// Its own tokens lack the brackets that branches repeat.
 		for _, t := range u.Tokens[slices.Index(u.Tokens, d.Tokens[0]) : slices.Index(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
 			blank(lines, t)
@@ -24,14 +24,13 @@ func (u *Unit) WithoutHostCode(entry string) []Line {
 	return lines
 }
 
-func (u *Unit) hostDecls(entry string) []Decl {
-	macros := u.Macros()
+func (u *Unit) hostDecls(decls []Decl, macros map[string][]Token, entry string) []Decl {
 	host := map[string][]Decl{}
 	var used []Token
 	if !slices.ContainsFunc(u.Kernels(), func(d Decl) bool { return d.Name == entry }) {
 		used = []Token{{Text: entry}} // an option may define what marks it
 	}
-	for _, d := range u.Decls() {
+	for _, d := range decls {
 		if name := d.hostName(macros); name != "" {
 			host[name] = append(host[name], d)
 		} else {
@@ -52,7 +51,7 @@ func (u *Unit) hostDecls(entry string) []Decl {
 			return true
 		})
 	}
-	return slices.DeleteFunc(u.Decls(), func(d Decl) bool {
+	return slices.DeleteFunc(slices.Clone(decls), func(d Decl) bool {
 		return !slices.ContainsFunc(host[d.hostName(macros)], func(h Decl) bool { return h.Tokens[0] == d.Tokens[0] })
 	})
 }

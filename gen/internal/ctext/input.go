@@ -40,7 +40,7 @@ func (u *Unit) Inputs(entry string) (inputs []Input) {
 	if len(variables) == 0 {
 		return nil
 	}
-	all, host := u.routines(decls), u.hostDecls(entry)
+	all, host := u.routines(decls), u.hostDecls(decls, macros, entry)
 	device := slices.DeleteFunc(slices.Clone(decls), func(d Decl) bool {
 		return slices.ContainsFunc(host, func(h Decl) bool { return h.Tokens[0] == d.Tokens[0] })
 	})

@@ -97,13 +97,8 @@ func (v Variable) MayWrite(code [][]Token) bool {
 			for end < len(tokens) && tokens[end].Text == "[" && closing(tokens, end) > 0 {
 				end, axes = closing(tokens, end)+1, axes+1
 			}
-			for _, part := range v.Type {
-				if part.Text == "[" {
-					axes--
-				}
-			}
 			before, after := Join(tokens[max(i-3, 0):i]), Join(tokens[end:min(end+3, len(tokens))])
-			if axes < 0 || writtenBefore.MatchString(before) || writtenAfter.MatchString(after) ||
+			if axes < v.object().axes || writtenBefore.MatchString(before) || writtenAfter.MatchString(after) ||
 				references && HasAt(tokens, i-1, "(", ",") {
 				return true
 			}
