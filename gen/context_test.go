@@ -20,10 +20,7 @@ func specFile(t *testing.T, kernels string) string {
 
 func needOpenCL(t *testing.T) {
 	dev, err := gpu.Open("opencl")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
-	gputest.Must(t, err)
+	gputest.Need(t, err)
 	gputest.Must(t, dev.Close())
 }
 

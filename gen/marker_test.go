@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"os"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -14,9 +13,7 @@ import (
 
 func TestMarkerCompilesForCUDA(t *testing.T) {
 	target := launch.Target{Arch: 90}
-	if err := target.Check(); err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
+	gputest.Need(t, target.Check())
 	s := load("testdata/collide.yaml")
 	gputest.Must(t, s.failure())
 	marking, err := s.marking(s.kernels[0])

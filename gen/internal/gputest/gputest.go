@@ -64,6 +64,15 @@ func NeedGPU(t *testing.T, dev *gpu.Device, bytes int64) {
 	}
 }
 
+// Need skips a test that lacks a driver or a compiler, or fails it in CI.
+func Need(t *testing.T, missing error) {
+	t.Helper()
+	if missing != nil && os.Getenv("CI") == "" {
+		t.Skip(missing)
+	}
+	Must(t, missing)
+}
+
 // Must ends the test if err is not nil.
 func Must(t testing.TB, err error) {
 	t.Helper()

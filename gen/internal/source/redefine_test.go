@@ -12,6 +12,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
@@ -91,20 +92,13 @@ func TestRedefinitions(t *testing.T) {
 
 func targetFor(t *testing.T, language string) launch.Target {
 	target := launch.Target{Arch: 75}
-	var err error
 	if language == "cuda" {
-		err = target.Check()
-	} else if target.OpenCL, err = gpu.Open(language); err == nil {
-		t.Cleanup(func() {
-			if err := target.OpenCL.Close(); err != nil {
-				t.Error(err)
-			}
-		})
+		gputest.Need(t, target.Check())
+		return target
 	}
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
+	dev, err := gpu.Open(language)
+	gputest.Need(t, err)
+	t.Cleanup(func() { gputest.Must(t, dev.Close()) })
+	target.OpenCL = dev
 	return target
 }
