@@ -103,3 +103,11 @@ kernels:
       x: inout [tiles*TILE]T
     block: [TILE]
     threads: [tiles*TILE]
+
+  - name: corners
+    op: source
+    cuda: code/corners.tmpl
+    opencl: code/corners.tmpl
+    args: {width: int32, way: int32, p: "inout [4][3]int64"}
+    block: [width]
+    threads: [4]

@@ -2,6 +2,7 @@ package sources
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -178,6 +179,18 @@ func TestVectorPointers(t *testing.T) {
 				Must(t, err)
 				Equal(t, b, reversedTiles(x, 33, 4))
 			}
+		}
+	})
+}
+
+func TestEnumsRowsAndFixedBlocks(t *testing.T) {
+	onDevices(t, func(t *testing.T, dev *gpu.Device) {
+		const most = math.MaxInt64
+		p := Upload(t, dev, make([]int64, 12))
+		Must(t, Corners(dev, 4, -1, p))
+		Equal(t, p, []int64{most, 0, 0, most - 1, 0, 0, most - 2, 0, 0, most - 3, 0, 0})
+		if !isCUDA(dev) {
+			Fails(t, Corners(dev, 2, 1, p), gpu.ErrArgument, "reqd_work_group_size(4, 1, 1)")
 		}
 	})
 }

@@ -53,3 +53,16 @@ kernels:
     args: {n: int32, a: T, x: "inout [n]T"}
     block: [32]
     threads: [n]
+
+  - name: weigh
+    op: source
+    cuda: code/program.cu
+    sizes: {THREADS: 64}
+    args:
+      x: in [THREADS]int32
+      y: out [1]int64
+      gain: constant int64
+      bias: constant int64
+      lut: constant [2]int32
+    block: [THREADS]
+    threads: [THREADS]

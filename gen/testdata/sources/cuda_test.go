@@ -84,6 +84,16 @@ func TestHeaders(t *testing.T) {
 	})
 }
 
+func TestWholeProgram(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		x, y := Upload(t, dev, Make(64, func(i int) int32 { return int32(i) })), Output[int64](t, dev, 1, 0)
+		for _, gain := range []int64{5, -7} {
+			Must(t, Weigh(dev, x, y, gain, 9, Upload(t, dev, []int32{10, 1000})))
+			Equal(t, y, []int64{(31*32*10+32*32*1000)*gain + 9 + 1<<40})
+		}
+	})
+}
+
 func TestStackAndHeapLimits(t *testing.T) {
 	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
 		inOwnProcess(t, dev, nil, func(dev *gpu.Device) {
