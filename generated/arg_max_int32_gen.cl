@@ -8,10 +8,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 512
+#define BLOCK 256
 #define PACK 4
 #define UNROLL 8
-#define TILE 16384
+#define TILE 8192
 #define BATCH 16
 #endif
 

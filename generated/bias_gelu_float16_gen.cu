@@ -25,10 +25,9 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
 
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
 static __device__ __forceinline__ float kg_widen_f16(u16 stored) {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
+    return __nv_half2float(stored);
 }
 
 // Rounds to nearest even.

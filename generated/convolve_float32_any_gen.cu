@@ -142,23 +142,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - (2 * R + 1) / 2) * 1;
-        // All but the last row of a window is left from the one before.
-        float *x_window = x_patch + u * x_pitch;
-        #pragma unroll
-        for (int i = 0; i < ((2 * R + 1) * (2 * R + 1)); i++) {
-            const int line = i / x_pitch, height = x_plane / x_pitch;
-            if (u == 0 || i >= ((2 * R + 1) * (2 * R + 1)) - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - (2 * R + 1) / 2) * 1;
+            float *x_window = x_patch;
+            #pragma unroll
+            for (int i = 0; i < ((2 * R + 1) * (2 * R + 1)); i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+            }
+            float y_new = 0;
+            item_fn(x_window, w_buf, &y_new, x_pitch);
+            y_buf[item] = y_new;
         }
-        float y_new = 0;
-        item_fn(x_window, w_buf, &y_new, x_pitch);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - (2 * R + 1) / 2) * 1;
+            // All but the last row of a window is left from the one before.
+            float *x_window = x_patch + u * x_pitch;
+            #pragma unroll
+            for (int i = 0; i < ((2 * R + 1) * (2 * R + 1)); i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= ((2 * R + 1) * (2 * R + 1)) - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+            }
+            float y_new = 0;
+            item_fn(x_window, w_buf, &y_new, x_pitch);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
     }
 }
 

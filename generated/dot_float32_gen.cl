@@ -9,10 +9,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 512
+#define BLOCK 256
 #define PACK 4
 #define UNROLL 2
-#define TILE 4096
+#define TILE 2048
 #define BATCH 32
 #endif
 

@@ -13,6 +13,7 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 0
+#define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -125,7 +126,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -203,25 +204,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        const float *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
-        // All but the last plane of a window is left from the one before.
-        float *x_window = x_patch + u * x_plane;
-        #pragma unroll
-        for (int i = 0; i < 27; i++) {
-            const int line = i / x_pitch, height = x_plane / x_pitch;
-            if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            float *x_window = x_patch;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                x_window[i] = x_corner[(line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch];
+            }
+            float share = identity0_fn();
+            float y_new = 0;
+            share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
+            y_buf[item] = y_new;
+            mine = combine0_fn(mine, share);
         }
-        float share = identity0_fn();
-        float y_new = 0;
-        share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
-        y_own[u] = y_new;
-        mine = combine0_fn(mine, share);
-        y_buf[item] = y_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            // All but the last plane of a window is left from the one before.
+            float *x_window = x_patch + u * x_plane;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch];
+            }
+            float share = identity0_fn();
+            float y_new = 0;
+            share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
+            y_own[u] = y_new;
+            mine = combine0_fn(mine, share);
+            y_buf[item] = y_own[u];
+        }
     }
     mine = team0(mine, BLOCK, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
@@ -280,7 +302,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -427,7 +449,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);

@@ -10,6 +10,7 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 0
+#define LARGE 0
 #define BLOCK 256
 #define UNROLL 8
 #define WIDTH 128
@@ -129,23 +130,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        const double *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        // All but the last row of a window is left from the one before.
-        double *x_window = x_patch + u * x_pitch;
-        #pragma unroll
-        for (int i = 0; i < 9; i++) {
-            const int line = i / x_pitch, height = x_plane / x_pitch;
-            if (u == 0 || i >= 9 - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const double *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            double *x_window = x_patch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+            }
+            double y_new = 0;
+            item_fn(x_window, &y_new, x_pitch);
+            y_buf[item] = y_new;
         }
-        double y_new = 0;
-        item_fn(x_window, &y_new, x_pitch);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const double *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            // All but the last row of a window is left from the one before.
+            double *x_window = x_patch + u * x_pitch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= 9 - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+            }
+            double y_new = 0;
+            item_fn(x_window, &y_new, x_pitch);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
     }
 }
 

@@ -11,6 +11,7 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 0
+#define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -131,23 +132,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        const float *x_corner = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
-        // All but the last plane of a window is left from the one before.
-        float *x_window = x_patch + u * x_plane;
-        #pragma unroll
-        for (int i = 0; i < 27; i++) {
-            const int line = i / x_pitch, height = x_plane / x_pitch;
-            if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_3 + line % height) * PITCH_3 + i % x_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            float *x_window = x_patch;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                x_window[i] = x_corner[(line / height * ROWS_3 + line % height) * PITCH_3 + i % x_pitch];
+            }
+            float y_new = 0;
+            item_fn(x_window, &y_new, x_pitch, x_plane);
+            y_buf[item] = y_new;
         }
-        float y_new = 0;
-        item_fn(x_window, &y_new, x_pitch, x_plane);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            // All but the last plane of a window is left from the one before.
+            float *x_window = x_patch + u * x_plane;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_3 + line % height) * PITCH_3 + i % x_pitch];
+            }
+            float y_new = 0;
+            item_fn(x_window, &y_new, x_pitch, x_plane);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
     }
 }
 

@@ -129,6 +129,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
     const int thread = get_local_id(0);
     const i64 top = (i64)get_group_id(0) * TILE, bottom = KG_MIN(top + TILE, items), lane = 0;
     for (i64 row = top; row < bottom; row++) {
+        __global const u16 *x_row = x_buf + row * WIDTH;
+        __global u16 *y_row = y_buf + row * WIDTH;
         float combined0 = identity0_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
             float runs = identity0_fn();
@@ -199,11 +201,17 @@ static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *t
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f16(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -226,11 +234,17 @@ static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -330,7 +344,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -347,7 +362,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
                     share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
-                    if (present) mine = combine1_fn(mine, share);
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
                 }
             }
             combined1 = team1(mine, team, slots1);
@@ -376,7 +392,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
     kg_stage_out_f16(y_tile, y_buf + first * N, count, N, PITCH_4);
 }
 
-#elif KG_PLAN == 2
+#elif KG_PLAN == 3
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -464,17 +480,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
+        __global const u16 *x_row = x_buf + row * WIDTH;
+        __global u16 *y_row = y_buf + row * WIDTH;
         kg_pack_f16 x_pack[UNROLL];
         kg_pack_f16 y_pack[UNROLL];
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -490,7 +508,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -507,7 +526,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
                     share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
-                    if (present) mine = combine1_fn(mine, share);
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
                 }
             }
             combined1 = team1(mine, team, slots1);
@@ -527,13 +547,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                     item_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), kg_widen_f16(scale_pack.at[j]), kg_widen_f16(shift_pack.at[j]), &y_new, combined0, combined1);
                     y_pack[u].at[j] = kg_narrow_f16(y_new);
                 }
-                if (present) kg_store_f16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+                if (present) kg_store_f16(y_row + at, y_pack[u], aligned);
             }
         }
     }
 }
 
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
@@ -618,6 +638,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global const u16 *x_row = x_buf + row * WIDTH;
+    __global u16 *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -626,12 +648,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -643,7 +665,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -674,6 +697,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global const u16 *x_row = x_buf + row * WIDTH;
+    __global u16 *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -685,12 +710,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
@@ -702,7 +727,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
                 share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -733,6 +759,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global const u16 *x_row = x_buf + row * WIDTH;
+    __global u16 *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -746,7 +774,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f16(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -761,12 +789,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
                 item_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), kg_widen_f16(scale_pack.at[j]), kg_widen_f16(shift_pack.at[j]), &y_new, combined0, combined1);
                 y_pack[u].at[j] = kg_narrow_f16(y_new);
             }
-            if (present) kg_store_f16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_f16(y_row + at, y_pack[u], aligned);
         }
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -847,6 +875,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0);
     const int start = 0, end = width;
+    __global const u16 *x_row = x_buf + row * WIDTH;
+    __global u16 *y_row = y_buf + row * WIDTH;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -856,12 +886,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -873,7 +903,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -888,12 +919,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
@@ -905,7 +936,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
                 share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -920,7 +952,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f16(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f16(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -935,7 +967,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
                 item_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), kg_widen_f16(scale_pack.at[j]), kg_widen_f16(shift_pack.at[j]), &y_new, combined0, combined1);
                 y_pack[u].at[j] = kg_narrow_f16(y_new);
             }
-            if (present) kg_store_f16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_f16(y_row + at, y_pack[u], aligned);
         }
     }
 }

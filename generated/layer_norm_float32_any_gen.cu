@@ -26,6 +26,7 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -69,6 +70,41 @@ static __device__ __forceinline__ void kg_await(void) {
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
+
+static __device__ __forceinline__ u32 kg_place(const void *inShared) { return __cvta_generic_to_shared(inShared); }
+
+// Stores a value in the group of some rank, and counts its bytes there.
+template <class any> static __device__ __forceinline__ void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
+    const kg_words<any> words = {value};
+    u32 there, counterThere;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(there) : "r"(kg_place(to)), "r"(rank));
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(counterThere) : "r"(kg_place(counter)), "r"(rank));
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(there + 4 * i), "r"(words.at[i]), "r"(counterThere) : "memory");
+    }
+}
+
+// Waits until a counter has seen all its bytes.
+static __device__ __forceinline__ void kg_receive(u64 *counter) {
+    for (u32 done = 0; !done;) {
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(kg_place(counter)) : "memory");
+    }
+}
+
+// Sets a counter to wait for so many bytes.
+static __device__ __forceinline__ void kg_expect(u64 *counter, u32 bytes) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(kg_place(counter)) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(kg_place(counter)), "r"(bytes) : "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
 
 static __device__ __forceinline__ float identity0_fn(void) {
     return 0.0f;
@@ -117,11 +153,17 @@ static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float 
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f32(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -144,11 +186,17 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -164,7 +212,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -185,7 +233,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -246,7 +294,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -263,7 +312,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
                     share1_fn(x_pack[u].at[j], combined0, &share);
-                    if (present) mine = combine1_fn(mine, share);
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
                 }
             }
             combined1 = team1(mine, team, slots1);
@@ -293,6 +343,161 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
 }
 
 #elif KG_PLAN == 2
+
+// A cluster of groups keeps a row in registers, so that it is read and written once.
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
+// Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
+static __device__ __forceinline__ float cluster0(float value, kg_words<float> *slots, u64 *counter) {
+    const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
+    #pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
+    kg_receive(counter);
+    slots += thread * each % (TEAM / 32);
+    value = slots[0].value;
+    #pragma unroll
+    for (int i = 1; i < each; i++) value = combine0_fn(value, slots[i].value);
+    #pragma unroll
+    for (int step = 1; step < TEAM / 32 / each; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+// Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
+static __device__ __forceinline__ float cluster1(float value, kg_words<float> *slots, u64 *counter) {
+    const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
+    #pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
+    kg_receive(counter);
+    slots += thread * each % (TEAM / 32);
+    value = slots[0].value;
+    #pragma unroll
+    for (int i = 1; i < each; i++) value = combine1_fn(value, slots[i].value);
+    #pragma unroll
+    for (int step = 1; step < TEAM / 32 / each; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1) layer_norm_cluster(
+        float epsilon_arg,
+        const float *x_buf,
+        const float *__restrict__ scale_buf,
+        const float *__restrict__ shift_buf,
+        float *y_buf) {
+    const int thread = threadIdx.x;
+    __shared__ kg_words<float> slots0[TEAM / 32];
+    __shared__ u64 counter0;
+    if (thread == 0) kg_expect(&counter0, sizeof(slots0));
+    __shared__ kg_words<float> slots1[TEAM / 32];
+    __shared__ u64 counter1;
+    if (thread == 0) kg_expect(&counter1, sizeof(slots1));
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+    const int team = TEAM, lane = (blockIdx.x * BLOCK + thread) & (TEAM - 1), width = WIDTH, first = 0;
+    const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
+    const i64 row = blockIdx.x / CLUSTER;
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
+    kg_pack_f32 x_pack[UNROLL];
+    kg_pack_f32 y_pack[UNROLL];
+    if (aligned) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+        }
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+        }
+    }
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their counters
+
+    float combined0;
+    {
+        float mine = identity0_fn();
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const bool present = first + (u * team + lane) * PACK < width;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float share = identity0_fn();
+                share0_fn(x_pack[u].at[j], &share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
+            }
+        }
+        combined0 = cluster0(mine, slots0, &counter0);
+    }
+
+    float combined1;
+    {
+        float mine = identity1_fn();
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const bool present = first + (u * team + lane) * PACK < width;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float share = identity1_fn();
+                share1_fn(x_pack[u].at[j], combined0, &share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
+            }
+        }
+        combined1 = cluster1(mine, slots1, &counter1);
+    }
+
+    #pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+        const bool present = first + (u * team + lane) * PACK < width;
+        const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+        const kg_pack_f32 scale_pack = kg_load_f32(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(float)));
+        const kg_pack_f32 shift_pack = kg_load_f32(shift_buf + at, kg_aligned(shift_buf, PACK * sizeof(float)));
+        #pragma unroll
+        for (int j = 0; j < PACK; j++) {
+            if (!present) break;
+            float y_new = 0;
+            item_fn(epsilon_arg, x_pack[u].at[j], scale_pack.at[j], shift_pack.at[j], &y_new, combined0, combined1);
+            y_pack[u].at[j] = y_new;
+        }
+        if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
+    }
+}
+
+#elif KG_PLAN == 3
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -328,7 +533,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -349,7 +554,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -380,17 +585,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
+        const float *x_row = kg_pinned(x_buf + row * WIDTH);
+        float *y_row = kg_pinned(y_buf + row * WIDTH);
         kg_pack_f32 x_pack[UNROLL];
         kg_pack_f32 y_pack[UNROLL];
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
@@ -406,7 +613,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -423,7 +631,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity1_fn();
                     share1_fn(x_pack[u].at[j], combined0, &share);
-                    if (present) mine = combine1_fn(mine, share);
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
                 }
             }
             combined1 = team1(mine, team, slots1);
@@ -443,13 +652,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
                     item_fn(epsilon_arg, x_pack[u].at[j], scale_pack.at[j], shift_pack.at[j], &y_new, combined0, combined1);
                     y_pack[u].at[j] = y_new;
                 }
-                if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+                if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
             }
         }
     }
 }
 
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
@@ -486,7 +695,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -507,7 +716,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -533,6 +742,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -541,12 +752,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -558,7 +769,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -584,6 +796,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -595,12 +809,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
@@ -612,7 +826,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
                 share1_fn(x_pack[u].at[j], combined0, &share);
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -638,6 +853,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -651,7 +868,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f32(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -666,12 +883,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
                 item_fn(epsilon_arg, x_pack[u].at[j], scale_pack.at[j], shift_pack.at[j], &y_new, combined0, combined1);
                 y_pack[u].at[j] = y_new;
             }
-            if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
         }
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -704,7 +921,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -725,7 +942,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -748,6 +965,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x;
     const int start = 0, end = width;
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -757,12 +976,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -774,7 +993,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -789,12 +1009,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity1_fn();
@@ -806,7 +1026,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
             for (int j = 0; j < PACK; j++) {
                 float share = identity1_fn();
                 share1_fn(x_pack[u].at[j], combined0, &share);
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -820,7 +1041,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f32(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -835,7 +1056,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
                 item_fn(epsilon_arg, x_pack[u].at[j], scale_pack.at[j], shift_pack.at[j], &y_new, combined0, combined1);
                 y_pack[u].at[j] = y_new;
             }
-            if (present) kg_stream_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_stream_f32(y_row + at, y_pack[u], aligned);
         }
     }
 }

@@ -15,11 +15,13 @@
 #define ROWS 1
 #define COLS 20
 #define INNER 20
-#define STAGED 80
-#define USUAL 4
+#define STAGED 40
+#define QUADS 5
 #define SIDE 4
+#define LARGE 0
 #define DOWN 1
 #define ACROSS 5
+#define GAP 1
 #define HEIGHT 1
 #define WIDTH 4
 #define BLOCK 128
@@ -36,6 +38,7 @@ typedef unsigned long long u64;
 typedef unsigned short u16;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
@@ -60,10 +63,9 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
 static __device__ __forceinline__ float kg_widen_f16(u16 stored) {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
+    return __nv_half2float(stored);
 }
 
 // Rounds to nearest even.
@@ -125,11 +127,17 @@ static __device__ __forceinline__ void kg_stage_in_f16(u16 *tile, const u16 *row
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f16(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -142,11 +150,17 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -157,16 +171,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
         u16 *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ u16 x_tile[TILE * PITCH_0] __align__(16);
-    __shared__ u16 y_tile[TILE * PITCH_3] __align__(16);
     const i64 first = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - first, TILE);
+    __shared__ u16 x_room[TILE * KG_MAX(PITCH_0, PITCH_3) + 16 / sizeof(u16)] __align__(16);
+    u16 *x_tile = x_room;
+    if (TILE * K * sizeof(u16) % 16) x_tile += (size_t)(x_buf + first * K) % 16 / sizeof(u16);
+    u16 *y_tile = x_room;
+    if (TILE * N * sizeof(u16) % 16) y_tile += (size_t)(y_buf + first * N) % 16 / sizeof(u16);
     kg_stage_in_f16(x_tile, x_buf + first * K, count, K, PITCH_0);
     kg_await();
     __syncthreads();
 
-    // A thread's rows are DOWN apart, which keeps those of a team in different banks.
-    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * WIDTH;
+    // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
+    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
     const i64 batch = first + place;
     u16 *x_at = x_tile + place * PITCH_0;
     const u16 *w_at = w_buf;
@@ -179,12 +196,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
     if (place < count) {
-        #pragma unroll 8
+        #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
             float lefts[HEIGHT], rights[WIDTH];
             #pragma unroll
             for (int i = 0; i < HEIGHT; i++) {
-                const int m = ROWS % DOWN ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
+                const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 {
                     float share = 0;
                     left_fn(kg_widen_f16(x_at[m * INNER + k]), &share);
@@ -193,7 +210,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
             }
             #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
-                const int n = COLS % WIDTH ? KG_MIN(left + j, COLS - 1) : left + j;
+                const int n = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1) ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 {
                     float share = 0;
                     right_fn(kg_widen_f16(w_at[k * COLS + n]), &share);
@@ -212,8 +229,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (COLS % WIDTH && n >= COLS)) continue;
+            const int m = top + i * DOWN, n = left + j * GAP;
+            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
             const float combined0 = sums[i][j];
             float y_new = 0;
             item_fn(kg_widen_f16(bias_at[n]), &y_new, combined0);
@@ -250,7 +267,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -419,7 +436,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -567,13 +584,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+static __device__ __forceinline__ kg_pack_f16 kg_load_left_f16(const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -602,7 +629,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         u16 *y_buf,
         i64 rows) {
     const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     const u32 group = blockIdx.x, begin = 0, end = INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
@@ -614,30 +641,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     const u16 *w_at = w_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f16 x_left[KG_PACKS(TALL)];
-    kg_pack_f16 w_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(w_buf, PACK * sizeof(u16)))) {
+    kg_pack_f16 x_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f16 w_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(x_buf, LEFT_PACK * sizeof(u16)) && kg_aligned(w_buf, PACK * sizeof(u16)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f16(x_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f16(x_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -645,11 +673,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             w_right[u] = kg_load_f16(w_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -661,7 +689,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -678,22 +706,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f16(x_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f16(x_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -705,11 +733,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -721,7 +749,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -739,9 +767,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -754,15 +782,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f16(x_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f16(x_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -770,11 +798,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             w_right[u] = kg_load_f16(w_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -786,7 +814,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -803,22 +831,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f16(x_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f16(x_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -830,11 +858,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -846,7 +874,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -864,9 +892,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -879,10 +907,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     const bool aligned = kg_aligned(y_buf, PACK * sizeof(u16));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             kg_pack_f16 y_pack;
             #pragma unroll
@@ -898,7 +926,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 4 || KG_PLAN == 5
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
@@ -909,7 +937,17 @@ typedef u32 kg_inner; // which saves registers
 typedef u64 kg_inner;
 #endif
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
+
+static __device__ __forceinline__ kg_pack_f16 kg_load_left_f16(const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -943,7 +981,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -963,7 +1001,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
@@ -978,30 +1016,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     const u16 *w_at = w_buf;
     const u16 *bias_at = bias_buf;
     u16 *y_at = y_buf + batch * N;
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f16 x_left[KG_PACKS(TALL)];
-    kg_pack_f16 w_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(w_buf, PACK * sizeof(u16)))) {
+    kg_pack_f16 x_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f16 w_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(x_buf, LEFT_PACK * sizeof(u16)) && kg_aligned(w_buf, PACK * sizeof(u16)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f16(x_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f16(x_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1009,11 +1048,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             w_right[u] = kg_load_f16(w_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1025,7 +1064,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1042,22 +1081,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f16(x_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f16(x_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1069,11 +1108,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1085,7 +1124,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1103,9 +1142,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1125,15 +1164,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f16(x_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f16(x_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1141,11 +1180,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             w_right[u] = kg_load_f16(w_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1157,7 +1196,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1174,22 +1213,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f16(x_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f16(x_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1201,11 +1240,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1217,7 +1256,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1235,9 +1274,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1264,10 +1303,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
     const bool aligned = kg_aligned(y_buf, PACK * sizeof(u16));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             if (parts > 1) {
                 #pragma unroll
@@ -1318,7 +1357,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     }
 }
 
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 

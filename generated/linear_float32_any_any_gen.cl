@@ -15,11 +15,13 @@
 #define ROWS 1
 #define COLS 20
 #define INNER 20
-#define STAGED 160
-#define USUAL 4
+#define STAGED 80
+#define QUADS 5
 #define SIDE 4
+#define LARGE 0
 #define DOWN 1
 #define ACROSS 5
+#define GAP 1
 #define HEIGHT 1
 #define WIDTH 4
 #define BLOCK 128
@@ -35,6 +37,7 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -104,11 +107,17 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f32(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -121,11 +130,17 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -140,16 +155,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
     __global const float *bias_buf = (__global const float *)(bias_buf_memory + bias_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float x_tile[TILE * PITCH_0] __attribute__((aligned(16)));
-    __local float y_tile[TILE * PITCH_3] __attribute__((aligned(16)));
     const i64 first = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - first, TILE);
+    __local float x_room[TILE * KG_MAX(PITCH_0, PITCH_3) + 16 / sizeof(float)] __attribute__((aligned(16)));
+    __local float *x_tile = x_room;
+    if (TILE * K * sizeof(float) % 16) x_tile += (size_t)(x_buf + first * K) % 16 / sizeof(float);
+    __local float *y_tile = x_room;
+    if (TILE * N * sizeof(float) % 16) y_tile += (size_t)(y_buf + first * N) % 16 / sizeof(float);
     kg_stage_in_f32(x_tile, x_buf + first * K, count, K, PITCH_0);
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // A thread's rows are DOWN apart, which keeps those of a team in different banks.
-    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * WIDTH;
+    // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
+    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
     const i64 batch = first + place;
     __local float *x_at = x_tile + place * PITCH_0;
     __global const float *w_at = w_buf;
@@ -162,12 +180,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
     if (place < count) {
-        #pragma unroll 8
+        #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
             float lefts[HEIGHT], rights[WIDTH];
             #pragma unroll
             for (int i = 0; i < HEIGHT; i++) {
-                const int m = ROWS % DOWN ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
+                const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 {
                     float share = 0;
                     left_fn(x_at[m * INNER + k], &share);
@@ -176,7 +194,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
             }
             #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
-                const int n = COLS % WIDTH ? KG_MIN(left + j, COLS - 1) : left + j;
+                const int n = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1) ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 {
                     float share = 0;
                     right_fn(w_at[k * COLS + n], &share);
@@ -195,8 +213,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (COLS % WIDTH && n >= COLS)) continue;
+            const int m = top + i * DOWN, n = left + j * GAP;
+            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
             const float combined0 = sums[i][j];
             float y_new = 0;
             item_fn(bias_at[n], &y_new, combined0);
@@ -568,13 +586,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_left_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -605,7 +633,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     __global const float *bias_buf = (__global const float *)(bias_buf_memory + bias_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float lefts[2][STEP][TALL + 4] __attribute__((aligned(16)));
+    __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
     __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
     const u32 group = get_group_id(0), begin = 0, end = INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
@@ -617,30 +645,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     __global const float *w_at = w_buf;
     __global const float *bias_at = bias_buf;
     __global float *y_at = y_buf + batch * N;
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f32 x_left[KG_PACKS(TALL)];
-    kg_pack_f32 w_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
+    kg_pack_f32 x_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f32 w_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(x_buf, LEFT_PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f32(x_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -648,11 +677,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             w_right[u] = kg_load_f32(w_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -664,7 +693,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -681,22 +710,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f32(x_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -708,11 +737,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -724,7 +753,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -742,9 +771,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                     barrier(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -757,15 +786,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f32(x_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -773,11 +802,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             w_right[u] = kg_load_f32(w_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -789,7 +818,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -806,22 +835,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f32(x_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -833,11 +862,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -849,7 +878,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -867,9 +896,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                     barrier(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -882,10 +911,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     const bool aligned = kg_aligned(y_buf, PACK * sizeof(float));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             kg_pack_f32 y_pack;
             #pragma unroll
@@ -901,7 +930,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 4 || KG_PLAN == 5
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
@@ -912,7 +941,17 @@ typedef u32 kg_inner; // which saves registers
 typedef u64 kg_inner;
 #endif
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
+
+static inline __attribute__((always_inline)) kg_pack_f32 kg_load_left_f32(__global const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -968,7 +1007,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float lefts[2][STEP][TALL + 4] __attribute__((aligned(16)));
+    __local float lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
     __local float rights[2][STEP][WIDE] __attribute__((aligned(16)));
     __global float *partials = (__global float *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
@@ -983,30 +1022,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     __global const float *w_at = w_buf;
     __global const float *bias_at = bias_buf;
     __global float *y_at = y_buf + batch * N;
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f32 x_left[KG_PACKS(TALL)];
-    kg_pack_f32 w_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
+    kg_pack_f32 x_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f32 w_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(x_buf, LEFT_PACK * sizeof(float)) && kg_aligned(w_buf, PACK * sizeof(float)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f32(x_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1014,11 +1054,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             w_right[u] = kg_load_f32(w_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1030,7 +1070,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1047,22 +1087,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f32(x_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f32(x_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1074,11 +1114,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1090,7 +1130,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1108,9 +1148,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                     barrier(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1130,15 +1170,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            x_left[u] = kg_load_left_f32(x_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1146,11 +1186,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             w_right[u] = kg_load_f32(w_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1162,7 +1202,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1179,22 +1219,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                x_left[u] = kg_load_f32(x_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                x_left[u] = kg_load_left_f32(x_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1206,11 +1246,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1222,7 +1262,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1240,9 +1280,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                     barrier(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1269,10 +1309,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
     const bool aligned = kg_aligned(y_buf, PACK * sizeof(float));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             if (parts > 1) {
                 #pragma unroll
@@ -1328,7 +1368,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
     }
 }
 
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 

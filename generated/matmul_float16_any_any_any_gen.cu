@@ -15,15 +15,17 @@
 #define ROWS 20
 #define COLS 20
 #define INNER 20
-#define STAGED 2448
-#define USUAL 4
+#define STAGED 1632
+#define QUADS 25
 #define SIDE 4
-#define DOWN 5
-#define ACROSS 5
-#define HEIGHT 4
-#define WIDTH 4
-#define BLOCK 128
-#define MOST 5
+#define LARGE 1
+#define DOWN 4
+#define ACROSS 4
+#define GAP 4
+#define HEIGHT 5
+#define WIDTH 5
+#define BLOCK 64
+#define MOST 4
 #define TILE 4
 #define PITCH_0 408
 #define PITCH_1 408
@@ -37,6 +39,7 @@ typedef unsigned long long u64;
 typedef unsigned short u16;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
@@ -61,10 +64,9 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
 static __device__ __forceinline__ float kg_widen_f16(u16 stored) {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
+    return __nv_half2float(stored);
 }
 
 // Rounds to nearest even.
@@ -126,11 +128,17 @@ static __device__ __forceinline__ void kg_stage_in_f16(u16 *tile, const u16 *row
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f16(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f16(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -143,11 +151,17 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -157,18 +171,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
         u16 *c_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ u16 a_tile[TILE * PITCH_0] __align__(16);
-    __shared__ u16 b_tile[TILE * PITCH_1] __align__(16);
-    __shared__ u16 c_tile[TILE * PITCH_2] __align__(16);
     const i64 first = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - first, TILE);
+    __shared__ u16 a_room[TILE * KG_MAX(PITCH_0, PITCH_2) + 16 / sizeof(u16)] __align__(16);
+    __shared__ u16 b_room[TILE * PITCH_1 + 16 / sizeof(u16)] __align__(16);
+    u16 *a_tile = a_room;
+    if (TILE * (M * K) * sizeof(u16) % 16) a_tile += (size_t)(a_buf + first * (M * K)) % 16 / sizeof(u16);
+    u16 *b_tile = b_room;
+    if (TILE * (K * N) * sizeof(u16) % 16) b_tile += (size_t)(b_buf + first * (K * N)) % 16 / sizeof(u16);
+    u16 *c_tile = a_room;
+    if (TILE * (M * N) * sizeof(u16) % 16) c_tile += (size_t)(c_buf + first * (M * N)) % 16 / sizeof(u16);
     kg_stage_in_f16(a_tile, a_buf + first * (M * K), count, (M * K), PITCH_0);
     kg_stage_in_f16(b_tile, b_buf + first * (K * N), count, (K * N), PITCH_1);
     kg_await();
     __syncthreads();
 
-    // A thread's rows are DOWN apart, which keeps those of a team in different banks.
-    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * WIDTH;
+    // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
+    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
     const i64 batch = first + place;
     u16 *a_at = a_tile + place * PITCH_0;
     u16 *b_at = b_tile + place * PITCH_1;
@@ -180,12 +199,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
     if (place < count) {
-        #pragma unroll 8
+        #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
             float lefts[HEIGHT], rights[WIDTH];
             #pragma unroll
             for (int i = 0; i < HEIGHT; i++) {
-                const int m = ROWS % DOWN ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
+                const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 {
                     float share = 0;
                     left_fn(kg_widen_f16(a_at[m * INNER + k]), &share);
@@ -194,7 +213,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
             }
             #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
-                const int n = COLS % WIDTH ? KG_MIN(left + j, COLS - 1) : left + j;
+                const int n = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1) ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 {
                     float share = 0;
                     right_fn(kg_widen_f16(b_at[k * COLS + n]), &share);
@@ -213,8 +232,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (COLS % WIDTH && n >= COLS)) continue;
+            const int m = top + i * DOWN, n = left + j * GAP;
+            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
             const float combined0 = sums[i][j];
             float c_new = 0;
             item_fn(&c_new, combined0);
@@ -251,7 +270,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -416,7 +435,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -560,13 +579,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+static __device__ __forceinline__ kg_pack_f16 kg_load_left_f16(const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -594,7 +623,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         u16 *c_buf,
         i64 rows) {
     const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     const u32 group = blockIdx.x, begin = 0, end = INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
@@ -605,30 +634,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const u16 *a_at = a_buf + batch * (M * K);
     const u16 *b_at = b_buf + batch * (K * N);
     u16 *c_at = c_buf + batch * (M * N);
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f16 a_left[KG_PACKS(TALL)];
-    kg_pack_f16 b_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
+    kg_pack_f16 a_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f16 b_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(a_buf, LEFT_PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f16(a_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -636,11 +666,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f16(b_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -652,7 +682,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -669,22 +699,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f16(a_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -696,11 +726,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -712,7 +742,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -730,9 +760,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -745,15 +775,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f16(a_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -761,11 +791,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f16(b_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -777,7 +807,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -794,22 +824,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f16(a_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -821,11 +851,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -837,7 +867,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -855,9 +885,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -870,10 +900,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(u16));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             kg_pack_f16 c_pack;
             #pragma unroll
@@ -889,7 +919,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 4 || KG_PLAN == 5
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
@@ -900,7 +930,17 @@ typedef u32 kg_inner; // which saves registers
 typedef u64 kg_inner;
 #endif
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
+
+static __device__ __forceinline__ kg_pack_f16 kg_load_left_f16(const u16 *from, bool aligned) {
+    kg_pack_f16 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -934,7 +974,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -953,7 +993,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
@@ -967,30 +1007,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const u16 *a_at = a_buf + batch * (M * K);
     const u16 *b_at = b_buf + batch * (K * N);
     u16 *c_at = c_buf + batch * (M * N);
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f16 a_left[KG_PACKS(TALL)];
-    kg_pack_f16 b_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
+    kg_pack_f16 a_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f16 b_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(a_buf, LEFT_PACK * sizeof(u16)) && kg_aligned(b_buf, PACK * sizeof(u16)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f16(a_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -998,11 +1039,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f16(b_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1014,7 +1055,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1031,22 +1072,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f16(a_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f16(a_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1058,11 +1099,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1074,7 +1115,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1092,9 +1133,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1114,15 +1155,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f16(a_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1130,11 +1171,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f16(b_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1146,7 +1187,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1163,22 +1204,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f16(a_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f16(a_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1190,11 +1231,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1206,7 +1247,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1224,9 +1265,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1253,10 +1294,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(u16));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             if (parts > 1) {
                 #pragma unroll
@@ -1305,7 +1346,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
     }
 }
 
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 

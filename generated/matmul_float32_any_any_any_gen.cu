@@ -15,11 +15,13 @@
 #define ROWS 20
 #define COLS 20
 #define INNER 20
-#define STAGED 4848
-#define USUAL 4
+#define STAGED 3232
+#define QUADS 25
 #define SIDE 4
+#define LARGE 0
 #define DOWN 5
 #define ACROSS 5
+#define GAP 1
 #define HEIGHT 4
 #define WIDTH 4
 #define BLOCK 128
@@ -36,6 +38,7 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
@@ -116,11 +119,17 @@ static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float 
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f32(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -133,11 +142,17 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -147,18 +162,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
         float *c_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float a_tile[TILE * PITCH_0] __align__(16);
-    __shared__ float b_tile[TILE * PITCH_1] __align__(16);
-    __shared__ float c_tile[TILE * PITCH_2] __align__(16);
     const i64 first = (i64)blockIdx.x * TILE;
     const int count = KG_MIN(items - first, TILE);
+    __shared__ float a_room[TILE * KG_MAX(PITCH_0, PITCH_2) + 16 / sizeof(float)] __align__(16);
+    __shared__ float b_room[TILE * PITCH_1 + 16 / sizeof(float)] __align__(16);
+    float *a_tile = a_room;
+    if (TILE * (M * K) * sizeof(float) % 16) a_tile += (size_t)(a_buf + first * (M * K)) % 16 / sizeof(float);
+    float *b_tile = b_room;
+    if (TILE * (K * N) * sizeof(float) % 16) b_tile += (size_t)(b_buf + first * (K * N)) % 16 / sizeof(float);
+    float *c_tile = a_room;
+    if (TILE * (M * N) * sizeof(float) % 16) c_tile += (size_t)(c_buf + first * (M * N)) % 16 / sizeof(float);
     kg_stage_in_f32(a_tile, a_buf + first * (M * K), count, (M * K), PITCH_0);
     kg_stage_in_f32(b_tile, b_buf + first * (K * N), count, (K * N), PITCH_1);
     kg_await();
     __syncthreads();
 
-    // A thread's rows are DOWN apart, which keeps those of a team in different banks.
-    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * WIDTH;
+    // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
+    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
     const i64 batch = first + place;
     float *a_at = a_tile + place * PITCH_0;
     float *b_at = b_tile + place * PITCH_1;
@@ -170,12 +190,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
     if (place < count) {
-        #pragma unroll 8
+        #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
             float lefts[HEIGHT], rights[WIDTH];
             #pragma unroll
             for (int i = 0; i < HEIGHT; i++) {
-                const int m = ROWS % DOWN ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
+                const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 {
                     float share = 0;
                     left_fn(a_at[m * INNER + k], &share);
@@ -184,7 +204,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
             }
             #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
-                const int n = COLS % WIDTH ? KG_MIN(left + j, COLS - 1) : left + j;
+                const int n = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1) ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 {
                     float share = 0;
                     right_fn(b_at[k * COLS + n], &share);
@@ -203,8 +223,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (COLS % WIDTH && n >= COLS)) continue;
+            const int m = top + i * DOWN, n = left + j * GAP;
+            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
             const float combined0 = sums[i][j];
             float c_new = 0;
             item_fn(&c_new, combined0);
@@ -241,7 +261,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -406,7 +426,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -550,13 +570,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
 typedef u64 kg_inner;
 #endif
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_left_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -584,7 +614,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         float *c_buf,
         i64 rows) {
     const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     const u32 group = blockIdx.x, begin = 0, end = INNER;
     const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
@@ -595,30 +625,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const float *a_at = a_buf + batch * (M * K);
     const float *b_at = b_buf + batch * (K * N);
     float *c_at = c_buf + batch * (M * N);
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f32 a_left[KG_PACKS(TALL)];
-    kg_pack_f32 b_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(float)) && kg_aligned(b_buf, PACK * sizeof(float)))) {
+    kg_pack_f32 a_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f32 b_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(a_buf, LEFT_PACK * sizeof(float)) && kg_aligned(b_buf, PACK * sizeof(float)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f32(a_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -626,11 +657,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -642,7 +673,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -659,22 +690,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f32(a_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -686,11 +717,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -702,7 +733,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -720,9 +751,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -735,15 +766,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f32(a_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -751,11 +782,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -767,7 +798,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -784,22 +815,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f32(a_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -811,11 +842,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -827,7 +858,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -845,9 +876,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -860,10 +891,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(float));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             kg_pack_f32 c_pack;
             #pragma unroll
@@ -879,7 +910,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 4 || KG_PLAN == 5
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
@@ -890,7 +921,17 @@ typedef u32 kg_inner; // which saves registers
 typedef u64 kg_inner;
 #endif
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
+
+static __device__ __forceinline__ kg_pack_f32 kg_load_left_f32(const float *from, bool aligned) {
+    kg_pack_f32 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -924,7 +965,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -943,7 +984,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float lefts[2][STEP][TALL + 4] __align__(16);
+    __shared__ float lefts[2][STEP][TALL + RUN] __align__(16);
     __shared__ float rights[2][STEP][WIDE] __align__(16);
     float *partials = (float *)scratch;
     const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
@@ -957,30 +998,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const float *a_at = a_buf + batch * (M * K);
     const float *b_at = b_buf + batch * (K * N);
     float *c_at = c_buf + batch * (M * N);
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     float sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f32 a_left[KG_PACKS(TALL)];
-    kg_pack_f32 b_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(float)) && kg_aligned(b_buf, PACK * sizeof(float)))) {
+    kg_pack_f32 a_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f32 b_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(a_buf, LEFT_PACK * sizeof(float)) && kg_aligned(b_buf, PACK * sizeof(float)))) {
         float column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f32(a_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -988,11 +1030,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f32(b_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1004,7 +1046,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1021,22 +1063,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f32(a_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1048,11 +1090,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1064,7 +1106,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1082,9 +1124,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1104,15 +1146,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f32(a_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1120,11 +1162,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             b_right[u] = kg_load_f32(b_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 float factor;
                 {
                     float share = 0;
@@ -1136,7 +1178,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -1153,22 +1195,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
         }
         __syncthreads();
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f32(a_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f32(a_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -1180,11 +1222,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             float factor;
                             {
                                 float share = 0;
@@ -1196,7 +1238,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -1214,9 +1256,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
                     __syncthreads();
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -1243,10 +1285,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(float));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             if (parts > 1) {
                 #pragma unroll
@@ -1295,7 +1337,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
     }
 }
 
-#elif KG_PLAN == 5
+#elif KG_PLAN == 6
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 

@@ -15,11 +15,13 @@
 #define ROWS 20
 #define COLS 20
 #define INNER 20
-#define STAGED 9648
-#define USUAL 2
+#define STAGED 6432
+#define QUADS 25
 #define SIDE 2
+#define LARGE 0
 #define DOWN 10
 #define ACROSS 10
+#define GAP 1
 #define HEIGHT 2
 #define WIDTH 2
 #define BLOCK 128
@@ -37,6 +39,7 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -106,11 +109,17 @@ static inline __attribute__((always_inline)) void kg_stage_in_f64(__local double
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f64(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f64(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f64(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -123,11 +132,17 @@ static inline __attribute__((always_inline)) void kg_stage_out_f64(__local doubl
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(__global uint4 *)(rows + i) = *(__local const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -140,18 +155,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
     __global const double *b_buf = (__global const double *)(b_buf_memory + b_buf_offset);
     __global double *c_buf = (__global double *)(c_buf_memory + c_buf_offset);
     const int thread = get_local_id(0);
-    __local double a_tile[TILE * PITCH_0] __attribute__((aligned(16)));
-    __local double b_tile[TILE * PITCH_1] __attribute__((aligned(16)));
-    __local double c_tile[TILE * PITCH_2] __attribute__((aligned(16)));
     const i64 first = (i64)get_group_id(0) * TILE;
     const int count = KG_MIN(items - first, TILE);
+    __local double a_room[TILE * KG_MAX(PITCH_0, PITCH_2) + 16 / sizeof(double)] __attribute__((aligned(16)));
+    __local double b_room[TILE * PITCH_1 + 16 / sizeof(double)] __attribute__((aligned(16)));
+    __local double *a_tile = a_room;
+    if (TILE * (M * K) * sizeof(double) % 16) a_tile += (size_t)(a_buf + first * (M * K)) % 16 / sizeof(double);
+    __local double *b_tile = b_room;
+    if (TILE * (K * N) * sizeof(double) % 16) b_tile += (size_t)(b_buf + first * (K * N)) % 16 / sizeof(double);
+    __local double *c_tile = a_room;
+    if (TILE * (M * N) * sizeof(double) % 16) c_tile += (size_t)(c_buf + first * (M * N)) % 16 / sizeof(double);
     kg_stage_in_f64(a_tile, a_buf + first * (M * K), count, (M * K), PITCH_0);
     kg_stage_in_f64(b_tile, b_buf + first * (K * N), count, (K * N), PITCH_1);
     kg_await();
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // A thread's rows are DOWN apart, which keeps those of a team in different banks.
-    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * WIDTH;
+    // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
+    const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
     const i64 batch = first + place;
     __local double *a_at = a_tile + place * PITCH_0;
     __local double *b_at = b_tile + place * PITCH_1;
@@ -163,12 +183,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
     if (place < count) {
-        #pragma unroll 8
+        #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
             double lefts[HEIGHT], rights[WIDTH];
             #pragma unroll
             for (int i = 0; i < HEIGHT; i++) {
-                const int m = ROWS % DOWN ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
+                const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 {
                     double share = 0;
                     left_fn(a_at[m * INNER + k], &share);
@@ -177,7 +197,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             }
             #pragma unroll
             for (int j = 0; j < WIDTH; j++) {
-                const int n = COLS % WIDTH ? KG_MIN(left + j, COLS - 1) : left + j;
+                const int n = ACROSS * WIDTH > COLS && (GAP == 1 || j == WIDTH - 1) ? KG_MIN(left + j * GAP, COLS - 1) : left + j * GAP;
                 {
                     double share = 0;
                     right_fn(b_at[k * COLS + n], &share);
@@ -196,8 +216,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) {
-            const int m = top + i * DOWN, n = left + j;
-            if (place >= count || (ROWS % DOWN && m >= ROWS) || (COLS % WIDTH && n >= COLS)) continue;
+            const int m = top + i * DOWN, n = left + j * GAP;
+            if (place >= count || (ROWS % DOWN && m >= ROWS) || (ACROSS * WIDTH > COLS && n >= COLS)) continue;
             const double combined0 = sums[i][j];
             double c_new = 0;
             item_fn(&c_new, combined0);
@@ -552,7 +572,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     }
 }
 
-#elif KG_PLAN == 3
+#elif KG_PLAN == 3 || KG_PLAN == 4
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
@@ -563,7 +583,17 @@ typedef u32 kg_inner; // which saves registers
 typedef u64 kg_inner;
 #endif
 
-#define KG_PACKS(size) (((size) * STEP / PACK + BLOCK - 1) / BLOCK)
+#define KG_PACKS(size, pack) (((size) * STEP / (pack) + BLOCK - 1) / BLOCK)
+
+static inline __attribute__((always_inline)) kg_pack_f64 kg_load_left_f64(__global const double *from, bool aligned) {
+    kg_pack_f64 pack;
+    const int bytes = aligned ? LEFT_PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < LEFT_PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
 
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -617,7 +647,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     __global double *c_buf = (__global double *)(c_buf_memory + c_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local double lefts[2][STEP][TALL + 4] __attribute__((aligned(16)));
+    __local double lefts[2][STEP][TALL + RUN] __attribute__((aligned(16)));
     __local double rights[2][STEP][WIDE] __attribute__((aligned(16)));
     __global double *partials = (__global double *)scratch;
     const u32 group = (u32)get_group_id(0) / (u32)parts, part = (u32)get_group_id(0) % (u32)parts;
@@ -631,30 +661,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     __global const double *a_at = a_buf + batch * (M * K);
     __global const double *b_at = b_buf + batch * (K * N);
     __global double *c_at = c_buf + batch * (M * N);
-    // A thread's sums are blocks of 4 by 4, and a warp is 4 by 8 threads, so that few reads of shared memory serve it.
-    const u32 warp = (u32)thread / 32, tx = (thread % 8u + warp % (ACROSS / 8) * 8) * 4, ty = (thread / 8u % 4 + warp / (ACROSS / 8) * 4) * 4;
+    // A thread's sums are blocks of RUN by RUN, and a warp is at most 8 threads wide, so that few reads of shared memory serve it.
+    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = KG_MIN(ACROSS, 8), warps = ACROSS / lanes;
+    const u32 tx = (warp % warps * lanes + lane % lanes) * RUN, ty = (warp / warps * 32 + lane) / lanes * RUN;
     double sums[HEIGHT][WIDTH];
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
         for (int j = 0; j < WIDTH; j++) sums[i][j] = 0;
     }
-    kg_pack_f64 a_left[KG_PACKS(TALL)];
-    kg_pack_f64 b_right[KG_PACKS(WIDE)];
-    if (PACK == 1 || (kg_aligned(a_buf, PACK * sizeof(double)) && kg_aligned(b_buf, PACK * sizeof(double)))) {
+    kg_pack_f64 a_left[KG_PACKS(TALL, LEFT_PACK)];
+    kg_pack_f64 b_right[KG_PACKS(WIDE, PACK)];
+    if (LEFT_PACK * PACK == 1 || (kg_aligned(a_buf, LEFT_PACK * sizeof(double)) && kg_aligned(b_buf, PACK * sizeof(double)))) {
         double column[2][HEIGHT], row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f64(a_at + line * INNER + k, true);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f64(a_at + line * INNER + k, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -662,11 +693,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             b_right[u] = kg_load_f64(b_at + k * COLS + line, true);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 double factor;
                 {
                     double share = 0;
@@ -678,7 +709,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -695,22 +726,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f64(a_at + line * INNER + k, true);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f64(a_at + line * INNER + k, true);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -722,11 +753,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             double factor;
                             {
                                 double share = 0;
@@ -738,7 +769,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -756,9 +787,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                     barrier(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -778,15 +809,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         kg_inner start = begin;
         int side = 0;
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             const i64 line = KG_MIN(top + outer, rows - 1);
-            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-            a_left[u] = kg_load_f64(a_at + line * INNER + k, false);
+            const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+            a_left[u] = kg_load_left_f64(a_at + line * INNER + k, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -794,11 +825,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             b_right[u] = kg_load_f64(b_at + k * COLS + line, false);
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(TALL); u++) {
-            const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-            if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+        for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+            const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+            if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
+            for (int j = 0; j < LEFT_PACK; j++) {
                 double factor;
                 {
                     double share = 0;
@@ -810,7 +841,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             }
         }
         #pragma unroll
-        for (int u = 0; u < KG_PACKS(WIDE); u++) {
+        for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
             const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
             if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
             #pragma unroll
@@ -827,22 +858,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
-        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+        for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
-        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+        for (int j = 0; j < WIDTH; j++) row[0][j] = rights[side][0][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
         #pragma unroll 1
         for (kg_inner next = begin + STEP; next < end + STEP; next += STEP) {
             if (next < end) start = next;
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(TALL); u++) {
-                const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+            for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                 const i64 line = KG_MIN(top + outer, rows - 1);
-                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - PACK) : start + inner;
-                a_left[u] = kg_load_f64(a_at + line * INNER + k, false);
+                const i64 k = INNER % STEP ? KG_MIN(start + inner, INNER - LEFT_PACK) : start + inner;
+                a_left[u] = kg_load_left_f64(a_at + line * INNER + k, false);
             }
             #pragma unroll
-            for (int u = 0; u < KG_PACKS(WIDE); u++) {
+            for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                 const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                 if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                 const i64 line = KG_MIN(left + outer, COLS - PACK);
@@ -854,11 +885,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 if (k == STEP - 1) {
                     side ^= 1;
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(TALL); u++) {
-                        const u32 i = (u * BLOCK + thread) * PACK, outer = i / STEP, inner = i % STEP;
-                        if (TALL * STEP % (BLOCK * PACK) && i >= TALL * STEP) break;
+                    for (int u = 0; u < KG_PACKS(TALL, LEFT_PACK); u++) {
+                        const u32 i = (u * BLOCK + thread) * LEFT_PACK, outer = i / STEP, inner = i % STEP;
+                        if (TALL * STEP % (BLOCK * LEFT_PACK) && i >= TALL * STEP) break;
                         #pragma unroll
-                        for (int j = 0; j < PACK; j++) {
+                        for (int j = 0; j < LEFT_PACK; j++) {
                             double factor;
                             {
                                 double share = 0;
@@ -870,7 +901,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                         }
                     }
                     #pragma unroll
-                    for (int u = 0; u < KG_PACKS(WIDE); u++) {
+                    for (int u = 0; u < KG_PACKS(WIDE, PACK); u++) {
                         const u32 i = (u * BLOCK + thread) * PACK, inner = i / WIDE, outer = i % WIDE;
                         if (WIDE * STEP % (BLOCK * PACK) && i >= WIDE * STEP) break;
                         #pragma unroll
@@ -888,9 +919,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                     barrier(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
-                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4];
+                for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
                 #pragma unroll
-                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / 4 * (WIDE * 4 / WIDTH) + j % 4];
+                for (int j = 0; j < WIDTH; j++) row[(k + 1) % 2][j] = rights[side][(k + 1) % STEP][tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN];
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) {
                     #pragma unroll
@@ -917,10 +948,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(double));
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
-        const i64 m = top + ty + i / 4 * (TALL * 4 / HEIGHT) + i % 4;
+        const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN;
         #pragma unroll
         for (int u = 0; u < WIDTH; u += PACK) {
-            const i64 at = left + tx + u / 4 * (WIDE * 4 / WIDTH) + u % 4;
+            const i64 at = left + tx + u / RUN * (WIDE * RUN / WIDTH) + u % RUN;
             if (m >= rows || at >= COLS) continue;
             if (parts > 1) {
                 #pragma unroll
@@ -973,7 +1004,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 

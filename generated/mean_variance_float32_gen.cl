@@ -11,8 +11,8 @@
 #define KG_PLAN 1
 #define BLOCK 256
 #define PACK 4
-#define UNROLL 2
-#define TILE 2048
+#define UNROLL 8
+#define TILE 8192
 #define BATCH 8
 #endif
 

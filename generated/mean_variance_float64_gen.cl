@@ -11,8 +11,8 @@
 #define KG_PLAN 1
 #define BLOCK 256
 #define PACK 2
-#define UNROLL 2
-#define TILE 1024
+#define UNROLL 8
+#define TILE 4096
 #define BATCH 8
 #endif
 

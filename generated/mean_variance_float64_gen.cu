@@ -11,8 +11,8 @@
 #define KG_PLAN 1
 #define BLOCK 256
 #define PACK 2
-#define UNROLL 2
-#define TILE 1024
+#define UNROLL 8
+#define TILE 4096
 #define BATCH 8
 #endif
 
@@ -108,7 +108,7 @@ static __device__ __forceinline__ moments_type team0(moments_type value, int siz
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const moments_type other = kg_shuffle(value, thread ^ step);

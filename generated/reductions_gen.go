@@ -236,7 +236,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -244,7 +244,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -269,7 +269,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -277,7 +277,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -302,7 +302,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -310,7 +310,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -335,7 +335,7 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -343,7 +343,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -558,7 +558,7 @@ var kgDot = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
@@ -566,7 +566,7 @@ var kgDot = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -591,7 +591,7 @@ var kgDot = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 2 * 2",
@@ -599,7 +599,7 @@ var kgDot = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -728,7 +728,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
@@ -736,7 +736,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -761,7 +761,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 2 * 2",
@@ -769,7 +769,7 @@ var kgSquaredDistance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -897,7 +897,7 @@ var kgNormL1 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -905,7 +905,7 @@ var kgNormL1 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -930,7 +930,7 @@ var kgNormL1 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -938,7 +938,7 @@ var kgNormL1 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1062,7 +1062,7 @@ var kgNormL2 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1070,7 +1070,7 @@ var kgNormL2 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1095,7 +1095,7 @@ var kgNormL2 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -1103,7 +1103,7 @@ var kgNormL2 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1227,7 +1227,7 @@ var kgNormInf = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1235,7 +1235,7 @@ var kgNormInf = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1260,7 +1260,7 @@ var kgNormInf = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
@@ -1268,7 +1268,7 @@ var kgNormInf = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1393,7 +1393,7 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1401,7 +1401,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1426,7 +1426,7 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
@@ -1434,7 +1434,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1459,7 +1459,7 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -1467,7 +1467,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1714,7 +1714,7 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
@@ -1722,7 +1722,7 @@ var kgArgMin = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1747,7 +1747,7 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
@@ -1755,7 +1755,7 @@ var kgArgMin = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1780,7 +1780,7 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
@@ -1788,7 +1788,7 @@ var kgArgMin = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1999,7 +1999,7 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
@@ -2007,7 +2007,7 @@ var kgArgMax = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2032,7 +2032,7 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
@@ -2040,7 +2040,7 @@ var kgArgMax = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2065,7 +2065,7 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
@@ -2073,7 +2073,7 @@ var kgArgMax = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2285,15 +2285,15 @@ var kgMeanVariance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(min(256, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 4",
-				"UNROLL = 2",
-				"TILE = $BLOCK * 4 * 2",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 8",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -2318,15 +2318,15 @@ var kgMeanVariance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(min(256, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 2",
-				"UNROLL = 2",
-				"TILE = $BLOCK * 2 * 2",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 8",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",

@@ -25,6 +25,7 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 typedef unsigned short u16;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -86,6 +87,41 @@ static __device__ __forceinline__ u16 kg_narrow_bf16(float x) {
     return stored;
 }
 
+static __device__ __forceinline__ u32 kg_place(const void *inShared) { return __cvta_generic_to_shared(inShared); }
+
+// Stores a value in the group of some rank, and counts its bytes there.
+template <class any> static __device__ __forceinline__ void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
+    const kg_words<any> words = {value};
+    u32 there, counterThere;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(there) : "r"(kg_place(to)), "r"(rank));
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(counterThere) : "r"(kg_place(counter)), "r"(rank));
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(there + 4 * i), "r"(words.at[i]), "r"(counterThere) : "memory");
+    }
+}
+
+// Waits until a counter has seen all its bytes.
+static __device__ __forceinline__ void kg_receive(u64 *counter) {
+    for (u32 done = 0; !done;) {
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(kg_place(counter)) : "memory");
+    }
+}
+
+// Sets a counter to wait for so many bytes.
+static __device__ __forceinline__ void kg_expect(u64 *counter, u32 bytes) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(kg_place(counter)) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(kg_place(counter)), "r"(bytes) : "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
 static __device__ __forceinline__ float identity0_fn(void) {
     return 0.0f;
 }
@@ -117,11 +153,17 @@ static __device__ __forceinline__ void kg_stage_in_bf16(u16 *tile, const u16 *ro
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_bf16(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_bf16(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_bf16(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -144,11 +186,17 @@ static __device__ __forceinline__ void kg_stage_out_bf16(u16 *tile, u16 *rows, i
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 
@@ -164,7 +212,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -223,7 +271,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(kg_widen_bf16(x_pack[u].at[j]), &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -252,6 +301,116 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
 }
 
 #elif KG_PLAN == 2
+
+// A cluster of groups keeps a row in registers, so that it is read and written once.
+
+static __device__ __forceinline__ kg_pack_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_pack_bf16 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_bf16(u16 *to, kg_pack_bf16 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
+// Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
+static __device__ __forceinline__ float cluster0(float value, kg_words<float> *slots, u64 *counter) {
+    const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
+    #pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
+    kg_receive(counter);
+    slots += thread * each % (TEAM / 32);
+    value = slots[0].value;
+    #pragma unroll
+    for (int i = 1; i < each; i++) value = combine0_fn(value, slots[i].value);
+    #pragma unroll
+    for (int step = 1; step < TEAM / 32 / each; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1) RMS_norm_cluster(
+        float epsilon_arg,
+        const u16 *x_buf,
+        const u16 *__restrict__ scale_buf,
+        u16 *y_buf) {
+    const int thread = threadIdx.x;
+    __shared__ kg_words<float> slots0[TEAM / 32];
+    __shared__ u64 counter0;
+    if (thread == 0) kg_expect(&counter0, sizeof(slots0));
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+    const int team = TEAM, lane = (blockIdx.x * BLOCK + thread) & (TEAM - 1), width = WIDTH, first = 0;
+    const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
+    const i64 row = blockIdx.x / CLUSTER;
+    const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
+    u16 *y_row = kg_pinned(y_buf + row * WIDTH);
+    kg_pack_bf16 x_pack[UNROLL];
+    kg_pack_bf16 y_pack[UNROLL];
+    if (aligned) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+        }
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+        }
+    }
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their counters
+
+    float combined0;
+    {
+        float mine = identity0_fn();
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const bool present = first + (u * team + lane) * PACK < width;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                float share = identity0_fn();
+                share0_fn(kg_widen_bf16(x_pack[u].at[j]), &share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
+            }
+        }
+        combined0 = cluster0(mine, slots0, &counter0);
+    }
+
+    #pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+        const bool present = first + (u * team + lane) * PACK < width;
+        const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+        const kg_pack_bf16 scale_pack = kg_load_bf16(scale_buf + at, kg_aligned(scale_buf, PACK * sizeof(u16)));
+        #pragma unroll
+        for (int j = 0; j < PACK; j++) {
+            if (!present) break;
+            float y_new = 0;
+            item_fn(epsilon_arg, kg_widen_bf16(x_pack[u].at[j]), kg_widen_bf16(scale_pack.at[j]), &y_new, combined0);
+            y_pack[u].at[j] = kg_narrow_bf16(y_new);
+        }
+        if (present) kg_store_bf16(y_row + at, y_pack[u], aligned);
+    }
+}
+
+#elif KG_PLAN == 3
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
@@ -287,7 +446,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -316,17 +475,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
+        const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
+        u16 *y_row = kg_pinned(y_buf + row * WIDTH);
         kg_pack_bf16 x_pack[UNROLL];
         kg_pack_bf16 y_pack[UNROLL];
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
@@ -342,7 +503,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(kg_widen_bf16(x_pack[u].at[j]), &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -361,13 +523,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
                     item_fn(epsilon_arg, kg_widen_bf16(x_pack[u].at[j]), kg_widen_bf16(scale_pack.at[j]), &y_new, combined0);
                     y_pack[u].at[j] = kg_narrow_bf16(y_new);
                 }
-                if (present) kg_store_bf16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+                if (present) kg_store_bf16(y_row + at, y_pack[u], aligned);
             }
         }
     }
 }
 
-#elif KG_PLAN == 3
+#elif KG_PLAN == 4
 
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
@@ -404,7 +566,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -428,6 +590,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
+    u16 *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -436,12 +600,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -453,7 +617,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(kg_widen_bf16(x_pack[u].at[j]), &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -477,6 +642,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
+    u16 *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -487,7 +654,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_bf16(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -501,12 +668,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
                 item_fn(epsilon_arg, kg_widen_bf16(x_pack[u].at[j]), kg_widen_bf16(scale_pack.at[j]), &y_new, combined0);
                 y_pack[u].at[j] = kg_narrow_bf16(y_new);
             }
-            if (present) kg_store_bf16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_bf16(y_row + at, y_pack[u], aligned);
         }
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 5
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -539,7 +706,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -560,6 +727,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x;
     const int start = 0, end = width;
+    const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
+    u16 *y_row = kg_pinned(y_buf + row * WIDTH);
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -569,12 +738,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -586,7 +755,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(kg_widen_bf16(x_pack[u].at[j]), &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -600,7 +770,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_bf16(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_bf16(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -614,7 +784,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
                 item_fn(epsilon_arg, kg_widen_bf16(x_pack[u].at[j]), kg_widen_bf16(scale_pack.at[j]), &y_new, combined0);
                 y_pack[u].at[j] = kg_narrow_bf16(y_new);
             }
-            if (present) kg_stream_bf16(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_stream_bf16(y_row + at, y_pack[u], aligned);
         }
     }
 }

@@ -126,12 +126,26 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(8, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -208,12 +222,26 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(8, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -290,12 +318,26 @@ var kgSoftmax = launch.Kernel{
 				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(4, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -666,12 +708,26 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(8, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -748,12 +804,26 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(8, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -830,12 +900,26 @@ var kgLayerNorm = launch.Kernel{
 				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(4, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -1223,12 +1307,26 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(8, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -1304,12 +1402,26 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(8, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -1385,12 +1497,26 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(4, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",

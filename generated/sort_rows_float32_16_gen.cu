@@ -120,11 +120,17 @@ static __device__ __forceinline__ void kg_stage_in_f32(float *tile, const float 
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             kg_fetch(tile + padded, rows + i);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) kg_fetch(tile + i, rows + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            kg_fetch_one_f32(tile + i, rows + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
     }
 }
 
@@ -137,11 +143,17 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
             if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
             *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
         }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
     } else {
         #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = tile[i + i / length * (pitch - length)];
-        }
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
     }
 }
 

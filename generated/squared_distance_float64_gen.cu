@@ -79,7 +79,7 @@ static __device__ __forceinline__ double team0(double value, int size, double *s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const double other = kg_shuffle(value, thread ^ step);

@@ -139,7 +139,8 @@ var kgConvolve = launch.Kernel{
 			When: "$cuda && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"R = R",
-				"BLOCK = min(256, $maxBlock)",
+				"LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+				"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
 				"UNROLL = floorpow2(min(16, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 1), 1073741824) + 1)))",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
@@ -272,6 +273,7 @@ var kgMedian = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
 				"WIDTH = min(128, $BLOCK)",
@@ -360,6 +362,7 @@ var kgMedian = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
 				"WIDTH = min(128, $BLOCK)",
@@ -518,6 +521,7 @@ var kgLaplacian2D = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
 				"WIDTH = min(128, $BLOCK)",
@@ -606,6 +610,7 @@ var kgLaplacian2D = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 8",
 				"WIDTH = min(128, $BLOCK)",
@@ -753,6 +758,7 @@ var kgLaplacian3D = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
 				"WIDTH = min(64, $BLOCK)",
@@ -845,6 +851,7 @@ var kgLaplacian3D = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 4",
 				"WIDTH = min(64, $BLOCK)",
@@ -1000,6 +1007,7 @@ var kgHeatStep = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
 				"WIDTH = min(64, $BLOCK)",
@@ -1103,6 +1111,7 @@ var kgHeatStep = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 4",
 				"WIDTH = min(64, $BLOCK)",

@@ -8,10 +8,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 512
+#define BLOCK 256
 #define PACK 4
 #define UNROLL 4
-#define TILE 8192
+#define TILE 4096
 #define BATCH 32
 #endif
 

@@ -46,10 +46,9 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
 static __device__ __forceinline__ float kg_widen_f16(u16 stored) {
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
+    return __nv_half2float(stored);
 }
 
 // Rounds to nearest even.

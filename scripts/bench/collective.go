@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/generated"
 )
 
@@ -15,8 +16,8 @@ var collective = []workload{
 	{"argmax", argmax},
 	{"sqdist", sqdist},
 	{"scan", scan},
-	{"softmax_37", func(s *setting) trial { return softmax(s, 37) }},
-	{"softmax_4096", func(s *setting) trial { return softmax(s, 4096) }},
+	{"softmax_37", func(s *setting) trial { return softmax[float32](s, 37) }},
+	{"softmax_4096", func(s *setting) trial { return softmax[float32](s, 4096) }},
 	{"compact", compact},
 	{"column_sums", columnSums},
 	{"histogram", func(s *setting) trial { return histogram(s, (*rand.Rand).Float32) }},
@@ -74,20 +75,20 @@ func scan(s *setting) trial {
 	}}
 }
 
-func softmax(s *setting, width int) trial {
+func softmax[T gpu.Float16 | float32](s *setting, width int) trial {
 	width = min(width, s.n)
 	rows := s.n / width
-	host := s.floats(0)[:rows*width]
-	x, y := upload(s, host), alloc[float32](s, len(host))
-	return trial{8 * len(host), func() error { return generated.Softmax(s.dev, width, x, y) }, func() error {
-		return verifyEach(y, rows, func(row int, got []float32) (err error) {
+	typed, host, size := stored[T](s.floats(0)[:rows*width])
+	x, y := upload(s, typed), alloc[T](s, len(host))
+	return trial{2 * size * len(host), func() error { return generated.Softmax(s.dev, width, x, y) }, func() error {
+		return verifyEach(y, rows, func(row int, got []T) (err error) {
 			values, total := host[row*width:][:width], 0.0
 			for _, v := range values {
 				total += math.Exp(float64(v))
 			}
 			for i := 0; i < width && err == nil; i++ {
 				want := math.Exp(float64(values[i])) / total
-				err = near(got[i], want, 3e-6*want)
+				err = nearStored(got[i], want, 3e-6*want)
 			}
 			return err
 		})

@@ -27,16 +27,24 @@ func sweep() []workload {
 	over("sum_log2", lengths, func(s *setting, power int) trial { return sum(shortened(s, 1<<power), 0) })
 	over("scan_log2", lengths, func(s *setting, power int) trial { return scan(shortened(s, 1<<power)) })
 	over("row_sort", []int{2, 3, 7, 24, 33, 64}, rowSort)
-	over("softmax", []int{3, 16, 65, 129, 1001, 4097, 16384, 32769, 65536}, func(s *setting, width int) trial {
-		return softmax(shortened(s, s.n/2), width)
+	over("softmax", []int{3, 16, 65, 129, 1001, 4097, 8193, 16384, 32769, 50257, 65535, 65536, 151936}, func(s *setting, width int) trial {
+		return softmax[float32](shortened(s, s.n/2), width)
 	})
+	over("softmax_f16", []int{3, 37, 129, 4097, 16384, 50257, 65536}, softmax[gpu.Float16])
 	over("conv", []int{3, 7, 9}, convolve)
-	over("matmul", []int{2, 3, 7, 8, 13, 24, 33, 48, 63, 64}, func(s *setting, n int) trial { return matmul(s, s.n/8/(n*n), n, n, n) })
+	over("matmul", []int{2, 3, 7, 8, 13, 25, 33, 45, 48, 51, 57, 60, 63, 64}, squares[float32])
+	over("matmul_f16", []int{3, 13, 16, 23, 32, 47, 63, 64}, squares[gpu.Float16])
+	over("matmul_f64", []int{3, 16, 31, 47, 55, 63, 64}, squares[float64])
+	thin := []int{4, 8, 16}
+	over("matmul_rows", thin, func(s *setting, m int) trial { return matmul[float32](s, 1, m, side(s.n)/16, side(s.n)*8) })
+	over("matmul_cols", thin, func(s *setting, n int) trial { return matmul[float32](s, 1, side(s.n)*8, side(s.n)/16, n) })
 	return append(all,
 		workload{"transpose_u8", transposeOf(1, func(r *rand.Rand) uint8 { return uint8(r.Uint32()) })},
 		workload{"transpose_f16", transposeOf(2, func(r *rand.Rand) gpu.Float16 { return gpu.ToFloat16(r.Float32()) })},
 		workload{"transpose_f64", transposeOf(8, (*rand.Rand).Float64)})
 }
+
+func squares[T float](s *setting, n int) trial { return matmul[T](s, s.n/4/(n*n), n, n, n) }
 
 // transposeOf takes a shape that is no multiple of a tile.
 func transposeOf[T uint8 | gpu.Float16 | float64](width int, draw func(*rand.Rand) T) func(*setting) trial {

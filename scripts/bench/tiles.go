@@ -14,11 +14,11 @@ var tiled = []workload{
 	{"median3x3", median},
 	{"heat_step", heatStep},
 	{"transpose", transpose},
-	{"matmul_4x4", func(s *setting) trial { return matmul(s, s.n/4/16, 4, 4, 4) }},
-	{"matmul_16x16", func(s *setting) trial { return matmul(s, s.n/4/256, 16, 16, 16) }},
-	{"matvec", func(s *setting) trial { return matmul(s, 1, side(s.n), side(s.n), 1) }},
-	{"vecmat", func(s *setting) trial { return matmul(s, 1, 1, side(s.n), side(s.n)) }},
-	{"sgemm_4096", func(s *setting) trial { return matmul(s, 1, side(s.n)/4, side(s.n)/4, side(s.n)/4) }},
+	{"matmul_4x4", func(s *setting) trial { return matmul[float32](s, s.n/4/16, 4, 4, 4) }},
+	{"matmul_16x16", func(s *setting) trial { return matmul[float32](s, s.n/4/256, 16, 16, 16) }},
+	{"matvec", func(s *setting) trial { return matmul[float32](s, 1, side(s.n), side(s.n), 1) }},
+	{"vecmat", func(s *setting) trial { return matmul[float32](s, 1, 1, side(s.n), side(s.n)) }},
+	{"sgemm_4096", func(s *setting) trial { return matmul[float32](s, 1, side(s.n)/4, side(s.n)/4, side(s.n)/4) }},
 }
 
 // side is that of the largest square of a power of two with at most n elements.
@@ -96,21 +96,22 @@ func transpose(s *setting) trial {
 	}}
 }
 
-func matmul(s *setting, count, m, k, n int) trial {
+func matmul[T float](s *setting, count, m, k, n int) trial {
 	count = max(count, 1)
-	hostA, hostB := s.floats(0)[:count*m*k], s.floats(1)[:count*k*n]
-	a, b, c := upload(s, hostA), upload(s, hostB), alloc[float32](s, count*m*n)
+	typedA, hostA, size := stored[T](s.floats(0)[:count*m*k])
+	typedB, hostB, _ := stored[T](s.floats(1)[:count*k*n])
+	a, b, c := upload(s, typedA), upload(s, typedB), alloc[T](s, count*m*n)
 	// A large product is checked in one row of a prime number, which meets every place in a tile.
 	every := 1
 	if min(m, n) > 1024 {
 		every = 13
 	}
-	bytes := 4 * count * (m*k + k*n + m*n)
+	bytes := size * count * (m*k + k*n + m*n)
 	if every > 1 {
 		bytes = 0 // arithmetic is the limit
 	}
 	return trial{bytes, func() error { return generated.Matmul(s.dev, m, k, n, a, b, c) }, func() error {
-		return verifyEach(c, count*m, func(row int, got []float32) (err error) {
+		return verifyEach(c, count*m, func(row int, got []T) (err error) {
 			if row%every != 0 {
 				return nil
 			}
@@ -121,7 +122,7 @@ func matmul(s *setting, count, m, k, n int) trial {
 				}
 			}
 			for j := 0; j < n && err == nil; j++ {
-				err = near(got[j], want[j], 3e-7*float64(k)+2e-6*math.Sqrt(float64(k)))
+				err = nearStored(got[j], want[j], 3e-7*float64(k)+2e-6*math.Sqrt(float64(k)))
 			}
 			return err
 		})

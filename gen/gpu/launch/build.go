@@ -64,7 +64,11 @@ func (t Target) device() *core.Device {
 	if t.OpenCL != nil {
 		return core.QueueOf(t.OpenCL).Device
 	}
-	return &core.Device{Traits: driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}}
+	traits := driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}
+	if c, err := anyCompiler(); err == nil {
+		traits.MaxCluster = c.MaxCluster(t.Arch, traits.Units)
+	}
+	return &core.Device{Traits: traits}
 }
 
 // eachDevice builds for the target's device and, on CUDA, for each model that has a tuning.
@@ -136,6 +140,9 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 	known := map[string]int64{}
 	for _, at := range []int{atCUDA, atCPU, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
+	}
+	if l.values[atMaxCluster] == 0 { // a device that could have clusters may still do without
+		known[builtinNames[atMaxCluster]] = 0
 	}
 	for i, size := range l.Sizes {
 		known[size.Name] = l.values[atArgs+i]

@@ -11,6 +11,7 @@
 //	$units         the device's multiprocessors or cores
 //	$maxBlock      its most threads in a group, rounded down to a power of two
 //	$maxShared     its most bytes of statically declared shared memory in a group
+//	$maxCluster    its most groups in a CUDA cluster, or 0; for conditions only
 //	$scratchLimit  the most bytes of scratch that a launch may use
 //	$device        its place in the kernel's Devices, from 1, or else 0
 //	$variant       the index of the variant

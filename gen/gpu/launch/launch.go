@@ -108,6 +108,7 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 	l.values[atUnits] = d.Traits.Units
 	l.values[atMaxBlock] = 1 << (bits.Len64(uint64(max(d.Traits.MaxBlock, 1))) - 1)
 	l.values[atMaxShared] = d.Traits.MaxShared
+	l.values[atMaxCluster] = d.Traits.MaxCluster
 	return l
 }
 

@@ -22,6 +22,7 @@ const (
 	atUnits
 	atMaxBlock
 	atMaxShared
+	atMaxCluster
 	atScratchLimit
 	atDevice
 	atVariant
@@ -35,7 +36,7 @@ const (
 const maxAxes = 3
 
 var builtinNames = [atArgs]string{
-	"$cuda", "$cpu", "$units", "$maxBlock", "$maxShared", "$scratchLimit", "$device", "$variant",
+	"$cuda", "$cpu", "$units", "$maxBlock", "$maxShared", "$maxCluster", "$scratchLimit", "$device", "$variant",
 	"$items", "$extent0", "$extent1", "$extent2", "$page", "$tiles",
 }
 

@@ -48,6 +48,20 @@ func TestMatmul(t *testing.T) {
 	})
 }
 
+// Matrices of an odd length start at every offset within 16 bytes.
+func TestManyOddProducts(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const count, m, k, n = 19, 37, 33, 39
+		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
+		want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
+		for _, offset := range gputest.Offsets {
+			c := gputest.Output[gpu.Float16](t, dev, len(want), 2*offset)
+			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.View(t, dev, rounded[gpu.Float16](a), offset), gputest.Upload(t, dev, rounded[gpu.Float16](b)), c))
+			gputest.Equal(t, c, rounded[gpu.Float16](want))
+		}
+	})
+}
+
 func TestLinear(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const k, n = 300, 72

@@ -15,10 +15,10 @@ func TestConvolve(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		radii, grids := []int{3}, images
 		if gputest.IsGPU(dev) {
-			radii = append(radii, 1, 20, 64)
+			radii = append(radii, 1, 4, 20, 64)
 		}
 		for _, r := range radii {
-			if r > 3 {
+			if r > 4 {
 				grids = images[:3]
 			}
 			side := 2*r + 1

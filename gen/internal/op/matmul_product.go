@@ -32,6 +32,14 @@ type operand struct {
 	AlongInner  bool  // whether neighbours in memory differ in the inner index
 }
 
+// Pack names how many of its elements a tile loads at once.
+func (o operand) Pack() string {
+	if o.Name == "left" {
+		return "LEFT_PACK"
+	}
+	return "PACK"
+}
+
 // At is the C expression for the place of an element in a matrix.
 func (o operand) At(outer, inner string) string {
 	if o.AlongInner {

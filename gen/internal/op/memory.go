@@ -58,8 +58,15 @@ func definePacks(v *plan.Variant, p *plan.Plan, loads, limit int64) {
 }
 
 // stagedRows lays the arguments of some kind out in shared memory, and returns
-// the bytes for one item.
+// the bytes for one item. An output takes the place of an input as long as itself.
 func stagedRows(v *plan.Variant, kind func(spec.Arg) bool) ([]plan.Staged, *formula.Formula) {
+	return stagedOver(v, kind, func(output, input int) bool {
+		return v.Length(v.Kernel.Args[input]).String() == v.Length(v.Kernel.Args[output]).String()
+	})
+}
+
+// stagedOver is stagedRows, given the slots at which an output may take an input's place.
+func stagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, input int) bool) ([]plan.Staged, *formula.Formula) {
 	args := v.Kernel.Args
 	var rows []plan.Staged
 	var sizes []*formula.Formula
@@ -67,22 +74,24 @@ func stagedRows(v *plan.Variant, kind func(spec.Arg) bool) ([]plan.Staged, *form
 		if args[slot].Writes() || plan.Uses(v.Program, ir.Argument, slot) {
 			// Rows an odd number of accesses apart fall in different banks.
 			pitch := ir.Formula("%s + where((%[1]s) %% 32 == 0, 16, 0)", v.Bytes(args[slot]))
-			rows = append(rows, plan.Staged{Slot: slot, Region: slot, Pitch: pitch})
+			rows, sizes = append(rows, plan.Staged{Slot: slot, Region: slot, Pitch: pitch, Room: fmt.Sprint("PITCH_", slot)}), append(sizes, pitch)
 		}
 	}
 	taken := map[int]bool{}
 	for i, row := range rows {
 		j := slices.IndexFunc(rows, func(input plan.Staged) bool {
 			return args[row.Slot].Mode == spec.Out && args[input.Slot].Mode == spec.In && !taken[input.Slot] &&
-				v.Stored(args[input.Slot]) == v.Stored(args[row.Slot]) && v.Length(args[input.Slot]).String() == v.Length(args[row.Slot]).String()
+				v.Stored(args[input.Slot]) == v.Stored(args[row.Slot]) && mayTake(row.Slot, input.Slot)
 		})
 		if j < 0 {
-			sizes = append(sizes, row.Pitch)
-		} else {
-			rows[i].Region, taken[rows[j].Slot] = rows[j].Slot, true
+			continue
+		}
+		rows[i].Region, taken[rows[j].Slot], sizes[i] = rows[j].Slot, true, nil
+		if row.Pitch.String() != rows[j].Pitch.String() {
+			rows[j].Room, sizes[j] = fmt.Sprintf("KG_MAX(%s, %s)", rows[j].Room, row.Room), ir.Formula("max(%s, %s)", rows[j].Pitch, row.Pitch)
 		}
 	}
-	return rows, plan.Sum(sizes)
+	return rows, plan.Sum(slices.DeleteFunc(sizes, func(size *formula.Formula) bool { return size == nil }))
 }
 
 func definePitches(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {

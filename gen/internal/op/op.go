@@ -1,4 +1,4 @@
-// Package op holds the operations. Each has a file of its name, with its rules and
+// Package op holds the operations. Each has files of its name, with its rules and
 // its planner, and templates of that name. What several need is in forms.go (kinds
 // of argument), memory.go (packs and shared memory) and combine.go (levels).
 package op

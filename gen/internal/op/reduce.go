@@ -26,19 +26,20 @@ func planReduce(v *plan.Variant) {
 		return
 	}
 	p.Summary = "A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits repeat."
-	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "%d", blockFor(level)), stateBytes(level))
-	if level.Commutative {
-		// Combining a group's values costs more where they are wide, so then it does that less often.
-		definePacks(v, p, min(8, max(4, stateBytes(level)/2)), unrollKnob.Max)
+	// Without shuffles it is dear to combine a group's values, so OpenCL's groups are smaller, and take more tiles.
+	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "min(%d, where($cuda, 512, 256))", blockFor(level)), stateBytes(level))
+	// Combining a group's values costs more where they are wide, so then it does that less often.
+	if loads := min(8, stateBytes(level)/2); level.Commutative {
+		definePacks(v, p, max(4, loads), unrollKnob.Max)
 	} else {
-		definePacks(v, p, 2, unrollKnob.Max)
+		definePacks(v, p, max(2, loads), unrollKnob.Max)
 		p.Place = blocked
 	}
 	p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
 	const mostGroups = 1 << 18
 	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
-	p.Let("rounds", "max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", mostGroups)
+	p.Let("rounds", "max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, %d))", mostGroups)
 	p.Let("count", "ceildiv($tileCount, $rounds)")
 	p.NeedScratch("$count * %d", stateBytes(level))
 	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)

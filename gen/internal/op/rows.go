@@ -79,8 +79,9 @@ type rowLayout struct {
 type rowPlanner struct {
 	*plan.Variant
 	width, fits *formula.Formula
-	held        int64 // how many elements a thread can keep in registers
-	states      int64 // the bytes that a thread passes on, in all levels
+	pack        *formula.Formula // divides the width
+	held        int64            // how many elements a thread can keep in registers
+	states      int64            // the bytes that a thread passes on, in all levels
 }
 
 func planRows(v *plan.Variant) {
@@ -88,6 +89,7 @@ func planRows(v *plan.Variant) {
 	checkSameWidth(v)
 	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
 	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, isArray) / max(packOf(v, isArray), 4))
+	r.pack = packDividing(v, r.fullPack(), r.width)
 	for _, level := range v.Program.Levels {
 		r.states += paddedStateBytes(level)
 	}
@@ -106,11 +108,9 @@ func planRows(v *plan.Variant) {
 		p.AddPass("runs", "$BLOCK", "ceildiv($items, $TILE)", "items")
 	}
 	if v.Kernel.Varies(r.width) {
-		r.planVarying(256, max(1, r.held/2))
-		r.planVarying(1024, r.held)
+		r.planVarying()
 	} else {
-		r.planStaged()
-		r.planHeld()
+		r.planFixed()
 	}
 	r.planWide()
 }
@@ -123,7 +123,7 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	}
 	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared), Index: "int"}
 	layout.Returns = template == "rows loop" && !inOrder(r.Program)
-	layout.Skips = template == "rows held" && r.Kernel.Varies(r.width) && !inOrder(r.Program)
+	layout.Skips = (template == "rows held" || template == "rows cluster") && r.Kernel.Varies(r.width) && !inOrder(r.Program)
 	if template == "rows split" { // which takes all the widest rows
 		layout.Index = "i64"
 	}
@@ -150,69 +150,11 @@ func (r rowPlanner) mostThreads() string {
 	return fmt.Sprintf("min($maxBlock, floorpow2($maxShared / %d * where($cuda, 32, 1)))", r.states)
 }
 
-func (r rowPlanner) definePack(p *plan.Plan) {
-	p.Define("PACK", "%s", packDividing(r.Variant, min(packOf(r.Variant, isArray), r.held), r.width))
-}
-
-// planStaged serves rows that threads could not read straight in whole packs.
-func (r rowPlanner) planStaged() {
-	full := packOf(r.Variant, isArray)
-	p := r.add("rows held", "%s <= %d || (%[1]s) %% %[3]d != 0", r.width, 8*full, full)
-	if p == nil {
-		return
-	}
-	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers."
-	rows, bytes := stagedRows(r.Variant, hasOwnArray)
-	r.definePack(p)
-	p.Define("STAGED", "max(1, %s)", bytes)
-	// Without shuffles a team is dear, so OpenCL gives a thread more.
-	p.Define("TEAM", "%s", r.Knob("team", "ceilpow2(ceildiv($WIDTH, where($cuda, %d, %d)))", max(1, r.held/2), r.held*3/2))
-	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
-	// So many rows make each tile start at a multiple of 16 bytes.
-	p.Define("BLOCK", "max(min(%s, $maxBlock), $TEAM * %d)", r.Knob("block", "128"), full)
-	p.Define("TILE", "$BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))")
-	definePitches(r.Variant, p, rows)
-	p.Staged = rows
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("$BLOCK <= $maxBlock && $UNROLL * $PACK <= %d && $TILE * $STAGED + $BLOCK * %d + %d <= $maxShared", 4*r.held, r.states, 16*len(rows))
-}
-
-func (r rowPlanner) planHeld() {
-	p := r.add("rows held", "%s <= %d", r.width, 1024*r.held)
-	if p == nil {
-		return
-	}
-	p.Summary = "A team of threads keeps a row in registers, so that it is read and written once."
-	r.definePack(p)
-	team := r.Knob("team", "max(ceilpow2(ceildiv($WIDTH, %d)), min(8, floorpow2($WIDTH / $PACK)))", max(1, r.held/2))
-	p.Define("TEAM", "min(%s, %s)", team, r.mostThreads())
-	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
-	p.Define("BLOCK", "max($TEAM, min(%s, %s))", r.Knob("block", "128"), r.mostThreads())
-	p.Define("TILE", "$BLOCK / $TEAM")
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("$UNROLL * $PACK <= %d", 2*r.held)
-}
-
-// planVarying serves all widths up to block * each with one compile, as the team's size is an argument.
-func (r rowPlanner) planVarying(block, each int64) {
-	p := r.add("rows held", "%s > 0", r.width)
-	if p == nil {
-		return
-	}
-	p.Summary = "A team of threads, sized at each launch, keeps a row in registers, so that it is read and written once."
-	r.definePack(p)
-	p.Define("UNROLL", "%d", each)
-	p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%d", block), r.mostThreads())
-	// A team covers a whole sector of memory, unless that leaves a thread too few loads.
-	p.Set("TEAM", "min($BLOCK, max(ceilpow2(ceildiv($WIDTH, $UNROLL)), min(8, floorpow2($WIDTH / 4))))")
-	p.Set("TILE", "$BLOCK / $TEAM")
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("%s <= $BLOCK * $UNROLL", r.width)
-}
+func (r rowPlanner) fullPack() int64 { return min(packOf(r.Variant, isArray), r.held) }
 
 func (r rowPlanner) planWide() {
 	define := func(p *plan.Plan, block string, each int64) {
-		r.definePack(p)
+		p.Define("PACK", "%s", r.pack)
 		p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%s", block), r.mostThreads())
 		p.Define("TEAM", "$BLOCK")
 		if most := ir.Formula("max(1, %d / $PACK)", each); r.Kernel.Varies(r.width) {

@@ -118,15 +118,22 @@ func planStencil(v *plan.Variant) {
 
 // patchesFit is the condition under which the windows can be in registers.
 func patchesFit(v *plan.Variant, g grid) *formula.Formula {
-	var lengths []*formula.Formula
 	for _, w := range g.Windows {
 		work := v.Program.Work()
 		if memory := plan.Param(work, ir.Argument, w.Slot); g.Rank == 1 || !ir.IndexedStatically(work, memory) {
 			return ir.Formula("0")
 		}
+	}
+	return ir.Formula("%s <= 100", patchWords(v, g))
+}
+
+// patchWords counts the registers that hold one item's windows.
+func patchWords(v *plan.Variant, g grid) *formula.Formula {
+	var lengths []*formula.Formula
+	for _, w := range g.Windows {
 		lengths = append(lengths, ir.Formula("(%s) * %d", v.Length(v.Kernel.Args[w.Slot]), max(1, v.Stored(v.Kernel.Args[w.Slot]).Bytes/4)))
 	}
-	return ir.Formula("%s <= 100", plan.Sum(lengths))
+	return plan.Sum(lengths)
 }
 
 // partialBytes is what each group leaves for the pass that finishes a reduction.
@@ -177,11 +184,15 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		}
 		widest += v.Stored(v.Kernel.Args[w.Slot]).Bytes * pixel
 	}
-	block, depth := 256, run
-	if g.Rank == 3 && run > 4 {
-		block, depth = 512, run/2 // a squatter tile has less halo
+	block, depth := "256", run
+	if g.Patched {
+		p.Define("LARGE", "%s > 64", patchWords(v, g))
+		block = "where($LARGE, 128, 256)" // the registers would hold only two larger groups
 	}
-	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "%d", block))
+	if g.Rank == 3 && run > 4 {
+		block, depth = "512", run/2 // a squatter tile has less halo
+	}
+	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "%s", block))
 	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Work())))
 	defineTile(p, g.Rank, run)
 	var sizes []*formula.Formula

@@ -15,6 +15,7 @@ type pointer struct{ Type, Name string }
 // An entry is the head of one pass's function.
 type entry struct {
 	Name, Block string
+	Clustered   bool
 	Params      []string
 	Pointers    []pointer // on OpenCL, to be made from a buffer and an offset
 	Known       []plan.Named
@@ -29,6 +30,7 @@ func (k *kernelView) Entry(name string) entry {
 	}) {
 		e.Block = "BLOCK"
 	}
+	e.Clustered = slices.ContainsFunc(k.Constants, func(c plan.Named) bool { return c.Name == "CLUSTER" })
 	addPointer := func(cType, name string) {
 		if k.d.CUDA {
 			e.Params = append(e.Params, cType+name)

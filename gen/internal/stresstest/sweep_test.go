@@ -1,11 +1,13 @@
 package stresstest
 
 import (
+	"maps"
 	"math/bits"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -74,13 +76,26 @@ var library = map[string]call{
 	"Linear":      {generated.Linear[gpu.Float16], func(n int) []int { return []int{n, 12, 2 * n, 12 * n, 12, 24} }},
 }
 
+// furtherPlans are calls at sizes that only a real GPU has the time, or the plans, for.
+var furtherPlans = map[string]call{
+	"Softmax/wide":  {generated.Softmax[float32], func(n int) []int { return []int{501 * n, 1503 * n, 1503 * n} }},
+	"Convolve/9":    {generated.Convolve, func(n int) []int { return []int{4, 41, n, 41 * n, 81, 41 * n} }},
+	"Matmul/odd":    {generated.Matmul[gpu.Float16], func(n int) []int { return []int{37, 35, n - 8, 5 * 37 * 35, 5 * 35 * (n - 8), 5 * 37 * (n - 8)} }},
+	"Matmul/narrow": {generated.Matmul[float32], func(n int) []int { return []int{150, n, 8, 150 * n, 8 * n, 150 * 8} }},
+	"Matmul/flat":   {generated.Matmul[float32], func(n int) []int { return []int{20, 40, 2 * n, 800, 80 * n, 40 * n} }},
+}
+
 // TestSweep launches every function of the library, aligned and not, for a sanitizer to watch.
 func TestSweep(t *testing.T) {
 	if os.Getenv("KERNGEN_TEST_DEVICES") == "" {
 		t.Skip("runs under a sanitizer, on the devices that KERNGEN_TEST_DEVICES names")
 	}
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
-		for name, c := range library {
+		calls := maps.Clone(library)
+		if strings.HasPrefix(dev.Info().ID, "cuda") {
+			maps.Copy(calls, furtherPlans)
+		}
+		for name, c := range calls {
 			t.Run(name, func(t *testing.T) {
 				function := reflect.ValueOf(c.function)
 				for _, n := range []int{72, 67} {

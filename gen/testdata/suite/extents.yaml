@@ -25,6 +25,22 @@ kernels:
       total += all + uint32(n)
       high = int64(argmax(x))
 
+  # With no inout value for each row, a cluster can share one.
+  - name: any_span
+    op: rows
+    args:
+      n: int
+      x: in [][n]uint16
+      y: out [][n]uint16
+      digest: out []uint32
+    body:
+      sum: |
+        digest = sum(uint32(x))
+        y = x - maximum(x^uint16(sum(uint32(x))))
+      ordered: |
+        digest = fold([2]uint32{uint32(x | 1), uint32(x)}, [2]uint32{1, 0}, follow)[1]
+        y = x - maximum(x^uint16(sum(uint32(x))))
+
   - name: down
     op: columns
     tune: {unroll: 2} # which is quicker to compile

@@ -75,6 +75,44 @@ func TestAnyWidth(t *testing.T) {
 	})
 }
 
+func TestAnySpan(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		widths := []int{40}
+		if gputest.IsGPU(dev) {
+			for n := 16; n <= 1<<17; n *= 2 {
+				widths = append(widths, n-1, n, n+1, n+8)
+			}
+		}
+		for i, n := range widths {
+			t.Run(fmt.Sprint(n), func(t *testing.T) {
+				rows := 20000/n + 3
+				x := gputest.Random[uint16](1, rows*n)
+				var y []uint16
+				var sums, digests []uint32
+				for row := range slices.Chunk(x, n) {
+					var sum uint32
+					var most uint16
+					for _, v := range row {
+						sum += uint32(v)
+					}
+					for _, v := range row {
+						most = max(most, v^uint16(sum))
+					}
+					y, sums = append(y, gputest.Make(n, func(c int) uint16 { return row[c] - most })...), append(sums, sum)
+					digests = append(digests, followed(gputest.Make(n, func(c int) uint32 { return uint32(row[c]) }), 1))
+				}
+				in, out, digest := gputest.View(t, dev, x, i/4%2), gputest.Output[uint16](t, dev, len(x), 0), gputest.Output[uint32](t, dev, rows, 0)
+				gputest.Must(t, AnySpanSum(dev, n, in, out, digest))
+				gputest.Equal(t, out, y)
+				gputest.Equal(t, digest, sums)
+				gputest.Must(t, AnySpanOrdered(dev, n, in, in, digest))
+				gputest.Equal(t, in, y)
+				gputest.Equal(t, digest, digests)
+			})
+		}
+	})
+}
+
 func TestDown(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		eachMatrix(t, dev, 512, func(t *testing.T, rows, n, offset int) {
@@ -157,6 +195,7 @@ func TestTurned(t *testing.T) {
 	sizes := []product{
 		{67, 37, 31}, {70, 1030, 3}, // tiles and flat
 		{5, 7, 3}, {67, 37, 131}, {3, 1030, 70}, {132, 20, 136}, {1, 1, 1}, {64, 64, 64}, {1, 4099, 101}, {260, 9, 8}, {4, 9001, 4},
+		{57, 59, 61}, {132, 64, 8}, {200, 4100, 12}, {20, 70, 140},
 	}
 	eachSize(t, 2, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		eachCount(t, dev, p, func(t *testing.T, count, offset int) {

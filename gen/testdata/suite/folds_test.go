@@ -137,13 +137,13 @@ func eachRowShape(t *testing.T, dev *gpu.Device, widths, onGPU []int, test func(
 
 func TestOrderedRows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		eachRowShape(t, dev, []int{37, 1000, 40001}, []int{1, 6, 4096, 1 << 21}, rowsTest(dev, OrderedRowsSmall, smallDigests))
+		eachRowShape(t, dev, []int{37, 1000, 40001}, []int{1, 6, 4096, 8193, 20000, 131072, 1 << 21}, rowsTest(dev, OrderedRowsSmall, smallDigests))
 	})
 }
 
 func TestLargeStateInRows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		eachRowShape(t, dev, []int{36}, []int{3001}, rowsTest(dev, OrderedRowsLarge, largeDigests))
+		eachRowShape(t, dev, []int{36}, []int{3001, 9000}, rowsTest(dev, OrderedRowsLarge, largeDigests))
 	})
 }
 

@@ -36,6 +36,7 @@ func TestFusedProduct(t *testing.T) {
 	sizes := []product{
 		{5, 7, 3}, {3, 9001, 3}, {3, 1030, 70}, {67, 37, 131}, // staged, narrow, flat and tiles
 		{1, 1, 1}, {33, 17, 61}, {64, 64, 64}, {301, 1028, 4}, {1000, 3, 1}, {8, 9, 260}, {1, 4099, 101}, {132, 20, 136}, {65, 1, 65}, {9, 2050, 5},
+		{47, 47, 47}, {35, 3, 63}, {200, 130, 7}, {200, 96, 16}, {200, 96, 7}, {200, 94, 4}, {20, 100, 200},
 	}
 	eachSize(t, 4, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		eachCount(t, dev, p, func(t *testing.T, count, offset int) {
@@ -71,7 +72,7 @@ func TestFusedProduct(t *testing.T) {
 
 func TestSharedRight(t *testing.T) {
 	// One item of the first is flat, and more are stacked into tiles.
-	sizes := []product{{7, 70, 60}, {7, 70, 68}, {3, 5, 6}, {1, 5000, 2}, {1, 33, 1001}, {70, 19, 129}, {100, 200, 20}}
+	sizes := []product{{7, 70, 60}, {7, 70, 68}, {3, 5, 6}, {1, 5000, 2}, {1, 33, 1001}, {70, 19, 129}, {100, 200, 20}, {9, 300, 4}, {140, 66, 67}}
 	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		q := newStream(t, dev)
 		eachCount(t, dev, p, func(t *testing.T, count, offset int) {
@@ -100,7 +101,7 @@ func TestSharedRight(t *testing.T) {
 }
 
 func TestSharedLeft(t *testing.T) {
-	sizes := []product{{35, 18, 66}, {6, 6, 6}, {70, 300, 2}, {2, 700, 90}, {129, 65, 127}}
+	sizes := []product{{35, 18, 66}, {6, 6, 6}, {70, 300, 2}, {2, 700, 90}, {129, 65, 127}, {45, 21, 43}, {140, 200, 6}}
 	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		eachCount(t, dev, p, func(t *testing.T, count, offset int) {
 			// With two terms to a sum the order is of no account, but fusing is.
@@ -117,7 +118,7 @@ func TestSharedLeft(t *testing.T) {
 }
 
 func TestSquared(t *testing.T) {
-	eachSize(t, 1, []int{7, 68, 2, 32}, func(t *testing.T, dev *gpu.Device, n int) {
+	eachSize(t, 1, []int{7, 68, 2, 13, 23, 32, 37, 63}, func(t *testing.T, dev *gpu.Device, n int) {
 		eachCount(t, dev, product{n, n, n}, func(t *testing.T, count, offset int) {
 			x := gputest.Random[uint8](1, count*n*n)
 			in, y := gputest.View(t, dev, x, offset), gputest.Output[uint8](t, dev, len(x), offset)

@@ -9,7 +9,7 @@
 // The launcher defines KG_PLAN and the constants to suit the device.
 // These are for a typical GPU.
 #ifndef KG_PLAN
-#define KG_PLAN 4
+#define KG_PLAN 9
 #define PACK 1
 #define BLOCK 1024
 #define TEAM 1024
@@ -160,6 +160,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_runs(
     const int thread = get_local_id(0);
     const i64 top = (i64)get_group_id(0) * TILE, bottom = KG_MIN(top + TILE, items), lane = 0;
     for (i64 row = top; row < bottom; row++) {
+        __global float *attention_row = attention_buf + row * WIDTH;
         float combined0 = identity0_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
             float runs = identity0_fn();
@@ -219,7 +220,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_runs(
     }
 }
 
-#elif KG_PLAN == 1 || KG_PLAN == 2
+#elif KG_PLAN == 4 || KG_PLAN == 5
 
 // A team of threads, sized at each launch, keeps a row in registers, so that it is read and
 // written once.
@@ -300,6 +301,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
         // A spare team repeats the last row, and stores nothing.
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
+        __global float *attention_row = attention_buf + row * WIDTH;
         kg_pack_f32 attention_pack[UNROLL];
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
@@ -308,7 +310,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                if (u % 4 == 0 && u * team >= width) break;
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
@@ -317,7 +319,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
                     const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                     float share = identity0_fn();
                     kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -328,7 +331,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                if (u % 4 == 0 && u * team >= width) break;
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
@@ -337,7 +340,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
                     const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                     float share = identity1_fn();
                     kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                    if (present) mine = combine1_fn(mine, share);
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
                 }
             }
             combined1 = team1(mine, team, slots1);
@@ -346,7 +350,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                if (u % 4 == 0 && u * team >= width) break;
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
@@ -358,13 +362,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
                     kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                     attention_pack[u].at[j] = attention_new;
                 }
-                if (present) kg_store_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+                if (present) kg_store_f32(attention_row + at, attention_pack[u], aligned);
             }
         }
     }
 }
 
-#elif KG_PLAN == 3
+#elif KG_PLAN == 8
 
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
@@ -442,6 +446,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level0(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global float *attention_row = attention_buf + row * WIDTH;
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -457,7 +462,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level0(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity0_fn();
                 kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -491,6 +497,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level1(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global float *attention_row = attention_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -509,7 +516,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level1(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity1_fn();
                 kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -543,6 +551,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_items(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global float *attention_row = attention_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -569,12 +578,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_items(
                 kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                 attention_pack[u].at[j] = attention_new;
             }
-            if (present) kg_store_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+            if (present) kg_store_f32(attention_row + at, attention_pack[u], aligned);
         }
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 9
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -648,6 +657,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0);
     const int start = 0, end = width;
+    __global float *attention_row = attention_buf + row * WIDTH;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -664,7 +674,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity0_fn();
                 kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -686,7 +697,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity1_fn();
                 kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -714,7 +726,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
                 kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                 attention_pack[u].at[j] = attention_new;
             }
-            if (present) kg_store_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+            if (present) kg_store_f32(attention_row + at, attention_pack[u], aligned);
         }
     }
 }

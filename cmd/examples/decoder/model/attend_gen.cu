@@ -9,7 +9,7 @@
 // The launcher defines KG_PLAN and the constants to suit the device.
 // These are for a typical GPU.
 #ifndef KG_PLAN
-#define KG_PLAN 4
+#define KG_PLAN 9
 #define PACK 1
 #define BLOCK 1024
 #define TEAM 1024
@@ -57,13 +57,55 @@ template <class any> static __device__ __forceinline__ any kg_shuffle(any value,
     return words.value;
 }
 
-static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+// Waits for this thread's copies. Other threads see them after a barrier.
+static __device__ __forceinline__ void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
     if (code) *fault = code;
+}
+
+static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
+static __device__ __forceinline__ u32 kg_place(const void *inShared) { return __cvta_generic_to_shared(inShared); }
+
+// Stores a value in the group of some rank, and counts its bytes there.
+template <class any> static __device__ __forceinline__ void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
+    const kg_words<any> words = {value};
+    u32 there, counterThere;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(there) : "r"(kg_place(to)), "r"(rank));
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(counterThere) : "r"(kg_place(counter)), "r"(rank));
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(there + 4 * i), "r"(words.at[i]), "r"(counterThere) : "memory");
+    }
+}
+
+// Waits until a counter has seen all its bytes.
+static __device__ __forceinline__ void kg_receive(u64 *counter) {
+    for (u32 done = 0; !done;) {
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(kg_place(counter)) : "memory");
+    }
+}
+
+// Sets a counter to wait for so many bytes.
+static __device__ __forceinline__ void kg_expect(u64 *counter, u32 bytes) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(kg_place(counter)) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(kg_place(counter)), "r"(bytes) : "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
 static __device__ __forceinline__ float identity0_fn(void) {
@@ -132,7 +174,184 @@ static __device__ __forceinline__ u32 item_fn(const float *query, const float *k
     return 0;
 }
 
-#if KG_PLAN == 1 || KG_PLAN == 2
+#if KG_PLAN == 1 || KG_PLAN == 2 || KG_PLAN == 3
+
+// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
+// in registers.
+
+static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, pack = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
+        #pragma unroll
+        for (int start = 0; start < TILE * length; start += BLOCK * pack) {
+            const u32 i = start + thread * pack, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * pack > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else if (TILE * length % pack && ((size_t)rows - (size_t)tile) % 16 == 0) { // packs, between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length), whole = (count * length - head) / pack * pack;
+        #pragma unroll 4
+        for (int i = head + thread * pack; i < head + whole; i += BLOCK * pack) *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) rows[i] = *(tile + i + i / length * (pitch - length));
+    }
+}
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+    const int thread = threadIdx.x;
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    __syncthreads();
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+// Gives each of size neighbouring threads all their values combined. The whole group must call it,
+// and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+    const int thread = threadIdx.x;
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    __syncthreads();
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
+        i64 n_arg,
+        const float *__restrict__ query_buf,
+        i64 query_len,
+        const float *__restrict__ keys_buf,
+        i64 keys_len,
+        float *attention_buf,
+        i64 WIDTH,
+        i64 PITCH_3,
+        u32 *fault) {
+    const i64 items = 4;
+    const int thread = threadIdx.x;
+    __shared__ float attention_tile[TILE * TEAM * UNROLL] __align__(16);
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ float slots1[(BLOCK + 31) / 32];
+    const int team = TEAM, lane = thread & (team - 1);
+    const int width = WIDTH;
+    const bool aligned = false;
+    const i64 top = (i64)blockIdx.x * TILE;
+    const int count = KG_MIN(items - top, TILE);
+    {
+        const i64 first = top;
+        kg_await();
+        __syncthreads();
+    }
+
+    #pragma unroll 1
+    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
+        // A spare team repeats the last row, and stores nothing.
+        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
+        const i64 row = top + place;
+        if (TEAM == 1 && wanted >= count) break;
+        kg_pack_f32 attention_pack[UNROLL];
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+            }
+        }
+        if (TEAM > 1 && count < TILE) __syncthreads();
+
+        float combined0;
+        {
+            float mine = identity0_fn();
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    const i64 column = at + j;
+                    const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                    float share = identity0_fn();
+                    kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
+                }
+            }
+            combined0 = team0(mine, team, slots0);
+        }
+
+        float combined1;
+        {
+            float mine = identity1_fn();
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    const i64 column = at + j;
+                    const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                    float share = identity1_fn();
+                    kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
+                }
+            }
+            combined1 = team1(mine, team, slots1);
+        }
+
+        if (wanted < count) {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
+                const bool present = first + (u * team + lane) * PACK < width;
+                const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    const i64 column = at + j;
+                    const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                    if (!present) break;
+                    float attention_new = 0;
+                    kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
+                    attention_pack[u].at[j] = attention_new;
+                    attention_tile[place * PITCH_3 + at + j] = attention_pack[u].at[j];
+                }
+            }
+        }
+    }
+    const i64 first = top;
+    __syncthreads();
+    kg_stage_out_f32(attention_tile, attention_buf + first * (i64)n_arg, count, (i64)n_arg, PITCH_3);
+}
+
+#elif KG_PLAN == 4 || KG_PLAN == 5
 
 // A team of threads, sized at each launch, keeps a row in registers, so that it is read and
 // written once.
@@ -159,7 +378,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -180,7 +399,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -213,9 +432,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
     #pragma unroll 1
     for (int turn = 0; turn < 1; turn++) {
         // A spare team repeats the last row, and stores nothing.
-        const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
+        const int wanted = turn * BLOCK + (thread >> __popc(team - 1)), place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
+        float *attention_row = kg_pinned(attention_buf + row * WIDTH);
         kg_pack_f32 attention_pack[UNROLL];
         if (TEAM > 1 && count < TILE) __syncthreads();
 
@@ -224,7 +444,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
             float mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                if (u % 4 == 0 && u * team >= width) break;
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
@@ -233,7 +453,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                     float share = identity0_fn();
                     kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -244,7 +465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
             float mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                if (u % 4 == 0 && u * team >= width) break;
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
@@ -253,7 +474,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                     float share = identity1_fn();
                     kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                    if (present) mine = combine1_fn(mine, share);
+                    if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine1_fn(mine, share);
                 }
             }
             combined1 = team1(mine, team, slots1);
@@ -262,7 +484,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
         if (wanted < count) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                if (u % 4 == 0 && u * team >= width) break;
+                if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
@@ -274,13 +496,155 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                     attention_pack[u].at[j] = attention_new;
                 }
-                if (present) kg_store_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+                if (present) kg_store_f32(attention_row + at, attention_pack[u], aligned);
             }
         }
     }
 }
 
-#elif KG_PLAN == 3
+#elif KG_PLAN == 6 || KG_PLAN == 7
+
+// A cluster of groups keeps a row in registers, so that it is read and written once.
+
+static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
+// Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
+static __device__ __forceinline__ float cluster0(float value, kg_words<float> *slots, u64 *counter) {
+    const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
+    #pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
+    kg_receive(counter);
+    slots += thread * each % (TEAM / 32);
+    value = slots[0].value;
+    #pragma unroll
+    for (int i = 1; i < each; i++) value = combine0_fn(value, slots[i].value);
+    #pragma unroll
+    for (int step = 1; step < TEAM / 32 / each; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+// Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
+static __device__ __forceinline__ float cluster1(float value, kg_words<float> *slots, u64 *counter) {
+    const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
+    #pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
+    kg_receive(counter);
+    slots += thread * each % (TEAM / 32);
+    value = slots[0].value;
+    #pragma unroll
+    for (int i = 1; i < each; i++) value = combine1_fn(value, slots[i].value);
+    #pragma unroll
+    for (int step = 1; step < TEAM / 32 / each; step *= 2) {
+        const float other = kg_shuffle(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1) attend_cluster(
+        i64 n_arg,
+        const float *__restrict__ query_buf,
+        i64 query_len,
+        const float *__restrict__ keys_buf,
+        i64 keys_len,
+        float *attention_buf,
+        i64 WIDTH,
+        u32 *fault) {
+    const int thread = threadIdx.x;
+    __shared__ kg_words<float> slots0[TEAM / 32];
+    __shared__ u64 counter0;
+    if (thread == 0) kg_expect(&counter0, sizeof(slots0));
+    __shared__ kg_words<float> slots1[TEAM / 32];
+    __shared__ u64 counter1;
+    if (thread == 0) kg_expect(&counter1, sizeof(slots1));
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+    const int team = TEAM, lane = (blockIdx.x * BLOCK + thread) & (TEAM - 1), width = WIDTH, first = 0;
+    const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
+    const i64 row = blockIdx.x / CLUSTER;
+    float *attention_row = kg_pinned(attention_buf + row * WIDTH);
+    kg_pack_f32 attention_pack[UNROLL];
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their counters
+
+    float combined0;
+    {
+        float mine = identity0_fn();
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                const i64 column = at + j;
+                const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                float share = identity0_fn();
+                kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
+            }
+        }
+        combined0 = cluster0(mine, slots0, &counter0);
+    }
+
+    float combined1;
+    {
+        float mine = identity1_fn();
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
+            const bool present = first + (u * team + lane) * PACK < width;
+            const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+            #pragma unroll
+            for (int j = 0; j < PACK; j++) {
+                const i64 column = at + j;
+                const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+                float share = identity1_fn();
+                kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
+            }
+        }
+        combined1 = cluster1(mine, slots1, &counter1);
+    }
+
+    #pragma unroll
+    for (int u = 0; u < UNROLL; u++) {
+        if (u * PACK % 4 == 0 && u * PACK * team >= width) break;
+        const bool present = first + (u * team + lane) * PACK < width;
+        const int at = present ? first + (u * team + lane) * PACK : width - PACK;
+        #pragma unroll
+        for (int j = 0; j < PACK; j++) {
+            const i64 column = at + j;
+            const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
+            if (!present) break;
+            float attention_new = 0;
+            kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
+            attention_pack[u].at[j] = attention_new;
+        }
+        if (present) kg_store_f32(attention_row + at, attention_pack[u], aligned);
+    }
+}
+
+#elif KG_PLAN == 8
 
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
@@ -307,7 +671,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -328,7 +692,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -357,6 +721,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level0(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    float *attention_row = kg_pinned(attention_buf + row * WIDTH);
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -372,7 +737,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level0(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity0_fn();
                 kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -401,6 +767,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level1(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    float *attention_row = kg_pinned(attention_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -419,7 +786,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level1(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity1_fn();
                 kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -448,6 +816,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_items(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    float *attention_row = kg_pinned(attention_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -474,12 +843,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_items(
                 kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                 attention_pack[u].at[j] = attention_new;
             }
-            if (present) kg_store_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+            if (present) kg_store_f32(attention_row + at, attention_pack[u], aligned);
         }
     }
 }
 
-#elif KG_PLAN == 4
+#elif KG_PLAN == 9
 
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
@@ -502,7 +871,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -523,7 +892,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -549,6 +918,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
     const bool aligned = kg_aligned(attention_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x;
     const int start = 0, end = width;
+    float *attention_row = kg_pinned(attention_buf + row * WIDTH);
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -565,7 +935,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity0_fn();
                 kg_report(fault, share0_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, &share));
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -587,7 +958,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
                 const i64 coord0 = row, coord1 = column, item = row * WIDTH + column;
                 float share = identity1_fn();
                 kg_report(fault, share1_fn(query_buf, keys_buf, query_len, keys_len, coord0, coord1, combined0, &share));
-                if (present) mine = combine1_fn(mine, share);
+                if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
+                mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
@@ -614,7 +986,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
                 kg_report(fault, item_fn(query_buf, keys_buf, &attention_new, query_len, keys_len, coord0, coord1, combined0, combined1));
                 attention_pack[u].at[j] = attention_new;
             }
-            if (present) kg_stream_f32(attention_buf + row * WIDTH + at, attention_pack[u], aligned);
+            if (present) kg_stream_f32(attention_row + at, attention_pack[u], aligned);
         }
     }
 }

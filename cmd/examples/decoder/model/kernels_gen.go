@@ -682,7 +682,28 @@ var kgAttend = launch.Kernel{
 				{Entry: "attend_runs", Block: "1", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TILE"}},
 			},
 		}, {
-			When: "n > 0 && n <= $BLOCK",
+			When:      "$cuda && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
+			Constants: []string{"PACK = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK * 2"},
+			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
+			Passes: []launch.Pass{
+				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
+			},
+		}, {
+			When:      "$cuda && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
+			Constants: []string{"PACK = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK / 2"},
+			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
+			Passes: []launch.Pass{
+				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
+			},
+		}, {
+			When:      "$cuda && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
+			Constants: []string{"PACK = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK / 4"},
+			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
+			Passes: []launch.Pass{
+				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
+			},
+		}, {
+			When: "n > 0 && n % 1 == 0 && n <= $BLOCK",
 			Constants: []string{
 				"PACK = 1",
 				"UNROLL = 1",
@@ -697,7 +718,7 @@ var kgAttend = launch.Kernel{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
 			},
 		}, {
-			When: "n > 0 && n <= $BLOCK * 2",
+			When: "n > 0 && n % 1 == 0 && n <= $BLOCK * 2",
 			Constants: []string{
 				"PACK = 1",
 				"UNROLL = 2",
@@ -710,6 +731,20 @@ var kgAttend = launch.Kernel{
 			},
 			Passes: []launch.Pass{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
+			},
+		}, {
+			When:      "$cuda && n > 0 && n % 1 == 0 && (8 <= $maxCluster && 1040 <= $maxShared) && n <= 4096",
+			Constants: []string{"PACK = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
+			Values:    []string{"WIDTH = n"},
+			Passes: []launch.Pass{
+				{Entry: "attend_cluster", Block: "256", Groups: "32", Args: []string{"$WIDTH"}},
+			},
+		}, {
+			When:      "$cuda && n > 0 && n % 1 == 0 && (8 <= $maxCluster && 2064 <= $maxShared) && n <= 8192",
+			Constants: []string{"PACK = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
+			Values:    []string{"WIDTH = n"},
+			Passes: []launch.Pass{
+				{Entry: "attend_cluster", Block: "512", Groups: "32", Args: []string{"$WIDTH"}},
 			},
 		}, {
 			When: "4 < $units && n > 0 || n > 2097152",
@@ -1100,7 +1135,7 @@ var kgPick = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
@@ -1108,7 +1143,7 @@ var kgPick = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",

@@ -60,6 +60,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
     const int thread = get_local_id(0);
     const i64 top = (i64)get_group_id(0) * TILE, bottom = KG_MIN(top + TILE, items), lane = 0;
     for (i64 row = top; row < bottom; row++) {
+        __global const float *x_row = x_buf + row * WIDTH;
+        __global float *y_row = y_buf + row * WIDTH;
         float combined0 = identity0_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
             float runs = identity0_fn();
@@ -156,17 +158,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
+        __global const float *x_row = x_buf + row * WIDTH;
+        __global float *y_row = y_buf + row * WIDTH;
         kg_pack_f32 x_pack[UNROLL];
         kg_pack_f32 y_pack[UNROLL];
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -182,7 +186,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -201,7 +206,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                     item_fn(x_pack[u].at[j], gain_pack.at[j], &y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
-                if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+                if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
             }
         }
     }
@@ -268,6 +273,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global const float *x_row = x_buf + row * WIDTH;
+    __global float *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -276,12 +283,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -293,7 +300,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -320,6 +328,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    __global const float *x_row = x_buf + row * WIDTH;
+    __global float *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -330,7 +340,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f32(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -344,7 +354,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
                 item_fn(x_pack[u].at[j], gain_pack.at[j], &y_new, combined0);
                 y_pack[u].at[j] = y_new;
             }
-            if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
         }
     }
 }
@@ -406,6 +416,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0);
     const int start = 0, end = width;
+    __global const float *x_row = x_buf + row * WIDTH;
+    __global float *y_row = y_buf + row * WIDTH;
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -415,12 +427,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -432,7 +444,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -447,7 +460,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f32(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -461,7 +474,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
                 item_fn(x_pack[u].at[j], gain_pack.at[j], &y_new, combined0);
                 y_pack[u].at[j] = y_new;
             }
-            if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
         }
     }
 }

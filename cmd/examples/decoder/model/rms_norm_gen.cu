@@ -35,6 +35,13 @@ template <class any> static __device__ __forceinline__ any kg_shuffle(any value,
 
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
@@ -91,7 +98,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -119,17 +126,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;
         if (TEAM == 1 && wanted >= count) break;
+        const float *x_row = kg_pinned(x_buf + row * WIDTH);
+        float *y_row = kg_pinned(y_buf + row * WIDTH);
         kg_pack_f32 x_pack[UNROLL];
         kg_pack_f32 y_pack[UNROLL];
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
@@ -145,7 +154,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
                 for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
-                    if (present) mine = combine0_fn(mine, share);
+                    if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                    mine = combine0_fn(mine, share);
                 }
             }
             combined0 = team0(mine, team, slots0);
@@ -164,7 +174,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
                     item_fn(x_pack[u].at[j], gain_pack.at[j], &y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
-                if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+                if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
             }
         }
     }
@@ -207,7 +217,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -230,6 +240,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -238,12 +250,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -255,7 +267,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -278,6 +291,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
     combined0 = team0(combined0, TEAM, slots0);
@@ -288,7 +303,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const i64 at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f32(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -302,7 +317,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
                 item_fn(x_pack[u].at[j], gain_pack.at[j], &y_new, combined0);
                 y_pack[u].at[j] = y_new;
             }
-            if (present) kg_store_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_store_f32(y_row + at, y_pack[u], aligned);
         }
     }
 }
@@ -340,7 +355,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -360,6 +375,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x;
     const int start = 0, end = width;
+    const float *x_row = kg_pinned(x_buf + row * WIDTH);
+    float *y_row = kg_pinned(y_buf + row * WIDTH);
 
     float combined0 = identity0_fn();
     #pragma unroll 1
@@ -369,12 +386,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         if (aligned) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), true);
             }
         } else {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                x_pack[u] = kg_load_f32(x_buf + row * WIDTH + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
+                x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
         float mine = identity0_fn();
@@ -386,7 +403,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
             for (int j = 0; j < PACK; j++) {
                 float share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
-                if (present) mine = combine0_fn(mine, share);
+                if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
+                mine = combine0_fn(mine, share);
             }
         }
         combined0 = combine0_fn(combined0, mine);
@@ -400,7 +418,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const int at = first + (u * team + lane) * PACK;
-            if (at < width) x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
+            if (at < width) x_pack[u] = kg_load_f32(x_row + at, aligned);
         }
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
@@ -414,7 +432,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
                 item_fn(x_pack[u].at[j], gain_pack.at[j], &y_new, combined0);
                 y_pack[u].at[j] = y_new;
             }
-            if (present) kg_stream_f32(y_buf + row * WIDTH + at, y_pack[u], aligned);
+            if (present) kg_stream_f32(y_row + at, y_pack[u], aligned);
         }
     }
 }

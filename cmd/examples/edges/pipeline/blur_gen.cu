@@ -10,14 +10,15 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 0
-#define BLOCK 256
+#define LARGE 1
+#define BLOCK 128
 #define UNROLL 16
 #define WIDTH 128
-#define HEIGHT 32
+#define HEIGHT 16
 #define DEPTH 1
 #define LEFT_2 16
 #define PITCH_2 640
-#define ROWS_2 36
+#define ROWS_2 20
 #define PLANES_2 1
 #endif
 
@@ -168,23 +169,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) blur_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        const u8 *rgba_corner = rgba_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 5 / 2) * 4;
-        // All but the last row of a window is left from the one before.
-        u8 *rgba_window = rgba_patch + u * rgba_pitch;
-        #pragma unroll
-        for (int i = 0; i < 100; i++) {
-            const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
-            if (u == 0 || i >= 100 - rgba_pitch) rgba_window[i] = rgba_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const u8 *rgba_corner = rgba_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 5 / 2) * 4;
+            u8 *rgba_window = rgba_patch;
+            #pragma unroll
+            for (int i = 0; i < 100; i++) {
+                const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
+                rgba_window[i] = rgba_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch];
+            }
+            u8 grey_new = 0;
+            item_fn(rgba_window, &grey_new, rgba_pitch);
+            grey_buf[item] = grey_new;
         }
-        u8 grey_new = 0;
-        item_fn(rgba_window, &grey_new, rgba_pitch);
-        grey_own[u] = grey_new;
-        grey_buf[item] = grey_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const u8 *rgba_corner = rgba_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 5 / 2) * 4;
+            // All but the last row of a window is left from the one before.
+            u8 *rgba_window = rgba_patch + u * rgba_pitch;
+            #pragma unroll
+            for (int i = 0; i < 100; i++) {
+                const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
+                if (u == 0 || i >= 100 - rgba_pitch) rgba_window[i] = rgba_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch];
+            }
+            u8 grey_new = 0;
+            item_fn(rgba_window, &grey_new, rgba_pitch);
+            grey_own[u] = grey_new;
+            grey_buf[item] = grey_own[u];
+        }
     }
 }
 

@@ -116,7 +116,8 @@ var kgBlur = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
+				"LARGE = 1",
+				"BLOCK = min(128, $maxBlock)",
 				"UNROLL = 16",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * 16",
@@ -257,6 +258,7 @@ var kgSobel = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
 				"WIDTH = min(128, $BLOCK)",

@@ -42,7 +42,7 @@ typedef union { u32 at[16 / sizeof(u32)]; uint4 bits128; uint2 bits64; u32 bits3
 
 // Asks for so many bytes to be brought into the L2 cache, and does not wait.
 static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) {
-#if KG_SM >= 90
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
     const u64 start = ((u64)from + 15) / 16 * 16;
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16)); // stays within the range
 #endif
@@ -100,7 +100,7 @@ static __device__ __forceinline__ u32 team0(u32 value, int size, u32 *slots) {
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const u32 other = kg_shuffle(value, thread ^ step);

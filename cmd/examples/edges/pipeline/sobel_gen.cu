@@ -10,6 +10,7 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 0
+#define LARGE 0
 #define BLOCK 256
 #define UNROLL 16
 #define WIDTH 128
@@ -145,23 +146,42 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sobel_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        const u8 *grey_corner = grey_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        // All but the last row of a window is left from the one before.
-        u8 *grey_window = grey_patch + u * grey_pitch;
-        #pragma unroll
-        for (int i = 0; i < 9; i++) {
-            const int line = i / grey_pitch, height = grey_plane / grey_pitch;
-            if (u == 0 || i >= 9 - grey_pitch) grey_window[i] = grey_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const u8 *grey_corner = grey_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            u8 *grey_window = grey_patch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / grey_pitch, height = grey_plane / grey_pitch;
+                grey_window[i] = grey_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch];
+            }
+            u8 slope_new = 0;
+            item_fn(grey_window, &slope_new, grey_pitch);
+            slope_buf[item] = slope_new;
         }
-        u8 slope_new = 0;
-        item_fn(grey_window, &slope_new, grey_pitch);
-        slope_own[u] = slope_new;
-        slope_buf[item] = slope_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const u8 *grey_corner = grey_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            // All but the last row of a window is left from the one before.
+            u8 *grey_window = grey_patch + u * grey_pitch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / grey_pitch, height = grey_plane / grey_pitch;
+                if (u == 0 || i >= 9 - grey_pitch) grey_window[i] = grey_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch];
+            }
+            u8 slope_new = 0;
+            item_fn(grey_window, &slope_new, grey_pitch);
+            slope_own[u] = slope_new;
+            slope_buf[item] = slope_own[u];
+        }
     }
 }
 

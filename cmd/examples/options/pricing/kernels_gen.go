@@ -72,7 +72,7 @@ var kgSimulate = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 1",
 				"TILE = $BLOCK * 2",
@@ -80,7 +80,7 @@ var kgSimulate = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",

@@ -15,10 +15,10 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 512
+#define BLOCK 256
 #define PACK 2
 #define UNROLL 1
-#define TILE 1024
+#define TILE 512
 #define BATCH 16
 #endif
 

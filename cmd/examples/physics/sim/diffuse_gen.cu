@@ -11,6 +11,7 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 0
+#define LARGE 0
 #define BLOCK 512
 #define UNROLL 8
 #define WIDTH 64
@@ -125,7 +126,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -209,25 +210,46 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        // All but the last plane of a window is left from the one before.
-        float *u_window = u_patch + u * u_plane;
-        #pragma unroll
-        for (int i = 0; i < 27; i++) {
-            const int line = i / u_pitch, height = u_plane / u_pitch;
-            if (u == 0 || i >= 27 - u_plane) u_window[i] = u_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch];
+    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
+    if (LARGE && count != UNROLL) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            float *u_window = u_patch;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / u_pitch, height = u_plane / u_pitch;
+                u_window[i] = u_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch];
+            }
+            float share = identity0_fn();
+            float next_new = 0;
+            share_fn(source_buf[item], u_window, &next_new, &share, u_pitch, u_plane);
+            next_buf[item] = next_new;
+            mine = combine0_fn(mine, share);
         }
-        float share = identity0_fn();
-        float next_new = 0;
-        share_fn(source_own[u], u_window, &next_new, &share, u_pitch, u_plane);
-        next_own[u] = next_new;
-        mine = combine0_fn(mine, share);
-        next_buf[item] = next_own[u];
+    } else {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            // All but the last plane of a window is left from the one before.
+            float *u_window = u_patch + u * u_plane;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / u_pitch, height = u_plane / u_pitch;
+                if (u == 0 || i >= 27 - u_plane) u_window[i] = u_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch];
+            }
+            float share = identity0_fn();
+            float next_new = 0;
+            share_fn(source_own[u], u_window, &next_new, &share, u_pitch, u_plane);
+            next_own[u] = next_new;
+            mine = combine0_fn(mine, share);
+            next_buf[item] = next_own[u];
+        }
     }
     mine = team0(mine, BLOCK, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
@@ -284,7 +306,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);
@@ -435,7 +457,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    value = slots[thread / size * (size / 32) + thread % (size / 32)];
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const float other = kg_shuffle(value, thread ^ step);

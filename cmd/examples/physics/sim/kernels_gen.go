@@ -66,6 +66,7 @@ var kgDiffuse = launch.Kernel{
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
+				"LARGE = 0",
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
 				"WIDTH = min(64, $BLOCK)",

@@ -57,6 +57,8 @@ var findHardware = sync.OnceValues(func() ([]*hardware, error) {
 		h := &hardware{ordinal: ordinal, release: int(version), compiler: compiler, noCompiler: noCompiler}
 		if h.broken = h.query(); h.broken == nil && noCompiler == nil {
 			h.target, h.noCompiler = compiler.Target(h.arch)
+			// Embedded PTX may be for an older architecture, so only a compiler brings clusters.
+			h.traits.MaxCluster = compiler.MaxCluster(h.target.Arch, h.traits.Units)
 			h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.release, compiler, compiler.Headers(), h.target.Options())
 		}
 		devices[ordinal] = h

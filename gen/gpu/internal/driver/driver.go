@@ -34,15 +34,16 @@ type Listing struct {
 
 // Traits are what is fixed about an open device.
 type Traits struct {
-	API       API
-	CPU       bool // kernels should take the shape that suits a CPU
-	Memory    int64
-	Units     int64
-	MaxBlock  int64
-	MaxShared int64
-	MaxGroups int64
-	Preamble  string // goes before every source
-	Toolchain string // all but the source that a binary depends on
+	API        API
+	CPU        bool // kernels should take the shape that suits a CPU
+	Memory     int64
+	Units      int64
+	MaxBlock   int64
+	MaxShared  int64
+	MaxGroups  int64
+	MaxCluster int64  // groups that can reach each other's shared memory; 0 without clusters
+	Preamble   string // goes before every source
+	Toolchain  string // all but the source that a binary depends on
 }
 
 // A Device is safe for concurrent use, except for Close.

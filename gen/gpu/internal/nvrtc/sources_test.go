@@ -21,10 +21,10 @@ import (
 
 var generated = flag.String("generated", filepath.Join("..", "..", "..", "..", "generated"), "the `folder` whose CUDA sources to compile")
 
-// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
-// it stands, and for every other plan that CUDA may choose.
 var quick = flag.Bool("quick", false, "compile without optimising, where NVRTC can")
 
+// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
+// it stands, and for every other plan that CUDA may choose.
 func TestGeneratedSourcesCompile(t *testing.T) {
 	c, err := nvrtc.Find(0)
 	if err != nil && os.Getenv("CI") != "" && dynlib.Unavailable == nil {
@@ -35,9 +35,14 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 	if _, err := os.Stat(*generated); err != nil {
 		t.Skip("the repository's sources are not here")
 	}
+	target, err := c.Target(90)
+	if err != nil {
+		t.Fatal(err)
+	}
+	target.PTX = false
 	var options []string
 	if fast := []string{"--Ofast-compile=max"}; *quick { // since NVRTC 12.9
-		if _, err := c.Compile(driver.Program{Text: "\n", Options: fast}, nvrtc.Target{Arch: 90}); err == nil {
+		if _, err := c.Compile(driver.Program{Text: "\n", Options: fast}, target); err == nil {
 			options = fast
 		}
 	}
@@ -51,7 +56,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		preambles := variants[filepath.Base(path)].preambles(t)
+		preambles := variants[filepath.Base(path)].preambles(t, c.MaxCluster(target.Arch, 132))
 		if len(preambles) == 0 {
 			t.Errorf("%s has no plan for CUDA", path)
 		}
@@ -61,7 +66,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(filepath.Base(path), "/", index), func(t *testing.T) {
 				t.Parallel()
-				if _, err := c.Compile(driver.Program{Text: preamble + string(source), Options: options}, nvrtc.Target{Arch: 90}); err != nil {
+				if _, err := c.Compile(driver.Program{Text: preamble + string(source), Options: options}, target); err != nil {
 					t.Errorf("%s%v", preamble, err)
 				}
 			})
@@ -144,14 +149,14 @@ func number(e ast.Expr) int64 {
 
 // preambles tries many launches, and returns the launcher's lines for each plan
 // that one of them chooses.
-func (v variant) preambles(t *testing.T) map[int]string {
+func (v variant) preambles(t *testing.T, cluster int64) map[int]string {
 	found := map[int]string{}
 	plans := list(v.literal, "Plans")
-	for _, scratch := range []int64{256 << 20, 1} {
+	for _, device := range []limits{{256 << 20, cluster}, {256 << 20, 0}, {1, 0}} {
 		for size := int64(3); size < 1<<24; size += size/4 + 1 {
 			for _, items := range []int64{size, 1 << 33} {
 				for index, plan := range plans {
-					if lines, ok := choose(t, plan, v.values(size, items, scratch), size); ok {
+					if lines, ok := choose(t, plan, v.values(size, items, device), size); ok {
 						if found[index] == "" {
 							found[index] = fmt.Sprintf("#define KG_PLAN %d\n%s", index, lines)
 						}
@@ -184,11 +189,13 @@ func choose(t *testing.T, plan ast.Expr, known map[string]int64, size int64) (li
 	return lines, ok && holds != 0
 }
 
+type limits struct{ scratch, cluster int64 }
+
 // values describes a typical GPU, with each open size as near to size as it can be.
-func (v variant) values(size, items, scratch int64) map[string]int64 {
+func (v variant) values(size, items int64, device limits) map[string]int64 {
 	known := map[string]int64{
 		"$cuda": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
-		"$scratchLimit": scratch, "$items": items,
+		"$scratchLimit": device.scratch, "$maxCluster": device.cluster, "$items": items,
 	}
 	for i, open := range list(v.kernel, "Sizes") {
 		value := number(list(v.literal, "Sizes")[i])

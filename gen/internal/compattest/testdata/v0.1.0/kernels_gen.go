@@ -292,12 +292,26 @@ var kgShares = launch.Kernel{
 				{Entry: "shares_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			Constants: []string{
+				"N = N",
+				"WIDTH = N",
+				"PACK = min(4, N & (0 - N))",
+				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
+				"BLOCK = max(256, $TEAM / 8)",
+				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"CLUSTER = max(1, $TEAM / $BLOCK)",
+			},
+			Passes: []launch.Pass{
+				{Entry: "shares_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
+			},
+		}, {
 			When: "N <= 32768 && $UNROLL * $PACK <= 64",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 16)), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
