@@ -481,7 +481,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < 1; turn++) {
+    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;

@@ -583,7 +583,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
     const int count = KG_MIN(items - top, TILE);
 
     #pragma unroll 1
-    for (int turn = 0; turn < 1; turn++) {
+    for (int turn = 0; turn < TILE * TEAM / BLOCK; turn++) {
         // A spare team repeats the last row, and stores nothing.
         const int wanted = turn * BLOCK + (u32)thread / team, place = KG_MIN(wanted, count - 1), first = 0;
         const i64 row = top + place;

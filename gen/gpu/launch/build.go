@@ -125,6 +125,9 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 		}
 		for _, b := range built {
 			b.Plan = i
+			if strings.Contains(plan.when.text, builtinNames[atMaxCluster]) {
+				b.PTX = "" // only a device that has a compiler takes this plan
+			}
 			all = append(all, b)
 		}
 		if must && !plan.pageTile.present() {

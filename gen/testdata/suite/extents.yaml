@@ -41,6 +41,22 @@ kernels:
         digest = fold([2]uint32{uint32(x | 1), uint32(x)}, [2]uint32{1, 0}, follow)[1]
         y = x - maximum(x^uint16(sum(uint32(x))))
 
+  # Nothing of a row is read, so none passes through shared memory.
+  - name: unread
+    op: rows
+    args:
+      x: in [][5]int32
+      total: out []int32
+    body: total = sum(int32(index()))
+
+  - name: any_unread
+    op: rows
+    args:
+      n: int
+      x: in [][n]int32
+      total: out []int32
+    body: total = sum(int32(index()))
+
   - name: down
     op: columns
     tune: {unroll: 2} # which is quicker to compile

@@ -113,6 +113,18 @@ func TestAnySpan(t *testing.T) {
 	})
 }
 
+func TestUnreadRows(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const rows = 10000
+		x, want := gputest.Output[int32](t, dev, 5*rows, 0), gputest.Make(rows, func(r int) int32 { return int32(25*r + 10) })
+		fixed, varying := gputest.Output[int32](t, dev, rows, 0), gputest.Output[int32](t, dev, rows, 0)
+		gputest.Must(t, Unread(dev, x, fixed))
+		gputest.Must(t, AnyUnread(dev, 5, x, varying))
+		gputest.Equal(t, fixed, want)
+		gputest.Equal(t, varying, want)
+	})
+}
+
 func TestDown(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		eachMatrix(t, dev, 512, func(t *testing.T, rows, n, offset int) {
