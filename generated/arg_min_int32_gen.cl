@@ -67,6 +67,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_min_runs(
         __global char *at_buf_memory, i64 at_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
     __global i64 *at_buf = (__global i64 *)(at_buf_memory + at_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
@@ -96,6 +98,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void arg_min_finish(
         __global char *at_buf_memory, i64 at_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
     __global i64 *at_buf = (__global i64 *)(at_buf_memory + at_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);

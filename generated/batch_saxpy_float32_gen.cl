@@ -51,6 +51,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void batch_saxpy_loo
         i64 items,
         i64 page,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *a_buf = (__global const float *)(a_buf_memory + a_buf_offset);
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);

@@ -92,6 +92,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_runs(
         i64 items,
         __global char *scratch_memory, i64 scratch_offset,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *kept_buf = (__global float *)(kept_buf_memory + kept_buf_offset);
     __global i64 *count_buf = (__global i64 *)(count_buf_memory + count_buf_offset);
@@ -127,6 +129,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
         i64 count,
         __global char *scratch_memory, i64 scratch_offset,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *kept_buf = (__global float *)(kept_buf_memory + kept_buf_offset);
     __global i64 *count_buf = (__global i64 *)(count_buf_memory + count_buf_offset);
@@ -153,6 +157,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(
         i64 count,
         __global char *scratch_memory, i64 scratch_offset,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *kept_buf = (__global float *)(kept_buf_memory + kept_buf_offset);
     __global i64 *count_buf = (__global i64 *)(count_buf_memory + count_buf_offset);

@@ -52,6 +52,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_runs(
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
@@ -81,6 +83,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
@@ -101,6 +105,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
         i64 items,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);

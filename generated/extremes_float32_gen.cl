@@ -98,6 +98,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_runs(
         __global char *greatest_buf_memory, i64 greatest_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *least_buf = (__global float *)(least_buf_memory + least_buf_offset);
     __global float *greatest_buf = (__global float *)(greatest_buf_memory + greatest_buf_offset);
@@ -129,6 +131,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_finish
         __global char *greatest_buf_memory, i64 greatest_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *least_buf = (__global float *)(least_buf_memory + least_buf_offset);
     __global float *greatest_buf = (__global float *)(greatest_buf_memory + greatest_buf_offset);

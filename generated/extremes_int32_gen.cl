@@ -75,6 +75,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_runs(
         __global char *greatest_buf_memory, i64 greatest_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
     __global i32 *least_buf = (__global i32 *)(least_buf_memory + least_buf_offset);
     __global i32 *greatest_buf = (__global i32 *)(greatest_buf_memory + greatest_buf_offset);
@@ -106,6 +108,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_finish
         __global char *greatest_buf_memory, i64 greatest_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
     __global i32 *least_buf = (__global i32 *)(least_buf_memory + least_buf_offset);
     __global i32 *greatest_buf = (__global i32 *)(greatest_buf_memory + greatest_buf_offset);

@@ -54,6 +54,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gather_loop(
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 items,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *table_buf = (__global const i32 *)(table_buf_memory + table_buf_offset);
     __global const i64 *at_buf = (__global const i64 *)(at_buf_memory + at_buf_offset);
     __global i32 *y_buf = (__global i32 *)(y_buf_memory + y_buf_offset);

@@ -103,6 +103,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
         __global const char *restrict shift_buf_memory, i64 shift_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global const float *scale_buf = (__global const float *)(scale_buf_memory + scale_buf_offset);
     __global const float *shift_buf = (__global const float *)(shift_buf_memory + shift_buf_offset);

@@ -1377,6 +1377,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(
         __global const char *restrict w_buf_memory, i64 w_buf_offset,
         __global const char *restrict bias_buf_memory, i64 bias_buf_offset,
         __global char *y_buf_memory, i64 y_buf_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global const float *w_buf = (__global const float *)(w_buf_memory + w_buf_offset);
     __global const float *bias_buf = (__global const float *)(bias_buf_memory + bias_buf_offset);

@@ -1376,6 +1376,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(
         __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 rows) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const u16 *a_buf = (__global const u16 *)(a_buf_memory + a_buf_offset);
     __global const u16 *b_buf = (__global const u16 *)(b_buf_memory + b_buf_offset);
     __global u16 *c_buf = (__global u16 *)(c_buf_memory + c_buf_offset);

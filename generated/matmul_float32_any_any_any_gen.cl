@@ -1358,6 +1358,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(
         __global const char *restrict b_buf_memory, i64 b_buf_offset,
         __global char *c_buf_memory, i64 c_buf_offset,
         i64 rows) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *a_buf = (__global const float *)(a_buf_memory + a_buf_offset);
     __global const float *b_buf = (__global const float *)(b_buf_memory + b_buf_offset);
     __global float *c_buf = (__global float *)(c_buf_memory + c_buf_offset);

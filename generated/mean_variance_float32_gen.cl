@@ -89,6 +89,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_r
         __global char *variance_buf_memory, i64 variance_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *mean_buf = (__global float *)(mean_buf_memory + mean_buf_offset);
     __global float *variance_buf = (__global float *)(variance_buf_memory + variance_buf_offset);
@@ -120,6 +122,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_f
         __global char *variance_buf_memory, i64 variance_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *mean_buf = (__global float *)(mean_buf_memory + mean_buf_offset);
     __global float *variance_buf = (__global float *)(variance_buf_memory + variance_buf_offset);

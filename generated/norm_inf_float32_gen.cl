@@ -68,6 +68,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void norm_inf_runs(
         __global char *norm_buf_memory, i64 norm_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *norm_buf = (__global float *)(norm_buf_memory + norm_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
@@ -97,6 +99,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void norm_inf_finish
         __global char *norm_buf_memory, i64 norm_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global float *norm_buf = (__global float *)(norm_buf_memory + norm_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);

@@ -178,6 +178,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void random_normal_l
         i64 first_arg,
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);

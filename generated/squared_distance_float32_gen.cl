@@ -54,6 +54,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void squared_distanc
         __global char *total_buf_memory, i64 total_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global const float *y_buf = (__global const float *)(y_buf_memory + y_buf_offset);
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
@@ -85,6 +87,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void squared_distanc
         __global char *total_buf_memory, i64 total_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);
     __global const float *y_buf = (__global const float *)(y_buf_memory + y_buf_offset);
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);

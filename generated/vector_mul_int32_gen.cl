@@ -41,6 +41,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void vector_mul_loop
         __global char *y_buf_memory, i64 y_buf_offset,
         __global char *z_buf_memory, i64 z_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *x_buf = (__global const i32 *)(x_buf_memory + x_buf_offset);
     __global const i32 *y_buf = (__global const i32 *)(y_buf_memory + y_buf_offset);
     __global i32 *z_buf = (__global i32 *)(z_buf_memory + z_buf_offset);

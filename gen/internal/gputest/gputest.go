@@ -19,7 +19,7 @@ import (
 const asGPUVariable = "KERNGEN_OPENCL_AS_GPU"
 
 // Each runs test as a subtest on each usable device, and once more on an OpenCL
-// CPU with kernels shaped for a GPU.
+// CPU with kernels shaped for a GPU, unless KERNGEN_OPENCL_AS_GPU is 0.
 //
 // The devices are shared by the whole process: a test must not close them, and
 // must undo any setting. A fault that it leaves for Sync is discarded.
@@ -125,7 +125,7 @@ var shared = sync.OnceValues(func() (targets []target, err error) {
 		}
 		info := dev.Info()
 		targets = append(targets, target{info.ID, dev, false})
-		if strings.HasPrefix(info.ID, "opencl") && info.Kind == "CPU" {
+		if strings.HasPrefix(info.ID, "opencl") && info.Kind == "CPU" && os.Getenv(asGPUVariable) != "0" {
 			if dev, err = open(info.ID, true); err != nil {
 				return nil, err
 			}

@@ -1,5 +1,7 @@
 package plan
 
+import "slices"
+
 // A DeviceKind is what is known of a device before it is opened.
 type DeviceKind struct{ CUDA, CPU int64 }
 
@@ -29,4 +31,12 @@ func (v *Variant) PlansFor(kind DeviceKind) []*Plan {
 		}
 	}
 	return plans
+}
+
+// AloneOnCPU reports whether a CPU may use the plan, and always with one thread in a group.
+func (p *Plan) AloneOnCPU() bool {
+	return slices.Contains(p.variant.PlansFor(OpenCLCPU), p) && slices.ContainsFunc(p.Constants, func(c Named) bool {
+		threads, settled := c.Value.Fold(OpenCLCPU.Facts()).Constant()
+		return c.Name == "BLOCK" && settled && threads == 1
+	})
 }

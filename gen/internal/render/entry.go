@@ -16,6 +16,7 @@ type pointer struct{ Type, Name string }
 type entry struct {
 	Name, Block string
 	Clustered   bool
+	Alone       bool // on a CPU, its group is one thread
 	Params      []string
 	Pointers    []pointer // on OpenCL, to be made from a buffer and an offset
 	Known       []plan.Named
@@ -31,6 +32,7 @@ func (k *kernelView) Entry(name string) entry {
 		e.Block = "BLOCK"
 	}
 	e.Clustered = slices.ContainsFunc(k.Constants, func(c plan.Named) bool { return c.Name == "CLUSTER" })
+	e.Alone = !k.d.CUDA && k.AloneOnCPU()
 	addPointer := func(cType, name string) {
 		if k.d.CUDA {
 			e.Params = append(e.Params, cType+name)

@@ -25,3 +25,24 @@ kernels:
               floor(v), ceil(v), round(v), trunc(v), fma(v, 2, 1),
           }
       }
+
+  # PoCL 7 adds barriers to a loop that it knows a whole group to take, and then adds some shares twice.
+  - name: looped_rows
+    op: rows
+    sizes: {N: 37}
+    args:
+      on: bool
+      x: in [N]uint32
+      turns: in []uint32
+      y: out [][N]uint32
+    body: |
+      var hash uint32
+      if on {
+          for k := range uint32(2) {
+              hash = hash*1000003 + k + x
+          }
+          for k := range turns & 3 {
+              hash = hash*1000003 + k
+          }
+      }
+      y = sum(hash ^ maximum(hash))

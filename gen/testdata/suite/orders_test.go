@@ -2,6 +2,7 @@ package suite
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -29,5 +30,30 @@ func TestForeseenSpecialValues(t *testing.T) {
 		r := gputest.Output[float32](t, dev, len(want), 0)
 		gputest.Must(t, Foreseen(dev, r))
 		gputest.Equal(t, r, want)
+	})
+}
+
+func TestLoopedRows(t *testing.T) {
+	const width = 37
+	x, turns := gputest.Make(width, func(i int) uint32 { return uint32(i*i + 1) }), []uint32{0, 1, 2, 3, 5}
+	var want []uint32
+	for _, n := range turns {
+		hashes := gputest.Make(width, func(i int) uint32 {
+			hash := x[i]*1000003 + 1 + x[i]
+			for k := range n & 3 {
+				hash = hash*1000003 + k
+			}
+			return hash
+		})
+		var total uint32
+		for _, hash := range hashes {
+			total += hash ^ slices.Max(hashes)
+		}
+		want = append(want, slices.Repeat([]uint32{total}, width)...)
+	}
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		y := gputest.Output[uint32](t, dev, len(want), 0)
+		gputest.Must(t, LoopedRows(dev, true, gputest.Upload(t, dev, x), gputest.Upload(t, dev, turns), y))
+		gputest.Equal(t, y, want)
 	})
 }

@@ -152,6 +152,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_runs(
         i64 WIDTH,
         i64 TILE,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *query_buf = (__global const float *)(query_buf_memory + query_buf_offset);
     __global const float *keys_buf = (__global const float *)(keys_buf_memory + keys_buf_offset);
     __global float *attention_buf = (__global float *)(attention_buf_memory + attention_buf_offset);

@@ -50,6 +50,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void embed_loop(
         i64 token_arg,
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *table_buf = (__global const float *)(table_buf_memory + table_buf_offset);
     __global float *x_buf = (__global float *)(x_buf_memory + x_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);

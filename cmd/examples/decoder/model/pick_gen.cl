@@ -70,6 +70,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void pick_runs(
         __global char *token_buf_memory, i64 token_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *logits_buf = (__global const float *)(logits_buf_memory + logits_buf_offset);
     __global i32 *token_buf = (__global i32 *)(token_buf_memory + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
@@ -99,6 +101,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void pick_finish(
         __global char *token_buf_memory, i64 token_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *logits_buf = (__global const float *)(logits_buf_memory + logits_buf_offset);
     __global i32 *token_buf = (__global i32 *)(token_buf_memory + token_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);

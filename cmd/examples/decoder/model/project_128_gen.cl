@@ -268,6 +268,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(
         __global char *y_buf_memory, i64 y_buf_offset,
         i64 rows,
         i64 ROWS) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i8 *w_buf = (__global const i8 *)(w_buf_memory + w_buf_offset);
     __global const float *scale_buf = (__global const float *)(scale_buf_memory + scale_buf_offset);
     __global const float *x_buf = (__global const float *)(x_buf_memory + x_buf_offset);

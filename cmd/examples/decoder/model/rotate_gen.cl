@@ -89,6 +89,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(
         __global char *query_buf_memory, i64 query_buf_offset,
         __global char *key_buf_memory, i64 key_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global float *query_buf = (__global float *)(query_buf_memory + query_buf_offset);
     __global float *key_buf = (__global float *)(key_buf_memory + key_buf_offset);
     const int thread = get_local_id(0);

@@ -230,6 +230,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_lines(
         i64 each,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const u8 *rgba_buf = (__global const u8 *)(rgba_buf_memory + rgba_buf_offset);
     __global u8 *grey_buf = (__global u8 *)(grey_buf_memory + grey_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);

@@ -40,6 +40,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void equalise_loop(
         __global const char *restrict upTo_buf_memory, i64 upTo_buf_offset,
         __global char *level_buf_memory, i64 level_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const u32 *upTo_buf = (__global const u32 *)(upTo_buf_memory + upTo_buf_offset);
     __global u8 *level_buf = (__global u8 *)(level_buf_memory + level_buf_offset);
     const int thread = get_local_id(0);

@@ -50,6 +50,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_runs(
         __global char *counts_buf_memory, i64 counts_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
@@ -80,6 +82,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(
         __global char *counts_buf_memory, i64 counts_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
@@ -98,6 +102,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(
         i64 items,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);

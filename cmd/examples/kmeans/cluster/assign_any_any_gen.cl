@@ -279,6 +279,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *centres_buf = (__global const float *)(centres_buf_memory + centres_buf_offset);
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
@@ -600,6 +602,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *centres_buf = (__global const float *)(centres_buf_memory + centres_buf_offset);
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);

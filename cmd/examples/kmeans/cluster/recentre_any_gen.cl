@@ -121,6 +121,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(
         __global char *count_buf_memory, i64 count_buf_offset,
         __global char *centre_buf_memory, i64 centre_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u32 *count_buf = (__global u32 *)(count_buf_memory + count_buf_offset);
     __global float *centre_buf = (__global float *)(centre_buf_memory + centre_buf_offset);

@@ -289,6 +289,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_runs(
         __global char *put_buf_memory, i64 put_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global float *call_buf = (__global float *)(call_buf_memory + call_buf_offset);
     __global float *put_buf = (__global float *)(put_buf_memory + put_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
@@ -325,6 +327,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_finish
         __global char *put_buf_memory, i64 put_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global float *call_buf = (__global float *)(call_buf_memory + call_buf_offset);
     __global float *put_buf = (__global float *)(put_buf_memory + put_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);

@@ -123,6 +123,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_loop(
         __global char *moved_buf_memory, i64 moved_buf_offset,
         i64 items,
         __global char *fault_memory, i64 fault_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *bodies_buf = (__global const float *)(bodies_buf_memory + bodies_buf_offset);
     __global float *velocity_buf = (__global float *)(velocity_buf_memory + velocity_buf_offset);
     __global float *moved_buf = (__global float *)(moved_buf_memory + moved_buf_offset);

@@ -314,6 +314,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(
         i64 each,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *source_buf = (__global const float *)(source_buf_memory + source_buf_offset);
     __global const float *u_buf = (__global const float *)(u_buf_memory + u_buf_offset);
     __global float *next_buf = (__global float *)(next_buf_memory + next_buf_offset);
@@ -378,6 +380,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
         __global char *residual_buf_memory, i64 residual_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const float *source_buf = (__global const float *)(source_buf_memory + source_buf_offset);
     __global const float *u_buf = (__global const float *)(u_buf_memory + u_buf_offset);
     __global float *next_buf = (__global float *)(next_buf_memory + next_buf_offset);

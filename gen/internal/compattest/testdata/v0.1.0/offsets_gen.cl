@@ -62,6 +62,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_runs(
         __global char *total_buf_memory, i64 total_buf_offset,
         i64 items,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *length_buf = (__global const i32 *)(length_buf_memory + length_buf_offset);
     __global i32 *start_buf = (__global i32 *)(start_buf_memory + start_buf_offset);
     __global i32 *total_buf = (__global i32 *)(total_buf_memory + total_buf_offset);
@@ -93,6 +95,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_starts(
         __global char *total_buf_memory, i64 total_buf_offset,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *length_buf = (__global const i32 *)(length_buf_memory + length_buf_offset);
     __global i32 *start_buf = (__global i32 *)(start_buf_memory + start_buf_offset);
     __global i32 *total_buf = (__global i32 *)(total_buf_memory + total_buf_offset);
@@ -115,6 +119,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_scan(
         i64 items,
         i64 count,
         __global char *scratch_memory, i64 scratch_offset) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const i32 *length_buf = (__global const i32 *)(length_buf_memory + length_buf_offset);
     __global i32 *start_buf = (__global i32 *)(start_buf_memory + start_buf_offset);
     __global i32 *total_buf = (__global i32 *)(total_buf_memory + total_buf_offset);

@@ -98,6 +98,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void tally_runs(
         __global char *x_buf_memory, i64 x_buf_offset,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         i64 items) {
+    // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
+    if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const u8 *x_buf = (__global const u8 *)(x_buf_memory + x_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     const int thread = get_local_id(0);
