@@ -45,6 +45,9 @@ static inline __attribute__((always_inline)) void result_fn(double *totals, doub
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the
 // rows are cut into parts, which a second pass joins.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -61,7 +64,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -70,7 +73,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -127,7 +130,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_til
     }
     #pragma unroll
     for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = mine[j];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (u32 i = thread; i < width && left + i < WIDTH; i += BLOCK) {
         const i64 column = left + i;
         for (u32 step = 1; step < down; step *= 2) {

@@ -140,6 +140,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
 // No group waits for another: one pass folds each tile, a second scans those totals, and a third
 // scans each tile from its start.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -164,7 +167,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -173,7 +176,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -185,7 +188,7 @@ static inline __attribute__((always_inline)) float preceding(float value, float 
     const int size = KG_MIN(16, BLOCK);
     __local float *values = slots + BLOCK / size;
     values[KG_PADDED(thread)] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread < BLOCK / size) {
         float before = identity0_fn();
         for (int i = thread * size; i < (thread + 1) * size; i++) {
@@ -195,7 +198,7 @@ static inline __attribute__((always_inline)) float preceding(float value, float 
         }
         slots[thread] = before;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     value = values[KG_PADDED(thread)];
     float before = identity0_fn();
     *total = before;
@@ -266,7 +269,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
             }
         }
         total = combine0_fn(total, team0(mine, BLOCK, slots0));
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     if (thread == 0) partials[get_group_id(0)] = total;
 }
@@ -293,7 +296,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(
             partials[i] = combine0_fn(start, mine);
         }
         start = combine0_fn(start, total);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 }
 
@@ -364,7 +367,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                 packs[KG_PADDED(u * BLOCK + thread)] = mine;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
         // Each pack's total makes way for the total of the packs before it.
         float ahead[UNROLL], mine = identity0_fn();
@@ -376,7 +379,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
         mine = preceding(mine, &total, slots);
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
         if (whole) {
             #pragma unroll
@@ -422,7 +425,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                 }
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 }
 

@@ -109,6 +109,9 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
     return tally;
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 // Adds the copies to the bins, once all threads have released their sums and passed a barrier.
 static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
@@ -144,13 +147,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_3];
     kg_tally_u32 counts_tally = kg_open_u32(counts_buf, Bins, counts_copies, ROOM_3);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         kg_report(fault, item_fn(lo_arg, hi_arg, x_buf[item], &counts_tally));
     }
     kg_release_u32(&counts_tally);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_close_u32(&counts_tally);
 }
 
@@ -189,6 +192,9 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -233,7 +239,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_3];
     kg_tally_u32 counts_tally = kg_open_u32(counts_buf, Bins, counts_copies, ROOM_3);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 1
     for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -275,7 +281,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles
         }
     }
     kg_release_u32(&counts_tally);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_close_u32(&counts_tally);
 }
 

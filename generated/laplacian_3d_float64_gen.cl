@@ -68,6 +68,9 @@ static inline __attribute__((always_inline)) void item_fn(__local const double *
     *y = x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:68
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_tiles(
         i64 planes_arg,
         i64 rows_arg,
@@ -130,7 +133,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
     double y_own[UNROLL];
     const int x_pitch = PITCH_3, x_plane = ROWS_3 * PITCH_3;
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {

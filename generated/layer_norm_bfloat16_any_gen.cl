@@ -192,6 +192,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_in_bf16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -254,7 +257,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -263,7 +266,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -274,7 +277,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -283,7 +286,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -313,7 +316,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         const i64 first = top;
         kg_stage_in_bf16(x_tile, x_buf + first * N, count, N, PITCH_1);
         kg_await();
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 
     #pragma unroll 1
@@ -331,7 +334,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                 x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -388,13 +391,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         }
     }
     const i64 first = top;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_bf16(y_tile, y_buf + first * N, count, N, PITCH_4);
 }
 
 #elif KG_PLAN == 3
 
 // A team of threads keeps a row in registers, so that it is read and written once.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_pack_bf16 pack;
@@ -420,7 +426,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -429,7 +435,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -440,7 +446,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -449,7 +455,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -495,7 +501,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
                 x_pack[u] = kg_load_bf16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -558,6 +564,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_pack_bf16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -582,7 +591,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -591,7 +600,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -602,7 +611,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -611,7 +620,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -799,6 +808,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_pack_bf16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -823,7 +835,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -832,7 +844,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -843,7 +855,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -852,7 +864,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -943,7 +955,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         combined1 = combine1_fn(combined1, mine);
     }
     combined1 = team1(combined1, TEAM, slots1);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {

@@ -139,6 +139,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *t
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -182,7 +185,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
     if (TILE * N * sizeof(u16) % 16) y_tile += (size_t)(y_buf + first * N) % 16 / sizeof(u16);
     kg_stage_in_f16(x_tile, x_buf + first * K, count, K, PITCH_0);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
@@ -226,7 +229,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
             }
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
@@ -239,13 +242,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
             y_at[m * COLS + n] = kg_narrow_f16(y_new);
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f16(y_tile, y_buf + first * N, count, N, PITCH_3);
 }
 
 #elif KG_PLAN == 1
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -263,7 +269,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -272,7 +278,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -368,7 +374,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
@@ -425,6 +431,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 
 // One operand is thin. A group streams down a strip of the other.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -441,7 +450,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -450,7 +459,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -543,10 +552,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
             const i64 line = left + at;
             float sum = 0;
@@ -631,6 +640,9 @@ static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
@@ -726,7 +738,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -786,7 +798,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -851,7 +863,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -911,7 +923,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -952,6 +964,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -995,7 +1010,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -1004,7 +1019,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -1103,7 +1118,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1163,7 +1178,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -1235,7 +1250,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1295,7 +1310,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];

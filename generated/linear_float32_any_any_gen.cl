@@ -121,6 +121,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -164,7 +167,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
     if (TILE * N * sizeof(float) % 16) y_tile += (size_t)(y_buf + first * N) % 16 / sizeof(float);
     kg_stage_in_f32(x_tile, x_buf + first * K, count, K, PITCH_0);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
@@ -208,7 +211,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
             }
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
@@ -221,13 +224,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(
             y_at[m * COLS + n] = y_new;
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f32(y_tile, y_buf + first * N, count, N, PITCH_3);
 }
 
 #elif KG_PLAN == 1
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -245,7 +251,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -254,7 +260,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -350,7 +356,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
@@ -407,6 +413,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(
 
 // One operand is thin. A group streams down a strip of the other.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -423,7 +432,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -432,7 +441,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -525,10 +534,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
             const i64 line = left + at;
             float sum = 0;
@@ -613,6 +622,9 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
@@ -708,7 +720,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -768,7 +780,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -833,7 +845,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -893,7 +905,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -934,6 +946,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -977,7 +992,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -986,7 +1001,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -1085,7 +1100,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1145,7 +1160,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -1217,7 +1232,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1277,7 +1292,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];

@@ -140,6 +140,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *t
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *tile, __global u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -185,7 +188,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
     kg_stage_in_f16(a_tile, a_buf + first * (M * K), count, (M * K), PITCH_0);
     kg_stage_in_f16(b_tile, b_buf + first * (K * N), count, (K * N), PITCH_1);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
@@ -228,7 +231,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             }
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
@@ -241,13 +244,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             c_at[m * COLS + n] = kg_narrow_f16(c_new);
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f16(c_tile, c_buf + first * (M * N), count, (M * N), PITCH_2);
 }
 
 #elif KG_PLAN == 1
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -265,7 +271,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -274,7 +280,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -367,7 +373,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
@@ -421,6 +427,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 // One operand is thin. A group streams down a strip of the other.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -437,7 +446,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -446,7 +455,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -536,10 +545,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
             const i64 line = left + at;
             float sum = 0;
@@ -621,6 +630,9 @@ static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to, kg_pack_f16 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
@@ -713,7 +725,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -773,7 +785,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -838,7 +850,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -898,7 +910,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -939,6 +951,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -982,7 +997,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -991,7 +1006,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -1087,7 +1102,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1147,7 +1162,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -1219,7 +1234,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1279,7 +1294,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];

@@ -122,6 +122,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -167,7 +170,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
     kg_stage_in_f32(a_tile, a_buf + first * (M * K), count, (M * K), PITCH_0);
     kg_stage_in_f32(b_tile, b_buf + first * (K * N), count, (K * N), PITCH_1);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
@@ -210,7 +213,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             }
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
@@ -223,13 +226,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             c_at[m * COLS + n] = c_new;
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f32(c_tile, c_buf + first * (M * N), count, (M * N), PITCH_2);
 }
 
 #elif KG_PLAN == 1
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -247,7 +253,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -256,7 +262,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -349,7 +355,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
@@ -403,6 +409,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 // One operand is thin. A group streams down a strip of the other.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -419,7 +428,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -428,7 +437,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -518,10 +527,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
             const i64 line = left + at;
             float sum = 0;
@@ -603,6 +612,9 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
     return pack;
 }
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
@@ -695,7 +707,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -755,7 +767,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -820,7 +832,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -880,7 +892,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -921,6 +933,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
 
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -964,7 +979,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -973,7 +988,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -1069,7 +1084,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1129,7 +1144,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -1201,7 +1216,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -1261,7 +1276,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];

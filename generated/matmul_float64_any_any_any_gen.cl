@@ -123,6 +123,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f64(__local double
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f64(__local double *tile, __global double *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -168,7 +171,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
     kg_stage_in_f64(a_tile, a_buf + first * (M * K), count, (M * K), PITCH_0);
     kg_stage_in_f64(b_tile, b_buf + first * (K * N), count, (K * N), PITCH_1);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     // A thread's rows are DOWN apart and its columns GAP, which keeps those of a team in different banks.
     const int place = (u32)thread / (DOWN * ACROSS), top = (u32)thread / ACROSS % DOWN, left = (u32)thread % ACROSS * (GAP > 1 ? 1 : WIDTH);
@@ -211,7 +214,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             }
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
         #pragma unroll
@@ -224,13 +227,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             c_at[m * COLS + n] = c_new;
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f64(c_tile, c_buf + first * (M * N), count, (M * N), PITCH_2);
 }
 
 #elif KG_PLAN == 1
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -248,7 +254,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -257,7 +263,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -350,7 +356,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll
@@ -404,6 +410,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 
 // One operand is thin. A group streams down a strip of the other.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global const double *from, bool aligned) {
     kg_pack_f64 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -420,7 +429,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -429,7 +438,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -519,10 +528,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int j = 0; j < PACK; j++) columns[thread * PACK + j] = sums[few][j];
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         for (int at = thread; at < width && left + at < COLS; at += BLOCK) {
             const i64 line = left + at;
             double sum = 0;
@@ -577,6 +586,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
 // A thread keeps a block of sums in registers. Slices of both operands pass through shared memory,
 // and the next is loaded while one is multiplied.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -619,7 +631,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -628,7 +640,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -724,7 +736,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -784,7 +796,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
@@ -856,7 +868,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                 rights[side][inner][outer + j] = factor;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         #pragma unroll
         for (int i = 0; i < HEIGHT; i++) column[0][i] = lefts[side][0][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];
         #pragma unroll
@@ -916,7 +928,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
                             rights[side][inner][outer + j] = factor;
                         }
                     }
-                    barrier(CLK_LOCAL_MEM_FENCE);
+                    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
                 }
                 #pragma unroll
                 for (int i = 0; i < HEIGHT; i++) column[(k + 1) % 2][i] = lefts[side][(k + 1) % STEP][ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN];

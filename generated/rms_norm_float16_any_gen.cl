@@ -151,6 +151,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_in_f16(__local u16 *tile, __global const u16 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -213,7 +216,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -222,7 +225,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -249,7 +252,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         const i64 first = top;
         kg_stage_in_f16(x_tile, x_buf + first * N, count, N, PITCH_1);
         kg_await();
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 
     #pragma unroll 1
@@ -267,7 +270,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                 x_pack[u].at[j] = x_tile[place * PITCH_1 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -305,13 +308,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         }
     }
     const i64 first = top;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f16(y_tile, y_buf + first * N, count, N, PITCH_3);
 }
 
 #elif KG_PLAN == 3
 
 // A team of threads keeps a row in registers, so that it is read and written once.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
@@ -337,7 +343,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -346,7 +352,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -389,7 +395,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -433,6 +439,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -457,7 +466,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -466,7 +475,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -582,6 +591,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f16 kg_load_f16(__global const u16 *from, bool aligned) {
     kg_pack_f16 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -606,7 +618,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -615,7 +627,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -670,7 +682,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         combined0 = combine0_fn(combined0, mine);
     }
     combined0 = team0(combined0, TEAM, slots0);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {

@@ -292,6 +292,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f64(__local double
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f64(__local double *tile, __global double *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -335,14 +338,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(
     kg_stage_in_f64(a_tile, a_buf + first * (N * N), count, (N * N), PITCH_0);
     kg_stage_in_f64(b_tile, b_buf + first * N, count, N, PITCH_1);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
         kg_report(fault, item_fn(&a_tile[row * PITCH_0], &b_tile[row * PITCH_1], &x_tile[row * PITCH_2]));
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f64(x_tile, x_buf + first * N, count, N, PITCH_2);
 }
 

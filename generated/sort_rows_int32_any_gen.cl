@@ -205,6 +205,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_i32(__local i32 *t
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -242,14 +245,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sort_rows_stage
     const int count = KG_MIN(items - first, TILE);
     kg_stage_in_i32(x_tile, x_buf + first * N, count, N, PITCH_0);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
         item_fn(&x_tile[row * PITCH_0], &y_tile[row * PITCH_1]);
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_i32(y_tile, y_buf + first * N, count, N, PITCH_1);
 }
 

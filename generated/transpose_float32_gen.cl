@@ -65,6 +65,9 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -118,7 +121,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
         }
         kg_await();
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     if (whole && rows % PACK == 0 && kg_aligned(y_buf, PACK * sizeof(float))) {
         #pragma unroll
@@ -153,6 +156,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
 
 // A tile is cut to fit the matrices, however thin or small, and passes through shared memory.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs(
         i64 count_arg,
         i64 rows_arg,
@@ -179,7 +185,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs
         kg_fetch_one_f32(x_tile + line * pitch * 1 + along, x_buf + ((front * rows + top + line) * cols + left) * 1 + along);
     }
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (u32 i = thread; i < deep * tall * wide; i += BLOCK) {
         const u32 line = i / tall, y = i - line * tall, z = deep > 1 ? line / wide : 0, x = line - z * wide;
         const i64 plane = front + z, row = top + y, col = left + x, item = (plane * rows + row) * cols + col;

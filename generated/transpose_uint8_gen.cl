@@ -62,6 +62,9 @@ static inline __attribute__((always_inline)) kg_pack_u8 kg_load_u8(__global cons
     return pack;
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_store_u8(__global u8 *to, kg_pack_u8 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -115,7 +118,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
         }
         kg_await();
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     if (whole && rows % PACK == 0 && kg_aligned(y_buf, PACK * sizeof(u8))) {
         #pragma unroll
@@ -150,6 +153,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_tiles
 
 // A tile is cut to fit the matrices, however thin or small, and passes through shared memory.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs(
         i64 count_arg,
         i64 rows_arg,
@@ -176,7 +182,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs
         kg_fetch_one_u8(x_tile + line * pitch * 1 + along, x_buf + ((front * rows + top + line) * cols + left) * 1 + along);
     }
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     for (u32 i = thread; i < deep * tall * wide; i += BLOCK) {
         const u32 line = i / tall, y = i - line * tall, z = deep > 1 ? line / wide : 0, x = line - z * wide;
         const i64 plane = front + z, row = top + y, col = left + x, item = (plane * rows + row) * cols + col;

@@ -65,7 +65,11 @@ func DialectFuncs(d *dialect.Dialect) template.FuncMap {
 }
 
 func deviceTemplates(d *dialect.Dialect) func() *template.Template {
-	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", DialectFuncs(d)) })
+	funcs := DialectFuncs(d)
+	if !d.CUDA {
+		funcs["barrier"] = func() string { return "KG_BARRIER(CLK_LOCAL_MEM_FENCE)" }
+	}
+	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", funcs) })
 }
 
 var (

@@ -227,6 +227,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_runs(
 // A team of threads, sized at each launch, keeps a row in registers, so that it is read and
 // written once.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -240,7 +243,7 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
 static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
     const int thread = get_local_id(0);
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < BLOCK; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -249,7 +252,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -259,7 +262,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
 static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
     const int thread = get_local_id(0);
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < BLOCK; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -268,7 +271,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -305,7 +308,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
         const i64 row = top + place;
         __global float *attention_row = attention_buf + row * WIDTH;
         kg_pack_f32 attention_pack[UNROLL];
-        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -375,6 +378,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -389,7 +395,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -398,7 +404,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -409,7 +415,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -418,7 +424,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -590,6 +596,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_items(
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_store_f32(__global float *to, kg_pack_f32 pack, bool aligned) {
     const int bytes = aligned ? PACK * sizeof(*to) : 0;
     if (bytes == 16) *(__global uint4 *)to = pack.bits128;
@@ -604,7 +613,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -613,7 +622,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -624,7 +633,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -633,7 +642,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
             for (int i = 1; i < count; i++) value = combine1_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -706,7 +715,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
         combined1 = combine1_fn(combined1, mine);
     }
     combined1 = team1(combined1, TEAM, slots1);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {

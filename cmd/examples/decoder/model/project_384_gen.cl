@@ -65,6 +65,9 @@ static inline __attribute__((always_inline)) void item_fn(float scale, bool add,
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_i8 kg_load_i8(__global const i8 *from, bool aligned) {
     kg_pack_i8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -91,7 +94,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -100,7 +103,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -199,7 +202,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
-        if (few > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
         sums[few] = team0(sums[few], TEAM, slots0);
     }
     #pragma unroll

@@ -100,6 +100,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
 
 // A team of threads keeps a row in registers, so that it is read and written once.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -124,7 +127,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -133,7 +136,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -175,7 +178,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -219,6 +222,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -243,7 +249,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -252,7 +258,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -366,6 +372,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -390,7 +399,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -399,7 +408,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -453,7 +462,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         combined0 = combine0_fn(combined0, mine);
     }
     combined0 = team0(combined0, TEAM, slots0);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {

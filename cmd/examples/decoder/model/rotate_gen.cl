@@ -162,6 +162,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -201,7 +204,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_staged(
     kg_stage_in_f32(query_tile, query_buf + first * 2, count, 2, PITCH_1);
     kg_stage_in_f32(key_tile, key_buf + first * 2, count, 2, PITCH_2);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
@@ -209,7 +212,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_staged(
         item_fn(position_arg, &query_tile[row * PITCH_1], &key_tile[row * PITCH_2], item);
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f32(query_tile, query_buf + first * 2, count, 2, PITCH_1);
     kg_stage_out_f32(key_tile, key_buf + first * 2, count, 2, PITCH_2);
 }

@@ -105,6 +105,9 @@ static inline __attribute__((always_inline)) void item_fn(__local const u8 *rgba
     *grey = (u8)(kg_add_i32(total, 32768) >> 16); // kernels.yaml:20
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
         i64 rows_arg,
         i64 cols_arg,
@@ -166,7 +169,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
     u8 grey_own[UNROLL];
     const int rgba_pitch = PITCH_2, rgba_plane = ROWS_2 * PITCH_2;
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {

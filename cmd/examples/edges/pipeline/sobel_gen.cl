@@ -82,6 +82,9 @@ static inline __attribute__((always_inline)) void item_fn(__local const u8 *grey
     *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
         i64 rows_arg,
         i64 cols_arg,
@@ -143,7 +146,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
     u8 slope_own[UNROLL];
     const int grey_pitch = PITCH_2, grey_plane = ROWS_2 * PITCH_2;
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {

@@ -202,6 +202,9 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
     return tally;
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 // Adds the copies to the bins, once all threads have released their sums and passed a barrier.
 static inline __attribute__((always_inline)) void kg_close_f32(kg_tally_f32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
@@ -295,7 +298,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
     kg_tally_u32 counts_tally = kg_open_u32(counts_buf, K, counts_copies, ROOM_4);
     __local u32 changes_copies[ROOM_5];
     kg_tally_u32 changes_tally = kg_open_u32(changes_buf, 1, changes_copies, ROOM_5);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         i32 label_new = label_buf[item];
@@ -305,7 +308,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
     kg_release_f32(&sums_tally);
     kg_release_u32(&counts_tally);
     kg_release_u32(&changes_tally);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_close_f32(&sums_tally);
     kg_close_u32(&counts_tally);
     kg_close_u32(&changes_tally);
@@ -373,6 +376,9 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global const i32 *from, bool aligned) {
     kg_pack_i32 pack;
@@ -483,7 +489,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
     kg_tally_u32 counts_tally = kg_open_u32(counts_buf, K, counts_copies, ROOM_4);
     __local u32 changes_copies[ROOM_5];
     kg_tally_u32 changes_tally = kg_open_u32(changes_buf, 1, changes_copies, ROOM_5);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 1
     for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -536,7 +542,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
     kg_release_f32(&sums_tally);
     kg_release_u32(&counts_tally);
     kg_release_u32(&changes_tally);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_close_f32(&sums_tally);
     kg_close_u32(&counts_tally);
     kg_close_u32(&changes_tally);
@@ -719,6 +725,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_i32(__local i32 *t
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -767,7 +776,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
     kg_stage_in_f32(point_tile, point_buf + first * D, count, D, PITCH_1);
     kg_stage_in_i32(label_tile, label_buf + first * 1, count, 1, PITCH_2);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
@@ -776,7 +785,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
         label_tile[row * PITCH_2] = label_new;
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_i32(label_tile, label_buf + first * 1, count, 1, PITCH_2);
 }
 

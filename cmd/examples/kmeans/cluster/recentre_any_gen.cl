@@ -229,6 +229,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_u32(__local u32 *t
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -294,7 +297,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_staged
     kg_stage_in_u32(count_tile, count_buf + first * 1, count, 1, PITCH_1);
     kg_stage_in_f32(centre_tile, centre_buf + first * D, count, D, PITCH_2);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
@@ -303,7 +306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_staged
         count_tile[row * PITCH_1] = count_new;
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f32(total_tile, total_buf + first * D, count, D, PITCH_0);
     kg_stage_out_u32(count_tile, count_buf + first * 1, count, 1, PITCH_1);
     kg_stage_out_f32(centre_tile, centre_buf + first * D, count, D, PITCH_2);

@@ -219,6 +219,9 @@ static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float 
     }
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float *tile, __global float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -263,7 +266,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_staged(
     const int count = KG_MIN(items - first, TILE);
     kg_stage_in_f32(velocity_tile, velocity_buf + first * 3, count, 3, PITCH_3);
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
@@ -271,7 +274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_staged(
         kg_report(fault, item_fn(dt_arg, softening_arg, bodies_buf, &velocity_tile[row * PITCH_3], &moved_tile[row * PITCH_4], bodies_len, item));
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f32(velocity_tile, velocity_buf + first * 3, count, 3, PITCH_3);
     kg_stage_out_f32(moved_tile, moved_buf + first * 4, count, 4, PITCH_4);
 }

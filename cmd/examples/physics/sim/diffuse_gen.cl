@@ -101,13 +101,16 @@ static inline __attribute__((always_inline)) void result_fn(float *residual, flo
     *residual = maximum; // kernels.yaml:17
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
 static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -116,7 +119,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -198,7 +201,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
     }
     const int u_pitch = PITCH_2, u_plane = ROWS_2 * PITCH_2;
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {
@@ -281,13 +284,16 @@ static inline __attribute__((always_inline)) void result_fn(float *residual, flo
     *residual = maximum; // kernels.yaml:17
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 // Gives each of size neighbouring threads all their values combined. The whole group must call it,
 // and pass a barrier before it uses the slots again.
 static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -296,7 +302,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
