@@ -161,6 +161,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_scan(
 // No group waits for another: one pass folds each tile, a second scans those totals, and a third
 // scans each tile from its start.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global const i32 *from, bool aligned) {
     kg_pack_i32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -185,7 +188,7 @@ static inline __attribute__((always_inline)) i32 team0(i32 value, int size, __lo
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -194,7 +197,7 @@ static inline __attribute__((always_inline)) i32 team0(i32 value, int size, __lo
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -206,7 +209,7 @@ static inline __attribute__((always_inline)) i32 preceding(i32 value, i32 *total
     const int size = KG_MIN(16, BLOCK);
     __local i32 *values = slots + BLOCK / size;
     values[KG_PADDED(thread)] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread < BLOCK / size) {
         i32 before = identity0_fn();
         for (int i = thread * size; i < (thread + 1) * size; i++) {
@@ -216,7 +219,7 @@ static inline __attribute__((always_inline)) i32 preceding(i32 value, i32 *total
         }
         slots[thread] = before;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     value = values[KG_PADDED(thread)];
     i32 before = identity0_fn();
     *total = before;
@@ -289,7 +292,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_totals(
             }
         }
         total = combine0_fn(total, team0(mine, BLOCK, slots0));
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     if (thread == 0) partials[get_group_id(0)] = total;
 }
@@ -318,7 +321,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_starts(
             partials[i] = combine0_fn(start, mine);
         }
         start = combine0_fn(start, total);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 }
 
@@ -391,7 +394,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_scan(
                 packs[KG_PADDED(u * BLOCK + thread)] = mine;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
         // Each pack's total makes way for the total of the packs before it.
         i32 ahead[UNROLL], mine = identity0_fn();
@@ -403,7 +406,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_scan(
         mine = preceding(mine, &total, slots);
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
         if (whole) {
             #pragma unroll
@@ -449,7 +452,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void offsets_scan(
                 }
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     if (thread == 0 && group == count - 1) {
         const i32 combined0 = combine0_fn(start, total);

@@ -138,6 +138,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_runs(
 // A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row
 // in registers.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), pack = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % pack == 0 && kg_aligned(rows, 16)) {
@@ -190,7 +193,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -199,7 +202,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -223,7 +226,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_held(
         const i64 first = top;
         kg_stage_in_f32(x_tile, x_buf + first * N, count, N, PITCH_0);
         kg_await();
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
 
     #pragma unroll 1
@@ -241,7 +244,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_held(
                 x_pack[u].at[j] = x_tile[place * PITCH_0 + KG_MIN((u * team + lane) * PACK, width - PACK) + j];
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -278,13 +281,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_held(
         }
     }
     const i64 first = top;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_f32(y_tile, y_buf + first * N, count, N, PITCH_1);
 }
 
 #elif KG_PLAN == 3
 
 // A team of threads keeps a row in registers, so that it is read and written once.
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
@@ -310,7 +316,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -319,7 +325,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -359,7 +365,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_held(
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
         float combined0;
         {
@@ -402,6 +408,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_held(
 // Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with
 // a pass for each combined value that the next depends on.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -426,7 +435,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -435,7 +444,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -544,6 +553,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_items(
 // A group loops over a row once for each combined value that the next depends on; the cache serves
 // the repeats.
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_pack_f32 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -568,7 +580,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
     const int thread = get_local_id(0);
     if (size == 1) return value;
     slots[thread] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
     for (int step = 1; step < size; step *= 16) {
         const int count = KG_MIN(16, size / step), at = thread * step * count;
@@ -577,7 +589,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
             for (int i = 1; i < count; i++) value = combine0_fn(value, slots[at + i * step]);
             slots[at] = value;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
 }
@@ -629,7 +641,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void shares_loop(
         combined0 = combine0_fn(combined0, mine);
     }
     combined0 = team0(combined0, TEAM, slots0);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {

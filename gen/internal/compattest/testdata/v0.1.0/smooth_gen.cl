@@ -79,6 +79,9 @@ static inline __attribute__((always_inline)) void item_fn(__local const i32 *x, 
     *y = kg_add_i32(kg_add_i32(x[0], kg_mul_i32(2, x[1])), x[2]); // tested.yaml:12
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void smooth_tiles(
         i64 n_arg,
         __global const char *restrict x_buf_memory, i64 x_buf_offset,
@@ -139,7 +142,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void smooth_tiles(
     i32 y_own[UNROLL];
     const int x_pitch = PITCH_1, x_plane = ROWS_1 * PITCH_1;
     kg_await();
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll UNROLL
     for (int u = 0; u < UNROLL; u++) {

@@ -79,6 +79,9 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
     return tally;
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 // Adds the copies to the bins, once all threads have released their sums and passed a barrier.
 static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tally) {
     for (int bin = get_local_id(0); tally->ways && bin < tally->length; bin += BLOCK) {
@@ -105,13 +108,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void tally_runs(
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_1];
     kg_tally_u32 counts_tally = kg_open_u32(counts_buf, 4, counts_copies, ROOM_1);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
         item_fn(x_buf[item], &counts_tally);
     }
     kg_release_u32(&counts_tally);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_close_u32(&counts_tally);
 }
 
@@ -151,6 +154,9 @@ static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u
     return tally;
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
 static inline __attribute__((always_inline)) kg_pack_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     kg_pack_u8 pack;
     const int bytes = aligned ? PACK * sizeof(*from) : 0;
@@ -185,7 +191,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void tally_tiles(
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_1];
     kg_tally_u32 counts_tally = kg_open_u32(counts_buf, 4, counts_copies, ROOM_1);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 1
     for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
         const int present = KG_MIN(items - first, TILE);
@@ -227,7 +233,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void tally_tiles(
         }
     }
     kg_release_u32(&counts_tally);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_close_u32(&counts_tally);
 }
 
