@@ -13,6 +13,8 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/internal/atomicfile"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 //go:embed internal/starter
@@ -97,19 +99,11 @@ func writeStarter(dir string, fill *strings.Replacer) (written []string, err err
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, diag.AtPath(dir, err)
 	}
+	var files []atomicfile.File
 	for _, name := range names {
-		text, err := starter.ReadFile("internal/starter/" + name + ".txt")
+		text, _ := starter.ReadFile("internal/starter/" + name + ".txt") // it is embedded
 		path := filepath.Join(dir, name)
-		if err == nil {
-			err = outdir.Replace(path, []byte(fill.Replace(strings.ReplaceAll(string(text), "\r\n", "\n"))))
-		}
-		if err != nil {
-			for _, path := range written {
-				err = errors.Join(err, os.Remove(path))
-			}
-			return nil, err
-		}
-		written = append(written, path)
+		files, written = append(files, atomicfile.File{Path: path, Data: []byte(fill.Replace(textfile.Decode(text)))}), append(written, path)
 	}
-	return written, nil
+	return written, atomicfile.Write(files...)
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/outdir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/search"
 	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/internal/atomicfile"
 )
 
 // TuneOptions say what [Tune] tunes, and for how long.
@@ -167,7 +167,7 @@ func (t *tuner) dropStale() error {
 
 func (t *tuner) save() error {
 	path := spec.TuningPath(t.spec.path)
-	if err := outdir.Replace(path, spec.FormatTunings(t.spec.tunings)); err != nil {
+	if err := atomicfile.Write(atomicfile.File{Path: path, Data: spec.FormatTunings(t.spec.tunings)}); err != nil {
 		return err
 	}
 	t.report.Saved = path

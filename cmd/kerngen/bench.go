@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/internal/atomicfile"
 )
 
 var benchCommand = command{
@@ -45,7 +45,7 @@ var benchCommand = command{
 			if err != nil || !options.Sweep {
 				return err
 			}
-			return os.WriteFile(*plotFile, plot(report), 0o666)
+			return atomicfile.Write(atomicfile.File{Path: *plotFile, Data: plot(report)})
 		}
 	},
 }

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -51,17 +53,18 @@ func explain(err error, colour bool) string {
 	return text.String()
 }
 
-// linesOf is nil unless the path is a plain file of UTF-8. A pipe has been read already.
+// linesOf is nil unless the path is a plain file of Unicode text. A pipe has been read already.
 func linesOf(path string) []string {
 	const largest = 16 << 20
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
 		return nil
 	}
 	data, err := os.ReadFile(path)
-	if err != nil || !utf8.Valid(data) {
+	text := textfile.Decode(data)
+	if err != nil || !utf8.ValidString(text) {
 		return nil
 	}
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\uFEFF")), "\n")
+	return strings.Split(text, "\n")
 }
 
 // excerpt returns the part of a line around a column, and blanks that reach that column.

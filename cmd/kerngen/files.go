@@ -3,7 +3,10 @@ package main
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+
+	"github.com/kerngen/kerngen/internal/atomicfile"
 )
 
 func startsWith(path, prefix string) (bool, error) {
@@ -16,15 +19,10 @@ func startsWith(path, prefix string) (bool, error) {
 }
 
 func writeNew(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
+	if _, err := os.Lstat(path); err == nil {
+		return fs.ErrExist
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
+	return atomicfile.Write(atomicfile.File{Path: path, Data: data})
 }
 
 func isFolder(path string) bool {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/internal/atomicfile"
 )
 
 // checkOutFiles refuses what --out could never save, before time is spent on the run.
@@ -53,37 +53,16 @@ func save(outputs []gen.Values, files map[string]string) error {
 	for _, output := range outputs {
 		byName[output.Name] = output
 	}
-	names := slices.Sorted(maps.Keys(files))
-	for _, name := range names {
-		if _, ok := byName[name]; !ok {
+	var saved []atomicfile.File
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		output, ok := byName[name]
+		if !ok {
 			return usagef("--out %s: the outputs are %s", name, strings.Join(slices.Sorted(maps.Keys(byName)), ", "))
 		}
+		saved = append(saved, atomicfile.File{Path: files[name], Data: output.NPY()})
 	}
-	drafts := map[string]string{}
-	defer func() {
-		for _, draft := range drafts {
-			_ = os.Remove(draft) // it is gone if all went well
-		}
-	}()
-	failure := func(name string, err error) error {
-		// The system's own wording names the draft, which the user has never heard of.
-		return fmt.Errorf("--out %s: %s: %w", name, files[name], errors.Unwrap(err))
-	}
-	for _, name := range names {
-		path := files[name]
-		// A link, pipe or device must stay what it is, so it is written in place.
-		if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
-			path = filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".kerngen-draft")
-			drafts[name] = path
-		}
-		if err := os.WriteFile(path, byName[name].NPY(), 0o666); err != nil {
-			return failure(name, err)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(drafts)) {
-		if err := os.Rename(drafts[name], files[name]); err != nil {
-			return failure(name, err)
-		}
+	if err := atomicfile.Write(saved...); err != nil {
+		return fmt.Errorf("--out: %w", err)
 	}
 	return nil
 }

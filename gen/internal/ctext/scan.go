@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // A Line is a line of source, and where it was written. The generator's own have no File.
@@ -19,15 +20,10 @@ type Line struct {
 // Split cuts a file into lines.
 func Split(file, text string) []Line {
 	var lines []Line
-	for line := range strings.Lines(Normal(text)) {
+	for line := range strings.Lines(textfile.Decode([]byte(text))) {
 		lines = append(lines, Line{strings.TrimSuffix(line, "\n"), file, len(lines) + 1})
 	}
 	return lines
-}
-
-// Normal drops a byte order mark and carriage returns.
-func Normal(text string) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 }
 
 // Pos is the start of the line.

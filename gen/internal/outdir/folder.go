@@ -5,7 +5,6 @@ package outdir
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +18,8 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/internal/atomicfile"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // A File is a generated file.
@@ -118,7 +119,7 @@ func (f *Folder) readOrigin(name string) error {
 		}
 		if match[2] == name {
 			f.origins[name] = origin
-		} else if draft(match[2]) == name && f.current[origin] {
+		} else if atomicfile.Draft(match[2]) == name && f.current[origin] {
 			f.staleDrafts = append(f.staleDrafts, name)
 		}
 	}
@@ -149,7 +150,7 @@ func (f *Folder) Kept(name string) ([]byte, error) {
 		return nil, nil
 	}
 	data, err := os.ReadFile(f.path(name))
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
+	return []byte(textfile.Decode(data)), err
 }
 
 // OtherSpecs lists the specs outside this run that have files in the folder.

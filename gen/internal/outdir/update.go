@@ -1,7 +1,6 @@
 package outdir
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,7 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/internal/atomicfile"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // A Problem is a way for a file to be out of date.
@@ -47,14 +47,13 @@ func (f *Folder) Compare(files []File) ([]Change, error) {
 	for _, file := range files {
 		wanted[file.Name] = true
 		have, err := os.ReadFile(f.path(file.Name))
-		have = bytes.ReplaceAll(have, []byte("\r\n"), []byte("\n"))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			changes = append(changes, Change{f.path(file.Name), Missing, nil, file.Data})
 		case err != nil:
 			return nil, err
-		case !bytes.Equal(have, file.Data):
-			changes = append(changes, Change{f.path(file.Name), Changed, have, file.Data})
+		case !textfile.IsCheckoutOf(have, string(file.Data)):
+			changes = append(changes, Change{f.path(file.Name), Changed, []byte(textfile.Decode(have)), file.Data})
 		}
 	}
 	for _, name := range f.names {
@@ -96,7 +95,7 @@ func (f *Folder) Write(files []File) error {
 	slices.SortStableFunc(changes, func(a, b Change) int { return rank(a) - rank(b) })
 	err = apply(changes)
 	for _, file := range files {
-		err = errors.Join(err, removeIfThere(draft(f.path(file.Name))))
+		err = errors.Join(err, removeIfThere(atomicfile.Draft(f.path(file.Name))))
 	}
 	for _, name := range f.staleDrafts {
 		err = errors.Join(err, removeIfThere(f.path(name)))
@@ -105,53 +104,19 @@ func (f *Folder) Write(files []File) error {
 }
 
 func apply(changes []Change) error {
+	var files []atomicfile.File
 	for _, change := range changes {
 		if change.Problem != Orphaned {
-			if err := writeDraft(change.Path, change.want); err != nil {
-				return err
-			}
+			files = append(files, atomicfile.File{Path: change.Path, Data: change.want})
 		}
 	}
+	err := atomicfile.Write(files...)
 	for _, change := range changes {
-		var err error
-		if change.Problem == Orphaned {
+		if err == nil && change.Problem == Orphaned {
 			err = removeIfThere(change.Path)
-		} else {
-			err = os.Rename(draft(change.Path), change.Path)
-		}
-		if err != nil {
-			return err
 		}
 	}
-	return nil
-}
-
-// Replace writes a file in one step.
-func Replace(path string, data []byte) error {
-	if err := apply([]Change{{Path: path, Problem: Changed, want: data}}); err != nil {
-		return errors.Join(diag.AtPath(path, err), removeIfThere(draft(path)))
-	}
-	return nil
-}
-
-const draftSuffix = ".kerngen-draft"
-
-// draft is where a file is written first. The name is fixed, so the next run
-// clears away what a killed one left.
-func draft(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+draftSuffix)
-}
-
-func writeDraft(path string, data []byte) error {
-	if err := removeIfThere(draft(path)); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(draft(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	return err
 }
 
 func removeIfThere(path string) error {

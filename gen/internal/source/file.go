@@ -14,6 +14,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/internal/textfile"
 	"github.com/kerngen/kerngen/templates"
 )
 
@@ -115,10 +116,12 @@ func ReadFile(path string) (string, error) {
 		return "", diag.AtPath(path, err)
 	case len(data) > maxFileBytes:
 		return "", fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
-	case slices.Contains(data, 0):
+	}
+	text := textfile.Decode(data)
+	if strings.Contains(text, "\x00") {
 		return "", fmt.Errorf("%s is not text; save it as UTF-8", path)
 	}
-	return ctext.Normal(string(data)), nil
+	return text, nil
 }
 
 // ownLines returns lines of the generator's own.

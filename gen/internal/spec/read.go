@@ -7,6 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // MaxFileBytes is the size of the largest spec.
@@ -21,7 +22,7 @@ func Read(path string, data []byte) (*File, diag.List) {
 		r.errs.Addf(diag.Start(path), "the spec is larger than %d MiB", MaxFileBytes>>20)
 		return file, r.errs
 	}
-	source := decode(data)
+	source := textfile.Decode(data)
 	r.lines = splitLines(source)
 	root := r.document(source)
 	if root == nil {

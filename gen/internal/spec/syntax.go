@@ -1,41 +1,18 @@
 package spec
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"regexp"
 	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
-
-// decode returns a file as UTF-8 with no byte order mark and with \n line ends.
-func decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	}
-	source := string(data)
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		source = string(utf16.Decode(units))
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
-}
 
 // document parses the file's one YAML document. It is nil after an error.
 func (r *reader) document(source string) *yaml.Node {

@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // A Tuning is the knobs that suit one kernel, with one type and set of sizes, on
@@ -52,7 +53,7 @@ var deviceModel = regexp.MustCompile(`^(cuda|opencl)/.`)
 
 // ReadTunings parses a tuning file.
 func ReadTunings(path string, data []byte) (tunings []Tuning, errs diag.List) {
-	source := decode(data)
+	source := textfile.Decode(data)
 	r := &reader{path: path, lines: splitLines(source)}
 	if r.checkTuningVersion(source); len(r.errs) > 0 {
 		return nil, r.errs

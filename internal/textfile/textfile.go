@@ -1,0 +1,24 @@
+// Package textfile turns the bytes of a file into text.
+package textfile
+
+import (
+	"bytes"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Decode returns a file's text, with \n line ends. A byte order mark selects UTF-16, and is dropped.
+// Other bytes stay as they are, so a C string in Latin-1 keeps its value.
+func Decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
+	return lineEnds.Replace(string(text))
+}
+
+// IsCheckoutOf reports whether a file holds just this text, but for the CRLF line ends that git may give it.
+func IsCheckoutOf(data []byte, text string) bool {
+	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) == text
+}
