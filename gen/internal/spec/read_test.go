@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 const plain = `kernels:
@@ -105,7 +107,7 @@ func FuzzRead(f *testing.F) {
 		if len(errs) == 0 && len(file.Kernels) == 0 {
 			t.Error("neither kernels nor errors")
 		}
-		lines := strings.Count(decode(data), "\n") + 1
+		lines := strings.Count(textfile.Decode(data), "\n") + 1
 		for _, e := range errs {
 			if e.Pos.File != "a.yaml" || e.Pos.Line < 1 || e.Pos.Line > lines+1 || e.Pos.Col < 1 || strings.Contains(e.Error(), "\n") {
 				t.Errorf("in %d lines, got %q", lines, e)
