@@ -25,6 +25,14 @@ func (o *Output) renderAll(newPTX map[*loadedSpec][]string) error {
 	if err := avoidShadows(all, o.declared); err != nil {
 		return err
 	}
+	next := all
+	for i, s := range o.specs {
+		header := []byte(outdir.HeaderComment(s.header))
+		for n := range files[i] {
+			next[n].Data = slices.Concat(header, next[n].Data)
+		}
+		next = next[len(files[i]):]
+	}
 	o.files, o.stalePTX = all, nil
 	slices.SortFunc(o.files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
 	for i, s := range o.specs {

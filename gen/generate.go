@@ -10,8 +10,8 @@ import (
 
 // Options say what [Generate] reads, and where its files belong.
 type Options struct {
-	// Paths are spec files, folders of them, or patterns. The default is the
-	// current folder.
+	// Paths are spec files, folders of them, or patterns. The last two pass over
+	// YAML that is no spec. The default is the current folder.
 	Paths []string
 	// Dir is the folder that the files are for. The default is the current one.
 	Dir string
@@ -50,11 +50,12 @@ type Difference struct {
 // Generate reads specs and returns the files for them. It writes nothing, and
 // the same specs always give the same bytes for the same package.
 func Generate(options Options) (*Output, error) {
-	paths, err := findSpecs(options.Paths)
+	dir := cmp.Or(options.Dir, ".")
+	paths, err := findSpecs(options.Paths, dir)
 	if err != nil {
 		return nil, err
 	}
-	out := &Output{dir: cmp.Or(options.Dir, "."), paths: paths}
+	out := &Output{dir: dir, paths: paths}
 	folder, err := outdir.Scan(out.dir, paths)
 	if err != nil {
 		return nil, err

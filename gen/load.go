@@ -22,6 +22,7 @@ type loadedSpec struct {
 	path    string
 	kernels []*plan.Kernel
 	library *check.Library
+	header  string
 	tests   bool
 	tunings []spec.Tuning
 	errs    diag.List
@@ -41,7 +42,7 @@ func loadWith(path string, tuned bool) *loadedSpec {
 	file, errs := spec.Read(path, data)
 	library, libraryErrs := check.NewLibrary(file.Funcs)
 	s.errs = slices.Concat(errs, libraryErrs)
-	s.library, s.tests = library, file.Tests
+	s.library, s.header, s.tests = library, file.Header, file.Tests
 	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
 		return s
 	}

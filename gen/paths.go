@@ -1,7 +1,9 @@
 package gen
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,17 +11,26 @@ import (
 	"unicode"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/op"
+	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
-// findSpecs expands folders and patterns, and lists each file once.
-func findSpecs(paths []string) ([]string, error) {
+// findSpecs expands folders and patterns, and lists each file once. A path may give none
+// if it once did, as the files in the output folder show, since those must then be removed.
+func findSpecs(paths []string, outputDir string) ([]string, error) {
+	output, err := outdir.Scan(outputDir, nil)
+	if err != nil {
+		return nil, err
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	var found []string
 	seen := map[string]bool{}
 	for _, path := range paths {
-		files, err := expandPath(path)
+		files, err := expandPath(path, output)
 		if err != nil {
 			return nil, err
 		}
@@ -36,7 +47,7 @@ func findSpecs(paths []string) ([]string, error) {
 	return found, nil
 }
 
-func expandPath(path string) ([]string, error) {
+func expandPath(path string, output *outdir.Folder) ([]string, error) {
 	info, err := os.Stat(path)
 	var candidates []string
 	switch {
@@ -54,6 +65,7 @@ func expandPath(path string) ([]string, error) {
 		if candidates, err = filepath.Glob(path); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+	case errors.Is(err, fs.ErrNotExist) && output.HasFilesFrom(path):
 	default:
 		return nil, diag.AtPath(path, err)
 	}
@@ -61,10 +73,28 @@ func expandPath(path string) ([]string, error) {
 		extension := strings.ToLower(filepath.Ext(file))
 		return extension != ".yaml" && extension != ".yml" || strings.HasPrefix(filepath.Base(file), ".")
 	})
-	if len(specs) == 0 {
-		return nil, fmt.Errorf("%s: no .yaml or .yml file there", path)
+	yamlFiles := len(specs)
+	specs = slices.DeleteFunc(specs, func(file string) bool { return isOtherYAML(file) && !output.HasFilesOf(file) })
+	switch {
+	case len(specs) > 0 || output.HasFilesFrom(path):
+		return specs, nil
+	case yamlFiles > 0:
+		return nil, fmt.Errorf("%s: no spec there; none of its YAML files has the key kernels", path)
 	}
-	return specs, nil
+	return nil, fmt.Errorf("%s: no .yaml or .yml file there", path)
+}
+
+// isOtherYAML is false for a file that cannot be read, so that loading it says why.
+func isOtherYAML(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return true
+	}
+	var ops []string
+	for _, operation := range op.All() {
+		ops = append(ops, operation.Name)
+	}
+	data, err := readAtMost(path, spec.MaxFileBytes)
+	return err == nil && !spec.Resembles(textfile.Decode(data), ops)
 }
 
 // commentName is a spec's base name, made harmless in a comment of any language.

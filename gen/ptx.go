@@ -11,7 +11,7 @@ import (
 )
 
 // A spec's PTX is one file beside its wrapper, which embeds it if it is there.
-// Its second line holds a digest of all that it was compiled from.
+// The line after its origin holds a digest of all that it was compiled from.
 
 func ptxFile(header string, stamp []byte, modules []string) []byte {
 	return slices.Concat([]byte(header+"\n"), stamp, []byte(strings.Join(modules, "")))

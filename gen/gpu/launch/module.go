@@ -92,9 +92,9 @@ func (p *plan) source(v *Variant, traits *driver.Traits, constants []int64) (str
 func (v *Variant) code(api driver.API) (string, error) {
 	switch {
 	case api == driver.CUDA && v.CUDA != "":
-		return v.CUDA, nil
+		return withoutLicence(v.CUDA), nil
 	case api == driver.OpenCL && v.OpenCL != "":
-		return v.OpenCL, nil
+		return withoutLicence(v.OpenCL), nil
 	}
 	return "", unsupported("has no source for %s", [...]string{driver.Go: "the Go device", driver.CUDA: "CUDA", driver.OpenCL: "OpenCL"}[api])
 }

@@ -52,8 +52,11 @@ func (f *Folder) Compare(files []File) ([]Change, error) {
 			changes = append(changes, Change{f.path(file.Name), Missing, nil, file.Data})
 		case err != nil:
 			return nil, err
-		case !textfile.IsCheckoutOf(have, string(file.Data)):
-			changes = append(changes, Change{f.path(file.Name), Changed, []byte(textfile.Decode(have)), file.Data})
+		default:
+			text := textfile.Decode(have)
+			if want := keptComments(file.Name, text, string(file.Data)) + string(file.Data); !textfile.IsCheckoutOf(have, want) {
+				changes = append(changes, Change{f.path(file.Name), Changed, []byte(text), []byte(want)})
+			}
 		}
 	}
 	for _, name := range f.names {

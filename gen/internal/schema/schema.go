@@ -17,6 +17,7 @@ type node = map[string]any
 func JSON() []byte {
 	root := object(node{
 		"version": about("The version of the spec format.", node{"const": 1}),
+		"header":  about("Text, such as a licence, for a comment at the top of each generated file.", text),
 		"funcs":   about("Go functions, types and constants for the bodies. They see the T, sizes and consts of the kernel that uses them.", text),
 		"tests":   about("With on, generate also writes Go tests and benchmarks.", onOrOff),
 		"kernels": about("The kernels. Each becomes a Go function.", node{"type": "array", "minItems": 1, "items": node{

@@ -3,6 +3,7 @@ package spec
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -30,6 +31,7 @@ func Read(path string, data []byte) (*File, diag.List) {
 	}
 	present := r.fields(root, "the spec", []field{
 		{"version", r.version},
+		{"header", func(n *yaml.Node) { file.Header = r.header(n) }},
 		{"funcs", func(n *yaml.Node) { file.Funcs = r.text(n, "funcs") }},
 		{"tests", func(n *yaml.Node) { file.Tests = r.choice(n, "tests", "on", "off").Text == "on" }},
 		{"kernels", func(n *yaml.Node) { file.Kernels = r.kernels(n) }},
@@ -44,6 +46,29 @@ func (r *reader) version(node *yaml.Node) {
 	if v := r.count(node, "version"); v > 1 {
 		r.errs.Addf(r.pos(node), "the spec is of version %d, and this kerngen reads version 1; upgrade kerngen", v)
 	}
+}
+
+var (
+	commentLines = regexp.MustCompile(`^(?:(?://.*)?(?:\n|$))*$`)
+	commentSign  = regexp.MustCompile(`(?m)^// ?`)
+)
+
+// header also takes text that is written as a comment already.
+func (r *reader) header(node *yaml.Node) string {
+	const largest = 64 << 10
+	word, ok := r.word(node, "header")
+	if !ok {
+		return ""
+	}
+	text := strings.Trim(textfile.Decode([]byte(node.Value)), "\n")
+	if len(text) > largest {
+		r.errs.Addf(word.Pos, "the header is larger than %d KiB", largest>>10)
+	} else if strings.ContainsFunc(text, func(c rune) bool { return c < ' ' && c != '\n' && c != '\t' || c == '\uFEFF' }) {
+		r.errs.Addf(word.Pos, "the header holds a control character, which no comment can")
+	} else if commentLines.MatchString(text) {
+		return commentSign.ReplaceAllString(text, "")
+	}
+	return text
 }
 
 func (r *reader) kernels(node *yaml.Node) []*Kernel {

@@ -20,6 +20,7 @@ var ElementTypes = []string{
 
 // A File is one spec.
 type File struct {
+	Header  string // plain lines, for a comment above each generated file
 	Funcs   Text
 	Kernels []*Kernel
 	Tests   bool // whether to generate them

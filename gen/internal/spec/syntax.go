@@ -14,11 +14,15 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
+// The parser refuses this directive. Specs mean the same in both versions, as their scalars are read as typed.
+var version12 = regexp.MustCompile(`^((?:[ \t]*(?:#.*)?\n|%.*\n)*%YAML[ \t]+1\.)2\b`)
+
 // document parses the file's one YAML document. It is nil after an error.
 func (r *reader) document(source string) *yaml.Node {
 	if !r.isText(source) {
 		return nil
 	}
+	source = version12.ReplaceAllString(source, "${1}1")
 	var found *yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(source)); ; {
 		var doc yaml.Node
@@ -82,6 +86,8 @@ var traps = []struct {
 	{"mapping values are not allowed", regexp.MustCompile(`^[ -]*(?:\w+: .*?|case .*?)(:)( |$)`),
 		`YAML reads ": " as the start of a mapping; quote the text, or write it on the lines below a |`},
 	{"", regexp.MustCompile(`^[ -]*\w+(:)[^\s=]`), "YAML needs a space after the colon"},
+	{"incompatible YAML", regexp.MustCompile(`^(%)YAML`), "a spec is YAML 1.1 or 1.2; name one of those, or remove the line"},
+	{"", regexp.MustCompile(`^(%)YAML[ \t]+1\.[12]\b`), "YAML needs a line of --- after this directive"},
 	{"unknown anchor", regexp.MustCompile(`(\*)[\w-]`), "YAML reads * as an alias, and no anchor above has this name"},
 	{"unexpected end of stream", regexp.MustCompile(`(?:^|[:,\[{-]) *(["'])`), "this quote is never closed"},
 }
