@@ -1,6 +1,10 @@
 package gpu
 
-import "github.com/kerngen/kerngen/gen/gpu/internal/core"
+import (
+	"runtime"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+)
 
 // A Batch is a list of separate buffers, its pages, that one call of a kernel
 // works through. It keeps them from being garbage collected.
@@ -20,6 +24,7 @@ func (b *Batch[T]) batch() *core.Batch {
 // be empty or be views. Making a batch takes time for each page, so keep it for
 // as long as the pages stay the same.
 func NewBatch[T Element](q Queue, pages ...*Buffer[T]) (*Batch[T], error) {
+	defer runtime.KeepAlive(q)
 	views := make([]*core.View, len(pages))
 	for i, page := range pages {
 		views[i] = page.view()

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"fmt"
+	"runtime"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
@@ -30,6 +31,7 @@ func (b *Buffer[T]) view() *core.View {
 
 // Alloc returns a buffer of n zeros on q's device.
 func Alloc[T Element](q Queue, n int) (*Buffer[T], error) {
+	defer runtime.KeepAlive(q)
 	view, err := queueOf(q).Alloc(n, widthOf[T]())
 	if err != nil {
 		return nil, during("Alloc", err)
@@ -40,6 +42,7 @@ func Alloc[T Element](q Queue, n int) (*Buffer[T], error) {
 // Upload returns a buffer on q's device with a copy of data, which the caller
 // may then change.
 func Upload[T Element](q Queue, data []T) (*Buffer[T], error) {
+	defer runtime.KeepAlive(q)
 	view, err := queueOf(q).Upload(bytesOf(data), widthOf[T]())
 	if err != nil {
 		return nil, during("Upload", err)
@@ -49,12 +52,14 @@ func Upload[T Element](q Queue, data []T) (*Buffer[T], error) {
 
 // Fill enqueues setting every element of b to v.
 func Fill[T Element](q Queue, b *Buffer[T], v T) error {
+	defer runtime.KeepAlive(q)
 	return during("Fill", queueOf(q).Fill(b.view(), bytesOf([]T{v})))
 }
 
 // Copy enqueues copying src to dst. They must have one length, and be the very
 // same range or not overlap.
 func Copy[T Element](q Queue, dst, src *Buffer[T]) error {
+	defer runtime.KeepAlive(q)
 	return during("Copy", queueOf(q).Copy(dst.view(), src.view()))
 }
 
@@ -67,13 +72,13 @@ func (b *Buffer[T]) Len() int {
 }
 
 // Slice returns a view of elements lo to hi-1, which shares b's memory. It
-// panics unless 0 ≤ lo ≤ hi ≤ b.Len().
+// panics unless 0 ≤ lo ≤ hi ≤ b.Len(). A nil buffer gives nil, whose use is [ErrArgument].
 func (b *Buffer[T]) Slice(lo, hi int) *Buffer[T] {
+	if b == nil || b.core == (core.View{}) {
+		return nil
+	}
 	if lo < 0 || hi < lo || hi > b.Len() {
 		panic(fmt.Sprintf("gpu: slice bounds out of range [%d:%d] with length %d", lo, hi, b.Len()))
-	}
-	if b == nil {
-		return nil
 	}
 	return &Buffer[T]{core: b.core.Slice(lo, hi)}
 }

@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"runtime"
+
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
@@ -17,8 +19,11 @@ type AnyBuffer interface {
 // What work enqueues there counts as a launch that reads and writes the buffers:
 // it follows the work pending on them, and transfers and other queues follow it.
 //
+// Closing q or its device from work is [ErrArgument].
+//
 // On any other kind of device it returns [ErrUnsupported].
 func WithCUDA(q Queue, work func(stream uintptr) error, buffers ...AnyBuffer) error {
+	defer runtime.KeepAlive(q)
 	if work == nil {
 		return driver.Errorf(ErrArgument, "gpu.WithCUDA: work is nil")
 	}
@@ -31,8 +36,9 @@ func WithCUDA(q Queue, work func(stream uintptr) error, buffers ...AnyBuffer) er
 	return during("WithCUDA", queueOf(q).WithStream(views, work))
 }
 
-// CUDAPointer returns the CUdeviceptr of b's first element, for use in
-// [WithCUDA]. It is valid until b is freed or collected.
+// CUDAPointer returns the CUdeviceptr of b's first element, for other CUDA code.
+// It is valid until Free or the device's Close: b is no longer garbage collected.
+// From now on b's work is ordered with CUDA's default streams, as in [WrapCUDA].
 func (b *Buffer[T]) CUDAPointer() (uintptr, error) {
 	pointer, err := b.view().Address()
 	return pointer, during("CUDAPointer", err)
@@ -40,9 +46,12 @@ func (b *Buffer[T]) CUDAPointer() (uintptr, error) {
 
 // WrapCUDA returns a buffer over n elements that other code has allocated on q's
 // device. The memory stays that code's: Free waits for the buffer's work and
-// releases nothing. Memory that is part of another buffer is [ErrArgument].
-// In a range from cuMemAddressReserve, the caller must have mapped all n elements.
+// releases nothing. Memory that is part of another buffer, or not all mapped, is [ErrArgument].
+//
+// Each use of the buffer follows what CUDA's default streams, legacy or per-thread,
+// have been given by then, and what they are given later follows it.
 func WrapCUDA[T Element](q Queue, pointer uintptr, n int) (*Buffer[T], error) {
+	defer runtime.KeepAlive(q)
 	view, err := queueOf(q).Wrap(pointer, n, widthOf[T]())
 	if err != nil {
 		return nil, during("WrapCUDA", err)
@@ -53,11 +62,13 @@ func WrapCUDA[T Element](q Queue, pointer uintptr, n int) (*Buffer[T], error) {
 // SetStackLimit sets the bytes of stack that each CUDA thread has for recursion
 // and alloca. It holds for the GPU's primary context, and so for the whole process.
 func (d *Device) SetStackLimit(bytes int64) error {
+	defer runtime.KeepAlive(d)
 	return during("SetStackLimit", d.queue().SetLimit(driver.StackLimit, bytes))
 }
 
 // SetHeapLimit sets the bytes that CUDA kernels can malloc, likewise. It must
 // come before the first launch of any kernel that does.
 func (d *Device) SetHeapLimit(bytes int64) error {
+	defer runtime.KeepAlive(d)
 	return during("SetHeapLimit", d.queue().SetLimit(driver.HeapLimit, bytes))
 }

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
@@ -16,6 +17,7 @@ type Queue interface {
 	queue() *core.Queue
 }
 
+// queueOf leaves it to the caller to keep q alive, since a queue that is collected closes.
 func queueOf(q Queue) *core.Queue {
 	if q == nil {
 		return nil
@@ -23,10 +25,12 @@ func queueOf(q Queue) *core.Queue {
 	return q.queue()
 }
 
-// A Device is an open device, and its default queue.
+// A Device is an open device, and its default queue. It also closes once it and
+// all that was made on it have been garbage collected.
 type Device struct {
-	info DeviceInfo
-	main *core.Queue
+	info  DeviceInfo
+	main  *core.Queue
+	lease *core.Lease
 }
 
 var errNilDevice = driver.Errorf(ErrArgument, "gpu: the device is nil")
@@ -38,15 +42,24 @@ func (d *Device) queue() *core.Queue {
 	return d.main
 }
 
-// Info describes the device.
-func (d *Device) Info() DeviceInfo { return d.info }
+// Info describes the device. For a nil one, its Err is [ErrArgument].
+func (d *Device) Info() DeviceInfo {
+	if d.queue() == nil {
+		return DeviceInfo{Err: errNilDevice}
+	}
+	return d.info
+}
 
 // Sync waits for the default queue, not for streams. See [Queue].
-func (d *Device) Sync() error { return during("Sync", d.queue().Sync()) }
+func (d *Device) Sync() error {
+	defer runtime.KeepAlive(d)
+	return during("Sync", d.queue().Sync())
+}
 
 // Close waits for all work, then frees the device's buffers and streams.
 // Closing it again does nothing.
 func (d *Device) Close() error {
+	defer runtime.KeepAlive(d)
 	if d.queue() == nil {
 		return errNilDevice
 	}
@@ -57,6 +70,7 @@ func (d *Device) Close() error {
 // starts at 256 MiB. Each queue keeps its own for reuse. A kernel that cannot
 // fit returns [ErrOutOfMemory].
 func (d *Device) SetScratchLimit(bytes int64) error {
+	defer runtime.KeepAlive(d)
 	if d.queue() == nil {
 		return errNilDevice
 	}
@@ -66,6 +80,7 @@ func (d *Device) SetScratchLimit(bytes int64) error {
 // ReleaseMemory gives the memory of freed buffers, which the device keeps for
 // reuse, back to the driver. An allocation that does not fit does so by itself.
 func (d *Device) ReleaseMemory() error {
+	defer runtime.KeepAlive(d)
 	if d.queue() == nil {
 		return errNilDevice
 	}
@@ -74,19 +89,23 @@ func (d *Device) ReleaseMemory() error {
 
 // NewStream returns another queue on the device.
 func (d *Device) NewStream() (*Stream, error) {
+	defer runtime.KeepAlive(d)
 	if d.queue() == nil {
 		return nil, errNilDevice
 	}
-	q, err := d.main.Device.NewQueue()
+	q, lease, err := d.main.Device.NewStream()
 	if err != nil {
 		return nil, during("NewStream", err)
 	}
-	return &Stream{q}, nil
+	return &Stream{q, lease}, nil
 }
 
 // A Stream is a queue whose work may overlap that of others, where they do not
-// share buffers.
-type Stream struct{ core *core.Queue }
+// share buffers. One that is garbage collected is closed, and its work still runs.
+type Stream struct {
+	core  *core.Queue
+	lease *core.Lease
+}
 
 func (s *Stream) queue() *core.Queue {
 	if s == nil {
@@ -96,17 +115,24 @@ func (s *Stream) queue() *core.Queue {
 }
 
 // Sync waits for the stream. See [Queue].
-func (s *Stream) Sync() error { return during("Sync", s.queue().Sync()) }
+func (s *Stream) Sync() error {
+	defer runtime.KeepAlive(s)
+	return during("Sync", s.queue().Sync())
+}
 
 // Close waits for the stream's work and releases it. Buffers made through it
 // stay valid. Closing it again does nothing.
-func (s *Stream) Close() error { return during("Close", s.queue().Close()) }
+func (s *Stream) Close() error {
+	defer runtime.KeepAlive(s)
+	return during("Close", s.queue().Close())
+}
 
 // Time calls work, waits for what it enqueued on q, and returns how long the
 // device took from the start of that to its end. Earlier work is not counted,
 // but time in which the device waits for the host is, such as a first build.
 // Faults are left for Sync to report.
 func Time(q Queue, work func() error) (time.Duration, error) {
+	defer runtime.KeepAlive(q)
 	if work == nil {
 		return 0, driver.Errorf(ErrArgument, "gpu.Time: work is nil")
 	}

@@ -126,5 +126,5 @@ func (c candidate) open() (*Device, error) {
 	}
 	family, _, _ := strings.Cut(c.ID, ":")
 	dev.Model = family + "/" + c.Name
-	return &Device{info: c.DeviceInfo, main: dev.Main}, nil
+	return &Device{info: c.DeviceInfo, main: dev.Main, lease: dev.Lease()}, nil
 }

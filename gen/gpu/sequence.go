@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"runtime"
+
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
@@ -15,6 +17,7 @@ type Sequence struct{ core *core.Sequence }
 // the buffers' contents are read when the sequence runs. Alloc and Upload take
 // effect at once. That queue cannot be waited for, and ends when work returns.
 func Record(q Queue, work func(q Queue) error) (*Sequence, error) {
+	defer runtime.KeepAlive(q)
 	if work == nil {
 		return nil, driver.Errorf(ErrArgument, "gpu.Record: work is nil")
 	}
@@ -39,7 +42,10 @@ func (s *Sequence) sequence() *core.Sequence {
 
 // Replay enqueues the recorded work on q, with the order and the faults that it
 // would have if each part were enqueued by itself.
-func (s *Sequence) Replay(q Queue) error { return during("Replay", s.sequence().Replay(queueOf(q))) }
+func (s *Sequence) Replay(q Queue) error {
+	defer runtime.KeepAlive(q)
+	return during("Replay", s.sequence().Replay(queueOf(q)))
+}
 
 // Free releases the sequence, as garbage collection also does. Replays that are
 // enqueued still run. Freeing it again does nothing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -38,24 +39,29 @@ type Built struct {
 	PTX                              string // a part of a file for EmbedPTX, with the first entry of each module
 }
 
-var anyCompiler = sync.OnceValues(func() (*nvrtc.Compiler, error) { return nvrtc.Find(0) })
+var compilers sync.Map // by Arch
+
+func (t Target) compiler() (*nvrtc.Compiler, error) {
+	find, _ := compilers.LoadOrStore(t.Arch, sync.OnceValues(func() (*nvrtc.Compiler, error) { return nvrtc.Find(t.Arch) }))
+	return find.(func() (*nvrtc.Compiler, error))()
+}
 
 // Check says why nothing can be compiled for the target, or is nil.
 func (t Target) Check() error {
 	if t.OpenCL != nil {
+		if err := t.OpenCL.Info().Err; err != nil {
+			return err
+		}
 		if t.device().Traits.API != driver.OpenCL {
 			return badArgument("%s is not an OpenCL device", t.OpenCL.Info().ID)
 		}
 		return nil
 	}
-	c, err := anyCompiler()
-	if err != nil {
+	_, err := t.compiler()
+	if err != nil && !errors.As(err, new(*nvrtc.MisfitError)) {
 		return driver.Errorf(gpu.ErrNoDevice, "%w", err)
 	}
-	if !slices.Contains(c.Archs(), int32(t.Arch)) {
-		return fmt.Errorf("%v does not know sm_%d; it knows %v", c, t.Arch, c.Archs())
-	}
-	return nil
+	return err
 }
 
 // device has, for CUDA, only the traits. All its devices share the limits that
@@ -65,7 +71,7 @@ func (t Target) device() *core.Device {
 		return core.QueueOf(t.OpenCL).Device
 	}
 	traits := driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}
-	if c, err := anyCompiler(); err == nil {
+	if c, err := t.compiler(); err == nil {
 		traits.MaxCluster = c.MaxCluster(t.Arch, traits.Units)
 	}
 	return &core.Device{Traits: traits}
@@ -73,6 +79,10 @@ func (t Target) device() *core.Device {
 
 // eachDevice builds for the target's device and, on CUDA, for each model that has a tuning.
 func (t Target) eachDevice(k *Kernel, build func(*core.Device) ([]Built, error)) ([]Built, error) {
+	defer runtime.KeepAlive(t.OpenCL)
+	if err := t.Check(); err != nil {
+		return nil, err
+	}
 	all, err := build(t.device())
 	for _, model := range k.Devices {
 		if err != nil || t.OpenCL != nil || !strings.HasPrefix(model, "cuda/") {
@@ -94,7 +104,7 @@ func (k *Kernel) Build(t Target, variant int, sizes []int64) ([]Built, error) {
 
 func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]Built, error) {
 	p, err := k.program()
-	if err = cmp.Or(err, t.Check()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	l := p.newLauncher(d)
@@ -174,7 +184,7 @@ func (k *SourceKernel) Build(t Target, variant int, sizes []int64) ([]Built, err
 
 func (k *SourceKernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]Built, error) {
 	s, err := k.prepare()
-	if err = cmp.Or(err, t.Check()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	var built []Built
@@ -206,7 +216,7 @@ func (t Target) compile(p driver.Program, entries []string, index int) ([]Built,
 		}
 		return measure(module, entries)
 	}
-	c, _ := anyCompiler() // Check has found it
+	c, _ := t.compiler() // Check has found it
 	result, err := c.Compile(p, nvrtc.Target{Arch: t.Arch, Report: true})
 	if err != nil {
 		return nil, err

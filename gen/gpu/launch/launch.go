@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -14,6 +15,7 @@ import (
 // Launch checks the arguments, which are the open sizes and then the Params, and
 // enqueues the variant for them and the element type.
 func (k *Kernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
+	defer runtime.KeepAlive(q)
 	if err := k.launch(core.QueueOf(q), elementType, args); err != nil {
 		return k.blame(err)
 	}
@@ -47,7 +49,12 @@ func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 
 // Model is what all devices that can share a tuning have in common: the API and
 // the name, as in "cuda/NVIDIA H100 80GB HBM3".
-func Model(q gpu.Queue) string { return core.QueueOf(q).Device.Model }
+func Model(q gpu.Queue) string {
+	if queue := core.QueueOf(q); queue != nil {
+		return queue.Device.Model
+	}
+	return ""
+}
 
 func (k *Kernel) deviceNumber(d *core.Device) int64 {
 	return int64(1 + slices.Index(k.Devices, d.Model))

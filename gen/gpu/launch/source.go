@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -105,6 +106,7 @@ func newSourceProgram(k *SourceKernel) (*sourceProgram, error) {
 
 // Launch is as [Kernel.Launch].
 func (k *SourceKernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
+	defer runtime.KeepAlive(q)
 	return k.launch(core.QueueOf(q), elementType, args)
 }
 

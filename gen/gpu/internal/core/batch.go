@@ -16,6 +16,7 @@ const tileEntryBytes = 16
 type Batch struct {
 	*pageSet
 	device *Device
+	lease  *Lease
 	pages  []View
 
 	total       int
@@ -50,7 +51,7 @@ func (q *Queue) describeBatch(views []*View) (b *Batch, addresses []byte, err er
 	}
 	d := q.Device
 	defer d.mu.Unlock()
-	b = &Batch{device: d, uniform: true, tiles: map[tiling]*View{}}
+	b = &Batch{device: d, lease: d.lease.Value(), uniform: true, tiles: map[tiling]*View{}}
 	for i, v := range views {
 		if d.CheckView("", v) != nil {
 			return nil, nil, d.CheckView(fmt.Sprint("page ", i), v)

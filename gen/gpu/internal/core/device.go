@@ -10,7 +10,9 @@ package core
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"sync"
+	"weak"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/cache"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -42,13 +44,18 @@ type Device struct {
 	mu      sync.Mutex
 	changed sync.Cond // a count of uses has fallen
 	uses    int
+	lent    int // calls of WithStream that are under way
 	closed  bool
 	delayed error // a failure that had no caller to go to, kept for Sync or Close
+
+	lease    weak.Pointer[Lease]
+	retained *Lease // keeps it from being collected
+	cleanup  runtime.Cleanup
 
 	queues      map[*Queue]struct{}
 	fences      map[*fence]struct{}
 	allocations map[*allocation]struct{}
-	dropped     []*allocation
+	dropped     []droppable
 	allocated   int64
 	pinned      int64 // the bytes of host buffers
 	pool        pool
@@ -75,7 +82,7 @@ func NewDevice(backend driver.Device) (*Device, error) {
 	}
 	d.changed.L = &d.mu
 	var err error
-	if d.Main, err = d.NewQueue(); err != nil {
+	if d.Main, err = d.newQueue(); err != nil {
 		return nil, errors.Join(err, backend.Close())
 	}
 	return d, nil
@@ -88,7 +95,11 @@ func (d *Device) Close() error {
 	if d.closed {
 		return nil
 	}
+	if d.lent > 0 && insideWork() {
+		return errInsideWork
+	}
 	d.closed = true
+	d.cleanup.Stop()
 	for d.uses > 0 {
 		d.changed.Wait()
 	}
@@ -100,6 +111,7 @@ func (d *Device) Close() error {
 		d.delay(f.event.Release())
 	}
 	for q := range d.queues {
+		q.cleanup.Stop()
 		d.delay(q.driver.Release())
 	}
 	for a := range d.allocations {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"slices"
 
@@ -44,6 +45,7 @@ func (d *Device) Symbol(s driver.Symbol) *View {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	v := d.register(&allocation{memory: s.Memory, size: s.Bytes, borrowed: true}, 1)
+	v.lease.device = nil // the device holds this view
 	return &v
 }
 
@@ -85,6 +87,9 @@ func (v *View) Address() (uintptr, error) {
 	if err := v.device.CheckView("the buffer", v); err != nil {
 		return 0, err
 	}
+	if err := v.expose(); err != nil {
+		return 0, err
+	}
 	return v.memory.Handle + uintptr(v.lo), nil
 }
 
@@ -119,7 +124,7 @@ func (q *Queue) Wrap(pointer uintptr, count, width int) (View, error) {
 	if slices.ContainsFunc(d.pool.blocks, func(b block) bool { return overlaps(b.memory, b.size) }) {
 		return View{}, driver.Errorf(driver.ErrArgument, "the memory at %#x is that of a freed buffer", pointer)
 	}
-	return d.register(&allocation{memory: driver.Memory{Handle: pointer}, size: size, borrowed: true}, width), nil
+	return d.register(&allocation{memory: driver.Memory{Handle: pointer}, size: size, borrowed: true, exposed: true}, width), nil
 }
 
 // WithStream lets other code enqueue work that reads and writes the views.
@@ -130,11 +135,13 @@ func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error
 	}
 	// Neither the device nor the queue may close while the stream is lent.
 	d := q.Device
-	d.uses, q.lent = d.uses+1, q.lent+1
+	d.uses, d.lent, q.lent = d.uses+1, d.lent+1, q.lent+1
+	d.retained = d.lease.Value() // other code may leave things of its own in the context
 	d.mu.Unlock()
 	defer func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
+		d.lent--
 		d.endUse(&q.lent)
 		d.endUse(&d.uses)
 	}()
@@ -156,5 +163,26 @@ func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error
 	if err := q.Submit(touch); err != nil {
 		return err
 	}
-	return cmp.Or(cuda.WithStream(q.driver, work), q.Submit(touch))
+	return cmp.Or(lend(cuda, q.driver, work), q.Submit(touch))
+}
+
+// lend is the frame that insideWork looks for.
+func lend(cuda driver.CUDADevice, q driver.Queue, work func(stream uintptr) error) error {
+	return cuda.WithStream(q, work)
+}
+
+var errInsideWork = driver.Errorf(driver.ErrArgument, "it waits for WithCUDA's work, and so cannot be called from there")
+
+// insideWork reports whether WithStream is among the callers, whom a Close would wait for for ever.
+func insideWork() bool {
+	callers := make([]uintptr, 64)
+	for runtime.Callers(0, callers) == len(callers) {
+		callers = make([]uintptr, 2*len(callers))
+	}
+	name := runtime.FuncForPC(reflect.ValueOf(lend).Pointer()).Name()
+	for frames := runtime.CallersFrames(callers); ; {
+		if frame, more := frames.Next(); frame.Function == name || !more {
+			return frame.Function == name
+		}
+	}
 }

@@ -19,7 +19,7 @@ type graph struct {
 	driver     driver.Graph // nil while it is being captured
 	operations []captured
 	faults     bool
-	leases     []*lease // keep its buffers alive
+	leases     []*Lease // keep its buffers alive
 }
 
 type captured struct {
@@ -156,7 +156,7 @@ func (q *Queue) account(op captured) error {
 	if _, err := q.Begin(op.operands, op.reporter); err != nil {
 		return err
 	}
-	err := q.End(op.operands, nil)
+	err := q.end(op.operands, nil)
 	if op.after != nil {
 		op.after()
 	}

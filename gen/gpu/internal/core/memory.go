@@ -19,21 +19,20 @@ type allocation struct {
 	size     int64
 	borrowed bool // the memory is not the device's to free
 	onHost   bool
+	exposed  bool // other CUDA code knows its address
 
 	// These are up to date only after recall.
-	history history
-	marks   marks
-	holders []*pageSet
+	history   history
+	marks     marks
+	holders   []*pageSet
+	contended bool // several sets have held it at once, and none has its whole history
 
 	transfers int // in progress outside the mutex
 	freed     bool
-	lease     weak.Pointer[lease]
+	lease     weak.Pointer[Lease]
+	retained  *Lease // keeps it from being collected
 	cleanup   runtime.Cleanup
 }
-
-// A lease is reachable only from views, so its collection shows that the program
-// has dropped an allocation, which the device itself still lists.
-type lease struct{ _ *allocation }
 
 // Alloc returns a buffer of zeros.
 func (q *Queue) Alloc(count, width int) (View, error) {
@@ -121,9 +120,9 @@ func (q *Queue) reserve(size int64, width int) (View, error) {
 
 // register makes an allocation the device's, and returns all of it.
 func (d *Device) register(a *allocation, width int) View {
-	l := new(lease)
+	l := &Lease{d.lease.Value()}
 	a.device, a.serial = d, d.nextSerial()
-	a.lease, a.cleanup = weak.Make(l), runtime.AddCleanup(l, (*allocation).drop, a)
+	a.lease, a.cleanup = weak.Make(l), runtime.AddCleanup(l, d.drop, droppable(a))
 	d.allocations[a] = struct{}{}
 	return View{span: span{a, 0, a.size}, lease: l, length: int(a.size) / width, width: width, whole: true}
 }
@@ -143,7 +142,7 @@ func (a *allocation) free() error {
 		return nil // freed already, or left to Close
 	}
 	a.recall()
-	a.freed = true
+	a.freed, a.retained = true, nil
 	a.cleanup.Stop()
 	delete(d.allocations, a)
 
@@ -153,12 +152,16 @@ func (a *allocation) free() error {
 		d.changed.Wait()
 	}
 	b := block{a.memory, a.owned(), a.history}
-	a.memory, a.history, a.marks = driver.Memory{}, nil, nil
-	if d.poolable(b.size) {
+	a.memory, a.history, a.marks = driver.Memory{}, history{}, nil
+	var waited error
+	if !a.borrowed {
+		waited = a.waitForOtherCode()
+	}
+	if waited == nil && d.poolable(b.size) {
 		d.allocated -= b.size
 		return d.keep(b)
 	}
-	waited := b.history.wait(true)
+	waited = cmp.Or(waited, b.history.wait(true))
 	released := d.unlocked(func() error { return a.release(b.memory) })
 	if d.allocated -= b.size; a.onHost {
 		d.pinned -= a.size
@@ -175,44 +178,4 @@ func (a *allocation) release(memory driver.Memory) error {
 		return nil
 	}
 	return a.device.driver.Free(memory)
-}
-
-// drop is the cleanup for a lease. It hands over to one goroutine a device, so
-// that the program's other cleanups never wait for a kernel.
-func (a *allocation) drop() {
-	d := a.device
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.dropped = append(d.dropped, a); len(d.dropped) == 1 {
-		go d.sweep()
-	}
-}
-
-// collect frees every buffer that the program has dropped, and the pool. It takes the mutex.
-func (d *Device) collect() {
-	runtime.GC()
-	d.mu.Lock()
-	for a := range d.allocations {
-		if a.lease.Value() == nil { // sooner than its cleanup would say so
-			d.dropped = append(d.dropped, a)
-		}
-	}
-	d.mu.Unlock()
-	d.sweep()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.delay(d.trimPool(0))
-}
-
-// sweep takes the mutex.
-func (d *Device) sweep() {
-	d.sweeping.Lock()
-	defer d.sweeping.Unlock()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	dropped := d.dropped
-	d.dropped = nil
-	for _, a := range dropped {
-		d.delay(a.free())
-	}
 }

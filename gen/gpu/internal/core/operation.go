@@ -31,6 +31,14 @@ func (o *Operand) claim() *history {
 	return &o.history
 }
 
+// isExposed is up to date only after claim.
+func (o *Operand) isExposed() bool {
+	if o.pages != nil {
+		return o.pages.exposed
+	}
+	return o.exposed
+}
+
 // An operation is the state between Begin and End.
 type operation struct {
 	inputs search
@@ -51,13 +59,15 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 	}
 	inputs := &q.current.inputs
 	inputs.reset(q.Device)
+	exposed := false
 	for i := range operands {
 		o := &operands[i]
-		if h := *o.claim(); !h.onlyOn(q) {
+		if h := o.claim(); !h.onlyOn(q) {
 			if err := q.follow(h, o.Writes); err != nil {
 				return slot, err
 			}
 		}
+		exposed = exposed || o.isExposed()
 		switch {
 		case !o.Reads:
 		case o.pages != nil:
@@ -68,6 +78,11 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 	}
 	if reporter != nil {
 		if slot, err = q.driver.Slot(slotOf(q.issued + 1)); err != nil {
+			return slot, err
+		}
+	}
+	if exposed {
+		if err := q.joinDefaultStream(); err != nil {
 			return slot, err
 		}
 	}
@@ -95,6 +110,11 @@ func (q *Queue) StoreFault(code uint32) { q.driver.Codes()[slotOf(q.issued)] = c
 // may still run, but its outputs do not count as overwritten. It returns the
 // first error.
 func (q *Queue) End(operands []Operand, failure error) error {
+	return q.leaveDefaultStream(q.end(operands, failure))
+}
+
+// end is End for an operation whose work may be still to enqueue.
+func (q *Queue) end(operands []Operand, failure error) error {
 	if q.captures {
 		q.recording.failure = cmp.Or(q.recording.failure, failure)
 		return failure

@@ -7,75 +7,39 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
-// A history says which operations last used some memory, one entry a queue.
-// It costs no driver call: events are recorded only when someone has to wait.
-type history []use
-
-type use struct {
-	queue   *Queue
-	written uint64 // the last operation that wrote
-	touched uint64 // the last that read or wrote
-}
-
-// conflict returns the last operation that an access has to follow.
-func (u use) conflict(writing bool) uint64 {
-	if writing {
-		return u.touched
-	}
-	return u.written
-}
-
-// onlyOn reports the common case, in which the queue's own order suffices.
-func (h history) onlyOn(q *Queue) bool { return len(h) == 0 || len(h) == 1 && h[0].queue == q }
-
-func (h *history) add(u use) {
-	for i := range *h {
-		if old := &(*h)[i]; old.queue == u.queue {
-			old.written, old.touched = max(old.written, u.written), max(old.touched, u.touched)
-			return
-		}
-	}
-	*h = append(slices.DeleteFunc(*h, func(old use) bool { return old.touched <= old.queue.done }), u)
-}
-
-func (h *history) merge(other history) {
-	for _, u := range other {
-		h.add(u)
-	}
-}
-
-// note adds the queue's latest operation to a history.
+// note adds the queue's latest operation to a history. A write has followed all that is there, and so stands for it.
 func (q *Queue) note(h *history, writing bool) {
-	u := use{queue: q, touched: q.issued}
 	if writing {
-		u.written = q.issued
+		h.reset()
+		h.writes.add(use{q, q.issued})
+	} else {
+		h.reads.add(use{q, q.issued})
 	}
-	h.add(u)
 }
 
 // follow puts the queue's next operation after those it conflicts with.
-func (q *Queue) follow(h history, writing bool) error {
-	for _, u := range h {
-		other, number := u.queue, u.conflict(writing)
-		if other == q || number <= other.done || number <= q.awaited[other] {
+func (q *Queue) follow(h *history, writing bool) error {
+	for u := range h.conflicts(writing) {
+		other := u.queue
+		if other == q || u.number <= q.awaited[other] {
 			continue
 		}
-		f, err := other.fenceAfter(number)
+		f, err := other.fenceAfter(u.number)
 		if err != nil {
 			return err
 		}
 		if err := q.driver.Await(f.event); err != nil {
 			return err
 		}
-		q.awaited[other] = f.number
+		q.awaited[other], other.followers[q] = f.number, struct{}{}
 	}
 	return nil
 }
 
 // wait blocks the host until it may access the memory. It releases the mutex.
-func (h history) wait(writing bool) error {
-	for _, u := range slices.Clone(h) {
-		if err := u.queue.waitFor(u.conflict(writing)); err != nil {
+func (h *history) wait(writing bool) error {
+	for _, u := range slices.Collect(h.conflicts(writing)) {
+		if err := u.queue.waitFor(u.number); err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,7 @@ type pageSet struct {
 
 	freed       bool // whether its batch has been
 	holding     bool
+	exposed     bool // whether any of its allocations is
 	history     history
 	taints      []taint
 	overwritten bool // taints has at most one, which replaces the pages' own
@@ -139,8 +140,9 @@ func (s *pageSet) hold() {
 		}
 	}
 	for _, a := range s.allocations {
-		a.holders = append(a.holders, s)
-		s.history.merge(a.history)
+		a.contended, a.holders = len(a.holders) > 0, append(a.holders, s)
+		s.history.merge(&a.history)
+		s.exposed = s.exposed || a.exposed
 	}
 	for _, r := range s.spans {
 		for _, m := range r.marks.within(r.lo, r.hi) {
@@ -164,7 +166,10 @@ func (s *pageSet) spread() {
 	}
 	for _, a := range s.allocations {
 		a.holders = slices.DeleteFunc(a.holders, func(holder *pageSet) bool { return holder == s })
-		a.history.merge(s.history)
+		if !a.contended {
+			a.history.reset() // the set's has taken it in
+		}
+		a.history.merge(&s.history)
 	}
 	if s.overwritten {
 		var t taint
@@ -175,7 +180,8 @@ func (s *pageSet) spread() {
 			p.marks.set(p.lo, p.hi, t)
 		}
 	}
-	s.holding, s.overwritten, s.history, s.taints = false, false, s.history[:0], s.taints[:0]
+	s.history.reset()
+	s.holding, s.overwritten, s.taints = false, false, s.taints[:0]
 }
 
 // recall brings the allocation's own history and marks up to date.

@@ -3,7 +3,9 @@ package core
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"time"
+	"weak"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
@@ -27,11 +29,16 @@ type Queue struct {
 
 	driver driver.Queue
 	closed bool
-	lent   int // calls of WithStream that are under way
+	lent   int  // calls of WithStream that are under way
+	joined bool // it has followed CUDA's default streams, and they must yet follow it
 
-	issued      uint64            // the last operation enqueued
-	done        uint64            // the last that the host knows to be complete
-	awaited     map[*Queue]uint64 // the last of each other queue that this one follows
+	lease   weak.Pointer[Lease] // only of a stream
+	cleanup runtime.Cleanup
+
+	issued      uint64              // the last operation enqueued
+	done        uint64              // the last that the host knows to be complete
+	awaited     map[*Queue]uint64   // the last of each other queue that this one follows
+	followers   map[*Queue]struct{} // those that have this one in awaited
 	latest      *fence
 	checkpoints [2]*fence // at the last two multiples of halfWindow
 
@@ -47,14 +54,14 @@ type Queue struct {
 	captures, defers bool
 }
 
-// NewQueue makes a queue.
-func (d *Device) NewQueue() (*Queue, error) {
+// newQueue takes the mutex.
+func (d *Device) newQueue() (*Queue, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closed {
 		return nil, errClosed
 	}
-	q := &Queue{Device: d, awaited: map[*Queue]uint64{}}
+	q := &Queue{Device: d, awaited: map[*Queue]uint64{}, followers: map[*Queue]struct{}{}}
 	err := d.unlocked(func() (err error) {
 		q.driver, err = d.driver.NewQueue(window)
 		return err
@@ -166,35 +173,42 @@ func (q *Queue) Close() error {
 		return errNilQueue
 	}
 	q.Device.mu.Lock()
-	wasClosed := q.closed
-	q.closed = true
-	q.Device.mu.Unlock()
-	if wasClosed {
-		return nil
+	defer q.Device.mu.Unlock()
+	if q.lent > 0 && insideWork() {
+		return errInsideWork
 	}
-	return q.release()
+	return q.free()
 }
 
-// release is the rest of Close, for a queue that takes no more work. It takes the mutex.
-func (q *Queue) release() error {
+// free is Close with the mutex held, which it releases.
+func (q *Queue) free() error {
 	d := q.Device
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	if q.closed {
+		return nil
+	}
+	q.closed = true
+	q.cleanup.Stop()
 	for q.lent > 0 {
 		d.changed.Wait()
 	}
 	if d.closed {
 		return nil // which released all queues
 	}
+	d.uses++ // Close would else find it half released
+	defer d.endUse(&d.uses)
 	err := q.drain()
 	q.advance(q.issued) // even after a failure, nothing may come to wait on this queue
 	for _, held := range []**fence{&q.latest, &q.checkpoints[0], &q.checkpoints[1]} {
 		replace(held, nil)
 	}
 	delete(d.queues, q)
-	for other := range d.queues {
+	for other := range q.followers {
 		delete(other.awaited, q)
 	}
+	for other := range q.awaited {
+		delete(other.followers, q)
+	}
+	q.awaited, q.followers = nil, nil
 	return errors.Join(err, q.dropScratch(), d.unlocked(q.driver.Release))
 }
 

@@ -70,6 +70,7 @@ func (q *Queue) growScratch(needed, roomy int64) error {
 	if err != nil {
 		return err
 	}
+	v.lease.device = nil // the device holds this view
 	spare := &v
 	if !q.closed && (q.scratch == nil || q.scratch.size < v.size) {
 		spare, q.scratch = q.scratch, spare

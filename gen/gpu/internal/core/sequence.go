@@ -17,6 +17,7 @@ var (
 // those, and elsewhere a list of steps that enqueue the work again.
 type Sequence struct {
 	device *Device
+	lease  *Lease
 	steps  []func(*Queue) error
 	graphs []*graph
 	used   []Operand // by all of them
@@ -33,11 +34,11 @@ func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
 		return nil, errNilQueue
 	}
 	d := q.Device
-	recorder, err := d.NewQueue()
+	recorder, err := d.newQueue()
 	if err != nil {
 		return nil, err
 	}
-	s = &Sequence{device: d}
+	s = &Sequence{device: d, lease: d.lease.Value()}
 	if _, recorder.captures = recorder.driver.(driver.Capturer); recorder.captures {
 		words, err := d.Main.Alloc(graphOperations, faultBytes)
 		if err != nil {
@@ -88,7 +89,10 @@ func (s *Sequence) Replay(q *Queue) error {
 		err = steps[i](q)
 	}
 	for i := 0; err == nil && i < len(graphs); i++ {
-		err = q.Submit(func() (Chore, error) { return s.launch(q, graphs[i]) })
+		err = q.Submit(func() (Chore, error) {
+			chore, err := s.launch(q, graphs[i])
+			return chore, q.leaveDefaultStream(err)
+		})
 	}
 	return err
 }
@@ -140,8 +144,7 @@ func (s *Sequence) finish(recorder *Queue) error {
 		return err
 	}
 	s.failure = cmp.Or(s.failure, s.endCapture(recorder))
-	recorder.closed = true // so that nothing is added from now on
-	recorder.Device.mu.Unlock()
+	defer recorder.Device.mu.Unlock()
 	var graphs []driver.Graph
 	for _, g := range s.graphs {
 		graphs = append(graphs, g.driver)
@@ -154,5 +157,5 @@ func (s *Sequence) finish(recorder *Queue) error {
 			d.delay(d.releaseGraph(g))
 		}
 	}, graphs)
-	return cmp.Or(s.failure, recorder.release())
+	return cmp.Or(s.failure, recorder.free())
 }

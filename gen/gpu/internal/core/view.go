@@ -21,7 +21,7 @@ func (s span) address() driver.Address { return driver.Address{Memory: s.memory,
 // A View is a buffer or a part of one, and keeps it alive. It is immutable.
 type View struct {
 	span
-	lease         *lease
+	lease         *Lease
 	length, width int
 	whole         bool // made by Alloc or Upload, not by Slice
 }
@@ -129,9 +129,12 @@ func (v *View) transfer(bytes int, move func(*Device) error) error {
 	if bytes == 0 {
 		return nil
 	}
-	v.recall()
 	v.transfers++
 	defer d.endUse(&v.transfers)
+	if err := v.waitForOtherCode(); err != nil {
+		return err
+	}
+	v.recall()
 	return move(d)
 }
 

@@ -2,6 +2,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"unsafe"
@@ -31,7 +32,9 @@ const (
 	pointerDeviceOrdinal = 9
 	pointerRangeStart    = 11
 	pointerRangeSize     = 12
+	pointerMapped        = 13
 
+	streamLegacy       = 1 // a handle
 	streamNonBlocking  = 1
 	eventDisableTiming = 2
 	hostAllocDeviceMap = 2
@@ -40,22 +43,23 @@ const (
 	errorInvalidContext     = 201
 	errorInvalidHandle      = 400
 	errorContextIsDestroyed = 709
+	errorCaptureImplicit    = 906
 )
 
 // cu holds the driver's functions, once bind has succeeded.
 var cu struct {
-	init, driverGetVersion, getErrorName, getErrorString                       dynlib.Func
-	deviceGetCount, deviceGet, deviceGetName, deviceTotalMem, deviceAttribute  dynlib.Func
-	primaryCtxRetain, primaryCtxRelease, ctxSetCurrent                         dynlib.Func
-	memAlloc, memFree, memHostAlloc, memFreeHost, memHostGetDevicePointer      dynlib.Func
-	memcpyHtoD, memcpyDtoH, memcpyDtoD                                         dynlib.Func
-	memsetD8, memsetD16, memsetD32, memsetD2D32                                dynlib.Func
-	streamCreate, streamDestroy, streamSynchronize, streamWaitEvent            dynlib.Func
-	eventCreate, eventDestroy, eventRecord, eventSynchronize, eventElapsedTime dynlib.Func
-	moduleLoadData, moduleUnload, moduleGetFunction, funcAttribute, launch     dynlib.Func
-	beginCapture, endCapture, memHostRegister, memHostUnregister               dynlib.Func
-	graphInstantiate, graphDestroy, graphLaunch, graphExecDestroy              dynlib.Func
-	moduleGetGlobal, funcSetAttribute, ctxSetLimit, pointerAttribute           dynlib.Func
+	init, driverGetVersion, getErrorName, getErrorString                            dynlib.Func
+	deviceGetCount, deviceGet, deviceGetName, deviceTotalMem, deviceAttribute       dynlib.Func
+	primaryCtxRetain, primaryCtxRelease, ctxPush, ctxPop, isCapturing, addressRange dynlib.Func
+	memAlloc, memFree, memHostAlloc, memFreeHost, memHostGetDevicePointer           dynlib.Func
+	memcpyHtoD, memcpyDtoH, memcpyDtoD                                              dynlib.Func
+	memsetD8, memsetD16, memsetD32, memsetD2D32                                     dynlib.Func
+	streamCreate, streamDestroy, streamSynchronize, streamWaitEvent                 dynlib.Func
+	eventCreate, eventDestroy, eventRecord, eventSynchronize, eventElapsedTime      dynlib.Func
+	moduleLoadData, moduleUnload, moduleGetFunction, funcAttribute, launch          dynlib.Func
+	beginCapture, endCapture, memHostRegister, memHostUnregister                    dynlib.Func
+	graphInstantiate, graphDestroy, graphLaunch, graphExecDestroy                   dynlib.Func
+	moduleGetGlobal, funcSetAttribute, ctxSetLimit, pointerAttribute                dynlib.Func
 }
 
 var symbols = map[string]*dynlib.Func{
@@ -70,7 +74,10 @@ var symbols = map[string]*dynlib.Func{
 	"cuDeviceGetAttribute":         &cu.deviceAttribute,
 	"cuDevicePrimaryCtxRetain":     &cu.primaryCtxRetain,
 	"cuDevicePrimaryCtxRelease_v2": &cu.primaryCtxRelease,
-	"cuCtxSetCurrent":              &cu.ctxSetCurrent,
+	"cuCtxPushCurrent_v2":          &cu.ctxPush,
+	"cuCtxPopCurrent_v2":           &cu.ctxPop,
+	"cuStreamIsCapturing":          &cu.isCapturing,
+	"cuMemGetAddressRange_v2":      &cu.addressRange,
 	"cuMemAlloc_v2":                &cu.memAlloc,
 	"cuMemFree_v2":                 &cu.memFree,
 	"cuMemHostAlloc":               &cu.memHostAlloc,
@@ -135,18 +142,26 @@ func call(f *dynlib.Func, args ...uintptr) error {
 	return nil
 }
 
-// call calls a function in the device's context. A context is current on one
-// thread, and goroutines move between threads, so it is set first.
+// call calls a function in the device's context.
 //
 //go:uintptrescapes
 func (d *device) call(f *dynlib.Func, args ...uintptr) error {
+	return d.inContext(func() error { return call(f, args...) })
+}
+
+// noResult is an argument list, so that passing it allocates nothing.
+var noResult [1]uintptr
+
+// inContext makes the device's context current for work, and then puts the
+// thread's own back: other CUDA code would else go on with our GPU.
+func (d *device) inContext(work func() error) (err error) {
 	runtime.LockOSThread()
-	err := call(&cu.ctxSetCurrent, d.context[:]...)
-	if err == nil {
-		err = call(f, args...)
+	defer runtime.UnlockOSThread()
+	if err := call(&cu.ctxPush, d.context[:]...); err != nil {
+		return err
 	}
-	runtime.UnlockOSThread()
-	return err
+	defer func() { err = cmp.Or(err, call(&cu.ctxPop, noResult[:]...)) }()
+	return work()
 }
 
 func failure(f *dynlib.Func, status int32) error {

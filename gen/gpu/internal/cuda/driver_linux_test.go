@@ -15,6 +15,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
+var standInLibrary dynlib.Library
+
 // loadStandIn makes testdata/driver.c this process's libcuda.so.1, since the
 // loader prefers a library of that name which it already has.
 var loadStandIn = sync.OnceValue(func() error {
@@ -33,7 +35,7 @@ var loadStandIn = sync.OnceValue(func() error {
 	if err != nil {
 		err = fmt.Errorf("cc: %w\n%s", err, out)
 	} else {
-		_, err = dynlib.Open(library)
+		standInLibrary, err = dynlib.Open(library)
 	}
 	return errors.Join(err, os.RemoveAll(dir))
 })
@@ -45,6 +47,17 @@ func need(t *testing.T, missing error) {
 	} else if missing != nil {
 		t.Skip(missing)
 	}
+}
+
+// Control calls a function of the stand-in, which it loads first.
+func Control(t *testing.T, name string, args ...uintptr) uintptr {
+	t.Helper()
+	need(t, loadStandIn())
+	f := new(dynlib.Func)
+	if err := standInLibrary.Bind(map[string]*dynlib.Func{name: f}); err != nil {
+		t.Fatal(err)
+	}
+	return f.Call(args...)
 }
 
 // standIn returns a copy of the stand-in's hardware, which a test may change.
@@ -71,17 +84,83 @@ func opened(t *testing.T, h *hardware) driver.Device {
 	return d
 }
 
-func TestCompilerNewerThanDriver(t *testing.T) {
+func TestDriverRefusesCodeFromANewerMajorVersion(t *testing.T) {
 	h := standIn(t)
 	need(t, h.noCompiler)
 	source := driver.Program{Text: `extern "C" __global__ void run() {}`}
 	if _, err := opened(t, h).Compile(source); err != nil {
 		t.Errorf("a cubin should load: %v", err)
 	}
-	h.target.PTX = true // as for a device that the compiler does not know
-	want := fmt.Sprint("a driver for CUDA 11.0 cannot load code from ", h.compiler)
+	h.release = h.compiler.Release()/1000*1000 - 1000
+	t.Setenv("STAND_IN_RELEASE", fmt.Sprint(h.release))
+	want := fmt.Sprint("cannot load code from ", h.compiler)
 	if _, err := opened(t, h).Compile(source); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func TestCallersContextIsPutBack(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	d := opened(t, standIn(t)).(*device)
+	Control(t, "set_launch_needs_context", 1)
+	for _, theirs := range []uintptr{0, 0xc0ffee} {
+		Control(t, "cuCtxPushCurrent_v2", theirs)
+		q := &queue{device: d}
+		for name, use := range map[string]func(){
+			"a call":         func() { _, _ = d.Alloc(4) },
+			"a failing call": func() { _ = d.Free(driver.Memory{Handle: 1}) },
+			"a launch":       func() { _ = q.Launch(driver.Function{}, 1, 1, nil) },
+			"a transfer":     func() { _ = d.Write(driver.Address{}, []byte{1}) },
+			"work that panics": func() {
+				defer func() { _ = recover() }()
+				_ = d.WithStream(q, func(uintptr) error { panic("oops") })
+			},
+		} {
+			if use(); Control(t, "current_context") != theirs {
+				t.Errorf("after %s the context is %#x, want %#x", name, Control(t, "current_context"), theirs)
+			}
+		}
+		Control(t, "cuCtxPopCurrent_v2", 0)
+	}
+}
+
+func TestDriverCallsOfALaunch(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	for needsContext, want := range []int32{1, 3} {
+		q := &queue{device: opened(t, standIn(t)).(*device)}
+		Control(t, "set_launch_needs_context", uintptr(needsContext))
+		launch := func() {
+			if err := q.Launch(driver.Function{}, 1, 1, nil); err != nil {
+				t.Fatal(err)
+			}
+		}
+		launch()
+		Control(t, "take_calls")
+		launch()
+		if got := int32(Control(t, "take_calls")); got != want {
+			t.Errorf("%d calls, want %d", got, want)
+		}
+		if allocs := testing.AllocsPerRun(100, launch); allocs > 0 {
+			t.Errorf("%v allocations for each launch", allocs)
+		}
+	}
+}
+
+func BenchmarkLaunchCalls(b *testing.B) {
+	if err := loadStandIn(); err != nil {
+		b.Skip(err)
+	}
+	found, _ := findHardware()
+	d, _ := found[0].open()
+	for _, needs := range []bool{false, true} {
+		q := &queue{device: d.(*device), needsContext: needs}
+		b.Run(fmt.Sprint("context=", needs), func(b *testing.B) {
+			for b.Loop() {
+				_ = q.Launch(driver.Function{}, 1, 1, nil)
+			}
+		})
 	}
 }
 
@@ -113,6 +192,7 @@ func TestStatusesHaveKinds(t *testing.T) {
 
 func TestContextFollowsGoroutines(t *testing.T) {
 	d := opened(t, standIn(t))
+	Control(t, "set_launch_needs_context", 1)
 	var wg sync.WaitGroup
 	for range 64 {
 		wg.Go(func() {

@@ -3,8 +3,8 @@ package cuda
 // This is what hand-written kernels and other CUDA code need of a device.
 
 import (
+	"cmp"
 	"fmt"
-	"runtime"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -20,7 +20,7 @@ func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.
 		uintptr(grid.Block[0]), uintptr(grid.Block[1]), uintptr(grid.Block[2]),
 		uintptr(grid.Shared), q.stream, uintptr(unsafe.Pointer(unsafe.SliceData(q.pointers))), 0,
 	}
-	return q.device.call(&cu.launch, q.call[:]...)
+	return q.launch()
 }
 
 func (d *device) SetLimit(which driver.Limit, bytes int64) error {
@@ -47,17 +47,76 @@ func (d *device) CheckRange(pointer uintptr, bytes int64) error {
 	if err == nil {
 		err = d.call(&cu.pointerAttribute, uintptr(unsafe.Pointer(&size)), pointerRangeSize, pointer)
 	}
-	if room := start + size - pointer; err == nil && uintptr(bytes) > room {
+	if err != nil {
+		return err
+	}
+	if room := start + size - pointer; uintptr(bytes) > room {
 		return driver.Errorf(driver.ErrArgument, "%d bytes are wanted at %#x, and its allocation has %d from there", bytes, pointer, room)
 	}
-	return err
+	return d.checkMapped(pointer, uintptr(bytes))
+}
+
+// checkMapped looks for holes, which a range from cuMemAddressReserve may have.
+func (d *device) checkMapped(pointer, bytes uintptr) error {
+	for at := pointer; at < pointer+bytes; {
+		var start, size, mapped uintptr
+		if d.call(&cu.addressRange, uintptr(unsafe.Pointer(&start)), uintptr(unsafe.Pointer(&size)), at) == nil && start+size > at {
+			at = start + size
+			continue
+		}
+		if at == pointer && d.call(&cu.pointerAttribute, uintptr(unsafe.Pointer(&mapped)), pointerMapped, at) == nil && mapped != 0 {
+			return nil // not made of mappings, as registered host memory is not
+		}
+		return driver.Errorf(driver.ErrArgument, "%d bytes are wanted at %#x, and only the first %d are mapped", bytes, pointer, at-pointer)
+	}
+	return nil
 }
 
 func (d *device) WithStream(q driver.Queue, work func(stream uintptr) error) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if err := call(&cu.ctxSetCurrent, d.context[:]...); err != nil {
+	return d.inContext(func() error { return work(q.(*queue).stream) })
+}
+
+// The legacy default stream is ordered with every blocking stream, and the per-thread
+// default streams are among those. So an event there stands for them all.
+
+func (d *device) AfterDefaultStream(q driver.Queue) error {
+	return d.order(streamLegacy, q.(*queue).stream, &q.(*queue).link)
+}
+
+func (d *device) BeforeDefaultStream(q driver.Queue) error {
+	return d.order(q.(*queue).stream, streamLegacy, &q.(*queue).link)
+}
+
+func (d *device) WaitForDefaultStream() error {
+	return d.transfers.With(func(stream uintptr) (err error) {
+		var event uintptr
+		if err = d.order(streamLegacy, stream, &event); err == nil {
+			err = d.call(&cu.streamSynchronize, stream)
+		}
+		if event != 0 {
+			err = cmp.Or(err, d.call(&cu.eventDestroy, event))
+		}
 		return err
-	}
-	return work(q.(*queue).stream)
+	})
+}
+
+// order puts one stream's later work after another's so far. It makes the event if that is 0.
+func (d *device) order(first, then uintptr, event *uintptr) error {
+	return d.inContext(func() error {
+		// Any use of the legacy stream but this question would ruin that capture.
+		var state int32
+		if int32(cu.isCapturing.Call(streamLegacy, uintptr(unsafe.Pointer(&state)))) == errorCaptureImplicit {
+			return driver.Errorf(driver.ErrUnsupported, "memory that is shared with other CUDA code cannot be used "+
+				"while that code captures a blocking stream; capture one made with CU_STREAM_NON_BLOCKING")
+		}
+		if *event == 0 {
+			if err := call(&cu.eventCreate, uintptr(unsafe.Pointer(event)), eventDisableTiming); err != nil {
+				return err
+			}
+		}
+		if err := call(&cu.eventRecord, *event, first); err != nil {
+			return err
+		}
+		return call(&cu.streamWaitEvent, then, *event, 0)
+	})
 }

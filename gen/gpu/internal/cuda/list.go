@@ -51,15 +51,11 @@ var findHardware = sync.OnceValues(func() ([]*hardware, error) {
 	if count == 0 {
 		return nil, errors.New("the NVIDIA driver has no devices")
 	}
-	compiler, noCompiler := nvrtc.Find(int(version / 1000))
 	devices := make([]*hardware, count)
 	for ordinal := range devices {
-		h := &hardware{ordinal: ordinal, release: int(version), compiler: compiler, noCompiler: noCompiler}
-		if h.broken = h.query(); h.broken == nil && noCompiler == nil {
-			h.target, h.noCompiler = compiler.Target(h.arch)
-			// Embedded PTX may be for an older architecture, so only a compiler brings clusters.
-			h.traits.MaxCluster = compiler.MaxCluster(h.target.Arch, h.traits.Units)
-			h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.release, compiler, compiler.Headers(), h.target.Options())
+		h := &hardware{ordinal: ordinal, release: int(version)}
+		if h.broken = h.query(); h.broken == nil {
+			h.chooseCompiler()
 		}
 		devices[ordinal] = h
 	}
@@ -82,6 +78,15 @@ type hardware struct {
 	compiler   *nvrtc.Compiler
 	target     nvrtc.Target
 	noCompiler error
+}
+
+func (h *hardware) chooseCompiler() {
+	if h.compiler, h.target, h.noCompiler = nvrtc.ForDevice(h.arch, h.release); h.noCompiler != nil {
+		return
+	}
+	// Embedded PTX may be for an older architecture, so only a compiler brings clusters.
+	h.traits.MaxCluster = h.compiler.MaxCluster(h.target.Arch, h.traits.Units)
+	h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.release, h.compiler, h.compiler.Headers(), h.target.Options())
 }
 
 func (h *hardware) query() error {

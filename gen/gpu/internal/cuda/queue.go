@@ -12,6 +12,9 @@ import (
 type queue struct {
 	device *device
 	stream uintptr
+	link   uintptr // the event that orders it with the default stream, once one is needed
+
+	needsContext bool // for a launch
 
 	// Kernels store faults straight into pinned host memory.
 	codes        []uint32
@@ -39,7 +42,12 @@ func (d *device) NewQueue(slots int) (driver.Queue, error) {
 	return q, nil
 }
 
-func (q *queue) Release() error { return errors.Join(q.device.destroyStream(q.stream), q.freeCodes()) }
+func (q *queue) Release() (err error) {
+	if q.link != 0 {
+		err = q.device.call(&cu.eventDestroy, q.link)
+	}
+	return errors.Join(err, q.device.destroyStream(q.stream), q.freeCodes())
+}
 
 func (q *queue) freeCodes() error {
 	return q.device.call(&cu.memFreeHost, uintptr(unsafe.Pointer(&q.codes[0])))
@@ -61,16 +69,23 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 	}
 	params := uintptr(unsafe.Pointer(unsafe.SliceData(q.pointers))) // on the heap, and held by q
 	q.call = [...]uintptr{f.Handle, uintptr(groups), 1, 1, uintptr(block), 1, 1, 0, q.stream, params, 0}
-	// A goroutine mostly stays on its thread, whose context is then set already.
-	// The driver refuses a function of any other context, and launches nothing.
-	switch status := int32(cu.launch.Call(q.call[:]...)); status {
-	case 0:
-		return nil
-	case errorInvalidContext, errorInvalidHandle, errorContextIsDestroyed:
-		return q.device.call(&cu.launch, q.call[:]...)
-	default:
-		return failure(&cu.launch, status)
+	return q.launch()
+}
+
+// launch makes q.call. A driver that takes the context from the stream needs just that
+// one call. Any other refuses it and launches nothing, and is given the context from then on.
+func (q *queue) launch() error {
+	if !q.needsContext {
+		switch status := int32(cu.launch.Call(q.call[:]...)); status {
+		case 0:
+			return nil
+		case errorInvalidContext, errorInvalidHandle, errorContextIsDestroyed:
+			q.needsContext = true
+		default:
+			return failure(&cu.launch, status)
+		}
 	}
+	return q.device.call(&cu.launch, q.call[:]...)
 }
 
 func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {

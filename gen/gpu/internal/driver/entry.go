@@ -110,4 +110,11 @@ type CUDADevice interface {
 	CheckRange(pointer uintptr, bytes int64) error
 	// WithStream calls work with the context current on a locked thread.
 	WithStream(q Queue, work func(stream uintptr) error) error
+
+	// AfterDefaultStream puts the queue's later work after that of CUDA's default
+	// streams so far, and BeforeDefaultStream puts their later work after the queue's.
+	AfterDefaultStream(Queue) error
+	BeforeDefaultStream(Queue) error
+	// WaitForDefaultStream blocks until their work so far is done.
+	WaitForDefaultStream() error
 }

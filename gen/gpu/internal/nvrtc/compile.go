@@ -136,7 +136,7 @@ func (c *Compiler) explain(program uintptr, status int32) error {
 	case err != nil:
 		return errors.Join(c.check(&c.compile, status), err)
 	case status == errorCompilation || status == errorInvalidOption:
-		return &driver.CompileError{Log: dynlib.Text(log)}
+		return &driver.CompileError{Log: c.blameHeaders(dynlib.Text(log))}
 	}
 	return fmt.Errorf("%w: %s", c.check(&c.compile, status), dynlib.Text(log))
 }

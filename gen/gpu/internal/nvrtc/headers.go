@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -56,30 +55,6 @@ var standIns = sync.OnceValue(func() map[string]string {
 	}
 	return headers
 })
-
-// toolkitHeaders returns the include folders of the toolkit that a library
-// belongs to, or else of any that is installed.
-func toolkitHeaders(library string) []string {
-	dirs := []string{filepath.Dir(library)}
-	if filepath.Base(library) == library {
-		dirs = slices.DeleteFunc(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), func(dir string) bool {
-			_, err := os.Stat(filepath.Join(dir, library))
-			return err != nil
-		})
-	}
-	for i, dir := range dirs {
-		dirs[i] = filepath.Dir(dir)
-	}
-	for _, root := range append(dirs, toolkitRoots()...) {
-		for _, folder := range []string{"include", "targets/*/include", "Library/include"} {
-			if found, _ := filepath.Glob(filepath.Join(root, folder, "cuda_fp16.h")); len(found) > 0 {
-				include := filepath.Dir(found[0])
-				return []string{include, filepath.Join(include, "cccl")}
-			}
-		}
-	}
-	return nil
-}
 
 // Headers identifies what a hand-written source can include, for a cache key.
 func (c *Compiler) Headers() string {

@@ -16,6 +16,7 @@ type Compiler struct {
 	major, minor int32
 	archs        []int32
 	includes     []string // the toolkit's folders of headers
+	nearest      toolkit  // the one that suits best, even if too badly to be used
 
 	version, errorString, archCount, archList      dynlib.Func
 	create, compile, destroy, addName, loweredName dynlib.Func
@@ -64,7 +65,7 @@ func load(path string) (*Compiler, error) {
 	}
 	slices.Sort(c.archs)
 	c.preloadBuiltins(path)
-	c.includes = toolkitHeaders(path)
+	c.chooseHeaders(path)
 	return c, nil
 }
 
@@ -72,9 +73,6 @@ func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.major, 
 
 // Release is the version as the driver counts it: 13000 for 13.0.
 func (c *Compiler) Release() int { return int(1000*c.major + 10*c.minor) }
-
-// Archs lists the compute capabilities that it knows, oldest first.
-func (c *Compiler) Archs() []int32 { return c.archs }
 
 // A Target is what to compile for.
 type Target struct {
