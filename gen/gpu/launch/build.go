@@ -165,6 +165,9 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 	for i := range constants {
 		constants[i] = l.eval(p.locals[i].expression)
 		known["$"+p.locals[i].name] = constants[i]
+		if p.locals[i].text == p.locals[i].name { // a size or a step, which has no dollar sign
+			known[p.locals[i].name] = constants[i]
+		}
 	}
 	if p.pageTile.present() && l.values[atCUDA] == 0 {
 		return nil, false, false

@@ -90,7 +90,8 @@ func (l *launcher) chooseVariant() error {
 		}
 		if fits {
 			l.values[atVariant] = int64(l.variant)
-			return nil
+			_, err := l.derivations[l.variant].at(l.values)
+			return err
 		}
 	}
 	return badArgument("there is no variant for type %q and sizes %v", l.elementType, slices.Clone(sizes))

@@ -94,6 +94,9 @@ type Variant struct {
 	Faults bool   // whether the device code has fault checks; a twin may always have them
 	Plans  []Plan // the first whose When holds is used
 	Twin   func(*Call)
+	// Steps refuse the sizes at which Go would refuse the body. Each that has a Name is
+	// a constant of every plan, which formulas know by that name, with no dollar sign.
+	Steps []Step
 }
 
 // A Plan is one way to run a variant. Its source is compiled after lines that

@@ -14,6 +14,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 )
 
 // A module is a plan's source, built for one device and one set of constants.
@@ -84,7 +85,7 @@ func (p *plan) source(v *Variant, traits *driver.Traits, constants []int64) (str
 	body, err := v.code(traits.API)
 	text := fmt.Appendf(nil, "%s#define KG_PLAN %d\n", traits.Preamble, p.index)
 	for i, value := range constants {
-		text = fmt.Appendf(text, "#define %s %d\n", p.locals[i].name, value)
+		text = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value))
 	}
 	return string(text) + body, err
 }

@@ -52,14 +52,15 @@ var programCount atomic.Int64
 // A program is a Kernel with its formulas bound. It is immutable.
 type program struct {
 	*Kernel
-	id       int // small and unique
-	params   []param
-	shape    []expression
-	plans    [][]plan // by variant
-	width    int      // how many values its formulas can read
-	buffers  int      // and batches
-	paged    bool
-	reporter core.Reporter
+	id          int // small and unique
+	params      []param
+	shape       []expression
+	plans       [][]plan      // by variant
+	derivations []*derivation // the same
+	width       int           // how many values its formulas can read
+	buffers     int           // and batches
+	paged       bool
+	reporter    core.Reporter
 }
 
 // A param describes an argument, be it an open size or one of the Params.
@@ -129,8 +130,9 @@ func newProgram(k *Kernel) (*program, error) {
 	}
 	p.plans = make([][]plan, len(k.Variants))
 	for v, variant := range k.Variants {
+		p.derivations = append(p.derivations, b.bindSteps(variant.Steps))
 		for i, declared := range variant.Plans {
-			p.plans[v] = append(p.plans[v], b.bindPlan(i, declared))
+			p.plans[v] = append(p.plans[v], b.bindPlan(i, declared, p.derivations[v]))
 		}
 	}
 	return p, b.err
@@ -186,9 +188,10 @@ func (b *binder) bindAll(texts []string) (bound []expression) {
 	return bound
 }
 
-func (b *binder) bindPlan(index int, declared Plan) plan {
+func (b *binder) bindPlan(index int, declared Plan, d *derivation) plan {
 	defer func(shared int) { b.names = b.names[:shared] }(len(b.names))
-	p := plan{index: index, constants: len(declared.Constants)}
+	p := plan{index: index, locals: d.locals(), constants: len(d.names) + len(declared.Constants)}
+	b.names = append(b.names, d.names...)
 	bindTile := func() {
 		if !p.pageTile.present() {
 			p.pageTile, p.tilesAt = b.bindOptional(declared.PageTile), len(p.locals)

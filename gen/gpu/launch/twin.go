@@ -24,6 +24,7 @@ var errPanicked = errors.New("the twin panicked")
 // It is valid only until the twin returns.
 type Call struct {
 	args         []Arg
+	constants    []int64
 	memory       [][]byte // for each of args, its buffer or current page
 	items, page  int
 	extents      [maxAxes]int
@@ -45,6 +46,7 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 		return err
 	}
 	c := &Call{args: slices.Clone(args), memory: make([][]byte, len(args)), scratchLimit: l.values[atScratchLimit]}
+	c.constants, _ = l.derivations[l.variant].at(l.values) // chooseVariant has checked them
 	err = errPanicked
 	defer func() {
 		q.StoreFault(c.fault.Load())

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"go/ast"
 	"go/types"
+	"iter"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -128,15 +130,18 @@ func (u *Unit) report(found []types.Error) (errs diag.List) {
 	reached := u.reachedDecls()
 	indexed, told := u.indexedElements(), map[ast.Expr]bool{}
 	for _, e := range found {
+		if errs.IsFull() {
+			break
+		}
 		if i := slices.IndexFunc(indexed, func(x *ast.IndexExpr) bool { return x.Pos() <= e.Pos && e.Pos < x.End() }); i >= 0 {
-			if name := indexed[i].X; !errs.IsFull() && !told[name] {
+			if name := indexed[i].X; !told[name] {
 				told[name] = true
 				errs.Addf(u.Pos(name), "%s is already this item's element; write %[1]s with no index", name)
 			}
 			continue
 		}
-		inside := func(decl ast.Decl) bool { return decl.Pos() <= e.Pos && e.Pos <= decl.End() }
-		if !errs.IsFull() && !strings.HasPrefix(e.Msg, "\t") && slices.ContainsFunc(reached, inside) {
+		i := sort.Search(len(reached), func(i int) bool { return e.Pos <= reached[i].End() })
+		if !strings.HasPrefix(e.Msg, "\t") && i < len(reached) && reached[i].Pos() <= e.Pos {
 			errs.Addf(u.source.place(offset(e.Pos)), "%s", u.reword(e.Msg))
 		}
 	}
@@ -199,15 +204,21 @@ func (u *Unit) reachedDecls() []ast.Decl {
 			}
 		}
 	}
+	seen := map[ast.Decl]bool{}
 	for i := 0; i < len(reached); i++ {
 		ast.Inspect(reached[i], func(n ast.Node) bool {
 			if ident, ok := n.(*ast.Ident); ok && u.Info.Uses[ident] != nil {
-				if decl := owner[u.Info.Uses[ident]]; decl != nil && !slices.Contains(reached, decl) {
-					reached = append(reached, decl)
+				if decl := owner[u.Info.Uses[ident]]; decl != nil && !seen[decl] {
+					reached, seen[decl] = append(reached, decl), true
 				}
 			}
 			return true
 		})
 	}
-	return reached
+	slices.SortFunc(reached, func(a, b ast.Decl) int { return int(a.Pos() - b.Pos()) })
+	return slices.Compact(reached)
+}
+
+func (u *Unit) reachedNodes() iter.Seq[ast.Node] {
+	return ast.Preorder(&ast.File{Name: u.file.Name, Decls: u.reachedDecls()})
 }

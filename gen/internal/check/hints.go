@@ -11,15 +11,19 @@ import (
 )
 
 var (
-	undefined  = regexp.MustCompile(`^undefined: (\S+)$`)
-	continued  = regexp.MustCompile(`\n\s*`)
-	typeSet    = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
-	declaredAt = regexp.MustCompile(` \(declared at [^)]*\)`)
+	undefined      = regexp.MustCompile(`^undefined: (\S+)$`)
+	continued      = regexp.MustCompile(`\n\s*`)
+	typeSet        = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
+	arrayForScalar = regexp.MustCompile(`^cannot use .* of type \[\d+\]\S+\) as \w+ value in assignment`)
+	declaredAt     = regexp.MustCompile(` \(declared at [^)]*\)`)
 )
 
 // reword fits a message of go/types to one line and to a kernel.
 func (u *Unit) reword(message string) string {
 	if match := undefined.FindStringSubmatch(message); match != nil {
+		if u.Kernel.Arg(match[1]) != nil {
+			return message + "; only the body sees the kernel's arguments, and functions and consts do not; pass it, or an element of it, to the function"
+		}
 		names := u.topLevelNames()
 		for _, arg := range u.Kernel.Args {
 			names = append(names, arg.Name.Text)
@@ -28,6 +32,9 @@ func (u *Unit) reword(message string) string {
 	}
 	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
 		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
+	}
+	if u.ByElement && arrayForScalar.MatchString(message) {
+		message += "; in op: " + u.Kernel.Op.Text + " the body sees one element of each in, out and inout array"
 	}
 	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
 	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")

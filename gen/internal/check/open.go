@@ -3,14 +3,12 @@ package check
 import (
 	"fmt"
 	"go/ast"
-	"go/constant"
-	"go/token"
 	"go/types"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/spec"
@@ -28,224 +26,153 @@ func checkOpen(b Binding, open []spec.Size, attempt func(map[string]int64) (*Uni
 		}
 		return sizes
 	}
-	samples := []map[string]int64{
-		with(func(_ int, s spec.Size) int64 { return s.Max }),
-		with(func(_ int, s spec.Size) int64 { return s.Min }),
-	}
-	for i, sizes := range samples {
-		if _, errs := attempt(sizes); len(errs) > 0 {
-			if i > 0 { // it passed at the other end, so the sizes are to blame
-				for j := range errs {
-					errs[j].Message += " (at " + describeSizes(open, sizes) + ")"
-				}
-			}
-			return nil, errs
+	blame := func(errs diag.List, sizes map[string]int64) diag.List {
+		for i := range errs {
+			errs[i].Message += " (at " + describeSizes(open, sizes) + ")"
 		}
+		return errs
 	}
-	// Two extents count as the same if they agree at both ends, and at these values between.
-	for step := range int64(8) {
-		samples = append(samples, with(func(i int, s spec.Size) int64 { return s.Min + (step+1)*int64(2*i+1)%(s.Max-s.Min+1) }))
+	if _, errs := attempt(with(func(_ int, s spec.Size) int64 { return s.Max })); len(errs) > 0 {
+		return nil, errs
 	}
+	least := with(func(_ int, s spec.Size) int64 { return s.Min })
+	if _, errs := attempt(least); len(errs) > 0 {
+		return nil, blame(errs, least) // it passed at the other end, so the sizes are to blame
+	}
+	var telling map[string]int64 // sizes at which two lengths differ that a probe took for one
 	for try := range int64(64) {
 		// Values inside the ranges come first; a very short range may have none to spare.
 		probe := with(func(i int, s spec.Size) int64 {
-			if try < 16 {
+			if n, ok := telling[s.Name.Text]; ok && try%16 == 15 {
+				return n
+			} else if try < 16 {
 				return max(s.Min, s.Max-try*int64(i+1)-int64(i))
 			}
 			return s.Max + (try-15)*int64(i+1)
 		})
-		if u, errs := attempt(probe); len(errs) == 0 && u.findLengths(probe, samples) {
-			return u, nil
+		u, errs := attempt(probe)
+		if len(errs) > 0 && try < 16 {
+			return nil, blame(errs, probe)
+		} else if len(errs) > 0 {
+			continue
+		}
+		u.findLengths(probe)
+		if m, _ := u.sweep(func(s *step) bool { return s.Op == exact.Same && !s.safe }); m != nil && m.step.Op == exact.Same {
+			telling = m.sizes
+			continue
+		}
+		if u.requireValidGo(); len(u.refusals) > 0 {
+			return nil, u.refusals
+		}
+		return u, nil
+	}
+	return nil, diag.List{{Pos: open[0].Name.Pos, Message: "cannot tell the arrays' lengths apart over this range; give the size as a list"}}
+}
+
+// findLengths finds the step of each array's length, and requires that those which are equal at the probe always are.
+func (u *Unit) findLengths(probe map[string]int64) {
+	u.constants = constants{
+		graph: graph{byKey: map[string]*step{}}, definitions: map[types.Object]definition{},
+		ofObject: map[types.Object]*step{}, ofExpr: map[definition]*step{}, lengths: map[int64]*step{},
+	}
+	for _, size := range u.open {
+		u.ofObject[u.pkg.Scope().Lookup(size.Name.Text)] = u.size(size.Name.Text, size.Min, size.Max)
+	}
+	for _, arg := range u.Kernel.Args {
+		for _, dim := range arg.Dims {
+			if u.Kernel.Varies(dim.Formula) {
+				continue
+			}
+			f, from := dim.Fold(u.Sizes), origin{dim.Pos, "the extent " + dim.String()}
+			s := u.checkedLength(u.formulaStep(f, from), from)
+			if length, _ := f.Fold(probe).Constant(); u.SeenDims(arg) != nil {
+				u.addLength(length, s, from)
+			}
 		}
 	}
-	return nil, diag.List{{Pos: open[0].Name.Pos, Message: "cannot follow the array lengths over this range; " +
-		"write them with + - * / % min max, or give the size as a list"}}
-}
-
-type constValue struct {
-	expr     ast.Expr
-	repeated bool // it was written for an earlier constant, with another iota
-}
-
-// findLengths reports whether each array length in the code stands for one extent.
-func (u *Unit) findLengths(probe map[string]int64, samples []map[string]int64) bool {
-	u.lengths, u.consts = map[int64]ir.Extent{}, map[types.Object]constValue{}
-	var plain, derived []*ast.ArrayType
-	ast.Inspect(u.file, func(n ast.Node) bool {
-		switch n := n.(type) {
+	u.written = map[int64][]*ast.ArrayType{}
+	var order []int64
+	for node := range u.reachedNodes() {
+		switch n := node.(type) {
 		case *ast.GenDecl:
 			u.noteConsts(n)
 		case *ast.ArrayType:
-			if n.Len == nil || u.Body.Type.Pos() <= n.Pos() && n.End() <= u.Body.Type.End() {
-				break
-			}
-			if slices.ContainsFunc(mentions(n.Len), measuresArray) {
-				derived = append(derived, n)
-			} else {
-				plain = append(plain, n)
-			}
-		}
-		return true
-	})
-	add := func(f *formula.Formula) bool {
-		length, _ := f.Fold(probe).Constant()
-		earlier, ok := u.lengths[length]
-		if !ok {
-			u.lengths[length] = u.Extent(f)
-			return true
-		}
-		return !slices.ContainsFunc(samples, func(sizes map[string]int64) bool {
-			return earlier.Fold(sizes).String() != f.Fold(sizes).String()
-		})
-	}
-	for _, arg := range u.Kernel.Args {
-		for _, dim := range u.SeenDims(arg) {
-			if !add(dim.Fold(u.Sizes)) {
-				return false
+			if t, ok := u.Info.TypeOf(n).(*types.Array); ok && (n.Pos() < u.Body.Type.Pos() || n.Pos() > u.Body.Type.End()) {
+				u.written[t.Len()], order = append(u.written[t.Len()], n), append(order, t.Len())
 			}
 		}
 	}
-	for _, array := range append(plain, derived...) {
-		t, ok := u.Info.TypeOf(array).(*types.Array)
-		if !ok {
-			continue
-		}
-		f := ir.Fixed(t.Len()).Formula
-		if u.IsOpen(array.Len) {
-			f = u.Formula(array.Len)
-		}
-		if f == nil || !add(f) {
-			return false
-		}
+	for _, length := range order {
+		u.followLengths(length)
 	}
-	return true
 }
 
-func (u *Unit) noteConsts(decl *ast.GenDecl) {
-	if decl.Tok != token.CONST {
-		return
-	}
-	var values []ast.Expr
-	for _, s := range decl.Specs {
-		s := s.(*ast.ValueSpec)
-		if len(s.Values) > 0 {
-			values = s.Values
+// followLengths takes the array types in the code that have one length at the probe.
+func (u *Unit) followLengths(length int64) {
+	arrays := u.written[length]
+	delete(u.written, length)
+	// The len of one of them can be worked out only when the length is known.
+	var measured []*ast.ArrayType
+	add := func(array *ast.ArrayType) {
+		s, from := u.integer(length), origin{u.Pos(array), "the length of an array's literal"}
+		if _, counted := array.Len.(*ast.Ellipsis); !counted {
+			from = u.origin("the array's length", array.Len)
+			if open := u.stepOf(array.Len, noIota); open != nil {
+				s = open
+			}
 		}
-		for i, name := range s.Names[:min(len(s.Names), len(values))] {
-			u.consts[u.Info.Defs[name]] = constValue{values[i], len(s.Values) == 0}
+		u.addLength(length, u.checkedLength(s, from), from)
+	}
+	for _, array := range arrays {
+		if slices.ContainsFunc(mentions(array.Len), measuresArray) {
+			measured = append(measured, array)
+		} else {
+			add(array)
 		}
 	}
+	for _, array := range measured {
+		add(array)
+	}
+}
+
+func (u *Unit) checkedLength(s *step, from origin) *step {
+	if s = u.convert(s, "int", from); s.open {
+		u.require(exact.Length, from, s)
+	}
+	return s
+}
+
+func (u *Unit) addLength(length int64, s *step, from origin) {
+	if earlier := u.lengths[length]; earlier == nil {
+		u.lengths[length] = s
+	} else if earlier != s {
+		u.require(exact.Same, from, s, earlier)
+	}
+}
+
+func (u *Unit) lengthStep(t *types.Array) *step {
+	if u.lengths[t.Len()] == nil {
+		u.followLengths(t.Len())
+	}
+	if s := u.lengths[t.Len()]; s != nil {
+		return s
+	}
+	return u.integer(t.Len())
 }
 
 // Length is the extent that an array type was written with.
 func (u *Unit) Length(t *types.Array) ir.Extent {
-	if extent, ok := u.lengths[t.Len()]; ok {
-		return extent
+	switch s := u.lengths[t.Len()]; {
+	case s == nil || !s.open:
+		return ir.Fixed(t.Len())
+	case s.formula == nil || s.wraps:
+		return u.Extent(u.nameOf(s))
+	default:
+		return u.Extent(s.formula)
 	}
-	return ir.Fixed(t.Len())
-}
-
-func (u *Unit) isOpenSize(object types.Object) bool {
-	return object.Parent() == u.pkg.Scope() && slices.ContainsFunc(u.open, func(s spec.Size) bool { return s.Name.Text == object.Name() })
-}
-
-// IsOpen reports whether a constant's value depends on an open size.
-func (u *Unit) IsOpen(e ast.Expr) bool {
-	if len(u.open) == 0 {
-		return false
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		named, ok := u.Info.Uses[e].(*types.Const)
-		return ok && (u.isOpenSize(named) || u.consts[named].expr != nil && u.IsOpen(u.consts[named].expr))
-	case *ast.UnaryExpr:
-		return u.IsOpen(e.X)
-	case *ast.BinaryExpr:
-		return u.IsOpen(e.X) || u.IsOpen(e.Y)
-	case *ast.CallExpr:
-		if length, ok := u.lenOf(e); ok {
-			_, fixed := length.Constant()
-			return !fixed
-		}
-		return slices.ContainsFunc(e.Args, u.IsOpen)
-	}
-	return false
 }
 
 func measuresArray(builtin string) bool { return builtin == "len" || builtin == "cap" }
-
-func (u *Unit) lenOf(call *ast.CallExpr) (ir.Extent, bool) {
-	if measuresArray(u.Builtin(call)) {
-		if array, ok := u.Info.TypeOf(call.Args[0]).Underlying().(*types.Array); ok {
-			return u.Length(array), true
-		}
-	}
-	return ir.Extent{}, false
-}
-
-// Definition returns the expression that a named constant stands for, or nil
-// if it has none of its own.
-func (u *Unit) Definition(name *ast.Ident) ast.Expr {
-	if value := u.consts[u.Info.Uses[name]]; !value.repeated {
-		return value.expr
-	}
-	return nil
-}
-
-// Formula returns a constant expression as a formula over the open sizes, or
-// nil if it is more than integer arithmetic.
-func (u *Unit) Formula(e ast.Expr) *formula.Formula {
-	text, ok := u.formulaText(e)
-	if !ok {
-		return nil
-	}
-	f, err := formula.Parse(text)
-	if err != nil {
-		return nil
-	}
-	return f.Fold(nil)
-}
-
-func (u *Unit) formulaText(e ast.Expr) (string, bool) {
-	n, exact := constant.Int64Val(constant.ToInt(u.Info.Types[e].Value))
-	if !exact || !u.IsOpen(e) {
-		return fmt.Sprintf("(%d)", n), exact
-	}
-	format := func(layout string, operands ...ast.Expr) (string, bool) {
-		texts := make([]any, len(operands))
-		for i, operand := range operands {
-			text, ok := u.formulaText(operand)
-			if !ok || !isInteger(u.Info.TypeOf(operand)) {
-				return "", false
-			}
-			texts[i] = text
-		}
-		return fmt.Sprintf(layout, texts...), true
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		if u.isOpenSize(u.Info.Uses[e]) {
-			return e.Name, true
-		}
-		if definition := u.Definition(e); definition != nil {
-			return u.formulaText(definition)
-		}
-	case *ast.UnaryExpr:
-		if e.Op == token.SUB || e.Op == token.ADD {
-			return format("(0 "+e.Op.String()+" %s)", e.X)
-		}
-	case *ast.BinaryExpr:
-		if isArithmetic(e.Op) && e.Op != token.AND_NOT {
-			return format("(%s "+strings.ReplaceAll(e.Op.String(), "%", "%%")+" %s)", e.X, e.Y)
-		}
-	case *ast.CallExpr:
-		if length, ok := u.lenOf(e); ok {
-			return "(" + length.String() + ")", true
-		}
-		return format(u.Builtin(e)+"(%s"+strings.Repeat(", %s", len(e.Args)-1)+")", e.Args...)
-	}
-	return "", false
-}
 
 // describeSizes names a set of sizes, for a message.
 func describeSizes(open []spec.Size, values map[string]int64) string {

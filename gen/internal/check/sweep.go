@@ -1,86 +1,119 @@
 package check
 
 import (
-	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
+	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
-// maxSweep is the most sets of sizes that Sweep tries.
-const maxSweep = 1 << 17
+const (
+	// maxSweepWork bounds a sweep, in operations on integers. What it does not reach is left to the launch.
+	maxSweepWork = 1 << 17
+	fractionWork = 32
+)
 
-// A Swept is what a formula comes to over the ranges of the open sizes.
-type Swept struct {
-	Least, Greatest int64
-	LeastAt         string // the sizes, for a message
-	Err             error  // the first failure, with its sizes
+// A mishap is a set of sizes at which a step fails.
+type mishap struct {
+	step  *step
+	cause error
+	named []spec.Size // the sizes that had a part in it
+	sizes map[string]int64
 }
 
-// Sweep works a formula out between the ends of the ranges, where go/types has
-// not looked. Of a very long range it takes the lowest values and the last.
-func (u *Unit) Sweep(f *formula.Formula) Swept {
-	extent := u.Extent(f)
-	key, names := extent.String(), extent.Names()
-	if extent.Min != math.MinInt64 {
-		return Swept{Least: extent.Min, Greatest: extent.Max, LeastAt: fmt.Sprintf("%s = %d", key, extent.Min)}
+// Verify refuses the constants that fail inside the ranges, where go/types has not
+// looked. It comes after lowering, which converts some to type arguments.
+func (u *Unit) Verify() diag.List {
+	if len(u.steps) == u.verified || len(u.refusals) > 0 {
+		return u.refusals
 	}
-	if _, ok := u.swept[key]; !ok {
-		sizes := slices.DeleteFunc(slices.Clone(u.open), func(s spec.Size) bool { return !slices.Contains(names, s.Name.Text) })
-		if u.swept == nil {
-			u.swept = map[string]Swept{}
+	var m *mishap
+	u.verified = len(u.steps)
+	if m, u.proven = u.sweep(func(s *step) bool { return !s.safe }); m != nil {
+		u.refusals.Addf(m.step.origin.pos, "%s %v (at %s)", m.step.origin.text, m.cause, describeSizes(m.named, m.sizes))
+	}
+	return u.refusals
+}
+
+// Steps are what a launch must work out: the values that have no formula, and the checks that may still fail.
+func (u *Unit) Steps() []exact.Step {
+	_, listed := u.closure(func(s *step) bool { return s.Name != "" || !s.safe && !u.proven })
+	return listed
+}
+
+// sweep finds the first failure that the chosen steps meet, or else reports whether it has tried all sizes.
+func (u *Unit) sweep(chosen func(*step) bool) (_ *mishap, complete bool) {
+	steps, listed := u.closure(chosen)
+	work, mentioned := 1, map[string]bool{}
+	for _, s := range steps {
+		if work += len(s.operands); !exact.IsInteger(s.Type) && s.Type != "" {
+			work += fractionWork
 		}
-		u.swept[key] = sweep(extent.Formula, sizes)
+		mentioned[s.Value] = mentioned[s.Value] || s.Op == exact.Size
 	}
-	return u.swept[key]
-}
-
-func sweep(f *formula.Formula, sizes []spec.Size) Swept {
-	names, values := make([]string, len(sizes)), make([]int64, len(sizes))
-	for i, size := range sizes {
-		names[i], values[i] = size.Name.Text, size.Min
-	}
-	eval, err := f.Bind(names)
+	named := slices.DeleteFunc(slices.Clone(u.open), func(s spec.Size) bool { return !mentioned[s.Name.Text] })
+	program, err := exact.NewProgram(listed)
 	if err != nil {
-		return Swept{Err: err}
+		u.refusals.Addf(u.Kernel.Name.Pos, "%v", err)
+		return nil, false
 	}
-	describe := func(values []int64) string {
-		byName := map[string]int64{}
-		for i, name := range names {
-			byName[name] = values[i]
+	sets, complete := sizeSets(named, max(1, maxSweepWork/work))
+	for sizes := range sets {
+		if _, failure := program.Run(sizes); failure != nil {
+			return &mishap{steps[failure.Step], failure.Cause, named, maps.Clone(sizes)}, false
 		}
-		return describeSizes(sizes, byName)
 	}
-	each := int64(math.Pow(maxSweep, 1/float64(max(len(sizes), 1)))) - 1
-	swept, leastAt := Swept{Least: math.MaxInt64, Greatest: math.MinInt64}, slices.Clone(values)
-	for tried, more := 0, true; more && tried < maxSweep; tried, more = tried+1, advance(values, sizes, each) {
-		n, err := eval(values)
-		if err != nil {
-			return Swept{Err: fmt.Errorf("%w at %s", err, describe(values))}
-		}
-		if n < swept.Least {
-			swept.Least = n
-			copy(leastAt, values)
-		}
-		swept.Greatest = max(swept.Greatest, n)
+	return nil, complete
+}
+
+// sizeSets gives every set if there are at most so many. Otherwise it gives that
+// many, of each size's lowest values and its last, and a few from between. It reuses one map.
+func sizeSets(sizes []spec.Size, most int) (_ iter.Seq[map[string]int64], complete bool) {
+	count := 1.0
+	for _, size := range sizes {
+		count *= float64(size.Max - size.Min + 1)
 	}
-	swept.LeastAt = describe(leastAt)
-	return swept
+	complete = count <= float64(most)
+	lowest := int64(most)
+	if !complete {
+		lowest = int64(math.Pow(float64(most), 1/float64(len(sizes)))) - 1
+	}
+	return func(yield func(map[string]int64) bool) {
+		values := map[string]int64{}
+		for _, size := range sizes {
+			values[size.Name.Text] = size.Min
+		}
+		for tried, more := 0, true; more && tried < most; tried, more = tried+1, advance(values, sizes, lowest) {
+			if !yield(values) {
+				return
+			}
+		}
+		for sample := int64(0); sample < 8 && !complete; sample++ {
+			for i, size := range sizes {
+				values[size.Name.Text] = size.Max - sample*int64(2*i+1)%(size.Max-size.Min+1)
+			}
+			if !yield(values) {
+				return
+			}
+		}
+	}, complete
 }
 
 // advance counts like an odometer whose wheels have each size's lowest values and its last.
-func advance(values []int64, sizes []spec.Size, lowest int64) bool {
-	for i, size := range sizes {
-		switch {
-		case values[i] == size.Max:
-			values[i] = size.Min
+func advance(values map[string]int64, sizes []spec.Size, lowest int64) bool {
+	for _, size := range sizes {
+		switch name := size.Name.Text; {
+		case values[name] == size.Max:
+			values[name] = size.Min
 			continue
-		case values[i]-size.Min+1 < lowest:
-			values[i]++
+		case values[name]-size.Min+1 < lowest:
+			values[name]++
 		default:
-			values[i] = size.Max
+			values[name] = size.Max
 		}
 		return true
 	}

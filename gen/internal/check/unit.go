@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -55,14 +56,13 @@ type Unit struct {
 	Info *types.Info
 	Body *ast.FuncDecl // its parameters are the kernel's arguments
 
-	source  *source
-	files   *token.FileSet
-	file    *ast.File
-	pkg     *types.Package
-	open    []spec.Size
-	lengths map[int64]ir.Extent         // the open extents, by the value that the check saw
-	consts  map[types.Object]constValue // how each constant is defined
-	swept   map[string]Swept
+	source *source
+	files  *token.FileSet
+	file   *ast.File
+	pkg    *types.Package
+	open   []spec.Size
+	funcs  map[types.Object]*ast.FuncDecl
+	constants
 }
 
 // Pos is a node's place in the spec.
@@ -84,16 +84,16 @@ func (u *Unit) IsInSpec(node ast.Node) bool { return node.Pos() < builtinBase }
 
 // Func returns the declaration of a function that is written in the body language, or nil.
 func (u *Unit) Func(f types.Object) *ast.FuncDecl {
-	if decl := builtins().written[f]; decl != nil {
+	if u.funcs == nil {
+		u.funcs = maps.Clone(builtins().written)
 		builtins().addInfo(u.Info)
-		return decl
-	}
-	for _, decl := range u.file.Decls {
-		if decl, ok := decl.(*ast.FuncDecl); ok && f != nil && u.Info.Defs[decl.Name] == f {
-			return decl
+		for _, decl := range u.file.Decls {
+			if decl, ok := decl.(*ast.FuncDecl); ok && u.Info.Defs[decl.Name] != nil {
+				u.funcs[u.Info.Defs[decl.Name]] = decl
+			}
 		}
 	}
-	return nil
+	return u.funcs[f]
 }
 
 // Callee returns the name of the function in a call, with what it refers to.

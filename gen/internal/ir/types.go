@@ -5,7 +5,6 @@ package ir
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 )
@@ -123,7 +122,7 @@ type Extent struct {
 }
 
 // Fixed returns the extent n.
-func Fixed(n int64) Extent { return Extent{Formula("%s", strconv.FormatInt(n, 10)), n, n} }
+func Fixed(n int64) Extent { return Extent{formula.Number(n), n, n} }
 
 // Formula builds and simplifies a formula. It panics on bad syntax, which only
 // the generator itself can have written.

@@ -46,7 +46,7 @@ func (l *lowerer) bind(object types.Object, t *ir.Type, init *value) {
 func (l *lowerer) assignStmt(s *ast.AssignStmt) {
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
 		op := s.Tok - token.ADD_ASSIGN + token.ADD // go/token lists += and + in the same order
-		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.scalar(s.Rhs[0]) })
+		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.rightOperand(op, s.Rhs[0]).expr })
 		return
 	}
 	l.assign(s.Lhs, func() []value { return l.valueList(s.Rhs) })

@@ -37,8 +37,8 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 }
 
 func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
-	if known := l.Info.Types[operand].Value; known != nil && !l.IsOpen(operand) && check.IsUntyped(l.Info.TypeOf(operand)) {
-		return valueOf(l.constant(to, known, operand))
+	if l.IsOpen(operand) || l.Info.Types[operand].Value != nil && check.IsUntyped(l.Info.TypeOf(operand)) {
+		return valueOf(l.constantAs(to, operand))
 	}
 	v := l.value(operand)
 	if !to.IsScalar() {

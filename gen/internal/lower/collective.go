@@ -69,8 +69,10 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	}
 	operand := l.value(args[0])
 	t := operand.typ
-	if bytes, fixed := t.Size().Constant(); !fixed || bytes > maxStateBytes {
-		l.refuse(e.Args[0], "the value of %s must have a fixed size of at most %d bytes", name, maxStateBytes)
+	if bytes, fixed := t.Size().Constant(); !fixed {
+		l.refuse(e.Args[0], "the size of the value of %s depends on a size that has a range, and must be fixed; give that size as a list", name)
+	} else if bytes > maxStateBytes {
+		l.refuse(e.Args[0], "the value of %s takes %d bytes, and the limit is %d", name, bytes, maxStateBytes)
 	}
 	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
 	switch name {
@@ -89,7 +91,7 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	default:
 		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, false
 		if c.combine == nil {
-			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord() or a large array", name)
+			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord(), a large array or a size that has a range", name)
 		}
 	}
 	if c.adds() && t.IsInteger() {

@@ -4,9 +4,9 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"go/types"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
 
@@ -70,13 +70,6 @@ func (l *lowerer) computed(e ast.Expr) value {
 }
 
 func (l *lowerer) named(name *ast.Ident) value {
-	if _, isConst := l.Info.Uses[name].(*types.Const); isConst {
-		definition := l.Definition(name)
-		if definition == nil {
-			l.refuse(name, "%s depends on an open size, so its value must be written out in its declaration", name.Name)
-		}
-		return l.value(definition)
-	}
 	l.typeOf(name) // refuses whatever is no value
 	l.refuseEffectRead(name)
 	return l.lookUp(name)
@@ -188,7 +181,7 @@ func (l *lowerer) binaryExpr(e *ast.BinaryExpr) ir.Expr {
 	if e.Op == token.LAND || e.Op == token.LOR {
 		return l.logical(e.Op, l.scalar(e.X), func() ir.Expr { return l.scalar(e.Y) })
 	}
-	x, y := l.value(e.X), l.value(e.Y)
+	x, y := l.value(e.X), l.rightOperand(e.Op, e.Y)
 	if e.Op == token.EQL {
 		return l.equal(x, y)
 	}
@@ -196,6 +189,18 @@ func (l *lowerer) binaryExpr(e *ast.BinaryExpr) ir.Expr {
 		return &ir.Unary{Op: token.NOT, X: l.equal(x, y)}
 	}
 	return l.binary(e.Op, x.expr, y.expr, e.Y)
+}
+
+// rightOperand is value, but for an untyped count of a shift, which may be 2.0 or too large for an int.
+func (l *lowerer) rightOperand(op token.Token, e ast.Expr) value {
+	known := l.Info.Types[e]
+	if op != token.SHL && op != token.SHR || known.Value == nil || !check.IsUntyped(known.Type) {
+		return l.value(e)
+	}
+	if _, fits := constant.Int64Val(constant.ToInt(known.Value)); fits && l.typeOf(e) == ir.Int && !l.IsOpen(e) {
+		return l.value(e)
+	}
+	return valueOf(l.constantAs(ir.Uint64, e))
 }
 
 // logical applies && or ||, and keeps the right operand's checks behind the left.
@@ -250,9 +255,6 @@ func (l *lowerer) binary(op token.Token, x, y ir.Expr, right ast.Node) ir.Expr {
 }
 
 func (l *lowerer) shiftCount(count ir.Expr, of *ir.Type, at ast.Node) (_ ir.Expr, belowWidth bool) {
-	if !count.Type().IsInteger() { // a constant, as in x << 2.0
-		count = l.constantAs(ir.Uint64, at.(ast.Expr))
-	}
 	s := l.spanOf(count)
 	belowWidth = s.isNatural() && l.isBelow(s, ir.Integer(ir.Int, of.Bits()))
 	if !belowWidth {
@@ -298,9 +300,6 @@ func (l *lowerer) keyOf(key ast.Expr, t *ir.Type) int64 {
 		if field.Name == key.(*ast.Ident).Name {
 			return int64(i)
 		}
-	}
-	if l.IsOpen(key) {
-		l.refuse(key, "a key in a literal cannot depend on an open size; assign the element instead")
 	}
 	n, _ := constant.Int64Val(constant.ToInt(l.Info.Types[key].Value))
 	return n

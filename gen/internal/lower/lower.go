@@ -92,7 +92,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 	}
 	var program *ir.Program
 	l.attempt(func() { program = l.body() })
-	if len(l.errs) > 0 {
+	if l.errs = append(l.errs, unit.Verify()...); len(l.errs) > 0 {
 		return nil, l.errs
 	}
 	return program, nil

@@ -56,13 +56,7 @@ func (l *lowerer) arrayLength(array *types.Array, at ast.Node) ir.Extent {
 	if array.Len() == 0 {
 		l.refuse(at, "arrays of length 0 are not supported")
 	}
-	length := l.Length(array)
-	if s := l.Sweep(length.Formula); s.Err != nil {
-		l.refuse(at, "the array's length %v", s.Err)
-	} else if s.Least < 1 {
-		l.refuse(at, "the array's length is %d at %s, and must be at least 1", s.Least, s.LeastAt)
-	}
-	return length
+	return l.Length(array)
 }
 
 func (l *lowerer) arrayOf(length ir.Extent, elem *ir.Type) *ir.Type {

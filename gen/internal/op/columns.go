@@ -9,17 +9,18 @@ import (
 )
 
 var columnsOp = plan.Op{
-	Name:        "columns",
-	Flow:        lower.ByColumn,
-	ByElement:   true,
-	Axes:        2,
-	Knobs:       []plan.Knob{blockKnob, unrollKnob},
-	Twin:        "columns twin",
-	TwinData:    func(v *plan.Variant) any { return rowWidth(v) },
-	Check:       checkColumns,
-	Scattered:   rowsOp.Scattered,
-	TwinElement: rowElement,
-	Plan:        planColumns,
+	Name:         "columns",
+	Flow:         lower.ByColumn,
+	ByElement:    true,
+	Axes:         2,
+	Knobs:        []plan.Knob{blockKnob, unrollKnob},
+	Twin:         "columns twin",
+	TwinData:     func(v *plan.Variant) any { return rowWidth(v) },
+	Check:        checkColumns,
+	CheckExtents: checkSameWidth,
+	Scattered:    rowsOp.Scattered,
+	TwinElement:  rowElement,
+	Plan:         planColumns,
 }
 
 func checkColumns(k *spec.Kernel, errs *diag.List) {
@@ -33,7 +34,6 @@ func checkColumns(k *spec.Kernel, errs *diag.List) {
 }
 
 func planColumns(v *plan.Variant) {
-	checkSameWidth(v)
 	p := v.AddPlan("columns tiles", v.Program, "%s", frameFits(v))
 	if p == nil {
 		return

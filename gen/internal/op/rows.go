@@ -13,17 +13,18 @@ import (
 )
 
 var rowsOp = plan.Op{
-	Name:        "rows",
-	Flow:        lower.ByRow,
-	ByElement:   true,
-	Axes:        2,
-	Knobs:       []plan.Knob{blockKnob, {Name: "team", Min: 1, Max: 1024}},
-	Twin:        "rows twin",
-	TwinData:    func(v *plan.Variant) any { return rowWidth(v) },
-	Check:       checkRows,
-	Scattered:   func(v *plan.Variant, slot int) bool { return isByRow(v.Kernel.Args[slot]) },
-	TwinElement: rowElement,
-	Plan:        planRows,
+	Name:         "rows",
+	Flow:         lower.ByRow,
+	ByElement:    true,
+	Axes:         2,
+	Knobs:        []plan.Knob{blockKnob, {Name: "team", Min: 1, Max: 1024}},
+	Twin:         "rows twin",
+	TwinData:     func(v *plan.Variant) any { return rowWidth(v) },
+	Check:        checkRows,
+	CheckExtents: checkSameWidth,
+	Scattered:    func(v *plan.Variant, slot int) bool { return isByRow(v.Kernel.Args[slot]) },
+	TwinElement:  rowElement,
+	Plan:         planRows,
 }
 
 func checkRows(k *spec.Kernel, errs *diag.List) {
@@ -86,7 +87,6 @@ type rowPlanner struct {
 
 func planRows(v *plan.Variant) {
 	r := rowPlanner{Variant: v, width: rowWidth(v), fits: frameFits(v)}
-	checkSameWidth(v)
 	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
 	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, isArray) / max(packOf(v, isArray), 4))
 	r.pack = packDividing(v, r.fullPack(), r.width)

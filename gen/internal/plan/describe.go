@@ -62,7 +62,7 @@ func (k *Kernel) describeParam(arg spec.Arg, fixed map[string]int64) launch.Para
 }
 
 func (v *Variant) describe() launch.Variant {
-	described := launch.Variant{Type: v.Type, Faults: v.Faults()}
+	described := launch.Variant{Type: v.Type, Faults: v.Faults(), Steps: v.steps}
 	for _, size := range v.Kernel.OpenSizes() {
 		described.Sizes = append(described.Sizes, int(v.Sizes[size.Name.Text]))
 	}

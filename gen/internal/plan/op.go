@@ -19,6 +19,8 @@ type Op struct {
 
 	// Check reports the forms and keys that the operation cannot take.
 	Check func(k *spec.Kernel, errs *diag.List)
+	// CheckExtents reports those that do not go together in a variant, before its body is checked.
+	CheckExtents func(v *Variant)
 	// Scattered reports whether items touch other items' places in a buffer.
 	Scattered func(v *Variant, slot int) bool
 	// Plan adds the ways to run a variant, the preferred first.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -30,11 +31,17 @@ type Variant struct {
 	Plans   []*Plan
 
 	unit    *check.Unit
+	steps   []exact.Step
 	spilled *ir.Program
 	errs    diag.List
 }
 
 func (v *Variant) build(library *check.Library) {
+	if checkExtents := v.Parent.Op.CheckExtents; checkExtents != nil {
+		if checkExtents(v); len(v.errs) > 0 {
+			return
+		}
+	}
 	if v.unit, v.errs = library.Check(v.Binding); v.unit == nil {
 		return
 	}
@@ -45,6 +52,7 @@ func (v *Variant) build(library *check.Library) {
 	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
+	v.steps = v.unit.Steps()
 	v.checkLengths()
 	if len(v.errs) == 0 {
 		v.Parent.Op.Plan(v)
@@ -69,6 +77,9 @@ func (v *Variant) checkLengths() {
 	largest := map[string]int64{}
 	for _, name := range v.OpenSizes() {
 		largest[name] = v.Kernel.Size(name).Max
+	}
+	for _, derived := range v.DerivedAt(largest) {
+		largest[derived.Name], _ = derived.Value.Constant()
 	}
 	if _, fits := ScratchBytes(v.Twin).Fold(largest).Constant(); !fits {
 		v.Errorf(v.Kernel.Body.PosAt(0), "at the largest sizes, the bytes of the body's arrays overflow 64 bits; narrow a range")

@@ -82,7 +82,7 @@ func (k *kernelView) Int(value *formula.Formula) string {
 		switch {
 		case !slices.Contains(f.Names(), name):
 			return "KG_" + strings.ToUpper(name)
-		case k.v.Kernel.Size(name) != nil:
+		case k.v.Kernel.Arg(name) == nil:
 			return cprint.SizeMacro(name)
 		}
 		slot := slices.IndexFunc(k.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Name.Text == name })

@@ -24,6 +24,12 @@ func literal(value any) string {
 			inputs = append(inputs, fields(input))
 		}
 		return "[]kerneltest.Input{" + strings.Join(inputs, ", ") + "}"
+	case []launch.Step:
+		var lines strings.Builder
+		for _, step := range value {
+			lines.WriteString(fields(step) + ",\n")
+		}
+		return "[]launch.Step{\n" + lines.String() + "}"
 	case []string:
 		if len(strings.Join(value, "")) > 80 {
 			var lines string

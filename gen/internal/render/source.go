@@ -119,7 +119,7 @@ func title(v *plan.Variant) string {
 
 func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) section {
 	printer := cprint.New(cprint.Options{
-		Dialect: d, Spec: v.Parent.SpecName, Sizes: v.OpenSizes(), FastMath: v.Kernel.Math == "fast",
+		Dialect: d, Spec: v.Parent.SpecName, Sizes: append(v.OpenSizes(), v.Derived()...), FastMath: v.Kernel.Math == "fast",
 		Space: func(memory *ir.Var) cprint.Space {
 			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
 				return space
@@ -149,10 +149,14 @@ func fallbackFor(v *plan.Variant, kind plan.DeviceKind) fallback {
 		known[name] = max(size.Min, min(size.Max, 20))
 		reference += fmt.Sprintf(", %s = %d", name, known[name])
 	}
+	derived := v.DerivedAt(known)
+	for _, constant := range derived {
+		known[constant.Name], _ = constant.Value.Constant()
+	}
 	var chosen *plan.Plan
 	var constants []plan.Named
 	for _, chosen = range v.PlansFor(kind) {
-		constants = nil
+		constants = slices.Clone(derived)
 		for _, constant := range chosen.Constants {
 			constant.Value = constant.Value.Fold(known)
 			known["$"+constant.Name], _ = constant.Value.Constant()

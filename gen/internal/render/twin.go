@@ -34,6 +34,9 @@ func (t *twinView) OpenSizes() []variable {
 			variables = append(variables, variable{goprint.SizeVariable(size.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", i)})
 		}
 	}
+	for i, name := range t.v.Derived() {
+		variables = append(variables, variable{goprint.SizeVariable(name), fmt.Sprintf("call.Constant(%d)", i)})
+	}
 	for slot, arg := range t.v.Kernel.Args {
 		if slices.ContainsFunc(t.v.Kernel.Args, func(other spec.Arg) bool { return slices.Contains(t.v.Length(other).Names(), arg.Name.Text) }) {
 			variables = append(variables, variable{goprint.SizeVariable(arg.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", t.position(slot))})

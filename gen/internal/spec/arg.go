@@ -145,7 +145,7 @@ func (a Arg) problem() string {
 	case a.Mode == Scalar && !plain:
 		return "a buffer needs a mode, as in: in " + a.Form
 	case plain && a.Mode != Scalar && a.Mode != Out:
-		return string(a.Mode) + " needs [] or an extent before the type; a scalar is just " + a.Elem
+		return string(a.Mode) + " needs [] or an extent before the type; " + a.plainHint()
 	case a.Mode == Lookup && !a.Slice:
 		return "lookup takes a whole buffer, as in lookup []T; for a fixed length use in [N]T"
 	case a.Mode == Window && a.Slice:
@@ -154,4 +154,12 @@ func (a Arg) problem() string {
 		return "all items would write this one array; give each its own with a leading []"
 	}
 	return ""
+}
+
+// plainHint lists what a form such as in T may have been meant to be.
+func (a Arg) plainHint() string {
+	if a.Mode == In {
+		return fmt.Sprintf("write in []%s for one value an item, in [1]%[1]s for one value in a buffer, or just %[1]s for a scalar", a.Elem)
+	}
+	return "a scalar is just " + a.Elem
 }

@@ -10,6 +10,7 @@ package formula
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,12 @@ type Formula struct {
 	value    int64
 }
 
+// Number returns the formula that is just n.
+func Number(n int64) *Formula { return &Formula{value: n} }
+
+// Parts returns the outermost operator or function with its operands. A name or number has none.
+func (f *Formula) Parts() (op string, operands []*Formula) { return f.op, f.operands }
+
 // Constant returns the formula's value if it is a plain number.
 func (f *Formula) Constant() (int64, bool) {
 	return f.value, f.op == "" && f.name == ""
@@ -30,17 +37,17 @@ func (f *Formula) Constant() (int64, bool) {
 
 // Names lists the names that the formula uses, each once.
 func (f *Formula) Names() []string {
-	if f.name != "" {
-		return []string{f.name}
-	}
 	var names []string
-	for _, operand := range f.operands {
-		for _, name := range operand.Names() {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	var visit func(*Formula)
+	visit = func(f *Formula) {
+		if f.name != "" && !slices.Contains(names, f.name) {
+			names = append(names, f.name)
+		}
+		for _, operand := range f.operands {
+			visit(operand)
 		}
 	}
+	visit(f)
 	return names
 }
 
@@ -130,6 +137,8 @@ func (f *Formula) Format(rename func(string) string) string {
 	switch {
 	case f.name != "":
 		return rename(f.name)
+	case f.op == "" && f.value == math.MinInt64: // its negation is no 64-bit literal
+		return "(-9223372036854775807 - 1)"
 	case f.op == "":
 		return strconv.FormatInt(f.value, 10)
 	case f.op == "!":
