@@ -11,6 +11,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
 // defaultArch is the oldest that every current NVRTC knows, so its PTX runs on the most GPUs.
@@ -59,9 +60,13 @@ func (o *Output) Build(ctx context.Context, options BuildOptions) (report *Build
 		return report, err
 	}
 	var compilations []*compilation
+	var errs diag.List
 	for _, s := range o.specs {
 		for _, k := range s.kernels {
-			compilations = append(compilations, o.compilations(s, k, targets)...)
+			own := o.compilations(s, k, targets)
+			if compilations = append(compilations, own...); len(report.Skipped) > 0 {
+				checkSkipped(k, own, &errs)
+			}
 		}
 	}
 	inParallel(len(compilations), func(i int) {
@@ -69,7 +74,6 @@ func (o *Output) Build(ctx context.Context, options BuildOptions) (report *Build
 			c.built, c.err = c.compile()
 		}
 	})
-	var errs diag.List
 	for _, c := range compilations {
 		c.report(report, &errs)
 	}
@@ -77,6 +81,18 @@ func (o *Output) Build(ctx context.Context, options BuildOptions) (report *Build
 		return report, err
 	}
 	return report, o.renderAll(o.ptxModules(compilations))
+}
+
+// checkSkipped keeps a target that the machine lacks from passing what only it could check.
+func checkSkipped(k *plan.Kernel, left []*compilation, errs *diag.List) {
+	const advice = "; install what is skipped, or choose with --target"
+	hasCUDA := k.HandWritten == nil || k.Source.CUDA.File.Text != ""
+	switch {
+	case len(left) == 0:
+		errs.Addf(k.Name.Pos, "no target here can compile %s%s", k.Name.Text, advice)
+	case len(k.Budget) > 0 && hasCUDA && !slices.ContainsFunc(left, func(c *compilation) bool { return c.target.OpenCL == nil }):
+		errs.Addf(k.Budget[0].Name.Pos, "the budget cannot be checked without NVRTC%s", advice)
+	}
 }
 
 // ptxModules lists each spec's distinct modules. A spec that has none keeps an

@@ -62,6 +62,7 @@ func (j *judge) addProbe(request recipe.Request, scale recipe.Scale, offset int)
 	job.Offset = offset
 	loaded, err := trial.Load(j.dev, job)
 	if err == nil {
+		loaded.TrustLargeInputs = true
 		j.probes = append(j.probes, &probe{job: job, loaded: loaded, marker: j.spec.deviceMarker(j.dev, j.kernel)})
 	}
 	return err
@@ -108,6 +109,9 @@ func (j *judge) prepare(knobs search.Knobs) (trial.Timer, error) {
 		}
 		if p.want == nil {
 			p.want = got
+			if err := p.loaded.Restart(j.signature.Against(p.job, got)); err != nil {
+				return nil, err
+			}
 		} else if err := j.signature.CompareRuns(p.job, got, p.want, p.marker); err != nil {
 			return nil, fmt.Errorf("it differs from the defaults: %w", err)
 		}

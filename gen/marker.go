@@ -3,21 +3,31 @@ package gen
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/sample"
 	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
+	"github.com/kerngen/kerngen/gen/internal/spec"
 	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
-// marking plans a kernel afresh, in the form that marks where its scatter writes collide.
+// marking plans a kernel afresh, in the form that marks the elements of a scatter which hold a value written to them.
 func (s *loadedSpec) marking(k *plan.Kernel) (*plan.Kernel, error) {
-	fresh, errs := s.plan(k.Kernel)
+	extended := *k.Kernel
+	for _, name := range sample.MarkerArgs {
+		for extended.Arg(name) != nil {
+			name += "_"
+		}
+		added := spec.Arg{Name: spec.Word{Text: name, Pos: k.Name.Pos}, Form: "float32", Pos: k.Name.Pos, Elem: "float32"}
+		extended.Args = append(slices.Clip(extended.Args), added)
+	}
+	fresh, errs := s.plan(&extended)
 	if fresh == nil {
 		return nil, errs.Err()
 	}
-	fresh.MarkCollisions(sample.Mark)
+	fresh.MarkMatches()
 	return fresh, nil
 }
 
@@ -33,21 +43,19 @@ func (s *loadedSpec) twinMarker(ctx context.Context, in *recipe.Inputs) sample.M
 	}
 }
 
-// deviceMarker keeps its first answer, so it serves one job.
 func (s *loadedSpec) deviceMarker(dev *gpu.Device, original *plan.Kernel) sample.Marker {
-	var marked [][]byte
-	return func(job trial.Job) ([][]byte, error) {
-		if marked != nil {
-			return marked, nil
-		}
+	build := sync.OnceValues(func() (trial.Kernel, error) {
 		k, err := s.marking(original)
 		if err != nil {
 			return nil, err
 		}
-		kernel, err := launchable(k)
-		if err == nil {
-			marked, err = trial.Outputs(dev, kernel, job)
+		return launchable(k)
+	})
+	return func(job trial.Job) ([][]byte, error) {
+		kernel, err := build()
+		if err != nil {
+			return nil, err
 		}
-		return marked, err
+		return trial.Outputs(dev, kernel, job)
 	}
 }

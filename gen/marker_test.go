@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -16,38 +17,57 @@ func TestMarkerCompilesForCUDA(t *testing.T) {
 	gputest.Need(t, target.Check())
 	s := load("testdata/collide.yaml")
 	gputest.Must(t, s.failure())
-	marking, err := s.marking(s.kernels[0])
-	gputest.Must(t, err)
-	kernel, err := withSources(marking)
-	gputest.Must(t, err)
-	if built, err := kernel.Build(target, 0, nil); err != nil || len(built) == 0 {
-		t.Errorf("got %d entries, and %v", len(built), err)
+	for _, k := range s.kernels {
+		marking, err := s.marking(k)
+		gputest.Must(t, err)
+		kernel, err := withSources(marking)
+		gputest.Must(t, err)
+		if built, err := kernel.Build(target, 0, nil); err != nil || len(built) == 0 {
+			t.Errorf("got %d entries, and %v", len(built), err)
+		}
 	}
 }
 
-func TestOnlyCollidingWritesAreExcused(t *testing.T) {
+// Element 0 gets the first three values, element 1 the next two, element 2 the last, and element 3 nothing.
+var collisionCases = []struct {
+	kernel, elementType, x, want string
+	right, wrong                 []string
+}{
+	{"collide", "int32", "1,109,0,109,109,1", "0,109,1,0", []string{"1,109,1,0", "109,109,1,0"}, []string{"5,109,1,0", "0,7,1,0", "0,1,1,0", "0,109,0,0", "0,109,1,1"}},
+	{"collide", "bool", "true,false,true,true,true,false", "true,true,false,false", []string{"false,true,false,false"}, []string{"true,false,false,false", "true,true,true,false"}},
+	{"collide", "float16", "1,2,1,4,4,0.1", "1,4,0.1,0", []string{"2,4,0.1,0"}, []string{"1.5,4,0.1,0", "1,3,0.1,0", "1,4,0.2,0", "1,4,0.1,1"}},
+	{"collide", "float32", "NaN,Inf,3,1e-9,2,1", "3,2,1,0", []string{"NaN,2,1,0", "Inf,2e-9,1,0", "3.00001,0,1,0"}, []string{"-Inf,2,1,0", "7,2,1,0", "3,NaN,1,0", "3,Inf,1,0"}},
+	{"in_loop_clause", "int32", "1,2,3,4,4,5", "3,4,5,0", []string{"1,4,5,0", "2,4,5,0"}, []string{"4,4,5,0", "3,4,6,0"}},
+	{"overflow", "float16", "1e6,0.1,3,4,4,5", "3,4,5,0", []string{"Inf,4,5,0", "0.1,4,5,0"}, []string{"-Inf,4,5,0", "3,Inf,5,0"}},
+}
+
+func TestAScatterHoldsOneOfTheValuesWrittenToIt(t *testing.T) {
 	s := load("testdata/collide.yaml")
 	gputest.Must(t, s.failure())
-	k := s.kernels[0]
-	// Element 0 gets 1, 2 and 1. Element 1 gets 4 twice, element 2 a value that is rounded, and element 3 nothing.
-	in, err := recipe.Gather(k, recipe.Request{Given: map[string]string{"x": "1,2,1,4,4,0.1", "at": "0,1,0,2,3,4"}}, recipe.Scale{})
-	gputest.Must(t, err)
-	outputs := func(list string) [][]byte {
-		y, err := values.Parse(ir.Float16, list)
-		gputest.Must(t, err)
-		return [][]byte{nil, nil, y.Data}
-	}
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
-		job, err := in.Job(dev)
-		gputest.Must(t, err)
-		marker, results := s.deviceMarker(dev, k), []string{"2,4,0.1,0", "1,3,0.1,0", "1,4,0.2,0", "1,4,0.1,1"}
-		if isGo(dev) {
-			marker, results = s.twinMarker(t.Context(), in), results[:2] // each takes the go command
-		}
-		for i, got := range results {
-			err := recipe.Signature(k).CompareRuns(job, outputs(got), outputs("1,4,0.1,0"), marker)
-			if right := i == 0; right != (err == nil) {
-				t.Errorf("for %s, got %v", got, err)
+		for n, c := range collisionCases {
+			k, err := s.kernel(c.kernel)
+			gputest.Must(t, err)
+			in, err := recipe.Gather(k, recipe.Request{Type: c.elementType, Given: map[string]string{"x": c.x, "at": "0,1,0,2,3,4"}}, recipe.Scale{})
+			gputest.Must(t, err)
+			job, err := in.Job(dev)
+			gputest.Must(t, err)
+			outputs := func(list string) [][]byte {
+				y, err := values.Parse(ir.Scalar(c.elementType), list)
+				gputest.Must(t, err)
+				return [][]byte{nil, nil, y.Data}
+			}
+			marker, results := s.deviceMarker(dev, k), slices.Concat(c.right, c.wrong)
+			if isGo(dev) { // where each run takes the go command
+				marker, results = s.twinMarker(t.Context(), in), c.right[:1]
+				if n == 0 {
+					results = []string{c.right[0], c.wrong[1]}
+				}
+			}
+			for _, got := range results {
+				if err := recipe.Signature(k).CompareRuns(job, outputs(got), outputs(c.want), marker); slices.Contains(c.right, got) != (err == nil) {
+					t.Errorf("%s of %s: for %s, got %v", c.kernel, c.x, got, err)
+				}
 			}
 		}
 	})

@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -75,7 +79,7 @@ func Tune(ctx context.Context, options TuneOptions) (report *TuneReport, err err
 	}
 	defer func() { err = errors.Join(err, t.dev.Close()) }()
 	t.report.Device = t.dev.Info()
-	if err := t.dropStale(); err != nil {
+	if err := t.dropStale(subjects); err != nil {
 		return nil, err
 	}
 	subjects = slices.DeleteFunc(subjects, t.skipIfUntunable)
@@ -139,9 +143,9 @@ func choicesOf(k *plan.Kernel) map[string][]int64 {
 	return choices
 }
 
-// dropStale removes this device's tunings that no longer fit the spec. It fails on
-// one of another device, which cannot be measured again here.
-func (t *tuner) dropStale() error {
+// dropStale removes the tunings that no longer fit the spec, where this run can measure them again. It fails
+// on one of another device or kernel, or of a kernel that is gone and may only have a new name.
+func (t *tuner) dropStale(subjects []subject) error {
 	var others diag.List
 	names := t.spec.kernelNames()
 	t.spec.tunings = slices.DeleteFunc(t.spec.tunings, func(tuning spec.Tuning) bool {
@@ -154,6 +158,9 @@ func (t *tuner) dropStale() error {
 			return false
 		case tuning.Device != launch.Model(t.dev):
 			others.Addf(tuning.Pos, "this tuning is for another device, %s, and %s%s", tuning.Device, problem, mend)
+			return false
+		case !slices.ContainsFunc(subjects, func(s subject) bool { return s.kernel.Name.Text == tuning.Kernel }):
+			others.Addf(tuning.Pos, "%s%s", problem, mend)
 			return false
 		}
 		t.report.Dropped = append(t.report.Dropped, tuning.Device+": "+problem)
@@ -207,7 +214,11 @@ func (t *tuner) tune(ctx context.Context, s subject, budget time.Duration, progr
 
 // replace saves a tuning in place of its rival. One without knobs only removes that.
 func (t *tuner) replace(tuning spec.Tuning) error {
-	// Another run, for another device, may have saved in the meantime.
+	// Another run, for another device, may have saved in the meantime, and must not do so now.
+	unlock, err := lockedfile.MutexAt(filepath.Join(os.TempDir(), fmt.Sprintf("kerngen-tune-%d.lock", os.Getuid()))).Lock()
+	if err == nil { // a temporary folder that cannot be written must not cost the result
+		defer unlock()
+	}
 	if !t.spec.readTunings() {
 		if err := t.spec.failure(); err != nil {
 			return err

@@ -24,21 +24,24 @@ func (s *loadedSpec) verify(ctx context.Context, dev *gpu.Device, in *recipe.Inp
 		if err != nil {
 			return nil, err
 		}
-		if err := signature.CompareRuns(job, got, want.Outputs, s.twinMarker(ctx, in)); err != nil {
-			return nil, fmt.Errorf("%s differs from the twin: %w", dev.Info().ID, err)
+		// The first run could not yet start from rubbish that is sure to be wrong.
+		second, err := execute(ctx, dev, in.Narrowed(), signature.Against(job, want.Outputs))
+		if err != nil {
+			return nil, err
+		}
+		for _, got := range [][][]byte{got, second.Outputs} {
+			if err := signature.CompareRuns(job, got, want.Outputs, s.twinMarker(ctx, in)); err != nil {
+				return nil, fmt.Errorf("%s differs from the twin: %w", dev.Info().ID, err)
+			}
 		}
 		agreed = append(agreed, "the twin")
 	}
 	examples := recipe.Examples(k, job.Type)
 	for _, example := range examples {
-		job, err := signature.Job(example, nil)
-		if err != nil {
-			return nil, err
-		}
-		result, err := execute(ctx, dev, k, job)
-		if err == nil {
-			err = signature.CompareExample(example, job, result.Outputs)
-		}
+		err := signature.CheckExampleWith(example, func(job trial.Job) ([][]byte, error) {
+			result, err := execute(ctx, dev, k, job)
+			return result.Outputs, err
+		})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", recipe.InProse(example), err)
 		}

@@ -36,8 +36,8 @@ type Suite struct {
 	Examples   []Case  // whose outputs the spec gives
 	Cases      []Case  // whose outputs the twin gives
 	Benchmarks []Case
-	// Markers has, for each variant of a kernel with a scatter, a twin that marks
-	// the elements whose writes collide. Those have no one right value.
+	// Markers has, for each variant of a kernel with a scatter, a twin that marks the elements
+	// which hold a value written to them. Where writes collide, any of those is right.
 	Markers []func(*launch.Call)
 }
 
@@ -49,7 +49,7 @@ func (s *Suite) signature() sample.Signature {
 func (s *Suite) Test(t *testing.T) {
 	t.Helper()
 	if len(s.Examples)+len(s.Cases) == 0 {
-		t.Skip("a hand-written kernel has no twin; give it examples under test in its spec")
+		t.Fatal("nothing tests this kernel: it is hand-written, so it has no twin; give it examples under test, or move it to a spec without tests: on")
 	}
 	for _, example := range s.Examples {
 		t.Run(example.Name, func(t *testing.T) {
@@ -71,6 +71,7 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 		t.Fatalf("%v\nif the made-up inputs are to blame, give them ranges under test in the spec", err)
 	}
 	must(t, err)
+	job = s.signature().Against(job, want)
 	s.onDevices(t, func(dev *gpu.Device) error {
 		got, err := trial.Outputs(dev, s.Kernel, job)
 		if err != nil {
@@ -89,25 +90,36 @@ func (s *Suite) marking() *launch.Kernel {
 	for i, marker := range s.Markers {
 		variants[i].Twin = marker
 	}
-	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Line: k.Line, Sizes: k.Sizes, Params: k.Params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
+	params := slices.Clone(k.Params)
+	for _, name := range sample.MarkerArgs {
+		params = append(params, launch.Param{Name: name})
+	}
+	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Line: k.Line, Sizes: k.Sizes, Params: params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
 }
 
 func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {
 	devices, err := testDevices()
 	must(t, err)
 	for _, dev := range devices {
-		t.Run(dev.Info().ID, func(t *testing.T) { s.judge(t, check(dev)) })
+		t.Run(dev.Info().ID, func(t *testing.T) { s.judge(t, dev, check(dev)) })
 	}
 }
 
-// judge skips what a device cannot do, as when a hand-written kernel has no source for it.
-func (s *Suite) judge(t testing.TB, err error) {
+// judge skips what a device cannot do. One that is asked for by name must run all that has code for it.
+func (s *Suite) judge(t testing.TB, dev *gpu.Device, err error) {
 	t.Helper()
-	_, handWritten := s.Kernel.(*launch.SourceKernel)
-	if errors.Is(err, gpu.ErrUnsupported) && (handWritten || os.Getenv(devicesVariable) == "") {
+	if errors.Is(err, gpu.ErrUnsupported) && (os.Getenv(devicesVariable) == "" || !s.hasCodeFor(dev)) {
 		t.Skip(err)
 	}
 	must(t, err)
+}
+
+func (s *Suite) hasCodeFor(dev *gpu.Device) bool {
+	handWritten, ok := s.Kernel.(*launch.SourceKernel)
+	family, _, _ := strings.Cut(dev.Info().ID, ":")
+	return !ok || slices.ContainsFunc(handWritten.Kernel.Variants, func(v launch.Variant) bool {
+		return family == "cuda" && v.CUDA != "" || family == "opencl" && v.OpenCL != ""
+	})
 }
 
 // Benchmark times each variant on each device. Its bandwidth counts each input
@@ -132,7 +144,7 @@ func (s *Suite) measure(b *testing.B, dev *gpu.Device, job trial.Job) {
 	must(b, err)
 	defer func() { must(b, loaded.Free()) }()
 	_, err = loaded.Time(s.Kernel, 1) // builds it
-	s.judge(b, err)
+	s.judge(b, dev, err)
 	b.SetBytes(job.Bytes())
 	b.ResetTimer()
 	for range b.N {

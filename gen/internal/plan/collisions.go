@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"go/constant"
 	"go/token"
 	"slices"
@@ -15,12 +14,14 @@ func (k *Kernel) HasScatter() bool {
 	return slices.ContainsFunc(k.Args, func(arg spec.Arg) bool { return arg.Mode == spec.Scatter })
 }
 
-// MarkCollisions turns a kernel, which nothing else may use, into one that finds
-// where its writes collide. Launched on scatter buffers that hold a result of the
-// original, it stores the mark in each element for which some item has another value.
-// No order of the items can undo a mark, as nothing else is stored.
-func (k *Kernel) MarkCollisions(mark func(*ir.Type) *ir.Const) {
-	m, done := marker{k.Args, mark}, map[*ir.Func]bool{}
+// MarkMatches turns a kernel, which nothing else may use, into one that finds out whether a
+// scatter's elements hold values that it writes to them. Each write that matches its element stores
+// a mark there, and the others store nothing, so no order of the items can undo a mark.
+//
+// The kernel's last three arguments must be float32 scalars: the mark, which is 0 or 1,
+// and the relative and the absolute error that a float may have.
+func (k *Kernel) MarkMatches() {
+	done := map[*ir.Func]bool{}
 	for _, v := range k.Variants {
 		stages := slices.Concat(v.Twin.Stages(), v.Program.Stages())
 		for _, p := range v.Plans {
@@ -28,47 +29,81 @@ func (k *Kernel) MarkCollisions(mark func(*ir.Type) *ir.Const) {
 		}
 		for _, stage := range stages {
 			if !done[stage] {
-				done[stage], stage.Body = true, m.rewrite(stage.Body)
+				done[stage], stage.Body = true, marker{k.Args, stage}.rewrite()
 			}
 		}
 	}
 }
 
 type marker struct {
-	args []spec.Arg
-	mark func(*ir.Type) *ir.Const
+	args  []spec.Arg
+	stage *ir.Func
 }
 
-// marking returns what replaces a write to a scatter, and nil for any other.
-func (m marker) marking(s *ir.Assign) *ir.Assign {
-	if v := ir.Root(s.To); v.Role != ir.Argument || m.args[v.Slot].Mode != spec.Scatter {
-		return nil
+// The added arguments, counted from the end.
+const (
+	markArg = 3 - iota
+	relativeArg
+	absoluteArg
+)
+
+// arg returns an added argument as a type, and makes it a parameter of the stage.
+func (m marker) arg(fromEnd int, t *ir.Type) ir.Expr {
+	slot := len(m.args) - fromEnd
+	param := Param(m.stage, ir.Argument, slot)
+	if param == nil {
+		param = &ir.Var{Name: m.args[slot].Name.Text, Of: ir.Float32, Role: ir.Argument, Slot: slot}
+		m.stage.Params = append(slices.Clip(m.stage.Params), param)
 	}
-	return &ir.Assign{To: s.To, Value: m.mark(s.To.Type())}
+	switch t {
+	case ir.Float32:
+		return param
+	case ir.Bool:
+		return binary(param, token.NEQ, ir.Zero(ir.Float32))
+	}
+	return &ir.Convert{To: t, X: param}
 }
 
-func (m marker) rewrite(stmts []ir.Stmt) []ir.Stmt {
-	return ir.Rewrite(stmts, func(stmt ir.Stmt) ir.Stmt {
-		if s, ok := stmt.(*ir.Assign); ok {
-			if marking := m.marking(s); marking != nil {
-				return &ir.If{Cond: differs(s.To.(*ir.Element), s.Value), Then: []ir.Stmt{marking}}
-			}
+func (m marker) scatters(s *ir.Assign) bool {
+	v := ir.Root(s.To)
+	return v.Role == ir.Argument && m.args[v.Slot].Mode == spec.Scatter
+}
+
+func (m marker) rewrite() []ir.Stmt {
+	return ir.Rewrite(m.stage.Body, func(stmt ir.Stmt) ir.Stmt {
+		if s, ok := stmt.(*ir.Assign); ok && m.scatters(s) {
+			return &ir.If{Cond: m.matches(s), Then: []ir.Stmt{&ir.Assign{To: s.To, Value: m.arg(markArg, s.To.Type())}}}
 		}
 		return stmt
 	}, func(post *ir.Assign) *ir.Assign {
-		return cmp.Or(m.marking(post), post) // there is no room for a condition
+		if !m.scatters(post) {
+			return post
+		}
+		// There is no room for an if. On a device this can lose another item's mark, which errs on the strict side.
+		t := post.To.Type()
+		return &ir.Assign{To: post.To, Value: &ir.Builtin{Name: "where", Args: []ir.Expr{m.matches(post), m.arg(markArg, t), post.To}, Result: t}}
 	})
 }
 
-// differs allows for the rounding of a store to 16 bits.
-func differs(held *ir.Element, value ir.Expr) ir.Expr {
-	if !held.Memory.Of.IsHalf() {
-		return &ir.Binary{Op: token.NEQ, X: held, Y: value}
+// matches is whether a write's element holds its value already.
+func (m marker) matches(s *ir.Assign) ir.Expr {
+	held, value, t := s.To.(*ir.Element), s.Value, s.To.Type()
+	equal := binary(held, token.EQL, value)
+	if t.Kind != ir.Float {
+		return equal
 	}
-	rounding := map[*ir.Type]float64{ir.Float16: 0x1p-10, ir.BFloat16: 0x1p-7}[held.Memory.Of]
-	abs := func(x ir.Expr) ir.Expr { return &ir.Builtin{Name: "abs", Args: []ir.Expr{x}, Result: ir.Float32} }
-	allowed := &ir.Binary{Op: token.MUL, X: abs(held), Y: &ir.Const{Of: ir.Float32, Value: constant.MakeFloat64(rounding)}}
-	// Less than leaves out infinities and NaN, but also zero.
-	near := &ir.Binary{Op: token.LSS, X: abs(&ir.Binary{Op: token.SUB, X: held, Y: value}), Y: allowed}
-	return &ir.Binary{Op: token.LAND, X: &ir.Binary{Op: token.NEQ, X: held, Y: value}, Y: &ir.Unary{Op: token.NOT, X: near}}
+	abs := func(x ir.Expr) ir.Expr { return &ir.Builtin{Name: "abs", Args: []ir.Expr{x}, Result: t} }
+	isNaN := func(x ir.Expr) ir.Expr { return &ir.Builtin{Name: "isnan", Args: []ir.Expr{x}, Result: ir.Bool} }
+	// The comparison is strict, so that an infinity is near nothing.
+	allowed := binary(binary(abs(value), token.MUL, m.arg(relativeArg, t)), token.ADD, m.arg(absoluteArg, t))
+	near := binary(abs(binary(held, token.SUB, value)), token.LSS, allowed)
+	matches := binary(binary(equal, token.LOR, near), token.LOR, binary(isNaN(held), token.LAND, isNaN(value)))
+	if held.Memory.Of == ir.Float16 { // whose store overflows
+		largest := &ir.Const{Of: t, Value: constant.MakeFloat64(65504)}
+		beyond := binary(binary(abs(held), token.GTR, largest), token.LAND, binary(abs(value), token.GTR, largest))
+		matches = binary(matches, token.LOR, binary(beyond, token.LAND, binary(binary(held, token.MUL, value), token.GTR, ir.Zero(t))))
+	}
+	return matches
 }
+
+func binary(x ir.Expr, op token.Token, y ir.Expr) ir.Expr { return &ir.Binary{Op: op, X: x, Y: y} }

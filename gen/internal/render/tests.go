@@ -10,7 +10,7 @@ type Suite struct {
 	GoName, Variable string
 	sample.Signature
 	Examples, Cases, Benchmarks []sample.Case
-	Marking                     *plan.Kernel // the form that marks collisions, if there is a scatter
+	Marking                     *plan.Kernel // the form that marks matching writes, if there is a scatter
 }
 
 type suiteView struct {

@@ -4,12 +4,9 @@ package sample
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/trial"
@@ -35,6 +32,7 @@ type Param struct {
 type Case struct {
 	Name, Type string
 	Offset     int     // in elements, of each buffer from an aligned address
+	Pages      []int64 // the items in each page of a batch; nil for one page
 	Inputs     []Input // one for each Param
 }
 
@@ -57,7 +55,7 @@ func (p Param) stored(elementType string) *ir.Type {
 
 // Job makes a case's data, which is the same every time. Arrays that are given by name replace their recipes.
 func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error) {
-	job, source := trial.Job{Type: c.Type, Offset: c.Offset}, rand.New(rand.NewPCG(1, 2))
+	job, source := trial.Job{Type: c.Type, Offset: c.Offset, Pages: c.Pages}, rand.New(rand.NewPCG(1, 2))
 	for i, p := range s.Params {
 		t := p.stored(c.Type)
 		if c.Inputs[i].Nil {
@@ -91,73 +89,4 @@ func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
 		return values.Shuffled(bounds, in.Count, source), nil
 	}
 	return values.Random(bounds, in.Count, source), nil
-}
-
-// In a short output all elements may have cancelled, as in a Laplacian of one
-// point. What is left is then rounding, whose size comes from the inputs.
-const fewElements, residueShare = 8, 1.0 / 16
-
-func inputMagnitude(job trial.Job) (largest float64) {
-	for _, operand := range job.Operands {
-		if t := ir.Scalar(operand.Type); operand.Read && t.Kind == ir.Float {
-			largest = max(largest, values.Array{Type: t, Data: operand.Data}.MeanMagnitude())
-		}
-	}
-	return largest
-}
-
-// Compare holds a job's outputs against those that are wanted, which are nil where any will do.
-func (s Signature) Compare(job trial.Job, got, want [][]byte) (err error) {
-	for i, operand := range job.Operands {
-		if want[i] == nil {
-			continue
-		}
-		t := ir.Scalar(operand.Type)
-		have, wanted, tolerance := values.Array{Type: t, Data: got[i]}, values.Array{Type: t, Data: want[i]}, s.tolerance(job, t)
-		wrong := values.Compare(have, wanted, tolerance, 0)
-		if wrong != nil && wanted.Len() < fewElements {
-			wrong = values.Compare(have, wanted, tolerance, inputMagnitude(job)*residueShare)
-		}
-		if wrong != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", operand.Name, wrong))
-		}
-	}
-	return err
-}
-
-// tolerance allows for the narrowest arithmetic that the arguments suggest, and
-// for a 16-bit output being rounded the other way.
-func (s Signature) tolerance(job trial.Job, output *ir.Type) float64 {
-	arithmetic := 1e-10
-	for _, operand := range job.Operands {
-		if t := ir.Scalar(operand.Type); t.Kind == ir.Float && t != ir.Float64 {
-			arithmetic = 1e-4
-		}
-	}
-	return max(cmp.Or(s.Tolerance, arithmetic), map[*ir.Type]float64{ir.Float16: 0x1p-9, ir.BFloat16: 0x1p-6}[output])
-}
-
-// CheckExample fails unless a kernel gives what a worked example wants.
-func (s Signature) CheckExample(dev *gpu.Device, kernel trial.Kernel, example Case) error {
-	job, err := s.Job(example, nil)
-	if err != nil {
-		return err
-	}
-	got, err := trial.Outputs(dev, kernel, job)
-	if err != nil {
-		return err
-	}
-	return s.CompareExample(example, job, got)
-}
-
-// CompareExample is the judgement of CheckExample.
-func (s Signature) CompareExample(example Case, job trial.Job, got [][]byte) error {
-	want := make([][]byte, len(s.Params))
-	for i, p := range s.Params {
-		array, err := values.Parse(p.stored(example.Type), example.Inputs[i].Want)
-		if want[i] = array.Data; err != nil {
-			return err
-		}
-	}
-	return s.Compare(job, got, want)
 }

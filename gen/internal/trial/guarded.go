@@ -17,6 +17,7 @@ const marginBytes = 1024
 
 // A buffer is a guarded of any element type.
 type buffer interface {
+	startFrom(data []byte) error
 	restore() error
 	read() ([]byte, error)
 	checkMargins() error
@@ -24,11 +25,11 @@ type buffer interface {
 }
 
 // binders load an operand, by its type.
-var binders = map[string]func(*gpu.Device, Operand, int) (launch.Arg, buffer, error){
+var binders = map[string]func(*gpu.Device, Operand, Job) (launch.Arg, buffer, error){
 	"bool": bind[bool], "int8": bind[int8], "int16": bind[int16], "int32": bind[int32], "int64": bind[int64],
 	"uint8": bind[uint8], "uint16": bind[uint16], "uint32": bind[uint32], "uint64": bind[uint64],
 	"float16": bind[gpu.Float16], "bfloat16": bind[gpu.BFloat16], "float32": bind[float32], "float64": bind[float64],
-	"int": func(_ *gpu.Device, operand Operand, _ int) (launch.Arg, buffer, error) {
+	"int": func(_ *gpu.Device, operand Operand, _ Job) (launch.Arg, buffer, error) {
 		return launch.Value(elements[int](operand.Data)[0]), nil, nil
 	},
 }
@@ -46,7 +47,7 @@ type guarded[T gpu.Element] struct {
 	spare                      *gpu.Buffer[T] // the first contents, if there is room
 }
 
-func bind[T gpu.Element](dev *gpu.Device, operand Operand, offset int) (launch.Arg, buffer, error) {
+func bind[T gpu.Element](dev *gpu.Device, operand Operand, job Job) (launch.Arg, buffer, error) {
 	data := elements[T](operand.Data)
 	if operand.Nil {
 		return launch.Buffer[T](nil), nil, nil
@@ -55,7 +56,7 @@ func bind[T gpu.Element](dev *gpu.Device, operand Operand, offset int) (launch.A
 		return launch.Value(data[0]), nil, nil
 	}
 	margin := elements[T](bytes.Repeat([]byte{Canary}, marginBytes))
-	start := len(margin) + offset
+	start := len(margin) + job.Offset
 	end := start + len(data)
 	whole, err := gpu.Alloc[T](dev, end+len(margin))
 	if err != nil {
@@ -63,7 +64,7 @@ func bind[T gpu.Element](dev *gpu.Device, operand Operand, offset int) (launch.A
 	}
 	g := &guarded[T]{
 		dev: dev, data: operand.Data, whole: whole,
-		before: whole.Slice(offset, start), view: whole.Slice(start, end), after: whole.Slice(end, whole.Len()),
+		before: whole.Slice(job.Offset, start), view: whole.Slice(start, end), after: whole.Slice(end, whole.Len()),
 	}
 	if err = errors.Join(g.before.Write(margin), g.view.Write(data), g.after.Write(margin)); err == nil && operand.Written {
 		if g.spare, err = gpu.Upload(dev, data); errors.Is(err, gpu.ErrOutOfMemory) {
@@ -73,8 +74,32 @@ func bind[T gpu.Element](dev *gpu.Device, operand Operand, offset int) (launch.A
 	if err != nil || operand.Form != launch.Paged {
 		return launch.Buffer(g.view), g, err
 	}
-	batch, err := gpu.NewBatch(dev, g.view)
+	batch, err := gpu.NewBatch(dev, pagesOf(g.view, job.Pages)...)
 	return launch.Batch(batch), g, err
+}
+
+// pagesOf cuts a buffer up from its end, so that no page follows the one before it in memory.
+func pagesOf[T gpu.Element](all *gpu.Buffer[T], items []int64) (pages []*gpu.Buffer[T]) {
+	var total int64
+	for _, n := range items {
+		total += n
+	}
+	if total == 0 {
+		return []*gpu.Buffer[T]{all}
+	}
+	end := all.Len()
+	for _, n := range items {
+		start := end - int(n)*(all.Len()/int(total))
+		pages, end = append(pages, all.Slice(start, end)), start
+	}
+	return pages
+}
+
+func (g *guarded[T]) startFrom(data []byte) error {
+	if g.data = data; g.spare == nil {
+		return nil
+	}
+	return g.spare.Write(elements[T](data))
 }
 
 func (g *guarded[T]) restore() error {

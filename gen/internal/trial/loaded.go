@@ -11,6 +11,9 @@ import (
 
 // A Loaded is a job whose operands are on a device, each buffer between canaries.
 type Loaded struct {
+	// TrustLargeInputs spares Outputs reading them back, which would be most of a tuning's time.
+	TrustLargeInputs bool
+
 	dev     *gpu.Device
 	job     Job
 	args    []launch.Arg
@@ -21,7 +24,7 @@ type Loaded struct {
 func Load(dev *gpu.Device, job Job) (*Loaded, error) {
 	l := &Loaded{dev: dev, job: job}
 	for _, operand := range job.Operands {
-		arg, b, err := binders[operand.Type](dev, operand, job.Offset)
+		arg, b, err := binders[operand.Type](dev, operand, job)
 		if l.args, l.buffers = append(l.args, arg), append(l.buffers, b); err != nil {
 			return nil, errors.Join(err, l.Free())
 		}
@@ -37,6 +40,19 @@ func (l *Loaded) Free() (err error) {
 		}
 	}
 	return err
+}
+
+// Restart takes the first contents of the written operands from another job, which is otherwise the same.
+func (l *Loaded) Restart(job Job) error {
+	l.job = job
+	for i, operand := range job.Operands {
+		if operand.Written {
+			if err := l.buffers[i].startFrom(operand.Data); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Launch enqueues a kernel on the operands as they are.
@@ -72,16 +88,16 @@ func (l *Loaded) Outputs(kernel Kernel) ([][]byte, error) {
 			continue
 		}
 		var err error
-		if outputs[i], err = inspect(operand, l.buffers[i]); err != nil {
+		if outputs[i], err = l.inspect(operand, l.buffers[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", operand.Name, err)
 		}
 	}
 	return outputs, nil
 }
 
-func inspect(operand Operand, b buffer) ([]byte, error) {
-	const largestReread = 4 << 20 // beyond which it would be most of a tuning's time
-	if err := b.checkMargins(); err != nil || !operand.Written && len(operand.Data) > largestReread {
+func (l *Loaded) inspect(operand Operand, b buffer) ([]byte, error) {
+	const large = 4 << 20
+	if err := b.checkMargins(); err != nil || l.TrustLargeInputs && !operand.Written && len(operand.Data) > large {
 		return nil, err
 	}
 	data, err := b.read()

@@ -18,8 +18,9 @@ import (
 
 // A Job is one launch.
 type Job struct {
-	Type     string // what T is
-	Offset   int    // in elements, of each buffer from an aligned address
+	Type     string  // what T is
+	Offset   int     // in elements, of each buffer from an aligned address
+	Pages    []int64 // the items in each page of a batch; nil for one page
 	Operands []Operand
 }
 

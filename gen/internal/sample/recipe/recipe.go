@@ -48,7 +48,7 @@ func (in *Inputs) Job(dev *gpu.Device) (trial.Job, error) {
 
 // recipe says how to make the arguments that are not given, in no more than so many bytes.
 func (in *Inputs) recipe(memory int64) (sample.Case, error) {
-	c, room := sample.Case{Type: in.Variant.Type}, float64(memory)
+	c, room := sample.Case{Type: in.Variant.Type, Pages: in.pages()}, float64(memory)
 	for _, size := range in.Kernel.OpenSizes() {
 		c.Inputs = append(c.Inputs, sample.Input{Values: fmt.Sprint(in.integers[size.Name.Text])})
 	}
@@ -83,6 +83,25 @@ func (in *Inputs) recipe(memory int64) (sample.Case, error) {
 		in.shapes[slot], c.Inputs = shape, append(c.Inputs, input)
 	}
 	return c, nil
+}
+
+// pages cuts an awkward batch into ragged ones, of which one is empty. There are
+// no more of them than the entries of any table, which the body may index with page().
+func (in *Inputs) pages() []int64 {
+	items := in.Items()
+	if !in.scale.awkward || !in.Kernel.HasBatch() || in.Kernel.Source != nil || items < 4 {
+		return nil
+	}
+	pages := []int64{items/3 | 1, 0, 1}
+	for _, arg := range in.Kernel.Args {
+		if arg.Mode != spec.Scalar && !arg.PerItem() {
+			pages = pages[:max(0, min(int64(len(pages)), in.entries(arg)-1))]
+		}
+	}
+	for _, n := range pages {
+		items -= n
+	}
+	return append(pages, items)
 }
 
 func isTable(arg spec.Arg) bool { return arg.Slice && !arg.PerItem() }

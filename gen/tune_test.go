@@ -1,0 +1,31 @@
+package gen
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+func TestRunsThatSaveAtOnceLoseNoTuning(t *testing.T) {
+	const runs = 8
+	path := filepath.Join(t.TempDir(), "k.yaml")
+	gputest.Must(t, os.WriteFile(path, []byte("kernels: [{name: k, op: map, args: {y: 'out []int32'}, body: y = 1}]"), 0o600))
+	var group sync.WaitGroup
+	for i := range runs {
+		group.Go(func() {
+			run := &tuner{spec: &loadedSpec{path: path}}
+			if err := run.replace(spec.Tuning{Device: fmt.Sprint("cuda/GPU ", i), Kernel: "k", Knobs: map[string]int64{"block": 64}}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	if s := load(path); s.failure() != nil || len(s.tunings) != runs {
+		t.Errorf("got %d tunings, and %v", len(s.tunings), s.failure())
+	}
+}
