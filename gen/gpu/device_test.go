@@ -66,21 +66,6 @@ func TestUseAfterClose(t *testing.T) {
 
 func second[T any](_ T, err error) error { return err }
 
-func TestNil(t *testing.T) {
-	var dev *gpu.Device
-	var s *gpu.Stream
-	var b buffer
-	var pages *gpu.Batch[int32]
-	for _, err := range []error{
-		dev.Sync(), dev.Close(), dev.SetScratchLimit(1), second(dev.NewStream()), s.Sync(), s.Close(),
-		b.Free(), b.Read(nil), b.Write(nil), second(b.Download()), new(gpu.Buffer[int8]).Free(), pages.Free(),
-		second(gpu.Alloc[int8](nil, 1)), second(gpu.Upload(dev, []int8{1})), second(gpu.NewBatch(nil, b)),
-		gpu.Fill(nil, b, 1), gpu.Copy(s, b, b), axpy(nil, 1, b, b), axpy(dev, 1, b, b), second(gpu.Time(dev, nil)),
-	} {
-		fails(t, err, gpu.ErrArgument, "nil")
-	}
-}
-
 func TestCloseWithWorkInFlight(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		for round := range 3 {

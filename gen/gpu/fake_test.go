@@ -22,6 +22,7 @@ type fake struct {
 	lastWrite      []byte
 
 	allocs, frees, compiles, loads, records, releases, awaits, waits atomic.Int64
+	queues, closes                                                   atomic.Int64 // those that are open, and the device's
 }
 
 func newFake() *fake {
@@ -40,6 +41,11 @@ func (f *fake) open(t testing.TB) *gpu.Device {
 		}
 	})
 	return dev
+}
+
+func (f *fake) Close() error {
+	f.closes.Add(1)
+	return nil
 }
 
 func (f *fake) Traits() driver.Traits { return f.traits }
@@ -75,6 +81,7 @@ func (f *fake) Load(_ driver.Program, binary []byte) (driver.Module, error) {
 }
 
 func (f *fake) NewQueue(slots int) (driver.Queue, error) {
+	f.queues.Add(1)
 	return &fakeQueue{must(f.Device.NewQueue(slots)), f}, nil
 }
 
@@ -96,6 +103,11 @@ func (q *fakeQueue) Launch(_ driver.Function, groups, block int64, args []driver
 		return nil
 	}
 	return q.fake.onLaunch(groups, block, args)
+}
+
+func (q *fakeQueue) Release() error {
+	q.fake.queues.Add(-1)
+	return nil
 }
 
 func (q *fakeQueue) Record(timed bool) (driver.Event, error) {

@@ -46,7 +46,8 @@ func (h *HostBuffer[T]) view() *core.View { return h.inner().view() }
 
 // Data waits for the copies that use h, and returns its elements to read and
 // change. After enqueuing another copy, call it again before touching them.
-// If a fault had spoiled what was copied, the first call returns [ErrFault].
+// If a fault had spoiled what was copied, it returns [ErrFault] until another
+// copy or Clear has overwritten that.
 func (h *HostBuffer[T]) Data() ([]T, error) {
 	data, err := h.view().HostBytes()
 	if err != nil || len(data) == 0 {
@@ -54,6 +55,10 @@ func (h *HostBuffer[T]) Data() ([]T, error) {
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&data[0])), h.Len()), nil
 }
+
+// Clear waits for the copies that use h and sets its elements to zero, which
+// makes it usable again after a fault.
+func (h *HostBuffer[T]) Clear() error { return during("Clear", h.view().ClearHost()) }
 
 // Len returns the number of elements, which is 0 for a nil buffer.
 func (h *HostBuffer[T]) Len() int { return h.inner().Len() }

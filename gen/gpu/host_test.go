@@ -32,12 +32,14 @@ func TestHostBuffersOverlapWork(t *testing.T) {
 	})
 }
 
-func TestHostBufferReportsAFaultOnce(t *testing.T) {
+func TestHostBufferKeepsAFaultUntilOverwritten(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		h, y := must(gpu.AllocHost[int32](dev, 1)), zeros(dev, 1)
 		ok(t, gather(dev, upload(dev, 7), upload(dev, 1), y), gpu.CopyToHost(dev, h, y))
 		fails(t, second(h.Data()), gpu.ErrFault, "index out of range")
-		must(h.Data())[0] = 5
+		fails(t, second(h.Data()), gpu.ErrFault, "index out of range")
+		ok(t, gpu.CopyToHost(dev, h, upload(dev, 8)), second(h.Data()), gpu.CopyToHost(dev, h, y), h.Clear())
+		must(h.Data())[0] += 5
 		ok(t, gpu.CopyToDevice(dev, y, h))
 		holds(t, y, 5)
 	})

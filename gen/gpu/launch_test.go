@@ -178,6 +178,22 @@ func TestDeviceLimits(t *testing.T) {
 	fails(t, run(f.open(t), 1, 512), gpu.ErrUnsupported, "limit as compiled for this device is 256")
 }
 
+func TestKernelTakesFewerThreadsThanTheDevice(t *testing.T) {
+	smaller := launch.Plan{Constants: []string{"BLOCK = $maxBlock"}, Passes: []launch.Pass{{Entry: "run", Groups: "1", Block: "$BLOCK"}}}
+	fixed := launch.Plan{When: "$maxBlock >= 512", Passes: []launch.Pass{{Entry: "run", Groups: "1", Block: "512"}}}
+	for want, plans := range map[int64][]launch.Plan{256: {smaller}, 64: {fixed, {Passes: []launch.Pass{{Entry: "run", Groups: "1", Block: "64"}}}}} {
+		f, v := newFake(), variant("", nil)
+		var blocks []int64
+		f.onLaunch = func(_, block int64, _ []driver.Arg) error { blocks = append(blocks, block); return nil }
+		v.Plans = plans
+		dev, k := f.open(t), kernel("k", nil, v)
+		if ok(t, k.Launch(dev, ""), k.Launch(dev, "")); !slices.Equal(blocks, []int64{want, want}) {
+			t.Errorf("the blocks were %v, want %d", blocks, want)
+		}
+		counted(t, "builds", &f.compiles, 2)
+	}
+}
+
 func TestBuildError(t *testing.T) {
 	k := kernel("broken", nil, variant(`KERNEL run(i64 n) {
 	n = 1; // spec.yaml:20

@@ -88,13 +88,16 @@ func Open(name string) (*Device, error) {
 
 func open(name string) (*Device, error) {
 	family, _, numbered := strings.Cut(name, ":")
-	var reason error
+	var reason, misconfigured error
 	for _, b := range backends {
 		if name != "" && family != b.name {
 			continue
 		}
+		if b.name == "go" && misconfigured != nil {
+			return nil, fmt.Errorf("%w, or KERNGEN_DEVICE to go", misconfigured)
+		}
 		candidates := b.candidates()
-		if numbered && candidates[0].connect != nil {
+		if numbered && (b.name == "go" || candidates[0].ID != b.name) {
 			i := slices.IndexFunc(candidates, func(c candidate) bool { return c.ID == name })
 			if i < 0 {
 				return nil, fmt.Errorf("no such device; the last is %q", candidates[len(candidates)-1].ID)
@@ -106,7 +109,9 @@ func open(name string) (*Device, error) {
 			if err == nil {
 				return dev, nil
 			}
-			reason = cmp.Or(reason, err)
+			if reason = cmp.Or(reason, err); errors.Is(err, driver.ErrMisconfigured) {
+				misconfigured = err
+			}
 		}
 	}
 	return nil, cmp.Or(reason, errors.New(`want "cuda", "cuda:N", "opencl", "opencl:N" or "go"`))

@@ -95,8 +95,7 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		}
 		if err := q.Launch(function, grid.groups, grid.block, list); err != nil {
 			if grid.block > function.MaxBlock {
-				return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d: %w",
-					grid.block, function.MaxBlock, err)
+				return fmt.Errorf("%w: %w", blockError(grid.block, function.MaxBlock), err)
 			}
 			return fmt.Errorf("%s: %w", pass.entry, err)
 		}

@@ -2,7 +2,9 @@ package launch
 
 import (
 	"cmp"
+	"errors"
 	"math"
+	"math/bits"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
@@ -23,6 +25,48 @@ type grid struct {
 	pass          int
 	groups, block int64
 }
+
+// settle works out l.geometry by the first plan that holds. A kernel, once compiled, may take fewer
+// threads in a group than the device does; it is then planned again, as for a device with that limit.
+// With tiled set it gives errNoTiles unless the plan has a PageTile.
+func (l *launcher) settle(tiled bool, args []Arg) (core.Chore, error) {
+	defer func(limit int64) { l.values[atMaxBlock] = limit }(l.values[atMaxBlock])
+	for {
+		p := l.choosePlan(tiled)
+		if tiled && (p == nil || !p.pageTile.present()) {
+			return nil, errNoTiles
+		}
+		if chore, err := l.resolve(p, args); chore != nil || err != nil {
+			return chore, err
+		}
+		block, limit := l.geometry.oversized()
+		switch {
+		case block == 0:
+			return nil, nil
+		case floorPow2(limit) >= l.values[atMaxBlock]:
+			return nil, blockError(block, limit)
+		}
+		l.values[atMaxBlock] = floorPow2(limit)
+	}
+}
+
+var errNoTiles = errors.New("no plan takes all pages at once")
+
+// oversized returns the first block that its function cannot take, and that one's limit; or zeros.
+func (g *geometry) oversized() (block, limit int64) {
+	for _, grid := range g.grids {
+		if f := &g.module.functions[grid.pass]; grid.block > f.MaxBlock && !f.Understated {
+			return grid.block, f.MaxBlock
+		}
+	}
+	return 0, 0
+}
+
+func blockError(block, limit int64) error {
+	return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d", block, limit)
+}
+
+func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
 
 // choosePlan returns the first plan that holds, or nil. It passes over those
 // with a PageTile unless tiled is set.
@@ -149,8 +193,8 @@ func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
 		if len(l.shape) == 0 {
 			l.setItems(l.values[atItems])
 		}
-		if p := l.choosePlan(true); p != nil && p.pageTile.present() {
-			if chore, err := l.resolve(p, args); chore != nil || err != nil {
+		if chore, err := l.settle(true, args); !errors.Is(err, errNoTiles) {
+			if chore != nil || err != nil {
 				return chore, err
 			}
 			return l.enqueue(q, args, l.geometry.scratch, false)
@@ -168,5 +212,5 @@ func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
 
 func (l *launcher) resolvePage(args []Arg, page int) (core.Chore, error) {
 	l.turnTo(args, page)
-	return l.resolve(l.choosePlan(false), args)
+	return l.settle(false, args)
 }

@@ -9,7 +9,8 @@
 //	$cuda          1 on CUDA, else 0
 //	$cpu           1 on an OpenCL device that is a CPU, else 0
 //	$units         the device's multiprocessors or cores
-//	$maxBlock      its most threads in a group, rounded down to a power of two
+//	$maxBlock      its most threads in a group, rounded down to a power of two;
+//	               less for a kernel that, as compiled, cannot have so many
 //	$maxShared     its most bytes of statically declared shared memory in a group
 //	$maxCluster    its most groups in a CUDA cluster, or 0; for conditions only
 //	$scratchLimit  the most bytes of scratch that a launch may use

@@ -3,7 +3,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"runtime"
 	"slices"
 
@@ -113,7 +112,7 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 	}
 	l.values[atDevice] = p.deviceNumber(d)
 	l.values[atUnits] = d.Traits.Units
-	l.values[atMaxBlock] = 1 << (bits.Len64(uint64(max(d.Traits.MaxBlock, 1))) - 1)
+	l.values[atMaxBlock] = floorPow2(d.Traits.MaxBlock)
 	l.values[atMaxShared] = d.Traits.MaxShared
 	l.values[atMaxCluster] = d.Traits.MaxCluster
 	return l
@@ -142,7 +141,7 @@ func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.
 	case l.paged:
 		return l.enqueuePages(q, args)
 	case !l.current:
-		if chore, err := l.resolve(l.choosePlan(false), args); chore != nil || err != nil {
+		if chore, err := l.settle(false, args); chore != nil || err != nil {
 			return chore, err
 		}
 		l.current = true

@@ -3,7 +3,6 @@ package core
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -58,12 +57,11 @@ func (d *Device) unpin(memory []byte) error {
 }
 
 // HostBytes waits for the copies to and from a view in host memory, and returns
-// it. A fault comes only once, since from then on the caller may overwrite it unseen.
+// it, or the fault that spoiled it.
 func (v *View) HostBytes() (data []byte, err error) {
 	if v == nil || v.allocation == nil {
 		return nil, errNilBuffer
 	}
-	defer runtime.KeepAlive(v.lease)
 	err = v.transfer(v.length*v.width, func(d *Device) error {
 		var taints search
 		taints.reset(d)
@@ -71,7 +69,6 @@ func (v *View) HostBytes() (data []byte, err error) {
 		if err := v.history.wait(true); err != nil {
 			return err
 		}
-		v.marks.set(v.lo, v.hi, taint{})
 		for _, t := range taints.found {
 			if err := t.verdict(); err != nil {
 				return err
@@ -81,4 +78,19 @@ func (v *View) HostBytes() (data []byte, err error) {
 		return nil
 	})
 	return data, err
+}
+
+// ClearHost waits likewise, and overwrites the view with zeros.
+func (v *View) ClearHost() error {
+	if v == nil || v.allocation == nil {
+		return errNilBuffer
+	}
+	return v.transfer(v.length*v.width, func(*Device) error {
+		if err := v.history.wait(true); err != nil {
+			return err
+		}
+		clear(v.Bytes())
+		v.marks.set(v.lo, v.hi, taint{})
+		return nil
+	})
 }

@@ -223,10 +223,16 @@ func (q *Queue) Time(work func() error) (elapsed time.Duration, err error) {
 		return 0, errRecording
 	}
 	start, err := q.record(true)
+	if err == nil && d.Traits.NoClock {
+		if err = start.wait(); err != nil {
+			start.release()
+		}
+	}
 	d.mu.Unlock()
 	if err != nil {
 		return 0, err
 	}
+	began := time.Now()
 	defer func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
@@ -248,6 +254,9 @@ func (q *Queue) Time(work func() error) (elapsed time.Duration, err error) {
 	defer end.release()
 	if err := end.wait(); err != nil {
 		return 0, err
+	}
+	if d.Traits.NoClock {
+		return time.Since(began), nil
 	}
 	return end.event.Since(start.event)
 }

@@ -148,22 +148,6 @@ func TestDriverCallsOfALaunch(t *testing.T) {
 	}
 }
 
-func BenchmarkLaunchCalls(b *testing.B) {
-	if err := loadStandIn(); err != nil {
-		b.Skip(err)
-	}
-	found, _ := findHardware()
-	d, _ := found[0].open()
-	for _, needs := range []bool{false, true} {
-		q := &queue{device: d.(*device), needsContext: needs}
-		b.Run(fmt.Sprint("context=", needs), func(b *testing.B) {
-			for b.Loop() {
-				_ = q.Launch(driver.Function{}, 1, 1, nil)
-			}
-		})
-	}
-}
-
 func TestNoCompilerAndNoPTX(t *testing.T) {
 	h := standIn(t)
 	h.noCompiler = errors.New("no NVRTC")

@@ -36,6 +36,7 @@ type Listing struct {
 type Traits struct {
 	API        API
 	CPU        bool // kernels should take the shape that suits a CPU
+	NoClock    bool // the times of its events cannot be trusted
 	Memory     int64
 	Units      int64
 	MaxBlock   int64
@@ -103,10 +104,11 @@ type Module interface {
 
 // A Function is an entry of a module.
 type Function struct {
-	Handle uintptr
-	// MaxBlock explains a failed launch but does not predict one, because some
-	// drivers understate it.
-	MaxBlock int64
+	Handle   uintptr
+	MaxBlock int64 // its most threads in a group, as compiled
+	// Understated says that MaxBlock explains a failed launch but does not predict
+	// one. NVIDIA's OpenCL gives 256 for every kernel.
+	Understated bool
 }
 
 // Memory is one allocation. The zero value is the null pointer.

@@ -15,6 +15,10 @@ var (
 	ErrDeviceLost  = errors.New("gpu: device lost")
 )
 
+// ErrMisconfigured marks a device that is installed and that one setting would mend, which
+// Open reports instead of going on to the far slower Go device.
+var ErrMisconfigured = errors.New("gpu: device misconfigured")
+
 // Errorf returns an error that matches class but does not repeat its text.
 func Errorf(class error, format string, args ...any) error {
 	return &classified{class, fmt.Errorf(format, args...)}

@@ -11,6 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
+const poclPlatform = "Portable Computing Language"
+
 // From cl.h and cl_ext.h.
 const (
 	platformName    = 0x0902

@@ -25,21 +25,34 @@ var List = sync.OnceValues(func() ([]driver.Listing, error) {
 	if err := bind(); err != nil {
 		return nil, err
 	}
+	restore, noCache := givePoCLACache()
+	defer restore()
 	platforms, err := enumerate(func(capacity uintptr, ids *uintptr, count *uint32) error {
 		return call(&cl.getPlatformIDs, capacity, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
 	})
 	var listings []driver.Listing
+	var empty []string
 	for _, platform := range platforms {
 		ids, broken := enumerate(func(capacity uintptr, ids *uintptr, count *uint32) error {
 			return call(&cl.getDeviceIDs, platform, typeAll, capacity, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
 		})
 		err = cmp.Or(err, broken) // one broken platform must not hide the others
+		name := new(query).text(&cl.getPlatformInfo, platform, platformName)
+		if name == poclPlatform && noCache != nil {
+			listings = append(listings, driver.Listing{Name: name, Kind: driver.CPU, Err: noCache})
+			continue
+		}
+		if len(ids) == 0 {
+			empty = append(empty, name)
+		}
 		for _, id := range ids {
 			listings = append(listings, describe(platform, id))
 		}
 	}
-	if len(listings) == 0 {
-		return nil, cmp.Or(err, errors.New("no OpenCL driver with a device is installed"))
+	if len(listings) == 0 && len(empty) > 0 {
+		return nil, cmp.Or(err, fmt.Errorf("no OpenCL driver reports a device; installed: %s", strings.Join(empty, ", ")))
+	} else if len(listings) == 0 {
+		return nil, cmp.Or(err, errors.New("no OpenCL driver is installed"))
 	}
 	order := []string{driver.GPU, driver.Accelerator, driver.CPU}
 	slices.SortStableFunc(listings, func(a, b driver.Listing) int {
@@ -72,6 +85,7 @@ type hardware struct {
 	maxBlocks    [3]int64
 	baseAlign    int64 // of a sub-buffer, in bytes
 	options      string
+	extensions   []string
 	fp64, nvidia bool
 }
 
@@ -82,15 +96,16 @@ func describe(platform, id uintptr) driver.Listing {
 
 	extensions, version := strings.Fields(text(deviceExtensions)), text(deviceVersion)
 	h := &hardware{
-		platform:  platform,
-		id:        id,
-		name:      text(deviceName),
-		kind:      kindOf(number(deviceType)),
-		maxAlloc:  number(deviceMaxMemAllocSize),
-		baseAlign: max(number(deviceMemBaseAddrAlign)/8, 1),
-		options:   languageOption + " -w", // PoCL would print its count of warnings
-		fp64:      slices.Contains(extensions, "cl_khr_fp64"),
-		nvidia:    slices.Contains(extensions, "cl_nv_device_attribute_query"),
+		platform:   platform,
+		id:         id,
+		name:       text(deviceName),
+		kind:       kindOf(number(deviceType)),
+		maxAlloc:   number(deviceMaxMemAllocSize),
+		baseAlign:  max(number(deviceMemBaseAddrAlign)/8, 1),
+		options:    languageOption + " -w", // PoCL would print its count of warnings
+		extensions: extensions,
+		fp64:       slices.Contains(extensions, "cl_khr_fp64"),
+		nvidia:     slices.Contains(extensions, "cl_nv_device_attribute_query"),
 		traits: driver.Traits{
 			API:       driver.OpenCL,
 			Memory:    number(deviceGlobalMemSize),
@@ -110,6 +125,8 @@ func describe(platform, id uintptr) driver.Listing {
 	if h.nvidia {
 		h.traits.Preamble = fmt.Sprintf("#define KG_SM %d\n", 10*number(deviceCapabilityMajorNV)+number(deviceCapabilityMinorNV))
 	}
+	// Apple's counters are in ticks of 125/3 ns on its own GPUs, and a marker's may stay 0.
+	h.traits.NoClock = q.text(&cl.getPlatformInfo, platform, platformName) == "Apple"
 	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options,
 		q.text(&cl.getPlatformInfo, platform, platformName), q.text(&cl.getPlatformInfo, platform, platformVersion))
 

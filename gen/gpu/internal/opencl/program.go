@@ -25,11 +25,7 @@ type program struct {
 }
 
 func (d *device) Compile(source driver.Program) (driver.Module, error) {
-	// Hand-written code may hold the pragma under a condition.
-	if !d.fp64 && !source.HandWritten() && strings.Contains(source.Text, "#pragma OPENCL EXTENSION cl_khr_fp64") {
-		return nil, driver.Errorf(driver.ErrUnsupported, "%s has no float64 (cl_khr_fp64)", d.name)
-	}
-	p, err := d.compile(source)
+	p, err := d.compileWithExtensions(source)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +120,7 @@ func (p *program) Function(name string) (driver.Function, error) {
 		err = driver.Errorf(driver.ErrUnsupported,
 			"it needs %d bytes of shared memory, and the device's limit is %d", shared, d.traits.MaxShared)
 	}
-	return driver.Function{Handle: kernel, MaxBlock: maxBlock}, err
+	return driver.Function{Handle: kernel, MaxBlock: maxBlock, Understated: d.nvidia}, err
 }
 
 func (p *program) Binary() ([]byte, error) {

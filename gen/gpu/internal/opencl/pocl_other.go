@@ -1,0 +1,5 @@
+//go:build !unix
+
+package opencl
+
+func givePoCLACache() (restore func(), err error) { return func() {}, nil }
