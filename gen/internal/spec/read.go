@@ -61,11 +61,12 @@ func (r *reader) header(node *yaml.Node) string {
 		return ""
 	}
 	text := strings.Trim(textfile.Decode([]byte(node.Value)), "\n")
-	if len(text) > largest {
+	switch {
+	case len(text) > largest:
 		r.errs.Addf(word.Pos, "the header is larger than %d KiB", largest>>10)
-	} else if strings.ContainsFunc(text, func(c rune) bool { return c < ' ' && c != '\n' && c != '\t' || c == '\uFEFF' }) {
+	case strings.ContainsFunc(text, func(c rune) bool { return c < ' ' && c != '\n' && c != '\t' || c == '\uFEFF' }):
 		r.errs.Addf(word.Pos, "the header holds a control character, which no comment can")
-	} else if commentLines.MatchString(text) {
+	case commentLines.MatchString(text):
 		return commentSign.ReplaceAllString(text, "")
 	}
 	return text
