@@ -63,7 +63,7 @@ func (o *Output) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, i
 		described, build = &own.Kernel, own.Build
 	}
 	for i, v := range k.Variants {
-		described.Variants[i].CUDA, described.Variants[i].OpenCL = o.text(render.Stem(v)+".cu"), o.text(render.Stem(v)+".cl")
+		described.Variants[i].CUDA, described.Variants[i].OpenCL = o.text(render.Stem(cmp.Or(v.SameCUDAAs, v))+".cu"), o.text(render.Stem(v)+".cl")
 	}
 	return described, build
 }

@@ -104,7 +104,7 @@ func deviceCode(k *plan.Kernel, variant int, d *dialect.Dialect, header render.H
 	if d.CUDA {
 		text = k.HandWritten.Kernel.Variants[variant].CUDA
 	}
-	if text == "" {
+	if text == "" || d.CUDA && k.Variants[variant].SameCUDAAs != nil {
 		return "", nil
 	}
 	return header(render.Stem(k.Variants[variant])+d.Extension) + "\n" + text, nil

@@ -23,6 +23,7 @@ type loadedSpec struct {
 	kernels []*plan.Kernel
 	library *check.Library
 	header  string
+	sources source.Files
 	tests   bool
 	tunings []spec.Tuning
 	errs    diag.List
@@ -57,14 +58,14 @@ func loadWith(path string, tuned bool) *loadedSpec {
 	})
 	s.kernels = slices.DeleteFunc(kernels, func(k *plan.Kernel) bool { return k == nil })
 	s.errs = append(s.errs, slices.Concat(kernelErrs...)...)
-	s.errs = append(s.errs, source.Share(s.kernels)...)
+	s.errs = append(s.errs, s.sources.Share(s.kernels)...)
 	return s
 }
 
 // plan returns nil if there are errors.
 func (s *loadedSpec) plan(k *spec.Kernel) (*plan.Kernel, diag.List) {
 	if k.Source != nil {
-		return source.Build(k, commentName(s.path))
+		return s.sources.Build(k, commentName(s.path))
 	}
 	var errs diag.List
 	if operation := op.Find(k, &errs); operation != nil {

@@ -32,6 +32,8 @@ type SourceKernel struct {
 	// names its entries after the first, and its constants; Member counts from 0.
 	Module []string
 	Member int
+	// Stateful is set if it uses variables that launches change. Those of a module are then ordered.
+	Stateful bool
 
 	once  sync.Once
 	bound *sourceProgram

@@ -87,6 +87,10 @@ func (l *sourceLauncher) layOut(m *sourceModule, args []Arg) error {
 			return err
 		}
 	}
+	if m.state != nil {
+		l.borrow(m.state)
+		l.operands[len(l.operands)-1].Writes = true
+	}
 	for _, s := range l.buffers {
 		// Nothing says that an output is overwritten, so it keeps its faults.
 		operand := core.Operand{Reads: true, Writes: s.param.Access != Read}

@@ -26,6 +26,7 @@ type sourceModule struct {
 	built   driver.Module
 	entry   *driver.Entry
 	symbols []*core.View // by slot; nil for all but CUDA's constants
+	state   *core.View   // stands for the variables that launches change, if there are any
 
 	building sync.Mutex
 	refusal  error
@@ -61,6 +62,9 @@ func (m *sourceModule) load() error {
 		return err
 	}
 	m.symbols = make([]*core.View, len(s.slots))
+	if s.Stateful {
+		m.state = newState(m.device)
+	}
 	if api == driver.OpenCL {
 		return s.checkSignature(m.entry.Params, s.Kernel.Variants[m.variant].Type)
 	}

@@ -27,8 +27,13 @@ func (k *SourceKernel) entryIndex() int {
 type sharedModule struct {
 	building  sync.Mutex
 	built     driver.Module
+	state     *core.View
 	constants map[string]*core.View // one view of each, so that all of its users are ordered
 }
+
+// newState returns a view of no memory. Launches claim it as they would a buffer, since
+// not all of a module's variables have an address that a driver tells.
+func newState(d *core.Device) *core.View { return d.Symbol(driver.Symbol{Bytes: 1}) }
 
 var sharedModulesID = int(programCount.Add(1))
 
@@ -54,6 +59,7 @@ func (m *sourceModule) loadShared(program driver.Program) (err error) {
 		if shared.built, err = m.device.Build(program); err != nil {
 			return s.explain(err)
 		}
+		shared.state = newState(m.device)
 	}
 	var slots, names []int
 	for i := range s.slots {
@@ -61,7 +67,7 @@ func (m *sourceModule) loadShared(program driver.Program) (err error) {
 			slots, names = append(slots, i), append(names, 1+slices.Index(s.Module, "&"+s.slots[i].Name))
 		}
 	}
-	m.built, m.symbols = shared.built, make([]*core.View, len(s.slots))
+	m.built, m.state, m.symbols = shared.built, shared.state, make([]*core.View, len(s.slots))
 	if m.entry, err = m.built.(driver.MemberModule).Member(s.entryIndex(), names, driver.AlignmentTable+MemberSuffix(s.Member)); err != nil {
 		return err
 	}

@@ -2,12 +2,11 @@ package ctext
 
 import (
 	"slices"
-	"strings"
 )
 
-// live returns the tokens less those under #if 0, and less the brackets that the
+// readLive returns the tokens less those under #if 0, and less the brackets that the
 // branches of one #if repeat, so that the rest pair up.
-func (u *Unit) live() []Token {
+func (u *Unit) readLive() []Token {
 	type group struct {
 		starts []int // of its branches, in tokens
 		dead   bool  // the first is under #if 0
@@ -20,14 +19,17 @@ func (u *Unit) live() []Token {
 		}
 		last := len(open) - 1
 		switch {
-		case strings.HasPrefix(d.Name, "if"):
+		case d.opens():
 			open = append(open, group{[]int{next}, d.Name == "if" && Join(d.Rest) == "0"})
-		case last >= 0 && strings.HasPrefix(d.Name, "el"):
+		case last >= 0 && d.alternates():
 			open[last].starts = append(open[last].starts, next)
+		case last >= maxNesting && d.Name == "endif":
+			open = open[:last]
 		case last >= 0 && d.Name == "endif":
 			var branches [][]Token
+			ends := append(open[last].starts[1:], next)
 			for i, start := range open[last].starts {
-				branches = append(branches, tokens[start:append(open[last].starts, next)[i+1]])
+				branches = append(branches, tokens[start:ends[i]])
 			}
 			if open[last].dead {
 				clear(branches[0])
@@ -38,18 +40,22 @@ func (u *Unit) live() []Token {
 			open = open[:last]
 		}
 	}
-	return slices.DeleteFunc(tokens, func(t Token) bool { return t.Text == "" })
+	return pair(slices.DeleteFunc(tokens, func(t Token) bool { return t.Text == "" }))
 }
 
 // dropRepeats keeps what the first branch opens and the last closes, if all are alike in that.
 func dropRepeats(branches [][]Token, opener string) {
+	if len(branches) < 2 {
+		return
+	}
+	closer := closers[opener]
 	opens, closes := make([][]*Token, len(branches)), make([][]*Token, len(branches))
 	for b, branch := range branches {
 		for i, t := range branch {
 			switch {
 			case t.Text == opener:
 				opens[b] = append(opens[b], &branch[i])
-			case t.Text != closers[opener]:
+			case t.Text != closer:
 			case len(opens[b]) > 0:
 				opens[b] = opens[b][:len(opens[b])-1]
 			default:

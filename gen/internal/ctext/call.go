@@ -1,29 +1,58 @@
 package ctext
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+)
 
 // A routine is a function or a macro, as far as it tells what becomes of an argument.
 type routine struct {
 	params [][]Token
-	body   []Token
+	use    func() Use // of its body
 	macro  bool
 }
 
-type routines map[string][]routine
+type routines struct {
+	named   map[string][]routine
+	answers map[question]bool
+	depth   int
+}
 
-func (u *Unit) routines(decls []Decl) routines {
-	all := routines{}
-	for _, d := range decls {
+// A question asks whether an argument is written or, if it names one, is passed on to a setter.
+type question struct {
+	argument
+	byAddress bool
+	setter    string
+}
+
+func (u *Unit) routines() *routines {
+	all := &routines{named: map[string][]routine{}, answers: map[question]bool{}}
+	add := func(name string, params [][]Token, body []Token, macro bool) {
+		all.named[name] = append(all.named[name], routine{params, sync.OnceValue(func() Use { return UseIn(body) }), macro})
+	}
+	for _, d := range u.Decls() {
 		if d.Body != nil {
-			all[d.Name] = append(all[d.Name], routine{params: d.Params, body: d.Body})
+			add(d.Name, d.Params, d.Body, false)
 		}
 	}
 	for _, d := range u.Definitions() {
 		if d.TakesArguments {
-			all[d.Name] = append(all[d.Name], routine{d.Params, d.Body, true})
+			add(d.Name, d.Params, d.Body, true)
 		}
 	}
 	return all
+}
+
+// follow puts a question to each routine that its callee may be, once.
+func (all *routines) follow(q question, holds func(routine) bool) bool {
+	if _, asked := all.answers[q]; !asked && all.depth < maxNesting {
+		all.answers[q] = false // for a routine that calls itself
+		all.depth++
+		all.answers[q] = slices.ContainsFunc(all.named[q.callee], holds)
+		all.depth--
+	}
+	return all.answers[q]
 }
 
 // param is empty if the routine has no named parameter there.
@@ -45,7 +74,7 @@ type argument struct {
 
 // argumentAt finds the innermost call around a token, past casts. Its callee is empty if there is none.
 func argumentAt(tokens []Token, at int) (found argument) {
-	for i, depth := at-1, 0; i > 0 && !HasAt(tokens, i, ";", "{", "}"); i-- {
+	for i, depth := at-1, 0; i > max(0, at-maxLookBack) && !HasAt(tokens, i, ";", "{", "}"); i-- {
 		switch text := tokens[i].Text; {
 		case text == ")" || text == "]":
 			depth++
@@ -69,20 +98,10 @@ func argumentAt(tokens []Token, at int) (found argument) {
 
 // calleeBefore gives the token before a bracket, or before the template arguments there.
 func calleeBefore(tokens []Token, open int) Token {
-	for i := open - 2; tokens[open-1].Text == ">" && i > 0 && !HasAt(tokens, i, ";", "{", "}"); i-- {
+	for i := open - 2; tokens[open-1].Text == ">" && i > max(0, open-maxLookBack) && !HasAt(tokens, i, ";", "{", "}"); i-- {
 		if tokens[i].Text == "<" && closing(tokens, i) == open-1 {
 			return tokens[i-1]
 		}
 	}
 	return tokens[open-1]
-}
-
-// mentions lists where code has a name, other than as a member's.
-func mentions(tokens []Token, name string) (places []int) {
-	for i, t := range tokens {
-		if t.Text == name && !HasAt(tokens, i-1, ".", "->") {
-			places = append(places, i)
-		}
-	}
-	return places
 }

@@ -44,7 +44,7 @@ func TestWithoutHostCode(t *testing.T) {
 			}
 		}
 		plain := strings.NewReplacer("«", "", "»", "").Replace(source)
-		if got, want := words(Scan(Split("f", plain)).WithoutHostCode("k")), words(Split("f", want.String())); got != want {
+		if got, want := words(Scan(Split("f", plain)).WithoutHostCode("k").Lines), words(Split("f", want.String())); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -92,9 +92,9 @@ func FuzzScan(f *testing.F) {
 		u := Scan(Split("f", text))
 		u.Unread()
 		u.Inputs("k")
-		code, _ := Reach(u.Decls(), u.Macros(), "k")
-		Variable{Name: Token{Text: "a"}}.MayWrite(code)
-		if got := u.WithoutHostCode("k"); len(got) != len(u.Lines) {
+		code, _ := u.Reach("k")
+		UseIn(code...).MayWrite(Variable{Name: Token{Text: "a"}})
+		if got := u.WithoutHostCode("k").Lines; len(got) != len(u.Lines) {
 			t.Errorf("%d lines became %d", len(u.Lines), len(got))
 		}
 	})

@@ -16,34 +16,42 @@ type Decl struct {
 	Body             []Token
 }
 
-// Decls lists the declarations. It stops where conditional code leaves brackets unbalanced.
-func (u *Unit) Decls() (decls []Decl) {
-	var scopes []string
-	macros := u.Macros()
-	for rest := u.live(); len(rest) > 0; {
+// A namespace is one pair of its brackets.
+type namespace struct {
+	scope string
+	open  int // an index of the live tokens
+}
+
+// readDecls stops where conditional code leaves brackets unbalanced.
+func (u *Unit) readDecls() (decls []Decl, namespaces []namespace) {
+	scopes, macros := []string{""}, u.Macros()
+	for rest := u.live(); len(rest) > 0 && len(scopes) <= maxNesting; {
+		scope := scopes[len(scopes)-1]
+		if call := kernelMacro(rest, macros); call >= 0 {
+			decls, rest = append(decls, Decl{Tokens: rest[:call+1], Scope: scope}), rest[call+1:]
+			continue
+		}
 		end := Index(rest, ";", "{", "}")
-		switch head, call := rest[:max(end, 0)], kernelMacro(rest, macros); {
-		case call >= 0:
-			decls, end = append(decls, Decl{Tokens: rest[:call+1], Scope: strings.Join(scopes, "")}), call
+		switch head := rest[:max(end, 0)]; {
 		case end < 0:
-			return decls
+			return decls, namespaces
 		case rest[end].Text == "}":
-			scopes = scopes[:max(len(scopes)-1, 0)]
+			scopes = scopes[:max(len(scopes)-1, 1)]
 		case rest[end].Text == "{" && Has(head, "namespace"):
-			scope := Join(head[Index(head, "namespace")+1:])
-			scopes = append(scopes, strings.TrimPrefix(scope+"::", "::"))
+			scopes = append(scopes, scope+strings.TrimPrefix(Join(head[Index(head, "namespace")+1:])+"::", "::"))
+			namespaces = append(namespaces, namespace{scopes[len(scopes)-1], len(u.live()) - len(rest) + end})
 		case rest[end].Text == "{" && end >= 2 && head[end-1].Text == `"C"`:
-			scopes = append(scopes, "")
+			scopes = append(scopes, scope)
 		default:
-			d := Decl{Scope: strings.Join(scopes, "")}
+			d := Decl{Scope: scope}
 			if end = d.read(rest, end); end < 0 {
-				return decls
+				return decls, namespaces
 			}
 			decls = append(decls, d)
 		}
 		rest = rest[end+1:]
 	}
-	return decls
+	return decls, namespaces
 }
 
 // read takes a declaration whose head ends at a token, and returns its last token.
@@ -77,9 +85,10 @@ func (d *Decl) readHead(head []Token) {
 			d.Template, head = splitCommas(head[at+2:end]), head[end+1:]
 		}
 	}
+	operator, angle := Index(head, "operator"), Index(head, "<")
 	for i := 0; i < len(head); i++ {
 		switch text := head[i].Text; {
-		case text == "typedef" || text == "using" || text == "=" && !Has(head[:i], "operator"):
+		case text == "typedef" || text == "using" || text == "=" && (operator < 0 || operator > i):
 			d.Name = ""
 			return
 		case text == ":" || text == "->":
@@ -89,10 +98,10 @@ func (d *Decl) readHead(head []Token) {
 			// The last list counts, since macros may stand before the name.
 			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].IsName() {
 				d.Name, d.Head, d.Params = head[i-1].Text, head[:i-1], splitCommas(head[i+1:end])
-			} else if at := Index(head[:i], "operator"); at >= 0 {
-				d.Name, d.Head = "operator", head[:at]
-			} else if at := Index(head[:i], "<"); at > 1 && head[i-1].Text == ">" { // a specialisation
-				d.Name, d.Head, d.Params = head[at-1].Text, head[:at-1], splitCommas(head[i+1:end])
+			} else if 0 <= operator && operator < i {
+				d.Name, d.Head = "operator", head[:operator]
+			} else if 1 < angle && angle < i && head[i-1].Text == ">" { // a specialisation
+				d.Name, d.Head, d.Params = head[angle-1].Text, head[:angle-1], splitCommas(head[i+1:end])
 			}
 			i = end
 		}
@@ -120,7 +129,7 @@ func Declared(param []Token) (name string, rest []Token) {
 	if at < 1 || !param[at].IsName() || slices.Contains(typeWords, param[at].Text) || param[at-1].Text == "::" {
 		return "", param
 	}
-	return param[at].Text, slices.Delete(slices.Clone(param), at, at+1)
+	return param[at].Text, pair(slices.Concat(param[:at], param[at+1:]))
 }
 
 // Grouped finds the brackets around a declarator, as in float (*p)[3] and void (*f)(int), or gives -1.

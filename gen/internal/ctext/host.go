@@ -8,57 +8,71 @@ import (
 // WithoutHostCode blanks out the functions and variables that nvcc would compile
 // for the CPU, such as main and launch wrappers, since NVRTC refuses them. One
 // without __device__ stays if it is the entry, or if device code uses it.
-func (u *Unit) WithoutHostCode(entry string) []Line {
-	lines := slices.Clone(u.Lines)
-	for _, d := range u.hostDecls(u.Decls(), u.Macros(), entry) {
-		// Its own tokens lack the brackets that branches repeat.
-		for _, t := range u.Tokens[slices.Index(u.Tokens, d.Tokens[0]) : slices.Index(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
-			blank(lines, t)
-		}
+func (u *Unit) WithoutHostCode(entry string) *Unit {
+	if u.KernelsNamed(entry) != nil {
+		return u.withoutHost()
 	}
-	for i := range lines {
-		if lines[i] != u.Lines[i] {
-			lines[i].Text = strings.TrimRight(lines[i].Text, " \t")
-		}
-	}
-	return lines
+	return u.blankHostCode(entry) // an option may define what marks it
 }
 
-func (u *Unit) hostDecls(decls []Decl, macros map[string][]Token, entry string) []Decl {
-	host := map[string][]Decl{}
-	var used []Token
-	if !slices.ContainsFunc(u.Kernels(), func(d Decl) bool { return d.Name == entry }) {
-		used = []Token{{Text: entry}} // an option may define what marks it
+func (u *Unit) blankHostCode(entry string) *Unit {
+	host, _ := u.splitHost(entry)
+	if host == nil {
+		return u
 	}
-	for _, d := range decls {
-		if name := d.hostName(macros); name != "" {
-			host[name] = append(host[name], d)
-		} else {
-			used = append(used, d.uses()...)
-		}
-	}
-	for seen := map[string]bool{}; len(used) > 0; used = used[1:] {
-		name := used[0].Text
-		if seen[name] {
-			continue
-		}
-		seen[name], used = true, append(used, macros[name]...)
-		host[name] = slices.DeleteFunc(host[name], func(d Decl) bool {
-			if Expands(d.Tokens, macros, "<<<", "__host__") {
-				return false
+	changed := map[int][]byte{}
+	for _, d := range host {
+		// Its own tokens lack the brackets that branches repeat.
+		for _, t := range u.Tokens[indexAt(u.Tokens, d.Tokens[0]) : indexAt(u.Tokens, d.Tokens[len(d.Tokens)-1])+1] {
+			for piece := range strings.SplitSeq(t.Text, "\n") {
+				if changed[t.Line] == nil {
+					changed[t.Line] = []byte(u.Lines[t.Line].Text)
+				}
+				copy(changed[t.Line][t.Col:], strings.Repeat(" ", len(piece)))
+				t.Line, t.Col = t.Line+1, 0
 			}
-			used = append(used, d.uses()...)
-			return true
-		})
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(decls), func(d Decl) bool {
-		return !slices.ContainsFunc(host[d.hostName(macros)], func(h Decl) bool { return h.Tokens[0] == d.Tokens[0] })
+	lines := slices.Clone(u.Lines)
+	for i, text := range changed {
+		lines[i].Text = strings.TrimRight(string(text), " \t")
+	}
+	return Scan(lines)
+}
+
+// splitHost sorts the declarations into the host's and the device's.
+func (u *Unit) splitHost(entry string) (host, device []Decl) {
+	decls, macros := u.Decls(), u.Macros()
+	unmarked, onHost, used := map[string][]int{}, make([]bool, len(decls)), []string{entry}
+	for i, d := range decls {
+		if name := d.hostName(macros); name != "" {
+			unmarked[name], onHost[i] = append(unmarked[name], i), true
+		} else {
+			used = append(used, texts(d.uses())...)
+		}
+	}
+	closure(used, func(name string) []string {
+		next := texts(macros.Bodies[name])
+		for _, i := range unmarked[name] {
+			if !Expands(decls[i].Tokens, macros, "<<<", "__host__") {
+				onHost[i], next = false, append(next, texts(decls[i].uses())...)
+			}
+		}
+		return next
 	})
+	for i, d := range decls {
+		if onHost[i] {
+			host = append(host, d)
+		} else {
+			device = append(device, d)
+		}
+	}
+	return host, device
 }
 
 // hostName is empty unless the declaration is of one function or variable, and
 // not marked for the device.
-func (d Decl) hostName(macros map[string][]Token) string {
+func (d Decl) hostName(macros *Macros) string {
 	name, head := d.Name, d.Head
 	if name == "" && d.Template == nil && len(splitCommas(d.Tokens)) == 1 {
 		name, head = Declared(d.Tokens[:len(d.Tokens)-1])
@@ -68,7 +82,7 @@ func (d Decl) hostName(macros map[string][]Token) string {
 	}
 	// A leading macro call may be a declaration of its own.
 	if Expands(head, macros, "__device__", "__global__", "__constant__", "__shared__", "__managed__", "constexpr") ||
-		len(head) > 1 && head[1].Text == "(" && macros[head[0].Text] != nil {
+		len(head) > 1 && head[1].Text == "(" && macros.Bodies[head[0].Text] != nil {
 		return ""
 	}
 	return name
@@ -94,12 +108,4 @@ func (d Decl) uses() (used []Token) {
 		}
 	}
 	return append(slices.DeleteFunc(used, func(t Token) bool { return own[t.Text] }), qualified...)
-}
-
-func blank(lines []Line, t Token) {
-	for piece := range strings.SplitSeq(t.Text, "\n") {
-		text := &lines[t.Line].Text
-		*text = (*text)[:t.Col] + strings.Repeat(" ", len(piece)) + (*text)[t.Col+len(piece):]
-		t.Line, t.Col = t.Line+1, 0
-	}
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
-// maxLines bounds what includes may expand to.
-const maxLines = 1 << 20
+// These bound what includes may expand to.
+const (
+	maxLines   = 1 << 20
+	maxBytes   = 32 << 20
+	maxRepeats = 2048 // of files that are there already
+)
 
 // An Includer puts a file and its local includes together.
 type Includer struct {
@@ -21,84 +25,129 @@ type Includer struct {
 	Read func(path string, from diag.Pos) []Line
 	Errs *diag.List
 
-	lines  []Line
-	active []string          // the files that are being included
-	guards map[string]string // for files with #pragma once
-	done   map[string]bool   // guarded files that were included under no condition
+	lines          []Line
+	headers        map[string]*header   // by their real paths
+	guarded        map[string][]*header // by their guards' macros
+	branches       [][]*header          // for each open #if, the headers that became done in its current branch
+	onces          int
+	bytes, repeats int
+	overflowed     bool
 }
 
-// Flatten returns a file with its local includes in place. Other includes stay.
+type header struct {
+	*Unit
+	guard  guard
+	once   int    // the index of its #pragma once, or -1
+	macro  string // what stands in for that
+	active int    // how often it is being included
+	done   bool   // it has been included whenever the compiler gets here, and a second time would add nothing
+}
+
+// Flatten returns a file with its local includes in place, or nil if that is too much. Other includes stay.
+// An Includer serves once.
 func (in *Includer) Flatten(path string, from diag.Pos) []Line {
-	in.lines, in.guards, in.done = nil, map[string]string{}, map[string]bool{}
-	in.add(filepath.Clean(path), from, false)
+	in.headers, in.guarded = map[string]*header{}, map[string][]*header{}
+	if in.add(in.open(filepath.Clean(path), from), filepath.Clean(path), from); in.overflowed {
+		return nil
+	}
 	return in.lines
 }
 
-func (in *Includer) add(path string, from diag.Pos, conditional bool) {
-	if len(in.lines) > maxLines {
-		in.Errs.Addf(from, "the includes expand to more than %d lines", maxLines)
-		return
+func (in *Includer) open(path string, from diag.Pos) *header {
+	key, _ := filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(key); err == nil {
+		key = target
 	}
-	u := Scan(in.Read(path, from))
-	once := slices.IndexFunc(u.Directives, func(d Directive) bool { return d.Name == "pragma" && Join(d.Rest) == "once" })
-	depth := 0
-	if u.isGuarded() {
-		depth = -1
+	if h := in.headers[key]; h != nil {
+		if !h.done {
+			in.repeats++
+		}
+		return h
 	}
-	in.done[path] = !conditional && (once >= 0 || depth < 0)
-	in.active = append(in.active, path)
-	defer func() { in.active = in.active[:len(in.active)-1] }()
-	if once >= 0 {
-		if in.guards[path] == "" {
-			in.guards[path] = fmt.Sprint("KG_ONCE_", len(in.guards))
-		}
-		in.lines = append(in.lines, Line{Text: "#ifndef " + in.guards[path]}, Line{Text: "#define " + in.guards[path]})
-		defer func() { in.lines = append(in.lines, Line{Text: "#endif"}) }()
-	}
-	next := 0
-	for i, d := range u.Directives {
-		switch d.Name {
-		case "if", "ifdef", "ifndef":
-			depth++
-		case "endif":
-			depth--
-		}
-		if i == once || d.Name == "include" {
-			in.lines, next = append(in.lines, u.Lines[next:d.First]...), d.Last+1
-		}
-		if d.Name == "include" {
-			in.include(path, u.Lines[d.First], d, conditional || depth > 0)
+	lines := in.Read(path, from)
+	for i, line := range lines {
+		if strings.TrimSpace(line.Text) == `_Pragma("once")` {
+			lines[i].Text = "#pragma once"
 		}
 	}
-	in.lines = append(in.lines, u.Lines[next:]...)
+	h := &header{Unit: Scan(lines)}
+	h.guard = h.findGuard()
+	in.headers[key], in.guarded[h.guard.macro] = h, append(in.guarded[h.guard.macro], h)
+	if h.once = slices.IndexFunc(h.Directives, func(d Directive) bool { return d.Name == "pragma" && Join(d.Rest) == "once" }); h.once >= 0 {
+		h.macro, in.onces = fmt.Sprint("KG_ONCE_", in.onces), in.onces+1
+	}
+	return h
 }
 
-// isGuarded reports whether the file starts with #ifndef X and #define X, and
-// ends with their #endif.
-func (u *Unit) isGuarded() bool {
-	d := u.Directives
-	if len(d) < 3 || d[0].Name != "ifndef" || d[1].Name != "define" || Join(d[0].Rest) != Join(d[1].Rest) {
-		return false
+// fits counts a file against the limits.
+func (in *Includer) fits(h *header, path string, from diag.Pos) bool {
+	for _, line := range h.Lines {
+		in.bytes += len(line.Text)
 	}
-	depth := 0
-	for _, inner := range d[:len(d)-1] {
-		if strings.HasPrefix(inner.Name, "if") {
-			depth++
-		} else if inner.Name == "endif" {
-			depth--
+	switch {
+	case in.repeats > maxRepeats:
+		in.Errs.Addf(from, "the includes repeat files more than %d times; put #pragma once in %s and the like, or include them outside any #if", maxRepeats, path)
+	case len(in.lines) > maxLines || in.bytes > maxBytes:
+		in.Errs.Addf(from, "the includes expand to more than %d lines or %d MiB", maxLines, maxBytes>>20)
+	default:
+		return true
+	}
+	in.overflowed = true
+	return false
+}
+
+func (in *Includer) add(h *header, path string, from diag.Pos) {
+	if !in.fits(h, path, from) {
+		return
+	}
+	h.active++
+	defer func() { h.active-- }()
+	if h.done = h.once >= 0 || h.guard.macro != ""; h.done && len(in.branches) > 0 {
+		in.branches[len(in.branches)-1] = append(in.branches[len(in.branches)-1], h)
+	}
+	if h.once >= 0 {
+		in.lines = append(in.lines, Line{Text: "#ifndef " + h.macro}, Line{Text: "#define " + h.macro})
+		defer func() { in.lines = append(in.lines, Line{Text: "#endif"}) }()
+	}
+	next, outer := 0, len(in.branches)
+	for i, d := range h.Directives {
+		if in.overflowed {
+			return
 		}
-		if depth == 0 || depth == 1 && strings.HasPrefix(inner.Name, "el") {
-			return false
+		if len(in.branches) > outer && (d.alternates() || d.Name == "endif") {
+			in.endBranch()
+		}
+		switch {
+		case d.opens() && (h.guard.macro == "" || i != h.guard.first), d.alternates() && !slices.Contains(h.guard.elses, i):
+			in.branches = append(in.branches, nil)
+		case d.Name == "undef" && len(d.Rest) > 0:
+			for _, other := range in.guarded[d.Rest[0].Text] {
+				other.done = other.done && other.once >= 0
+			}
+		case i == h.once || d.Name == "include":
+			in.lines, next = append(in.lines, h.Lines[next:d.First]...), d.Last+1
+			if d.Name == "include" && !in.include(path, h.Lines[d.First], d) && h.once < 0 && !h.guard.holds(i) {
+				h.done = false
+			}
 		}
 	}
-	return len(u.Tokens) == 0 || u.Tokens[0].Line > d[0].First && u.Tokens[len(u.Tokens)-1].Line < d[len(d)-1].First
+	in.lines = append(in.lines, h.Lines[next:]...)
+}
+
+func (in *Includer) endBranch() {
+	last := len(in.branches) - 1
+	for _, h := range in.branches[last] {
+		h.done = false
+	}
+	in.branches = in.branches[:last]
 }
 
 // installed matches the headers that people put in quotes, though they are not their own.
 var installed = regexp.MustCompile(`^(cuda|cub/|thrust/|curand|cuComplex|cooperative_groups|mma\.h|device_|vector_(types|functions)|sm_\d|` +
 	`math_constants|(std\w+|math|float|limits|assert|string|time|inttypes)\.h$)`)
 
-func (in *Includer) include(parent string, line Line, d Directive, conditional bool) {
+// include reports whether the same directive would add nothing a second time.
+func (in *Includer) include(parent string, line Line, d Directive) (done bool) {
 	written := Join(d.Rest)
 	name, quoted := strings.Trim(written, `"<>`), strings.HasPrefix(written, `"`)
 	folders := in.Folders
@@ -111,20 +160,25 @@ func (in *Includer) include(parent string, line Line, d Directive, conditional b
 	case name == written:
 		problem = "an include that a macro names cannot be followed; name the file itself"
 	case path != "":
-		if !in.done[path] && !slices.Contains(in.active, path) {
-			in.add(path, line.Pos(), conditional)
+		h := in.open(path, line.Pos())
+		if !h.done && h.active > 1 { // once is an idiom, under a condition that then fails
+			problem = name + " includes itself; put #pragma once in it"
+			break
+		} else if !h.done {
+			in.add(h, path, line.Pos())
 		}
-		return
+		return h.done
 	case quoted && !installed.MatchString(name):
 		problem = "cannot find " + name + "; list its folder under include"
 	}
 	line.Text = "#include <" + name + ">"
-	if problem != "" && !conditional {
+	if problem != "" && len(in.branches) == 0 {
 		in.Errs.Addf(line.Pos(), "%s", problem)
 	} else if problem != "" { // only the compiler knows whether it matters
 		line.Text = "#error " + problem
 	}
 	in.lines = append(in.lines, line)
+	return true
 }
 
 func find(name string, folders []string) string {

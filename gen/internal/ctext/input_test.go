@@ -1,6 +1,7 @@
 package ctext
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -56,7 +57,29 @@ func TestInputs(t *testing.T) {
 			want = 1 + strings.Count(before, "\n")
 		}
 		inputs := Scan(Split("f", strings.NewReplacer("«", "", "»", "").Replace(source))).Inputs("k")
+		inputs = slices.DeleteFunc(inputs, func(in Input) bool { return in.Changed })
 		if len(inputs) > 0 != isInput || isInput && (len(inputs) > 1 || inputs[0].Name.Text != "v" || inputs[0].Set.Line != want) {
+			t.Errorf("%s\ngives %+v", source, inputs)
+		}
+	}
+}
+
+func TestResetsByTheHost(t *testing.T) {
+	const (
+		copies = "void f(int x) { cudaMemcpyToSymbol(v, &x, 4); }"
+		counts = "__device__ int v; __global__ void k() { atomicAdd(&v, 1); }"
+	)
+	for source, want := range map[string]bool{
+		counts + copies: true,
+		counts + "void f() { cudaGetSymbolAddress(&p, v); cudaMemset(p, 0, 4); }":         true,
+		"__device__ int v; __global__ void k(int *x) { if (*x) v = 1; }" + copies:         true,
+		"__managed__ int v; __global__ void k() { v = v + 1; } int main() { v = 0; }":     true,
+		counts + "void f() { cudaGetSymbolAddress(&p, v); cudaMemcpy(x, p, 4, toHost); }": false,
+		counts + "__global__ void start(int first) { v = first; }" + copies:               false,
+		"__device__ int v; __global__ void k() { if (++v == 9) v = 0; }" + copies:         false,
+		counts: false,
+	} {
+		if inputs := Scan(Split("f", source)).Inputs("k"); (len(inputs) == 1 && inputs[0].Changed) != want {
 			t.Errorf("%s\ngives %+v", source, inputs)
 		}
 	}

@@ -1,23 +1,23 @@
 package ctext
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 var kernelWords = []string{"__global__", "__kernel", "kernel"}
 
-// Kernels lists the definitions of kernels.
-func (u *Unit) Kernels() []Decl {
-	macros := u.Macros()
-	return slices.DeleteFunc(u.Decls(), func(d Decl) bool {
-		return d.Body == nil || !Expands(d.Head, macros, kernelWords...)
-	})
+func (u *Unit) readKernels() []Decl {
+	return slices.DeleteFunc(slices.Clone(u.Decls()), func(d Decl) bool { return !u.isKernel(d) })
 }
 
+func (u *Unit) isKernel(d Decl) bool {
+	return d.Body != nil && Expands(d.Head, u.Macros(), kernelWords...)
+}
+
+// KernelsNamed lists the definitions of kernels that have a name, bare or with all of its namespaces.
+func (u *Unit) KernelsNamed(name string) []Decl { return u.index().kernels[name] }
+
 // kernelMacro finds the last token of a leading macro call that defines a kernel, or is -1.
-func kernelMacro(tokens []Token, macros map[string][]Token) int {
-	if macros[tokens[0].Text] == nil || !Expands(tokens[:1], macros, kernelWords...) {
+func kernelMacro(tokens []Token, macros *Macros) int {
+	if macros.Bodies[tokens[0].Text] == nil || !Expands(tokens[:1], macros, kernelWords...) {
 		return -1
 	}
 	end := 0
@@ -35,9 +35,9 @@ func kernelMacro(tokens []Token, macros map[string][]Token) int {
 
 // Unread lists the words and macros that mark a kernel which Kernels lacks.
 func (u *Unit) Unread() (marks []Token) {
-	macros, kernels, read := u.Macros(), u.Kernels(), map[Token]bool{}
+	macros, read := u.Macros(), map[Token]bool{}
 	for _, d := range u.Decls() {
-		if slices.ContainsFunc(kernels, func(k Decl) bool { return k.Name == d.Name }) {
+		if u.KernelsNamed(d.Name) != nil {
 			for _, t := range d.Head {
 				read[t] = true
 			}
@@ -55,27 +55,12 @@ func (u *Unit) Unread() (marks []Token) {
 
 // Overload finds another kernel that has d's name wherever d is compiled.
 // Templates are left to the compiler.
-func (u *Unit) Overload(d Decl, kernels []Decl) (other Decl, found bool) {
-	for _, other := range kernels {
-		if other.Scope+other.Name != d.Scope+d.Name || other.Tokens[0] == d.Tokens[0] || Has(slices.Concat(d.Tokens, other.Tokens), "template") {
-			continue
-		}
-		from, to := min(d.Body[0].Line, other.Body[0].Line), max(d.Body[0].Line, other.Body[0].Line)
-		depth, apart := 0, false
-		for _, between := range u.Directives {
-			switch {
-			case between.First < from || between.First > to:
-			case strings.HasPrefix(between.Name, "if"):
-				depth++
-			case between.Name == "endif":
-				depth, apart = depth-1, apart || depth == 0
-			case strings.HasPrefix(between.Name, "el"):
-				apart = apart || depth == 0
-			}
-		}
-		if !apart && depth == 0 {
-			return other, true
-		}
+func (u *Unit) Overload(d Decl) (other Decl, found bool) {
+	namesakes := u.index().overloads[overloadKey{d.Scope + d.Name, u.index().branchAt(u, d.Body[0].Line)}]
+	if len(namesakes) < 2 || Has(d.Tokens, "template") {
+		return Decl{}, false
+	} else if compare(namesakes[0].Tokens[0], d.Tokens[0]) == 0 {
+		return namesakes[1], true
 	}
-	return Decl{}, false
+	return namesakes[0], true
 }

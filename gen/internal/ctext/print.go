@@ -12,16 +12,20 @@ func Print(lines []Line, folder string) string {
 	// A directive in a skipped branch has no effect, so the count restarts after each.
 	restarts := map[int]bool{}
 	for _, d := range u.Directives {
-		restarts[d.Last+1] = d.Name == "endif" || strings.HasPrefix(d.Name, "el")
+		restarts[d.Last+1] = d.Name == "endif" || d.alternates()
 	}
 	var text strings.Builder
 	var expected Line
+	names := map[string]string{}
 	for i, line := range lines {
 		if restarts[i] {
 			expected = Line{}
 		}
 		if line.File != "" && !u.Joined[i] && strings.TrimSpace(line.Text) != "" && (line.File != expected.File || line.Number != expected.Number) {
-			fmt.Fprintf(&text, "#line %d %q\n", line.Number, Relative(folder, line.File))
+			if names[line.File] == "" {
+				names[line.File] = Relative(folder, line.File)
+			}
+			fmt.Fprintf(&text, "#line %d %q\n", line.Number, names[line.File])
 			expected = line
 		}
 		text.WriteString(line.Text + "\n")

@@ -15,7 +15,7 @@ func (d Decl) names() (names []string) {
 	for i := range d.Tokens[:max(Index(d.Tokens, "{"), 0)] {
 		if HasAt(d.Tokens, i, "struct", "class", "union") && !HasAt(d.Tokens, i+2, ",", ">") {
 			name := i + 1
-			if slices.Contains(notFunctions, d.Tokens[name].Text) && d.Tokens[name+1].Text == "(" {
+			if slices.Contains(notFunctions, d.Tokens[name].Text) && HasAt(d.Tokens, name+1, "(") {
 				name = min(max(closing(d.Tokens, name+1)+1, name), len(d.Tokens)-1)
 			}
 			names = append(names, d.Tokens[name].Text)
@@ -30,34 +30,26 @@ func (d Decl) names() (names []string) {
 	return names
 }
 
-// Reach gives the code that a function may run: its own, and that of the functions,
-// classes and macros that it leads to by name. It also gives the names that this code uses.
-func Reach(decls []Decl, macros map[string][]Token, function string) (code [][]Token, used map[string]bool) {
-	byName := map[string][]Decl{}
-	for _, d := range decls {
-		for _, name := range d.names() {
-			byName[name] = append(byName[name], d)
+// Reach gives the code that a function may run: its own, and that of the functions, classes and macros that it
+// leads to by name. It also gives the variables outside functions that this code uses, in their order.
+func (u *Unit) Reach(function string) (code [][]Token, variables []Variable) {
+	x, macros, seen := u.index(), u.Macros(), map[Token]bool{}
+	closure([]string{function}, func(name string) (next []string) {
+		if body := macros.Bodies[name]; body != nil {
+			code, next = append(code, body), mentioned(body)
 		}
-	}
-	if byName[function] == nil { // a macro defines it
-		byName[function] = slices.DeleteFunc(slices.Clone(decls), func(d Decl) bool { return d.Name != "" || !Has(d.Tokens, function) })
-	}
-	used = map[string]bool{}
-	for queue := []Token{{Text: function}}; len(queue) > 0; queue = queue[1:] {
-		name := queue[0].Text
-		if used[name] || !queue[0].IsName() {
-			continue
+		decls := x.decls[name]
+		if decls == nil && name == function {
+			decls = slices.Concat(x.kernels[name], x.unnamed[name]) // it has a namespace, or a macro defines it
 		}
-		if used[name] = true; macros[name] != nil {
-			code, queue = append(code, macros[name]), append(queue, macros[name]...)
-		}
-		for _, d := range byName[name] {
-			if Variables([]Decl{d}, macros, "__device__", "__managed__", "__constant__", "__shared__") == nil {
-				code, queue = append(code, d.Tokens), append(queue, d.uses()...)
-			} else if at := Index(d.Tokens, "="); at >= 0 { // not its fellow declarators
-				code, queue = append(code, d.Tokens[at:]), append(queue, d.Tokens[at:]...)
+		for _, d := range decls {
+			if !seen[d.Tokens[0]] {
+				seen[d.Tokens[0]], code, next = true, append(code, d.Tokens), append(next, mentioned(d.uses())...)
 			}
 		}
-	}
-	return code, used
+		variables = append(append(variables, x.variables[name]...), x.unmarked[name]...)
+		return next
+	})
+	slices.SortFunc(variables, func(a, b Variable) int { return compare(a.Name, b.Name) })
+	return code, variables
 }

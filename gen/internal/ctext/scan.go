@@ -3,8 +3,8 @@
 package ctext
 
 import (
-	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/internal/textfile"
@@ -33,6 +33,7 @@ func (l Line) Pos() diag.Pos { return diag.Pos{File: l.File, Line: l.Number, Col
 type Token struct {
 	Text      string
 	Line, Col int
+	span      int // of an opening bracket: how far on in its list the closing one is
 }
 
 // IsName reports whether the token is an identifier or a keyword.
@@ -47,17 +48,42 @@ type Directive struct {
 	First, Last int
 }
 
-// A Unit is scanned source.
+func (d Directive) opens() bool      { return strings.HasPrefix(d.Name, "if") }
+func (d Directive) alternates() bool { return strings.HasPrefix(d.Name, "el") }
+
+// A Unit is scanned source. It is safe for concurrent use, and neither it nor what it returns may be changed.
 type Unit struct {
 	Lines      []Line
 	Tokens     []Token // outside comments and directives
 	Directives []Directive
 	// Joined marks the lines that continue a comment, a string or the line before.
 	Joined []bool
+
+	// These are worked out once, since each of a file's kernels asks for them.
+	Macros      func() *Macros
+	Decls       func() []Decl
+	Definitions func() []Definition // every #define, under whatever condition
+	Kernels     func() []Decl       // their definitions
+	namespaces  func() []namespace
+	live        func() []Token
+	index       func() *index
+	outline     func() *outline
+	withoutHost func() *Unit
+	hostUse     func() *hostUse
 }
 
-var tokenPattern = regexp.MustCompile(`^(?://(?:\\\n|[^\n])*|/\*(?s:.*?)\*/|R"\((?s:.*?)\)"|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|` +
-	`[A-Za-z_]\w*|\.?\d(?:[\w.]|'\w)*|\\\n|<<<|::|->|(?s:.))`)
+func newUnit(lines []Line) *Unit {
+	u := &Unit{Lines: lines, Joined: make([]bool, len(lines)+1)}
+	declared := sync.OnceValues(u.readDecls)
+	u.Decls = func() []Decl { decls, _ := declared(); return decls }
+	u.namespaces = func() []namespace { _, namespaces := declared(); return namespaces }
+	u.Macros, u.Definitions = sync.OnceValue(u.readMacros), sync.OnceValue(u.readDefinitions)
+	u.Kernels, u.live, u.index = sync.OnceValue(u.readKernels), sync.OnceValue(u.readLive), sync.OnceValue(u.readIndex)
+	u.outline = sync.OnceValue(u.readOutline)
+	u.withoutHost = sync.OnceValue(func() *Unit { return u.blankHostCode("") })
+	u.hostUse = sync.OnceValue(func() *hostUse { return u.readHostUse("") })
+	return u
+}
 
 // Scan finds the tokens and directives of some lines.
 func Scan(lines []Line) *Unit {
@@ -65,21 +91,18 @@ func Scan(lines []Line) *Unit {
 	for _, line := range lines {
 		joined.WriteString(line.Text + "\n")
 	}
-	u := &Unit{Lines: lines, Joined: make([]bool, len(lines)+1)}
+	u := newUnit(lines)
 	text, line, col := joined.String(), 0, 0
 	var pending []Token // of the current logical line
 	for text != "" {
-		word := text[:1]
-		if strings.IndexByte(" \t\n(){}[];,=+*", word[0]) < 0 {
-			word = tokenPattern.FindString(text)
-		}
+		word := text[:wordLength(text)]
 		text = text[len(word):]
 		switch {
 		case word == "\n":
 			u.endLine(pending, line)
 			pending = nil
 		case strings.TrimSpace(word) != "" && word != "\\\n" && !strings.HasPrefix(word, "//") && !strings.HasPrefix(word, "/*"):
-			pending = append(pending, Token{word, line, col})
+			pending = append(pending, Token{Text: word, Line: line, Col: col})
 		}
 		col += len(word)
 		for range strings.Count(word, "\n") {
@@ -87,6 +110,8 @@ func Scan(lines []Line) *Unit {
 			u.Joined[line], col = word != "\n", len(word)-1-strings.LastIndexByte(word, '\n')
 		}
 	}
+	u.endLine(pending, line-1) // if the text ends in a backslash
+	pair(u.Tokens)
 	return u
 }
 
@@ -94,17 +119,6 @@ func (u *Unit) endLine(tokens []Token, last int) {
 	if len(tokens) == 0 || tokens[0].Text != "#" {
 		u.Tokens = append(u.Tokens, tokens...)
 	} else if len(tokens) > 1 {
-		u.Directives = append(u.Directives, Directive{tokens[1].Text, tokens[2:], tokens[0].Line, last})
+		u.Directives = append(u.Directives, Directive{tokens[1].Text, pair(tokens[2:]), tokens[0].Line, last})
 	}
-}
-
-// Macros gives the tokens that follow each macro's name, in all of its definitions.
-func (u *Unit) Macros() map[string][]Token {
-	macros := map[string][]Token{}
-	for _, d := range u.Directives {
-		if d.Name == "define" && len(d.Rest) > 0 {
-			macros[d.Rest[0].Text] = append(macros[d.Rest[0].Text], d.Rest[1:]...)
-		}
-	}
-	return macros
 }

@@ -1,6 +1,7 @@
 package ctext
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -51,23 +52,54 @@ func Spell(tokens []Token) string {
 
 func (t Token) touches(next Token) bool { return t.Line == next.Line && t.Col+len(t.Text) == next.Col }
 
+// end is the place after a token that is on one line.
+func (t Token) end() Token { return Token{Line: t.Line, Col: t.Col + len(t.Text)} }
+
 var closers = map[string]string{"(": ")", "[": "]", "{": "}", "<": ">"}
 
-// closing finds the token that closes the bracket at open, or is -1.
-func closing(tokens []Token, open int) int {
-	depth, opener := 0, tokens[open].Text
-	for i := open; i < len(tokens); i++ {
-		switch tokens[i].Text {
-		case opener:
-			depth++
-		case closers[opener]:
-			if depth--; depth == 0 {
-				return i
-			}
+// pair matches the brackets of a new list, each kind by itself, for the sake of closing.
+func pair(tokens []Token) []Token {
+	const brackets = "([{<)]}>"
+	var open [4][]int
+	for i, t := range tokens {
+		if tokens[i].span = 0; len(t.Text) != 1 {
+			continue
 		}
+		switch kind := strings.IndexByte(brackets, t.Text[0]); {
+		case kind < 0:
+		case kind < len(open):
+			open[kind] = append(open[kind], i)
+		case len(open[kind%4]) > 0:
+			stack := open[kind%4]
+			at := stack[len(stack)-1]
+			tokens[at].span, open[kind%4] = i-at, stack[:len(stack)-1]
+		}
+	}
+	return tokens
+}
+
+// closing finds the token that closes the bracket at open, or is -1. The tokens must be a stretch of a paired list.
+func closing(tokens []Token, open int) int {
+	if end := open + tokens[open].span; end > open && end < len(tokens) {
+		return end
 	}
 	return -1
 }
+
+// compare orders tokens by their places.
+func compare(a, b Token) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col)) }
+
+// indexAt finds the first token at or after a place.
+func indexAt(tokens []Token, place Token) int {
+	i, _ := slices.BinarySearchFunc(tokens, place, compare)
+	return i
+}
+
+// maxNesting is as deep as namespaces and conditions are followed, which is as deep as C++ asks of compilers.
+const maxNesting = 256
+
+// maxLookBack is how many tokens before a name can tell what is done to it.
+const maxLookBack = 256
 
 // splitCommas cuts a list at the commas that stand outside brackets.
 func splitCommas(tokens []Token) (items [][]Token) {
@@ -83,17 +115,4 @@ func splitCommas(tokens []Token) (items [][]Token) {
 		items = append(items, tokens[start:])
 	}
 	return items
-}
-
-// Expands reports whether tokens hold one of the words, or a macro that leads to one.
-func Expands(tokens []Token, macros map[string][]Token, words ...string) bool {
-	seen := map[string]bool{}
-	for queue := slices.Clone(tokens); len(queue) > 0; queue = queue[1:] {
-		if text := queue[0].Text; slices.Contains(words, text) {
-			return true
-		} else if !seen[text] {
-			seen[text], queue = true, append(queue, macros[text]...)
-		}
-	}
-	return false
 }

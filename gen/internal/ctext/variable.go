@@ -35,12 +35,12 @@ func Declarators(statement []Token) (variables []Variable) {
 			plain = append(plain, statement[i])
 		}
 	}
-	for i, item := range splitCommas(plain) {
+	for i, item := range splitCommas(pair(plain)) {
 		end := Index(item, "=", "{")
 		if end >= 0 {
 			item = item[:end]
 		}
-		item = slices.Concat(base, item)
+		item = pair(slices.Concat(base, item))
 		name, rest := Declared(item)
 		if name == "" {
 			break
@@ -50,6 +50,7 @@ func Declarators(statement []Token) (variables []Variable) {
 			if at := Index(rest, "*", "["); at >= 0 {
 				base = rest[:at]
 			}
+			base = base[:min(len(base), maxLookBack)]
 		}
 		variables = append(variables, Variable{Name: item[Index(item, name)], Type: rest, Initialised: end >= 0})
 	}
@@ -57,7 +58,7 @@ func Declarators(statement []Token) (variables []Variable) {
 }
 
 // Variables lists what the declarations define with one of the words, such as __constant__.
-func Variables(decls []Decl, macros map[string][]Token, words ...string) (variables []Variable) {
+func Variables(decls []Decl, macros *Macros, words ...string) (variables []Variable) {
 	for _, d := range decls {
 		if d.Name != "" || !HasAt(d.Tokens, len(d.Tokens)-1, ";") {
 			continue
@@ -71,40 +72,73 @@ func Variables(decls []Decl, macros map[string][]Token, words ...string) (variab
 	return variables
 }
 
+// Statements lists the stretches from a word up to the next semicolon.
+func Statements(tokens []Token, word string) (statements [][]Token) {
+	for start := Index(tokens, word); start >= 0; start = Index(tokens, word) {
+		end := start + Index(tokens[start:], ";")
+		if end < start {
+			break
+		}
+		statements, tokens = append(statements, tokens[start:end]), tokens[end:]
+	}
+	return statements
+}
+
 // Statics lists the static variables inside some code.
 func Statics(code [][]Token) (variables []Variable) {
 	for _, tokens := range code {
-		for i := max(Index(tokens, "{"), 0) + 1; i < len(tokens); i++ {
-			if rest := tokens[i:]; rest[0].Text == "static" {
-				variables = append(variables, Declarators(rest[:max(Index(rest, ";"), 0)])...)
-			}
+		for _, statement := range Statements(tokens[min(max(Index(tokens, "{"), 0)+1, len(tokens)):], "static") {
+			variables = append(variables, Declarators(statement)...)
 		}
 	}
 	return slices.DeleteFunc(variables, func(v Variable) bool { return Has(v.Type, "(") })
 }
 
-// MayWrite is false only if the code plainly does no more than read the variable.
-func (v Variable) MayWrite(code [][]Token) bool {
-	references := slices.ContainsFunc(code, func(tokens []Token) bool {
-		return Has(tokens[:max(Index(tokens, "{"), 0)], "&")
-	})
+// A Use is where some code mentions each name.
+type Use struct {
+	places     map[string][]mention
+	references bool // whether a function takes or gives any
+}
+
+type mention struct {
+	tokens []Token
+	at     int
+}
+
+// UseIn reads some code.
+func UseIn(code ...[]Token) Use {
+	use := Use{places: map[string][]mention{}}
 	for _, tokens := range code {
-		for i, t := range tokens {
-			if t.Text != v.Name.Text {
-				continue
-			}
-			end, axes := i+1, 0
-			for end < len(tokens) && tokens[end].Text == "[" && closing(tokens, end) > 0 {
-				end, axes = closing(tokens, end)+1, axes+1
-			}
-			before, after := Join(tokens[max(i-3, 0):i]), Join(tokens[end:min(end+3, len(tokens))])
-			if axes < v.object().axes || writtenBefore.MatchString(before) || writtenAfter.MatchString(after) ||
-				references && HasAt(tokens, i-1, "(", ",") {
-				return true
+		use.references = use.references || Has(tokens[:max(Index(tokens, "{"), 0)], "&")
+		for at, t := range tokens {
+			if t.IsName() || t.Text[0] == '"' {
+				use.places[t.Text] = append(use.places[t.Text], mention{tokens, at})
 			}
 		}
 	}
-	return false
+	return use
+}
+
+// of lists the mentions of a name, other than as a member's.
+func (use Use) of(name string) []mention {
+	return slices.DeleteFunc(slices.Clone(use.places[name]), func(m mention) bool { return HasAt(m.tokens, m.at-1, ".", "->") })
+}
+
+// MayWrite is false only if the code plainly does no more than read the variable.
+func (use Use) MayWrite(v Variable) bool {
+	declared := v.object().axes
+	return slices.ContainsFunc(use.places[v.Name.Text], func(m mention) bool {
+		tokens, end, axes := m.tokens, m.at+1, 0
+		if tokens[m.at] == v.Name {
+			return false
+		}
+		for HasAt(tokens, end, "[") && closing(tokens, end) > 0 {
+			end, axes = closing(tokens, end)+1, axes+1
+		}
+		before, after := Join(tokens[max(m.at-3, 0):m.at]), Join(tokens[end:min(end+3, len(tokens))])
+		return axes < declared || writtenBefore.MatchString(before) || writtenAfter.MatchString(after) ||
+			use.references && HasAt(tokens, m.at-1, "(", ",")
+	})
 }
 
 var (

@@ -45,46 +45,47 @@ func (o object) path(tokens []Token, at int) (end, axes int, member bool) {
 	}
 }
 
-// firstWrite finds where code changes an object, or hands it to something that may, or is -1.
-// Unlike [Variable.MayWrite] it looks at members and into calls, for a likely answer rather than a safe one.
-func (all routines) firstWrite(tokens []Token, o object, seen map[argument]bool) int {
-	for _, at := range mentions(tokens, o.name) {
-		end, axes, member := o.path(tokens, at)
-		if o.pointer && (axes < 0 || member || HasAt(tokens, at-1, "*")) {
-			continue
-		}
-		before, after := Join(tokens[max(at-3, 0):at]), Join(tokens[end:min(end+4, len(tokens))])
-		if increment.MatchString(before) || assignment.MatchString(after) || member && HasAt(tokens, end, "(") ||
-			all.lends(tokens, at, axes > 0 || address.MatchString(before), seen) {
-			return at
-		}
+// writes reports whether a mention changes an object, or hands it to something that may.
+// Unlike [Use.MayWrite] it looks at members and into calls, for a likely answer rather than a safe one.
+func (all *routines) writes(m mention, o object) bool {
+	tokens, at := m.tokens, m.at
+	end, axes, member := o.path(tokens, at)
+	if o.pointer && (axes < 0 || member || HasAt(tokens, at-1, "*")) {
+		return false
 	}
-	return -1
+	before, after := Join(tokens[max(at-3, 0):at]), Join(tokens[end:min(end+4, len(tokens))])
+	return increment.MatchString(before) || assignment.MatchString(after) || member && HasAt(tokens, end, "(") ||
+		all.lends(tokens, at, axes > 0 || address.MatchString(before))
 }
 
 // lends reports whether a mention gives other code the means to write.
-func (all routines) lends(tokens []Token, at int, byAddress bool, seen map[argument]bool) bool {
+func (all *routines) lends(tokens []Token, at int, byAddress bool) bool {
 	arg, start := argumentAt(tokens, at), at
-	for start > 0 && !HasAt(tokens, start-1, ";", "}") && !opensBlock(tokens, start-1) {
+	for start > max(0, at-maxLookBack) && !HasAt(tokens, start-1, ";", "}") && !opensBlock(tokens, start-1) {
 		start--
 	}
 	switch lead := tokens[start:at]; {
-	case Has(lead, binders...), HasAt(lead, 0, "return") && referenceResult.MatchString(Join(tokens[:start])):
+	case Has(lead, binders...), HasAt(lead, 0, "return") && givesReference(tokens[:start]):
 		return true
-	case all[arg.callee] == nil:
+	case all.named[arg.callee] == nil:
 		return byAddress && !slices.Contains(readers, arg.callee) && (arg.callee != "" || !Has(lead, "const"))
 	}
-	if seen[arg] {
-		return false
-	}
-	seen[arg] = true
-	return slices.ContainsFunc(all[arg.callee], func(r routine) bool {
+	return all.follow(question{argument: arg, byAddress: byAddress}, func(r routine) bool {
 		name, declared := r.param(arg.position)
 		inner := object{name: name}
 		if byAddress {
 			inner.axes = 1
 		}
-		return !Has(declared, "const") && (byAddress || r.macro || Has(declared, "&")) && all.firstWrite(r.body, inner, seen) >= 0
+		return !Has(declared, "const") && (byAddress || r.macro || Has(declared, "&")) &&
+			slices.ContainsFunc(r.use().of(name), func(m mention) bool { return all.writes(m, inner) })
+	})
+}
+
+// givesReference looks for the head of such a function at either end of the code before a return.
+func givesReference(code []Token) bool {
+	n := min(len(code), maxLookBack)
+	return slices.ContainsFunc([][]Token{code[:n], code[len(code)-n:]}, func(tokens []Token) bool {
+		return Has(tokens, "&") && referenceResult.MatchString(Join(tokens))
 	})
 }
 
@@ -94,9 +95,9 @@ func opensBlock(tokens []Token, i int) bool {
 }
 
 // mayBind reports whether code that is not in the source could take the variable by reference.
-func (v Variable) mayBind(tokens []Token) bool {
-	return slices.ContainsFunc(mentions(tokens, v.Name.Text), func(at int) bool {
-		end, _, _ := v.object().path(tokens, at)
-		return tokens[at] != v.Name && HasAt(tokens, at-1, "(", ",", "{") && HasAt(tokens, end, ")", ",", "}")
+func (use Use) mayBind(v Variable) bool {
+	return slices.ContainsFunc(use.of(v.Name.Text), func(m mention) bool {
+		end, _, _ := v.object().path(m.tokens, m.at)
+		return m.tokens[m.at] != v.Name && HasAt(m.tokens, m.at-1, "(", ",", "{") && HasAt(m.tokens, end, ")", ",", "}")
 	})
 }

@@ -32,32 +32,43 @@ var (
 		"extern static __device__ __managed__ __shared__ __constant__ __grid_constant__ ;")
 )
 
+// maxExpansion is how many tokens of macros and typedefs are put into one type.
+const maxExpansion = 1024
+
 // expand puts in macros and typedefs. A type reads from its element outwards, with [] for any array and () for a function.
-func (r *reader) expand(tokens []ctext.Token, own map[string]string, depth int) (words []string) {
-	if open, end := ctext.Grouped(tokens); open >= 0 {
-		suffix := map[string]string{"[": "[]", "(": "()"}[tokens[end+1].Text]
-		return slices.Concat(r.expand(tokens[:open], own, depth), []string{suffix}, r.expand(tokens[open+1:end], own, depth))
-	}
-	for i := 0; i < len(tokens); i++ {
-		switch text := tokens[i].Text; {
-		case text == "[":
-			words, i = append(words, "[]"), len(tokens)
-		case ctext.HasAt(tokens, i+1, "::"): // aliases are known by their bare names
-		case own[text] != "":
-			words = append(words, own[text])
-		case r.aliases[text] != nil && depth < 16:
-			words = append(words, r.expand(r.aliases[text], own, depth+1)...)
-		default:
-			words = append(words, text)
+func (r *reader) expand(tokens []ctext.Token, own map[string]string) (words []string) {
+	left := maxExpansion
+	var add func(tokens []ctext.Token, depth int)
+	add = func(tokens []ctext.Token, depth int) {
+		if open, end := ctext.Grouped(tokens); open >= 0 && depth < 16 {
+			add(tokens[:open], depth+1)
+			words = append(words, map[string]string{"[": "[]", "(": "()"}[tokens[end+1].Text])
+			add(tokens[open+1:end], depth+1)
+			return
+		}
+		for i := 0; i < len(tokens); i++ {
+			switch text, alias := tokens[i].Text, r.aliases[tokens[i].Text]; {
+			case text == "[":
+				words, i = append(words, "[]"), len(tokens)
+			case ctext.HasAt(tokens, i+1, "::"): // aliases are known by their bare names
+			case own[text] != "":
+				words = append(words, own[text])
+			case alias != nil && depth < 16 && len(alias) <= left:
+				left -= len(alias)
+				add(alias, depth+1)
+			default:
+				words = append(words, text)
+			}
 		}
 	}
+	add(tokens, 0)
 	return words
 }
 
 // typeOf reads a type. A template's own names stand for what own says.
 func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
 	unsigned, array := "", false
-	for _, word := range r.expand(tokens, own, 0) {
+	for _, word := range r.expand(tokens, own) {
 		switch {
 		case word == "*":
 			t.depth, array = t.depth+1, false
@@ -73,7 +84,7 @@ func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
 			t.local = true
 		case strings.TrimPrefix(word, "__") == "constant":
 			t.inConstant = true
-		case !slices.Contains(qualifiers, word) && (word != "int" || t.name == ""):
+		case !slices.Contains(qualifiers, word) && (word != "int" || t.name == "") && len(t.name) < maxExpansion:
 			t.name += word
 		}
 	}

@@ -19,6 +19,7 @@ type setting struct{ key, value, guess string }
 
 type kernel struct {
 	name, entry    string
+	pos            diag.Pos
 	files          []setting
 	generic        setting
 	sizes, args    []setting
@@ -29,19 +30,20 @@ type kernel struct {
 // Spec drafts one spec, to be kept in a folder, for the kernels in some files.
 func Spec(paths, include []string, folder string) (string, error) {
 	var errs diag.List
-	var kernels []*kernel
-	var notes string
+	var notes strings.Builder
+	all := &roster{byName: map[string]*kernel{}, numbered: map[string]int{}}
 	for _, path := range paths {
 		if _, err := source.ReadFile(path); err != nil {
 			return "", err
 		}
+		before := len(errs)
 		found, unread := readFile(path, include, &errs)
 		for _, e := range unread {
-			notes += fmt.Sprintf("\n  # Left out: %s:%d: %s\n", ctext.Relative(folder, e.Pos.File), e.Pos.Line, e.Message)
+			fmt.Fprintf(&notes, "\n  # Left out: %s:%d: %s\n", ctext.Relative(folder, e.Pos.File), e.Pos.Line, e.Message)
 		}
 		if len(found) == 0 && len(unread) > 0 {
 			errs = append(errs, unread...)
-		} else if len(found) == 0 {
+		} else if len(found) == 0 && len(errs) == before {
 			errs.Addf(diag.Start(path), "no __global__ or __kernel function is defined here")
 		}
 		file := setting{key: "cuda", value: ctext.Relative(folder, path)}
@@ -49,7 +51,7 @@ func Spec(paths, include []string, folder string) (string, error) {
 			file.key = "opencl"
 		}
 		for _, k := range found {
-			kernels = merge(kernels, k, file)
+			all.add(k, file)
 		}
 	}
 	if err := errs.Err(); err != nil {
@@ -59,14 +61,14 @@ func Spec(paths, include []string, folder string) (string, error) {
 	for _, path := range include {
 		folders = append(folders, strconv.Quote(ctext.Relative(folder, path)))
 	}
-	text := "# Drafted by kerngen import. Check each line that says \"guess\", then run kerngen build.\nkernels:"
+	kernels, parts := all.kernels, []string{"# Drafted by kerngen import. Check each line that says \"guess\", then run kerngen build.\nkernels:"}
 	if !slices.ContainsFunc(kernels, func(k *kernel) bool { return k.obstacle == "" }) {
-		return "", fmt.Errorf("%s: %s: %s", paths[0], kernels[0].name, kernels[0].obstacle)
+		return "", diag.List{{Pos: kernels[0].pos, Message: kernels[0].name + ": " + kernels[0].obstacle}}
 	}
 	for _, k := range kernels {
-		text += "\n" + k.yaml(folders)
+		parts = append(parts, k.yaml(folders))
 	}
-	return text + notes, nil
+	return strings.Join(parts, "\n") + notes.String(), nil
 }
 
 func readFile(path string, include []string, errs *diag.List) (kernels []*kernel, unread diag.List) {
@@ -79,15 +81,15 @@ func readFile(path string, include []string, errs *diag.List) (kernels []*kernel
 	}}
 	u := ctext.Scan(includer.Flatten(path, diag.Start(path)))
 	r := newReader(u)
-	defined := u.Kernels()
-	for _, d := range defined {
-		if u.Lines[d.Tokens[0].Line].File != filepath.Clean(path) {
+	seen := map[string]bool{} // the branches of an #if may each define a kernel
+	for _, d := range u.Kernels() {
+		signature := d.Scope + ctext.Join(d.Tokens[:len(d.Tokens)-len(d.Body)])
+		if u.Lines[d.Tokens[0].Line].File != filepath.Clean(path) || seen[signature] {
 			continue
 		}
+		seen[signature] = true
 		k := r.kernel(d)
-		if _, found := u.Overload(d, defined); found {
-			k.obstacle = d.Name + " is overloaded, and a spec cannot pick an overload; rename it, or make it a template"
-		}
+		k.pos = u.Lines[d.Tokens[0].Line].Pos()
 		kernels = append(kernels, k)
 	}
 	for _, mark := range u.Unread() {
@@ -98,26 +100,35 @@ func readFile(path string, include []string, errs *diag.List) (kernels []*kernel
 	return kernels, unread
 }
 
-// merge joins a kernel to its namesake in the other language, or else gives it a name of its own.
-func merge(kernels []*kernel, k *kernel, file setting) []*kernel {
+// A roster gives kernels names that stay distinct in Go.
+type roster struct {
+	kernels  []*kernel
+	byName   map[string]*kernel // less case and underscores
+	numbered map[string]int     // for a file and a name, the number that was last tried
+}
+
+// add joins a kernel to its namesake in the other language, or else gives it a name of its own.
+func (r *roster) add(k *kernel, file setting) {
+	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 	stem := strings.TrimLeft(k.name, "_")
-	k.name = stem
-	for n := 2; ; n++ {
-		i := slices.IndexFunc(kernels, func(other *kernel) bool {
-			return strings.EqualFold(strings.ReplaceAll(other.name, "_", ""), strings.ReplaceAll(k.name, "_", ""))
-		})
-		if i < 0 {
-			k.files = []setting{file}
-			return append(kernels, k)
+	for tried := file.value + " " + fold(stem); ; {
+		r.numbered[tried]++
+		if k.name = stem; r.numbered[tried] > 1 {
+			k.name = fmt.Sprint(stem, "_", r.numbered[tried])
 		}
-		sameArgs := slices.EqualFunc(kernels[i].args, k.args, func(a, b setting) bool { return a.key == b.key })
-		if other := kernels[i]; len(other.files) == 1 && other.files[0].key != file.key && other.name == k.name && sameArgs {
+		other := r.byName[fold(k.name)]
+		if other == nil {
+			k.files = []setting{file}
+			r.kernels, r.byName[fold(k.name)] = append(r.kernels, k), k
+			return
+		}
+		sameArgs := slices.EqualFunc(other.args, k.args, func(a, b setting) bool { return a.key == b.key })
+		if len(other.files) == 1 && other.files[0].key != file.key && other.name == k.name && sameArgs {
 			if other.files = append(other.files, file); file.key == "cuda" {
 				other.entry, other.args = k.entry, k.args // only these tell a variable from a parameter
 			}
-			return kernels
+			return
 		}
-		k.name = fmt.Sprint(stem, "_", n)
 	}
 }
 

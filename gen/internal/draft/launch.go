@@ -16,9 +16,11 @@ var usualCounts = [3][]string{
 	strings.Fields("depth d nz"),
 }
 
+var laterAxes = []*regexp.Regexp{regexp.MustCompile(`Idx\.y\b|_id\(1\)`), regexp.MustCompile(`Idx\.z\b|_id\(2\)`)}
+
 // attribute gives the arguments of one that stands before a kernel's name, with macros put in.
 func (r *reader) attribute(d ctext.Decl, name string) []string {
-	words := r.expand(d.Head, nil, 0)
+	words := r.expand(d.Head, nil)
 	at := slices.Index(words, name)
 	for end, depth := at+1, 0; at >= 0 && end < len(words); end++ {
 		if depth += strings.Count(words[end], "(") - strings.Count(words[end], ")"); depth == 0 && end > at+1 {
@@ -32,8 +34,8 @@ func (r *reader) attribute(d ctext.Decl, name string) []string {
 // the arguments of reqd_work_group_size and __launch_bounds__.
 func (k *kernel) guessLaunch(d ctext.Decl, integers, required, bounds []string) {
 	axes, body := 1, ctext.Join(d.Body)
-	for axis, pattern := range []string{`Idx\.y\b|_id\(1\)`, `Idx\.z\b|_id\(2\)`} {
-		if regexp.MustCompile(pattern).MatchString(body) {
+	for axis, pattern := range laterAxes {
+		if pattern.MatchString(body) {
 			axes = axis + 2
 		}
 	}

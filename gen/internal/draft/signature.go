@@ -2,6 +2,7 @@ package draft
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,15 +12,19 @@ import (
 
 // A reader knows one file's names.
 type reader struct {
-	unit    *ctext.Unit
-	decls   []ctext.Decl
-	macros  map[string][]ctext.Token
-	aliases map[string][]ctext.Token // macros and typedefs
+	unit     *ctext.Unit
+	assigned map[string]bool          // the names that stand before an =
+	aliases  map[string][]ctext.Token // macros and typedefs
 }
 
 func newReader(u *ctext.Unit) *reader {
-	r := &reader{unit: u, decls: u.Decls(), macros: u.Macros(), aliases: u.Macros()}
-	for _, d := range r.decls {
+	r := &reader{unit: u, assigned: map[string]bool{}, aliases: maps.Clone(u.Macros().Bodies)}
+	for i, t := range u.Tokens {
+		if ctext.HasAt(u.Tokens, i+1, "=") {
+			r.assigned[t.Text] = true
+		}
+	}
+	for _, d := range u.Decls() {
 		switch tokens := d.Tokens[:len(d.Tokens)-1]; {
 		case d.Name == "" && ctext.Has(tokens[:min(2, len(tokens))], "enum") && ctext.Has(tokens, "{"):
 			r.addEnum(tokens)
@@ -39,8 +44,8 @@ func (r *reader) addEnum(tokens []ctext.Token) {
 	if at := ctext.Index(head, ":"); at >= 0 {
 		head, underlying = head[:at], head[at+1:]
 	}
-	if name := head[len(head)-1].Text; name != "enum" {
-		r.aliases[name] = underlying
+	if last := len(head) - 1; last >= 0 && head[last].Text != "enum" {
+		r.aliases[head[last].Text] = underlying
 	}
 	if tokens[0].Text == "typedef" {
 		r.aliases[tokens[len(tokens)-1].Text] = underlying
@@ -60,7 +65,11 @@ func (r *reader) kernel(d ctext.Decl) *kernel {
 			integers = append(integers, name)
 		}
 	}
-	r.addVariables(k, d, own)
+	if _, found := r.unit.Overload(d); found {
+		k.obstacle = d.Name + " is overloaded, and a spec cannot pick an overload; rename it, or make it a template"
+	} else {
+		r.addVariables(k, d, own)
+	}
 	if k.generic.key == "" && slices.ContainsFunc(k.args, func(s setting) bool { return strings.HasSuffix(s.value, "T") }) {
 		k.generic = setting{"type", "[float32]", "what T may be"}
 	}
@@ -101,11 +110,8 @@ func (r *reader) undefinedSizes(d ctext.Decl) (sizes []setting) {
 		name, _ := ctext.Declared(param)
 		known[name] = true
 	}
-	for i, t := range r.unit.Tokens[1:] {
-		known[r.unit.Tokens[i].Text] = known[r.unit.Tokens[i].Text] || t.Text == "="
-	}
 	for i, t := range d.Body[1:] {
-		if _, defined := r.macros[t.Text]; d.Body[i].Text == "[" && capitals.MatchString(t.Text) && !defined && !known[t.Text] {
+		if _, defined := r.unit.Macros().Bodies[t.Text]; d.Body[i].Text == "[" && capitals.MatchString(t.Text) && !defined && !known[t.Text] && !r.assigned[t.Text] {
 			known[t.Text], sizes = true, append(sizes, setting{t.Text, "32", "the source does not define it"})
 		}
 	}
@@ -144,15 +150,23 @@ func (k *kernel) addArg(name string, t cType) {
 
 // addVariables adds the variables that the kernel needs the host to set, and its dynamic shared memory.
 func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
-	code, used := ctext.Reach(r.decls, r.macros, d.Name)
-	for _, v := range r.unit.Inputs(d.Name) {
+	code, variables := r.unit.Reach(d.Scope + d.Name)
+	use, taken := ctext.UseIn(code...), map[string]bool{}
+	for _, arg := range k.args {
+		taken[arg.key] = true
+	}
+	for _, v := range r.unit.Inputs(d.Scope + d.Name) {
 		name := v.Name.Text
+		if v.Changed && !use.MayWrite(v.Variable) { // it reads what another kernel left
+			continue
+		}
 		if what := v.Unfillable(); what != "" {
 			k.obstacle = "the variable " + name + " is " + what + ", which a spec cannot fill; make it a parameter"
 		}
-		if slices.ContainsFunc(k.args, func(s setting) bool { return s.key == name }) {
+		if taken[name] {
 			continue
 		}
+		taken[name] = true
 		t := r.typeOf(v.Type, own)
 		if t.element == "" || t.lanes != "" {
 			t.depth = 1
@@ -160,17 +174,17 @@ func (r *reader) addVariables(k *kernel, d ctext.Decl, own map[string]string) {
 		if t.inConstant = true; t.depth == 0 {
 			t.element = "constant " + t.element
 		}
-		k.addArg(name, t)
+		if k.addArg(name, t); v.Changed {
+			k.args[len(k.args)-1].guess = "host code resets it; keep this in the kernels that should start afresh"
+		}
 	}
-	shared := slices.DeleteFunc(ctext.Variables(r.decls, r.macros, "__shared__"), func(v ctext.Variable) bool {
-		return !used[v.Name.Text] || !ctext.Has(v.Type, "extern")
+	shared := slices.DeleteFunc(variables, func(v ctext.Variable) bool {
+		return !ctext.Expands(v.Type, r.unit.Macros(), "__shared__") || !ctext.Has(v.Type, "extern")
 	})
 	for _, tokens := range code {
-		for i, t := range tokens {
-			if statement := tokens[i:]; t.Text == "extern" {
-				if statement = statement[:max(ctext.Index(statement, ";"), 0)]; ctext.Has(statement, "__shared__") {
-					shared = append(shared, ctext.Declarators(statement)...)
-				}
+		for _, statement := range ctext.Statements(tokens, "extern") {
+			if ctext.Has(statement, "__shared__") {
+				shared = append(shared, ctext.Declarators(statement)...)
 			}
 		}
 	}

@@ -29,6 +29,8 @@ type Variant struct {
 	// Program is the body for a device, with all arrays in variables.
 	Program *ir.Program
 	Plans   []*Plan
+	// SameCUDAAs is the variant of another hand-written kernel whose CUDA file serves this one too.
+	SameCUDAAs *Variant
 
 	unit    *check.Unit
 	steps   []exact.Step

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/Masterminds/sprig/v3"
-
 	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/templates"
@@ -25,20 +23,6 @@ type Header func(file string) string
 // ending keeps it from being a name that Windows reserves.
 func Stem(v *plan.Variant) string {
 	return strings.ToLower(strings.ReplaceAll(v.Kernel.Name.Text, "-", "_")) + v.Suffix() + "_gen"
-}
-
-// RepeatableFuncs are those of sprig whose results depend on their arguments alone.
-func RepeatableFuncs() template.FuncMap {
-	funcs := sprig.HermeticTxtFuncMap()
-	for name := range funcs {
-		if strings.HasPrefix(name, "rand") || strings.HasPrefix(name, "gen") {
-			delete(funcs, name)
-		}
-	}
-	for _, name := range []string{"keys", "values", "shuffle", "ago", "bcrypt", "htpasswd", "encryptAES", "toDate", "mustToDate", "durationRound"} {
-		delete(funcs, name)
-	}
-	return funcs
 }
 
 func parse(pattern string, funcs template.FuncMap) *template.Template {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"go/scanner"
 	"go/token"
 	"slices"
@@ -20,10 +21,11 @@ type wrapperView struct {
 	Doc                                        []string
 	Described                                  *launch.Kernel
 	HandWritten                                *launch.SourceKernel
+	FirstMember                                string // the Variable of the kernel whose module it joins
 	Variants                                   []variantView
 }
 
-type variantView struct{ Name, Stem, Title, Twin, Definitions string }
+type variantView struct{ Name, Stem, CUDAStem, Title, Twin, Definitions string }
 
 // Variable names the package-level variable that describes a kernel. All other
 // unexported names of the kernel start with it and an underscore.
@@ -37,7 +39,10 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 		view := signature(k)
 		for _, v := range k.Variants {
 			if k.HandWritten != nil {
-				view.Variants = append(view.Variants, variantView{Name: view.Variable + v.Suffix(), Stem: Stem(v)})
+				view.Variants = append(view.Variants, variantView{Name: view.Variable + v.Suffix(), Stem: Stem(v), CUDAStem: Stem(cmp.Or(v.SameCUDAAs, v))})
+				if v.SameCUDAAs != nil {
+					view.FirstMember = Variable(v.SameCUDAAs.Kernel)
+				}
 				continue
 			}
 			view.Variants = append(view.Variants, e.twin(v, "twin"))
@@ -56,7 +61,7 @@ func (e *executor) twin(v *plan.Variant, role string) variantView {
 	name := Variable(v.Kernel) + v.Suffix() + "_" + role
 	printer := goprint.New(name, v.Parent.SpecName)
 	code := e.execute(v.Parent.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
-	return variantView{name, Stem(v), title(v), code, printer.Definitions(v.Twin)}
+	return variantView{name, Stem(v), Stem(v), title(v), code, printer.Definitions(v.Twin)}
 }
 
 // fileView holds some code with the imports that it needs.

@@ -30,9 +30,9 @@ func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 
 // checkNames finds arguments of one type in the wrong order, which no compiler can.
 func (f *file) checkNames(u *ctext.Unit) {
-	entries := slices.DeleteFunc(u.Kernels(), func(d ctext.Decl) bool { return d.Name != f.code.BareName() })
+	entries := u.KernelsNamed(f.entryIn(u))
 	for _, d := range entries {
-		if other, found := u.Overload(d, entries); found && d.Scope+d.Name == f.code.Entry.Text {
+		if other, found := u.Overload(d); found && d.Scope+d.Name == f.code.Entry.Text {
 			f.errs.Addf(f.code.Entry.Pos, "%s is overloaded at %s, and a spec cannot pick an overload; rename it, or make it a template",
 				d.Name, shortPos(u.Lines[other.Body[0].Line].Pos()))
 			return
@@ -96,18 +96,18 @@ func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 // unsetChecks lists the memory that the spec does not set up. Whether the entry
 // uses it is known once it is compiled.
 func (f *file) unsetChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
-	pos, slots, macros := f.Kernel.Name.Pos, f.Kernel.Source.Slots, u.Macros()
+	pos, slots := f.Kernel.Name.Pos, f.Kernel.Source.Slots
 	refuse := func(name, what, form string) {
 		lines = append(lines, ownLines("// kg_unset KG_ENTRY%s %s %s(%d): error: %s uses %s, which the spec lacks; add %s to args",
 			launch.MemberSuffix(member), name, ctext.Relative(f.folder, pos.File), pos.Line, f.code.Entry.Text, what, form)...)
 	}
-	for _, v := range ctext.Variables(u.Decls(), macros, "__constant__") {
+	for _, v := range u.Constants() {
 		name := v.Name.Text
 		if !v.Initialised && !fills(f.Kernel.Source, name) {
 			refuse(name, "the __constant__ variable "+name, "`"+name+": constant T` or `"+name+": constant [n]T`")
 		}
 	}
-	if ctext.Expands(u.Tokens, macros, "__shared__") && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Local }) {
+	if u.UsesShared() && !slices.ContainsFunc(slots, func(s spec.Slot) bool { return s.Local }) {
 		refuse("__shared__", "extern __shared__ memory", "a line like `tile: shared [n]T`")
 	}
 	return lines

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,11 +27,12 @@ type file struct {
 	dialect *dialect.Dialect
 	consts  []constant
 	folder  string // the spec's
+	files   *Files
 	errs    *diag.List
 }
 
-func newFile(v *plan.Variant, consts []constant, d *dialect.Dialect, errs *diag.List) *file {
-	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, consts: consts, folder: filepath.Dir(v.Kernel.Name.Pos.File), errs: errs}
+func (files *Files) newFile(v *plan.Variant, consts []constant, d *dialect.Dialect, errs *diag.List) *file {
+	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, consts: consts, folder: filepath.Dir(v.Kernel.Name.Pos.File), files: files, errs: errs}
 	if d.CUDA {
 		f.code = v.Kernel.Source.CUDA
 	}
@@ -41,12 +44,13 @@ func (f *file) text() string {
 	if f.code.File.Text == "" {
 		return ""
 	}
-	whole := f.whole()
-	unit := f.withoutHostCode(whole)
+	whole := f.whole().unit
+	unit := excerpt(whole, f)
 	if f.dialect.CUDA {
 		f.checkInputs(whole)
 	}
 	f.checkNames(unit)
+	f.checkPlainRedefinitions(unit)
 	return ctext.Print(append(f.body(unit), f.checks(unit, 0)...), f.folder)
 }
 
@@ -56,39 +60,40 @@ func (f *file) body(unit *ctext.Unit) []ctext.Line {
 	return slices.Concat(f.prelude(macros), f.shield(withCopies(unit, macros), macros))
 }
 
-// unit reads the file and its includes, less the host's code.
-func (f *file) unit() *ctext.Unit { return f.withoutHostCode(f.whole()) }
-
-func (f *file) whole() *ctext.Unit {
-	includer := ctext.Includer{Read: f.read, Errs: f.errs}
-	for _, folder := range f.Kernel.Source.Include {
-		path := ctext.Resolve(f.folder, folder.Text)
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			f.errs.Addf(folder.Pos, "%s is not a folder", path)
-		}
-		includer.Folders = append(includer.Folders, path)
-	}
-	return ctext.Scan(includer.Flatten(ctext.Resolve(f.folder, f.code.File.Text), f.code.File.Pos))
-}
+func (f *file) path() string { return ctext.Resolve(f.folder, f.code.File.Text) }
 
 func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
 	if !f.dialect.CUDA {
 		return u
 	}
-	return ctext.Scan(u.WithoutHostCode(f.code.BareName()))
+	return u.WithoutHostCode(f.entryIn(u))
 }
 
-func (f *file) read(path string, from diag.Pos) []ctext.Line {
-	text, err := ReadFile(path)
-	switch {
-	case err != nil:
-		f.errs.Addf(from, "%v", err)
-		return nil
-	case strings.HasSuffix(path, ".tmpl"):
-		return f.render(path, text)
+// entryIn names the entry with its namespaces, if those lead to a kernel, and else bare.
+func (f *file) entryIn(u *ctext.Unit) string {
+	if name, _, _ := strings.Cut(f.code.Entry.Text, "<"); f.dialect.CUDA && u.KernelsNamed(name) != nil {
+		return name
 	}
-	return ctext.Split(path, text)
+	return f.code.BareName()
 }
+
+// excerpt is as much of a file as some kernels of one module need.
+func excerpt(whole *ctext.Unit, members ...*file) *ctext.Unit {
+	var entries, outside []string
+	for _, f := range members {
+		entry := f.entryIn(whole)
+		given := slices.Concat([]string{strings.TrimPrefix(f.code.Entry.Text, entry)}, f.code.Options, slices.Collect(maps.Keys(f.macros())))
+		for _, slot := range f.Kernel.Source.Slots {
+			if slot.Constant {
+				given = append(given, slot.Name.Text)
+			}
+		}
+		entries, outside = append(entries, entry), append(outside, identifier.FindAllString(strings.Join(given, " "), -1)...)
+	}
+	return members[0].withoutHostCode(whole).Excerpt(entries, outside)
+}
+
+var identifier = regexp.MustCompile(`\w+`)
 
 // parameters lists the arguments that the entry takes in this language.
 func (f *file) parameters() []spec.Slot {

@@ -16,10 +16,11 @@ func fills(s *spec.Source, variable string) bool {
 
 // checkInputs refuses a spec that leaves a variable to the host's code, which does not run.
 func (f *file) checkInputs(whole *ctext.Unit) {
-	for _, in := range whole.Inputs(f.code.BareName()) {
+	for _, in := range whole.Inputs(f.entryIn(whole)) {
 		name := in.Name.Text
 		// For a __constant__ with no initialiser, unsetChecks has the compiler's exact answer.
-		if fills(f.Kernel.Source, name) && in.Unfillable() == "" || in.Space == "__constant__" && !in.Initialised {
+		// Another kernel may set one that changes, so checkResets judges those.
+		if in.Changed || fills(f.Kernel.Source, name) && in.Unfillable() == "" || in.Space == "__constant__" && !in.Initialised {
 			continue
 		}
 		cause, remedy := "nothing in the source sets", fmt.Sprintf("add `%s: constant %s` to args", name, formOf(in.Variable))
@@ -32,6 +33,29 @@ func (f *file) checkInputs(whole *ctext.Unit) {
 			remedy += ", or give it an initialiser at " + shortPos(in.Declared)
 		}
 		f.errs.Addf(f.Kernel.Name.Pos, "%s uses the %s variable %s, which %s; %s", f.code.Entry.Text, in.Space, name, cause, remedy)
+	}
+}
+
+// checkResets refuses kernels of one file that go on from the last launch's value of a variable which host code would have reset.
+func checkResets(files []*file) {
+	filled := map[string]bool{}
+	for _, f := range files {
+		for _, slot := range f.Kernel.Source.Slots {
+			filled[slot.Name.Text] = filled[slot.Name.Text] || slot.Constant
+		}
+	}
+	for _, f := range files {
+		whole := f.whole().unit
+		for _, in := range whole.Inputs(f.entryIn(whole)) {
+			name, remedy := in.Name.Text, "reset it with a kernel"
+			if in.Unfillable() == "" {
+				remedy = fmt.Sprintf("add `%s: constant %s` to the args of a kernel that should start afresh, or %s", name, formOf(in.Variable), remedy)
+			}
+			if in.Changed && (!filled[name] || in.Unfillable() != "") {
+				f.errs.Addf(f.Kernel.Name.Pos, "%s uses the %s variable %s, which only host code resets, at %s, and that is left out; %s",
+					f.code.Entry.Text, in.Space, name, shortPos(in.Set), remedy)
+			}
+		}
 	}
 }
 
@@ -54,11 +78,10 @@ func formOf(v ctext.Variable) string {
 
 // usings lets the bare name of an argument stand for its variable in a namespace.
 func (f *file) usings(u *ctext.Unit) (lines []ctext.Line) {
-	variables := ctext.Variables(u.Decls(), u.Macros(), "__device__", "__constant__")
-	for _, v := range variables {
-		namesake := func(other ctext.Variable) bool { return other.Name.Text == v.Name.Text && other.Scope != v.Scope }
-		if v.Scope != "" && fills(f.Kernel.Source, v.Name.Text) && !slices.ContainsFunc(variables, namesake) {
-			lines = append(lines, lineAt(u.Lines[v.Name.Line].Pos(), "using %s%s;", v.Scope, v.Name.Text))
+	for _, slot := range f.Kernel.Source.Slots {
+		found := u.VariablesNamed(slot.Name.Text)
+		if slot.Constant && found != nil && found[0].Scope != "" && !slices.ContainsFunc(found, func(v ctext.Variable) bool { return v.Scope != found[0].Scope }) {
+			lines = append(lines, lineAt(u.Lines[found[0].Name.Line].Pos(), "using %s%s;", found[0].Scope, slot.Name.Text))
 		}
 	}
 	return lines

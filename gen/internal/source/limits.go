@@ -2,17 +2,17 @@ package source
 
 import (
 	"fmt"
-	"reflect"
+	"regexp"
 	"strings"
-	"text/template"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 const (
-	maxDepth      = 100
-	maxOutput     = 16 << 20 // bytes, over a template and all that it includes
-	maxValueBytes = 64 << 20 // over all the strings and lists that its functions make
-	maxCount      = 1 << 20
-	includeCost   = 256 // bytes of output that an include counts for
+	maxDepth    = 100 // of includes
+	maxNesting  = 2000
+	maxOutput   = 16 << 20 // bytes, over a template and all that it includes
+	includeCost = 256      // bytes of output that an include counts for
 )
 
 // An output is a template's text, with marks that tell where its lines were written.
@@ -29,61 +29,31 @@ func (o *output) Write(text []byte) (int, error) {
 	return o.Builder.Write(text)
 }
 
-// counting are the functions whose results grow with a number that they are given.
-var counting = map[string]bool{"until": true, "untilStep": true, "seq": true, "repeat": true, "indent": true, "nindent": true}
+// A nesting counts how deep calls of templates are, with the blocks around each.
+type nesting struct{ depth int }
 
-// bounded makes functions fail once they have made too much. A template turns their panics into errors.
-func bounded(funcs template.FuncMap) template.FuncMap {
-	funcs["print"], funcs["printf"], funcs["println"] = fmt.Sprint, fmt.Sprintf, fmt.Sprintln
-	made := 0
-	for name, function := range funcs {
-		inner := reflect.ValueOf(function)
-		call := inner.Call
-		if inner.Type().IsVariadic() {
-			call = inner.CallSlice
-		}
-		funcs[name] = reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
-			if counting[name] {
-				checkCounts(args)
-			}
-			results := call(args)
-			if made += bytesOf(results[0]); made > maxValueBytes {
-				panic(fmt.Errorf("the template's values take more than %d MiB", maxValueBytes>>20))
-			}
-			return results
-		}).Interface()
+// nestFunc stands before and after each call of a template.
+const nestFunc = "kgNest"
+
+func (n *nesting) add(levels int) (string, error) {
+	if n.depth += levels; n.depth > maxNesting {
+		return "", fmt.Errorf("templates call one another past a depth of %d, or without end", maxNesting)
 	}
-	return funcs
+	return "", nil
 }
 
-func checkCounts(args []reflect.Value) {
-	var numbers []int
-	length := 1
-	for _, arg := range args {
-		switch arg := arg.Interface().(type) {
-		case int:
-			numbers = append(numbers, arg)
-		case []int:
-			numbers = append(numbers, arg...)
-		case string:
-			length = max(1, len(arg))
+// checkNesting keeps the parser, which has no limit of its own, from overflowing the stack.
+func checkNesting(path, text string, errs *diag.List) bool {
+	depth := 0
+	for _, at := range blockWord.FindAllStringSubmatchIndex(text, -1) {
+		if text[at[2]:at[3]] == "end" {
+			depth = max(depth-1, 0)
+		} else if depth++; depth > maxNesting {
+			errs.Addf(diag.Pos{File: path, Line: 1 + strings.Count(text[:at[0]], "\n"), Col: 1}, "blocks are nested more than %d deep", maxNesting)
+			return false
 		}
 	}
-	for _, n := range numbers {
-		if limit := min(maxCount, maxValueBytes/length); n > limit || n < -limit {
-			panic(fmt.Errorf("%d is past the limit of %d", n, limit))
-		}
-	}
+	return true
 }
 
-func bytesOf(v reflect.Value) int {
-	switch v.Kind() {
-	case reflect.String:
-		return v.Len()
-	case reflect.Slice:
-		return v.Len() * int(v.Type().Elem().Size())
-	case reflect.Interface:
-		return bytesOf(v.Elem())
-	}
-	return 0
-}
+var blockWord = regexp.MustCompile(`\{\{-?\s*(if|range|with|block|define|end)\b`)

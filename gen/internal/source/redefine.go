@@ -2,7 +2,9 @@ package source
 
 import (
 	"fmt"
-	"slices"
+	"math"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/ctext"
@@ -32,15 +34,40 @@ func withCopies(u *ctext.Unit, macros map[string]string) *ctext.Unit {
 	if found == nil {
 		return u
 	}
-	lines := slices.Clone(u.Lines)
-	for _, r := range slices.Backward(found) {
+	var lines []ctext.Line
+	next := 0
+	for _, r := range found {
 		body := r.Body
 		if r.TakesArguments {
 			body = nil
 		}
-		lines = slices.Insert(lines, r.Last+1, ownLines("#define %s %s", r.copy, ctext.Spell(body))...)
+		lines, next = append(lines, u.Lines[next:r.Last+1]...), r.Last+1
+		lines = append(lines, ownLines("#define %s %s", r.copy, ctext.Spell(body))...)
 	}
-	return ctext.Scan(lines)
+	return ctext.Scan(append(lines, u.Lines[next:]...))
+}
+
+// checkPlainRedefinitions finds those conflicts that take no compiler: another number, under no condition.
+func (f *file) checkPlainRedefinitions(u *ctext.Unit) {
+	for _, r := range redefinitions(u, f.macros()) {
+		got, want := plainNumber(ctext.Join(r.Body)), plainNumber(r.want)
+		// Numbers that round alike may be equal in C.
+		if !r.Conditional && !r.TakesArguments && !math.IsNaN(got+want) && float32(got) != float32(want) {
+			f.errs.Addf(u.Lines[r.First].Pos(), "%s", r.conflict())
+		}
+	}
+}
+
+var decimal = regexp.MustCompile(`^\(?(-?(?:0|[1-9]\d*|\d*\.\d*(?:[eE][-+]?\d+)?))[fFlL]*\)?$`)
+
+// plainNumber is NaN for anything but a signed decimal literal.
+func plainNumber(text string) float64 {
+	if parts := decimal.FindStringSubmatch(text); parts != nil {
+		if value, err := strconv.ParseFloat(parts[1], 64); err == nil {
+			return value
+		}
+	}
+	return math.NaN()
 }
 
 // redefinitionChecks fail at a #define whose value is not the spec's. They follow
@@ -79,9 +106,9 @@ func (f *file) launchNames(u *ctext.Unit) []string {
 	names := strings.Fields("threadIdx blockIdx blockDim gridDim warpSize " +
 		"get_local_id get_group_id get_global_id get_local_size get_num_groups get_global_size")
 	macros := f.macros()
-	for _, d := range u.Kernels() {
+	for _, d := range u.KernelsNamed(f.code.BareName()) {
 		for _, param := range d.Params {
-			if name, _ := ctext.Declared(param); d.Name == f.code.BareName() && macros[name] == "" {
+			if name, _ := ctext.Declared(param); macros[name] == "" {
 				names = append(names, name)
 			}
 		}
@@ -91,6 +118,10 @@ func (f *file) launchNames(u *ctext.Unit) []string {
 
 // message is a C string with no escapes, which compilers would print each in its own way.
 func (r redefinition) message() string {
+	return `"kerngen: ` + strings.NewReplacer(`"`, "'", `\`, "/").Replace(r.conflict()) + `"`
+}
+
+func (r redefinition) conflict() string {
 	got, want := "as "+ctext.Spell(r.Body), "the spec as "+r.want
 	if r.TakesArguments {
 		got = "with parameters"
@@ -100,6 +131,5 @@ func (r redefinition) message() string {
 	if strings.HasPrefix(r.want, "KG_SIZE_") {
 		want = "the spec lets it have other values"
 	}
-	text := fmt.Sprintf("kerngen: the source defines %s %s, and %s; make them agree, or put the #define under #ifndef %[1]s", r.Name, got, want)
-	return `"` + strings.NewReplacer(`"`, "'", `\`, "/").Replace(text) + `"`
+	return fmt.Sprintf("the source defines %s %s, and %s; make them agree, or put the #define under #ifndef %[1]s", r.Name, got, want)
 }

@@ -60,18 +60,18 @@ func TestRedefinitions(t *testing.T) {
 	var want []string
 	for _, c := range redefined {
 		if c[1] != "" {
-			want = append(want, fmt.Sprintf(`k\.tmpl[(:]%d\b.*kerngen: the source defines %s`, 1+strings.Count(text, "\n"), regexp.QuoteMeta(c[1])))
+			want = append(want, fmt.Sprintf(`k\.tmpl[(:]%d\b.*kerngen: the source defines %s`, 2+strings.Count(text, "\n"), regexp.QuoteMeta(c[1])))
 		}
 		text += c[0] + "\n"
 	}
-	if err := os.WriteFile(filepath.Join(dir, "k.tmpl"), []byte(text+"{{kernel}} void k(int n) {}\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "k.tmpl"), []byte("#if 1\n"+text+"#endif\n{{kernel}} void k(int n) {}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	read, errs := spec.Read(filepath.Join(dir, "k.yaml"), []byte(redefinedSpec))
 	if errs != nil {
 		t.Fatal(errs)
 	}
-	kernel, errs := Build(read.Kernels[0], "k.yaml")
+	kernel, errs := new(Files).Build(read.Kernels[0], "k.yaml")
 	if errs != nil {
 		t.Fatal(errs)
 	}

@@ -13,95 +13,134 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-// Share puts those kernels of a spec in one CUDA module that keep state in the
-// same variables, since each module has its own copy of them.
-func Share(kernels []*plan.Kernel) (errs diag.List) {
-	byFile := map[string][]*plan.Kernel{}
-	for _, k := range kernels {
-		if k.HandWritten != nil && k.Source.CUDA.File.Text != "" {
-			path := ctext.Resolve(cudaFile(k.Variants[0], &errs).folder, k.Source.CUDA.File.Text)
-			byFile[path] = append(byFile[path], k)
+// Share looks after the variables that outlive a launch. It has the launches that use them ordered, and
+// puts those kernels of a spec in one CUDA module that use the same ones, since each module has its own copy.
+func (files *Files) Share(kernels []*plan.Kernel) (errs diag.List) {
+	for _, d := range []*dialect.Dialect{dialect.CUDA, dialect.OpenCL} {
+		byPath := map[string][]*file{}
+		for _, k := range kernels {
+			if k.HandWritten == nil {
+				continue
+			}
+			// OpenCL has such variables from version 2.0, which a program must ask for.
+			f := files.variant(k.Variants[0], d, &errs)
+			if f.code.File.Text != "" && (d.CUDA || strings.Contains(strings.Join(f.code.Options, " "), "-cl-std=")) {
+				byPath[f.path()] = append(byPath[f.path()], f)
+			}
 		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(byFile)) {
-		if kernels := byFile[path]; len(kernels) > 1 {
-			for _, group := range groups(kernels, &errs) {
-				join(group, &errs)
+		for _, path := range slices.Sorted(maps.Keys(byPath)) {
+			if d.CUDA {
+				checkResets(byPath[path])
+			}
+			for _, group := range groups(byPath[path]) {
+				join(group)
 			}
 		}
 	}
 	return errs
 }
 
-func cudaFile(v *plan.Variant, errs *diag.List) *file {
-	return newFile(v, evaluateConsts(v, errs), dialect.CUDA, errs)
+func (files *Files) variant(v *plan.Variant, d *dialect.Dialect, errs *diag.List) *file {
+	return files.newFile(v, evaluateConsts(v, errs), d, errs)
 }
 
 // A variable is one that outlives a launch.
 type variable struct{ name, place string }
 
-// stateOf lists the variables that an entry reaches, and adds to changed those that are more than a table to it.
-func stateOf(u *ctext.Unit, entry string, changed map[variable]bool) (reached []variable) {
-	decls, macros := u.Decls(), u.Macros()
-	code, used := ctext.Reach(decls, macros, entry)
-	globals := slices.DeleteFunc(ctext.Variables(decls, macros, "__device__", "__managed__"), func(v ctext.Variable) bool {
-		return !used[v.Name.Text]
+// A member is a kernel that may come to share a module.
+type member struct {
+	*file   // its first variant
+	reached []variable
+	builds  map[string]*file // its variants, by all that the compiler is given, less the entry
+	leader  *member          // towards the one that stands for its group; nil in that one
+}
+
+// newMember adds to changed the variables that are more than a table to the kernel.
+func newMember(first *file, changed map[variable]bool) *member {
+	m, seen := &member{file: first, builds: map[string]*file{}}, map[*reading]bool{}
+	for _, v := range first.Parent.Variants {
+		f := first.files.variant(v, first.dialect, first.errs)
+		whole := f.whole()
+		m.builds[fmt.Sprintf("%q %q %q %q", v.Parent.HandWritten.CUDAOptions, v.OpenSizes(), f.macros(), whole.digest())] = f
+		if !seen[whole] {
+			seen[whole], m.reached = true, append(m.reached, f.state(f.withoutHostCode(whole.unit), changed)...)
+		}
+	}
+	return m
+}
+
+func (f *file) state(u *ctext.Unit, changed map[variable]bool) (reached []variable) {
+	code, globals := u.Reach(f.entryIn(u))
+	macros, use := u.Macros(), ctext.UseIn(code...)
+	globals = slices.DeleteFunc(globals, func(v ctext.Variable) bool {
+		return f.dialect.CUDA && !ctext.Expands(v.Type, macros, "__device__", "__managed__")
 	})
 	for _, v := range slices.Concat(globals, ctext.Statics(code)) {
-		if v.IsConst() || ctext.Expands(v.Type, macros, "__constant__", "__shared__") {
+		if v.IsConst() || ctext.Expands(v.Type, macros, "__constant__", "__shared__", "__constant", "constant", "sampler_t") {
 			continue
 		}
 		found := variable{v.Name.Text, shortPos(u.Lines[v.Name.Line].Pos())}
 		reached = append(reached, found)
-		changed[found] = changed[found] || !v.Initialised || v.MayWrite(code)
+		changed[found] = changed[found] || !v.Initialised || use.MayWrite(v)
 	}
 	return reached
 }
 
-// groups lists the sets of kernels that changing variables link, in the spec's order.
-func groups(kernels []*plan.Kernel, errs *diag.List) (sets [][]*plan.Kernel) {
-	reached, changed := make([][]variable, len(kernels)), map[variable]bool{}
-	set := make([]int, len(kernels))
-	for i, k := range kernels {
-		f := cudaFile(k.Variants[0], errs)
-		reached[i], set[i] = stateOf(f.unit(), f.code.BareName(), changed), i
+func (m *member) root() *member {
+	if m.leader == nil {
+		return m
 	}
-	for i, k := range kernels {
-		for j, earlier := range kernels[:i] {
-			link := slices.IndexFunc(reached[i], func(v variable) bool {
-				return changed[v] && slices.Contains(reached[j], v) && (!fills(k.Source, v.name) || !fills(earlier.Source, v.name))
-			})
-			if link < 0 || set[i] == set[j] {
-				continue
-			}
-			if !canShare(earlier, k, reached[i][link], errs) {
-				return nil
-			}
-			from, to := set[i], set[j]
-			for member := range set {
-				if set[member] == from {
-					set[member] = to
-				}
+	m.leader = m.leader.root()
+	return m.leader
+}
+
+// groups lists the sets of kernels that changing variables link, in the spec's order.
+func groups(files []*file) (sets [][]*member) {
+	members, changed := make([]*member, len(files)), map[variable]bool{}
+	for i, f := range files {
+		members[i] = newMember(f, changed)
+	}
+	keepers := map[variable]int{} // the first kernel that takes a variable as it finds it
+	for i, m := range slices.Backward(members) {
+		for _, v := range m.reached {
+			if changed[v] && !fills(m.Kernel.Source, v.name) {
+				keepers[v], m.Parent.HandWritten.Stateful = i, true
 			}
 		}
 	}
-	sets = make([][]*plan.Kernel, len(kernels))
-	for i, k := range kernels {
-		sets[set[i]] = append(sets[set[i]], k)
+	for i, m := range members {
+		for _, v := range m.reached {
+			if j, kept := keepers[v]; kept && members[j].root() != m.root() {
+				if !canShare(members[min(i, j)], members[max(i, j)], v) {
+					return nil
+				}
+				m.root().leader = members[j].root()
+			}
+		}
 	}
-	return slices.DeleteFunc(sets, func(set []*plan.Kernel) bool { return len(set) < 2 })
+	numbers := map[*member]int{}
+	for _, m := range members {
+		if _, known := numbers[m.root()]; !known {
+			numbers[m.root()], sets = len(sets), append(sets, nil)
+		}
+		sets[numbers[m.root()]] = append(sets[numbers[m.root()]], m)
+	}
+	return slices.DeleteFunc(sets, func(set []*member) bool { return len(set) < 2 })
 }
 
 // canShare reports whether one module can serve two kernels, and else why not.
-func canShare(earlier, k *plan.Kernel, v variable, errs *diag.List) bool {
+func canShare(earlier, later *member, v variable) bool {
+	pos, first, second := later.Kernel.Name.Pos, earlier.Kernel.Name.Text, later.Kernel.Name.Text
 	switch {
-	case !slices.Equal(slices.Sorted(maps.Keys(builds(k, errs))), slices.Sorted(maps.Keys(builds(earlier, errs)))):
-		errs.Addf(k.Name.Pos, "%s and %s both use the variable %s at %s, and cannot share it, since they are compiled differently; "+
-			"give them the same type, sizes, consts, tune, math and options, or put them in separate specs for a copy each",
-			earlier.Name.Text, k.Name.Text, v.name, v.place)
-	case isTuned(k) || isTuned(earlier):
-		errs.Addf(k.Name.Pos, "%s and %s share the variable %s at %s, so neither can have tuned values for a CUDA device; put those under tune in both",
-			earlier.Name.Text, k.Name.Text, v.name, v.place)
+	case !later.dialect.CUDA:
+		later.errs.Addf(pos, "%s and %s both use the variable %s at %s, and cannot share it on OpenCL; "+
+			"make it a parameter, or put them in separate specs for a copy each", first, second, v.name, v.place)
+	case !slices.Equal(slices.Sorted(maps.Keys(later.builds)), slices.Sorted(maps.Keys(earlier.builds))):
+		later.errs.Addf(pos, "%s and %s both use the variable %s at %s, and cannot share it, since they are compiled differently; "+
+			"give them the same type, sizes, consts, tune, math and options, or put them in separate specs for a copy each", first, second, v.name, v.place)
+	case isTuned(later.Parent) || isTuned(earlier.Parent):
+		later.errs.Addf(pos, "%s and %s share the variable %s at %s, so neither can have tuned values for a CUDA device; put those under tune in both",
+			first, second, v.name, v.place)
 	default:
 		return true
 	}
@@ -112,46 +151,38 @@ func isTuned(k *plan.Kernel) bool {
 	return slices.ContainsFunc(k.HandWritten.Kernel.Devices, func(device string) bool { return strings.HasPrefix(device, "cuda/") })
 }
 
-// builds lists a kernel's variants by all that the compiler is given, less the entry.
-func builds(k *plan.Kernel, errs *diag.List) map[string]int {
-	variants := map[string]int{}
-	for i, v := range k.Variants {
-		var key strings.Builder
-		fmt.Fprintf(&key, "%q %q\n", k.HandWritten.CUDAOptions, v.OpenSizes())
-		f := cudaFile(v, errs)
-		for _, line := range f.body(f.unit()) {
-			key.WriteString(line.Text + "\n")
-		}
-		variants[key.String()] = i
-	}
-	return variants
-}
-
 // join gives the kernels one source for each variant, which checks all of their entries.
-func join(kernels []*plan.Kernel, errs *diag.List) {
+func join(members []*member) {
 	var names []string
-	variants := make([]map[string]int, len(kernels))
-	for i, k := range kernels {
-		if variants[i] = builds(k, errs); i > 0 {
+	named := map[string]bool{}
+	for i, m := range members {
+		if i > 0 {
 			names = append(names, "KG_ENTRY"+launch.MemberSuffix(i))
 		}
-		for _, slot := range k.Source.Slots {
-			if name := "&" + slot.Name.Text; slot.Constant && !slices.Contains(names, name) {
-				names = append(names, name)
+		for _, slot := range m.Kernel.Source.Slots {
+			if name := "&" + slot.Name.Text; slot.Constant && !named[name] {
+				named[name], names = true, append(names, name)
 			}
 		}
 	}
-	for key, variant := range variants[0] {
-		first := cudaFile(kernels[0].Variants[variant], errs)
-		unit := first.unit()
+	for key, first := range members[0].builds {
+		var files []*file
+		for _, m := range members {
+			files = append(files, m.builds[key])
+		}
+		unit := excerpt(first.whole().unit, files...)
 		lines := first.body(unit)
-		for i, k := range kernels {
-			lines = append(lines, cudaFile(k.Variants[variants[i][key]], errs).checks(unit, i)...)
+		for i, f := range files {
+			lines = append(lines, f.checks(unit, i)...)
 		}
 		text := ctext.Print(lines, first.folder)
-		for i, k := range kernels {
-			k.HandWritten.Module, k.HandWritten.Member = names, i
-			k.HandWritten.Kernel.Variants[variants[i][key]].CUDA = text
+		for i, f := range files {
+			k := f.Parent.HandWritten
+			k.Module, k.Member = names, i
+			k.Kernel.Variants[slices.Index(f.Parent.Variants, f.Variant)].CUDA = text
+			if i > 0 {
+				f.SameCUDAAs = first.Variant
+			}
 		}
 	}
 }

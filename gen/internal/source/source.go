@@ -13,14 +13,14 @@ import (
 )
 
 // Build reads a kernel's files. It returns nil if there are errors.
-func Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.List) {
+func (files *Files) Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.List) {
 	var errs diag.List
 	kernel := plan.Expand(k, specName, &errs)
 	described := describe(kernel)
 	for i, v := range kernel.Variants {
 		if evaluateConsts(v, &errs); len(errs) == 0 {
-			described.Kernel.Variants[i].CUDA = tunedText(v, dialect.CUDA, &errs)
-			described.Kernel.Variants[i].OpenCL = tunedText(v, dialect.OpenCL, &errs)
+			described.Kernel.Variants[i].CUDA = files.tunedText(v, dialect.CUDA, &errs)
+			described.Kernel.Variants[i].OpenCL = files.tunedText(v, dialect.OpenCL, &errs)
 		}
 		if len(errs) > 0 { // the other variants would mostly repeat them
 			break

@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -10,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
-	"text/template/parse"
 
 	"github.com/kerngen/kerngen/gen/internal/ctext"
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -25,6 +23,9 @@ type Data struct {
 	Params              string
 	Sizes, Tune, Consts map[string]any
 }
+
+// String keeps an error of text/template's from printing the dicts, which a template can make hold themselves.
+func (Data) String() string { return "the template's data" }
 
 func (f *file) data() Data {
 	d := Data{Name: f.Kernel.Name.Text, Entry: f.code.BareName(), Type: f.Type, Sizes: map[string]any{}, Tune: map[string]any{}, Consts: map[string]any{}}
@@ -105,13 +106,10 @@ func (f *file) print(isField bool, value any) (string, error) {
 	return f.literal(value), nil
 }
 
-// No source holds a zero byte, so those can frame a mark.
-var mark = regexp.MustCompile("\x00(\\d+):([^\x00]*)\x00")
-
 func (f *file) render(path, text string) []ctext.Line {
 	set := template.New(path).Option("missingkey=error").Funcs(bounded(f.funcs()))
 	depth, written := 0, 0
-	set.Funcs(template.FuncMap{"include": func(name string, data any) (string, error) {
+	set.Funcs(template.FuncMap{nestFunc: new(nesting).add, "include": func(name string, data any) (string, error) {
 		if depth++; depth > maxDepth {
 			return "", errors.New("it includes itself without end")
 		}
@@ -125,33 +123,25 @@ func (f *file) render(path, text string) []ctext.Line {
 	delete(texts, path)
 	order := append(slices.Sorted(maps.Keys(texts)), path) // so that its own definitions win
 	texts[path] = text
+	markers := map[string]*marker{}
 	for _, name := range order {
+		if markers[name] = newMarker(name, texts[name]); !checkNesting(name, texts[name], f.errs) {
+			return nil
+		}
 		if _, err := set.New(name).Parse(texts[name]); err != nil {
 			f.templateError(err)
 			return nil
 		}
 	}
 	for _, t := range set.Templates() {
-		instrument(t.Root, t.ParseName, texts[t.ParseName])
+		markers[t.ParseName].instrument(t.Root, 1)
 	}
 	out := output{written: &written}
 	if err := set.ExecuteTemplate(&out, path, f.data()); err != nil {
 		f.templateError(err)
 		return nil
 	}
-	lines, place := ctext.Split("", out.String()), ctext.Line{File: path, Number: 1}
-	for i, line := range lines {
-		// A line belongs where its first text was written.
-		for _, at := range mark.FindAllStringSubmatchIndex(line.Text, -1) {
-			if strings.TrimSpace(mark.ReplaceAllString(line.Text[:at[0]], "")) == "" {
-				place.Number, _ = strconv.Atoi(line.Text[at[2]:at[3]])
-				place.File = line.Text[at[4]:at[5]]
-			}
-		}
-		place.Text = mark.ReplaceAllString(line.Text, "")
-		lines[i] = place
-	}
-	return lines
+	return placedLines(path, out.String())
 }
 
 func (f *file) partials() map[string]string {
@@ -171,49 +161,6 @@ func (f *file) partials() map[string]string {
 	return texts
 }
 
-// instrument marks each line of text with its place, and prints values as C.
-func instrument(list *parse.ListNode, path, text string) {
-	if list == nil {
-		return
-	}
-	markAt := func(line int) string { return fmt.Sprintf("\x00%d:%s\x00", line, path) }
-	var nodes []parse.Node
-	if len(list.Nodes) == 0 { // so that an empty loop, too, counts toward the limit
-		nodes = append(nodes, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(markAt(1 + strings.Count(text[:list.Position()], "\n")))})
-	}
-	for _, node := range list.Nodes {
-		line := 1 + strings.Count(text[:node.Position()], "\n")
-		nodes = append(nodes, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(markAt(line))}, node)
-		var branch *parse.BranchNode
-		switch node := node.(type) {
-		case *parse.TextNode:
-			pieces := strings.Split(string(node.Text), "\n")
-			for i := 1; i < len(pieces); i++ {
-				pieces[i] = markAt(line+i) + pieces[i]
-			}
-			node.Text = []byte(strings.Join(pieces, "\n"))
-		case *parse.ActionNode:
-			if pipe := node.Pipe; len(pipe.Decl) == 0 {
-				isField := strings.Contains(pipe.String(), ".Consts.") && len(pipe.Cmds) == 1 && len(pipe.Cmds[0].Args) == 1
-				pipe.Cmds = append(pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{
-					parse.NewIdentifier(printFunc).SetPos(node.Pos), &parse.BoolNode{NodeType: parse.NodeBool, Pos: node.Pos, True: isField},
-				}})
-			}
-		case *parse.IfNode:
-			branch = &node.BranchNode
-		case *parse.RangeNode:
-			branch = &node.BranchNode
-		case *parse.WithNode:
-			branch = &node.BranchNode
-		}
-		if branch != nil {
-			instrument(branch.List, path, text)
-			instrument(branch.ElseList, path, text)
-		}
-	}
-	list.Nodes = nodes
-}
-
 var (
 	// Of errors within errors, which include gives, this matches the innermost.
 	templatePlace = regexp.MustCompile(`(?s)^(?:.*: )?template: (.+?):(\d+):(?:(\d+):)? (?:executing ".*?" at <(.*?)>: )?(.*)$`)
@@ -228,7 +175,7 @@ func (f *file) templateError(err error) {
 	}
 	line, _ := strconv.Atoi(parts[2])
 	col, _ := strconv.Atoi(parts[3])
-	message := strings.TrimPrefix(parts[5], "error calling "+printFunc+": ")
+	message := strings.TrimPrefix(strings.TrimPrefix(parts[5], "error calling "+printFunc+": "), "error calling "+nestFunc+": ")
 	if key := missingKey.FindStringSubmatch(message); key != nil {
 		message = "there is no " + parts[4]
 		switch {

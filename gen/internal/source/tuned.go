@@ -15,11 +15,11 @@ import (
 
 // tunedText is a variant's code. A template may unfold quite differently for other
 // knobs, so each tuning for the language has a whole text of its own, under #if.
-func tunedText(v *plan.Variant, d *dialect.Dialect, errs *diag.List) string {
+func (files *Files) tunedText(v *plan.Variant, d *dialect.Dialect, errs *diag.List) string {
 	text := func(v *plan.Variant) string {
 		before := len(*errs)
 		if consts := evaluateConsts(v, errs); len(*errs) == before {
-			return newFile(v, consts, d, errs).text()
+			return files.newFile(v, consts, d, errs).text()
 		}
 		return ""
 	}

@@ -66,3 +66,15 @@ kernels:
       lut: constant [2]int32
     block: [THREADS]
     threads: [THREADS]
+  - &ticket
+    name: take_ticket
+    op: source
+    cuda: code/state.cu
+    args: {delay: int32, y: "out [1]int32"}
+    block: [1]
+    threads: [1]
+  - <<: *ticket
+    name: start_tickets
+    args: {first: int32}
+  - <<: *ticket
+    name: count_launches

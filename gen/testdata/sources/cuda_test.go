@@ -58,6 +58,26 @@ func checkSharedVariables(t *testing.T, dev *gpu.Device) {
 
 func TestKernelsShareVariables(t *testing.T) { onCUDA(t, checkSharedVariables) }
 
+func TestVariablesOrderLaunches(t *testing.T) {
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		stream, err := dev.NewStream()
+		Must(t, err)
+		Must(t, StartTickets(stream, 100))
+		for _, take := range []func(gpu.Queue, int32, *gpu.Buffer[int32]) error{TakeTicket, CountLaunches} {
+			each := Make(8, func(int) *gpu.Buffer[int32] { return Output[int32](t, dev, 1, 0) })
+			Must(t, dev.Sync())
+			for i, y := range each { // unordered, the quick launches would overtake the slow ones
+				Must(t, take([]gpu.Queue{dev, stream}[i%2], []int32{10_000_000, 0}[i%2], y))
+			}
+			first := Download(t, each[0])[0]
+			for i, y := range each {
+				Equal(t, y, []int32{first + int32(i)})
+			}
+		}
+		Must(t, stream.Close())
+	})
+}
+
 func TestBatch(t *testing.T) {
 	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
 		pages := Make(3, func(i int) *gpu.Buffer[int32] { return Output[int32](t, dev, 40+i, i) })

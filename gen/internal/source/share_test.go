@@ -1,0 +1,65 @@
+package source
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/spec"
+)
+
+const ticketSpec = `kernels:
+  - &k {name: take, op: source, opencl: k.cl, options: {opencl: [-cl-std=CL2.0]}, args: {delay: int32, y: "out [1]int32"}, block: 1, threads: 1}
+`
+
+const ticketSource = `__global int next = 0;
+__kernel void take(int delay, __global int *y) {
+    for (volatile int i = 0; i < delay; i++) {}
+    *y = next++;
+}
+__kernel void peek(int delay, __global int *y) { *y = next; }
+`
+
+func sharedKernels(t *testing.T, text string) (kernels []*plan.Kernel, errs diag.List) {
+	dir, files := t.TempDir(), new(Files)
+	gputest.Must(t, os.WriteFile(filepath.Join(dir, "k.cl"), []byte(ticketSource), 0o600))
+	read, errs := spec.Read(filepath.Join(dir, "k.yaml"), []byte(text))
+	gputest.Must(t, errs.Err())
+	for _, k := range read.Kernels {
+		built, errs := files.Build(k, "k.yaml")
+		gputest.Must(t, errs.Err())
+		kernels = append(kernels, built)
+	}
+	return kernels, files.Share(kernels)
+}
+
+func TestVariableOrdersLaunches(t *testing.T) {
+	kernels, errs := sharedKernels(t, ticketSpec)
+	gputest.Must(t, errs.Err())
+	dev := targetFor(t, "opencl").OpenCL
+	stream, err := dev.NewStream()
+	gputest.Must(t, err)
+	tickets := gputest.Make(8, func(int) *gpu.Buffer[int32] { return gputest.Output[int32](t, dev, 1, 0) })
+	gputest.Must(t, dev.Sync())
+	for i, y := range tickets {
+		// Unordered, the quick launches would overtake the slow ones.
+		delay := []int32{20_000_000, 0}[i%2]
+		gputest.Must(t, kernels[0].HandWritten.Launch([]gpu.Queue{dev, stream}[i%2], "", launch.Value(delay), launch.Buffer(y)))
+	}
+	for i, y := range tickets {
+		gputest.Equal(t, y, []int32{int32(i)})
+	}
+}
+
+func TestOpenCLKernelsCannotShareVariables(t *testing.T) {
+	_, errs := sharedKernels(t, ticketSpec+"  - {<<: *k, name: peek}\n")
+	if len(errs) != 1 || !strings.Contains(errs[0].Message, "take and peek both use the variable next") {
+		t.Errorf("got %v", errs)
+	}
+}
