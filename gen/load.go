@@ -63,11 +63,11 @@ func loadWith(path string, tuned bool) *loadedSpec {
 }
 
 // plan returns nil if there are errors.
-func (s *loadedSpec) plan(k *spec.Kernel) (*plan.Kernel, diag.List) {
+func (s *loadedSpec) plan(k *spec.Kernel) (_ *plan.Kernel, errs diag.List) {
+	defer plan.ReportLongFormula(k, &errs)
 	if k.Source != nil {
 		return s.sources.Build(k, commentName(s.path))
 	}
-	var errs diag.List
 	if operation := op.Find(k, &errs); operation != nil {
 		return plan.Build(k, operation, s.library, commentName(s.path))
 	}

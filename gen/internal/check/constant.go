@@ -32,7 +32,7 @@ type constants struct {
 // A definition is an expression with the value of its iota, since a declaration may repeat it.
 type definition struct {
 	expr ast.Expr
-	iota int
+	nth  int // the value of iota
 }
 
 const noIota = -1
@@ -42,13 +42,13 @@ func (u *Unit) noteConsts(decl *ast.GenDecl) {
 		return
 	}
 	var values []ast.Expr
-	for iota, s := range decl.Specs {
+	for nth, s := range decl.Specs {
 		s := s.(*ast.ValueSpec)
 		if len(s.Values) > 0 {
 			values = s.Values
 		}
 		for i, name := range s.Names[:min(len(s.Names), len(values))] {
-			u.definitions[u.Info.Defs[name]] = definition{values[i], iota}
+			u.definitions[u.Info.Defs[name]] = definition{values[i], nth}
 		}
 	}
 }
@@ -79,14 +79,14 @@ func (u *Unit) nameOf(s *step) *formula.Formula {
 }
 
 // stepOf is nil unless e is a constant that depends on an open size or on a known iota.
-func (u *Unit) stepOf(e ast.Expr, iota int) *step {
-	key := definition{e, iota}
+func (u *Unit) stepOf(e ast.Expr, nth int) *step {
+	key := definition{e, nth}
 	s, known := u.ofExpr[key]
 	if known || u.Info.Types[e].Value == nil {
 		return s
 	}
 	// go/types records the type that the context gives an expression, which may not be its own.
-	if s = u.ownStep(e, iota); s != nil {
+	if s = u.ownStep(e, nth); s != nil {
 		if typ := stepType(u.Info.TypeOf(e)); typ != "" {
 			s = u.convert(s, typ, u.origin("the constant", e))
 		}
@@ -112,25 +112,25 @@ func stepType(t types.Type) string {
 	return ""
 }
 
-func (u *Unit) ownStep(e ast.Expr, iota int) *step {
+func (u *Unit) ownStep(e ast.Expr, nth int) *step {
 	switch e := e.(type) {
 	case *ast.ParenExpr:
-		return u.stepOf(e.X, iota)
+		return u.stepOf(e.X, nth)
 	case *ast.Ident:
-		if u.Info.Uses[e] == types.Universe.Lookup("iota") && iota != noIota {
-			return u.integer(int64(iota))
+		if u.Info.Uses[e] == types.Universe.Lookup("iota") && nth != noIota {
+			return u.integer(int64(nth))
 		}
 		return u.objectStep(u.Info.Uses[e])
 	case *ast.UnaryExpr:
-		if x := u.stepOf(e.X, iota); x != nil {
+		if x := u.stepOf(e.X, nth); x != nil {
 			return u.apply(e.Op.String(), x.Type, u.origin("the constant", e), x)
 		}
 	case *ast.BinaryExpr:
-		if operands := u.operands(iota, e.X, e.Y); operands != nil {
+		if operands := u.operands(nth, e.X, e.Y); operands != nil {
 			return u.binaryStep(e, operands[0], operands[1])
 		}
 	case *ast.CallExpr:
-		return u.callStep(e, iota)
+		return u.callStep(e, nth)
 	}
 	return nil
 }
@@ -138,7 +138,7 @@ func (u *Unit) ownStep(e ast.Expr, iota int) *step {
 func (u *Unit) objectStep(object types.Object) *step {
 	s, known := u.ofObject[object]
 	if d := u.definitions[object]; !known && d.expr != nil {
-		if s = u.stepOf(d.expr, d.iota); s != nil && !s.open {
+		if s = u.stepOf(d.expr, d.nth); s != nil && !s.open {
 			s = nil
 		}
 		u.ofObject[object] = s
@@ -160,10 +160,10 @@ func (u *Unit) binaryStep(e *ast.BinaryExpr, x, y *step) *step {
 	return u.apply(e.Op.String(), typ, u.origin("the constant", e), x, y)
 }
 
-func (u *Unit) callStep(e *ast.CallExpr, iota int) *step {
+func (u *Unit) callStep(e *ast.CallExpr, nth int) *step {
 	name := u.Builtin(e)
 	if array, ok := u.Info.TypeOf(e.Args[0]).Underlying().(*types.Array); ok && measuresArray(name) {
-		if iota != noIota && slices.Contains(mentions(e), "iota") {
+		if nth != noIota && slices.Contains(mentions(e), "iota") {
 			u.refusals.Addf(u.Pos(e), "in a kernel with an open size, the operand of %s cannot use iota", name)
 		}
 		if length := u.lengthStep(array); length.open {
@@ -171,7 +171,7 @@ func (u *Unit) callStep(e *ast.CallExpr, iota int) *step {
 		}
 		return nil
 	}
-	operands := u.operands(iota, e.Args...)
+	operands := u.operands(nth, e.Args...)
 	if operands == nil {
 		return nil
 	}
@@ -190,13 +190,13 @@ func (u *Unit) callStep(e *ast.CallExpr, iota int) *step {
 }
 
 // operands is nil if no expression has a step of its own. Otherwise the others become literals.
-func (u *Unit) operands(iota int, exprs ...ast.Expr) []*step {
-	if !slices.ContainsFunc(exprs, func(e ast.Expr) bool { return u.stepOf(e, iota) != nil }) {
+func (u *Unit) operands(nth int, exprs ...ast.Expr) []*step {
+	if !slices.ContainsFunc(exprs, func(e ast.Expr) bool { return u.stepOf(e, nth) != nil }) {
 		return nil
 	}
 	steps := make([]*step, len(exprs))
 	for i, e := range exprs {
-		if steps[i] = u.anyStep(e, iota); steps[i] == nil {
+		if steps[i] = u.anyStep(e, nth); steps[i] == nil {
 			return nil
 		}
 	}
@@ -204,8 +204,8 @@ func (u *Unit) operands(iota int, exprs ...ast.Expr) []*step {
 }
 
 // anyStep takes any constant. It is nil after a refusal.
-func (u *Unit) anyStep(e ast.Expr, iota int) *step {
-	if s := u.stepOf(e, iota); s != nil {
+func (u *Unit) anyStep(e ast.Expr, nth int) *step {
+	if s := u.stepOf(e, nth); s != nil {
 		return s
 	}
 	v, typ := u.Info.Types[e].Value, stepType(u.Info.TypeOf(e))

@@ -1,34 +1,45 @@
 package check
 
-import "go/ast"
+import (
+	"fmt"
+	"go/ast"
+)
 
 const (
 	maxCodeBytes = 512 << 10
 	maxTypeParts = 50_000
+	maxAllParts  = 4 * maxTypeParts // of all declared types together
 )
 
 // oversizedType finds a type whose members multiply past the limit, since go/types would visit them all.
-func oversizedType(file *ast.File) (found ast.Node) {
-	c := &partCounter{declared: map[string][]*ast.TypeSpec{}, parts: map[ast.Node]int{}}
+func oversizedType(file *ast.File) (found ast.Node, problem string) {
+	c := &partCounter{declared: map[string][]*ast.TypeSpec{}, parts: map[ast.Node]int{}, byName: map[string]int{}}
 	for node := range ast.Preorder(file) {
 		if spec, ok := node.(*ast.TypeSpec); ok {
 			c.declared[spec.Name.Name] = append(c.declared[spec.Name.Name], spec)
 		}
 	}
+	all := 0
 	for node := range ast.Preorder(file) {
 		switch node.(type) {
 		case *ast.TypeSpec, *ast.IndexExpr, *ast.IndexListExpr:
 			if c.count(node) > maxTypeParts {
-				return node
+				return node, fmt.Sprintf("the type has more than %d parts", maxTypeParts)
+			}
+		}
+		if _, declared := node.(*ast.TypeSpec); declared {
+			if all += c.count(node); all > maxAllParts {
+				return node, fmt.Sprintf("the types up to this one have more than %d parts together", maxAllParts)
 			}
 		}
 	}
-	return nil
+	return nil, ""
 }
 
 type partCounter struct {
 	declared map[string][]*ast.TypeSpec
 	parts    map[ast.Node]int
+	byName   map[string]int
 }
 
 // count errs on the high side: a name is the largest type so named, and every member of a
@@ -48,9 +59,13 @@ func (c *partCounter) count(node ast.Node) int {
 	}
 	switch node := node.(type) {
 	case *ast.Ident:
-		for _, spec := range c.declared[node.Name] {
-			parts = max(parts, c.count(spec))
+		if _, counted := c.byName[node.Name]; !counted {
+			for _, spec := range c.declared[node.Name] {
+				parts = max(parts, c.count(spec))
+			}
+			c.byName[node.Name] = parts
 		}
+		parts = c.byName[node.Name]
 	case *ast.TypeSpec:
 		parts = c.count(node.Type)
 	case *ast.ParenExpr:

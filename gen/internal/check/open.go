@@ -47,6 +47,8 @@ func checkOpen(b Binding, open []spec.Size, attempt func(map[string]int64) (*Uni
 				return n
 			} else if try < 16 {
 				return max(s.Min, s.Max-try*int64(i+1)-int64(i))
+			} else if try >= 48 { // clear of the short fixed lengths
+				return s.Max + (try-47)*int64(i+1)*1009
 			}
 			return s.Max + (try-15)*int64(i+1)
 		})

@@ -67,8 +67,8 @@ func (s *source) parse(errs *diag.List) (*token.FileSet, *ast.File) {
 		errs.Addf(s.place(at), "%s%s", list[0].Msg, syntaxHint(s.text.String(), at))
 		return nil, nil
 	}
-	if node := oversizedType(file); node != nil {
-		errs.Addf(s.place(offset(node.Pos())), "written out in full, the type has more than %d parts", maxTypeParts)
+	if node, problem := oversizedType(file); node != nil {
+		errs.Addf(s.place(offset(node.Pos())), "written out in full, %s", problem)
 		return nil, nil
 	}
 	return files, file

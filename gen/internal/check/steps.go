@@ -92,8 +92,8 @@ func (g *graph) convert(s *step, typ string, from origin) *step {
 	return g.apply(exact.Convert, typ, from, s)
 }
 
-func (g *graph) require(check string, from origin, operands ...*step) *step {
-	return g.apply(check, "", from, operands...)
+func (g *graph) require(check string, from origin, operands ...*step) {
+	g.apply(check, "", from, operands...)
 }
 
 // maxTerms keeps a formula readable. Written out, a chain of constants can double with each.

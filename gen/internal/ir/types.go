@@ -30,6 +30,8 @@ type Type struct {
 	Len    Extent
 	Elem   *Type
 	Fields []Field
+
+	measures *measures // of an array or struct, once they are asked for
 }
 
 // A Field is a member of a struct.
@@ -87,31 +89,45 @@ func (t *Type) Computed() *Type {
 	return t
 }
 
-// align is the size of the widest scalar in t.
-func (t *Type) align() int64 {
-	if t.Kind == Array {
-		return t.Elem.align()
+type measures struct {
+	size    *formula.Formula
+	align   int64 // the size of the widest scalar
+	scalars int
+}
+
+func (t *Type) measured() *measures {
+	switch {
+	case t.IsScalar():
+		return &measures{formula.Number(t.Bytes), t.Bytes, 1}
+	case t.measures != nil:
+	case t.Kind == Array:
+		elem := t.Elem.measured()
+		t.measures = &measures{formula.Apply("*", t.Len.Formula, elem.size), elem.align, elem.scalars}
+	default:
+		m := &measures{formula.Number(0), 1, 0}
+		for _, field := range t.Fields {
+			m.align, m.scalars = max(m.align, field.Type.measured().align), m.scalars+field.Type.Scalars()
+		}
+		align := formula.Number(m.align)
+		for _, field := range t.Fields {
+			m.size = formula.Apply("+", m.size, formula.Apply("*", formula.Apply("ceildiv", field.Type.Size(), align), align))
+		}
+		m.size = formula.Apply("max", m.size, formula.Number(1))
+		t.measures = m
 	}
-	align := max(t.Bytes, 1)
-	for _, field := range t.Fields {
-		align = max(align, field.Type.align())
-	}
-	return align
+	return t.measures
 }
 
 // Size is the bytes that a value takes, or a little more where it has padding.
-func (t *Type) Size() *formula.Formula {
-	switch t.Kind {
-	case Array:
-		return Formula("(%s) * (%s)", t.Len, t.Elem.Size())
-	case Struct:
-		size := Formula("0")
-		for _, field := range t.Fields {
-			size = Formula("%s + ceildiv(%s, %d) * %[3]d", size, field.Type.Size(), t.align())
-		}
-		return Formula("max(%s, 1)", size)
+func (t *Type) Size() *formula.Formula { return t.measured().size }
+
+// Scalars is how many runs of memory hold a value: one for each scalar
+// member, however many arrays it is inside.
+func (t *Type) Scalars() int {
+	if t.IsScalar() {
+		return 1
 	}
-	return Formula("%d", t.Bytes)
+	return t.measured().scalars
 }
 
 // An Extent is an integer that is fixed when the kernel is compiled, though
@@ -125,7 +141,7 @@ type Extent struct {
 func Fixed(n int64) Extent { return Extent{formula.Number(n), n, n} }
 
 // Formula builds and simplifies a formula. It panics on bad syntax, which only
-// the generator itself can have written.
+// the generator itself can have written, and with formula.ErrTooLong, which package plan reports.
 func Formula(format string, args ...any) *formula.Formula {
 	text := fmt.Sprintf(format, args...)
 	f, err := formula.Parse(text)

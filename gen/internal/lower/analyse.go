@@ -77,6 +77,10 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 	}
 	var steps []*step
 	var line *ir.Line
+	calls, shared, own := map[ir.Stmt]*collective{}, l.sharedOutputs(), l.ownOutputs()
+	for _, c := range l.calls {
+		calls[c.result] = c
+	}
 	afterReturn := dependence{constant: true}
 	for _, stmt := range stmts {
 		if marker, ok := stmt.(*ir.Line); ok {
@@ -91,8 +95,7 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 		if l.returns(stmt) {
 			st.guards, st.leaves, afterReturn = true, true, st.dependence
 		}
-		if i := slices.IndexFunc(l.calls, func(c *collective) bool { return ir.Stmt(c.result) == stmt }); i >= 0 {
-			st.call = l.calls[i]
+		if st.call = calls[stmt]; st.call != nil {
 			st.dependence = l.callDependence(st.call, of(st.call.operands), of([]ir.Expr{st.call.identity}))
 		}
 		for v := range st.writes {
@@ -104,7 +107,7 @@ func (l *lowerer) analyse(stmts []ir.Stmt) []*step {
 			known[v] = known[v].with(dependence{}) // what comes of it may fault, and so is no constant
 		}
 		if line != nil {
-			l.refuseMisplaced(st)
+			l.refuseMisplaced(st, shared, own)
 		}
 		steps = append(steps, st)
 	}
@@ -138,13 +141,14 @@ func (l *lowerer) callDependence(c *collective, operand, identity dependence) de
 	if operand.level > 0 && l.Flow != ByRow {
 		l.errs.Addf(l.Pos(c.node), "the operand of %s needs the result of another such call, but op: %s makes one pass; use two kernels", c.name, l.Kernel.Op.Text)
 	}
-	c.level = operand.level
+	if c.level = operand.level; c.level == maxLevels {
+		l.errs.Addf(l.Pos(c.node), "more than %d calls each need the result of the one before; split the kernel", maxLevels)
+	}
 	return dependence{level: c.level + 1, running: c.isScan(), total: !c.isScan() && l.Flow != ByRow && l.Flow != Multiplying}
 }
 
-func (l *lowerer) refuseMisplaced(st *step) {
+func (l *lowerer) refuseMisplaced(st *step, shared, own map[*ir.Var]bool) {
 	written := slices.SortedFunc(maps.Keys(st.writes), func(a, b *ir.Var) int { return a.Slot - b.Slot })
-	shared, own := l.sharedOutputs(), l.ownOutputs()
 	for _, v := range written {
 		switch {
 		case shared[v] && st.varies && intersects(st.writes, own):

@@ -70,6 +70,9 @@ func (l *lowerer) lengthOf(e ast.Expr) ir.Expr {
 }
 
 func (l *lowerer) extremum(name string, args []value) ir.Expr {
+	if half := len(args) / 2; len(args) > longestChain {
+		args = []value{valueOf(l.extremum(name, args[:half])), valueOf(l.extremum(name, args[half:]))}
+	}
 	result := args[0].expr
 	for _, arg := range args[1:] {
 		if isConstant(arg.expr) {

@@ -90,12 +90,15 @@ func (l *lowerer) instance(fun ast.Expr) *instance {
 func (l *lowerer) enter(inst *instance, h *host) (signature *types.Signature, leave func()) {
 	caller := l.frame
 	l.frame = &frame{caller: caller, decl: inst.decl, host: h, typeArgs: inst.typeArgs, values: map[types.Object]value{}}
+	if len(inst.typeArgs) > 0 {
+		l.instanceOf = inst
+	}
 	return l.Info.Defs[inst.decl.Name].(*types.Func).Signature(), func() { l.frame = caller }
 }
 
 // function returns nil if the function cannot stand alone.
 func (l *lowerer) function(inst *instance) *ir.Func {
-	h, fn := &host{}, &ir.Func{Name: cmp.Or(strings.TrimLeft(inst.decl.Name.Name, "_"), "f")}
+	h, fn := &host{isFunc: true}, &ir.Func{Name: cmp.Or(strings.TrimLeft(inst.decl.Name.Name, "_"), "f")}
 	signature, leave := l.enter(inst, h)
 	defer leave()
 	variables := func(list *types.Tuple) []*ir.Var {

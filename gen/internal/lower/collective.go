@@ -13,6 +13,9 @@ import (
 // maxStateBytes bounds a folded value, which threads pass to each other.
 const maxStateBytes = 256
 
+// maxLevels bounds the passes over a row, each of which repeats the code of all before it.
+const maxLevels = 64
+
 var (
 	reductions  = []Flow{Reducing, ByColumn, Stencilling, Scanning, ByRow}
 	collectives = map[string][]Flow{
@@ -99,8 +102,8 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 		c.counts = known.isNatural() && known.hi.BitLen() <= 1
 	}
 	if v, ok := c.operands[0].(*ir.Var); ok && l.steady[v] && c.adds() {
-		if i := slices.IndexFunc(l.calls, func(other *collective) bool { return other.adds() && other.operands[0] == ir.Expr(v) }); i >= 0 {
-			c.same = l.calls[i]
+		if c.same = l.sums[v]; c.same == nil {
+			l.sums[v] = c
 		}
 	}
 	result := &ir.Var{Name: name, Of: c.operands[0].Type()}

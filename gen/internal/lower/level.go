@@ -8,8 +8,17 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
 
+// callsAt lists the calls that have a part of their own in a level's state.
 func (s *splitter) callsAt(level int) []*collective {
-	return slices.DeleteFunc(slices.Clone(s.calls), func(c *collective) bool { return c.level != level || c.same != nil })
+	if s.byLevel == nil {
+		s.byLevel = map[int][]*collective{}
+		for _, c := range s.calls {
+			if c.same == nil {
+				s.byLevel[c.level] = append(s.byLevel[c.level], c)
+			}
+		}
+	}
+	return s.byLevel[level]
 }
 
 // part is a call's own part of its level's state.

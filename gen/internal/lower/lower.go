@@ -41,6 +41,7 @@ type lowerer struct {
 	*frame
 	errs       diag.List
 	types      map[string]*ir.Type // see intern
+	converted  map[conversion]*ir.Type
 	instances  map[instanceKey]*instance
 	assigned   map[types.Object]bool // the variables that change after their declaration
 	spans      map[*ir.Var]span
@@ -48,29 +49,32 @@ type lowerer struct {
 	implicit   []*ir.Var        // index(), coord() and page(), as far as they are used
 	args       map[types.Object]spec.Arg
 	calls      []*collective
-	out        []ir.Stmt // where emit appends
-	depth      int       // of branches and loops around out
-	statements int       // emitted so far; see grow
-	scratches  int       // memories set aside so far
+	sums       map[*ir.Var]*collective // the first call that adds up each steady variable
+	out        []ir.Stmt               // where emit appends
+	depth      int                     // of branches and loops around out
+	statements int                     // emitted so far; see grow
+	scratches  int                     // memories set aside so far
 }
 
 // A frame is one function, or one inlined call of it, while it is lowered.
 type frame struct {
-	caller   *frame
-	decl     *ast.FuncDecl
-	host     *host
-	typeArgs map[*types.TypeParam]*ir.Type
-	values   map[types.Object]value
-	results  []value
-	exit     *ir.Label // where a return goes, if it does not leave the host
-	targets  []target
-	returned bool // whether the body has met a return
+	caller     *frame
+	decl       *ast.FuncDecl
+	host       *host
+	typeArgs   map[*types.TypeParam]*ir.Type
+	instanceOf *instance // if there are typeArgs
+	values     map[types.Object]value
+	results    []value
+	exit       *ir.Label // where a return goes, if it does not leave the host
+	targets    []target
+	returned   bool // whether the body has met a return
 }
 
 // A host is the function that statements end up in.
 type host struct {
 	// needsBody says that it uses what only the body has, so that it must be inlined there.
 	needsBody bool
+	isFunc    bool // if it also needsBody, its statements are of no use
 }
 
 // refusal ends the lowering of a statement; the error is on the list already.
@@ -81,6 +85,8 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 	l := &lowerer{
 		Unit: unit, Options: options,
 		types:     map[string]*ir.Type{},
+		converted: map[conversion]*ir.Type{},
+		sums:      map[*ir.Var]*collective{},
 		instances: map[instanceKey]*instance{},
 		spans:     map[*ir.Var]span{},
 		steady:    map[*ir.Var]bool{},

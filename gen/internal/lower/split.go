@@ -111,6 +111,7 @@ type splitter struct {
 	steps   []*step
 	program *ir.Program
 	params  map[combinedKey]*ir.Var
+	byLevel map[int][]*collective
 	totals  bool // whether a scan stands for its total
 }
 

@@ -18,7 +18,7 @@ type target struct {
 
 func (l *lowerer) stmts(list []ast.Stmt) {
 	for _, s := range list {
-		if ir.Terminates(l.out) || l.statements > maxStatements {
+		if ir.Terminates(l.out) || l.statements > maxStatements || l.host.isFunc && l.host.needsBody {
 			return
 		}
 		l.attempt(func() {
@@ -100,14 +100,26 @@ func (l *lowerer) switchStmt(s *ast.SwitchStmt, label string) {
 			l.stmts(otherwise)
 			return
 		}
-		cond := matches(cases[0].List[0])
-		for _, e := range cases[0].List[1:] {
-			cond = l.logical(token.LOR, cond, func() ir.Expr { return matches(e) })
-		}
+		cond := l.anyOf(cases[0].List, matches)
 		l.emit(&ir.If{Cond: cond, Then: l.block(cases[0].Body), Else: l.capture(func() { chain(cases[1:]) })})
 	}
 	end := &ir.Label{Name: "end_switch"}
 	l.emitBlock(end, l.within(target{name: label, broken: end}, func() { chain(cases) }))
+}
+
+// longestChain is the most operands of a list that are joined one after the other.
+// Halving a longer list keeps its expression shallow.
+const longestChain = 16
+
+func (l *lowerer) anyOf(list []ast.Expr, matches func(ast.Expr) ir.Expr) ir.Expr {
+	if len(list) == 1 {
+		return matches(list[0])
+	}
+	cut := len(list) - 1
+	if len(list) > longestChain {
+		cut = len(list) / 2
+	}
+	return l.logical(token.LOR, l.anyOf(list[:cut], matches), func() ir.Expr { return l.anyOf(list[cut:], matches) })
 }
 
 // emitBlock leaves out a block that nothing breaks from. Printers keep names

@@ -21,6 +21,10 @@ func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
 		return l.typeArgs[param]
 	}
+	key := conversion{t, l.instanceOf}
+	if known := l.converted[key]; known != nil {
+		return known
+	}
 	var converted *ir.Type
 	switch shape := types.Default(t).Underlying().(type) {
 	case *types.Basic:
@@ -41,7 +45,7 @@ func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 	if converted == nil {
 		l.refuse(at, "type %s is not supported", t)
 	}
-	if scalarCount(converted) > maxScalars {
+	if converted.Scalars() > maxScalars {
 		l.refuse(at, "the type has more than %d scalar fields", maxScalars)
 	}
 	if size := converted.Size(); len(size.Names()) == 0 {
@@ -49,7 +53,14 @@ func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 			l.refuse(at, "the type is larger than 1 TiB")
 		}
 	}
+	l.converted[key] = converted
 	return converted
+}
+
+// A conversion is a type as it is meant in one instance of a generic function, or anywhere else.
+type conversion struct {
+	of     types.Type
+	within *instance
 }
 
 func (l *lowerer) arrayLength(array *types.Array, at ast.Node) ir.Extent {
@@ -64,7 +75,7 @@ func (l *lowerer) arrayOf(length ir.Extent, elem *ir.Type) *ir.Type {
 }
 
 func (l *lowerer) structOf(t types.Type, shape *types.Struct, at ast.Node) *ir.Type {
-	converted, key := &ir.Type{Kind: ir.Struct}, "struct"
+	converted, key := &ir.Type{Kind: ir.Struct}, []byte("struct")
 	if named, ok := types.Unalias(t).(*types.Named); ok {
 		converted.Name = named.Obj().Name()
 	}
@@ -74,9 +85,9 @@ func (l *lowerer) structOf(t types.Type, shape *types.Struct, at ast.Node) *ir.T
 		}
 		fieldType := l.convertType(field.Type(), at)
 		converted.Fields = append(converted.Fields, ir.Field{Name: field.Name(), Type: fieldType})
-		key += fmt.Sprintf(" %s %p", field.Name(), fieldType)
+		key = fmt.Appendf(key, " %s %p", field.Name(), fieldType)
 	}
-	return l.intern(key, converted)
+	return l.intern(string(key), converted)
 }
 
 func (l *lowerer) intern(key string, t *ir.Type) *ir.Type {
@@ -84,22 +95,6 @@ func (l *lowerer) intern(key string, t *ir.Type) *ir.Type {
 		l.types[key] = t
 	}
 	return l.types[key]
-}
-
-// scalarCount is how many runs of memory hold a value: one for each scalar
-// member, however many arrays it is inside.
-func scalarCount(t *ir.Type) int {
-	switch t.Kind {
-	case ir.Array:
-		return scalarCount(t.Elem)
-	case ir.Struct:
-		count := 0
-		for _, field := range t.Fields {
-			count += scalarCount(field.Type)
-		}
-		return count
-	}
-	return 1
 }
 
 // spills reports whether values of the type live in scratch memory.

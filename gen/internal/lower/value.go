@@ -87,9 +87,12 @@ func (v value) field(i int) value {
 	if v.expr != nil {
 		return valueOf(&ir.Select{X: v.expr, Field: i})
 	}
-	first := scalarCount(&ir.Type{Kind: ir.Struct, Fields: v.typ.Fields[:i]})
+	first := 0
+	for _, earlier := range v.typ.Fields[:i] {
+		first += earlier.Type.Scalars()
+	}
 	t := v.typ.Fields[i].Type
-	return inMemory(t, v.runs[first:first+scalarCount(t)])
+	return inMemory(t, v.runs[first:first+t.Scalars()])
 }
 
 // declare makes a variable that starts as a copy of init, or as zero if that is nil.

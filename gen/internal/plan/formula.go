@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"errors"
+
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
@@ -17,20 +20,24 @@ func Product(extents []spec.Expr) *formula.Formula {
 
 // Sum adds formulas, with like terms gathered.
 func Sum(terms []*formula.Formula) *formula.Formula {
-	var order []string
-	counts, fixed := map[string]int{}, ir.Formula("0")
+	var order []*formula.Formula
+	texts := map[*formula.Formula]string{} // the arrays of one type share a formula
+	counts, fixed := map[string]int64{}, formula.Number(0)
 	for _, term := range terms {
-		if len(term.Names()) == 0 {
-			fixed = ir.Formula("%s + %s", fixed, term)
-		} else if counts[term.String()]++; counts[term.String()] == 1 {
-			order = append(order, term.String())
+		if texts[term] == "" && len(term.Names()) > 0 {
+			texts[term] = term.String()
+		}
+		if text := texts[term]; text == "" {
+			fixed = formula.Apply("+", fixed, term)
+		} else if counts[text]++; counts[text] == 1 {
+			order = append(order, term)
 		}
 	}
-	sum := ir.Formula("0")
+	sum := formula.Number(0)
 	for _, term := range order {
-		sum = ir.Formula("%s + (%s) * %d", sum, term, counts[term])
+		sum = formula.Apply("+", sum, formula.Apply("*", term, formula.Number(counts[texts[term]])))
 	}
-	return ir.Formula("%s + %s", sum, fixed)
+	return formula.Apply("+", sum, fixed)
 }
 
 // Both joins two conditions, either of which may be settled already.
@@ -46,4 +53,14 @@ func Both(a, b *formula.Formula) *formula.Formula {
 		return a
 	}
 	return ir.Formula("(%s) && (%s)", a, b)
+}
+
+// ReportLongFormula is to be deferred. It recovers from a formula that no launcher would read, which any planner may build.
+func ReportLongFormula(k *spec.Kernel, errs *diag.List) {
+	r := recover()
+	if err, ok := r.(error); ok && errors.Is(err, formula.ErrTooLong) {
+		errs.Addf(k.Name.Pos, "the kernel has so many different extents or tunings that a formula for its launch passes 64 KiB; split it")
+	} else if r != nil {
+		panic(r)
+	}
 }

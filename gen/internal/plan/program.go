@@ -29,10 +29,11 @@ func Param(stage *ir.Func, role ir.Role, slot int) *ir.Var {
 // that they pack without padding.
 func Scratches(program *ir.Program) []*ir.Var {
 	var all []*ir.Var
+	seen := map[*ir.Var]bool{}
 	for _, stage := range program.Stages() {
 		for _, param := range stage.Params {
-			if param.Role == ir.Scratch && !slices.Contains(all, param) {
-				all = append(all, param)
+			if param.Role == ir.Scratch && !seen[param] {
+				all, seen[param] = append(all, param), true
 			}
 		}
 	}

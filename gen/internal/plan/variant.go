@@ -39,6 +39,7 @@ type Variant struct {
 }
 
 func (v *Variant) build(library *check.Library) {
+	defer ReportLongFormula(v.Kernel, &v.errs)
 	if checkExtents := v.Parent.Op.CheckExtents; checkExtents != nil {
 		if checkExtents(v); len(v.errs) > 0 {
 			return

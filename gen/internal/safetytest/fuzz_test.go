@@ -27,6 +27,8 @@ func FuzzArgumentForms(f *testing.F) {
 		f.Add(uint8(i), form, "in []T", "y = T(n)")
 	}
 	f.Add(uint8(8), "in [][N][N]T", "in [N][N]T", "y = dot(a, b)")
+	f.Add(uint8(0), "in [][N]T", "in [-9223372036854775807-N/N]T", "y = a[N-1]")
+	f.Add(uint8(0), "in [][N]T", "in [2*N]T", "const c = 1<<63 >> N; var v [N*N%7+1]T; y = v[0] + b[len(a)] + c/(N*0.1)")
 	f.Add(uint8(3), "in [][N]T", "in [N]T", "y = sum(a * b)")
 	f.Fuzz(func(t *testing.T, op uint8, a, b, body string) {
 		generatesOrExplains(t, files{"k.yaml": fmt.Sprintf("kernels:\n- {name: k, op: %s, type: float32, sizes: {N: {min: 1, max: 9}}, args: {n: int, a: %+q, b: %+q, y: 'out []T'}, body: %+q}\n",

@@ -8,23 +8,6 @@ import (
 	"time"
 )
 
-func repeated(n int, separator string, part func(i int) string) string {
-	parts := make([]string, n)
-	for i := range parts {
-		parts[i] = part(i)
-	}
-	return strings.Join(parts, separator)
-}
-
-// doubling makes levels that each mention the one below; in the format, %[1]d is a level and %[2]d the one below.
-func doubling(levels int, format string) string {
-	return repeated(levels, "\n", func(i int) string { return fmt.Sprintf(format, i+1, i) })
-}
-
-func withBody(funcs, body string) files {
-	return files{"k.yaml": fmt.Sprintf("funcs: %q\nkernels:\n- {name: k, op: map, args: {y: 'inout []int32'}, body: %q}\n", "const _ = 0\n"+funcs, body)}
-}
-
 func withKeys(keys string) files {
 	return files{"k.yaml": "kernels:\n- &k {name: k, op: map, args: {y: 'out []int32'}, body: y = 1, " + keys}
 }
@@ -47,7 +30,7 @@ func TestLimits(t *testing.T) {
 		files files
 		want  string // in the refusal; nothing if the spec is to be accepted
 	}{
-		"file size":          {files{"k.yaml": strings.Repeat("#", 5<<20)}, "4 MiB"},
+		"file size":          {files{"k.yaml": "kernels:\n" + strings.Repeat("#", 5<<20)}, "4 MiB"},
 		"YAML nesting":       {files{"k.yaml": "kernels: " + strings.Repeat("[", 1<<20)}, "depth"},
 		"aliases":            {files{"k.yaml": "kernels:\n- &a0 [x]\n" + doubling(60, "- &a%[1]d [*a%[2]d, *a%[2]d]")}, "must be a mapping"},
 		"merges":             {withKeys("tune: &a0 {block: 32}}\n" + doubling(60, "- {<<: *k, name: k%[1]d, tune: &a%[1]d {<<: [*a%[2]d, *a%[2]d]}}")), "expand"},
@@ -69,6 +52,11 @@ func TestLimits(t *testing.T) {
 		"template includes":  {withTemplate(`{{define "a0"}}{{end}}` + doubling(60, `{{define "a%[1]d"}}{{$_ := include "a%[2]d" .}}{{$_ := include "a%[2]d" .}}{{end}}`) + `{{template "a60"}}`), "16 MiB"},
 		"constants":          {withBody("const c0 = 3\n"+doubling(60, "const c%[1]d = c%[2]d * c%[2]d"), "y = c60"), "overflow"},
 		"arrays":             {withBody("", "var a [1<<30][1<<30]int32; y = a[y][y]"), "1 TiB"},
+		"nested types":       {withBody("type s0 int32\n"+doubling(10_000, "type s%[1]d struct{ a s%[2]d }"), "var s s10000; _ = s; y++"), "200000 parts"},
+		"levels":             {files{"k.yaml": "kernels:\n- {name: k, op: rows, args: {y: 'inout [][8]int32'}, body: '" + strings.Repeat("y += sum(y);", 5000) + "'}\n"}, "more than 64 calls"},
+		"open fields":        {withOpenSize("", "var s struct{"+repeated(4000, ";", func(i int) string { return fmt.Sprintf("f%d [N]int32", i) })+"}; y = s.f1[0]"), "64 KiB"},
+		"open fractions":     {withOpenSize("const c0 = N * 1.5\n"+doubling(60, "const c%[1]d = c%[2]d * c%[2]d / c%[2]d + 1/c%[2]d"), "if c60 > 3 { y++ }"), ""},
+		"open exponents":     {withOpenSize("", "if N + 1e100000 > 3 { y++ }"), "exponent"},
 		"unrolling":          {withBody("", "var a [8]int32;"+strings.Repeat("for i := range 8 { a[i] += y;", 40)+strings.Repeat("}", 40)+"; y = a[1]"), ""},
 		"template output":    {withTemplate(`{{range 1000000000}}some text{{end}}`), "16 MiB"},
 		"template loops":     {withTemplate(`{{range 1000000000}}{{range 1000000000}}{{end}}{{end}}`), "16 MiB"},

@@ -11,7 +11,8 @@ import (
 type Names struct {
 	legal   func(wish string) string
 	taken   map[string]bool
-	next    map[string]int
+	next    map[string]int // by base, how many suffixes are known to be taken
+	undo    []string       // the base of each step that next has made
 	byOwner map[any]string
 	levels  [][]string
 }
@@ -30,6 +31,7 @@ func (n *Names) Declare(owner any, wish string) string {
 	base := n.legal(wish)
 	name := base
 	for n.taken[name] {
+		n.undo = append(n.undo, base)
 		n.next[base]++
 		name = n.legal(strings.TrimSuffix(base, "_") + "_" + strconv.Itoa(n.next[base]+1))
 	}
@@ -44,13 +46,17 @@ func (n *Names) Of(owner any) string { return n.byOwner[owner] }
 // Nested runs inside in a block, whose names are free again afterwards.
 func (n *Names) Nested(inside func()) {
 	n.levels = append(n.levels, nil)
+	steps := len(n.undo)
 	inside()
 	last := len(n.levels) - 1
 	for _, name := range n.levels[last] {
 		delete(n.taken, name)
 	}
 	n.levels = n.levels[:last]
-	clear(n.next)
+	for _, base := range n.undo[steps:] {
+		n.next[base]--
+	}
+	n.undo = n.undo[:steps]
 }
 
 // Alias gives owner a name that is declared elsewhere, and that legal never returns.

@@ -103,12 +103,12 @@ func Fit(v constant.Value, typ string) (constant.Value, error) {
 			return constant.MakeFloat64(f), nil
 		}
 	default:
-		whole := constant.ToInt(v)
-		if whole.Kind() != constant.Int {
+		switch whole := constant.ToInt(v); {
+		case whole.Kind() != constant.Int:
 			return nil, fmt.Errorf("is %s, which is not a whole number", v)
-		} else if fitsInteger(whole, typ) {
+		case fitsInteger(whole, typ):
 			return whole, nil
-		} else if typ == Integer {
+		case typ == Integer:
 			return nil, fmt.Errorf("overflows %d bits", maxBits)
 		}
 	}

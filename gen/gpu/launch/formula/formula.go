@@ -60,20 +60,22 @@ func (f *Formula) Fold(known map[string]int64) *Formula {
 		}
 		return f
 	}
-	folded := &Formula{op: f.op}
-	constant := true
-	for _, operand := range f.operands {
-		operand = operand.Fold(known)
-		_, ok := operand.Constant()
-		constant = constant && ok
-		folded.operands = append(folded.operands, operand)
+	operands := make([]*Formula, len(f.operands))
+	for i, operand := range f.operands {
+		operands[i] = operand.Fold(known)
 	}
-	if constant {
-		if value, err := folded.compile(nil)(nil); err == nil {
-			return &Formula{value: value}
+	return Apply(f.op, operands...)
+}
+
+// Apply joins folded formulas with an operator or function, in a time that does not depend on their length.
+func Apply(op string, operands ...*Formula) *Formula {
+	f := &Formula{op: op, operands: operands}
+	if !slices.ContainsFunc(operands, func(operand *Formula) bool { return operand.op != "" || operand.name != "" }) {
+		if value, err := f.compile(nil)(nil); err == nil {
+			return Number(value)
 		}
 	}
-	return folded.simplified()
+	return f.simplified()
 }
 
 // simplified drops operands that cannot change the result.

@@ -36,6 +36,7 @@ func TestValuesSurviveFoldingAndPrinting(t *testing.T) {
 		"floorpow2(n)+floorpow2(0)":  5,
 		"where(n > 7, 1/0, 3)":       3,
 		"n == 7 || 1/0":              1,
+		"n/n * (-1 << 63)":           -1 << 63,
 		"1 && n":                     1,
 		"!(n <= 7) || n != 7":        0,
 	} {

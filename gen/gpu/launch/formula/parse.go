@@ -28,10 +28,13 @@ var (
 	namePattern  = regexp.MustCompile(`^\$?[\pL_]`)
 )
 
+// ErrTooLong is the error of Parse for a text that it does not read.
+var ErrTooLong = fmt.Errorf("expression is longer than %d bytes", maxLength)
+
 // Parse reads a formula.
 func Parse(text string) (*Formula, error) {
 	if len(text) > maxLength {
-		return nil, fmt.Errorf("expression is longer than %d bytes", maxLength)
+		return nil, ErrTooLong
 	}
 	p := &parser{tokens: tokenPattern.FindAllString(text, -1)}
 	f, err := p.binary(1)
