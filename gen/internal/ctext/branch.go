@@ -27,7 +27,7 @@ func (u *Unit) readLive() []Token {
 			open = open[:last]
 		case last >= 0 && d.Name == "endif":
 			var branches [][]Token
-			ends := append(open[last].starts[1:], next)
+			ends := slices.Concat(open[last].starts[1:], []int{next})
 			for i, start := range open[last].starts {
 				branches = append(branches, tokens[start:ends[i]])
 			}

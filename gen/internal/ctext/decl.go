@@ -96,11 +96,12 @@ func (d *Decl) readHead(head []Token) {
 		case text == "(" && closing(head, i) > 0:
 			end := closing(head, i)
 			// The last list counts, since macros may stand before the name.
-			if i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].IsName() {
+			switch {
+			case i > 1 && !slices.Contains(notFunctions, head[i-1].Text) && head[i-1].IsName():
 				d.Name, d.Head, d.Params = head[i-1].Text, head[:i-1], splitCommas(head[i+1:end])
-			} else if 0 <= operator && operator < i {
+			case 0 <= operator && operator < i:
 				d.Name, d.Head = "operator", head[:operator]
-			} else if 1 < angle && angle < i && head[i-1].Text == ">" { // a specialisation
+			case 1 < angle && angle < i && head[i-1].Text == ">": // a specialisation
 				d.Name, d.Head, d.Params = head[angle-1].Text, head[:angle-1], splitCommas(head[i+1:end])
 			}
 			i = end

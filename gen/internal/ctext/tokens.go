@@ -26,14 +26,14 @@ func HasAt(tokens []Token, i int, texts ...string) bool {
 	return 0 <= i && i < len(tokens) && slices.Contains(texts, tokens[i].Text)
 }
 
-// Join writes tokens out with no spaces but those between words.
+// Join writes tokens out on one line, with no spaces but those between words.
 func Join(tokens []Token) string {
 	var text strings.Builder
 	for i, t := range tokens {
 		if i > 0 && t.IsName() && tokens[i-1].IsName() {
 			text.WriteByte(' ')
 		}
-		text.WriteString(t.Text)
+		text.WriteString(strings.ReplaceAll(t.Text, "\n", " "))
 	}
 	return text.String()
 }

@@ -180,7 +180,8 @@ func TestTemplatesRefuseAtTheirLine(t *testing.T) {
 		`replace "x" $s $s`, `regexReplaceAll "x" $s $s`, `join $s (until 1000000)`, `wrapWith 1 $s $s`, `uniq (until 1000000)`, `printf "%999999d" (until 9999)`,
 		`printf (repeat 9999 "%[1]s") $s`, `printf "%p" (dict)`, `osBase "a"`, `osClean "a"`, `now`, `env "HOME"`, `getHostByName`, `randInt 0 9`, `keys (dict)`,
 		`define "a"}}{{template "a"}}{{end}}{{template "a"`, `define "a"}}{{range 1}}{{if 1}}{{template "a"}}{{end}}{{end}}{{end}}{{include "a" 0`,
-		`$d := dict}}{{merge $d (dict "x" $d) $d $d | fail`, strings.Repeat("if 1}}{{", 100_000),
+		`$d := dict}}{{merge $d (dict "x" $d) $d $d | fail`, strings.Repeat("if 1}}{{", 100_000), "if 1" + strings.Repeat("}}{{else if 1", 100_000),
+		`split "" (print $s $s $s $s)`, `range 1000000000}}text{{end`, `define "a"}}{{` + strings.Repeat("(", 9000) + `include "a" 0` + strings.Repeat(")", 9000) + `}}{{end}}{{template "a"`,
 	} {
 		texts = append(texts, long+"\n{{"+use+"}}")
 	}

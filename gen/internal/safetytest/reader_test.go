@@ -12,7 +12,7 @@ import (
 
 var (
 	placedInSource = regexp.MustCompile(`\b(k\.(yaml|cu|cl)|[ab]\.h):[1-9]\d*:`)
-	otherFolder    = regexp.MustCompile(`(?s)include.*[/\\]`)
+	localInclude   = regexp.MustCompile(`include "[ab]\.h"\n`)
 )
 
 // readsOrExplains imports a source, and generates from the draft and from a spec of its own.
@@ -63,6 +63,7 @@ func spelledOut(text []byte) string {
 func FuzzReader(f *testing.F) {
 	for _, source := range []string{
 		"#include \"a.h\"\n__global__ void k(float *y) { *y = v + g(N); }\n__global__ void j() { static int n; n++; }",
+		"#include <R\"(\n\n\n",
 		"#define D(n) __global__ void n() {}\nD(j)\nnamespace a { template <class V, int M> __global__ void __launch_bounds__(M) k(V (*y)[M]) {} }",
 		"typedef enum E : int { A } F; using P = float *; struct __align__(8) S { int a; } s;\nextern \"C\" { __global__ void k(P y, F e) { extern __shared__ int t[]; } }",
 		"__device__ int c[2] = {1}, *p; __global__ void k() {\n#if A\nif (c[0]) {\n#else\n{\n#endif\natomicAdd(&c[1], 1); } }\n__global__ void j() { c[0]; } int main() { cudaMemcpyToSymbol(c, p); k<<<1, 1>>>(); }",
@@ -74,10 +75,8 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, mode uint8, source, a, b []byte) {
 		text := spelledOut(source)
-		for line := range strings.Lines(strings.ReplaceAll(text+"\n"+spelledOut(a)+"\n"+spelledOut(b), "\\\n", "")) {
-			if otherFolder.MatchString(line) {
-				t.Skip("it could read any file")
-			}
+		if rest := localInclude.ReplaceAllString(text+spelledOut(a)+spelledOut(b), ""); strings.Contains(rest, "include") && strings.ContainsAny(rest, `/\`) {
+			t.Skip("it could read any file")
 		}
 		if mode&1 != 0 { // enough kernels that each gets an excerpt
 			text = doubling(17, "__global__ void f%[1]dx%[2]d() {}") + "\n" + text

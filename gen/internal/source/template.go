@@ -129,7 +129,7 @@ func (f *file) render(path, text string) []ctext.Line {
 			return nil
 		}
 		if _, err := set.New(name).Parse(texts[name]); err != nil {
-			f.templateError(err)
+			f.templateError(err, f.code.File.Pos)
 			return nil
 		}
 	}
@@ -138,7 +138,7 @@ func (f *file) render(path, text string) []ctext.Line {
 	}
 	out := output{written: &written}
 	if err := set.ExecuteTemplate(&out, path, f.data()); err != nil {
-		f.templateError(err)
+		f.templateError(err, out.place(f.code.File.Pos))
 		return nil
 	}
 	return placedLines(path, out.String())
@@ -167,10 +167,10 @@ var (
 	missingKey    = regexp.MustCompile(`^(?:map has no entry for key "(.*)"|can't evaluate field (\w+) in type source.Data)$`)
 )
 
-func (f *file) templateError(err error) {
+func (f *file) templateError(err error, fallback diag.Pos) {
 	parts := templatePlace.FindStringSubmatch(err.Error())
 	if parts == nil {
-		f.errs.Addf(f.code.File.Pos, "%v", err)
+		f.errs.Addf(fallback, "%v", err)
 		return
 	}
 	line, _ := strconv.Atoi(parts[2])

@@ -106,6 +106,10 @@ func (b *budget) admit(name string, args []reflect.Value) {
 		b.work += sizes[0].elements * sizes[0].bytes / elementBytes
 	case "without":
 		b.work += sizes[0].elements * sizes[1].bytes / elementBytes
+	case "split", "splitn", "splitList":
+		made = strings.Count(args[len(args)-1].String(), args[0].String()) * 2 * elementBytes
+	case "fromJson":
+		made = args[0].Len() * elementBytes
 	case "join":
 		made = args[0].Len() * sizes[1].elements
 	case "replace":

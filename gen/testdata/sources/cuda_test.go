@@ -67,7 +67,7 @@ func TestVariablesOrderLaunches(t *testing.T) {
 			each := Make(8, func(int) *gpu.Buffer[int32] { return Output[int32](t, dev, 1, 0) })
 			Must(t, dev.Sync())
 			for i, y := range each { // unordered, the quick launches would overtake the slow ones
-				Must(t, take([]gpu.Queue{dev, stream}[i%2], []int32{10_000_000, 0}[i%2], y))
+				Must(t, take([]gpu.Queue{dev, stream}[i/4], []int32{10_000_000, 0}[i/4], y))
 			}
 			first := Download(t, each[0])[0]
 			for i, y := range each {
