@@ -48,9 +48,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // reductions.yaml:79
-    nothing.value = -kg_inf_f32(); // reductions.yaml:79
-    nothing.at = -1; // reductions.yaml:79
+    ranked_type nothing = {}; // reductions.yaml:120
+    nothing.value = -kg_inf_f32(); // reductions.yaml:120
+    nothing.at = -1; // reductions.yaml:120
     return nothing;
 }
 
@@ -59,15 +59,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(float x, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // reductions.yaml:79
-    candidate.value = x; // reductions.yaml:79
-    candidate.at = index; // reductions.yaml:79
-    *share = candidate; // reductions.yaml:79
+    ranked_type candidate = {}; // reductions.yaml:120
+    candidate.value = x; // reductions.yaml:120
+    candidate.at = index; // reductions.yaml:120
+    *share = candidate; // reductions.yaml:120
 }
 
 static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:79
-    *at = (i64)argmax.at; // reductions.yaml:79
+    ranked_type argmax = combined; // reductions.yaml:120
+    *at = (i64)argmax.at; // reductions.yaml:120
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -83,9 +83,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ ranked_type team0(ranked_type value, int size, ranked_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ ranked_type team0(ranked_type value, int size, bool one, ranked_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -95,6 +95,7 @@ static __device__ __forceinline__ ranked_type team0(ranked_type value, int size,
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -166,7 +167,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_max_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -199,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_max_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i64 at_new = 0;
         result_fn(&at_new, combined0);

@@ -48,9 +48,9 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // reductions.yaml:78
-    nothing.value = kg_inf_f64(); // reductions.yaml:78
-    nothing.at = -1; // reductions.yaml:78
+    ranked_type nothing = {}; // reductions.yaml:119
+    nothing.value = kg_inf_f64(); // reductions.yaml:119
+    nothing.at = -1; // reductions.yaml:119
     return nothing;
 }
 
@@ -59,15 +59,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(double x, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // reductions.yaml:78
-    candidate.value = x; // reductions.yaml:78
-    candidate.at = index; // reductions.yaml:78
-    *share = candidate; // reductions.yaml:78
+    ranked_type candidate = {}; // reductions.yaml:119
+    candidate.value = x; // reductions.yaml:119
+    candidate.at = index; // reductions.yaml:119
+    *share = candidate; // reductions.yaml:119
 }
 
 static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmin = combined; // reductions.yaml:78
-    *at = (i64)argmin.at; // reductions.yaml:78
+    ranked_type argmin = combined; // reductions.yaml:119
+    *at = (i64)argmin.at; // reductions.yaml:119
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -83,9 +83,9 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ ranked_type team0(ranked_type value, int size, ranked_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ ranked_type team0(ranked_type value, int size, bool one, ranked_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -95,6 +95,7 @@ static __device__ __forceinline__ ranked_type team0(ranked_type value, int size,
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -166,7 +167,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_min_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -199,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) arg_min_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i64 at_new = 0;
         result_fn(&at_new, combined0);

@@ -4,6 +4,7 @@ package generated
 
 import (
 	_ "embed"
+	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -28,7 +29,8 @@ func SortRows[T float32 | int32](q gpu.Queue, N int, x, y *gpu.Buffer[T]) error 
 	return kgSortRows.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(x), launch.Buffer(y))
 }
 
-// Solve solves a·x = b for each item, by elimination with partial pivoting.
+// Solve solves a·x = b for each item, by elimination with scaled partial pivoting. A singular a
+// gives infinities or NaN.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
@@ -50,13 +52,13 @@ func Solve[T float32 | float64](q gpu.Queue, N int, a, b, x *gpu.Buffer[T]) erro
 //
 // The body, for op: map, is
 //
-//	y += a[page()] * x
+//	y = fma(a[page()], x, y)
 func BatchSaxpy(q gpu.Queue, a *gpu.Buffer[float32], x, y *gpu.Batch[float32]) error {
 	return kgBatchSaxpy.Launch(q, "float32", launch.Buffer(a), launch.Batch(x), launch.Batch(y))
 }
 
 var kgSortRows = launch.Kernel{
-	Name: "sort_rows", Spec: "arrays.yaml", Line: 4,
+	Name: "sort_rows", Spec: "arrays.yaml", Line: 16,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 4096},
 	},
@@ -266,7 +268,7 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 				x[i] = x_row[i]
 			}
 			var y [16]float32
-			sorted := x // arrays.yaml:13
+			sorted := x // arrays.yaml:25
 			builtin.Sort(sorted[:])
 			y = sorted
 			for i := int(0); i < 16; i++ {
@@ -301,7 +303,7 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:13
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:25
 				sorted1Tmp[i] = x[i]
 			}
 			builtin.Sort(sorted1Tmp[:])
@@ -335,7 +337,7 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 				x[i] = x_row[i]
 			}
 			var y [16]int32
-			sorted := x // arrays.yaml:13
+			sorted := x // arrays.yaml:25
 			builtin.Sort(sorted[:])
 			y = sorted
 			for i := int(0); i < 16; i++ {
@@ -370,7 +372,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = 0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:13
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:25
 				sorted1Tmp[i] = x[i]
 			}
 			builtin.Sort(sorted1Tmp[:])
@@ -386,7 +388,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 }
 
 var kgSolve = launch.Kernel{
-	Name: "solve", Spec: "arrays.yaml", Line: 15,
+	Name: "solve", Spec: "arrays.yaml", Line: 27,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 32},
 	},
@@ -429,13 +431,13 @@ var kgSolve = launch.Kernel{
 		OpenCL: kgSolve_float32_any_twin__cl,
 		Twin:   kgSolve_float32_any_twin,
 		Plans: []launch.Plan{{
-			When:      "$cpu && N * (N * 4) * 2 + N * 4 * 4 <= 2048",
+			When:      "$cpu && N * (N * 4) * 2 + N * 4 * 5 <= 2048",
 			Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}},
 			},
 		}, {
-			When: "N * (N * 4) * 2 + N * 4 * 4 <= 2048 && (N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))) * 32 <= $maxShared",
+			When: "N * (N * 4) * 2 + N * 4 * 5 <= 2048 && (N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))) * 32 <= $maxShared",
 			Constants: []string{
 				"N = N",
 				"STAGED = N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))",
@@ -449,19 +451,19 @@ var kgSolve = launch.Kernel{
 				{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When:      "N * (N * 4) * 2 + N * 4 * 4 <= 2048",
+			When:      "N * (N * 4) * 2 + N * 4 * 5 <= 2048",
 			Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "!$cpu && ceildiv(max(N * 4 * 3 + N * N * 4, 1), 8) * 8 * 32 <= $scratchLimit",
+			When: "!$cpu && ceildiv(max(N * 4 * 4 + N * N * 4, 1), 8) * 8 * 32 <= $scratchLimit",
 			Constants: []string{
 				"N = N",
 				"BLOCK = min(32, $maxBlock)",
 				"LANES = $BLOCK",
 				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 3 + N * N * 4, 1), 8) * 8",
+				"FRAME = ceildiv(max(N * 4 * 4 + N * N * 4, 1), 8) * 8",
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
@@ -477,7 +479,7 @@ var kgSolve = launch.Kernel{
 				"BLOCK = min(1, $maxBlock)",
 				"LANES = $BLOCK",
 				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 3 + N * N * 4, 1), 8) * 8",
+				"FRAME = ceildiv(max(N * 4 * 4 + N * N * 4, 1), 8) * 8",
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
@@ -522,13 +524,13 @@ var kgSolve = launch.Kernel{
 		OpenCL: kgSolve_float64_any_twin__cl,
 		Twin:   kgSolve_float64_any_twin,
 		Plans: []launch.Plan{{
-			When:      "$cpu && N * (N * 8) * 2 + N * 8 * 4 <= 2048",
+			When:      "$cpu && N * (N * 8) * 2 + N * 8 * 5 <= 2048",
 			Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}},
 			},
 		}, {
-			When: "N * (N * 8) * 2 + N * 8 * 4 <= 2048 && (N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0) + (N * 8 + where(N * 8 % 32 == 0, 16, 0))) * 32 <= $maxShared",
+			When: "N * (N * 8) * 2 + N * 8 * 5 <= 2048 && (N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0) + (N * 8 + where(N * 8 % 32 == 0, 16, 0))) * 32 <= $maxShared",
 			Constants: []string{
 				"N = N",
 				"STAGED = N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0) + (N * 8 + where(N * 8 % 32 == 0, 16, 0))",
@@ -542,19 +544,19 @@ var kgSolve = launch.Kernel{
 				{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When:      "N * (N * 8) * 2 + N * 8 * 4 <= 2048",
+			When:      "N * (N * 8) * 2 + N * 8 * 5 <= 2048",
 			Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "!$cpu && ceildiv(max(N * 8 * 3 + N * N * 8, 1), 8) * 8 * 32 <= $scratchLimit",
+			When: "!$cpu && ceildiv(max(N * 8 * 4 + N * N * 8, 1), 8) * 8 * 32 <= $scratchLimit",
 			Constants: []string{
 				"N = N",
 				"BLOCK = min(32, $maxBlock)",
 				"LANES = $BLOCK",
 				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 8 * 3 + N * N * 8, 1), 8) * 8",
+				"FRAME = ceildiv(max(N * 8 * 4 + N * N * 8, 1), 8) * 8",
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
@@ -570,7 +572,7 @@ var kgSolve = launch.Kernel{
 				"BLOCK = min(1, $maxBlock)",
 				"LANES = $BLOCK",
 				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 8 * 3 + N * N * 8, 1), 8) * 8",
+				"FRAME = ceildiv(max(N * 8 * 4 + N * N * 8, 1), 8) * 8",
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
@@ -592,7 +594,7 @@ var kgSolve_float32_6_twin__cl string
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1488, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(36) : hi*(36)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*(6) : hi*(6)]
@@ -611,33 +613,57 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 				b[i] = b_row[i]
 			}
 			var x [6]float32
-			m := a // arrays.yaml:26
+			m := a // arrays.yaml:38
 			r := b
-			for k := int(0); k < 6; k++ { // arrays.yaml:27
-				for i := k + 1; i < 6; i++ { // arrays.yaml:28
-					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) { // arrays.yaml:29
-						old := m[i] // arrays.yaml:30
+			var levels [6]float32         // arrays.yaml:40
+			var peak float32              // arrays.yaml:41
+			for i := int(0); i < 6; i++ { // arrays.yaml:42
+				var largest float32           // arrays.yaml:43
+				for j := int(0); j < 6; j++ { // arrays.yaml:44
+					largest = builtin.Max(largest, builtin.Abs(m[i][j])) // arrays.yaml:45
+				}
+				if largest < 8.077936e-28 { // arrays.yaml:47
+					for j := int(0); j < 6; j++ { // arrays.yaml:48
+						m[i][j] *= 1.9342813e+25 // arrays.yaml:49
+					}
+					r[i] = r[i] * 1.9342813e+25 // arrays.yaml:51
+					largest *= 1.9342813e+25
+				}
+				levels[i] = kgSolve_float32_6_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
+				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])              // arrays.yaml:54
+			}
+			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20)) // arrays.yaml:56
+			for i := int(0); i < 6; i++ {                                                      // arrays.yaml:57
+				for j := int(0); j < 6; j++ { // arrays.yaml:58
+					m[i][j] *= levels[i] // arrays.yaml:59
+				}
+				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink)) // arrays.yaml:61
+			}
+			for k := int(0); k < 6; k++ { // arrays.yaml:63
+				for i := k + 1; i < 6; i++ { // arrays.yaml:64
+					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) { // arrays.yaml:65
+						old := m[i] // arrays.yaml:66
 						m[i] = m[k]
 						m[k] = old
-						old_2 := r[i] // arrays.yaml:31
+						old_2 := r[i] // arrays.yaml:67
 						r[i] = r[k]
 						r[k] = old_2
 					}
 				}
-				for i := k + 1; i < 6; i++ { // arrays.yaml:34
-					f := m[i][k] / m[k][k]   // arrays.yaml:35
-					for j := k; j < 6; j++ { // arrays.yaml:36
-						m[i][j] -= f * m[k][j] // arrays.yaml:37
+				for i := k + 1; i < 6; i++ { // arrays.yaml:70
+					f := -m[i][k] / m[k][k]      // arrays.yaml:71
+					for j := k + 1; j < 6; j++ { // arrays.yaml:72
+						m[i][j] = builtin.FMA32(f, m[k][j], m[i][j]) // arrays.yaml:73
 					}
-					r[i] -= f * r[k] // arrays.yaml:39
+					r[i] = builtin.FMA32(f, r[k], r[i]) // arrays.yaml:75
 				}
 			}
-			for i := int(5); i >= 0; i-- { // arrays.yaml:42
-				s := r[i]                    // arrays.yaml:43
-				for j := i + 1; j < 6; j++ { // arrays.yaml:44
-					s -= m[i][j] * x[j] // arrays.yaml:45
+			for i := int(5); i >= 0; i-- { // arrays.yaml:78
+				for j := i + 1; j < 6; j++ { // arrays.yaml:79
+					r[i] = builtin.FMA32(-m[i][j], r[j], r[i]) // arrays.yaml:80
 				}
-				x[i] = s / m[i][i] // arrays.yaml:47
+				r[i] /= m[i][i]                                                                  // arrays.yaml:82
+				x[i] = r[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19)) // arrays.yaml:83
 			}
 			for i := int(0); i < 6; i++ {
 				x_row[i] = x[i]
@@ -645,6 +671,10 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 		}
 		return 0
 	})
+}
+
+func kgSolve_float32_6_twin__leveller(x float32) float32 {
+	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23) // arrays.yaml:12
 }
 
 //go:embed solve_float32_any_gen.cu
@@ -657,17 +687,18 @@ var kgSolve_float32_any_twin__cl string
 func kgSolve_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
-	if !call.Reserve(NSizeTmp*4*3 + NSizeTmp*NSizeTmp*4) {
+	if !call.Reserve(NSizeTmp*4*4 + NSizeTmp*NSizeTmp*4) {
 		return
 	}
-	call.Parallel(call.Items(), 1140832, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1167778, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp*NSizeTmp) : hi*(NSizeTmp*NSizeTmp)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		x0Tmp := make([]float32, NSizeTmp)
 		m1Tmp := make([]float32, NSizeTmp*NSizeTmp)
 		r2Tmp := make([]float32, NSizeTmp)
-		old3Tmp := make([]float32, NSizeTmp)
+		levels3Tmp := make([]float32, NSizeTmp)
+		old4Tmp := make([]float32, NSizeTmp)
 		for item := range hi - lo {
 			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
 			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
@@ -675,7 +706,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				x0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:26
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:38
 				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
 				}
@@ -683,65 +714,103 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				r2Tmp[i] = b[i]
 			}
-			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:27
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:28
-					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:29
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:30
-							old3Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:40
+				levels3Tmp[i] = 0.0
+			}
+			var peak float32                     // arrays.yaml:41
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:42
+				var largest float32                  // arrays.yaml:43
+				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:44
+					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j])) // arrays.yaml:45
+				}
+				if largest < 8.077936e-28 { // arrays.yaml:47
+					for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:48
+						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813e+25 // arrays.yaml:49
+					}
+					r2Tmp[i] = r2Tmp[i] * 1.9342813e+25 // arrays.yaml:51
+					largest *= 1.9342813e+25
+				}
+				levels3Tmp[i] = kgSolve_float32_any_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
+				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])            // arrays.yaml:54
+			}
+			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20)) // arrays.yaml:56
+			for i := int(0); i < NSizeTmp; i++ {                                               // arrays.yaml:57
+				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:58
+					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i] // arrays.yaml:59
+				}
+				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink)) // arrays.yaml:61
+			}
+			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:63
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:64
+					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:65
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:66
+							old4Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
 						}
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 							m1Tmp[i*NSizeTmp+i_2] = m1Tmp[k*NSizeTmp+i_2]
 						}
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							m1Tmp[k*NSizeTmp+i_2] = old3Tmp[i_2]
+							m1Tmp[k*NSizeTmp+i_2] = old4Tmp[i_2]
 						}
-						old := r2Tmp[i] // arrays.yaml:31
+						old := r2Tmp[i] // arrays.yaml:67
 						r2Tmp[i] = r2Tmp[k]
 						r2Tmp[k] = old
 					}
 				}
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:34
-					f := m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:35
-					for j := k; j < NSizeTmp; j++ {                // arrays.yaml:36
-						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] - f*m1Tmp[k*NSizeTmp+j] // arrays.yaml:37
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:70
+					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:71
+					for j := k + 1; j < NSizeTmp; j++ {             // arrays.yaml:72
+						m1Tmp[i*NSizeTmp+j] = builtin.FMA32(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j]) // arrays.yaml:73
 					}
-					r2Tmp[i] = r2Tmp[i] - f*r2Tmp[k] // arrays.yaml:39
+					r2Tmp[i] = builtin.FMA32(f, r2Tmp[k], r2Tmp[i]) // arrays.yaml:75
 				}
 			}
-			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:42
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:43
-					fault = launch.BadIndex.At(43)
-					return
-				}
-				s := r2Tmp[i]
-				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:44
-					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:45
-						fault = launch.BadIndex.At(45)
+			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:78
+				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:79
+					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:80
+						fault = launch.BadIndex.At(80)
+						return
+					}
+					if uint64(i) >= uint64(NSizeTmp) {
+						fault = launch.BadIndex.At(80)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(80)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(80)
 						return
 					}
-					s -= m1Tmp[i*NSizeTmp+j] * x0Tmp[j]
+					if uint64(i) >= uint64(NSizeTmp) {
+						fault = launch.BadIndex.At(80)
+						return
+					}
+					r2Tmp[i] = builtin.FMA32(-m1Tmp[i*NSizeTmp+j], r2Tmp[j], r2Tmp[i])
 				}
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:47
-					fault = launch.BadIndex.At(47)
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:82
+					fault = launch.BadIndex.At(82)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(82)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(82)
 					return
 				}
-				x0Tmp[i] = s / m1Tmp[i*NSizeTmp+i]
+				r2Tmp[i] = r2Tmp[i] / m1Tmp[i*NSizeTmp+i]
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:83
+					fault = launch.BadIndex.At(83)
+					return
+				}
+				if uint64(i) >= uint64(NSizeTmp) {
+					fault = launch.BadIndex.At(83)
+					return
+				}
+				x0Tmp[i] = r2Tmp[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19))
 			}
 			for i := int(0); i < NSizeTmp; i++ {
 				x_row[i] = x0Tmp[i]
@@ -749,6 +818,10 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 		}
 		return 0
 	})
+}
+
+func kgSolve_float32_any_twin__leveller(x float32) float32 {
+	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23) // arrays.yaml:12
 }
 
 //go:embed solve_float64_6_gen.cu
@@ -759,7 +832,7 @@ var kgSolve_float64_6_twin__cl string
 
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1488, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(36) : hi*(36)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*(6) : hi*(6)]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*(6) : hi*(6)]
@@ -778,33 +851,57 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 				b[i] = b_row[i]
 			}
 			var x [6]float64
-			m := a // arrays.yaml:26
+			m := a // arrays.yaml:38
 			r := b
-			for k := int(0); k < 6; k++ { // arrays.yaml:27
-				for i := k + 1; i < 6; i++ { // arrays.yaml:28
-					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) { // arrays.yaml:29
-						old := m[i] // arrays.yaml:30
+			var levels [6]float64         // arrays.yaml:40
+			var peak float64              // arrays.yaml:41
+			for i := int(0); i < 6; i++ { // arrays.yaml:42
+				var largest float64           // arrays.yaml:43
+				for j := int(0); j < 6; j++ { // arrays.yaml:44
+					largest = builtin.Max(largest, builtin.Abs(m[i][j])) // arrays.yaml:45
+				}
+				if largest < 8.077935669463161e-28 { // arrays.yaml:47
+					for j := int(0); j < 6; j++ { // arrays.yaml:48
+						m[i][j] *= 1.9342813113834067e+25 // arrays.yaml:49
+					}
+					r[i] = r[i] * 1.9342813113834067e+25 // arrays.yaml:51
+					largest *= 1.9342813113834067e+25
+				}
+				levels[i] = kgSolve_float64_6_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
+				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])              // arrays.yaml:54
+			}
+			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20)) // arrays.yaml:56
+			for i := int(0); i < 6; i++ {                                                                        // arrays.yaml:57
+				for j := int(0); j < 6; j++ { // arrays.yaml:58
+					m[i][j] *= levels[i] // arrays.yaml:59
+				}
+				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink)) // arrays.yaml:61
+			}
+			for k := int(0); k < 6; k++ { // arrays.yaml:63
+				for i := k + 1; i < 6; i++ { // arrays.yaml:64
+					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) { // arrays.yaml:65
+						old := m[i] // arrays.yaml:66
 						m[i] = m[k]
 						m[k] = old
-						old_2 := r[i] // arrays.yaml:31
+						old_2 := r[i] // arrays.yaml:67
 						r[i] = r[k]
 						r[k] = old_2
 					}
 				}
-				for i := k + 1; i < 6; i++ { // arrays.yaml:34
-					f := m[i][k] / m[k][k]   // arrays.yaml:35
-					for j := k; j < 6; j++ { // arrays.yaml:36
-						m[i][j] -= f * m[k][j] // arrays.yaml:37
+				for i := k + 1; i < 6; i++ { // arrays.yaml:70
+					f := -m[i][k] / m[k][k]      // arrays.yaml:71
+					for j := k + 1; j < 6; j++ { // arrays.yaml:72
+						m[i][j] = math.FMA(f, m[k][j], m[i][j]) // arrays.yaml:73
 					}
-					r[i] -= f * r[k] // arrays.yaml:39
+					r[i] = math.FMA(f, r[k], r[i]) // arrays.yaml:75
 				}
 			}
-			for i := int(5); i >= 0; i-- { // arrays.yaml:42
-				s := r[i]                    // arrays.yaml:43
-				for j := i + 1; j < 6; j++ { // arrays.yaml:44
-					s -= m[i][j] * x[j] // arrays.yaml:45
+			for i := int(5); i >= 0; i-- { // arrays.yaml:78
+				for j := i + 1; j < 6; j++ { // arrays.yaml:79
+					r[i] = math.FMA(-m[i][j], r[j], r[i]) // arrays.yaml:80
 				}
-				x[i] = s / m[i][i] // arrays.yaml:47
+				r[i] /= m[i][i]                                                                           // arrays.yaml:82
+				x[i] = r[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19)) // arrays.yaml:83
 			}
 			for i := int(0); i < 6; i++ {
 				x_row[i] = x[i]
@@ -812,6 +909,10 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 		}
 		return 0
 	})
+}
+
+func kgSolve_float64_6_twin__leveller(x float64) float64 {
+	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52) // arrays.yaml:10
 }
 
 //go:embed solve_float64_any_gen.cu
@@ -824,17 +925,18 @@ var kgSolve_float64_any_twin__cl string
 func kgSolve_float64_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
-	if !call.Reserve(NSizeTmp*8*3 + NSizeTmp*NSizeTmp*8) {
+	if !call.Reserve(NSizeTmp*8*4 + NSizeTmp*NSizeTmp*8) {
 		return
 	}
-	call.Parallel(call.Items(), 1140832, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1167778, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSizeTmp*NSizeTmp) : hi*(NSizeTmp*NSizeTmp)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		x0Tmp := make([]float64, NSizeTmp)
 		m1Tmp := make([]float64, NSizeTmp*NSizeTmp)
 		r2Tmp := make([]float64, NSizeTmp)
-		old3Tmp := make([]float64, NSizeTmp)
+		levels3Tmp := make([]float64, NSizeTmp)
+		old4Tmp := make([]float64, NSizeTmp)
 		for item := range hi - lo {
 			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
 			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
@@ -842,7 +944,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				x0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:26
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:38
 				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
 				}
@@ -850,65 +952,103 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				r2Tmp[i] = b[i]
 			}
-			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:27
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:28
-					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:29
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:30
-							old3Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:40
+				levels3Tmp[i] = 0.0
+			}
+			var peak float64                     // arrays.yaml:41
+			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:42
+				var largest float64                  // arrays.yaml:43
+				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:44
+					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j])) // arrays.yaml:45
+				}
+				if largest < 8.077935669463161e-28 { // arrays.yaml:47
+					for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:48
+						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813113834067e+25 // arrays.yaml:49
+					}
+					r2Tmp[i] = r2Tmp[i] * 1.9342813113834067e+25 // arrays.yaml:51
+					largest *= 1.9342813113834067e+25
+				}
+				levels3Tmp[i] = kgSolve_float64_any_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
+				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])            // arrays.yaml:54
+			}
+			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20)) // arrays.yaml:56
+			for i := int(0); i < NSizeTmp; i++ {                                                                 // arrays.yaml:57
+				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:58
+					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i] // arrays.yaml:59
+				}
+				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink)) // arrays.yaml:61
+			}
+			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:63
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:64
+					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:65
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:66
+							old4Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
 						}
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 							m1Tmp[i*NSizeTmp+i_2] = m1Tmp[k*NSizeTmp+i_2]
 						}
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							m1Tmp[k*NSizeTmp+i_2] = old3Tmp[i_2]
+							m1Tmp[k*NSizeTmp+i_2] = old4Tmp[i_2]
 						}
-						old := r2Tmp[i] // arrays.yaml:31
+						old := r2Tmp[i] // arrays.yaml:67
 						r2Tmp[i] = r2Tmp[k]
 						r2Tmp[k] = old
 					}
 				}
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:34
-					f := m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:35
-					for j := k; j < NSizeTmp; j++ {                // arrays.yaml:36
-						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] - f*m1Tmp[k*NSizeTmp+j] // arrays.yaml:37
+				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:70
+					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:71
+					for j := k + 1; j < NSizeTmp; j++ {             // arrays.yaml:72
+						m1Tmp[i*NSizeTmp+j] = math.FMA(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j]) // arrays.yaml:73
 					}
-					r2Tmp[i] = r2Tmp[i] - f*r2Tmp[k] // arrays.yaml:39
+					r2Tmp[i] = math.FMA(f, r2Tmp[k], r2Tmp[i]) // arrays.yaml:75
 				}
 			}
-			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:42
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:43
-					fault = launch.BadIndex.At(43)
-					return
-				}
-				s := r2Tmp[i]
-				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:44
-					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:45
-						fault = launch.BadIndex.At(45)
+			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:78
+				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:79
+					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:80
+						fault = launch.BadIndex.At(80)
+						return
+					}
+					if uint64(i) >= uint64(NSizeTmp) {
+						fault = launch.BadIndex.At(80)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(80)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(45)
+						fault = launch.BadIndex.At(80)
 						return
 					}
-					s -= m1Tmp[i*NSizeTmp+j] * x0Tmp[j]
+					if uint64(i) >= uint64(NSizeTmp) {
+						fault = launch.BadIndex.At(80)
+						return
+					}
+					r2Tmp[i] = math.FMA(-m1Tmp[i*NSizeTmp+j], r2Tmp[j], r2Tmp[i])
 				}
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:47
-					fault = launch.BadIndex.At(47)
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:82
+					fault = launch.BadIndex.At(82)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(82)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(47)
+					fault = launch.BadIndex.At(82)
 					return
 				}
-				x0Tmp[i] = s / m1Tmp[i*NSizeTmp+i]
+				r2Tmp[i] = r2Tmp[i] / m1Tmp[i*NSizeTmp+i]
+				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:83
+					fault = launch.BadIndex.At(83)
+					return
+				}
+				if uint64(i) >= uint64(NSizeTmp) {
+					fault = launch.BadIndex.At(83)
+					return
+				}
+				x0Tmp[i] = r2Tmp[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19))
 			}
 			for i := int(0); i < NSizeTmp; i++ {
 				x_row[i] = x0Tmp[i]
@@ -918,8 +1058,12 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 	})
 }
 
+func kgSolve_float64_any_twin__leveller(x float64) float64 {
+	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52) // arrays.yaml:10
+}
+
 var kgBatchSaxpy = launch.Kernel{
-	Name: "batch_saxpy", Spec: "arrays.yaml", Line: 50,
+	Name: "batch_saxpy", Spec: "arrays.yaml", Line: 86,
 	Params: []launch.Param{
 		{Name: "a", Form: launch.Table},
 		{Name: "x", Form: launch.Paged},
@@ -961,7 +1105,7 @@ var kgBatchSaxpy_float32_twin__cl string
 
 // kgBatchSaxpy_float32_twin is batch_saxpy for T = float32 on the Go device.
 func kgBatchSaxpy_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 6, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 5, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -970,11 +1114,11 @@ func kgBatchSaxpy_float32_twin(call *launch.Call) {
 			y := yBuf[item]
 			a_len := len(aBuf)
 			page := call.Page()
-			if uint64(page) >= uint64(a_len) { // arrays.yaml:58
-				fault = launch.BadIndex.At(58)
+			if uint64(page) >= uint64(a_len) { // arrays.yaml:94
+				fault = launch.BadIndex.At(94)
 				return
 			}
-			y += aBuf[page] * x
+			y = builtin.FMA32(aBuf[page], x, y)
 			yBuf[item] = y
 		}
 		return 0

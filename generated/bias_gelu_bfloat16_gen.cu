@@ -20,19 +20,31 @@ typedef long long i64;
 typedef unsigned int u32;
 typedef unsigned short u16;
 
+#define KG_SM (__CUDA_ARCH__ / 10)
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_bf16;
 
-static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
-
 static __device__ __forceinline__ float kg_widen_bf16(u16 stored) {
     return kg_frombits_f32((u32)stored << 16);
 }
-
-#define KG_SM (__CUDA_ARCH__ / 10)
-static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
 // Rounds to nearest even.
 static __device__ __forceinline__ u16 kg_narrow_bf16(float x) {
@@ -49,11 +61,14 @@ static __device__ __forceinline__ u16 kg_narrow_bf16(float x) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ float gelu_fn(float x) {
-    return 0.5f * x * (1.0f + tanhf(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
+    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
+    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
+    float root = rsqrtf(1.0f + e); // elementwise.yaml:8
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
 }
 
 static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:40
+    *y = gelu_fn(x + b); // elementwise.yaml:43
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

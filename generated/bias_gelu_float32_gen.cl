@@ -19,18 +19,32 @@
 typedef long i64;
 typedef unsigned int u32;
 
-// The tanh of NVIDIA's OpenCL is slow enough to hold a kernel back. Near 0 this one is a minimax polynomial.
-static inline __attribute__((always_inline)) float kg_tanh_f32(float x) {
-#ifdef KG_SM
-    float far = 2.88539008f * fabs(x); // 2 log2(e)
-    asm("ex2.approx.ftz.f32 %0, %0; add.f32 %0, %0, 1.0; rcp.approx.ftz.f32 %0, %0;" : "+f"(far));
-    const float square = x * x, series = fma(fma(fma(0.015612626f, square, -0.052211802f), square, 0.13313116f), square, -0.33332598f);
-    return copysign(select(fma(far, -2.0f, 1.0f), fma(x * square, series, x), isless(fabs(x), 0.6f)), x); // ?: would branch
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
 #else
-    return x != x ? x : tanh(x);
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
 
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -38,11 +52,14 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) float gelu_fn(float x) {
-    return 0.5f * x * (1.0f + kg_tanh_f32(0.7978846f * (x + 0.044715f * x * x * x))); // elementwise.yaml:6
+    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
+    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
+    float root = rsqrt(1.0f + e); // elementwise.yaml:8
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:40
+    *y = gelu_fn(x + b); // elementwise.yaml:43
 }
 
 #if KG_PLAN == 0

@@ -18,27 +18,48 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
-}
+typedef struct { float sum0; float sum1; } state_type;
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share_fn(float x, float *share) {
-    *share = x; // rows.yaml:54
+static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void result_fn(float *totals, float combined) {
-    float sum = combined; // rows.yaml:54
-    *totals = sum; // rows.yaml:54
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share_fn(float x, state_type *share) {
+    share->sum0 = x; // rows.yaml:76
+    share->sum1 = x * 9.094947e-13f; // rows.yaml:76
+}
+
+static inline __attribute__((always_inline)) void result_fn(float *totals, state_type combined) {
+    float plain = combined.sum0; // rows.yaml:76
+    float shrunk = combined.sum1; // rows.yaml:76
+    *totals = kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 9.094947e-13f); // rows.yaml:77
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the
@@ -57,10 +78,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -75,6 +124,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_tiles(
@@ -92,12 +142,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_til
     __global float *totals_buf = (__global float *)(totals_buf_memory + totals_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float columns[BLOCK * PACK];
-    __global float *partials = (__global float *)scratch;
+    __local state_type columns[BLOCK * PACK];
+    __global state_type *partials = (__global state_type *)scratch;
     const u32 across = ACROSS, down = BLOCK / across, ty = thread / across, width = across * PACK, part = (u32)get_group_id(0) / (u32)strips;
     const i64 left = (i64)((u32)get_group_id(0) % (u32)strips) * width, top = part * each * down, at = left + thread % across * PACK;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float));
-    float mine[PACK];
+    state_type mine[PACK];
     #pragma unroll
     for (int j = 0; j < PACK; j++) mine[j] = identity0_fn();
     #pragma unroll 1
@@ -109,7 +159,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_til
             if (row >= items) break;
             x_pack[u] = kg_load_f32(x_buf + row * WIDTH + at, aligned);
         }
-        float latest[PACK];
+        state_type latest[PACK];
         #pragma unroll
         for (int j = 0; j < PACK; j++) latest[j] = identity0_fn();
         #pragma unroll
@@ -119,7 +169,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_til
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share_fn(x_pack[u].at[j], &share);
                 latest[j] = combine0_fn(latest[j], share);
             }
@@ -135,7 +185,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_til
         for (u32 step = 1; step < down; step *= 2) {
             for (u32 y = 0; y < down; y += 2 * step) columns[y * width + i] = combine0_fn(columns[y * width + i], columns[(y + step) * width + i]);
         }
-        const float combined0 = columns[i];
+        const state_type combined0 = columns[i];
         if (parts > 1) {
             partials[column * parts + part] = combined0;
         } else {
@@ -158,17 +208,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_fin
     __global float *totals_buf = (__global float *)(totals_buf_memory + totals_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const int team = KG_MIN(32, BLOCK), each = (parts + team - 1) / team, lane = thread % team;
     const i64 column = ((i64)get_group_id(0) * BLOCK + thread) / team;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 8
     for (int i = 0; i < each; i++) {
         const int part = i * team + lane;
         if (part < parts && column < WIDTH) combined0 = combine0_fn(combined0, partials[column * parts + part]);
     }
-    combined0 = team0(combined0, team, slots0);
+    combined0 = team0(combined0, team, false, slots0);
     if (lane == 0 && column < WIDTH) {
         float totals_new = 0;
         result_fn(&totals_new, combined0);

@@ -10,14 +10,19 @@
 #ifndef KG_PLAN
 #define KG_PLAN 0
 #define PACK 1
-#define UNROLL 8
+#define UNROLL 16
 #define BLOCK 256
 #endif
 
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 
+static __device__ __forceinline__ double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static __device__ __forceinline__ bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -35,21 +40,38 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
-static __device__ __forceinline__ double identity0_fn(void) {
-    return 0.0;
-}
+typedef struct { double sum0; double sum1; } state_type;
 
-static __device__ __forceinline__ double combine0_fn(double a, double b) {
+static __device__ __forceinline__ double sum_fn(double a, double b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share_fn(double x, double *share) {
-    *share = x; // rows.yaml:54
+static __device__ __forceinline__ double sum_2_fn(double a, double b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void result_fn(double *totals, double combined) {
-    double sum = combined; // rows.yaml:54
-    *totals = sum; // rows.yaml:54
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0;
+    state.sum1 = 0.0;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static __device__ __forceinline__ void share_fn(double x, state_type *share) {
+    share->sum0 = x; // rows.yaml:76
+    share->sum1 = x * 9.094947017729282e-13; // rows.yaml:76
+}
+
+static __device__ __forceinline__ void result_fn(double *totals, state_type combined) {
+    double plain = combined.sum0; // rows.yaml:76
+    double shrunk = combined.sum1; // rows.yaml:76
+    *totals = kg_where_f64(kg_isfinite_f64(plain), plain, shrunk / 9.094947017729282e-13); // rows.yaml:77
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the
@@ -65,22 +87,23 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -98,12 +121,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) column_sums_tiles(
         i64 ACROSS,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double columns[BLOCK * PACK];
-    double *partials = (double *)scratch;
+    __shared__ state_type columns[BLOCK * PACK];
+    state_type *partials = (state_type *)scratch;
     const u32 across = ACROSS, down = BLOCK / across, ty = thread / across, width = across * PACK, part = (u32)blockIdx.x / (u32)strips;
     const i64 left = (i64)((u32)blockIdx.x % (u32)strips) * width, top = part * each * down, at = left + thread % across * PACK;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(double));
-    double mine[PACK];
+    state_type mine[PACK];
     #pragma unroll
     for (int j = 0; j < PACK; j++) mine[j] = identity0_fn();
     #pragma unroll 1
@@ -115,7 +138,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) column_sums_tiles(
             if (row >= items) break;
             x_pack[u] = kg_load_f64(x_buf + row * WIDTH + at, aligned);
         }
-        double latest[PACK];
+        state_type latest[PACK];
         #pragma unroll
         for (int j = 0; j < PACK; j++) latest[j] = identity0_fn();
         #pragma unroll
@@ -125,7 +148,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) column_sums_tiles(
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
                 const i64 column = at + j;
-                double share = identity0_fn();
+                state_type share = identity0_fn();
                 share_fn(x_pack[u].at[j], &share);
                 latest[j] = combine0_fn(latest[j], share);
             }
@@ -141,7 +164,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) column_sums_tiles(
         for (u32 step = 1; step < down; step *= 2) {
             for (u32 y = 0; y < down; y += 2 * step) columns[y * width + i] = combine0_fn(columns[y * width + i], columns[(y + step) * width + i]);
         }
-        const double combined0 = columns[i];
+        const state_type combined0 = columns[i];
         if (parts > 1) {
             partials[column * parts + part] = combined0;
         } else {
@@ -161,17 +184,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) column_sums_finish(
         i64 ACROSS,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[(BLOCK + 31) / 32];
-    double *partials = (double *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const int team = KG_MIN(32, BLOCK), each = (parts + team - 1) / team, lane = thread % team;
     const i64 column = ((i64)blockIdx.x * BLOCK + thread) / team;
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 8
     for (int i = 0; i < each; i++) {
         const int part = i * team + lane;
         if (part < parts && column < WIDTH) combined0 = combine0_fn(combined0, partials[column * parts + part]);
     }
-    combined0 = team0(combined0, team, slots0);
+    combined0 = team0(combined0, team, false, slots0);
     if (lane == 0 && column < WIDTH) {
         double totals_new = 0;
         result_fn(&totals_new, combined0);

@@ -13,7 +13,8 @@
 #define BLOCK 512
 #define UNROLL 32
 #define TILE 16384
-#define AHEAD 128
+#define AHEAD 144
+#define TICKETS 16
 #define WORDS 2
 #endif
 
@@ -74,32 +75,32 @@ static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float limit, float x, i64 *share) {
-    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:128
-    *share = keep; // reductions.yaml:129
+    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:158
+    *share = keep; // reductions.yaml:159
 }
 
 static __device__ __forceinline__ u32 item_fn(float limit, float x, float *kept, i64 kept_len, i64 combined) {
-    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:128
-    i64 through = combined; // reductions.yaml:129
-    if (keep != 0) { // reductions.yaml:130
-        i64 k = kg_sub_i64(through, 1); // reductions.yaml:131
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(131);
+    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:158
+    i64 through = combined; // reductions.yaml:159
+    if (keep != 0) { // reductions.yaml:160
+        i64 k = kg_sub_i64(through, 1); // reductions.yaml:161
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(161);
         kept[(i64)k] = x;
     }
     return 0;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *count, i64 combined) {
-    i64 sum = combined; // reductions.yaml:133
-    *count = sum; // reductions.yaml:133
+    i64 sum = combined; // reductions.yaml:163
+    *count = sum; // reductions.yaml:163
 }
 
 // One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so
 // what they scatter lands together.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ i64 team0(i64 value, int size, i64 *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ i64 team0(i64 value, int size, bool one, i64 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -109,6 +110,7 @@ static __device__ __forceinline__ i64 team0(i64 value, int size, i64 *slots) {
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -122,23 +124,37 @@ static __device__ __forceinline__ i64 team0(i64 value, int size, i64 *slots) {
 // Each word of a post carries its own flag, so no fence is needed.
 static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
-    return (volatile u64 *)board + (u64)at * WORDS;
+    return (volatile u64 *)board + TICKETS + (u64)at * WORDS;
+}
+
+static __device__ __forceinline__ void send(volatile u64 *to, i64 value) {
+    const kg_words<i64> words = {value};
+    #pragma unroll
+    for (int i = 0; i < WORDS; i++) to[i] = 1ull << 32 | words.at[i];
+}
+
+static __device__ __forceinline__ i64 await(volatile u64 *from) {
+    kg_words<i64> words;
+    for (bool ready = false; !ready;) {
+        ready = true;
+        #pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const u64 word = from[i];
+            words.at[i] = word, ready &= word >> 32 != 0;
+        }
+    }
+    return words.value;
 }
 
 // A warp waits for the posts of one tier that come before the tile, among the 32 that it is in, and combines them.
 static __device__ __forceinline__ i64 gather(u8 *board, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
-    kg_words<i64> words = {identity0_fn()};
+    i64 value = identity0_fn();
     if (lane < own % 32) {
         volatile u64 *from = post(board, count, tier, own / 32 * 32 + lane);
-        #pragma unroll
-        for (int i = 0; i < WORDS; i++) {
-            u64 word;
-            do word = from[i]; while (word >> 32 == 0);
-            words.at[i] = word;
-        }
+        value = await(from);
     }
-    return team0(words.value, 32, nullptr);
+    return team0(value, 32, false, nullptr);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) compact_clear(
@@ -167,117 +183,125 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(
         u32 *fault) {
     const int thread = threadIdx.x;
     __shared__ u32 warps[BLOCK / 32];
-    const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = ~0u >> (31 - lane);
-    const i64 group = blockIdx.x, first = group * TILE + warp * 32 * UNROLL + lane;
-    const bool whole = (group + 1) * TILE <= items;
-    const int left = KG_MAX(0, KG_MIN(items - first, TILE));
-    float x_own[UNROLL];
-    u32 mine = 0;
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const bool present = true;
-            const i64 item = first + u * 32;
-            x_own[u] = present ? x_buf[item] : 0;
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const bool present = true;
-            const i64 item = first + u * 32;
-            i64 share = 0;
-            if (present) {
-                share0_fn(limit_arg, x_own[u], &share);
-            }
-            mine += share;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const bool present = u * 32 < left;
-            const i64 item = first + u * 32;
-            x_own[u] = present ? x_buf[item] : 0;
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const bool present = u * 32 < left;
-            const i64 item = first + u * 32;
-            i64 share = 0;
-            if (present) {
-                share0_fn(limit_arg, x_own[u], &share);
-            }
-            mine += share;
-        }
-    }
-    for (int step = 1; step < 32; step *= 2) mine += __shfl_xor_sync(~0u, mine, step);
-    if (lane == 0) warps[warp] = mine;
-    __syncthreads();
-    u32 ahead = 0, all = 0;
-    for (u32 other = 0; other < BLOCK / 32; other++) {
-        if (other == warp) ahead = all;
-        all += warps[other];
-    }
-    const i64 total = all;
-    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
-        kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(float));
-    }
-    __shared__ i64 tiers[7];
-    const u32 tile = blockIdx.x;
-    const int depth = (32 - __clz(tile) + 4) / 5;
-    if (thread < 32 && tile + 1 < count) {
-        kg_words<i64> words = {total};
-        for (int tier = 0;; tier++) {
-            #pragma unroll
-            for (int i = 0; i < WORDS; i++) {
-                if (thread == 0) post(scratch, count, tier, tile >> 5 * tier)[i] = 1ull << 32 | words.at[i];
-            }
-            if ((tile >> 5 * tier) % 32 != 31) break;
-            words.value = combine0_fn(gather(scratch, count, tier, tile), words.value);
-        }
-    }
-    for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
-        const i64 earlier = gather(scratch, count, tier, tile);
-        if (thread % 32 == 0) tiers[tier] = earlier;
-    }
-    __syncthreads();
-    i64 start = identity0_fn();
+    __shared__ u32 ticket;
+    u32 next = count > 1 ? ~0u : 0; // all ones until it is drawn
     #pragma unroll 1
-    for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
+    while (true) {
+        if (thread == BLOCK - 1) ticket = next != ~0u ? next : atomicAdd((u32 *)scratch, 1);
+        __syncthreads();
+        const i64 group = ticket;
+        if (group >= count) return;
+        next = count > 1 ? ~0u : 1;
+        const u32 warp = (u32)thread / 32, lane = (u32)thread % 32, lanes = ~0u >> (31 - lane);
+        const i64 first = group * TILE + warp * 32 * UNROLL + lane;
+        const bool whole = (group + 1) * TILE <= items;
+        const int left = KG_MAX(0, KG_MIN(items - first, TILE));
+        float x_own[UNROLL];
+        u32 mine = 0;
+        if (whole) {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const bool present = true;
+                const i64 item = first + u * 32;
+                x_own[u] = present ? x_buf[item] : 0;
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const bool present = true;
+                const i64 item = first + u * 32;
+                i64 share = 0;
+                if (present) {
+                    share0_fn(limit_arg, x_own[u], &share);
+                }
+                mine += share;
+            }
+        } else {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const bool present = u * 32 < left;
+                const i64 item = first + u * 32;
+                x_own[u] = present ? x_buf[item] : 0;
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const bool present = u * 32 < left;
+                const i64 item = first + u * 32;
+                i64 share = 0;
+                if (present) {
+                    share0_fn(limit_arg, x_own[u], &share);
+                }
+                mine += share;
+            }
+        }
+        for (int step = 1; step < 32; step *= 2) mine += __shfl_xor_sync(~0u, mine, step);
+        if (lane == 0) warps[warp] = mine;
+        __syncthreads();
+        u32 ahead = 0, all = 0;
+        for (u32 other = 0; other < BLOCK / 32; other++) {
+            if (other == warp) ahead = all;
+            all += warps[other];
+        }
+        const i64 total = all;
+        if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(float));
+        }
+        const u32 tile = group;
+        if (thread < 32 && tile + 1 < count) {
+            i64 value = total;
+            for (int tier = 0;; tier++) {
+                volatile u64 *to = post(scratch, count, tier, tile >> 5 * tier);
+                if (thread == 0) send(to, value);
+                if ((tile >> 5 * tier) % 32 != 31) break;
+                value = combine0_fn(gather(scratch, count, tier, tile), value);
+            }
+        }
+        __shared__ i64 tiers[7];
+        const int depth = (32 - __clz(tile) + 4) / 5;
+        for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
+            const i64 earlier = gather(scratch, count, tier, tile);
+            if (thread % 32 == 0) tiers[tier] = earlier;
+        }
+        __syncthreads();
+        i64 start = identity0_fn();
+        #pragma unroll 1
+        for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
 
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const bool present = true;
-            const i64 item = first + u * 32;
-            i64 share = 0;
-            if (present) {
-                share0_fn(limit_arg, x_own[u], &share);
+        if (whole) {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const bool present = true;
+                const i64 item = first + u * 32;
+                i64 share = 0;
+                if (present) {
+                    share0_fn(limit_arg, x_own[u], &share);
+                }
+                const u32 votes = __ballot_sync(~0u, share != 0);
+                const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
+                ahead += __popc(votes);
+                if (!present) continue;
+                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
             }
-            const u32 votes = __ballot_sync(~0u, share != 0);
-            const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
-            ahead += __popc(votes);
-            if (!present) continue;
-            kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const bool present = u * 32 < left;
-            const i64 item = first + u * 32;
-            i64 share = 0;
-            if (present) {
-                share0_fn(limit_arg, x_own[u], &share);
+        } else {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const bool present = u * 32 < left;
+                const i64 item = first + u * 32;
+                i64 share = 0;
+                if (present) {
+                    share0_fn(limit_arg, x_own[u], &share);
+                }
+                const u32 votes = __ballot_sync(~0u, share != 0);
+                const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
+                ahead += __popc(votes);
+                if (!present) continue;
+                kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
             }
-            const u32 votes = __ballot_sync(~0u, share != 0);
-            const i64 combined0 = combine0_fn(start, (i64)(ahead + __popc(votes & lanes)));
-            ahead += __popc(votes);
-            if (!present) continue;
-            kg_report(fault, item_fn(limit_arg, x_own[u], kept_buf, kept_len, combined0));
         }
-    }
-    if (thread == 0 && group == count - 1) {
-        const i64 combined0 = combine0_fn(start, total);
-        i64 count_new = 0;
-        result_fn(&count_new, combined0);
-        count_buf[0] = count_new;
+        if (thread == 0 && group == count - 1) {
+            const i64 combined0 = combine0_fn(start, total);
+            i64 count_new = 0;
+            result_fn(&count_new, combined0);
+            count_buf[0] = count_new;
+        }
     }
 }

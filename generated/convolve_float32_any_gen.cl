@@ -11,6 +11,7 @@
 // These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
+#define Const1 1
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -26,6 +27,18 @@
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
 
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -47,8 +60,9 @@ static inline __attribute__((always_inline)) void kg_fetch_one_f32(__local float
 #endif
 }
 
-static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
@@ -57,25 +71,66 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-
 #if KG_PLAN == 1 || KG_PLAN == 2
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, __global const float *w, float *y, i64 x_pitch) {
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 2500
+    float earlier = 0.0f; // stencils.yaml:26
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:19
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:27
+        if (Const1 != 0) { // stencils.yaml:28
+            earlier += *y; // stencils.yaml:29
+            *y = 0.0f;
+        }
 #if 2 * R + 1 <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:20
-            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:21
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:31
+            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:32
         }
     }
+    if (Const1 != 0) { // stencils.yaml:35
+        *y += earlier; // stencils.yaml:36
+    }
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:38
+        KG_AFRESH(w);
+        *y = 0.0f; // stencils.yaml:39
+        #pragma unroll 1
+        for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:40
+            #pragma unroll 1
+            for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:41
+                *y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f); // stencils.yaml:42
+            }
+        }
+        *y /= 9.094947e-13f; // stencils.yaml:45
+    }
+}
+
+static inline __attribute__((always_inline)) void hasty_fn(__local const float *x, __global const float *w, float *y, i64 x_pitch, bool *again) {
+    float earlier = 0.0f; // stencils.yaml:26
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:27
+        if (Const1 != 0) { // stencils.yaml:28
+            earlier += *y; // stencils.yaml:29
+            *y = 0.0f;
+        }
+#if 2 * R + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:31
+            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:32
+        }
+    }
+    if (Const1 != 0) { // stencils.yaml:35
+        *y += earlier; // stencils.yaml:36
+    }
+    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:38
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -122,11 +177,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - (2 * R + 1) / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -146,16 +204,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll UNROLL
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        __local const float *x_window = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - (2 * R + 1) / 2) * 1;
-        float y_new = 0;
-        item_fn(x_window, w_buf, &y_new, x_pitch);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = false;
+    if (!again) {
+        #pragma unroll UNROLL
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            __local const float *x_window = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - (2 * R + 1) / 2) * 1;
+            float y_new = 0;
+            hasty_fn(x_window, w_buf, &y_new, x_pitch, &again);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            __local const float *x_window = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - (2 * R + 1) / 2) * 1;
+            float y_new = 0;
+            item_fn(x_window, w_buf, &y_new, x_pitch);
+            y_buf[item] = y_new;
+        }
     }
 }
 
@@ -165,16 +238,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
 // gathered in scratch memory.
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, __global const float *w, float *y, i64 x_pitch) {
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 * R + 1) <= 2500
+    float earlier = 0.0f; // stencils.yaml:26
+#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:19
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:27
+        if (Const1 != 0) { // stencils.yaml:28
+            earlier += *y; // stencils.yaml:29
+            *y = 0.0f;
+        }
 #if 2 * R + 1 <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:20
-            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:21
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:31
+            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:32
         }
+    }
+    if (Const1 != 0) { // stencils.yaml:35
+        *y += earlier; // stencils.yaml:36
+    }
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:38
+        KG_AFRESH(x);
+        KG_AFRESH(w);
+        *y = 0.0f; // stencils.yaml:39
+        #pragma unroll 1
+        for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:40
+            #pragma unroll 1
+            for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:41
+                *y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f); // stencils.yaml:42
+            }
+        }
+        *y /= 9.094947e-13f; // stencils.yaml:45
     }
 }
 

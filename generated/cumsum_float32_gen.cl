@@ -18,6 +18,10 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -25,21 +29,34 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
-}
+typedef struct { float cumsum0; float cumsum1; } state_type;
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float cumsum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x; // reductions.yaml:100
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.cumsum0 = 0.0f;
+    state.cumsum1 = 0.0f;
+    return state;
 }
 
-static inline __attribute__((always_inline)) void item_fn(float *y, float combined) {
-    float cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
+    a.cumsum1 = cumsum_fn(a.cumsum1, b.cumsum1);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
+    share->cumsum0 = x; // reductions.yaml:146
+    share->cumsum1 = x * 9.094947e-13f; // reductions.yaml:146
+}
+
+static inline __attribute__((always_inline)) void item_fn(float *y, state_type combined) {
+    float cumsum = combined.cumsum0; // reductions.yaml:146
+    float cumsum_2 = combined.cumsum1; // reductions.yaml:146
+    *y = kg_where_f32(kg_isfinite_f32(cumsum), cumsum, cumsum_2 * 1.0995116e+12f); // reductions.yaml:146
 }
 
 #if KG_PLAN == 0
@@ -58,15 +75,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_runs(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global float *partials = (__global float *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    float ways[WAYS];
+    state_type ways[WAYS];
     for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
     for (i64 start = first; start < end; start += WAYS) {
         const int count = KG_MIN(end - start, WAYS);
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
-            float share = identity0_fn();
+            state_type share = identity0_fn();
             share0_fn(x_buf[item], &share);
             ways[i] = combine0_fn(ways[i], share);
         }
@@ -74,7 +91,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_runs(
     for (int count = WAYS / 2; count > 0; count /= 2) {
         for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
-    const float mine = ways[0];
+    const state_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
@@ -89,7 +106,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global float *partials = (__global float *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     i64 step = 1;
     for (; step < count; step *= 2) {
         for (i64 i = 2 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
@@ -112,18 +129,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0), first = group * TILE, end = KG_MIN(first + TILE, items);
-    __global float *partials = (__global float *)scratch;
-    float start = identity0_fn();
+    __global state_type *partials = (__global state_type *)scratch;
+    state_type start = identity0_fn();
     if (group > 0) start = partials[group - 1];
     // Short sums, each added to a larger one, keep the error small.
-    float earlier = identity0_fn();
+    state_type earlier = identity0_fn();
     for (i64 from = first; from < end; from += 64) {
         const i64 to = KG_MIN(from + 64, end);
-        const float base = combine0_fn(start, earlier);
-        float mine = identity0_fn(), combined0 = base;
+        const state_type base = combine0_fn(start, earlier);
+        state_type mine = identity0_fn(), combined0 = base;
         for (i64 item = from; item < to; item++) {
-            const float before = combined0;
-            float share = identity0_fn();
+            const state_type before = combined0;
+            state_type share = identity0_fn();
             share0_fn(x_buf[item], &share);
             mine = combine0_fn(mine, share);
             combined0 = combine0_fn(base, mine);
@@ -161,10 +178,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -179,18 +224,31 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float preceding(float value, float *total, __local float *slots) {
+static inline __attribute__((always_inline)) state_type preceding0(state_type value, state_type *total, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    const int size = 32, lane = thread % size;
+    #pragma unroll
+    for (int step = 1; step < size; step *= 2) {
+        const state_type other = shuffle0(value, lane - step);
+        if (lane >= step) value = combine0_fn(other, value);
+    }
+    if (lane == size - 1) slots[thread / size] = value;
+    value = shuffle0(value, lane - 1);
+    if (lane == 0) value = identity0_fn();
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#else
     const int size = KG_MIN(16, BLOCK);
-    __local float *values = slots + BLOCK / size;
+    __local state_type *values = slots + BLOCK / size;
     values[KG_PADDED(thread)] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     if (thread < BLOCK / size) {
-        float before = identity0_fn();
+        state_type before = identity0_fn();
         for (int i = thread * size; i < (thread + 1) * size; i++) {
             value = values[KG_PADDED(i)];
             values[KG_PADDED(i)] = before;
@@ -200,7 +258,8 @@ static inline __attribute__((always_inline)) float preceding(float value, float 
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     value = values[KG_PADDED(thread)];
-    float before = identity0_fn();
+#endif
+    state_type before = identity0_fn();
     *total = before;
     for (int i = 0; i < BLOCK / size; i++) {
         if (i == thread / size) before = *total;
@@ -219,12 +278,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
-    float total = identity0_fn();
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
+    state_type total = identity0_fn();
     #pragma unroll 1
     for (i64 first = get_group_id(0) * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
@@ -239,7 +298,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -261,14 +320,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share0_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
                 }
             }
         }
-        total = combine0_fn(total, team0(mine, BLOCK, slots0));
+        total = combine0_fn(total, team0(mine, BLOCK, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     if (thread == 0) partials[get_group_id(0)] = total;
@@ -283,14 +342,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
-    __global float *partials = (__global float *)scratch;
-    float start = identity0_fn();
+    __local state_type slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
+    __global state_type *partials = (__global state_type *)scratch;
+    state_type start = identity0_fn();
     for (i64 first = 0; first < count; first += BLOCK * 16) {
         const i64 from = first + thread * 16, to = KG_MIN(from + 16, count);
-        float mine = identity0_fn(), total;
+        state_type mine = identity0_fn(), total;
         for (i64 i = from; i < to; i++) mine = combine0_fn(mine, partials[i]);
-        mine = preceding(mine, &total, slots);
+        mine = preceding0(mine, &total, slots);
         for (i64 i = from; i < to; i++) {
             mine = combine0_fn(mine, partials[i]);
             partials[i] = combine0_fn(start, mine);
@@ -311,12 +370,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
-    __local float packs[KG_PADDED(UNROLL * BLOCK)];
+    __local state_type slots[BLOCK / 16 + 1 + KG_PADDED(BLOCK)];
+    __local state_type packs[KG_PADDED(UNROLL * BLOCK)];
     const i64 group = get_group_id(0);
-    float total = identity0_fn();
-    __global float *partials = (__global float *)scratch;
-    float start = identity0_fn();
+    state_type total = identity0_fn();
+    __global state_type *partials = (__global state_type *)scratch;
+    state_type start = identity0_fn();
     if (group > 0) start = partials[group - 1];
     #pragma unroll 1
     for (i64 first = group * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
@@ -324,7 +383,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
         const int present = KG_MIN(items - first, TILE);
         const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
         kg_pack_f32 x_pack[UNROLL];
-        kg_pack_f32 y_pack[UNROLL];
+        kg_pack_f32 y_pack[UNROLL] = { {0} }; // or the last tile's would stay in registers
         if (whole) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
@@ -334,14 +393,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * PACK;
-                float mine = identity0_fn();
+                state_type mine = identity0_fn();
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
-                packs[KG_PADDED(u * BLOCK + thread)] = mine;
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
         } else {
             #pragma unroll
@@ -355,42 +414,45 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * PACK;
-                float mine = identity0_fn();
+                state_type mine = identity0_fn();
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share0_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
                 }
-                packs[KG_PADDED(u * BLOCK + thread)] = mine;
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
-        // Each pack's total makes way for the total of the packs before it.
-        float ahead[UNROLL], mine = identity0_fn();
+        state_type mine = identity0_fn(), ahead = mine;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            ahead[u] = mine;
-            mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
+            const state_type own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
         }
-        mine = preceding(mine, &total, slots);
+        mine = preceding0(mine, &total, slots);
+        // Each pack's total makes way for the total of the packs before it.
         #pragma unroll
-        for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
+        for (int u = 0; u < UNROLL; u++) {
+            const state_type own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-
         if (whole) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * PACK;
-                float combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-                float base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    const float before = combined0;
-                    float share = identity0_fn();
+                    const state_type before = combined0;
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     own = combine0_fn(own, share);
                     combined0 = combine0_fn(base, own);
@@ -404,13 +466,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * PACK;
-                float combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-                float base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        const float before = combined0;
-                        float share = identity0_fn();
+                        const state_type before = combined0;
+                        state_type share = identity0_fn();
                         share0_fn(x_pack[u].at[j], &share);
                         own = combine0_fn(own, share);
                         combined0 = combine0_fn(base, own);

@@ -12,7 +12,9 @@
 #define UNROLL 16
 #define BLOCK 512
 #define TILE 32768
-#define AHEAD 64
+#define RESIDENT 1
+#define AHEAD 72
+#define TICKETS 16
 #define WORDS 1
 #endif
 
@@ -20,6 +22,9 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
+
+// A sum, and the same at 2^-40 of its size, which stands in where a part of the first has overflowed.
+typedef struct { float plain, shrunk; } kg_wide_f32;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -33,12 +38,18 @@ template <class any> static __device__ __forceinline__ any kg_shuffle(any value,
     return words.value;
 }
 
+static __device__ __forceinline__ kg_wide_f32 kg_add_wide_f32(kg_wide_f32 a, kg_wide_f32 b) { return {a.plain + b.plain, a.shrunk + b.shrunk}; }
+static __device__ __forceinline__ kg_wide_f32 kg_to_wide_f32(float x) { return {x, x / (1ll << 40)}; }
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+#define kg_huge_f32 1e30f // no tile's worth of smaller values overflows
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // Asks for so many bytes to be brought into the L2 cache, and does not wait.
@@ -49,6 +60,8 @@ static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) 
 #endif
 }
 
+static __device__ __forceinline__ float kg_from_wide_f32(kg_wide_f32 x) { return kg_isfinite_f32(x.plain) ? x.plain : x.shrunk * (1ll << 40); }
+
 static __device__ __forceinline__ float identity0_fn(void) {
     return 0.0f;
 }
@@ -58,12 +71,12 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // reductions.yaml:100
+    *share = x; // reductions.yaml:146
 }
 
 static __device__ __forceinline__ void item_fn(float *y, float combined) {
-    float cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
+    float cumsum = combined; // reductions.yaml:146
+    *y = cumsum; // reductions.yaml:146
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such
@@ -89,23 +102,24 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ kg_wide_f32 team1(kg_wide_f32 value, int size, bool one, kg_wide_f32 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
-        value = combine0_fn(value, other);
+        const kg_wide_f32 other = kg_shuffle(value, thread ^ step);
+        value = kg_add_wide_f32(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
-        value = combine0_fn(value, other);
+        const kg_wide_f32 other = kg_shuffle(value, thread ^ step);
+        value = kg_add_wide_f32(value, other);
     }
     return value;
 }
@@ -114,26 +128,41 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
 // Each word of a post carries its own flag, so no fence is needed.
 static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
-    return (volatile u64 *)board + (u64)at * WORDS;
+    return (volatile u64 *)board + TICKETS + (u64)at * WORDS;
+}
+
+static __device__ __forceinline__ void send(volatile u64 *to, float value) {
+    const kg_words<float> words = {value};
+    #pragma unroll
+    for (int i = 0; i < WORDS; i++) to[i] = 1ull << 32 | words.at[i];
+}
+
+static __device__ __forceinline__ float await(volatile u64 *from) {
+    kg_words<float> words;
+    for (bool ready = false; !ready;) {
+        ready = true;
+        #pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const u64 word = from[i];
+            words.at[i] = word, ready &= word >> 32 != 0;
+        }
+    }
+    return words.value;
 }
 
 // A warp waits for the posts of one tier that come before the tile, among the 32 that it is in, and combines them.
-static __device__ __forceinline__ float gather(u8 *board, u32 count, int tier, u32 tile) {
+static __device__ __forceinline__ kg_wide_f32 gather(u8 *board, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
-    kg_words<float> words = {identity0_fn()};
+    kg_wide_f32 value = kg_to_wide_f32(0);
     if (lane < own % 32) {
         volatile u64 *from = post(board, count, tier, own / 32 * 32 + lane);
-        #pragma unroll
-        for (int i = 0; i < WORDS; i++) {
-            u64 word;
-            do word = from[i]; while (word >> 32 == 0);
-            words.at[i] = word;
-        }
+        value = kg_to_wide_f32(await(from));
+        if (!kg_isfinite_f32(value.plain)) value.shrunk = await(from + (u64)(count + count / 31) * WORDS);
     }
-    return team0(words.value, 32, nullptr);
+    return team1(value, 32, false, nullptr);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_clear(
         const float *x_buf,
         float *y_buf,
         i64 words,
@@ -145,7 +174,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float preceding(float value, float *total, float *slots) {
+static __device__ __forceinline__ float preceding0(float value, float *total, float *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
     #pragma unroll
@@ -166,7 +195,30 @@ static __device__ __forceinline__ float preceding(float value, float *total, flo
     return combine0_fn(before, value);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
+// Returns the values of the threads before this one combined, and sets total to all of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ kg_wide_f32 preceding1(kg_wide_f32 value, kg_wide_f32 *total, kg_wide_f32 *slots) {
+    const int thread = threadIdx.x;
+    const int size = 32, lane = thread % size;
+    #pragma unroll
+    for (int step = 1; step < size; step *= 2) {
+        const kg_wide_f32 other = kg_shuffle(value, lane - step);
+        if (lane >= step) value = kg_add_wide_f32(other, value);
+    }
+    if (lane == size - 1) slots[thread / size] = value;
+    value = kg_shuffle(value, lane - 1);
+    if (lane == 0) value = kg_to_wide_f32(0);
+    __syncthreads();
+    kg_wide_f32 before = kg_to_wide_f32(0);
+    *total = before;
+    for (int i = 0; i < BLOCK / size; i++) {
+        if (i == thread / size) before = *total;
+        *total = kg_add_wide_f32(*total, slots[i]);
+    }
+    return kg_add_wide_f32(before, value);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_scan(
         const float *x_buf,
         float *y_buf,
         i64 items,
@@ -175,135 +227,188 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     const int thread = threadIdx.x;
     __shared__ float slots[BLOCK / 32];
     __shared__ float packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x;
-    float total = identity0_fn();
-    const i64 first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
-    kg_pack_f32 x_pack[UNROLL];
-    kg_pack_f32 y_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f32(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            float mine = identity0_fn();
+    __shared__ u32 ticket;
+    u32 next = count > 1 ? ~0u : 0; // all ones until it is drawn
+    #pragma unroll 1
+    while (true) {
+        if (thread == BLOCK - 1) ticket = next != ~0u ? next : atomicAdd((u32 *)scratch, 1);
+        __syncthreads();
+        const i64 group = ticket;
+        if (group >= count) return;
+        next = count > 1 ? ~0u : 1;
+        const i64 first = group * TILE;
+        float total;
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
+        kg_pack_f32 x_pack[UNROLL];
+        kg_pack_f32 y_pack[UNROLL] = { {0} }; // or the last tile's would stay in registers
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f32(x_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            float mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                float mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     float share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    }
-    __syncthreads();
-
-    // Each pack's total makes way for the total of the packs before it.
-    float ahead[UNROLL], mine = identity0_fn();
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-
-    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
-        kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(float));
-    }
-    __shared__ float tiers[7];
-    const u32 tile = blockIdx.x;
-    const int depth = (32 - __clz(tile) + 4) / 5;
-    if (thread < 32 && tile + 1 < count) {
-        kg_words<float> words = {total};
-        for (int tier = 0;; tier++) {
+        } else {
             #pragma unroll
-            for (int i = 0; i < WORDS; i++) {
-                if (thread == 0) post(scratch, count, tier, tile >> 5 * tier)[i] = 1ull << 32 | words.at[i];
-            }
-            if ((tile >> 5 * tier) % 32 != 31) break;
-            words.value = combine0_fn(gather(scratch, count, tier, tile), words.value);
-        }
-    }
-    for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
-        const float earlier = gather(scratch, count, tier, tile);
-        if (thread % 32 == 0) tiers[tier] = earlier;
-    }
-    __syncthreads();
-    float start = identity0_fn();
-    #pragma unroll 1
-    for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
-
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            float combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            float base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const float before = combined0;
-                float share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                float y_new = 0;
-                item_fn(&y_new, combined0);
-                y_pack[u].at[j] = y_new;
-            }
-            kg_store_f32(y_buf + first + at, y_pack[u], true);
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            float combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            float base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
-                    const float before = combined0;
-                    float share = identity0_fn();
-                    share0_fn(x_pack[u].at[j], &share);
-                    own = combine0_fn(own, share);
-                    combined0 = combine0_fn(base, own);
-                    float y_new = 0;
-                    item_fn(&y_new, combined0);
-                    y_pack[u].at[j] = y_new;
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
                 }
             }
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                float mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        float share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
+            }
+        }
+        __syncthreads();
+
+        float mine = identity0_fn(), ahead = mine;
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const float own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
+            ahead += fabs(own);
+        }
+        if (!(ahead < kg_huge_f32)) mine = kg_inf_f32(); // so that the tile's total tells
+        ahead = 0;
+        mine = preceding0(mine, &total, slots);
+        if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(float));
+        }
+        __shared__ kg_wide_f32 slots1[BLOCK / 32];
+        kg_wide_f32 wide = kg_to_wide_f32(total);
+        if (!kg_isfinite_f32(total)) {
+            wide = kg_to_wide_f32(0);
+            #pragma unroll 1
+            for (int at = thread; at < TILE; at += BLOCK) {
+                const i64 item = first + at;
+                float share = 0;
+                if (at < present) {
+                    share0_fn(x_buf[item], &share);
+                }
+                const kg_wide_f32 own = kg_to_wide_f32(share);
+                wide = kg_add_wide_f32(wide, own);
+            }
+            wide = team1(wide, BLOCK, false, slots1);
+        }
+        const u32 tile = group;
+        if (thread < 32 && tile + 1 < count) {
+            kg_wide_f32 value = wide;
+            for (int tier = 0;; tier++) {
+                volatile u64 *to = post(scratch, count, tier, tile >> 5 * tier);
+                if (thread == 0) send(to, value.plain);
+                if (thread == 0 && !kg_isfinite_f32(value.plain)) send(to + (u64)(count + count / 31) * WORDS, value.shrunk);
+                if ((tile >> 5 * tier) % 32 != 31) break;
+                value = kg_add_wide_f32(gather(scratch, count, tier, tile), value);
+            }
+        }
+        // Each pack's total makes way for the total of the packs before it.
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const float own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
+        __shared__ kg_wide_f32 tiers[7];
+        const int depth = (32 - __clz(tile) + 4) / 5;
+        for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
+            const kg_wide_f32 earlier = gather(scratch, count, tier, tile);
+            if (thread % 32 == 0) tiers[tier] = earlier;
+        }
+        __syncthreads();
+        kg_wide_f32 reached = kg_to_wide_f32(0);
+        #pragma unroll 1
+        for (int tier = 0; tier < depth; tier++) reached = kg_add_wide_f32(tiers[tier], reached);
+        const float start = kg_from_wide_f32(reached);
+        if (kg_isfinite_f32(total) && (fabs(start) < kg_huge_f32 || !kg_isfinite_f32(reached.shrunk))) {
+            if (whole) {
+                #pragma unroll
+                for (int u = 0; u < UNROLL; u++) {
+                    const int at = (u * BLOCK + thread) * PACK;
+                    float combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                    float base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                    #pragma unroll
+                    for (int j = 0; j < PACK; j++) {
+                        const float before = combined0;
+                        float share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        float y_new = 0;
+                        item_fn(&y_new, combined0);
+                        y_pack[u].at[j] = y_new;
+                    }
+                    kg_store_f32(y_buf + first + at, y_pack[u], true);
+                    if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = atomicAdd((u32 *)scratch, 1);
+                }
+            } else {
+                #pragma unroll
+                for (int u = 0; u < UNROLL; u++) {
+                    const int at = (u * BLOCK + thread) * PACK;
+                    float combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                    float base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                    #pragma unroll
+                    for (int j = 0; j < PACK; j++) {
+                        if (at + j < present) {
+                            const float before = combined0;
+                            float share = identity0_fn();
+                            share0_fn(x_pack[u].at[j], &share);
+                            own = combine0_fn(own, share);
+                            combined0 = combine0_fn(base, own);
+                            float y_new = 0;
+                            item_fn(&y_new, combined0);
+                            y_pack[u].at[j] = y_new;
+                        }
+                    }
+                    #pragma unroll
+                    for (int j = 0; j < PACK; j++) {
+                        if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+                    }
+                }
+            }
+        } else {
+            kg_wide_f32 passed = reached, all;
+            #pragma unroll 1
+            for (int at = thread; at < TILE; at += BLOCK) {
+                const i64 item = first + at;
+                float share = 0;
+                if (at < present) {
+                    share0_fn(x_buf[item], &share);
+                }
+                const kg_wide_f32 own = kg_to_wide_f32(share);
+                const kg_wide_f32 prior = kg_add_wide_f32(passed, preceding1(own, &all, slots1));
+                const float combined0 = kg_from_wide_f32(kg_add_wide_f32(prior, own));
+                if (at < present) {
+                    float y_new = 0;
+                    item_fn(&y_new, combined0);
+                    y_buf[item] = y_new;
+                }
+                passed = kg_add_wide_f32(passed, all);
+                __syncthreads();
             }
         }
     }

@@ -12,7 +12,9 @@
 #define UNROLL 16
 #define BLOCK 256
 #define TILE 8192
-#define AHEAD 128
+#define RESIDENT 2
+#define AHEAD 144
+#define TICKETS 16
 #define WORDS 2
 #endif
 
@@ -20,6 +22,9 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
+
+// A sum, and the same at 2^-40 of its size, which stands in where a part of the first has overflowed.
+typedef struct { double plain, shrunk; } kg_wide_f64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -33,12 +38,18 @@ template <class any> static __device__ __forceinline__ any kg_shuffle(any value,
     return words.value;
 }
 
+static __device__ __forceinline__ kg_wide_f64 kg_add_wide_f64(kg_wide_f64 a, kg_wide_f64 b) { return {a.plain + b.plain, a.shrunk + b.shrunk}; }
+static __device__ __forceinline__ kg_wide_f64 kg_to_wide_f64(double x) { return {x, x / (1ll << 40)}; }
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static __device__ __forceinline__ bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 #define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
+#define kg_huge_f64 1e300 // no tile's worth of smaller values overflows
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // Asks for so many bytes to be brought into the L2 cache, and does not wait.
@@ -49,6 +60,14 @@ static __device__ __forceinline__ void kg_prefetch(const void *from, u32 bytes) 
 #endif
 }
 
+static __device__ __forceinline__ double kg_from_wide_f64(kg_wide_f64 x) { return kg_isfinite_f64(x.plain) ? x.plain : x.shrunk * (1ll << 40); }
+static __device__ __forceinline__ double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+
+#if KG_PLAN == 1
+
+// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
+// posts.
+
 static __device__ __forceinline__ double identity0_fn(void) {
     return 0.0;
 }
@@ -58,16 +77,13 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share0_fn(double x, double *share) {
-    *share = x; // reductions.yaml:100
+    *share = x; // reductions.yaml:146
 }
 
 static __device__ __forceinline__ void item_fn(double *y, double combined) {
-    double cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
+    double cumsum = combined; // reductions.yaml:146
+    *y = cumsum; // reductions.yaml:146
 }
-
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such
-// posts.
 
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
     kg_pack_f64 pack;
@@ -89,23 +105,24 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ kg_wide_f64 team1(kg_wide_f64 value, int size, bool one, kg_wide_f64 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
-        value = combine0_fn(value, other);
+        const kg_wide_f64 other = kg_shuffle(value, thread ^ step);
+        value = kg_add_wide_f64(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
-        value = combine0_fn(value, other);
+        const kg_wide_f64 other = kg_shuffle(value, thread ^ step);
+        value = kg_add_wide_f64(value, other);
     }
     return value;
 }
@@ -114,26 +131,41 @@ static __device__ __forceinline__ double team0(double value, int size, double *s
 // Each word of a post carries its own flag, so no fence is needed.
 static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
-    return (volatile u64 *)board + (u64)at * WORDS;
+    return (volatile u64 *)board + TICKETS + (u64)at * WORDS;
+}
+
+static __device__ __forceinline__ void send(volatile u64 *to, double value) {
+    const kg_words<double> words = {value};
+    #pragma unroll
+    for (int i = 0; i < WORDS; i++) to[i] = 1ull << 32 | words.at[i];
+}
+
+static __device__ __forceinline__ double await(volatile u64 *from) {
+    kg_words<double> words;
+    for (bool ready = false; !ready;) {
+        ready = true;
+        #pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const u64 word = from[i];
+            words.at[i] = word, ready &= word >> 32 != 0;
+        }
+    }
+    return words.value;
 }
 
 // A warp waits for the posts of one tier that come before the tile, among the 32 that it is in, and combines them.
-static __device__ __forceinline__ double gather(u8 *board, u32 count, int tier, u32 tile) {
+static __device__ __forceinline__ kg_wide_f64 gather(u8 *board, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
-    kg_words<double> words = {identity0_fn()};
+    kg_wide_f64 value = kg_to_wide_f64(0);
     if (lane < own % 32) {
         volatile u64 *from = post(board, count, tier, own / 32 * 32 + lane);
-        #pragma unroll
-        for (int i = 0; i < WORDS; i++) {
-            u64 word;
-            do word = from[i]; while (word >> 32 == 0);
-            words.at[i] = word;
-        }
+        value = kg_to_wide_f64(await(from));
+        if (!kg_isfinite_f64(value.plain)) value.shrunk = await(from + (u64)(count + count / 31) * WORDS);
     }
-    return team0(words.value, 32, nullptr);
+    return team1(value, 32, false, nullptr);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_clear(
         const double *x_buf,
         double *y_buf,
         i64 words,
@@ -145,7 +177,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double preceding(double value, double *total, double *slots) {
+static __device__ __forceinline__ double preceding0(double value, double *total, double *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
     #pragma unroll
@@ -166,7 +198,30 @@ static __device__ __forceinline__ double preceding(double value, double *total, 
     return combine0_fn(before, value);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
+// Returns the values of the threads before this one combined, and sets total to all of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ kg_wide_f64 preceding1(kg_wide_f64 value, kg_wide_f64 *total, kg_wide_f64 *slots) {
+    const int thread = threadIdx.x;
+    const int size = 32, lane = thread % size;
+    #pragma unroll
+    for (int step = 1; step < size; step *= 2) {
+        const kg_wide_f64 other = kg_shuffle(value, lane - step);
+        if (lane >= step) value = kg_add_wide_f64(other, value);
+    }
+    if (lane == size - 1) slots[thread / size] = value;
+    value = kg_shuffle(value, lane - 1);
+    if (lane == 0) value = kg_to_wide_f64(0);
+    __syncthreads();
+    kg_wide_f64 before = kg_to_wide_f64(0);
+    *total = before;
+    for (int i = 0; i < BLOCK / size; i++) {
+        if (i == thread / size) before = *total;
+        *total = kg_add_wide_f64(*total, slots[i]);
+    }
+    return kg_add_wide_f64(before, value);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_scan(
         const double *x_buf,
         double *y_buf,
         i64 items,
@@ -175,124 +230,469 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     const int thread = threadIdx.x;
     __shared__ double slots[BLOCK / 32];
     __shared__ double packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x;
-    double total = identity0_fn();
-    const i64 first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
-    kg_pack_f64 x_pack[UNROLL];
-    kg_pack_f64 y_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_f64(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double mine = identity0_fn();
+    __shared__ u32 ticket;
+    u32 next = count > 1 ? ~0u : 0; // all ones until it is drawn
+    #pragma unroll 1
+    while (true) {
+        if (thread == BLOCK - 1) ticket = next != ~0u ? next : atomicAdd((u32 *)scratch, 1);
+        __syncthreads();
+        const i64 group = ticket;
+        if (group >= count) return;
+        next = count > 1 ? ~0u : 1;
+        const i64 first = group * TILE;
+        double total;
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
+        kg_pack_f64 x_pack[UNROLL];
+        kg_pack_f64 y_pack[UNROLL] = { {0} }; // or the last tile's would stay in registers
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                double share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                double mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     double share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    }
-    __syncthreads();
-
-    // Each pack's total makes way for the total of the packs before it.
-    double ahead[UNROLL], mine = identity0_fn();
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-
-    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
-        kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(double));
-    }
-    __shared__ double tiers[7];
-    const u32 tile = blockIdx.x;
-    const int depth = (32 - __clz(tile) + 4) / 5;
-    if (thread < 32 && tile + 1 < count) {
-        kg_words<double> words = {total};
-        for (int tier = 0;; tier++) {
+        } else {
             #pragma unroll
-            for (int i = 0; i < WORDS; i++) {
-                if (thread == 0) post(scratch, count, tier, tile >> 5 * tier)[i] = 1ull << 32 | words.at[i];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
             }
-            if ((tile >> 5 * tier) % 32 != 31) break;
-            words.value = combine0_fn(gather(scratch, count, tier, tile), words.value);
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                double mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        double share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
+            }
+        }
+        __syncthreads();
+
+        double mine = identity0_fn(), ahead = mine;
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const double own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
+            ahead += fabs(own);
+        }
+        if (!(ahead < kg_huge_f64)) mine = kg_inf_f64(); // so that the tile's total tells
+        ahead = 0;
+        mine = preceding0(mine, &total, slots);
+        if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(double));
+        }
+        __shared__ kg_wide_f64 slots1[BLOCK / 32];
+        kg_wide_f64 wide = kg_to_wide_f64(total);
+        if (!kg_isfinite_f64(total)) {
+            wide = kg_to_wide_f64(0);
+            #pragma unroll 1
+            for (int at = thread; at < TILE; at += BLOCK) {
+                const i64 item = first + at;
+                double share = 0;
+                if (at < present) {
+                    share0_fn(x_buf[item], &share);
+                }
+                const kg_wide_f64 own = kg_to_wide_f64(share);
+                wide = kg_add_wide_f64(wide, own);
+            }
+            wide = team1(wide, BLOCK, false, slots1);
+        }
+        const u32 tile = group;
+        if (thread < 32 && tile + 1 < count) {
+            kg_wide_f64 value = wide;
+            for (int tier = 0;; tier++) {
+                volatile u64 *to = post(scratch, count, tier, tile >> 5 * tier);
+                if (thread == 0) send(to, value.plain);
+                if (thread == 0 && !kg_isfinite_f64(value.plain)) send(to + (u64)(count + count / 31) * WORDS, value.shrunk);
+                if ((tile >> 5 * tier) % 32 != 31) break;
+                value = kg_add_wide_f64(gather(scratch, count, tier, tile), value);
+            }
+        }
+        // Each pack's total makes way for the total of the packs before it.
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const double own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
+        __shared__ kg_wide_f64 tiers[7];
+        const int depth = (32 - __clz(tile) + 4) / 5;
+        for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
+            const kg_wide_f64 earlier = gather(scratch, count, tier, tile);
+            if (thread % 32 == 0) tiers[tier] = earlier;
+        }
+        __syncthreads();
+        kg_wide_f64 reached = kg_to_wide_f64(0);
+        #pragma unroll 1
+        for (int tier = 0; tier < depth; tier++) reached = kg_add_wide_f64(tiers[tier], reached);
+        const double start = kg_from_wide_f64(reached);
+        if (kg_isfinite_f64(total) && (fabs(start) < kg_huge_f64 || !kg_isfinite_f64(reached.shrunk))) {
+            if (whole) {
+                #pragma unroll
+                for (int u = 0; u < UNROLL; u++) {
+                    const int at = (u * BLOCK + thread) * PACK;
+                    double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                    double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                    #pragma unroll
+                    for (int j = 0; j < PACK; j++) {
+                        const double before = combined0;
+                        double share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        double y_new = 0;
+                        item_fn(&y_new, combined0);
+                        y_pack[u].at[j] = y_new;
+                    }
+                    kg_store_f64(y_buf + first + at, y_pack[u], true);
+                    if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = atomicAdd((u32 *)scratch, 1);
+                }
+            } else {
+                #pragma unroll
+                for (int u = 0; u < UNROLL; u++) {
+                    const int at = (u * BLOCK + thread) * PACK;
+                    double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                    double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                    #pragma unroll
+                    for (int j = 0; j < PACK; j++) {
+                        if (at + j < present) {
+                            const double before = combined0;
+                            double share = identity0_fn();
+                            share0_fn(x_pack[u].at[j], &share);
+                            own = combine0_fn(own, share);
+                            combined0 = combine0_fn(base, own);
+                            double y_new = 0;
+                            item_fn(&y_new, combined0);
+                            y_pack[u].at[j] = y_new;
+                        }
+                    }
+                    #pragma unroll
+                    for (int j = 0; j < PACK; j++) {
+                        if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+                    }
+                }
+            }
+        } else {
+            kg_wide_f64 passed = reached, all;
+            #pragma unroll 1
+            for (int at = thread; at < TILE; at += BLOCK) {
+                const i64 item = first + at;
+                double share = 0;
+                if (at < present) {
+                    share0_fn(x_buf[item], &share);
+                }
+                const kg_wide_f64 own = kg_to_wide_f64(share);
+                const kg_wide_f64 prior = kg_add_wide_f64(passed, preceding1(own, &all, slots1));
+                const double combined0 = kg_from_wide_f64(kg_add_wide_f64(prior, own));
+                if (at < present) {
+                    double y_new = 0;
+                    item_fn(&y_new, combined0);
+                    y_buf[item] = y_new;
+                }
+                passed = kg_add_wide_f64(passed, all);
+                __syncthreads();
+            }
         }
     }
-    for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
-        const double earlier = gather(scratch, count, tier, tile);
-        if (thread % 32 == 0) tiers[tier] = earlier;
+}
+
+#elif KG_PLAN == 2
+
+// No group waits for another: one pass folds each tile, a second scans those totals, and a third
+// scans each tile from its start.
+
+typedef struct { double cumsum0; double cumsum1; } state_type;
+
+static __device__ __forceinline__ double cumsum_fn(double a, double b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.cumsum0 = 0.0;
+    state.cumsum1 = 0.0;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
+    a.cumsum1 = cumsum_fn(a.cumsum1, b.cumsum1);
+    return a;
+}
+
+static __device__ __forceinline__ void share0_fn(double x, state_type *share) {
+    share->cumsum0 = x; // reductions.yaml:146
+    share->cumsum1 = x * 9.094947017729282e-13; // reductions.yaml:146
+}
+
+static __device__ __forceinline__ void item_fn(double *y, state_type combined) {
+    double cumsum = combined.cumsum0; // reductions.yaml:146
+    double cumsum_2 = combined.cumsum1; // reductions.yaml:146
+    *y = kg_where_f64(kg_isfinite_f64(cumsum), cumsum, cumsum_2 * 1.099511627776e+12); // reductions.yaml:146
+}
+
+static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
+    kg_pack_f64 pack;
+    const int bytes = aligned ? PACK * sizeof(*from) : 0;
+    if (bytes == 16) pack.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) pack.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) pack.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < PACK; j++) pack.at[j] = from[j];
+    return pack;
+}
+
+static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack, bool aligned) {
+    const int bytes = aligned ? PACK * sizeof(*to) : 0;
+    // The compiler may split a plain store into its elements.
+    const uint4 words = pack.bits128;
+    if (bytes == 16) asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+    else if (bytes == 8) asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
+    else if (bytes == 4) *(u32 *)to = pack.bits32;
+    else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
+}
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
+    const int thread = threadIdx.x;
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
     }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
-    double start = identity0_fn();
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = kg_shuffle(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+}
+
+// Returns the values of the threads before this one combined, and sets total to all of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type preceding0(state_type value, state_type *total, state_type *slots) {
+    const int thread = threadIdx.x;
+    const int size = 32, lane = thread % size;
+    #pragma unroll
+    for (int step = 1; step < size; step *= 2) {
+        const state_type other = kg_shuffle(value, lane - step);
+        if (lane >= step) value = combine0_fn(other, value);
+    }
+    if (lane == size - 1) slots[thread / size] = value;
+    value = kg_shuffle(value, lane - 1);
+    if (lane == 0) value = identity0_fn();
+    __syncthreads();
+    state_type before = identity0_fn();
+    *total = before;
+    for (int i = 0; i < BLOCK / size; i++) {
+        if (i == thread / size) before = *total;
+        *total = combine0_fn(*total, slots[i]);
+    }
+    return combine0_fn(before, value);
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_totals(
+        const double *x_buf,
+        double *y_buf,
+        i64 items,
+        i64 span,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
+    state_type total = identity0_fn();
     #pragma unroll 1
-    for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
-
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+    for (i64 first = blockIdx.x * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        state_type mine = identity0_fn();
+        const int present = KG_MIN(items - first, TILE);
+        if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double))) {
+            kg_pack_f64 x_pack[UNROLL];
+            kg_pack_f64 y_pack[UNROLL];
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const double before = combined0;
-                double share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                double y_new = 0;
-                item_fn(&y_new, combined0);
-                y_pack[u].at[j] = y_new;
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
-            kg_store_f64(y_buf + first + at, y_pack[u], true);
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    state_type share = identity0_fn();
+                    share0_fn(x_pack[u].at[j], &share);
+                    mine = combine0_fn(mine, share);
+                }
+            }
+        } else {
+            kg_pack_f64 x_pack[UNROLL];
+            kg_pack_f64 y_pack[UNROLL];
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        state_type share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+            }
         }
-    } else {
+        total = combine0_fn(total, team0(mine, BLOCK, false, slots0));
+        __syncthreads();
+    }
+    if (thread == 0) partials[blockIdx.x] = total;
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_starts(
+        const double *x_buf,
+        double *y_buf,
+        i64 count,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ state_type slots[BLOCK / 32];
+    state_type *partials = (state_type *)scratch;
+    state_type start = identity0_fn();
+    for (i64 first = 0; first < count; first += BLOCK * 16) {
+        const i64 from = first + thread * 16, to = KG_MIN(from + 16, count);
+        state_type mine = identity0_fn(), total;
+        for (i64 i = from; i < to; i++) mine = combine0_fn(mine, partials[i]);
+        mine = preceding0(mine, &total, slots);
+        for (i64 i = from; i < to; i++) {
+            mine = combine0_fn(mine, partials[i]);
+            partials[i] = combine0_fn(start, mine);
+        }
+        start = combine0_fn(start, total);
+        __syncthreads();
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
+        const double *x_buf,
+        double *y_buf,
+        i64 items,
+        i64 span,
+        i64 count,
+        u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ state_type slots[BLOCK / 32];
+    __shared__ state_type packs[KG_PADDED(UNROLL * BLOCK)];
+    const i64 group = blockIdx.x;
+    state_type total = identity0_fn();
+    state_type *partials = (state_type *)scratch;
+    state_type start = identity0_fn();
+    if (group > 0) start = partials[group - 1];
+    #pragma unroll 1
+    for (i64 first = group * span, end = KG_MIN(first + span, items); first < end; first += TILE) {
+        start = combine0_fn(start, total);
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double));
+        kg_pack_f64 x_pack[UNROLL];
+        kg_pack_f64 y_pack[UNROLL] = { {0} }; // or the last tile's would stay in registers
+        if (whole) {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_f64(x_buf + first + at, true);
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                state_type mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    state_type share = identity0_fn();
+                    share0_fn(x_pack[u].at[j], &share);
+                    mine = combine0_fn(mine, share);
+                }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
+            }
+        } else {
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
+            }
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                state_type mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        state_type share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
+            }
+        }
+        __syncthreads();
+
+        state_type mine = identity0_fn(), ahead = mine;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            double combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            double base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            const state_type own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
+        }
+        mine = preceding0(mine, &total, slots);
+        // Each pack's total makes way for the total of the packs before it.
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const state_type own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
+        __syncthreads();
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
-                    const double before = combined0;
-                    double share = identity0_fn();
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    const state_type before = combined0;
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     own = combine0_fn(own, share);
                     combined0 = combine0_fn(base, own);
@@ -300,11 +700,35 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
+                kg_store_f64(y_buf + first + at, y_pack[u], true);
             }
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                state_type combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                state_type base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        const state_type before = combined0;
+                        state_type share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        double y_new = 0;
+                        item_fn(&y_new, combined0);
+                        y_pack[u].at[j] = y_new;
+                    }
+                }
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+                }
             }
         }
+        __syncthreads();
     }
 }
+
+#endif

@@ -12,7 +12,9 @@
 #define UNROLL 16
 #define BLOCK 512
 #define TILE 32768
-#define AHEAD 64
+#define RESIDENT 1
+#define AHEAD 72
+#define TICKETS 16
 #define WORDS 1
 #endif
 
@@ -60,12 +62,12 @@ static __device__ __forceinline__ i32 combine0_fn(i32 a, i32 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:100
+    *share = x; // reductions.yaml:146
 }
 
 static __device__ __forceinline__ void item_fn(i32 *y, i32 combined) {
-    i32 cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
+    i32 cumsum = combined; // reductions.yaml:146
+    *y = cumsum; // reductions.yaml:146
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such
@@ -91,9 +93,9 @@ static __device__ __forceinline__ void kg_store_i32(i32 *to, kg_pack_i32 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ i32 team0(i32 value, int size, i32 *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ i32 team0(i32 value, int size, bool one, i32 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -103,6 +105,7 @@ static __device__ __forceinline__ i32 team0(i32 value, int size, i32 *slots) {
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -116,26 +119,40 @@ static __device__ __forceinline__ i32 team0(i32 value, int size, i32 *slots) {
 // Each word of a post carries its own flag, so no fence is needed.
 static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
-    return (volatile u64 *)board + (u64)at * WORDS;
+    return (volatile u64 *)board + TICKETS + (u64)at * WORDS;
+}
+
+static __device__ __forceinline__ void send(volatile u64 *to, i32 value) {
+    const kg_words<i32> words = {value};
+    #pragma unroll
+    for (int i = 0; i < WORDS; i++) to[i] = 1ull << 32 | words.at[i];
+}
+
+static __device__ __forceinline__ i32 await(volatile u64 *from) {
+    kg_words<i32> words;
+    for (bool ready = false; !ready;) {
+        ready = true;
+        #pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const u64 word = from[i];
+            words.at[i] = word, ready &= word >> 32 != 0;
+        }
+    }
+    return words.value;
 }
 
 // A warp waits for the posts of one tier that come before the tile, among the 32 that it is in, and combines them.
 static __device__ __forceinline__ i32 gather(u8 *board, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
-    kg_words<i32> words = {identity0_fn()};
+    i32 value = identity0_fn();
     if (lane < own % 32) {
         volatile u64 *from = post(board, count, tier, own / 32 * 32 + lane);
-        #pragma unroll
-        for (int i = 0; i < WORDS; i++) {
-            u64 word;
-            do word = from[i]; while (word >> 32 == 0);
-            words.at[i] = word;
-        }
+        value = await(from);
     }
-    return team0(words.value, 32, nullptr);
+    return team0(value, 32, false, nullptr);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_clear(
         const i32 *x_buf,
         i32 *y_buf,
         i64 words,
@@ -147,7 +164,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_clear(
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ i32 preceding(i32 value, i32 *total, i32 *slots) {
+static __device__ __forceinline__ i32 preceding0(i32 value, i32 *total, i32 *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
     #pragma unroll
@@ -168,7 +185,7 @@ static __device__ __forceinline__ i32 preceding(i32 value, i32 *total, i32 *slot
     return combine0_fn(before, value);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_scan(
         const i32 *x_buf,
         i32 *y_buf,
         i64 items,
@@ -177,122 +194,110 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
     const int thread = threadIdx.x;
     __shared__ i32 slots[BLOCK / 32];
     __shared__ i32 packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x;
-    i32 total = identity0_fn();
-    const i64 first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i32)) && kg_aligned(y_buf, PACK * sizeof(i32));
-    kg_pack_i32 x_pack[UNROLL];
-    kg_pack_i32 y_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            x_pack[u] = kg_load_i32(x_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i32 mine = identity0_fn();
+    __shared__ u32 ticket;
+    u32 next = count > 1 ? ~0u : 0; // all ones until it is drawn
+    #pragma unroll 1
+    while (true) {
+        if (thread == BLOCK - 1) ticket = next != ~0u ? next : atomicAdd((u32 *)scratch, 1);
+        __syncthreads();
+        const i64 group = ticket;
+        if (group >= count) return;
+        next = count > 1 ? ~0u : 1;
+        const i64 first = group * TILE;
+        i32 total;
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i32)) && kg_aligned(y_buf, PACK * sizeof(i32));
+        kg_pack_i32 x_pack[UNROLL];
+        kg_pack_i32 y_pack[UNROLL] = { {0} }; // or the last tile's would stay in registers
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                i32 share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                x_pack[u] = kg_load_i32(x_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i32 mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i32 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     i32 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    }
-    __syncthreads();
-
-    // Each pack's total makes way for the total of the packs before it.
-    i32 ahead[UNROLL], mine = identity0_fn();
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-
-    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
-        kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(i32));
-    }
-    __shared__ i32 tiers[7];
-    const u32 tile = blockIdx.x;
-    const int depth = (32 - __clz(tile) + 4) / 5;
-    if (thread < 32 && tile + 1 < count) {
-        kg_words<i32> words = {total};
-        for (int tier = 0;; tier++) {
+        } else {
             #pragma unroll
-            for (int i = 0; i < WORDS; i++) {
-                if (thread == 0) post(scratch, count, tier, tile >> 5 * tier)[i] = 1ull << 32 | words.at[i];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
+                }
             }
-            if ((tile >> 5 * tier) % 32 != 31) break;
-            words.value = combine0_fn(gather(scratch, count, tier, tile), words.value);
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i32 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        i32 share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
+            }
         }
-    }
-    for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
-        const i32 earlier = gather(scratch, count, tier, tile);
-        if (thread % 32 == 0) tiers[tier] = earlier;
-    }
-    __syncthreads();
-    i32 start = identity0_fn();
-    #pragma unroll 1
-    for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
+        __syncthreads();
 
-    if (whole) {
+        i32 mine = identity0_fn(), ahead = mine;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const i32 before = combined0;
-                i32 share = identity0_fn();
-                share0_fn(x_pack[u].at[j], &share);
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                i32 y_new = 0;
-                item_fn(&y_new, combined0);
-                y_pack[u].at[j] = y_new;
-            }
-            kg_store_i32(y_buf + first + at, y_pack[u], true);
+            const i32 own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
         }
-    } else {
+        mine = preceding0(mine, &total, slots);
+        if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(i32));
+        }
+        const u32 tile = group;
+        if (thread < 32 && tile + 1 < count) {
+            i32 value = total;
+            for (int tier = 0;; tier++) {
+                volatile u64 *to = post(scratch, count, tier, tile >> 5 * tier);
+                if (thread == 0) send(to, value);
+                if ((tile >> 5 * tier) % 32 != 31) break;
+                value = combine0_fn(gather(scratch, count, tier, tile), value);
+            }
+        }
+        // Each pack's total makes way for the total of the packs before it.
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            i32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            i32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            const i32 own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
+        __shared__ i32 tiers[7];
+        const int depth = (32 - __clz(tile) + 4) / 5;
+        for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
+            const i32 earlier = gather(scratch, count, tier, tile);
+            if (thread % 32 == 0) tiers[tier] = earlier;
+        }
+        __syncthreads();
+        i32 start = identity0_fn();
+        #pragma unroll 1
+        for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                i32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     const i32 before = combined0;
                     i32 share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
@@ -302,10 +307,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_scan(
                     item_fn(&y_new, combined0);
                     y_pack[u].at[j] = y_new;
                 }
+                kg_store_i32(y_buf + first + at, y_pack[u], true);
+                if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = atomicAdd((u32 *)scratch, 1);
             }
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                i32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                i32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        const i32 before = combined0;
+                        i32 share = identity0_fn();
+                        share0_fn(x_pack[u].at[j], &share);
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        i32 y_new = 0;
+                        item_fn(&y_new, combined0);
+                        y_pack[u].at[j] = y_new;
+                    }
+                }
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) (y_buf + first + at)[j] = y_pack[u].at[j];
+                }
             }
         }
     }

@@ -36,12 +36,12 @@ static inline __attribute__((always_inline)) i64 combine0_fn(i64 a, i64 b) {
 }
 
 static inline __attribute__((always_inline)) void share0_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:100
+    *share = x; // reductions.yaml:146
 }
 
 static inline __attribute__((always_inline)) void item_fn(i64 *y, i64 combined) {
-    i64 cumsum = combined; // reductions.yaml:100
-    *y = cumsum; // reductions.yaml:100
+    i64 cumsum = combined; // reductions.yaml:146
+    *y = cumsum; // reductions.yaml:146
 }
 
 #if KG_PLAN == 0
@@ -163,10 +163,38 @@ static inline __attribute__((always_inline)) void kg_store_i64(__global i64 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) i64 team0(i64 value, int size, __local i64 *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) i64 shuffle0(i64 value, int lane) {
+    union { i64 value; u32 at[(sizeof(i64) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) i64 team0(i64 value, int size, bool one, __local i64 *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const i64 other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const i64 other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -181,12 +209,25 @@ static inline __attribute__((always_inline)) i64 team0(i64 value, int size, __lo
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) i64 preceding(i64 value, i64 *total, __local i64 *slots) {
+static inline __attribute__((always_inline)) i64 preceding0(i64 value, i64 *total, __local i64 *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    const int size = 32, lane = thread % size;
+    #pragma unroll
+    for (int step = 1; step < size; step *= 2) {
+        const i64 other = shuffle0(value, lane - step);
+        if (lane >= step) value = combine0_fn(other, value);
+    }
+    if (lane == size - 1) slots[thread / size] = value;
+    value = shuffle0(value, lane - 1);
+    if (lane == 0) value = identity0_fn();
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+#else
     const int size = KG_MIN(16, BLOCK);
     __local i64 *values = slots + BLOCK / size;
     values[KG_PADDED(thread)] = value;
@@ -202,6 +243,7 @@ static inline __attribute__((always_inline)) i64 preceding(i64 value, i64 *total
     }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     value = values[KG_PADDED(thread)];
+#endif
     i64 before = identity0_fn();
     *total = before;
     for (int i = 0; i < BLOCK / size; i++) {
@@ -270,7 +312,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_totals(
                 }
             }
         }
-        total = combine0_fn(total, team0(mine, BLOCK, slots0));
+        total = combine0_fn(total, team0(mine, BLOCK, false, slots0));
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     if (thread == 0) partials[get_group_id(0)] = total;
@@ -292,7 +334,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(
         const i64 from = first + thread * 16, to = KG_MIN(from + 16, count);
         i64 mine = identity0_fn(), total;
         for (i64 i = from; i < to; i++) mine = combine0_fn(mine, partials[i]);
-        mine = preceding(mine, &total, slots);
+        mine = preceding0(mine, &total, slots);
         for (i64 i = from; i < to; i++) {
             mine = combine0_fn(mine, partials[i]);
             partials[i] = combine0_fn(start, mine);
@@ -326,7 +368,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
         const int present = KG_MIN(items - first, TILE);
         const bool whole = present == TILE && kg_aligned(x_buf, PACK * sizeof(i64)) && kg_aligned(y_buf, PACK * sizeof(i64));
         kg_pack_i64 x_pack[UNROLL];
-        kg_pack_i64 y_pack[UNROLL];
+        kg_pack_i64 y_pack[UNROLL] = { {0} }; // or the last tile's would stay in registers
         if (whole) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
@@ -343,7 +385,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                     share0_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
-                packs[KG_PADDED(u * BLOCK + thread)] = mine;
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
         } else {
             #pragma unroll
@@ -366,28 +408,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
                         mine = combine0_fn(mine, share);
                     }
                 }
-                packs[KG_PADDED(u * BLOCK + thread)] = mine;
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
         }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
-        // Each pack's total makes way for the total of the packs before it.
-        i64 ahead[UNROLL], mine = identity0_fn();
+        i64 mine = identity0_fn(), ahead = mine;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            ahead[u] = mine;
-            mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
+            const i64 own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
         }
-        mine = preceding(mine, &total, slots);
+        mine = preceding0(mine, &total, slots);
+        // Each pack's total makes way for the total of the packs before it.
         #pragma unroll
-        for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
+        for (int u = 0; u < UNROLL; u++) {
+            const i64 own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-
         if (whole) {
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * PACK;
-                i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
@@ -406,7 +451,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * PACK;
-                i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
+                i64 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
                 i64 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {

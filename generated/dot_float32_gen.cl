@@ -13,34 +13,107 @@
 #define PACK 4
 #define UNROLL 2
 #define TILE 2048
-#define BATCH 32
+#define BATCH 16
 #endif
 
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
+// A product that is never fused with an addition.
+static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float sum0; float sum1; float sum2; } state_type;
+
+static inline __attribute__((always_inline)) float shrunkProduct_fn(float x, float y) {
+    if (kg_unlikely_bool(!kg_lt_f32(kg_abs_f32(x * y), 1.9342813e+25f))) { // reductions.yaml:22
+        return kg_where_f32(kg_gt_f32(kg_abs_f32(x), kg_abs_f32(y)), kg_rounded_mul_f32(x * 5.169879e-26f * 5.169879e-26f, y), kg_rounded_mul_f32(y * 5.169879e-26f * 5.169879e-26f, x)); // reductions.yaml:23
+    }
+    return 0.0f; // reductions.yaml:25
 }
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share_fn(float x, float y, float *share) {
-    *share = x * y; // reductions.yaml:36
+static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void result_fn(float *total, float combined) {
-    float sum = combined; // reductions.yaml:36
-    *total = sum; // reductions.yaml:36
+static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
+    return a + b;
+}
+
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    state.sum2 = 0.0f;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share_fn(float x, float y, state_type *share) {
+    share->sum0 = x * 1.9342813e+25f * (y * 1.9342813e+25f); // reductions.yaml:71
+    share->sum1 = x * y; // reductions.yaml:71
+    share->sum2 = shrunkProduct_fn(x, y); // reductions.yaml:71
+}
+
+static inline __attribute__((always_inline)) void result_fn(float *total, state_type combined) {
+    float grown = combined.sum0; // reductions.yaml:71
+    float plain = combined.sum1; // reductions.yaml:71
+    float shrunk = combined.sum2; // reductions.yaml:71
+    *total = kg_where_f32(kg_isfinite_f32(grown), grown * 5.169879e-26f * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f)); // reductions.yaml:72
 }
 
 #if KG_PLAN == 0
@@ -61,15 +134,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_runs(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global float *partials = (__global float *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    float ways[WAYS];
+    state_type ways[WAYS];
     for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
     for (i64 start = first; start < end; start += WAYS) {
         const int count = KG_MIN(end - start, WAYS);
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
-            float share = identity0_fn();
+            state_type share = identity0_fn();
             share_fn(x_buf[item], y_buf[item], &share);
             ways[i] = combine0_fn(ways[i], share);
         }
@@ -77,7 +150,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_runs(
     for (int count = WAYS / 2; count > 0; count /= 2) {
         for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
-    const float mine = ways[0];
+    const state_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
@@ -94,7 +167,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global float *partials = (__global float *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     i64 step = 1;
     for (; step < count; step *= 2) {
         for (i64 i = 2 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
@@ -102,7 +175,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
     for (; step > 0; step /= 2) {
         for (i64 i = 3 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
     }
-    const float combined0 = partials[count - 1];
+    const state_type combined0 = partials[count - 1];
     float total_new = 0;
     result_fn(&total_new, combined0);
     total_buf[0] = total_new;
@@ -126,10 +199,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -144,6 +245,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
@@ -159,13 +261,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 start = get_group_id(0) * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
@@ -181,7 +283,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -204,7 +306,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -213,7 +315,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -234,13 +336,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -251,7 +353,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float total_new = 0;
         result_fn(&total_new, combined0);

@@ -13,13 +13,49 @@
 #define PACK 4
 #define UNROLL 2
 #define TILE 4096
-#define BATCH 32
+#define BATCH 16
 #endif
 
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
+    return __fmul_rn(a, b);
+}
+
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -37,21 +73,53 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float sum0; float sum1; float sum2; } state_type;
+
+static __device__ __forceinline__ float shrunkProduct_fn(float x, float y) {
+    if (kg_unlikely_bool(!kg_lt_f32(kg_abs_f32(x * y), 1.9342813e+25f))) { // reductions.yaml:22
+        return kg_where_f32(kg_gt_f32(kg_abs_f32(x), kg_abs_f32(y)), kg_rounded_mul_f32(x * 5.169879e-26f * 5.169879e-26f, y), kg_rounded_mul_f32(y * 5.169879e-26f * 5.169879e-26f, x)); // reductions.yaml:23
+    }
+    return 0.0f; // reductions.yaml:25
 }
 
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
+static __device__ __forceinline__ float sum_fn(float a, float b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share_fn(float x, float y, float *share) {
-    *share = x * y; // reductions.yaml:36
+static __device__ __forceinline__ float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void result_fn(float *total, float combined) {
-    float sum = combined; // reductions.yaml:36
-    *total = sum; // reductions.yaml:36
+static __device__ __forceinline__ float sum_3_fn(float a, float b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    state.sum2 = 0.0f;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static __device__ __forceinline__ void share_fn(float x, float y, state_type *share) {
+    share->sum0 = x * 1.9342813e+25f * (y * 1.9342813e+25f); // reductions.yaml:71
+    share->sum1 = x * y; // reductions.yaml:71
+    share->sum2 = shrunkProduct_fn(x, y); // reductions.yaml:71
+}
+
+static __device__ __forceinline__ void result_fn(float *total, state_type combined) {
+    float grown = combined.sum0; // reductions.yaml:71
+    float plain = combined.sum1; // reductions.yaml:71
+    float shrunk = combined.sum2; // reductions.yaml:71
+    *total = kg_where_f32(kg_isfinite_f32(grown), grown * 5.169879e-26f * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f)); // reductions.yaml:72
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -67,22 +135,23 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -97,13 +166,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
@@ -119,7 +188,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -142,7 +211,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -151,7 +220,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -168,13 +237,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -185,7 +254,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float total_new = 0;
         result_fn(&total_new, combined0);

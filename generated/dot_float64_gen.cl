@@ -13,35 +13,86 @@
 #define PACK 2
 #define UNROLL 2
 #define TILE 1024
-#define BATCH 32
+#define BATCH 8
 #endif
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long u64;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) double kg_abs_f64(double x) { return fabs(x); }
+static inline __attribute__((always_inline)) double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+
+// A product that is never fused with an addition.
+static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a, double b) {
+#ifdef KG_SM
+    asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
+static inline __attribute__((always_inline)) double kg_frombits_f64(u64 x) { return as_double(x); }
+static inline __attribute__((always_inline)) double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
-static inline __attribute__((always_inline)) double identity0_fn(void) {
-    return 0.0;
+typedef struct { double sum0; double sum1; double sum2; } state_type;
+
+static inline __attribute__((always_inline)) double shrunkProduct_fn(double x, double y) {
+    if (kg_unlikely_bool(!(kg_abs_f64(x * y) < 3.599131035634557e+162))) { // reductions.yaml:22
+        return kg_where_f64(kg_abs_f64(x) > kg_abs_f64(y), kg_rounded_mul_f64(x * 2.778448436856347e-163 * 2.778448436856347e-163, y), kg_rounded_mul_f64(y * 2.778448436856347e-163 * 2.778448436856347e-163, x)); // reductions.yaml:23
+    }
+    return 0.0; // reductions.yaml:25
 }
 
-static inline __attribute__((always_inline)) double combine0_fn(double a, double b) {
+static inline __attribute__((always_inline)) double sum_fn(double a, double b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share_fn(double x, double y, double *share) {
-    *share = x * y; // reductions.yaml:36
+static inline __attribute__((always_inline)) double sum_2_fn(double a, double b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void result_fn(double *total, double combined) {
-    double sum = combined; // reductions.yaml:36
-    *total = sum; // reductions.yaml:36
+static inline __attribute__((always_inline)) double sum_3_fn(double a, double b) {
+    return a + b;
+}
+
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.sum0 = 0.0;
+    state.sum1 = 0.0;
+    state.sum2 = 0.0;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share_fn(double x, double y, state_type *share) {
+    share->sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162); // reductions.yaml:71
+    share->sum1 = x * y; // reductions.yaml:71
+    share->sum2 = shrunkProduct_fn(x, y); // reductions.yaml:71
+}
+
+static inline __attribute__((always_inline)) void result_fn(double *total, state_type combined) {
+    double grown = combined.sum0; // reductions.yaml:71
+    double plain = combined.sum1; // reductions.yaml:71
+    double shrunk = combined.sum2; // reductions.yaml:71
+    *total = kg_where_f64(kg_isfinite_f64(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163, kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162)); // reductions.yaml:72
 }
 
 #if KG_PLAN == 0
@@ -62,15 +113,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_runs(
     __global double *total_buf = (__global double *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global double *partials = (__global double *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    double ways[WAYS];
+    state_type ways[WAYS];
     for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
     for (i64 start = first; start < end; start += WAYS) {
         const int count = KG_MIN(end - start, WAYS);
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
-            double share = identity0_fn();
+            state_type share = identity0_fn();
             share_fn(x_buf[item], y_buf[item], &share);
             ways[i] = combine0_fn(ways[i], share);
         }
@@ -78,7 +129,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_runs(
     for (int count = WAYS / 2; count > 0; count /= 2) {
         for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
-    const double mine = ways[0];
+    const state_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
@@ -95,7 +146,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
     __global double *total_buf = (__global double *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global double *partials = (__global double *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     i64 step = 1;
     for (; step < count; step *= 2) {
         for (i64 i = 2 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
@@ -103,7 +154,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
     for (; step > 0; step /= 2) {
         for (i64 i = 3 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
     }
-    const double combined0 = partials[count - 1];
+    const state_type combined0 = partials[count - 1];
     double total_new = 0;
     result_fn(&total_new, combined0);
     total_buf[0] = total_new;
@@ -127,10 +178,38 @@ static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -145,6 +224,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
@@ -160,13 +240,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
     __global double *total_buf = (__global double *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local double slots0[BLOCK];
-    __global double *partials = (__global double *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 start = get_group_id(0) * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        double mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double))) {
             kg_pack_f64 x_pack[UNROLL];
@@ -182,7 +262,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    double share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -205,7 +285,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        double share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -214,7 +294,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -235,13 +315,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
     __global double *total_buf = (__global double *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local double slots0[BLOCK];
-    __global double *partials = (__global double *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        double loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -252,7 +332,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double total_new = 0;
         result_fn(&total_new, combined0);

@@ -13,13 +13,26 @@
 #define PACK 2
 #define UNROLL 2
 #define TILE 2048
-#define BATCH 32
+#define BATCH 8
 #endif
 
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ double kg_abs_f64(double x) { return fabs(x); }
+static __device__ __forceinline__ double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ double kg_rounded_mul_f64(double a, double b) {
+    return __dmul_rn(a, b);
+}
+
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static __device__ __forceinline__ bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -37,21 +50,53 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
-static __device__ __forceinline__ double identity0_fn(void) {
-    return 0.0;
+typedef struct { double sum0; double sum1; double sum2; } state_type;
+
+static __device__ __forceinline__ double shrunkProduct_fn(double x, double y) {
+    if (kg_unlikely_bool(!(kg_abs_f64(x * y) < 3.599131035634557e+162))) { // reductions.yaml:22
+        return kg_where_f64(kg_abs_f64(x) > kg_abs_f64(y), kg_rounded_mul_f64(x * 2.778448436856347e-163 * 2.778448436856347e-163, y), kg_rounded_mul_f64(y * 2.778448436856347e-163 * 2.778448436856347e-163, x)); // reductions.yaml:23
+    }
+    return 0.0; // reductions.yaml:25
 }
 
-static __device__ __forceinline__ double combine0_fn(double a, double b) {
+static __device__ __forceinline__ double sum_fn(double a, double b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share_fn(double x, double y, double *share) {
-    *share = x * y; // reductions.yaml:36
+static __device__ __forceinline__ double sum_2_fn(double a, double b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void result_fn(double *total, double combined) {
-    double sum = combined; // reductions.yaml:36
-    *total = sum; // reductions.yaml:36
+static __device__ __forceinline__ double sum_3_fn(double a, double b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0;
+    state.sum1 = 0.0;
+    state.sum2 = 0.0;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static __device__ __forceinline__ void share_fn(double x, double y, state_type *share) {
+    share->sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162); // reductions.yaml:71
+    share->sum1 = x * y; // reductions.yaml:71
+    share->sum2 = shrunkProduct_fn(x, y); // reductions.yaml:71
+}
+
+static __device__ __forceinline__ void result_fn(double *total, state_type combined) {
+    double grown = combined.sum0; // reductions.yaml:71
+    double plain = combined.sum1; // reductions.yaml:71
+    double shrunk = combined.sum2; // reductions.yaml:71
+    *total = kg_where_f64(kg_isfinite_f64(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163, kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162)); // reductions.yaml:72
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -67,22 +112,23 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -97,13 +143,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[(BLOCK + 31) / 32];
-    double *partials = (double *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        double mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double)) && kg_aligned(y_buf, PACK * sizeof(double))) {
             kg_pack_f64 x_pack[UNROLL];
@@ -119,7 +165,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    double share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -142,7 +188,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        double share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], y_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -151,7 +197,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -168,13 +214,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[(BLOCK + 31) / 32];
-    double *partials = (double *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        double loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -185,7 +231,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) dot_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double total_new = 0;
         result_fn(&total_new, combined0);

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
 // This fails to compile if the run time is too old for this file.
@@ -23,7 +24,7 @@ const _ = launch.SupportsVersion1
 //
 // The body, for op: map, is
 //
-//	y = a*x + y
+//	y = fma(a, x, y)
 func Saxpy[T float32 | float64](q gpu.Queue, a T, x, y *gpu.Buffer[T]) error {
 	return kgSaxpy.Launch(q, launch.TypeName[T](), launch.Value(a), launch.Buffer(x), launch.Buffer(y))
 }
@@ -104,7 +105,7 @@ func Gather[T float32 | int32](q gpu.Queue, table *gpu.Buffer[T], at *gpu.Buffer
 }
 
 var kgSaxpy = launch.Kernel{
-	Name: "saxpy", Spec: "elementwise.yaml", Line: 10,
+	Name: "saxpy", Spec: "elementwise.yaml", Line: 13,
 	Params: []launch.Param{
 		{Name: "a"},
 		{Name: "x", Form: launch.PerItem},
@@ -117,9 +118,9 @@ var kgSaxpy = launch.Kernel{
 		Twin:   kgSaxpy_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 32768"},
+			Constants: []string{"BLOCK = 1", "TILE = 65536"},
 			Passes: []launch.Pass{
-				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 32768)", Args: []string{"$items"}},
+				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
 			},
 		}, {
 			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
@@ -134,9 +135,9 @@ var kgSaxpy = launch.Kernel{
 		Twin:   kgSaxpy_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 32768"},
+			Constants: []string{"BLOCK = 1", "TILE = 65536"},
 			Passes: []launch.Pass{
-				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 32768)", Args: []string{"$items"}},
+				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
 			},
 		}, {
 			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
@@ -155,7 +156,7 @@ var kgSaxpy_float32_twin__cl string
 
 // kgSaxpy_float32_twin is saxpy for T = float32 on the Go device.
 func kgSaxpy_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
 		aArg := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -163,7 +164,7 @@ func kgSaxpy_float32_twin(call *launch.Call) {
 			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
-			y = a*x + y // elementwise.yaml:18
+			y = builtin.FMA32(a, x, y) // elementwise.yaml:21
 			yBuf[item] = y
 		}
 		return 0
@@ -178,7 +179,7 @@ var kgSaxpy_float64_twin__cl string
 
 // kgSaxpy_float64_twin is saxpy for T = float64 on the Go device.
 func kgSaxpy_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 2, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
 		aArg := launch.ValueOf[float64](call, 0)
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
@@ -186,7 +187,7 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
-			y = a*x + y // elementwise.yaml:18
+			y = math.FMA(a, x, y) // elementwise.yaml:21
 			yBuf[item] = y
 		}
 		return 0
@@ -194,7 +195,7 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 }
 
 var kgVectorAdd = launch.Kernel{
-	Name: "vector_add", Spec: "elementwise.yaml", Line: 29,
+	Name: "vector_add", Spec: "elementwise.yaml", Line: 32,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -253,7 +254,7 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z float32
-			z = x + y // elementwise.yaml:29
+			z = x + y // elementwise.yaml:32
 			zBuf[item] = z
 		}
 		return 0
@@ -276,7 +277,7 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z int32
-			z = x + y // elementwise.yaml:29
+			z = x + y // elementwise.yaml:32
 			zBuf[item] = z
 		}
 		return 0
@@ -284,7 +285,7 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 }
 
 var kgVectorMul = launch.Kernel{
-	Name: "vector_mul", Spec: "elementwise.yaml", Line: 30,
+	Name: "vector_mul", Spec: "elementwise.yaml", Line: 33,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -343,7 +344,7 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z float32
-			z = x * y // elementwise.yaml:30
+			z = x * y // elementwise.yaml:33
 			zBuf[item] = z
 		}
 		return 0
@@ -366,7 +367,7 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z int32
-			z = x * y // elementwise.yaml:30
+			z = x * y // elementwise.yaml:33
 			zBuf[item] = z
 		}
 		return 0
@@ -374,7 +375,7 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 }
 
 var kgBiasGelu = launch.Kernel{
-	Name: "bias_gelu", Spec: "elementwise.yaml", Line: 32,
+	Name: "bias_gelu", Spec: "elementwise.yaml", Line: 35,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "b", Form: launch.PerItem},
@@ -442,7 +443,7 @@ var kgBiasGelu_float16_twin__cl string
 
 // kgBiasGelu_float16_twin is bias_gelu for T = float16 on the Go device.
 func kgBiasGelu_float16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[gpu.Float16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo:hi]
@@ -450,7 +451,7 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
 			var y float32
-			y = kgBiasGelu_float16_twin__gelu(x + b) // elementwise.yaml:40
+			y = kgBiasGelu_float16_twin__gelu(x + b) // elementwise.yaml:43
 			yBuf[item] = gpu.ToFloat16(y)
 		}
 		return 0
@@ -458,7 +459,10 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 }
 
 func kgBiasGelu_float16_twin__gelu(x float32) float32 {
-	return 0.5 * x * (1.0 + float32(math.Tanh(float64(0.7978846*(x+0.044715*x*x*x))))) // elementwise.yaml:6
+	x = builtin.Max(x, float32(-20.0))                                               // elementwise.yaml:6
+	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x))))) // elementwise.yaml:7
+	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
+	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
 }
 
 //go:embed bias_gelu_bfloat16_gen.cu
@@ -469,7 +473,7 @@ var kgBiasGelu_bfloat16_twin__cl string
 
 // kgBiasGelu_bfloat16_twin is bias_gelu for T = bfloat16 on the Go device.
 func kgBiasGelu_bfloat16_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo:hi]
@@ -477,7 +481,7 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
 			var y float32
-			y = kgBiasGelu_bfloat16_twin__gelu(x + b) // elementwise.yaml:40
+			y = kgBiasGelu_bfloat16_twin__gelu(x + b) // elementwise.yaml:43
 			yBuf[item] = gpu.ToBFloat16(y)
 		}
 		return 0
@@ -485,7 +489,10 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 }
 
 func kgBiasGelu_bfloat16_twin__gelu(x float32) float32 {
-	return 0.5 * x * (1.0 + float32(math.Tanh(float64(0.7978846*(x+0.044715*x*x*x))))) // elementwise.yaml:6
+	x = builtin.Max(x, float32(-20.0))                                               // elementwise.yaml:6
+	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x))))) // elementwise.yaml:7
+	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
+	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
 }
 
 //go:embed bias_gelu_float32_gen.cu
@@ -496,7 +503,7 @@ var kgBiasGelu_float32_twin__cl string
 
 // kgBiasGelu_float32_twin is bias_gelu for T = float32 on the Go device.
 func kgBiasGelu_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		bBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
@@ -504,7 +511,7 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			b := bBuf[item]
 			var y float32
-			y = kgBiasGelu_float32_twin__gelu(x + b) // elementwise.yaml:40
+			y = kgBiasGelu_float32_twin__gelu(x + b) // elementwise.yaml:43
 			yBuf[item] = y
 		}
 		return 0
@@ -512,11 +519,14 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 }
 
 func kgBiasGelu_float32_twin__gelu(x float32) float32 {
-	return 0.5 * x * (1.0 + float32(math.Tanh(float64(0.7978846*(x+0.044715*x*x*x))))) // elementwise.yaml:6
+	x = builtin.Max(x, float32(-20.0))                                               // elementwise.yaml:6
+	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x))))) // elementwise.yaml:7
+	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
+	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
 }
 
 var kgBlend = launch.Kernel{
-	Name: "blend", Spec: "elementwise.yaml", Line: 42,
+	Name: "blend", Spec: "elementwise.yaml", Line: 45,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -557,7 +567,7 @@ func kgBlend_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z uint8
-			z = uint8((3*uint32(x) + uint32(y)) >> 2) // elementwise.yaml:49
+			z = uint8((3*uint32(x) + uint32(y)) >> 2) // elementwise.yaml:52
 			zBuf[item] = z
 		}
 		return 0
@@ -565,7 +575,7 @@ func kgBlend_twin(call *launch.Call) {
 }
 
 var kgGather = launch.Kernel{
-	Name: "gather", Spec: "elementwise.yaml", Line: 51,
+	Name: "gather", Spec: "elementwise.yaml", Line: 54,
 	Params: []launch.Param{
 		{Name: "table", Form: launch.Table},
 		{Name: "at", Form: launch.PerItem},
@@ -626,8 +636,8 @@ func kgGather_float32_twin(call *launch.Call) {
 			at := atBuf[item]
 			var y float32
 			table_len := len(tableBuf)
-			if uint64(at) >= uint64(table_len) { // elementwise.yaml:59
-				fault = launch.BadIndex.At(59)
+			if uint64(at) >= uint64(table_len) { // elementwise.yaml:62
+				fault = launch.BadIndex.At(62)
 				return
 			}
 			y = tableBuf[int(at)]
@@ -653,8 +663,8 @@ func kgGather_int32_twin(call *launch.Call) {
 			at := atBuf[item]
 			var y int32
 			table_len := len(tableBuf)
-			if uint64(at) >= uint64(table_len) { // elementwise.yaml:59
-				fault = launch.BadIndex.At(59)
+			if uint64(at) >= uint64(table_len) { // elementwise.yaml:62
+				fault = launch.BadIndex.At(62)
 				return
 			}
 			y = tableBuf[int(at)]

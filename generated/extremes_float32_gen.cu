@@ -88,15 +88,15 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(float x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:68
-    share->maximum1 = x; // reductions.yaml:68
+    share->minimum0 = x; // reductions.yaml:109
+    share->maximum1 = x; // reductions.yaml:109
 }
 
 static __device__ __forceinline__ void result_fn(float *least, float *greatest, state_type combined) {
-    float minimum = combined.minimum0; // reductions.yaml:68
-    float maximum = combined.maximum1; // reductions.yaml:68
-    *least = minimum; // reductions.yaml:68
-    *greatest = maximum; // reductions.yaml:68
+    float minimum = combined.minimum0; // reductions.yaml:109
+    float maximum = combined.maximum1; // reductions.yaml:109
+    *least = minimum; // reductions.yaml:109
+    *greatest = maximum; // reductions.yaml:109
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -112,9 +112,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ state_type team0(state_type value, int size, state_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -124,6 +124,7 @@ static __device__ __forceinline__ state_type team0(state_type value, int size, s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -192,7 +193,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) extremes_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -228,7 +229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) extremes_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float least_new = 0;
         float greatest_new = 0;

@@ -78,15 +78,15 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(double x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:68
-    share->maximum1 = x; // reductions.yaml:68
+    share->minimum0 = x; // reductions.yaml:109
+    share->maximum1 = x; // reductions.yaml:109
 }
 
 static __device__ __forceinline__ void result_fn(double *least, double *greatest, state_type combined) {
-    double minimum = combined.minimum0; // reductions.yaml:68
-    double maximum = combined.maximum1; // reductions.yaml:68
-    *least = minimum; // reductions.yaml:68
-    *greatest = maximum; // reductions.yaml:68
+    double minimum = combined.minimum0; // reductions.yaml:109
+    double maximum = combined.maximum1; // reductions.yaml:109
+    *least = minimum; // reductions.yaml:109
+    *greatest = maximum; // reductions.yaml:109
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -102,9 +102,9 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ state_type team0(state_type value, int size, state_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -114,6 +114,7 @@ static __device__ __forceinline__ state_type team0(state_type value, int size, s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -182,7 +183,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) extremes_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -218,7 +219,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) extremes_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double least_new = 0;
         double greatest_new = 0;

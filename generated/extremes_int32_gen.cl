@@ -53,15 +53,15 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(i32 x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:68
-    share->maximum1 = x; // reductions.yaml:68
+    share->minimum0 = x; // reductions.yaml:109
+    share->maximum1 = x; // reductions.yaml:109
 }
 
 static inline __attribute__((always_inline)) void result_fn(i32 *least, i32 *greatest, state_type combined) {
-    i32 minimum = combined.minimum0; // reductions.yaml:68
-    i32 maximum = combined.maximum1; // reductions.yaml:68
-    *least = minimum; // reductions.yaml:68
-    *greatest = maximum; // reductions.yaml:68
+    i32 minimum = combined.minimum0; // reductions.yaml:109
+    i32 maximum = combined.maximum1; // reductions.yaml:109
+    *least = minimum; // reductions.yaml:109
+    *greatest = maximum; // reductions.yaml:109
 }
 
 #if KG_PLAN == 0
@@ -149,10 +149,38 @@ static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) state_type team0(state_type value, int size, __local state_type *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -167,6 +195,7 @@ static inline __attribute__((always_inline)) state_type team0(state_type value, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_tiles(
@@ -232,7 +261,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -272,7 +301,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_finish
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i32 least_new = 0;
         i32 greatest_new = 0;

@@ -46,6 +46,8 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 #endif
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -79,6 +81,7 @@ static __device__ __forceinline__ void kg_fetch_one_f32(float *to, const float *
 #endif
 }
 
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
@@ -88,7 +91,21 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
+
+#if KG_PLAN == 0
+
+// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
+// slowest axis, so that their windows share registers.
+
+static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
 
 static __device__ __forceinline__ float identity0_fn(void) {
     return -kg_inf_f32();
@@ -99,24 +116,35 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float change = rate * (x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0f * x[x_plane * 1 + x_pitch * 1 + 1]); // stencils.yaml:85
-    *y = x[x_plane * 1 + x_pitch * 1 + 1] + change; // stencils.yaml:86
-    *share = kg_abs_f32(change); // stencils.yaml:87
+    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
+    float change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
+        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+        *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
+    }
+    *share = kg_abs_f32(change); // stencils.yaml:127
+}
+
+static __device__ __forceinline__ void hasty_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane, bool *again) {
+    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
+    float change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:123
+    *share = kg_abs_f32(change); // stencils.yaml:127
 }
 
 static __device__ __forceinline__ void result_fn(float *residual, float combined) {
-    float maximum = combined; // stencils.yaml:87
-    *residual = maximum; // stencils.yaml:87
+    float maximum = combined; // stencils.yaml:127
+    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
 }
 
-#if KG_PLAN == 0
-
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the
-// slowest axis, so that their windows share registers.
-
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -126,6 +154,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -179,11 +208,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_4, dx = i % PITCH_4, dy = line % ROWS_4, dz = line / ROWS_4;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_4 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_4 - spare - (int)dx); j++) {
                     const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -204,8 +236,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = count != UNROLL;
+    if (!again) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            // All but the last plane of a window is left from the one before.
+            float *x_window = x_patch + u * x_plane;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch];
+            }
+            float share = identity0_fn();
+            float y_new = 0;
+            hasty_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane, &again);
+            y_own[u] = y_new;
+            mine = combine0_fn(mine, share);
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
+        mine = identity0_fn();
         #pragma unroll 1
         for (int u = 0; u < count; u++) {
             const i64 item = first + u * stride;
@@ -223,29 +279,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
             y_buf[item] = y_new;
             mine = combine0_fn(mine, share);
         }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            if (u >= count) break;
-            const i64 item = first + u * stride;
-            const int dz = u, dy = ty, dx = tx;
-            const float *x_corner = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
-            // All but the last plane of a window is left from the one before.
-            float *x_window = x_patch + u * x_plane;
-            #pragma unroll
-            for (int i = 0; i < 27; i++) {
-                const int line = i / x_pitch, height = x_plane / x_pitch;
-                if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_4 + line % height) * PITCH_4 + i % x_pitch];
-            }
-            float share = identity0_fn();
-            float y_new = 0;
-            share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
-            y_own[u] = y_new;
-            mine = combine0_fn(mine, share);
-            y_buf[item] = y_own[u];
-        }
     }
-    mine = team0(mine, BLOCK, slots0);
+    mine = team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
 
@@ -277,7 +312,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);
@@ -290,9 +325,48 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ float identity0_fn(void) {
+    return -kg_inf_f32();
+}
+
+static __device__ __forceinline__ float combine0_fn(float a, float b) {
+    return kg_max_f32(a, b);
+}
+
+static __device__ __forceinline__ void share_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
+    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
+    float change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
+        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+        *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
+    }
+    *share = kg_abs_f32(change); // stencils.yaml:127
+}
+
+static __device__ __forceinline__ void hasty_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane, bool *again) {
+    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
+    float change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:123
+    *share = kg_abs_f32(change); // stencils.yaml:127
+}
+
+static __device__ __forceinline__ void result_fn(float *residual, float combined) {
+    float maximum = combined; // stencils.yaml:127
+    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+}
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -302,6 +376,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -355,11 +430,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_4, dx = i % PITCH_4, dy = line % ROWS_4, dz = line / ROWS_4;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_4 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_4 - spare - (int)dx); j++) {
                     const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -379,20 +457,38 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        const float *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
-        float share = identity0_fn();
-        float y_new = 0;
-        share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
-        y_own[u] = y_new;
-        mine = combine0_fn(mine, share);
-        y_buf[item] = y_own[u];
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = false;
+    if (!again) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            float share = identity0_fn();
+            float y_new = 0;
+            hasty_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane, &again);
+            y_own[u] = y_new;
+            mine = combine0_fn(mine, share);
+            y_buf[item] = y_own[u];
+        }
     }
-    mine = team0(mine, BLOCK, slots0);
+    if (again) {
+        mine = identity0_fn();
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            float share = identity0_fn();
+            float y_new = 0;
+            share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
+            y_buf[item] = y_new;
+            mine = combine0_fn(mine, share);
+        }
+    }
+    mine = team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
 
@@ -424,7 +520,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);
@@ -437,9 +533,40 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ float identity0_fn(void) {
+    return -kg_inf_f32();
+}
+
+static __device__ __forceinline__ float combine0_fn(float a, float b) {
+    return kg_max_f32(a, b);
+}
+
+static __device__ __forceinline__ void share_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
+    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
+    float change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
+        KG_AFRESH(x);
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
+        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+        *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
+    }
+    *share = kg_abs_f32(change); // stencils.yaml:127
+}
+
+static __device__ __forceinline__ void result_fn(float *residual, float combined) {
+    float maximum = combined; // stencils.yaml:127
+    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+}
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -449,6 +576,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -520,7 +648,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_lines(
         }
         total = combine0_fn(total, mine);
     }
-    total = team0(total, BLOCK, slots0);
+    total = team0(total, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = total;
 }
 
@@ -552,7 +680,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);

@@ -41,6 +41,8 @@ static inline __attribute__((always_inline)) double kg_max_f64(double a, double 
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 static inline __attribute__((always_inline)) double kg_abs_f64(double x) { return fabs(x); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -63,6 +65,7 @@ static inline __attribute__((always_inline)) void kg_fetch_one_f64(__local doubl
 #endif
 }
 
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
@@ -72,12 +75,21 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
+static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
 
 static inline __attribute__((always_inline)) double identity0_fn(void) {
     return -kg_inf_f64();
@@ -88,23 +100,67 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double rate, __local const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double change = rate * (x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]); // stencils.yaml:85
-    *y = x[x_plane * 1 + x_pitch * 1 + 1] + change; // stencils.yaml:86
-    *share = kg_abs_f64(change); // stencils.yaml:87
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
+    double change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
+        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+        *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
+    }
+    *share = kg_abs_f64(change); // stencils.yaml:127
+}
+
+static inline __attribute__((always_inline)) void hasty_fn(double rate, __local const double *x, double *y, double *share, i64 x_pitch, i64 x_plane, bool *again) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
+    double change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:123
+    *share = kg_abs_f64(change); // stencils.yaml:127
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:87
-    *residual = maximum; // stencils.yaml:87
+    double maximum = combined; // stencils.yaml:127
+    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) double shuffle0(double value, int lane) {
+    union { double value; u32 at[(sizeof(double) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) double team0(double value, int size, bool one, __local double *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -119,6 +175,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles(
@@ -169,11 +226,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_4, dx = i % PITCH_4, dy = line % ROWS_4, dz = line / ROWS_4;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_4 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_4 - spare - (int)dx); j++) {
                     const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_4 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -193,20 +253,38 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_tiles
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll UNROLL
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        __local const double *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
-        double share = identity0_fn();
-        double y_new = 0;
-        share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
-        y_own[u] = y_new;
-        mine = combine0_fn(mine, share);
-        y_buf[item] = y_own[u];
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = false;
+    if (!again) {
+        #pragma unroll UNROLL
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            __local const double *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            double share = identity0_fn();
+            double y_new = 0;
+            hasty_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane, &again);
+            y_own[u] = y_new;
+            mine = combine0_fn(mine, share);
+            y_buf[item] = y_own[u];
+        }
     }
-    mine = team0(mine, BLOCK, slots0);
+    if (again) {
+        mine = identity0_fn();
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            __local const double *x_window = x_tile + (dz * ROWS_4 + dy) * PITCH_4 + (dx + LEFT_4 - 3 / 2) * 1;
+            double share = identity0_fn();
+            double y_new = 0;
+            share_fn(rate_arg, x_window, &y_new, &share, x_pitch, x_plane);
+            y_buf[item] = y_new;
+            mine = combine0_fn(mine, share);
+        }
+    }
+    mine = team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
 
@@ -242,7 +320,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double residual_new = 0;
         result_fn(&residual_new, combined0);
@@ -255,6 +333,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
 
+static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
 static inline __attribute__((always_inline)) double identity0_fn(void) {
     return -kg_inf_f64();
 }
@@ -264,23 +346,59 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double rate, __global const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double change = rate * (x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]); // stencils.yaml:85
-    *y = x[x_plane * 1 + x_pitch * 1 + 1] + change; // stencils.yaml:86
-    *share = kg_abs_f64(change); // stencils.yaml:87
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
+    double change = rate * flow; // stencils.yaml:121
+    *y = at + change; // stencils.yaml:122
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
+        KG_AFRESH(x);
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
+        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+        *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
+    }
+    *share = kg_abs_f64(change); // stencils.yaml:127
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:87
-    *residual = maximum; // stencils.yaml:87
+    double maximum = combined; // stencils.yaml:127
+    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) double shuffle0(double value, int lane) {
+    union { double value; u32 at[(sizeof(double) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) double team0(double value, int size, bool one, __local double *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -295,6 +413,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_lines(
@@ -365,7 +484,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_lines
         }
         total = combine0_fn(total, mine);
     }
-    total = team0(total, BLOCK, slots0);
+    total = team0(total, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = total;
 }
 
@@ -403,7 +522,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double residual_new = 0;
         result_fn(&residual_new, combined0);

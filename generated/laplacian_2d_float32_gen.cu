@@ -26,6 +26,10 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
@@ -47,8 +51,9 @@ static __device__ __forceinline__ void kg_fetch_one_f32(float *to, const float *
 #endif
 }
 
-static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
@@ -57,16 +62,35 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-
-static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
-    *y = x[x_pitch * 0 + 1] + x[x_pitch * 1 + 0] + x[x_pitch * 1 + 2] + x[x_pitch * 2 + 1] - 4.0f * x[x_pitch * 1 + 1]; // stencils.yaml:54
-}
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
 
 #if KG_PLAN == 0
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
+static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
+    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:80
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f; // stencils.yaml:81
+    }
+}
+
+static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, bool *again) {
+    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
+    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:80
+}
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
         i64 rows_arg,
@@ -105,11 +129,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -130,8 +157,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = LARGE && count != UNROLL;
+    if (!again) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            // All but the last row of a window is left from the one before.
+            float *x_window = x_patch + u * x_pitch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= 9 - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+            }
+            float y_new = 0;
+            hasty_fn(x_window, &y_new, x_pitch, &again);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
         #pragma unroll 1
         for (int u = 0; u < count; u++) {
             const i64 item = first + u * stride;
@@ -147,25 +195,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
             item_fn(x_window, &y_new, x_pitch);
             y_buf[item] = y_new;
         }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            if (u >= count) break;
-            const i64 item = first + u * stride;
-            const int dz = 0, dy = ty + u, dx = tx;
-            const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-            // All but the last row of a window is left from the one before.
-            float *x_window = x_patch + u * x_pitch;
-            #pragma unroll
-            for (int i = 0; i < 9; i++) {
-                const int line = i / x_pitch, height = x_plane / x_pitch;
-                if (u == 0 || i >= 9 - x_pitch) x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
-            }
-            float y_new = 0;
-            item_fn(x_window, &y_new, x_pitch);
-            y_own[u] = y_new;
-            y_buf[item] = y_own[u];
-        }
     }
 }
 
@@ -173,6 +202,24 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
+static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
+    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:80
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f; // stencils.yaml:81
+    }
+}
+
+static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, bool *again) {
+    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
+    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:80
+}
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
         i64 rows_arg,
@@ -211,11 +258,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -235,16 +285,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = 0, dy = ty + u, dx = tx;
-        const float *x_window = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-        float y_new = 0;
-        item_fn(x_window, &y_new, x_pitch);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = false;
+    if (!again) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const float *x_window = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            float y_new = 0;
+            hasty_fn(x_window, &y_new, x_pitch, &again);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const float *x_window = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            float y_new = 0;
+            item_fn(x_window, &y_new, x_pitch);
+            y_buf[item] = y_new;
+        }
     }
 }
 
@@ -252,6 +317,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
 
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
+
+static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
+    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:80
+        KG_AFRESH(x);
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f; // stencils.yaml:81
+    }
+}
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_lines(
         i64 rows_arg,

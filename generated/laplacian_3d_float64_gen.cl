@@ -26,7 +26,12 @@
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long u64;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) double kg_frombits_f64(u64 x) { return as_double(x); }
+static inline __attribute__((always_inline)) double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -47,8 +52,9 @@ static inline __attribute__((always_inline)) void kg_fetch_one_f64(__local doubl
 #endif
 }
 
-static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
@@ -57,15 +63,35 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
 
+static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
 static inline __attribute__((always_inline)) void item_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    *y = x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:68
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
+        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    }
+}
+
+static inline __attribute__((always_inline)) void hasty_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:99
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -111,11 +137,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_3, dx = i % PITCH_3, dy = line % ROWS_3, dz = line / ROWS_3;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_3 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_3 - spare - (int)dx); j++) {
                     const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -135,16 +164,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll UNROLL
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        __local const double *x_window = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
-        double y_new = 0;
-        item_fn(x_window, &y_new, x_pitch, x_plane);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = false;
+    if (!again) {
+        #pragma unroll UNROLL
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            __local const double *x_window = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            double y_new = 0;
+            hasty_fn(x_window, &y_new, x_pitch, x_plane, &again);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            __local const double *x_window = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            double y_new = 0;
+            item_fn(x_window, &y_new, x_pitch, x_plane);
+            y_buf[item] = y_new;
+        }
     }
 }
 
@@ -153,8 +197,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
 
+static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
 static inline __attribute__((always_inline)) void item_fn(__global const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    *y = x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:68
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+        KG_AFRESH(x);
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
+        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    }
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_lines(

@@ -26,7 +26,12 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static __device__ __forceinline__ bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
@@ -48,8 +53,9 @@ static __device__ __forceinline__ void kg_fetch_one_f64(double *to, const double
 #endif
 }
 
-static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
@@ -58,16 +64,36 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-
-static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    *y = x[x_plane * 0 + x_pitch * 1 + 1] + x[x_plane * 1 + x_pitch * 0 + 1] + x[x_plane * 1 + x_pitch * 1 + 0] + x[x_plane * 1 + x_pitch * 1 + 2] + x[x_plane * 1 + x_pitch * 2 + 1] + x[x_plane * 2 + x_pitch * 1 + 1] - 6.0 * x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:68
-}
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
 
 #if KG_PLAN == 0
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
+static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
+        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    }
+}
+
+static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:99
+}
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
         i64 planes_arg,
@@ -107,11 +133,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_3, dx = i % PITCH_3, dy = line % ROWS_3, dz = line / ROWS_3;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_3 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_3 - spare - (int)dx); j++) {
                     const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -132,8 +161,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = count != UNROLL;
+    if (!again) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const double *x_corner = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            // All but the last plane of a window is left from the one before.
+            double *x_window = x_patch + u * x_plane;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_3 + line % height) * PITCH_3 + i % x_pitch];
+            }
+            double y_new = 0;
+            hasty_fn(x_window, &y_new, x_pitch, x_plane, &again);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
         #pragma unroll 1
         for (int u = 0; u < count; u++) {
             const i64 item = first + u * stride;
@@ -149,25 +199,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
             item_fn(x_window, &y_new, x_pitch, x_plane);
             y_buf[item] = y_new;
         }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            if (u >= count) break;
-            const i64 item = first + u * stride;
-            const int dz = u, dy = ty, dx = tx;
-            const double *x_corner = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
-            // All but the last plane of a window is left from the one before.
-            double *x_window = x_patch + u * x_plane;
-            #pragma unroll
-            for (int i = 0; i < 27; i++) {
-                const int line = i / x_pitch, height = x_plane / x_pitch;
-                if (u == 0 || i >= 27 - x_plane) x_window[i] = x_corner[(line / height * ROWS_3 + line % height) * PITCH_3 + i % x_pitch];
-            }
-            double y_new = 0;
-            item_fn(x_window, &y_new, x_pitch, x_plane);
-            y_own[u] = y_new;
-            y_buf[item] = y_own[u];
-        }
     }
 }
 
@@ -175,6 +206,25 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
+static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
+        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    }
+}
+
+static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:99
+}
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
         i64 planes_arg,
@@ -214,11 +264,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_3, dx = i % PITCH_3, dy = line % ROWS_3, dz = line / ROWS_3;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_3 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_3 - spare - (int)dx); j++) {
                     const i64 z = kg_clamp(z0 + dz, planes), y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_3 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -238,16 +291,31 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
     kg_await();
     __syncthreads();
 
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        if (u >= count) break;
-        const i64 item = first + u * stride;
-        const int dz = u, dy = ty, dx = tx;
-        const double *x_window = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
-        double y_new = 0;
-        item_fn(x_window, &y_new, x_pitch, x_plane);
-        y_own[u] = y_new;
-        y_buf[item] = y_own[u];
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = false;
+    if (!again) {
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            if (u >= count) break;
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const double *x_window = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            double y_new = 0;
+            hasty_fn(x_window, &y_new, x_pitch, x_plane, &again);
+            y_own[u] = y_new;
+            y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const double *x_window = x_tile + (dz * ROWS_3 + dy) * PITCH_3 + (dx + LEFT_3 - 3 / 2) * 1;
+            double y_new = 0;
+            item_fn(x_window, &y_new, x_pitch, x_plane);
+            y_buf[item] = y_new;
+        }
     }
 }
 
@@ -255,6 +323,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
 
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
+
+static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
+    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+}
+
+static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
+    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+        KG_AFRESH(x);
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
+        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    }
+}
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_lines(
         i64 planes_arg,

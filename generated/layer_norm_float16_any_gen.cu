@@ -11,6 +11,8 @@
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
+#define Const1 1288490189
+#define Const2 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -29,6 +31,25 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef unsigned short u16;
 
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -42,7 +63,6 @@ template <class any> static __device__ __forceinline__ any kg_shuffle(any value,
 }
 
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-#define KG_SM (__CUDA_ARCH__ / 10)
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 static __device__ __forceinline__ void kg_fetch(void *to, const void *from) {
@@ -115,37 +135,80 @@ template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
     return p;
 }
 
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float maximum0; float sum1; } state_type;
+
+typedef struct { float sum0; float sum1; } state_2_type;
+
+static __device__ __forceinline__ float leveller_fn(float x) {
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
 }
 
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
+static __device__ __forceinline__ float maximum_fn(float a, float b) {
+    return kg_max_f32(a, b);
+}
+
+static __device__ __forceinline__ float sum_fn(float a, float b) {
     return a + b;
 }
 
-static __device__ __forceinline__ float identity1_fn(void) {
-    return 0.0f;
-}
-
-static __device__ __forceinline__ float combine1_fn(float a, float b) {
+static __device__ __forceinline__ float sum_2_fn(float a, float b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:30
+static __device__ __forceinline__ float sum_3_fn(float a, float b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void share1_fn(float x, float combined, float *share) {
-    float sum = combined; // rows.yaml:30
-    float d = x - sum / (float)N; // rows.yaml:30
-    *share = d * d; // rows.yaml:31
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.maximum0 = -kg_inf_f32();
+    state.sum1 = 0.0f;
+    return state;
 }
 
-static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float shift, float *y, float combined, float combined_2) {
-    float sum = combined; // rows.yaml:30
-    float d = x - sum / (float)N; // rows.yaml:30
-    float sum_2 = combined_2; // rows.yaml:31
-    *y = d * rsqrtf(sum_2 / (float)N + epsilon) * scale + shift; // rows.yaml:31
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
+    a.sum1 = sum_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static __device__ __forceinline__ state_2_type identity1_fn(void) {
+    state_2_type state = {};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    return state;
+}
+
+static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state_2_type b) {
+    a.sum0 = sum_2_fn(a.sum0, b.sum0);
+    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
+    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
+    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+}
+
+static __device__ __forceinline__ void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
+    float maximum = combined.maximum0; // rows.yaml:37
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
+    float sum = combined.sum1; // rows.yaml:39
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
+    share->sum0 = d; // rows.yaml:40
+    share->sum1 = d * d; // rows.yaml:41
+}
+
+static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
+    float maximum = combined.maximum0; // rows.yaml:37
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
+    float sum = combined.sum1; // rows.yaml:39
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
+    float left = combined_2.sum0; // rows.yaml:40
+    float sum_2 = combined_2.sum1; // rows.yaml:41
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
+    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
 }
 
 #if KG_PLAN == 1
@@ -209,43 +272,45 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_2_type team1(state_2_type value, int size, bool one, state_2_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     return value;
@@ -261,8 +326,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
     const int thread = threadIdx.x;
     __shared__ u16 x_tile[TILE * PITCH_1] __align__(16);
     u16 *y_tile = x_tile;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    __shared__ float slots1[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    __shared__ state_2_type slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = false;
@@ -292,40 +357,40 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
-        float combined1;
+        state_2_type combined1;
         {
-            float mine = identity1_fn();
+            state_2_type mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity1_fn();
-                    share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
+                    state_2_type share = identity1_fn();
+                    share1_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), combined0, &share);
                     if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -376,11 +441,11 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
 }
 
 // Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
-static __device__ __forceinline__ float cluster0(float value, kg_words<float> *slots, u64 *counter) {
+static __device__ __forceinline__ state_type cluster0(state_type value, kg_words<state_type> *slots, u64 *counter) {
     const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
     #pragma unroll
     for (int step = 1; step < 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
@@ -391,18 +456,18 @@ static __device__ __forceinline__ float cluster0(float value, kg_words<float> *s
     for (int i = 1; i < each; i++) value = combine0_fn(value, slots[i].value);
     #pragma unroll
     for (int step = 1; step < TEAM / 32 / each; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
 }
 
 // Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
-static __device__ __forceinline__ float cluster1(float value, kg_words<float> *slots, u64 *counter) {
+static __device__ __forceinline__ state_2_type cluster1(state_2_type value, kg_words<state_2_type> *slots, u64 *counter) {
     const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
     #pragma unroll
     for (int step = 1; step < 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
@@ -413,23 +478,23 @@ static __device__ __forceinline__ float cluster1(float value, kg_words<float> *s
     for (int i = 1; i < each; i++) value = combine1_fn(value, slots[i].value);
     #pragma unroll
     for (int step = 1; step < TEAM / 32 / each; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     return value;
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1) layer_norm_cluster(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1) layer_norm_cluster(
         float epsilon_arg,
         const u16 *x_buf,
         const u16 *__restrict__ scale_buf,
         const u16 *__restrict__ shift_buf,
         u16 *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ kg_words<float> slots0[TEAM / 32];
+    __shared__ kg_words<state_type> slots0[TEAM / 32];
     __shared__ u64 counter0;
     if (thread == 0) kg_expect(&counter0, sizeof(slots0));
-    __shared__ kg_words<float> slots1[TEAM / 32];
+    __shared__ kg_words<state_2_type> slots1[TEAM / 32];
     __shared__ u64 counter1;
     if (thread == 0) kg_expect(&counter1, sizeof(slots1));
     asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
@@ -453,16 +518,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1,
     }
     asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their counters
 
-    float combined0;
+    state_type combined0;
     {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -471,17 +536,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1,
         combined0 = cluster0(mine, slots0, &counter0);
     }
 
-    float combined1;
+    state_2_type combined1;
     {
-        float mine = identity1_fn();
+        state_2_type mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity1_fn();
-                share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
+                state_2_type share = identity1_fn();
+                share1_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), combined0, &share);
                 if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                 mine = combine1_fn(mine, share);
             }
@@ -530,43 +595,45 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_2_type team1(state_2_type value, int size, bool one, state_2_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     return value;
@@ -580,8 +647,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         u16 *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    __shared__ float slots1[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    __shared__ state_2_type slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
@@ -611,40 +678,40 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_held(
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
-        float combined1;
+        state_2_type combined1;
         {
-            float mine = identity1_fn();
+            state_2_type mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity1_fn();
-                    share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
+                    state_2_type share = identity1_fn();
+                    share1_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), combined0, &share);
                     if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -692,43 +759,45 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_2_type team1(state_2_type value, int size, bool one, state_2_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     return value;
@@ -745,15 +814,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    __shared__ float slots1[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    __shared__ state_2_type slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -769,14 +838,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -784,8 +853,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
-    if (thread == 0) ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
+    combined0 = team0(combined0, TEAM, false, slots0);
+    if (thread == 0) ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
@@ -799,18 +868,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    __shared__ float slots1[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    __shared__ state_2_type slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
-    float combined1 = identity1_fn();
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
+    state_2_type combined1 = identity1_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -826,23 +895,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_level1(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity1_fn();
+        state_2_type mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity1_fn();
-                share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
+                state_2_type share = identity1_fn();
+                share1_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), combined0, &share);
                 if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                 mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
-    if (thread == 0) ((float *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
+    combined1 = team1(combined1, TEAM, false, slots1);
+    if (thread == 0) ((state_2_type *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
@@ -856,20 +925,20 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_items(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    __shared__ float slots1[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    __shared__ state_2_type slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
-    float combined1 = identity1_fn();
-    if (thread < parts) combined1 = ((float *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
-    combined1 = team1(combined1, TEAM, slots1);
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
+    state_2_type combined1 = identity1_fn();
+    if (thread < parts) combined1 = ((state_2_type *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
+    combined1 = team1(combined1, TEAM, false, slots1);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -918,43 +987,45 @@ static __device__ __forceinline__ void kg_stream_f16(u16 *to, kg_pack_f16 pack, 
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_2_type team1(state_2_type value, int size, bool one, state_2_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_2_type other = kg_shuffle(value, thread ^ step);
         value = combine1_fn(value, other);
     }
     return value;
@@ -967,8 +1038,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         const u16 *__restrict__ shift_buf,
         u16 *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    __shared__ float slots1[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    __shared__ state_2_type slots1[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
@@ -977,7 +1048,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
 
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -993,14 +1064,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -1008,9 +1079,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
-    float combined1 = identity1_fn();
+    state_2_type combined1 = identity1_fn();
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -1026,22 +1097,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity1_fn();
+        state_2_type mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity1_fn();
-                share1_fn(kg_widen_f16(x_pack[u].at[j]), combined0, &share);
+                state_2_type share = identity1_fn();
+                share1_fn(epsilon_arg, kg_widen_f16(x_pack[u].at[j]), combined0, &share);
                 if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                 mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
 
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {

@@ -11,6 +11,8 @@
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
+#define Const1 1288490189
+#define Const2 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -27,6 +29,24 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -58,37 +78,80 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float maximum0; float sum1; } state_type;
+
+typedef struct { float sum0; float sum1; } state_2_type;
+
+static inline __attribute__((always_inline)) float leveller_fn(float x) {
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
 }
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
+    return kg_max_f32(a, b);
+}
+
+static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) float identity1_fn(void) {
-    return 0.0f;
-}
-
-static inline __attribute__((always_inline)) float combine1_fn(float a, float b) {
+static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:30
+static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void share1_fn(float x, float combined, float *share) {
-    float sum = combined; // rows.yaml:30
-    float d = x - sum / (float)N; // rows.yaml:30
-    *share = d * d; // rows.yaml:31
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.maximum0 = -kg_inf_f32();
+    state.sum1 = 0.0f;
+    return state;
 }
 
-static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float shift, float *y, float combined, float combined_2) {
-    float sum = combined; // rows.yaml:30
-    float d = x - sum / (float)N; // rows.yaml:30
-    float sum_2 = combined_2; // rows.yaml:31
-    *y = d * rsqrt(sum_2 / (float)N + epsilon) * scale + shift; // rows.yaml:31
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
+    a.sum1 = sum_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static inline __attribute__((always_inline)) state_2_type identity1_fn(void) {
+    state_2_type state = {0};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_type a, state_2_type b) {
+    a.sum0 = sum_2_fn(a.sum0, b.sum0);
+    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
+    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
+    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+}
+
+static inline __attribute__((always_inline)) void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
+    float maximum = combined.maximum0; // rows.yaml:37
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
+    float sum = combined.sum1; // rows.yaml:39
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
+    share->sum0 = d; // rows.yaml:40
+    share->sum1 = d * d; // rows.yaml:41
+}
+
+static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
+    float maximum = combined.maximum0; // rows.yaml:37
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
+    float sum = combined.sum1; // rows.yaml:39
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
+    float left = combined_2.sum0; // rows.yaml:40
+    float sum_2 = combined_2.sum1; // rows.yaml:41
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
+    *y = fma(fma(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
 }
 
 #if KG_PLAN == 0
@@ -114,18 +177,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
     for (i64 row = top; row < bottom; row++) {
         __global const float *x_row = x_buf + row * WIDTH;
         __global float *y_row = y_buf + row * WIDTH;
-        float combined0 = identity0_fn();
+        state_type combined0 = identity0_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
-            float runs = identity0_fn();
+            state_type runs = identity0_fn();
             for (i64 first = from; first < KG_MIN(from + WAYS * 64 * 128, WIDTH); first += WAYS * 64) {
                 const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
-                float ways[WAYS];
+                state_type ways[WAYS];
                 for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
                 for (i64 start = first; start < end; start += WAYS) {
                     const int count = KG_MIN(end - start, WAYS);
                     for (int i = 0; i < count; i++) {
                         const i64 column = start + i;
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share0_fn(x_buf[row * WIDTH + column], &share);
                         ways[i] = combine0_fn(ways[i], share);
                     }
@@ -133,31 +196,31 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
                 for (int count = WAYS / 2; count > 0; count /= 2) {
                     for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
                 }
-                const float mine = ways[0];
+                const state_type mine = ways[0];
                 runs = combine0_fn(runs, mine);
             }
             combined0 = combine0_fn(combined0, runs);
         }
-        float combined1 = identity1_fn();
+        state_2_type combined1 = identity1_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
-            float runs = identity1_fn();
+            state_2_type runs = identity1_fn();
             for (i64 first = from; first < KG_MIN(from + WAYS * 64 * 128, WIDTH); first += WAYS * 64) {
                 const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
-                float ways[WAYS];
+                state_2_type ways[WAYS];
                 for (int way = 0; way < WAYS; way++) ways[way] = identity1_fn();
                 for (i64 start = first; start < end; start += WAYS) {
                     const int count = KG_MIN(end - start, WAYS);
                     for (int i = 0; i < count; i++) {
                         const i64 column = start + i;
-                        float share = identity1_fn();
-                        share1_fn(x_buf[row * WIDTH + column], combined0, &share);
+                        state_2_type share = identity1_fn();
+                        share1_fn(epsilon_arg, x_buf[row * WIDTH + column], combined0, &share);
                         ways[i] = combine1_fn(ways[i], share);
                     }
                 }
                 for (int count = WAYS / 2; count > 0; count /= 2) {
                     for (int i = 0; i < count; i++) ways[i] = combine1_fn(ways[i], ways[i + count]);
                 }
-                const float mine = ways[0];
+                const state_2_type mine = ways[0];
                 runs = combine1_fn(runs, mine);
             }
             combined1 = combine1_fn(combined1, runs);
@@ -234,10 +297,38 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -252,12 +343,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_2_type shuffle1(state_2_type value, int lane) {
+    union { state_2_type value; u32 at[(sizeof(state_2_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_2_type team1(state_2_type value, int size, bool one, __local state_2_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -272,6 +392,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held(
@@ -288,8 +409,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
     const int thread = get_local_id(0);
     __local float x_tile[TILE * PITCH_1] __attribute__((aligned(16)));
     __local float *y_tile = x_tile;
-    __local float slots0[BLOCK];
-    __local float slots1[BLOCK];
+    __local state_type slots0[BLOCK];
+    __local state_2_type slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = false;
@@ -319,40 +440,40 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         }
         if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
-        float combined1;
+        state_2_type combined1;
         {
-            float mine = identity1_fn();
+            state_2_type mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity1_fn();
-                    share1_fn(x_pack[u].at[j], combined0, &share);
+                    state_2_type share = identity1_fn();
+                    share1_fn(epsilon_arg, x_pack[u].at[j], combined0, &share);
                     if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -403,10 +524,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -421,12 +570,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_2_type shuffle1(state_2_type value, int lane) {
+    union { state_2_type value; u32 at[(sizeof(state_2_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_2_type team1(state_2_type value, int size, bool one, __local state_2_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -441,6 +619,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held(
@@ -455,8 +634,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
     __global const float *shift_buf = (__global const float *)(shift_buf_memory + shift_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __local float slots1[BLOCK];
+    __local state_type slots0[BLOCK];
+    __local state_2_type slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
@@ -486,40 +665,40 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held
         }
         if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
-        float combined1;
+        state_2_type combined1;
         {
-            float mine = identity1_fn();
+            state_2_type mine = identity1_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity1_fn();
-                    share1_fn(x_pack[u].at[j], combined0, &share);
+                    state_2_type share = identity1_fn();
+                    share1_fn(epsilon_arg, x_pack[u].at[j], combined0, &share);
                     if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -568,10 +747,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -586,12 +793,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_2_type shuffle1(state_2_type value, int lane) {
+    union { state_2_type value; u32 at[(sizeof(state_2_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_2_type team1(state_2_type value, int size, bool one, __local state_2_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -606,6 +842,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_level0(
@@ -624,15 +861,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __local float slots1[BLOCK];
+    __local state_type slots0[BLOCK];
+    __local state_2_type slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -648,14 +885,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -663,8 +900,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
-    if (thread == 0) ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
+    combined0 = team0(combined0, TEAM, false, slots0);
+    if (thread == 0) ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_level1(
@@ -683,18 +920,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __local float slots1[BLOCK];
+    __local state_type slots0[BLOCK];
+    __local state_2_type slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
-    float combined1 = identity1_fn();
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
+    state_2_type combined1 = identity1_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -710,23 +947,23 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_leve
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity1_fn();
+        state_2_type mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity1_fn();
-                share1_fn(x_pack[u].at[j], combined0, &share);
+                state_2_type share = identity1_fn();
+                share1_fn(epsilon_arg, x_pack[u].at[j], combined0, &share);
                 if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                 mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
-    if (thread == 0) ((__global float *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
+    combined1 = team1(combined1, TEAM, false, slots1);
+    if (thread == 0) ((__global state_2_type *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_items(
@@ -745,20 +982,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __local float slots1[BLOCK];
+    __local state_type slots0[BLOCK];
+    __local state_2_type slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
-    float combined1 = identity1_fn();
-    if (thread < parts) combined1 = ((__global float *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
-    combined1 = team1(combined1, TEAM, slots1);
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
+    state_2_type combined1 = identity1_fn();
+    if (thread < parts) combined1 = ((__global state_2_type *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
+    combined1 = team1(combined1, TEAM, false, slots1);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -812,10 +1049,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -830,12 +1095,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_2_type shuffle1(state_2_type value, int lane) {
+    union { state_2_type value; u32 at[(sizeof(state_2_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_2_type team1(state_2_type value, int size, bool one, __local state_2_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_2_type other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -850,6 +1144,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop(
@@ -863,8 +1158,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
     __global const float *shift_buf = (__global const float *)(shift_buf_memory + shift_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __local float slots1[BLOCK];
+    __local state_type slots0[BLOCK];
+    __local state_2_type slots1[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
@@ -873,7 +1168,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
 
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -889,14 +1184,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -904,9 +1199,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
-    float combined1 = identity1_fn();
+    state_2_type combined1 = identity1_fn();
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -922,22 +1217,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity1_fn();
+        state_2_type mine = identity1_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity1_fn();
-                share1_fn(x_pack[u].at[j], combined0, &share);
+                state_2_type share = identity1_fn();
+                share1_fn(epsilon_arg, x_pack[u].at[j], combined0, &share);
                 if (!present) share = identity1_fn(); // a branch would keep later stages from reusing the work
                 mine = combine1_fn(mine, share);
             }
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1

@@ -255,9 +255,9 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -267,6 +267,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -363,7 +364,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) __syncthreads();
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -396,7 +397,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const u16 *x_at = x_buf + batch * K;
@@ -424,9 +425,9 @@ static __device__ __forceinline__ kg_pack_f16 kg_load_f16(const u16 *from, bool 
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -436,6 +437,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -565,7 +567,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const u16 *x_at = x_buf + batch * K;
@@ -969,9 +971,9 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -981,6 +983,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -1343,7 +1346,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const u16 *x_at = x_buf + batch * K;

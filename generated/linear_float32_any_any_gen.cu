@@ -66,6 +66,17 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
+    return __fmul_rn(a, b);
+}
+
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
@@ -215,6 +226,52 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(
             }
         }
     }
+    float all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(place < count && !kg_isfinite_f32(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            float sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(x_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(w_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
     __syncthreads(); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
@@ -246,9 +303,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -258,6 +315,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -354,7 +412,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) __syncthreads();
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -363,6 +421,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
+            if (kg_unlikely_bool(!kg_isfinite_f32(sums[few]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(x_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(w_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sums[few] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = sums[few];
             float y_new = 0;
             item_fn(bias_at[n], &y_new, combined0);
@@ -387,13 +466,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const float *x_at = x_buf + batch * K;
         const float *w_at = w_buf;
         const float *bias_at = bias_buf;
         float *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(x_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(w_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float y_new = 0;
         item_fn(bias_at[n], &y_new, combined0);
@@ -415,9 +515,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -427,6 +527,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -531,6 +632,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                    const float shrink = 5.169879e-26f;
+                    float earlier = 0, recent = 0, a, b;
+                    #pragma unroll 1
+                    for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        {
+                            float share = 0;
+                            left_fn(x_at[m * INNER + k], &share);
+                            a = share;
+                        }
+                        {
+                            float share = 0;
+                            right_fn(w_at[k * COLS + n], &share);
+                            b = share;
+                        }
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                        recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / shrink / shrink;
+                }
                 const float combined0 = sum;
                 float y_new = 0;
                 item_fn(bias_at[n], &y_new, combined0);
@@ -556,13 +678,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const float *x_at = x_buf + batch * K;
         const float *w_at = w_buf;
         const float *bias_at = bias_buf;
         float *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(x_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(w_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float y_new = 0;
         item_fn(bias_at[n], &y_new, combined0);
@@ -894,6 +1037,52 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             }
         }
     }
+    float all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(true && !kg_isfinite_f32(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN, n = left + tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN;
+            if (m >= rows || n >= COLS) continue;
+            float sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(x_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(w_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
 
     const bool aligned = kg_aligned(y_buf, PACK * sizeof(float));
     #pragma unroll
@@ -960,9 +1149,9 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -972,6 +1161,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -1290,6 +1480,52 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(
             for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
+    float all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(parts == 1 && !kg_isfinite_f32(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN, n = left + tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN;
+            if (m >= rows || n >= COLS) continue;
+            float sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(x_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(w_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
 
     const bool aligned = kg_aligned(y_buf, PACK * sizeof(float));
     #pragma unroll
@@ -1334,13 +1570,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const float *x_at = x_buf + batch * K;
         const float *w_at = w_buf;
         const float *bias_at = bias_buf;
         float *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(x_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(w_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float y_new = 0;
         item_fn(bias_at[n], &y_new, combined0);
@@ -1399,6 +1656,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (kg_unlikely_bool(!kg_isfinite_f32(totals[m - top][n - left]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(x_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(w_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                totals[m - top][n - left] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = totals[m - top][n - left];
             float y_new = 0;
             item_fn(bias_at[n], &y_new, combined0);

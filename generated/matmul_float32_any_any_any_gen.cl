@@ -66,6 +66,23 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 #endif
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
@@ -213,6 +230,52 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             }
         }
     }
+    float all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(place < count && !kg_isfinite_f32(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            float sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
@@ -247,10 +310,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -265,6 +356,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
@@ -356,7 +448,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -365,6 +457,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
+            if (kg_unlikely_bool(!kg_isfinite_f32(sums[few]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sums[few] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = sums[few];
             float c_new = 0;
             item_fn(&c_new, combined0);
@@ -392,12 +505,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const float *a_at = a_buf + batch * (M * K);
         __global const float *b_at = b_buf + batch * (K * N);
         __global float *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float c_new = 0;
         item_fn(&c_new, combined0);
@@ -422,10 +556,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -440,6 +602,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
@@ -539,6 +702,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                    const float shrink = 5.169879e-26f;
+                    float earlier = 0, recent = 0, a, b;
+                    #pragma unroll 1
+                    for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        {
+                            float share = 0;
+                            left_fn(a_at[m * INNER + k], &share);
+                            a = share;
+                        }
+                        {
+                            float share = 0;
+                            right_fn(b_at[k * COLS + n], &share);
+                            b = share;
+                        }
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                        recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / shrink / shrink;
+                }
                 const float combined0 = sum;
                 float c_new = 0;
                 item_fn(&c_new, combined0);
@@ -567,12 +751,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const float *a_at = a_buf + batch * (M * K);
         __global const float *b_at = b_buf + batch * (K * N);
         __global float *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float c_new = 0;
         item_fn(&c_new, combined0);
@@ -906,6 +1111,52 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             }
         }
     }
+    float all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(true && !kg_isfinite_f32(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN, n = left + tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN;
+            if (m >= rows || n >= COLS) continue;
+            float sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
 
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(float));
     #pragma unroll
@@ -973,10 +1224,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -991,6 +1270,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
@@ -1304,6 +1584,52 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
+    float all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(parts == 1 && !kg_isfinite_f32(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN, n = left + tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN;
+            if (m >= rows || n >= COLS) continue;
+            float sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
 
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(float));
     #pragma unroll
@@ -1351,12 +1677,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const float *a_at = a_buf + batch * (M * K);
         __global const float *b_at = b_buf + batch * (K * N);
         __global float *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float c_new = 0;
         item_fn(&c_new, combined0);
@@ -1418,6 +1765,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (kg_unlikely_bool(!kg_isfinite_f32(totals[m - top][n - left]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                totals[m - top][n - left] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = totals[m - top][n - left];
             float c_new = 0;
             item_fn(&c_new, combined0);

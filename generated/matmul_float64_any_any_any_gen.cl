@@ -67,6 +67,23 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 #endif
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) double kg_frombits_f64(u64 x) { return as_double(x); }
+static inline __attribute__((always_inline)) double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
+static inline __attribute__((always_inline)) double kg_abs_f64(double x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+static inline __attribute__((always_inline)) double kg_rounded_mul_f64(double a, double b) {
+#ifdef KG_SM
+    asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
@@ -214,6 +231,52 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(
             }
         }
     }
+    double all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(place < count && !kg_isfinite_f64(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            double sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
     KG_BARRIER(CLK_LOCAL_MEM_FENCE); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
@@ -248,10 +311,38 @@ static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) double shuffle0(double value, int lane) {
+    union { double value; u32 at[(sizeof(double) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) double team0(double value, int size, bool one, __local double *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -266,6 +357,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
@@ -357,7 +449,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -366,6 +458,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
+            if (kg_unlikely_bool(!kg_isfinite_f64(sums[few]))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sums[few] = (earlier + recent) / shrink / shrink;
+            }
             const double combined0 = sums[few];
             double c_new = 0;
             item_fn(&c_new, combined0);
@@ -393,12 +506,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     double sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const double *a_at = a_buf + batch * (M * K);
         __global const double *b_at = b_buf + batch * (K * N);
         __global double *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+            const double shrink = 2.778448436856347e-163;
+            double earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    double share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    double share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const double combined0 = sum;
         double c_new = 0;
         item_fn(&c_new, combined0);
@@ -423,10 +557,38 @@ static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) double shuffle0(double value, int lane) {
+    union { double value; u32 at[(sizeof(double) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) double team0(double value, int size, bool one, __local double *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -441,6 +603,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
@@ -540,6 +703,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+                    const double shrink = 2.778448436856347e-163;
+                    double earlier = 0, recent = 0, a, b;
+                    #pragma unroll 1
+                    for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        {
+                            double share = 0;
+                            left_fn(a_at[m * INNER + k], &share);
+                            a = share;
+                        }
+                        {
+                            double share = 0;
+                            right_fn(b_at[k * COLS + n], &share);
+                            b = share;
+                        }
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                        recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / shrink / shrink;
+                }
                 const double combined0 = sum;
                 double c_new = 0;
                 item_fn(&c_new, combined0);
@@ -568,12 +752,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     double sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const double *a_at = a_buf + batch * (M * K);
         __global const double *b_at = b_buf + batch * (K * N);
         __global double *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+            const double shrink = 2.778448436856347e-163;
+            double earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    double share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    double share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const double combined0 = sum;
         double c_new = 0;
         item_fn(&c_new, combined0);
@@ -625,10 +830,38 @@ static inline __attribute__((always_inline)) void kg_store_f64(__global double *
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) double team0(double value, int size, __local double *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) double shuffle0(double value, int lane) {
+    union { double value; u32 at[(sizeof(double) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) double team0(double value, int size, bool one, __local double *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const double other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -643,6 +876,7 @@ static inline __attribute__((always_inline)) double team0(double value, int size
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
@@ -956,6 +1190,52 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(
             for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
+    double all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(parts == 1 && !kg_isfinite_f64(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN, n = left + tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN;
+            if (m >= rows || n >= COLS) continue;
+            double sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
 
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(double));
     #pragma unroll
@@ -1003,12 +1283,33 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(
     double sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const double *a_at = a_buf + batch * (M * K);
         __global const double *b_at = b_buf + batch * (K * N);
         __global double *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+            const double shrink = 2.778448436856347e-163;
+            double earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    double share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    double share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const double combined0 = sum;
         double c_new = 0;
         item_fn(&c_new, combined0);
@@ -1070,6 +1371,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (kg_unlikely_bool(!kg_isfinite_f64(totals[m - top][n - left]))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                totals[m - top][n - left] = (earlier + recent) / shrink / shrink;
+            }
             const double combined0 = totals[m - top][n - left];
             double c_new = 0;
             item_fn(&c_new, combined0);

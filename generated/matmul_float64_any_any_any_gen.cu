@@ -67,6 +67,17 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static __device__ __forceinline__ bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
+static __device__ __forceinline__ double kg_abs_f64(double x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ double kg_rounded_mul_f64(double a, double b) {
+    return __dmul_rn(a, b);
+}
+
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Returns the value of another lane. The whole warp must call it.
@@ -218,6 +229,52 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_staged(
             }
         }
     }
+    double all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(place < count && !kg_isfinite_f64(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + i * DOWN, n = left + j * GAP;
+            if (m >= ROWS || n >= COLS) continue;
+            double sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
     __syncthreads(); // an output may take an operand's place
     #pragma unroll
     for (int i = 0; i < HEIGHT; i++) {
@@ -249,9 +306,9 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ double team0(double value, int size, bool one, double *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -261,6 +318,7 @@ static __device__ __forceinline__ double team0(double value, int size, double *s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -355,7 +413,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) __syncthreads();
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -364,6 +422,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
+            if (kg_unlikely_bool(!kg_isfinite_f64(sums[few]))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sums[few] = (earlier + recent) / shrink / shrink;
+            }
             const double combined0 = sums[few];
             double c_new = 0;
             item_fn(&c_new, combined0);
@@ -387,12 +466,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
     double sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const double *a_at = a_buf + batch * (M * K);
         const double *b_at = b_buf + batch * (K * N);
         double *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+            const double shrink = 2.778448436856347e-163;
+            double earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    double share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    double share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const double combined0 = sum;
         double c_new = 0;
         item_fn(&c_new, combined0);
@@ -414,9 +514,9 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ double team0(double value, int size, bool one, double *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -426,6 +526,7 @@ static __device__ __forceinline__ double team0(double value, int size, double *s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -528,6 +629,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
+                if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+                    const double shrink = 2.778448436856347e-163;
+                    double earlier = 0, recent = 0, a, b;
+                    #pragma unroll 1
+                    for (i64 k = 0; k < INNER && recent == recent; k++) {
+                        {
+                            double share = 0;
+                            left_fn(a_at[m * INNER + k], &share);
+                            a = share;
+                        }
+                        {
+                            double share = 0;
+                            right_fn(b_at[k * COLS + n], &share);
+                            b = share;
+                        }
+                        if (k % 1024 == 0) earlier += recent, recent = 0;
+                        const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                        recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                    }
+                    sum = (earlier + recent) / shrink / shrink;
+                }
                 const double combined0 = sum;
                 double c_new = 0;
                 item_fn(&c_new, combined0);
@@ -552,12 +674,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
     double sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const double *a_at = a_buf + batch * (M * K);
         const double *b_at = b_buf + batch * (K * N);
         double *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+            const double shrink = 2.778448436856347e-163;
+            double earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    double share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    double share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const double combined0 = sum;
         double c_new = 0;
         item_fn(&c_new, combined0);
@@ -608,9 +751,9 @@ static __device__ __forceinline__ void kg_store_f64(double *to, kg_pack_f64 pack
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ double team0(double value, int size, bool one, double *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -620,6 +763,7 @@ static __device__ __forceinline__ double team0(double value, int size, double *s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -936,6 +1080,52 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(
             for (int j = 0; j < WIDTH; j++) sums[i][j] = combine0_fn(totals[i][j], sums[i][j]);
         }
     }
+    double all = 0;
+    #pragma unroll
+    for (int i = 0; i < HEIGHT; i++) {
+        #pragma unroll
+        for (int j = 0; j < WIDTH; j++) all += sums[i][j];
+    }
+    if (kg_unlikely_bool(parts == 1 && !kg_isfinite_f64(all))) {
+        #pragma unroll 1
+        for (int which = 0; which < HEIGHT * WIDTH; which++) {
+            const int i = which / WIDTH, j = which % WIDTH;
+            const i64 m = top + ty + i / RUN * (TALL * RUN / HEIGHT) + i % RUN, n = left + tx + j / RUN * (WIDE * RUN / WIDTH) + j % RUN;
+            if (m >= rows || n >= COLS) continue;
+            double sum = 0;
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
+            }
+            if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sum = (earlier + recent) / shrink / shrink;
+            }
+            #pragma unroll
+            for (int i = 0; i < HEIGHT; i++) {
+                #pragma unroll
+                for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
+            }
+        }
+    }
 
     const bool aligned = kg_aligned(c_buf, PACK * sizeof(double));
     #pragma unroll
@@ -979,12 +1169,33 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(
     double sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const double *a_at = a_buf + batch * (M * K);
         const double *b_at = b_buf + batch * (K * N);
         double *c_at = c_buf + batch * (M * N);
+        if (kg_unlikely_bool(!kg_isfinite_f64(sum))) {
+            const double shrink = 2.778448436856347e-163;
+            double earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    double share = 0;
+                    left_fn(a_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    double share = 0;
+                    right_fn(b_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const double combined0 = sum;
         double c_new = 0;
         item_fn(&c_new, combined0);
@@ -1041,6 +1252,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_loop(
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (kg_unlikely_bool(!kg_isfinite_f64(totals[m - top][n - left]))) {
+                const double shrink = 2.778448436856347e-163;
+                double earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        double share = 0;
+                        left_fn(a_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        double share = 0;
+                        right_fn(b_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f64(a) > kg_abs_f64(b); // the other could underflow
+                    recent += kg_rounded_mul_f64((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                totals[m - top][n - left] = (earlier + recent) / shrink / shrink;
+            }
             const double combined0 = totals[m - top][n - left];
             double c_new = 0;
             item_fn(&c_new, combined0);

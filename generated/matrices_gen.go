@@ -1088,6 +1088,21 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
+				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
+					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for kTmp := range innerTmp {
+						var shareTmp float32
+						{
+							a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
+							shareTmp = a
+						}
+						factorTmp := shareTmp
+						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
+						shareTmp = b
+						scaledTmp.Add(factorTmp, shareTmp)
+					}
+					combined0Tmp = scaledTmp.Sum()
+				}
 				var c float32
 				dot := combined0Tmp // matrices.yaml:29
 				c = dot             // matrices.yaml:29
@@ -1162,6 +1177,21 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
+				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
+					scaledTmp := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
+					for kTmp := range innerTmp {
+						var shareTmp float64
+						{
+							a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
+							shareTmp = a
+						}
+						factorTmp := shareTmp
+						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
+						shareTmp = b
+						scaledTmp.Add(factorTmp, shareTmp)
+					}
+					combined0Tmp = scaledTmp.Sum()
+				}
 				var c float64
 				dot := combined0Tmp // matrices.yaml:29
 				c = dot             // matrices.yaml:29
@@ -1678,6 +1708,21 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
+				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
+					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for kTmp := range innerTmp {
+						var shareTmp float32
+						{
+							x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
+							shareTmp = x
+						}
+						factorTmp := shareTmp
+						w := wBuf[kTmp*colsTmp+nTmp]
+						shareTmp = w
+						scaledTmp.Add(factorTmp, shareTmp)
+					}
+					combined0Tmp = scaledTmp.Sum()
+				}
 				bias := biasBuf[nTmp]
 				var y float32
 				dot := combined0Tmp // matrices.yaml:43

@@ -11,17 +11,14 @@
 #define KG_PLAN 1
 #define BLOCK 256
 #define PACK 4
-#define UNROLL 8
-#define TILE 8192
+#define UNROLL 4
+#define TILE 4096
 #define BATCH 8
 #endif
 
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long u64;
-
-static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
@@ -34,28 +31,52 @@ static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) 
 #endif
 }
 
-static inline __attribute__((always_inline)) i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-typedef struct { i64 count; float mean; float squares; } moments_type;
+typedef struct { float count; float mean; float rest; float squares; float shrunk; float total; } moments_type;
 
 static inline __attribute__((always_inline)) moments_type merge_fn(moments_type a, moments_type b) {
-    i64 count = kg_add_i64(a.count, b.count); // reductions.yaml:12
-    float gap = b.mean - a.mean; // reductions.yaml:13
-    float weight = kg_div_f32((float)b.count, (float)kg_max_i64(count, 1)); // reductions.yaml:14
-    moments_type value = {0}; // reductions.yaml:15
+    float count = a.count + b.count; // reductions.yaml:38
+    float weight = kg_div_f32(b.count, kg_max_f32(count, 1.0f)); // reductions.yaml:39
+    float coarse = b.mean - a.mean; // reductions.yaml:40
+    float fine = b.rest - a.rest;
+    float gap = coarse + fine; // reductions.yaml:41
+    float mean = a.mean + coarse * weight; // reductions.yaml:42
+    float rest = a.rest + fine * weight + (a.mean - mean + coarse * weight); // reductions.yaml:43
+    float pull = gap * (weight * a.count); // reductions.yaml:44
+    moments_type value = {0}; // reductions.yaml:45
     value.count = count;
-    value.mean = a.mean + gap * weight;
-    value.squares = a.squares + b.squares + gap * (gap * (weight * (float)a.count));
+    value.mean = mean;
+    value.rest = rest;
+    value.squares = a.squares + b.squares + gap * pull;
+    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * 9.094947e-13f));
+    value.total = a.total + b.total;
     return value;
 }
 
 static inline __attribute__((always_inline)) moments_type identity0_fn(void) {
-    moments_type value = {0}; // reductions.yaml:90
+    moments_type value = {0}; // reductions.yaml:131
     return value;
 }
 
@@ -65,17 +86,21 @@ static inline __attribute__((always_inline)) moments_type combine0_fn(moments_ty
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, moments_type *share) {
-    moments_type value = {0}; // reductions.yaml:90
-    value.count = 1; // reductions.yaml:90
-    value.mean = x; // reductions.yaml:90
-    value.squares = 0.0f; // reductions.yaml:90
-    *share = value; // reductions.yaml:90
+    moments_type value = {0}; // reductions.yaml:131
+    value.count = 1.0f; // reductions.yaml:131
+    value.mean = x; // reductions.yaml:131
+    value.total = x * 9.094947e-13f; // reductions.yaml:131
+    *share = value; // reductions.yaml:131
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *mean, float *variance, moments_type combined) {
-    moments_type all = combined; // reductions.yaml:90
-    *mean = all.mean; // reductions.yaml:91
-    *variance = kg_div_f32(all.squares, (float)all.count); // reductions.yaml:91
+    moments_type all = combined; // reductions.yaml:131
+    *mean = all.mean + all.rest; // reductions.yaml:132
+    *variance = kg_where_f32(kg_isfinite_f32(all.squares), kg_div_f32(all.squares, all.count), kg_div_f32(all.shrunk, all.count) / 9.094947e-13f); // reductions.yaml:133
+    if (!kg_isfinite_f32(*mean) || all.count == 0.0f) { // reductions.yaml:134
+        *mean = kg_div_f32(all.total, all.count) / 9.094947e-13f; // reductions.yaml:135
+        *variance = *mean - *mean + kg_inf_f32(); // reductions.yaml:136
+    }
 }
 
 #if KG_PLAN == 0
@@ -106,11 +131,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_r
             const i64 item = start + i;
             moments_type share = identity0_fn();
             share_fn(x_buf[item], &share);
-            ways[(start + i - first) / 64] = combine0_fn(ways[(start + i - first) / 64], share);
+            ways[i] = combine0_fn(ways[i], share);
         }
     }
     for (int count = WAYS / 2; count > 0; count /= 2) {
-        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[2 * i], ways[2 * i + 1]);
+        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
     const moments_type mine = ways[0];
     partials[get_group_id(0)] = mine;
@@ -163,10 +188,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) moments_type team0(moments_type value, int size, __local moments_type *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) moments_type shuffle0(moments_type value, int lane) {
+    union { moments_type value; u32 at[(sizeof(moments_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) moments_type team0(moments_type value, int size, bool one, __local moments_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const moments_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const moments_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -181,6 +234,7 @@ static inline __attribute__((always_inline)) moments_type team0(moments_type val
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_tiles(
@@ -208,12 +262,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
             kg_pack_f32 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 x_pack[u] = kg_load_f32(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     moments_type share = identity0_fn();
@@ -225,7 +279,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
             kg_pack_f32 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
@@ -233,7 +287,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
@@ -244,9 +298,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
                 }
             }
         }
-        combined0 = combine0_fn(combined0, team0(mine, BLOCK, slots0));
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        combined0 = combine0_fn(combined0, mine);
     }
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -278,7 +332,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_f
         moments_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
-            const int at = thread * each + start + i;
+            const int at = (start + i) * BLOCK + thread;
             loaded[i] = identity0_fn();
             if (start + i < each && at < (int)count) loaded[i] = partials[at];
         }
@@ -286,7 +340,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_f
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float mean_new = 0;
         float variance_new = 0;

@@ -9,9 +9,9 @@
 // These are for a typical GPU.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define BLOCK 256
+#define BLOCK 512
 #define PACK 4
-#define UNROLL 8
+#define UNROLL 4
 #define TILE 8192
 #define BATCH 8
 #endif
@@ -19,16 +19,30 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long long u64;
-
-static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static __device__ __forceinline__ float kg_div_f32(float a, float b) {
     return __fdiv_rn(a, b);
 }
 
-static __device__ __forceinline__ i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+#define KG_SM (__CUDA_ARCH__ / 10)
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -46,21 +60,29 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-typedef struct { i64 count; float mean; float squares; } moments_type;
+typedef struct { float count; float mean; float rest; float squares; float shrunk; float total; } moments_type;
 
 static __device__ __forceinline__ moments_type merge_fn(moments_type a, moments_type b) {
-    i64 count = kg_add_i64(a.count, b.count); // reductions.yaml:12
-    float gap = b.mean - a.mean; // reductions.yaml:13
-    float weight = kg_div_f32((float)b.count, (float)kg_max_i64(count, 1)); // reductions.yaml:14
-    moments_type value = {}; // reductions.yaml:15
+    float count = a.count + b.count; // reductions.yaml:38
+    float weight = kg_div_f32(b.count, kg_max_f32(count, 1.0f)); // reductions.yaml:39
+    float coarse = b.mean - a.mean; // reductions.yaml:40
+    float fine = b.rest - a.rest;
+    float gap = coarse + fine; // reductions.yaml:41
+    float mean = a.mean + coarse * weight; // reductions.yaml:42
+    float rest = a.rest + fine * weight + (a.mean - mean + coarse * weight); // reductions.yaml:43
+    float pull = gap * (weight * a.count); // reductions.yaml:44
+    moments_type value = {}; // reductions.yaml:45
     value.count = count;
-    value.mean = a.mean + gap * weight;
-    value.squares = a.squares + b.squares + gap * (gap * (weight * (float)a.count));
+    value.mean = mean;
+    value.rest = rest;
+    value.squares = a.squares + b.squares + gap * pull;
+    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * 9.094947e-13f));
+    value.total = a.total + b.total;
     return value;
 }
 
 static __device__ __forceinline__ moments_type identity0_fn(void) {
-    moments_type value = {}; // reductions.yaml:90
+    moments_type value = {}; // reductions.yaml:131
     return value;
 }
 
@@ -70,17 +92,21 @@ static __device__ __forceinline__ moments_type combine0_fn(moments_type a, momen
 }
 
 static __device__ __forceinline__ void share_fn(float x, moments_type *share) {
-    moments_type value = {}; // reductions.yaml:90
-    value.count = 1; // reductions.yaml:90
-    value.mean = x; // reductions.yaml:90
-    value.squares = 0.0f; // reductions.yaml:90
-    *share = value; // reductions.yaml:90
+    moments_type value = {}; // reductions.yaml:131
+    value.count = 1.0f; // reductions.yaml:131
+    value.mean = x; // reductions.yaml:131
+    value.total = x * 9.094947e-13f; // reductions.yaml:131
+    *share = value; // reductions.yaml:131
 }
 
 static __device__ __forceinline__ void result_fn(float *mean, float *variance, moments_type combined) {
-    moments_type all = combined; // reductions.yaml:90
-    *mean = all.mean; // reductions.yaml:91
-    *variance = kg_div_f32(all.squares, (float)all.count); // reductions.yaml:91
+    moments_type all = combined; // reductions.yaml:131
+    *mean = all.mean + all.rest; // reductions.yaml:132
+    *variance = kg_where_f32(kg_isfinite_f32(all.squares), kg_div_f32(all.squares, all.count), kg_div_f32(all.shrunk, all.count) / 9.094947e-13f); // reductions.yaml:133
+    if (!kg_isfinite_f32(*mean) || all.count == 0.0f) { // reductions.yaml:134
+        *mean = kg_div_f32(all.total, all.count) / 9.094947e-13f; // reductions.yaml:135
+        *variance = *mean - *mean + kg_inf_f32(); // reductions.yaml:136
+    }
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -96,23 +122,24 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ moments_type team0(moments_type value, int size, moments_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ moments_type team0(moments_type value, int size, bool one, moments_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
         const moments_type other = kg_shuffle(value, thread ^ step);
-        value = combine0_fn(thread & step ? other : value, thread & step ? value : other);
+        value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
         const moments_type other = kg_shuffle(value, thread ^ step);
-        value = combine0_fn(thread & step ? other : value, thread & step ? value : other);
+        value = combine0_fn(value, other);
     }
     return value;
 }
@@ -138,12 +165,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_tiles(
             kg_pack_f32 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 x_pack[u] = kg_load_f32(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     moments_type share = identity0_fn();
@@ -155,7 +182,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_tiles(
             kg_pack_f32 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
@@ -163,7 +190,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_tiles(
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
@@ -174,9 +201,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_tiles(
                 }
             }
         }
-        combined0 = combine0_fn(combined0, team0(mine, BLOCK, slots0));
-        __syncthreads();
+        combined0 = combine0_fn(combined0, mine);
     }
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -204,7 +231,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_finish(
         moments_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
-            const int at = thread * each + start + i;
+            const int at = (start + i) * BLOCK + thread;
             loaded[i] = identity0_fn();
             if (start + i < each && at < (int)count) loaded[i] = partials[at];
         }
@@ -212,7 +239,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mean_variance_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float mean_new = 0;
         float variance_new = 0;

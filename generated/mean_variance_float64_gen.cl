@@ -11,9 +11,9 @@
 #define KG_PLAN 1
 #define BLOCK 256
 #define PACK 2
-#define UNROLL 8
-#define TILE 4096
-#define BATCH 8
+#define UNROLL 4
+#define TILE 2048
+#define BATCH 4
 #endif
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -21,8 +21,6 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
-
-static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) double kg_div_f64(double a, double b) {
@@ -35,28 +33,47 @@ static inline __attribute__((always_inline)) double kg_div_f64(double a, double 
 #endif
 }
 
-static inline __attribute__((always_inline)) i64 kg_max_i64(i64 a, i64 b) { return a > b ? a : b; }
+static inline __attribute__((always_inline)) double kg_frombits_f64(u64 x) { return as_double(x); }
+static inline __attribute__((always_inline)) u64 kg_bits_f64(double x) { return as_ulong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) double kg_max_f64(double a, double b) {
+    const double tie = kg_frombits_f64(kg_bits_f64(a) & kg_bits_f64(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
+
+static inline __attribute__((always_inline)) double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+static inline __attribute__((always_inline)) double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
-typedef struct { i64 count; double mean; double squares; } moments_type;
+typedef struct { double count; double mean; double rest; double squares; double shrunk; double total; } moments_type;
 
 static inline __attribute__((always_inline)) moments_type merge_fn(moments_type a, moments_type b) {
-    i64 count = kg_add_i64(a.count, b.count); // reductions.yaml:12
-    double gap = b.mean - a.mean; // reductions.yaml:13
-    double weight = kg_div_f64((double)b.count, (double)kg_max_i64(count, 1)); // reductions.yaml:14
-    moments_type value = {0}; // reductions.yaml:15
+    double count = a.count + b.count; // reductions.yaml:38
+    double weight = kg_div_f64(b.count, kg_max_f64(count, 1.0)); // reductions.yaml:39
+    double coarse = b.mean - a.mean; // reductions.yaml:40
+    double fine = b.rest - a.rest;
+    double gap = coarse + fine; // reductions.yaml:41
+    double mean = a.mean + coarse * weight; // reductions.yaml:42
+    double rest = a.rest + fine * weight + (a.mean - mean + coarse * weight); // reductions.yaml:43
+    double pull = gap * (weight * a.count); // reductions.yaml:44
+    moments_type value = {0}; // reductions.yaml:45
     value.count = count;
-    value.mean = a.mean + gap * weight;
-    value.squares = a.squares + b.squares + gap * (gap * (weight * (double)a.count));
+    value.mean = mean;
+    value.rest = rest;
+    value.squares = a.squares + b.squares + gap * pull;
+    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * 9.094947017729282e-13));
+    value.total = a.total + b.total;
     return value;
 }
 
 static inline __attribute__((always_inline)) moments_type identity0_fn(void) {
-    moments_type value = {0}; // reductions.yaml:90
+    moments_type value = {0}; // reductions.yaml:131
     return value;
 }
 
@@ -66,17 +83,21 @@ static inline __attribute__((always_inline)) moments_type combine0_fn(moments_ty
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, moments_type *share) {
-    moments_type value = {0}; // reductions.yaml:90
-    value.count = 1; // reductions.yaml:90
-    value.mean = x; // reductions.yaml:90
-    value.squares = 0.0; // reductions.yaml:90
-    *share = value; // reductions.yaml:90
+    moments_type value = {0}; // reductions.yaml:131
+    value.count = 1.0; // reductions.yaml:131
+    value.mean = x; // reductions.yaml:131
+    value.total = x * 9.094947017729282e-13; // reductions.yaml:131
+    *share = value; // reductions.yaml:131
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *mean, double *variance, moments_type combined) {
-    moments_type all = combined; // reductions.yaml:90
-    *mean = all.mean; // reductions.yaml:91
-    *variance = kg_div_f64(all.squares, (double)all.count); // reductions.yaml:91
+    moments_type all = combined; // reductions.yaml:131
+    *mean = all.mean + all.rest; // reductions.yaml:132
+    *variance = kg_where_f64(kg_isfinite_f64(all.squares), kg_div_f64(all.squares, all.count), kg_div_f64(all.shrunk, all.count) / 9.094947017729282e-13); // reductions.yaml:133
+    if (!kg_isfinite_f64(*mean) || all.count == 0.0) { // reductions.yaml:134
+        *mean = kg_div_f64(all.total, all.count) / 9.094947017729282e-13; // reductions.yaml:135
+        *variance = *mean - *mean + kg_inf_f64(); // reductions.yaml:136
+    }
 }
 
 #if KG_PLAN == 0
@@ -107,11 +128,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_r
             const i64 item = start + i;
             moments_type share = identity0_fn();
             share_fn(x_buf[item], &share);
-            ways[(start + i - first) / 64] = combine0_fn(ways[(start + i - first) / 64], share);
+            ways[i] = combine0_fn(ways[i], share);
         }
     }
     for (int count = WAYS / 2; count > 0; count /= 2) {
-        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[2 * i], ways[2 * i + 1]);
+        for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
     const moments_type mine = ways[0];
     partials[get_group_id(0)] = mine;
@@ -164,10 +185,38 @@ static inline __attribute__((always_inline)) kg_pack_f64 kg_load_f64(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) moments_type team0(moments_type value, int size, __local moments_type *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) moments_type shuffle0(moments_type value, int lane) {
+    union { moments_type value; u32 at[(sizeof(moments_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) moments_type team0(moments_type value, int size, bool one, __local moments_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const moments_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const moments_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -182,6 +231,7 @@ static inline __attribute__((always_inline)) moments_type team0(moments_type val
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_tiles(
@@ -209,12 +259,12 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 x_pack[u] = kg_load_f64(x_buf + first + at, true);
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     moments_type share = identity0_fn();
@@ -226,7 +276,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
             kg_pack_f64 x_pack[UNROLL];
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     x_pack[u].at[j] = at + j < present ? (x_buf + first + at)[j] : 0;
@@ -234,7 +284,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
             }
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
-                const int at = (thread * UNROLL + u) * PACK;
+                const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
@@ -245,9 +295,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_t
                 }
             }
         }
-        combined0 = combine0_fn(combined0, team0(mine, BLOCK, slots0));
-        KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+        combined0 = combine0_fn(combined0, mine);
     }
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -279,7 +329,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_f
         moments_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
-            const int at = thread * each + start + i;
+            const int at = (start + i) * BLOCK + thread;
             loaded[i] = identity0_fn();
             if (start + i < each && at < (int)count) loaded[i] = partials[at];
         }
@@ -287,7 +337,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mean_variance_f
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double mean_new = 0;
         double variance_new = 0;

@@ -61,8 +61,9 @@ static __device__ __forceinline__ void kg_fetch_one_f32(float *to, const float *
 #endif
 }
 
-static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
@@ -70,8 +71,6 @@ static __device__ __forceinline__ void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 typedef struct { float at[9]; } float_x9_type;
 
@@ -105,12 +104,12 @@ static __device__ __forceinline__ void sort_f32_fn(float *a) {
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
-    float_x9_type v = {}; // stencils.yaml:37
+    float_x9_type v = {}; // stencils.yaml:60
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:38
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:39
+    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
+        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
     }
-    float_x9_type sorted = v; // stencils.yaml:41
+    float_x9_type sorted = v; // stencils.yaml:64
     sort_f32_fn(sorted.at);
     *y = sorted.at[4];
 }
@@ -157,11 +156,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) median_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -182,24 +184,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) median_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
-        #pragma unroll 1
-        for (int u = 0; u < count; u++) {
-            const i64 item = first + u * stride;
-            const int dz = 0, dy = ty + u, dx = tx;
-            const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-            float *x_window = x_patch;
-            #pragma unroll
-            for (int i = 0; i < 9; i++) {
-                const int line = i / x_pitch, height = x_plane / x_pitch;
-                x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
-            }
-            float y_new = 0;
-            item_fn(x_window, &y_new, x_pitch);
-            y_buf[item] = y_new;
-        }
-    } else {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = LARGE && count != UNROLL;
+    if (!again) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             if (u >= count) break;
@@ -217,6 +204,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) median_tiles(
             item_fn(x_window, &y_new, x_pitch);
             y_own[u] = y_new;
             y_buf[item] = y_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const float *x_corner = x_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            float *x_window = x_patch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / x_pitch, height = x_plane / x_pitch;
+                x_window[i] = x_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % x_pitch];
+            }
+            float y_new = 0;
+            item_fn(x_window, &y_new, x_pitch);
+            y_buf[item] = y_new;
         }
     }
 }
@@ -263,11 +267,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) median_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }

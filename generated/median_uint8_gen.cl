@@ -41,8 +41,9 @@ static inline __attribute__((always_inline)) void kg_fetch_one_u8(__local u8 *to
     *to = *from;
 }
 
-static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static inline __attribute__((always_inline)) i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
@@ -50,8 +51,6 @@ static inline __attribute__((always_inline)) void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
@@ -86,12 +85,12 @@ static inline __attribute__((always_inline)) void sort_u8_fn(u8 *a) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const u8 *x, u8 *y, i64 x_pitch) {
-    u8_x9_type v = {0}; // stencils.yaml:37
+    u8_x9_type v = {0}; // stencils.yaml:60
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:38
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:39
+    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
+        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
     }
-    u8_x9_type sorted = v; // stencils.yaml:41
+    u8_x9_type sorted = v; // stencils.yaml:64
     sort_u8_fn(sorted.at);
     *y = sorted.at[4];
 }
@@ -138,11 +137,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void median_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(x_tile + i, x_buf + from);
                         break;
                     }
@@ -208,12 +210,12 @@ static inline __attribute__((always_inline)) void sort_u8_fn(u8 *a) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const u8 *x, u8 *y, i64 x_pitch) {
-    u8_x9_type v = {0}; // stencils.yaml:37
+    u8_x9_type v = {0}; // stencils.yaml:60
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:38
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:39
+    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
+        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
     }
-    u8_x9_type sorted = v; // stencils.yaml:41
+    u8_x9_type sorted = v; // stencils.yaml:64
     sort_u8_fn(sorted.at);
     *y = sorted.at[4];
 }

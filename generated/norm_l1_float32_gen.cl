@@ -35,12 +35,12 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, float *share) {
-    *share = kg_abs_f32(x); // reductions.yaml:56
+    *share = kg_abs_f32(x); // reductions.yaml:94
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *norm, float combined) {
-    float sum = combined; // reductions.yaml:56
-    *norm = sum; // reductions.yaml:56
+    float sum = combined; // reductions.yaml:94
+    *norm = sum; // reductions.yaml:94
 }
 
 #if KG_PLAN == 0
@@ -122,10 +122,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -140,6 +168,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void norm_l1_tiles(
@@ -203,7 +232,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void norm_l1_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -239,7 +268,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void norm_l1_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float norm_new = 0;
         result_fn(&norm_new, combined0);

@@ -46,12 +46,12 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share_fn(double x, double *share) {
-    *share = kg_abs_f64(x); // reductions.yaml:56
+    *share = kg_abs_f64(x); // reductions.yaml:94
 }
 
 static __device__ __forceinline__ void result_fn(double *norm, double combined) {
-    double sum = combined; // reductions.yaml:56
-    *norm = sum; // reductions.yaml:56
+    double sum = combined; // reductions.yaml:94
+    *norm = sum; // reductions.yaml:94
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -67,9 +67,9 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ double team0(double value, int size, bool one, double *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -79,6 +79,7 @@ static __device__ __forceinline__ double team0(double value, int size, double *s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -146,7 +147,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l1_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -179,7 +180,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l1_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double norm_new = 0;
         result_fn(&norm_new, combined0);

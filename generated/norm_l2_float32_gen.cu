@@ -12,13 +12,18 @@
 #define PACK 4
 #define UNROLL 4
 #define TILE 8192
-#define BATCH 32
+#define BATCH 16
 #endif
 
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -36,21 +41,50 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float sum0; float sum1; float sum2; } state_type;
+
+static __device__ __forceinline__ float square_fn(float x) {
+    return x * x; // reductions.yaml:18
 }
 
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
+static __device__ __forceinline__ float sum_fn(float a, float b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share_fn(float x, float *share) {
-    *share = x * x; // reductions.yaml:57
+static __device__ __forceinline__ float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void result_fn(float *norm, float combined) {
-    float sum = combined; // reductions.yaml:57
-    *norm = sqrtf(sum); // reductions.yaml:57
+static __device__ __forceinline__ float sum_3_fn(float a, float b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    state.sum2 = 0.0f;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static __device__ __forceinline__ void share_fn(float x, state_type *share) {
+    share->sum0 = square_fn(x * 1.9342813e+25f); // reductions.yaml:97
+    share->sum1 = square_fn(x); // reductions.yaml:97
+    share->sum2 = square_fn(kg_abs_f32(x) * 5.169879e-26f + 2.1684043e-19f); // reductions.yaml:97
+}
+
+static __device__ __forceinline__ void result_fn(float *norm, state_type combined) {
+    float grown = combined.sum0; // reductions.yaml:97
+    float plain = combined.sum1; // reductions.yaml:97
+    float shrunk = combined.sum2; // reductions.yaml:97
+    *norm = kg_where_f32(kg_isfinite_f32(grown), sqrtf(grown) * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), sqrtf(plain), sqrtf(shrunk) * 1.9342813e+25f)); // reductions.yaml:98
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -66,22 +100,23 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -95,13 +130,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l2_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
@@ -115,7 +150,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l2_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -136,7 +171,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l2_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -145,7 +180,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l2_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -161,13 +196,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l2_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -178,7 +213,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) norm_l2_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float norm_new = 0;
         result_fn(&norm_new, combined0);

@@ -23,7 +23,7 @@ const _ = launch.SupportsVersion1
 //
 // The body, for op: reduce, is
 //
-//	total = sum(x)
+//	total = whole(sum(x), sum(x*shrink))
 func Sum[T float32 | float64 | int32 | int64](q gpu.Queue, x, total *gpu.Buffer[T]) error {
 	return kgSum.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(total))
 }
@@ -38,7 +38,8 @@ func Sum[T float32 | float64 | int32 | int64](q gpu.Queue, x, total *gpu.Buffer[
 //
 // The body, for op: reduce, is
 //
-//	total = sum(x * y)
+//	grown, plain, shrunk := sum(x*up*(y*up)), sum(x*y), sum(shrunkProduct(x, y))
+//	total = where(isfinite(grown), grown*down*down, where(isfinite(plain), plain, shrunk*up*up))
 func Dot[T float32 | float64](q gpu.Queue, x, y, total *gpu.Buffer[T]) error {
 	return kgDot.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(y), launch.Buffer(total))
 }
@@ -53,7 +54,8 @@ func Dot[T float32 | float64](q gpu.Queue, x, y, total *gpu.Buffer[T]) error {
 //
 // The body, for op: reduce, is
 //
-//	total = sum((x - y) * (x - y))
+//	grown, plain := sum(square((x-y)*up)), sum(square(x-y))
+//	total = where(isfinite(grown), grown*down*down, plain)
 func SquaredDistance[T float32 | float64](q gpu.Queue, x, y, total *gpu.Buffer[T]) error {
 	return kgSquaredDistance.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(y), launch.Buffer(total))
 }
@@ -81,7 +83,9 @@ func NormL1[T float32 | float64](q gpu.Queue, x, norm *gpu.Buffer[T]) error {
 //
 // The body, for op: reduce, is
 //
-//	norm = sqrt(sum(x * x))
+//	const floor = T(0x1p-62*(1-wide) + 0x1p-510*wide) // keeps squares from being subnormal, which is slow on CPUs
+//	grown, plain, shrunk := sum(square(x*up)), sum(square(x)), sum(square(abs(x)*down+floor))
+//	norm = where(isfinite(grown), sqrt(grown)*down, where(isfinite(plain), sqrt(plain), sqrt(shrunk)*up))
 func NormL2[T float32 | float64](q gpu.Queue, x, norm *gpu.Buffer[T]) error {
 	return kgNormL2.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(norm))
 }
@@ -100,7 +104,8 @@ func NormInf[T float32 | float64](q gpu.Queue, x, norm *gpu.Buffer[T]) error {
 	return kgNormInf.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(norm))
 }
 
-// Extremes finds the least and the greatest of x, or NaN if x has one.
+// Extremes finds the least and the greatest of x, or NaN if x has one. If x is empty, least is
+// above greatest.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
@@ -143,7 +148,8 @@ func ArgMax[T float32 | float64 | int32](q gpu.Queue, x *gpu.Buffer[T], at *gpu.
 	return kgArgMax.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(at))
 }
 
-// MeanVariance gives the mean of x, and its mean squared distance from that.
+// MeanVariance gives the mean of x, and its mean squared distance from that. Both are NaN if x is
+// empty.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
@@ -153,8 +159,13 @@ func ArgMax[T float32 | float64 | int32](q gpu.Queue, x *gpu.Buffer[T], at *gpu.
 //
 // The body, for op: reduce, is
 //
-//	all := fold(moments{1, x, 0}, moments{}, merge)
-//	mean, variance = all.mean, all.squares/T(all.count)
+//	all := reduce(moments{count: 1, mean: x, total: x * shrink}, moments{}, merge)
+//	mean = all.mean + all.rest
+//	variance = where(isfinite(all.squares), all.squares/all.count, all.shrunk/all.count/shrink)
+//	if !isfinite(mean) || all.count == 0 { // the values span more than T, or are not all finite
+//	    mean = all.total / all.count / shrink
+//	    variance = mean - mean + inf[T]()
+//	}
 func MeanVariance[T float32 | float64](q gpu.Queue, x, mean, variance *gpu.Buffer[T]) error {
 	return kgMeanVariance.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(mean), launch.Buffer(variance))
 }
@@ -171,25 +182,6 @@ func MeanVariance[T float32 | float64](q gpu.Queue, x, mean, variance *gpu.Buffe
 //	y = cumsum(x)
 func Cumsum[T float32 | float64 | int32 | int64](q gpu.Queue, x, y *gpu.Buffer[T]) error {
 	return kgCumsum.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(y))
-}
-
-// Histogram adds to counts how many of x fall in each of Bins equal parts of [lo, hi).
-//
-// It checks its arguments and enqueues the work. Lengths count elements.
-//
-//	Bins: from 1 to 16777216
-//	lo: T
-//	hi: T
-//	x: in []T
-//	counts: accum [Bins]uint32
-//
-// The body, for op: histogram, is
-//
-//	if x >= lo && x < hi {
-//	    counts[min(uint32((x-lo)*(Bins/(hi-lo))), Bins-1)]++
-//	}
-func Histogram[T float32 | float64](q gpu.Queue, Bins int, lo, hi T, x *gpu.Buffer[T], counts *gpu.Buffer[uint32]) error {
-	return kgHistogram.Launch(q, launch.TypeName[T](), launch.Value(Bins), launch.Value(lo), launch.Value(hi), launch.Buffer(x), launch.Buffer(counts))
 }
 
 // Compact copies the values of x that exceed limit to the start of kept, in order, and counts
@@ -215,7 +207,7 @@ func Compact[T float32 | int32](q gpu.Queue, limit T, x, kept *gpu.Buffer[T], co
 }
 
 var kgSum = launch.Kernel{
-	Name: "sum", Spec: "reductions.yaml", Line: 19,
+	Name: "sum", Spec: "reductions.yaml", Line: 53,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "total", Form: launch.Fixed, Access: launch.Write},
@@ -229,14 +221,14 @@ var kgSum = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 4",
+			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
@@ -244,10 +236,10 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 4",
+			Scratch: "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -262,25 +254,25 @@ var kgSum = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 8",
+			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 32",
+				"UNROLL = 8",
+				"TILE = $BLOCK * 2 * 8",
+				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 8",
+			Scratch: "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -310,7 +302,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -343,7 +335,7 @@ var kgSum = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -363,41 +355,67 @@ var kgSum_float32_twin__cl string
 
 // kgSum_float32_twin is sum for T = float32 on the Go device.
 func kgSum_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
+	fold0Tmp := launch.Fold[kgSum_float32_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgSum_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
+		Join: func(a, b kgSum_float32_twin__state) (kgSum_float32_twin__state, launch.Fault) {
+			return kgSum_float32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgSum_float32_twin__state, fault launch.Fault) {
 			totalTmp = kgSum_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float32
+				var shareTmp kgSum_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:26
+					shareTmp.sum0 = x                // reductions.yaml:60
+					shareTmp.sum1 = x * 9.094947e-13 // reductions.yaml:60
 				}
 				totalTmp = kgSum_float32_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 1)
 		var total float32
-		sum := combined0Tmp // reductions.yaml:26
-		total = sum         // reductions.yaml:26
+		sum := combined0Tmp.sum0                      // reductions.yaml:60
+		sum_2 := combined0Tmp.sum1                    // reductions.yaml:60
+		total = kgSum_float32_twin__whole(sum, sum_2) // reductions.yaml:60
 		totalBuf[0] = total
 		return 0
 	})
 }
 
-func kgSum_float32_twin__identity0() float32 {
-	return 0.0
+type kgSum_float32_twin__state struct {
+	sum0 float32
+	sum1 float32
 }
 
-func kgSum_float32_twin__combine0(a float32, b float32) float32 {
+func kgSum_float32_twin__whole(plain float32, shrunk float32) float32 {
+	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06) // reductions.yaml:9
+}
+
+func kgSum_float32_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgSum_float32_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgSum_float32_twin__identity0() kgSum_float32_twin__state {
+	var state kgSum_float32_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgSum_float32_twin__combine0(a kgSum_float32_twin__state, b kgSum_float32_twin__state) kgSum_float32_twin__state {
+	a.sum0 = kgSum_float32_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgSum_float32_twin__sum_2(a.sum1, b.sum1)
+	return a
 }
 
 //go:embed sum_float64_gen.cu
@@ -408,41 +426,67 @@ var kgSum_float64_twin__cl string
 
 // kgSum_float64_twin is sum for T = float64 on the Go device.
 func kgSum_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
+	fold0Tmp := launch.Fold[kgSum_float64_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgSum_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
+		Join: func(a, b kgSum_float64_twin__state) (kgSum_float64_twin__state, launch.Fault) {
+			return kgSum_float64_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgSum_float64_twin__state, fault launch.Fault) {
 			totalTmp = kgSum_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float64
+				var shareTmp kgSum_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:26
+					shareTmp.sum0 = x                         // reductions.yaml:60
+					shareTmp.sum1 = x * 9.094947017729282e-13 // reductions.yaml:60
 				}
 				totalTmp = kgSum_float64_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 1)
 		var total float64
-		sum := combined0Tmp // reductions.yaml:26
-		total = sum         // reductions.yaml:26
+		sum := combined0Tmp.sum0                      // reductions.yaml:60
+		sum_2 := combined0Tmp.sum1                    // reductions.yaml:60
+		total = kgSum_float64_twin__whole(sum, sum_2) // reductions.yaml:60
 		totalBuf[0] = total
 		return 0
 	})
 }
 
-func kgSum_float64_twin__identity0() float64 {
-	return 0.0
+type kgSum_float64_twin__state struct {
+	sum0 float64
+	sum1 float64
 }
 
-func kgSum_float64_twin__combine0(a float64, b float64) float64 {
+func kgSum_float64_twin__whole(plain float64, shrunk float64) float64 {
+	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06) // reductions.yaml:9
+}
+
+func kgSum_float64_twin__sum(a float64, b float64) float64 {
 	return a + b
+}
+
+func kgSum_float64_twin__sum_2(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgSum_float64_twin__identity0() kgSum_float64_twin__state {
+	var state kgSum_float64_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgSum_float64_twin__combine0(a kgSum_float64_twin__state, b kgSum_float64_twin__state) kgSum_float64_twin__state {
+	a.sum0 = kgSum_float64_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgSum_float64_twin__sum_2(a.sum1, b.sum1)
+	return a
 }
 
 //go:embed sum_int32_gen.cu
@@ -463,7 +507,7 @@ func kgSum_int32_twin(call *launch.Call) {
 				var shareTmp int32
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:26
+					shareTmp = x // reductions.yaml:60
 				}
 				totalTmp = kgSum_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -475,11 +519,17 @@ func kgSum_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[int32](call, 1)
 		var total int32
-		sum := combined0Tmp // reductions.yaml:26
-		total = sum         // reductions.yaml:26
+		sum := combined0Tmp                         // reductions.yaml:60
+		value := int32(0)                           // reductions.yaml:60
+		total = kgSum_int32_twin__whole(sum, value) // reductions.yaml:60
 		totalBuf[0] = total
 		return 0
 	})
+}
+
+func kgSum_int32_twin__whole(plain int32, shrunk int32) int32 {
+	value := true // reductions.yaml:9
+	return builtin.Where(value, plain, shrunk*1048576*1048576)
 }
 
 func kgSum_int32_twin__identity0() int32 {
@@ -508,7 +558,7 @@ func kgSum_int64_twin(call *launch.Call) {
 				var shareTmp int64
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:26
+					shareTmp = x // reductions.yaml:60
 				}
 				totalTmp = kgSum_int64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -520,11 +570,17 @@ func kgSum_int64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[int64](call, 1)
 		var total int64
-		sum := combined0Tmp // reductions.yaml:26
-		total = sum         // reductions.yaml:26
+		sum := combined0Tmp                         // reductions.yaml:60
+		value := int64(0)                           // reductions.yaml:60
+		total = kgSum_int64_twin__whole(sum, value) // reductions.yaml:60
 		totalBuf[0] = total
 		return 0
 	})
+}
+
+func kgSum_int64_twin__whole(plain int64, shrunk int64) int64 {
+	value := true // reductions.yaml:9
+	return builtin.Where(value, plain, shrunk*1048576*1048576)
 }
 
 func kgSum_int64_twin__identity0() int64 {
@@ -536,7 +592,7 @@ func kgSum_int64_twin__combine0(a int64, b int64) int64 {
 }
 
 var kgDot = launch.Kernel{
-	Name: "dot", Spec: "reductions.yaml", Line: 28,
+	Name: "dot", Spec: "reductions.yaml", Line: 62,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -551,25 +607,25 @@ var kgDot = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 4",
+			Scratch:   "$count * 12",
 			Passes: []launch.Pass{
 				{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 12))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
-				"BATCH = 32",
+				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 4",
+			Scratch: "$count * 12",
 			Passes: []launch.Pass{
 				{Entry: "dot_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "dot_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -584,25 +640,25 @@ var kgDot = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 8",
+			Scratch:   "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 2",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 2 * 2",
-				"BATCH = 32",
+				"BATCH = 8",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 8",
+			Scratch: "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "dot_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "dot_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -619,43 +675,81 @@ var kgDot_float32_twin__cl string
 
 // kgDot_float32_twin is dot for T = float32 on the Go device.
 func kgDot_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
+	fold0Tmp := launch.Fold[kgDot_float32_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgDot_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
+		Join: func(a, b kgDot_float32_twin__state) (kgDot_float32_twin__state, launch.Fault) {
+			return kgDot_float32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgDot_float32_twin__state, fault launch.Fault) {
 			totalTmp = kgDot_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float32
+				var shareTmp kgDot_float32_twin__state
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp = x * y // reductions.yaml:36
+					shareTmp.sum0 = x * 1.9342813e+25 * (y * 1.9342813e+25) // reductions.yaml:71
+					shareTmp.sum1 = x * y                                   // reductions.yaml:71
+					shareTmp.sum2 = kgDot_float32_twin__shrunkProduct(x, y) // reductions.yaml:71
 				}
 				totalTmp = kgDot_float32_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 12)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 2)
 		var total float32
-		sum := combined0Tmp // reductions.yaml:36
-		total = sum         // reductions.yaml:36
+		grown := combined0Tmp.sum0                                                                                                                                         // reductions.yaml:71
+		plain := combined0Tmp.sum1                                                                                                                                         // reductions.yaml:71
+		shrunk := combined0Tmp.sum2                                                                                                                                        // reductions.yaml:71
+		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.9342813e+25*1.9342813e+25)) // reductions.yaml:72
 		totalBuf[0] = total
 		return 0
 	})
 }
 
-func kgDot_float32_twin__identity0() float32 {
-	return 0.0
+type kgDot_float32_twin__state struct {
+	sum0 float32
+	sum1 float32
+	sum2 float32
 }
 
-func kgDot_float32_twin__combine0(a float32, b float32) float32 {
+func kgDot_float32_twin__shrunkProduct(x float32, y float32) float32 {
+	if !(builtin.Abs(x*y) < 1.9342813e+25) { // reductions.yaml:22
+		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y), float32(y*5.169879e-26*5.169879e-26*x)) // reductions.yaml:23
+	}
+	return 0.0 // reductions.yaml:25
+}
+
+func kgDot_float32_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgDot_float32_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgDot_float32_twin__sum_3(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgDot_float32_twin__identity0() kgDot_float32_twin__state {
+	var state kgDot_float32_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgDot_float32_twin__combine0(a kgDot_float32_twin__state, b kgDot_float32_twin__state) kgDot_float32_twin__state {
+	a.sum0 = kgDot_float32_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgDot_float32_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgDot_float32_twin__sum_3(a.sum2, b.sum2)
+	return a
 }
 
 //go:embed dot_float64_gen.cu
@@ -666,47 +760,85 @@ var kgDot_float64_twin__cl string
 
 // kgDot_float64_twin is dot for T = float64 on the Go device.
 func kgDot_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
+	fold0Tmp := launch.Fold[kgDot_float64_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgDot_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
+		Join: func(a, b kgDot_float64_twin__state) (kgDot_float64_twin__state, launch.Fault) {
+			return kgDot_float64_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgDot_float64_twin__state, fault launch.Fault) {
 			totalTmp = kgDot_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float64
+				var shareTmp kgDot_float64_twin__state
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp = x * y // reductions.yaml:36
+					shareTmp.sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162) // reductions.yaml:71
+					shareTmp.sum1 = x * y                                                     // reductions.yaml:71
+					shareTmp.sum2 = kgDot_float64_twin__shrunkProduct(x, y)                   // reductions.yaml:71
 				}
 				totalTmp = kgDot_float64_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 12)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 2)
 		var total float64
-		sum := combined0Tmp // reductions.yaml:36
-		total = sum         // reductions.yaml:36
+		grown := combined0Tmp.sum0                                                                                                                                                                               // reductions.yaml:71
+		plain := combined0Tmp.sum1                                                                                                                                                                               // reductions.yaml:71
+		shrunk := combined0Tmp.sum2                                                                                                                                                                              // reductions.yaml:71
+		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), plain, shrunk*3.599131035634557e+162*3.599131035634557e+162)) // reductions.yaml:72
 		totalBuf[0] = total
 		return 0
 	})
 }
 
-func kgDot_float64_twin__identity0() float64 {
-	return 0.0
+type kgDot_float64_twin__state struct {
+	sum0 float64
+	sum1 float64
+	sum2 float64
 }
 
-func kgDot_float64_twin__combine0(a float64, b float64) float64 {
+func kgDot_float64_twin__shrunkProduct(x float64, y float64) float64 {
+	if !(builtin.Abs(x*y) < 3.599131035634557e+162) { // reductions.yaml:22
+		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float64(x*2.778448436856347e-163*2.778448436856347e-163*y), float64(y*2.778448436856347e-163*2.778448436856347e-163*x)) // reductions.yaml:23
+	}
+	return 0.0 // reductions.yaml:25
+}
+
+func kgDot_float64_twin__sum(a float64, b float64) float64 {
 	return a + b
 }
 
+func kgDot_float64_twin__sum_2(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgDot_float64_twin__sum_3(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgDot_float64_twin__identity0() kgDot_float64_twin__state {
+	var state kgDot_float64_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgDot_float64_twin__combine0(a kgDot_float64_twin__state, b kgDot_float64_twin__state) kgDot_float64_twin__state {
+	a.sum0 = kgDot_float64_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgDot_float64_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgDot_float64_twin__sum_3(a.sum2, b.sum2)
+	return a
+}
+
 var kgSquaredDistance = launch.Kernel{
-	Name: "squared_distance", Spec: "reductions.yaml", Line: 38,
+	Name: "squared_distance", Spec: "reductions.yaml", Line: 74,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -721,14 +853,14 @@ var kgSquaredDistance = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 4",
+			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
@@ -736,10 +868,10 @@ var kgSquaredDistance = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 4",
+			Scratch: "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "squared_distance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "squared_distance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -754,25 +886,25 @@ var kgSquaredDistance = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 8",
+			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
-				"UNROLL = 2",
-				"TILE = $BLOCK * 2 * 2",
-				"BATCH = 32",
+				"UNROLL = 4",
+				"TILE = $BLOCK * 2 * 4",
+				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 8",
+			Scratch: "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "squared_distance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "squared_distance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -789,43 +921,69 @@ var kgSquaredDistance_float32_twin__cl string
 
 // kgSquaredDistance_float32_twin is squared_distance for T = float32 on the Go device.
 func kgSquaredDistance_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
+	fold0Tmp := launch.Fold[kgSquaredDistance_float32_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgSquaredDistance_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
+		Join: func(a, b kgSquaredDistance_float32_twin__state) (kgSquaredDistance_float32_twin__state, launch.Fault) {
+			return kgSquaredDistance_float32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgSquaredDistance_float32_twin__state, fault launch.Fault) {
 			totalTmp = kgSquaredDistance_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float32
+				var shareTmp kgSquaredDistance_float32_twin__state
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp = (x - y) * (x - y) // reductions.yaml:46
+					shareTmp.sum0 = kgSquaredDistance_float32_twin__square((x - y) * 1.9342813e+25) // reductions.yaml:83
+					shareTmp.sum1 = kgSquaredDistance_float32_twin__square(x - y)                   // reductions.yaml:83
 				}
 				totalTmp = kgSquaredDistance_float32_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 4)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 7)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 2)
 		var total float32
-		sum := combined0Tmp // reductions.yaml:46
-		total = sum         // reductions.yaml:46
+		grown := combined0Tmp.sum0                                                             // reductions.yaml:83
+		plain := combined0Tmp.sum1                                                             // reductions.yaml:83
+		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, plain) // reductions.yaml:84
 		totalBuf[0] = total
 		return 0
 	})
 }
 
-func kgSquaredDistance_float32_twin__identity0() float32 {
-	return 0.0
+type kgSquaredDistance_float32_twin__state struct {
+	sum0 float32
+	sum1 float32
 }
 
-func kgSquaredDistance_float32_twin__combine0(a float32, b float32) float32 {
+func kgSquaredDistance_float32_twin__square(x float32) float32 {
+	return x * x // reductions.yaml:18
+}
+
+func kgSquaredDistance_float32_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgSquaredDistance_float32_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgSquaredDistance_float32_twin__identity0() kgSquaredDistance_float32_twin__state {
+	var state kgSquaredDistance_float32_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgSquaredDistance_float32_twin__combine0(a kgSquaredDistance_float32_twin__state, b kgSquaredDistance_float32_twin__state) kgSquaredDistance_float32_twin__state {
+	a.sum0 = kgSquaredDistance_float32_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgSquaredDistance_float32_twin__sum_2(a.sum1, b.sum1)
+	return a
 }
 
 //go:embed squared_distance_float64_gen.cu
@@ -836,47 +994,73 @@ var kgSquaredDistance_float64_twin__cl string
 
 // kgSquaredDistance_float64_twin is squared_distance for T = float64 on the Go device.
 func kgSquaredDistance_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
+	fold0Tmp := launch.Fold[kgSquaredDistance_float64_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgSquaredDistance_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
+		Join: func(a, b kgSquaredDistance_float64_twin__state) (kgSquaredDistance_float64_twin__state, launch.Fault) {
+			return kgSquaredDistance_float64_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgSquaredDistance_float64_twin__state, fault launch.Fault) {
 			totalTmp = kgSquaredDistance_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float64
+				var shareTmp kgSquaredDistance_float64_twin__state
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp = (x - y) * (x - y) // reductions.yaml:46
+					shareTmp.sum0 = kgSquaredDistance_float64_twin__square((x - y) * 3.599131035634557e+162) // reductions.yaml:83
+					shareTmp.sum1 = kgSquaredDistance_float64_twin__square(x - y)                            // reductions.yaml:83
 				}
 				totalTmp = kgSquaredDistance_float64_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 4)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 7)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 2)
 		var total float64
-		sum := combined0Tmp // reductions.yaml:46
-		total = sum         // reductions.yaml:46
+		grown := combined0Tmp.sum0                                                                                 // reductions.yaml:83
+		plain := combined0Tmp.sum1                                                                                 // reductions.yaml:83
+		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, plain) // reductions.yaml:84
 		totalBuf[0] = total
 		return 0
 	})
 }
 
-func kgSquaredDistance_float64_twin__identity0() float64 {
-	return 0.0
+type kgSquaredDistance_float64_twin__state struct {
+	sum0 float64
+	sum1 float64
 }
 
-func kgSquaredDistance_float64_twin__combine0(a float64, b float64) float64 {
+func kgSquaredDistance_float64_twin__square(x float64) float64 {
+	return x * x // reductions.yaml:18
+}
+
+func kgSquaredDistance_float64_twin__sum(a float64, b float64) float64 {
 	return a + b
 }
 
+func kgSquaredDistance_float64_twin__sum_2(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgSquaredDistance_float64_twin__identity0() kgSquaredDistance_float64_twin__state {
+	var state kgSquaredDistance_float64_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgSquaredDistance_float64_twin__combine0(a kgSquaredDistance_float64_twin__state, b kgSquaredDistance_float64_twin__state) kgSquaredDistance_float64_twin__state {
+	a.sum0 = kgSquaredDistance_float64_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgSquaredDistance_float64_twin__sum_2(a.sum1, b.sum1)
+	return a
+}
+
 var kgNormL1 = launch.Kernel{
-	Name: "norm_l1", Spec: "reductions.yaml", Line: 56,
+	Name: "norm_l1", Spec: "reductions.yaml", Line: 94,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
@@ -905,7 +1089,7 @@ var kgNormL1 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -938,7 +1122,7 @@ var kgNormL1 = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -968,7 +1152,7 @@ func kgNormL1_float32_twin(call *launch.Call) {
 				var shareTmp float32
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:56
+					shareTmp = builtin.Abs(x) // reductions.yaml:94
 				}
 				totalTmp = kgNormL1_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -980,8 +1164,8 @@ func kgNormL1_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		sum := combined0Tmp // reductions.yaml:56
-		norm = sum          // reductions.yaml:56
+		sum := combined0Tmp // reductions.yaml:94
+		norm = sum          // reductions.yaml:94
 		normBuf[0] = norm
 		return 0
 	})
@@ -1013,7 +1197,7 @@ func kgNormL1_float64_twin(call *launch.Call) {
 				var shareTmp float64
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:56
+					shareTmp = builtin.Abs(x) // reductions.yaml:94
 				}
 				totalTmp = kgNormL1_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1025,8 +1209,8 @@ func kgNormL1_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		sum := combined0Tmp // reductions.yaml:56
-		norm = sum          // reductions.yaml:56
+		sum := combined0Tmp // reductions.yaml:94
+		norm = sum          // reductions.yaml:94
 		normBuf[0] = norm
 		return 0
 	})
@@ -1041,7 +1225,7 @@ func kgNormL1_float64_twin__combine0(a float64, b float64) float64 {
 }
 
 var kgNormL2 = launch.Kernel{
-	Name: "norm_l2", Spec: "reductions.yaml", Line: 57,
+	Name: "norm_l2", Spec: "reductions.yaml", Line: 95,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
@@ -1055,25 +1239,25 @@ var kgNormL2 = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 4",
+			Scratch:   "$count * 12",
 			Passes: []launch.Pass{
 				{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 12))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
+				"BATCH = 16",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 4",
+			Scratch: "$count * 12",
 			Passes: []launch.Pass{
 				{Entry: "norm_l2_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "norm_l2_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -1088,25 +1272,25 @@ var kgNormL2 = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 8",
+			Scratch:   "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 32",
+				"BATCH = 8",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 8",
+			Scratch: "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "norm_l2_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "norm_l2_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -1123,41 +1307,76 @@ var kgNormL2_float32_twin__cl string
 
 // kgNormL2_float32_twin is norm_l2 for T = float32 on the Go device.
 func kgNormL2_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
+	fold0Tmp := launch.Fold[kgNormL2_float32_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgNormL2_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
+		Join: func(a, b kgNormL2_float32_twin__state) (kgNormL2_float32_twin__state, launch.Fault) {
+			return kgNormL2_float32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgNormL2_float32_twin__state, fault launch.Fault) {
 			totalTmp = kgNormL2_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float32
+				var shareTmp kgNormL2_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp = x * x // reductions.yaml:57
+					shareTmp.sum0 = kgNormL2_float32_twin__square(x * 1.9342813e+25)                           // reductions.yaml:97
+					shareTmp.sum1 = kgNormL2_float32_twin__square(x)                                           // reductions.yaml:97
+					shareTmp.sum2 = kgNormL2_float32_twin__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19) // reductions.yaml:97
 				}
 				totalTmp = kgNormL2_float32_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 10)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		sum := combined0Tmp                     // reductions.yaml:57
-		norm = float32(math.Sqrt(float64(sum))) // reductions.yaml:57
+		grown := combined0Tmp.sum0                                                                                                                                                                                                    // reductions.yaml:97
+		plain := combined0Tmp.sum1                                                                                                                                                                                                    // reductions.yaml:97
+		shrunk := combined0Tmp.sum2                                                                                                                                                                                                   // reductions.yaml:97
+		norm = builtin.Where(builtin.IsFinite(grown), float32(math.Sqrt(float64(grown)))*5.169879e-26, builtin.Where(builtin.IsFinite(plain), float32(math.Sqrt(float64(plain))), float32(math.Sqrt(float64(shrunk)))*1.9342813e+25)) // reductions.yaml:98
 		normBuf[0] = norm
 		return 0
 	})
 }
 
-func kgNormL2_float32_twin__identity0() float32 {
-	return 0.0
+type kgNormL2_float32_twin__state struct {
+	sum0 float32
+	sum1 float32
+	sum2 float32
 }
 
-func kgNormL2_float32_twin__combine0(a float32, b float32) float32 {
+func kgNormL2_float32_twin__square(x float32) float32 {
+	return x * x // reductions.yaml:18
+}
+
+func kgNormL2_float32_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgNormL2_float32_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgNormL2_float32_twin__sum_3(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgNormL2_float32_twin__identity0() kgNormL2_float32_twin__state {
+	var state kgNormL2_float32_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgNormL2_float32_twin__combine0(a kgNormL2_float32_twin__state, b kgNormL2_float32_twin__state) kgNormL2_float32_twin__state {
+	a.sum0 = kgNormL2_float32_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgNormL2_float32_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgNormL2_float32_twin__sum_3(a.sum2, b.sum2)
+	return a
 }
 
 //go:embed norm_l2_float64_gen.cu
@@ -1168,45 +1387,80 @@ var kgNormL2_float64_twin__cl string
 
 // kgNormL2_float64_twin is norm_l2 for T = float64 on the Go device.
 func kgNormL2_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
+	fold0Tmp := launch.Fold[kgNormL2_float64_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgNormL2_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
+		Join: func(a, b kgNormL2_float64_twin__state) (kgNormL2_float64_twin__state, launch.Fault) {
+			return kgNormL2_float64_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgNormL2_float64_twin__state, fault launch.Fault) {
 			totalTmp = kgNormL2_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float64
+				var shareTmp kgNormL2_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp = x * x // reductions.yaml:57
+					shareTmp.sum0 = kgNormL2_float64_twin__square(x * 3.599131035634557e+162)                                     // reductions.yaml:97
+					shareTmp.sum1 = kgNormL2_float64_twin__square(x)                                                              // reductions.yaml:97
+					shareTmp.sum2 = kgNormL2_float64_twin__square(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154) // reductions.yaml:97
 				}
 				totalTmp = kgNormL2_float64_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 10)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		sum := combined0Tmp   // reductions.yaml:57
-		norm = math.Sqrt(sum) // reductions.yaml:57
+		grown := combined0Tmp.sum0                                                                                                                                                                 // reductions.yaml:97
+		plain := combined0Tmp.sum1                                                                                                                                                                 // reductions.yaml:97
+		shrunk := combined0Tmp.sum2                                                                                                                                                                // reductions.yaml:97
+		norm = builtin.Where(builtin.IsFinite(grown), math.Sqrt(grown)*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain), math.Sqrt(shrunk)*3.599131035634557e+162)) // reductions.yaml:98
 		normBuf[0] = norm
 		return 0
 	})
 }
 
-func kgNormL2_float64_twin__identity0() float64 {
-	return 0.0
+type kgNormL2_float64_twin__state struct {
+	sum0 float64
+	sum1 float64
+	sum2 float64
 }
 
-func kgNormL2_float64_twin__combine0(a float64, b float64) float64 {
+func kgNormL2_float64_twin__square(x float64) float64 {
+	return x * x // reductions.yaml:18
+}
+
+func kgNormL2_float64_twin__sum(a float64, b float64) float64 {
 	return a + b
 }
 
+func kgNormL2_float64_twin__sum_2(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgNormL2_float64_twin__sum_3(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgNormL2_float64_twin__identity0() kgNormL2_float64_twin__state {
+	var state kgNormL2_float64_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgNormL2_float64_twin__combine0(a kgNormL2_float64_twin__state, b kgNormL2_float64_twin__state) kgNormL2_float64_twin__state {
+	a.sum0 = kgNormL2_float64_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgNormL2_float64_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgNormL2_float64_twin__sum_3(a.sum2, b.sum2)
+	return a
+}
+
 var kgNormInf = launch.Kernel{
-	Name: "norm_inf", Spec: "reductions.yaml", Line: 58,
+	Name: "norm_inf", Spec: "reductions.yaml", Line: 99,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
@@ -1235,7 +1489,7 @@ var kgNormInf = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1268,7 +1522,7 @@ var kgNormInf = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1298,7 +1552,7 @@ func kgNormInf_float32_twin(call *launch.Call) {
 				var shareTmp float32
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:58
+					shareTmp = builtin.Abs(x) // reductions.yaml:99
 				}
 				totalTmp = kgNormInf_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1310,8 +1564,8 @@ func kgNormInf_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		maximum := combined0Tmp                   // reductions.yaml:58
-		norm = builtin.Max(maximum, float32(0.0)) // reductions.yaml:58
+		maximum := combined0Tmp                   // reductions.yaml:99
+		norm = builtin.Max(maximum, float32(0.0)) // reductions.yaml:99
 		normBuf[0] = norm
 		return 0
 	})
@@ -1343,7 +1597,7 @@ func kgNormInf_float64_twin(call *launch.Call) {
 				var shareTmp float64
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:58
+					shareTmp = builtin.Abs(x) // reductions.yaml:99
 				}
 				totalTmp = kgNormInf_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1355,8 +1609,8 @@ func kgNormInf_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		maximum := combined0Tmp                   // reductions.yaml:58
-		norm = builtin.Max(maximum, float64(0.0)) // reductions.yaml:58
+		maximum := combined0Tmp                   // reductions.yaml:99
+		norm = builtin.Max(maximum, float64(0.0)) // reductions.yaml:99
 		normBuf[0] = norm
 		return 0
 	})
@@ -1371,7 +1625,7 @@ func kgNormInf_float64_twin__combine0(a float64, b float64) float64 {
 }
 
 var kgExtremes = launch.Kernel{
-	Name: "extremes", Spec: "reductions.yaml", Line: 60,
+	Name: "extremes", Spec: "reductions.yaml", Line: 101,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "least", Form: launch.Fixed, Access: launch.Write},
@@ -1401,7 +1655,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1434,7 +1688,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1467,7 +1721,7 @@ var kgExtremes = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1499,8 +1753,8 @@ func kgExtremes_float32_twin(call *launch.Call) {
 				var shareTmp kgExtremes_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.minimum0 = x // reductions.yaml:68
-					shareTmp.maximum1 = x // reductions.yaml:68
+					shareTmp.minimum0 = x // reductions.yaml:109
+					shareTmp.maximum1 = x // reductions.yaml:109
 				}
 				totalTmp = kgExtremes_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1514,10 +1768,10 @@ func kgExtremes_float32_twin(call *launch.Call) {
 		greatestBuf := launch.SliceOf[float32](call, 2)
 		var least float32
 		var greatest float32
-		minimum := combined0Tmp.minimum0 // reductions.yaml:68
-		maximum := combined0Tmp.maximum1 // reductions.yaml:68
-		least = minimum                  // reductions.yaml:68
-		greatest = maximum               // reductions.yaml:68
+		minimum := combined0Tmp.minimum0 // reductions.yaml:109
+		maximum := combined0Tmp.maximum1 // reductions.yaml:109
+		least = minimum                  // reductions.yaml:109
+		greatest = maximum               // reductions.yaml:109
 		leastBuf[0] = least
 		greatestBuf[0] = greatest
 		return 0
@@ -1570,8 +1824,8 @@ func kgExtremes_float64_twin(call *launch.Call) {
 				var shareTmp kgExtremes_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.minimum0 = x // reductions.yaml:68
-					shareTmp.maximum1 = x // reductions.yaml:68
+					shareTmp.minimum0 = x // reductions.yaml:109
+					shareTmp.maximum1 = x // reductions.yaml:109
 				}
 				totalTmp = kgExtremes_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1585,10 +1839,10 @@ func kgExtremes_float64_twin(call *launch.Call) {
 		greatestBuf := launch.SliceOf[float64](call, 2)
 		var least float64
 		var greatest float64
-		minimum := combined0Tmp.minimum0 // reductions.yaml:68
-		maximum := combined0Tmp.maximum1 // reductions.yaml:68
-		least = minimum                  // reductions.yaml:68
-		greatest = maximum               // reductions.yaml:68
+		minimum := combined0Tmp.minimum0 // reductions.yaml:109
+		maximum := combined0Tmp.maximum1 // reductions.yaml:109
+		least = minimum                  // reductions.yaml:109
+		greatest = maximum               // reductions.yaml:109
 		leastBuf[0] = least
 		greatestBuf[0] = greatest
 		return 0
@@ -1641,8 +1895,8 @@ func kgExtremes_int32_twin(call *launch.Call) {
 				var shareTmp kgExtremes_int32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.minimum0 = x // reductions.yaml:68
-					shareTmp.maximum1 = x // reductions.yaml:68
+					shareTmp.minimum0 = x // reductions.yaml:109
+					shareTmp.maximum1 = x // reductions.yaml:109
 				}
 				totalTmp = kgExtremes_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1656,10 +1910,10 @@ func kgExtremes_int32_twin(call *launch.Call) {
 		greatestBuf := launch.SliceOf[int32](call, 2)
 		var least int32
 		var greatest int32
-		minimum := combined0Tmp.minimum0 // reductions.yaml:68
-		maximum := combined0Tmp.maximum1 // reductions.yaml:68
-		least = minimum                  // reductions.yaml:68
-		greatest = maximum               // reductions.yaml:68
+		minimum := combined0Tmp.minimum0 // reductions.yaml:109
+		maximum := combined0Tmp.maximum1 // reductions.yaml:109
+		least = minimum                  // reductions.yaml:109
+		greatest = maximum               // reductions.yaml:109
 		leastBuf[0] = least
 		greatestBuf[0] = greatest
 		return 0
@@ -1693,7 +1947,7 @@ func kgExtremes_int32_twin__combine0(a kgExtremes_int32_twin__state, b kgExtreme
 }
 
 var kgArgMin = launch.Kernel{
-	Name: "arg_min", Spec: "reductions.yaml", Line: 78,
+	Name: "arg_min", Spec: "reductions.yaml", Line: 119,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "at", Form: launch.Fixed, Access: launch.Write},
@@ -1722,7 +1976,7 @@ var kgArgMin = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1755,7 +2009,7 @@ var kgArgMin = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1788,7 +2042,7 @@ var kgArgMin = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1821,10 +2075,10 @@ func kgArgMin_float32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMin_float32_twin__ranked // reductions.yaml:78
-					candidate.value = x                         // reductions.yaml:78
-					candidate.at = index                        // reductions.yaml:78
-					shareTmp = candidate                        // reductions.yaml:78
+					var candidate kgArgMin_float32_twin__ranked // reductions.yaml:119
+					candidate.value = x                         // reductions.yaml:119
+					candidate.at = index                        // reductions.yaml:119
+					shareTmp = candidate                        // reductions.yaml:119
 				}
 				totalTmp = kgArgMin_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1836,8 +2090,8 @@ func kgArgMin_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmin := combined0Tmp // reductions.yaml:78
-		at = int64(argmin.at)  // reductions.yaml:78
+		argmin := combined0Tmp // reductions.yaml:119
+		at = int64(argmin.at)  // reductions.yaml:119
 		atBuf[0] = at
 		return 0
 	})
@@ -1849,9 +2103,9 @@ type kgArgMin_float32_twin__ranked struct {
 }
 
 func kgArgMin_float32_twin__identity0() kgArgMin_float32_twin__ranked {
-	var nothing kgArgMin_float32_twin__ranked // reductions.yaml:78
-	nothing.value = float32(math.Inf(1))      // reductions.yaml:78
-	nothing.at = -1                           // reductions.yaml:78
+	var nothing kgArgMin_float32_twin__ranked // reductions.yaml:119
+	nothing.value = float32(math.Inf(1))      // reductions.yaml:119
+	nothing.at = -1                           // reductions.yaml:119
 	return nothing
 }
 
@@ -1880,10 +2134,10 @@ func kgArgMin_float64_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMin_float64_twin__ranked // reductions.yaml:78
-					candidate.value = x                         // reductions.yaml:78
-					candidate.at = index                        // reductions.yaml:78
-					shareTmp = candidate                        // reductions.yaml:78
+					var candidate kgArgMin_float64_twin__ranked // reductions.yaml:119
+					candidate.value = x                         // reductions.yaml:119
+					candidate.at = index                        // reductions.yaml:119
+					shareTmp = candidate                        // reductions.yaml:119
 				}
 				totalTmp = kgArgMin_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1895,8 +2149,8 @@ func kgArgMin_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmin := combined0Tmp // reductions.yaml:78
-		at = int64(argmin.at)  // reductions.yaml:78
+		argmin := combined0Tmp // reductions.yaml:119
+		at = int64(argmin.at)  // reductions.yaml:119
 		atBuf[0] = at
 		return 0
 	})
@@ -1908,9 +2162,9 @@ type kgArgMin_float64_twin__ranked struct {
 }
 
 func kgArgMin_float64_twin__identity0() kgArgMin_float64_twin__ranked {
-	var nothing kgArgMin_float64_twin__ranked // reductions.yaml:78
-	nothing.value = math.Inf(1)               // reductions.yaml:78
-	nothing.at = -1                           // reductions.yaml:78
+	var nothing kgArgMin_float64_twin__ranked // reductions.yaml:119
+	nothing.value = math.Inf(1)               // reductions.yaml:119
+	nothing.at = -1                           // reductions.yaml:119
 	return nothing
 }
 
@@ -1939,10 +2193,10 @@ func kgArgMin_int32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMin_int32_twin__ranked // reductions.yaml:78
-					candidate.value = x                       // reductions.yaml:78
-					candidate.at = index                      // reductions.yaml:78
-					shareTmp = candidate                      // reductions.yaml:78
+					var candidate kgArgMin_int32_twin__ranked // reductions.yaml:119
+					candidate.value = x                       // reductions.yaml:119
+					candidate.at = index                      // reductions.yaml:119
+					shareTmp = candidate                      // reductions.yaml:119
 				}
 				totalTmp = kgArgMin_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1954,8 +2208,8 @@ func kgArgMin_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmin := combined0Tmp // reductions.yaml:78
-		at = int64(argmin.at)  // reductions.yaml:78
+		argmin := combined0Tmp // reductions.yaml:119
+		at = int64(argmin.at)  // reductions.yaml:119
 		atBuf[0] = at
 		return 0
 	})
@@ -1967,9 +2221,9 @@ type kgArgMin_int32_twin__ranked struct {
 }
 
 func kgArgMin_int32_twin__identity0() kgArgMin_int32_twin__ranked {
-	var nothing kgArgMin_int32_twin__ranked // reductions.yaml:78
-	nothing.value = 2147483647              // reductions.yaml:78
-	nothing.at = -1                         // reductions.yaml:78
+	var nothing kgArgMin_int32_twin__ranked // reductions.yaml:119
+	nothing.value = 2147483647              // reductions.yaml:119
+	nothing.at = -1                         // reductions.yaml:119
 	return nothing
 }
 
@@ -1978,7 +2232,7 @@ func kgArgMin_int32_twin__combine0(a kgArgMin_int32_twin__ranked, b kgArgMin_int
 }
 
 var kgArgMax = launch.Kernel{
-	Name: "arg_max", Spec: "reductions.yaml", Line: 79,
+	Name: "arg_max", Spec: "reductions.yaml", Line: 120,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "at", Form: launch.Fixed, Access: launch.Write},
@@ -2007,7 +2261,7 @@ var kgArgMax = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2040,7 +2294,7 @@ var kgArgMax = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2073,7 +2327,7 @@ var kgArgMax = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2106,10 +2360,10 @@ func kgArgMax_float32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMax_float32_twin__ranked // reductions.yaml:79
-					candidate.value = x                         // reductions.yaml:79
-					candidate.at = index                        // reductions.yaml:79
-					shareTmp = candidate                        // reductions.yaml:79
+					var candidate kgArgMax_float32_twin__ranked // reductions.yaml:120
+					candidate.value = x                         // reductions.yaml:120
+					candidate.at = index                        // reductions.yaml:120
+					shareTmp = candidate                        // reductions.yaml:120
 				}
 				totalTmp = kgArgMax_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2121,8 +2375,8 @@ func kgArgMax_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmax := combined0Tmp // reductions.yaml:79
-		at = int64(argmax.at)  // reductions.yaml:79
+		argmax := combined0Tmp // reductions.yaml:120
+		at = int64(argmax.at)  // reductions.yaml:120
 		atBuf[0] = at
 		return 0
 	})
@@ -2134,9 +2388,9 @@ type kgArgMax_float32_twin__ranked struct {
 }
 
 func kgArgMax_float32_twin__identity0() kgArgMax_float32_twin__ranked {
-	var nothing kgArgMax_float32_twin__ranked // reductions.yaml:79
-	nothing.value = -float32(math.Inf(1))     // reductions.yaml:79
-	nothing.at = -1                           // reductions.yaml:79
+	var nothing kgArgMax_float32_twin__ranked // reductions.yaml:120
+	nothing.value = -float32(math.Inf(1))     // reductions.yaml:120
+	nothing.at = -1                           // reductions.yaml:120
 	return nothing
 }
 
@@ -2165,10 +2419,10 @@ func kgArgMax_float64_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMax_float64_twin__ranked // reductions.yaml:79
-					candidate.value = x                         // reductions.yaml:79
-					candidate.at = index                        // reductions.yaml:79
-					shareTmp = candidate                        // reductions.yaml:79
+					var candidate kgArgMax_float64_twin__ranked // reductions.yaml:120
+					candidate.value = x                         // reductions.yaml:120
+					candidate.at = index                        // reductions.yaml:120
+					shareTmp = candidate                        // reductions.yaml:120
 				}
 				totalTmp = kgArgMax_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2180,8 +2434,8 @@ func kgArgMax_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmax := combined0Tmp // reductions.yaml:79
-		at = int64(argmax.at)  // reductions.yaml:79
+		argmax := combined0Tmp // reductions.yaml:120
+		at = int64(argmax.at)  // reductions.yaml:120
 		atBuf[0] = at
 		return 0
 	})
@@ -2193,9 +2447,9 @@ type kgArgMax_float64_twin__ranked struct {
 }
 
 func kgArgMax_float64_twin__identity0() kgArgMax_float64_twin__ranked {
-	var nothing kgArgMax_float64_twin__ranked // reductions.yaml:79
-	nothing.value = -math.Inf(1)              // reductions.yaml:79
-	nothing.at = -1                           // reductions.yaml:79
+	var nothing kgArgMax_float64_twin__ranked // reductions.yaml:120
+	nothing.value = -math.Inf(1)              // reductions.yaml:120
+	nothing.at = -1                           // reductions.yaml:120
 	return nothing
 }
 
@@ -2224,10 +2478,10 @@ func kgArgMax_int32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMax_int32_twin__ranked // reductions.yaml:79
-					candidate.value = x                       // reductions.yaml:79
-					candidate.at = index                      // reductions.yaml:79
-					shareTmp = candidate                      // reductions.yaml:79
+					var candidate kgArgMax_int32_twin__ranked // reductions.yaml:120
+					candidate.value = x                       // reductions.yaml:120
+					candidate.at = index                      // reductions.yaml:120
+					shareTmp = candidate                      // reductions.yaml:120
 				}
 				totalTmp = kgArgMax_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2239,8 +2493,8 @@ func kgArgMax_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmax := combined0Tmp // reductions.yaml:79
-		at = int64(argmax.at)  // reductions.yaml:79
+		argmax := combined0Tmp // reductions.yaml:120
+		at = int64(argmax.at)  // reductions.yaml:120
 		atBuf[0] = at
 		return 0
 	})
@@ -2252,9 +2506,9 @@ type kgArgMax_int32_twin__ranked struct {
 }
 
 func kgArgMax_int32_twin__identity0() kgArgMax_int32_twin__ranked {
-	var nothing kgArgMax_int32_twin__ranked // reductions.yaml:79
-	nothing.value = -2147483648             // reductions.yaml:79
-	nothing.at = -1                         // reductions.yaml:79
+	var nothing kgArgMax_int32_twin__ranked // reductions.yaml:120
+	nothing.value = -2147483648             // reductions.yaml:120
+	nothing.at = -1                         // reductions.yaml:120
 	return nothing
 }
 
@@ -2263,7 +2517,7 @@ func kgArgMax_int32_twin__combine0(a kgArgMax_int32_twin__ranked, b kgArgMax_int
 }
 
 var kgMeanVariance = launch.Kernel{
-	Name: "mean_variance", Spec: "reductions.yaml", Line: 81,
+	Name: "mean_variance", Spec: "reductions.yaml", Line: 122,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "mean", Form: launch.Fixed, Access: launch.Write},
@@ -2285,15 +2539,15 @@ var kgMeanVariance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(256, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 4",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 4 * 8",
+				"UNROLL = 4",
+				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 8",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -2311,25 +2565,25 @@ var kgMeanVariance = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 24",
+			Scratch:   "$count * 48",
 			Passes: []launch.Pass{
 				{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "mean_variance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(256, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(min(256, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 48))",
 				"PACK = 2",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 2 * 8",
-				"BATCH = 8",
+				"UNROLL = 4",
+				"TILE = $BLOCK * 2 * 4",
+				"BATCH = 4",
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
-			Scratch: "$count * 24",
+			Scratch: "$count * 48",
 			Passes: []launch.Pass{
 				{Entry: "mean_variance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
 				{Entry: "mean_variance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -2358,27 +2612,31 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 				var shareTmp kgMeanVariance_float32_twin__moments
 				{
 					x := xBuf[item]
-					var value kgMeanVariance_float32_twin__moments // reductions.yaml:90
-					value.count = 1                                // reductions.yaml:90
-					value.mean = x                                 // reductions.yaml:90
-					value.squares = 0.0                            // reductions.yaml:90
-					shareTmp = value                               // reductions.yaml:90
+					var value kgMeanVariance_float32_twin__moments // reductions.yaml:131
+					value.count = 1.0                              // reductions.yaml:131
+					value.mean = x                                 // reductions.yaml:131
+					value.total = x * 9.094947e-13                 // reductions.yaml:131
+					shareTmp = value                               // reductions.yaml:131
 				}
 				totalTmp = kgMeanVariance_float32_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 15)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 27)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		meanBuf := launch.SliceOf[float32](call, 1)
 		varianceBuf := launch.SliceOf[float32](call, 2)
 		var mean float32
 		var variance float32
-		all := combined0Tmp                         // reductions.yaml:90
-		mean = all.mean                             // reductions.yaml:91
-		variance = all.squares / float32(all.count) // reductions.yaml:91
+		all := combined0Tmp                                                                                               // reductions.yaml:131
+		mean = all.mean + all.rest                                                                                        // reductions.yaml:132
+		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947e-13) // reductions.yaml:133
+		if !builtin.IsFinite(mean) || all.count == 0.0 {                                                                  // reductions.yaml:134
+			mean = all.total / all.count / 9.094947e-13   // reductions.yaml:135
+			variance = mean - mean + float32(math.Inf(1)) // reductions.yaml:136
+		}
 		meanBuf[0] = mean
 		varianceBuf[0] = variance
 		return 0
@@ -2386,24 +2644,35 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 }
 
 type kgMeanVariance_float32_twin__moments struct {
-	count   int64
+	count   float32
 	mean    float32
+	rest    float32
 	squares float32
+	shrunk  float32
+	total   float32
 }
 
 func kgMeanVariance_float32_twin__merge(a kgMeanVariance_float32_twin__moments, b kgMeanVariance_float32_twin__moments) kgMeanVariance_float32_twin__moments {
-	count := a.count + b.count                                         // reductions.yaml:12
-	gap := b.mean - a.mean                                             // reductions.yaml:13
-	weight := float32(b.count) / float32(builtin.Max(count, int64(1))) // reductions.yaml:14
-	var value kgMeanVariance_float32_twin__moments                     // reductions.yaml:15
+	count := a.count + b.count                           // reductions.yaml:38
+	weight := b.count / builtin.Max(count, float32(1.0)) // reductions.yaml:39
+	coarse := b.mean - a.mean                            // reductions.yaml:40
+	fine := b.rest - a.rest
+	gap := coarse + fine                                           // reductions.yaml:41
+	mean := a.mean + coarse*weight                                 // reductions.yaml:42
+	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight) // reductions.yaml:43
+	pull := gap * (weight * a.count)                               // reductions.yaml:44
+	var value kgMeanVariance_float32_twin__moments                 // reductions.yaml:45
 	value.count = count
-	value.mean = a.mean + gap*weight
-	value.squares = a.squares + b.squares + gap*(gap*(weight*float32(a.count)))
+	value.mean = mean
+	value.rest = rest
+	value.squares = a.squares + b.squares + gap*pull
+	value.shrunk = a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947e-13))
+	value.total = a.total + b.total
 	return value
 }
 
 func kgMeanVariance_float32_twin__identity0() kgMeanVariance_float32_twin__moments {
-	var value kgMeanVariance_float32_twin__moments // reductions.yaml:90
+	var value kgMeanVariance_float32_twin__moments // reductions.yaml:131
 	return value
 }
 
@@ -2432,27 +2701,31 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 				var shareTmp kgMeanVariance_float64_twin__moments
 				{
 					x := xBuf[item]
-					var value kgMeanVariance_float64_twin__moments // reductions.yaml:90
-					value.count = 1                                // reductions.yaml:90
-					value.mean = x                                 // reductions.yaml:90
-					value.squares = 0.0                            // reductions.yaml:90
-					shareTmp = value                               // reductions.yaml:90
+					var value kgMeanVariance_float64_twin__moments // reductions.yaml:131
+					value.count = 1.0                              // reductions.yaml:131
+					value.mean = x                                 // reductions.yaml:131
+					value.total = x * 9.094947017729282e-13        // reductions.yaml:131
+					shareTmp = value                               // reductions.yaml:131
 				}
 				totalTmp = kgMeanVariance_float64_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 15)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 27)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		meanBuf := launch.SliceOf[float64](call, 1)
 		varianceBuf := launch.SliceOf[float64](call, 2)
 		var mean float64
 		var variance float64
-		all := combined0Tmp                         // reductions.yaml:90
-		mean = all.mean                             // reductions.yaml:91
-		variance = all.squares / float64(all.count) // reductions.yaml:91
+		all := combined0Tmp                                                                                                        // reductions.yaml:131
+		mean = all.mean + all.rest                                                                                                 // reductions.yaml:132
+		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947017729282e-13) // reductions.yaml:133
+		if !builtin.IsFinite(mean) || all.count == 0.0 {                                                                           // reductions.yaml:134
+			mean = all.total / all.count / 9.094947017729282e-13 // reductions.yaml:135
+			variance = mean - mean + math.Inf(1)                 // reductions.yaml:136
+		}
 		meanBuf[0] = mean
 		varianceBuf[0] = variance
 		return 0
@@ -2460,24 +2733,35 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 }
 
 type kgMeanVariance_float64_twin__moments struct {
-	count   int64
+	count   float64
 	mean    float64
+	rest    float64
 	squares float64
+	shrunk  float64
+	total   float64
 }
 
 func kgMeanVariance_float64_twin__merge(a kgMeanVariance_float64_twin__moments, b kgMeanVariance_float64_twin__moments) kgMeanVariance_float64_twin__moments {
-	count := a.count + b.count                                         // reductions.yaml:12
-	gap := b.mean - a.mean                                             // reductions.yaml:13
-	weight := float64(b.count) / float64(builtin.Max(count, int64(1))) // reductions.yaml:14
-	var value kgMeanVariance_float64_twin__moments                     // reductions.yaml:15
+	count := a.count + b.count                           // reductions.yaml:38
+	weight := b.count / builtin.Max(count, float64(1.0)) // reductions.yaml:39
+	coarse := b.mean - a.mean                            // reductions.yaml:40
+	fine := b.rest - a.rest
+	gap := coarse + fine                                           // reductions.yaml:41
+	mean := a.mean + coarse*weight                                 // reductions.yaml:42
+	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight) // reductions.yaml:43
+	pull := gap * (weight * a.count)                               // reductions.yaml:44
+	var value kgMeanVariance_float64_twin__moments                 // reductions.yaml:45
 	value.count = count
-	value.mean = a.mean + gap*weight
-	value.squares = a.squares + b.squares + gap*(gap*(weight*float64(a.count)))
+	value.mean = mean
+	value.rest = rest
+	value.squares = a.squares + b.squares + gap*pull
+	value.shrunk = a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947017729282e-13))
+	value.total = a.total + b.total
 	return value
 }
 
 func kgMeanVariance_float64_twin__identity0() kgMeanVariance_float64_twin__moments {
-	var value kgMeanVariance_float64_twin__moments // reductions.yaml:90
+	var value kgMeanVariance_float64_twin__moments // reductions.yaml:131
 	return value
 }
 
@@ -2487,7 +2771,7 @@ func kgMeanVariance_float64_twin__combine0(a kgMeanVariance_float64_twin__moment
 }
 
 var kgCumsum = launch.Kernel{
-	Name: "cumsum", Spec: "reductions.yaml", Line: 93,
+	Name: "cumsum", Spec: "reductions.yaml", Line: 139,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
@@ -2501,7 +2785,7 @@ var kgCumsum = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 4",
+			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
@@ -2514,27 +2798,29 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
-				"AHEAD = 8388608 / ($TILE * 4)",
+				"RESIDENT = max(1, 512 / $BLOCK)",
+				"AHEAD = 9437184 / ($TILE * 4)",
+				"TICKETS = 16",
 				"WORDS = 1",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
+				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
 				"TILE = $BLOCK * 4 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 4))))",
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
 				"count = max(1, ceildiv($items, $span))",
 			},
-			Scratch: "$count * 4",
+			Scratch: "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -2550,40 +2836,42 @@ var kgCumsum = launch.Kernel{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
 			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
-			Scratch:   "$count * 8",
+			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
 				{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda",
+			When: "$cuda && ceildiv($items, $TILE) * 4 * 9 + 128 <= $scratchLimit",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
 				"TILE = $BLOCK * 2 * 16",
-				"AHEAD = 8388608 / ($TILE * 8)",
+				"RESIDENT = max(1, 512 / $BLOCK)",
+				"AHEAD = 9437184 / ($TILE * 8)",
+				"TICKETS = 16",
 				"WORDS = 2",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31) * 4"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{
 				"PACK = 2",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 2 * 8",
+				"UNROLL = 4",
+				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))",
+				"TILE = $BLOCK * 2 * 4",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
+				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 16))))",
 				"count = max(1, ceildiv($items, $span))",
 			},
-			Scratch: "$count * 8",
+			Scratch: "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
 				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
@@ -2612,14 +2900,16 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
-				"AHEAD = 8388608 / ($TILE * 4)",
+				"RESIDENT = max(1, 512 / $BLOCK)",
+				"AHEAD = 9437184 / ($TILE * 4)",
+				"TICKETS = 16",
 				"WORDS = 1",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31)"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{
@@ -2661,14 +2951,16 @@ var kgCumsum = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
 				"TILE = $BLOCK * 2 * 16",
-				"AHEAD = 8388608 / ($TILE * 8)",
+				"RESIDENT = max(1, 512 / $BLOCK)",
+				"AHEAD = 9437184 / ($TILE * 8)",
+				"TICKETS = 16",
 				"WORDS = 2",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = ($count + $count / 31) * 2"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{
@@ -2699,24 +2991,27 @@ var kgCumsum_float32_twin__cl string
 
 // kgCumsum_float32_twin is cumsum for T = float32 on the Go device.
 func kgCumsum_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
+	fold0Tmp := launch.Fold[kgCumsum_float32_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgCumsum_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
+		Join: func(a, b kgCumsum_float32_twin__state) (kgCumsum_float32_twin__state, launch.Fault) {
+			return kgCumsum_float32_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgCumsum_float32_twin__state, fault launch.Fault) {
 			totalTmp = kgCumsum_float32_twin__identity0()
 			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float32
+				var shareTmp kgCumsum_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:100
+					shareTmp.cumsum0 = x                // reductions.yaml:146
+					shareTmp.cumsum1 = x * 9.094947e-13 // reductions.yaml:146
 				}
 				totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 3, kgCumsum_float32_twin__identity0(), func(lo, hi int, startTmp float32) (totalTmp float32, fault launch.Fault) {
+	combined0Tmp, fault := fold0Tmp.Scan(call, 6, kgCumsum_float32_twin__identity0(), func(lo, hi int, startTmp kgCumsum_float32_twin__state) (totalTmp kgCumsum_float32_twin__state, fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		totalTmp = kgCumsum_float32_twin__identity0()
@@ -2724,16 +3019,18 @@ func kgCumsum_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			beforeTmp := combined0Tmp
 			_, _ = item, beforeTmp
-			var shareTmp float32
+			var shareTmp kgCumsum_float32_twin__state
 			{
 				x := xBuf[item]
-				shareTmp = x // reductions.yaml:100
+				shareTmp.cumsum0 = x                // reductions.yaml:146
+				shareTmp.cumsum1 = x * 9.094947e-13 // reductions.yaml:146
 			}
 			totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_float32_twin__combine0(startTmp, totalTmp)
 			var y float32
-			cumsum := combined0Tmp // reductions.yaml:100
-			y = cumsum             // reductions.yaml:100
+			cumsum := combined0Tmp.cumsum0                                              // reductions.yaml:146
+			cumsum_2 := combined0Tmp.cumsum1                                            // reductions.yaml:146
+			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12) // reductions.yaml:146
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -2742,12 +3039,26 @@ func kgCumsum_float32_twin(call *launch.Call) {
 	_ = combined0Tmp
 }
 
-func kgCumsum_float32_twin__identity0() float32 {
-	return 0.0
+type kgCumsum_float32_twin__state struct {
+	cumsum0 float32
+	cumsum1 float32
 }
 
-func kgCumsum_float32_twin__combine0(a float32, b float32) float32 {
+func kgCumsum_float32_twin__cumsum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgCumsum_float32_twin__identity0() kgCumsum_float32_twin__state {
+	var state kgCumsum_float32_twin__state
+	state.cumsum0 = 0.0
+	state.cumsum1 = 0.0
+	return state
+}
+
+func kgCumsum_float32_twin__combine0(a kgCumsum_float32_twin__state, b kgCumsum_float32_twin__state) kgCumsum_float32_twin__state {
+	a.cumsum0 = kgCumsum_float32_twin__cumsum(a.cumsum0, b.cumsum0)
+	a.cumsum1 = kgCumsum_float32_twin__cumsum(a.cumsum1, b.cumsum1)
+	return a
 }
 
 //go:embed cumsum_float64_gen.cu
@@ -2758,24 +3069,27 @@ var kgCumsum_float64_twin__cl string
 
 // kgCumsum_float64_twin is cumsum for T = float64 on the Go device.
 func kgCumsum_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
+	fold0Tmp := launch.Fold[kgCumsum_float64_twin__state]{
 		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgCumsum_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
+		Join: func(a, b kgCumsum_float64_twin__state) (kgCumsum_float64_twin__state, launch.Fault) {
+			return kgCumsum_float64_twin__combine0(a, b), 0
+		},
+		Run: func(lo, hi int) (totalTmp kgCumsum_float64_twin__state, fault launch.Fault) {
 			totalTmp = kgCumsum_float64_twin__identity0()
 			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 			for item := range hi - lo {
-				var shareTmp float64
+				var shareTmp kgCumsum_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:100
+					shareTmp.cumsum0 = x                         // reductions.yaml:146
+					shareTmp.cumsum1 = x * 9.094947017729282e-13 // reductions.yaml:146
 				}
 				totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 3, kgCumsum_float64_twin__identity0(), func(lo, hi int, startTmp float64) (totalTmp float64, fault launch.Fault) {
+	combined0Tmp, fault := fold0Tmp.Scan(call, 6, kgCumsum_float64_twin__identity0(), func(lo, hi int, startTmp kgCumsum_float64_twin__state) (totalTmp kgCumsum_float64_twin__state, fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		totalTmp = kgCumsum_float64_twin__identity0()
@@ -2783,16 +3097,18 @@ func kgCumsum_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			beforeTmp := combined0Tmp
 			_, _ = item, beforeTmp
-			var shareTmp float64
+			var shareTmp kgCumsum_float64_twin__state
 			{
 				x := xBuf[item]
-				shareTmp = x // reductions.yaml:100
+				shareTmp.cumsum0 = x                         // reductions.yaml:146
+				shareTmp.cumsum1 = x * 9.094947017729282e-13 // reductions.yaml:146
 			}
 			totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_float64_twin__combine0(startTmp, totalTmp)
 			var y float64
-			cumsum := combined0Tmp // reductions.yaml:100
-			y = cumsum             // reductions.yaml:100
+			cumsum := combined0Tmp.cumsum0                                                   // reductions.yaml:146
+			cumsum_2 := combined0Tmp.cumsum1                                                 // reductions.yaml:146
+			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12) // reductions.yaml:146
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -2801,12 +3117,26 @@ func kgCumsum_float64_twin(call *launch.Call) {
 	_ = combined0Tmp
 }
 
-func kgCumsum_float64_twin__identity0() float64 {
-	return 0.0
+type kgCumsum_float64_twin__state struct {
+	cumsum0 float64
+	cumsum1 float64
 }
 
-func kgCumsum_float64_twin__combine0(a float64, b float64) float64 {
+func kgCumsum_float64_twin__cumsum(a float64, b float64) float64 {
 	return a + b
+}
+
+func kgCumsum_float64_twin__identity0() kgCumsum_float64_twin__state {
+	var state kgCumsum_float64_twin__state
+	state.cumsum0 = 0.0
+	state.cumsum1 = 0.0
+	return state
+}
+
+func kgCumsum_float64_twin__combine0(a kgCumsum_float64_twin__state, b kgCumsum_float64_twin__state) kgCumsum_float64_twin__state {
+	a.cumsum0 = kgCumsum_float64_twin__cumsum(a.cumsum0, b.cumsum0)
+	a.cumsum1 = kgCumsum_float64_twin__cumsum(a.cumsum1, b.cumsum1)
+	return a
 }
 
 //go:embed cumsum_int32_gen.cu
@@ -2827,7 +3157,7 @@ func kgCumsum_int32_twin(call *launch.Call) {
 				var shareTmp int32
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:100
+					shareTmp = x // reductions.yaml:146
 				}
 				totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2845,13 +3175,13 @@ func kgCumsum_int32_twin(call *launch.Call) {
 			var shareTmp int32
 			{
 				x := xBuf[item]
-				shareTmp = x // reductions.yaml:100
+				shareTmp = x // reductions.yaml:146
 			}
 			totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_int32_twin__combine0(startTmp, totalTmp)
 			var y int32
-			cumsum := combined0Tmp // reductions.yaml:100
-			y = cumsum             // reductions.yaml:100
+			cumsum := combined0Tmp // reductions.yaml:146
+			y = cumsum             // reductions.yaml:146
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -2886,7 +3216,7 @@ func kgCumsum_int64_twin(call *launch.Call) {
 				var shareTmp int64
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:100
+					shareTmp = x // reductions.yaml:146
 				}
 				totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2904,13 +3234,13 @@ func kgCumsum_int64_twin(call *launch.Call) {
 			var shareTmp int64
 			{
 				x := xBuf[item]
-				shareTmp = x // reductions.yaml:100
+				shareTmp = x // reductions.yaml:146
 			}
 			totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_int64_twin__combine0(startTmp, totalTmp)
 			var y int64
-			cumsum := combined0Tmp // reductions.yaml:100
-			y = cumsum             // reductions.yaml:100
+			cumsum := combined0Tmp // reductions.yaml:146
+			y = cumsum             // reductions.yaml:146
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -2927,258 +3257,8 @@ func kgCumsum_int64_twin__combine0(a int64, b int64) int64 {
 	return a + b
 }
 
-var kgHistogram = launch.Kernel{
-	Name: "histogram", Spec: "reductions.yaml", Line: 102,
-	Sizes: []launch.Size{
-		{Name: "Bins", Min: 1, Max: 16777216},
-	},
-	Params: []launch.Param{
-		{Name: "lo"},
-		{Name: "hi"},
-		{Name: "x", Form: launch.PerItem},
-		{Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "Bins"},
-	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Sizes:  []int{256},
-		CUDA:   kgHistogram_float32_256_twin__cu,
-		OpenCL: kgHistogram_float32_256_twin__cl,
-		Twin:   kgHistogram_float32_256_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / 256)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / 256)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
-	}, {
-		Type:   "float32",
-		Sizes:  []int{0},
-		Faults: true,
-		CUDA:   kgHistogram_float32_any_twin__cu,
-		OpenCL: kgHistogram_float32_any_twin__cl,
-		Twin:   kgHistogram_float32_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / Bins)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / Bins)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
-	}, {
-		Type:   "float64",
-		Sizes:  []int{256},
-		CUDA:   kgHistogram_float64_256_twin__cu,
-		OpenCL: kgHistogram_float64_256_twin__cl,
-		Twin:   kgHistogram_float64_256_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / 256)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / 256)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
-	}, {
-		Type:   "float64",
-		Sizes:  []int{0},
-		Faults: true,
-		CUDA:   kgHistogram_float64_any_twin__cu,
-		OpenCL: kgHistogram_float64_any_twin__cl,
-		Twin:   kgHistogram_float64_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / Bins)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / Bins)))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
-	}},
-}
-
-//go:embed histogram_float32_256_gen.cu
-var kgHistogram_float32_256_twin__cu string
-
-//go:embed histogram_float32_256_gen.cl
-var kgHistogram_float32_256_twin__cl string
-
-// kgHistogram_float32_256_twin is histogram for T = float32, Bins = 256 on the Go device.
-func kgHistogram_float32_256_twin(call *launch.Call) {
-	call.Tally(11, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
-		loArg := launch.ValueOf[float32](call, 1)
-		hiArg := launch.ValueOf[float32](call, 2)
-		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
-		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
-			x := xBuf[item]
-			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				countsBuf[int(builtin.Min(builtin.Saturate[uint32](float64(float32((x-lo_)*(256.0/(hi_-lo_))))), uint32(255)))] += 1 // reductions.yaml:115
-			}
-		}
-		return 0
-	})
-}
-
-//go:embed histogram_float32_any_gen.cu
-var kgHistogram_float32_any_twin__cu string
-
-//go:embed histogram_float32_any_gen.cl
-var kgHistogram_float32_any_twin__cl string
-
-// kgHistogram_float32_any_twin is histogram for T = float32, any Bins on the Go device.
-func kgHistogram_float32_any_twin(call *launch.Call) {
-	BinsSizeTmp := launch.ValueOf[int](call, 0)
-	_ = BinsSizeTmp
-	call.Tally(16, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
-		loArg := launch.ValueOf[float32](call, 1)
-		hiArg := launch.ValueOf[float32](call, 2)
-		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
-		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
-			x := xBuf[item]
-			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				k := builtin.Min(builtin.Saturate[uint32](float64(float32((x-lo_)*(float32(BinsSizeTmp)/(hi_-lo_))))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
-				if uint64(k) >= uint64(BinsSizeTmp) {
-					fault = launch.BadIndex.At(115)
-					return
-				}
-				countsBuf[int(k)] += 1
-			}
-		}
-		return 0
-	})
-}
-
-//go:embed histogram_float64_256_gen.cu
-var kgHistogram_float64_256_twin__cu string
-
-//go:embed histogram_float64_256_gen.cl
-var kgHistogram_float64_256_twin__cl string
-
-// kgHistogram_float64_256_twin is histogram for T = float64, Bins = 256 on the Go device.
-func kgHistogram_float64_256_twin(call *launch.Call) {
-	call.Tally(11, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
-		loArg := launch.ValueOf[float64](call, 1)
-		hiArg := launch.ValueOf[float64](call, 2)
-		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
-		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
-			x := xBuf[item]
-			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				countsBuf[int(builtin.Min(builtin.Saturate[uint32](float64((x-lo_)*(256.0/(hi_-lo_)))), uint32(255)))] += 1 // reductions.yaml:115
-			}
-		}
-		return 0
-	})
-}
-
-//go:embed histogram_float64_any_gen.cu
-var kgHistogram_float64_any_twin__cu string
-
-//go:embed histogram_float64_any_gen.cl
-var kgHistogram_float64_any_twin__cl string
-
-// kgHistogram_float64_any_twin is histogram for T = float64, any Bins on the Go device.
-func kgHistogram_float64_any_twin(call *launch.Call) {
-	BinsSizeTmp := launch.ValueOf[int](call, 0)
-	_ = BinsSizeTmp
-	call.Tally(16, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
-		loArg := launch.ValueOf[float64](call, 1)
-		hiArg := launch.ValueOf[float64](call, 2)
-		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
-		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
-			x := xBuf[item]
-			if x >= lo_ && x < hi_ { // reductions.yaml:114
-				k := builtin.Min(builtin.Saturate[uint32](float64((x-lo_)*(float64(BinsSizeTmp)/(hi_-lo_)))), uint32(BinsSizeTmp-1)) // reductions.yaml:115
-				if uint64(k) >= uint64(BinsSizeTmp) {
-					fault = launch.BadIndex.At(115)
-					return
-				}
-				countsBuf[int(k)] += 1
-			}
-		}
-		return 0
-	})
-}
-
 var kgCompact = launch.Kernel{
-	Name: "compact", Spec: "reductions.yaml", Line: 118,
+	Name: "compact", Spec: "reductions.yaml", Line: 148,
 	Params: []launch.Param{
 		{Name: "limit"},
 		{Name: "x", Form: launch.PerItem},
@@ -3203,12 +3283,12 @@ var kgCompact = launch.Kernel{
 			},
 		}, {
 			When:      "$cuda",
-			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 128", "WORDS = 2"},
-			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = ($count + $count / 31) * 2"},
+			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
+			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
-				{Entry: "compact_scan", Block: "512", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "compact_scan", Block: "512", Groups: "min($count, $units * 2048 / 512)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{
@@ -3246,12 +3326,12 @@ var kgCompact = launch.Kernel{
 			},
 		}, {
 			When:      "$cuda",
-			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 128", "WORDS = 2"},
-			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = ($count + $count / 31) * 2"},
+			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
+			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
-				{Entry: "compact_scan", Block: "512", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "compact_scan", Block: "512", Groups: "min($count, $units * 2048 / 512)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{
@@ -3295,8 +3375,8 @@ func kgCompact_float32_twin(call *launch.Call) {
 				{
 					limit := limitArg
 					x := xBuf[item]
-					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-					shareTmp = keep                                      // reductions.yaml:129
+					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
+					shareTmp = keep                                      // reductions.yaml:159
 				}
 				totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3316,20 +3396,20 @@ func kgCompact_float32_twin(call *launch.Call) {
 			{
 				limit := limitArg
 				x := xBuf[item]
-				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-				shareTmp = keep                                      // reductions.yaml:129
+				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
+				shareTmp = keep                                      // reductions.yaml:159
 			}
 			totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCompact_float32_twin__combine0(startTmp, totalTmp)
 			limit := limitArg
 			x := xBuf[item]
 			kept_len := len(keptBuf)
-			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-			through := combined0Tmp                              // reductions.yaml:129
-			if keep != 0 {                                       // reductions.yaml:130
-				k := through - 1 // reductions.yaml:131
+			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
+			through := combined0Tmp                              // reductions.yaml:159
+			if keep != 0 {                                       // reductions.yaml:160
+				k := through - 1 // reductions.yaml:161
 				if uint64(k) >= uint64(kept_len) {
-					fault = launch.BadIndex.At(131)
+					fault = launch.BadIndex.At(161)
 					return
 				}
 				keptBuf[int(k)] = x
@@ -3341,8 +3421,8 @@ func kgCompact_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
-		sum := combined0Tmp // reductions.yaml:133
-		count = sum         // reductions.yaml:133
+		sum := combined0Tmp // reductions.yaml:163
+		count = sum         // reductions.yaml:163
 		countBuf[0] = count
 		return 0
 	})
@@ -3377,8 +3457,8 @@ func kgCompact_int32_twin(call *launch.Call) {
 				{
 					limit := limitArg
 					x := xBuf[item]
-					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-					shareTmp = keep                                      // reductions.yaml:129
+					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
+					shareTmp = keep                                      // reductions.yaml:159
 				}
 				totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3398,20 +3478,20 @@ func kgCompact_int32_twin(call *launch.Call) {
 			{
 				limit := limitArg
 				x := xBuf[item]
-				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-				shareTmp = keep                                      // reductions.yaml:129
+				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
+				shareTmp = keep                                      // reductions.yaml:159
 			}
 			totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCompact_int32_twin__combine0(startTmp, totalTmp)
 			limit := limitArg
 			x := xBuf[item]
 			kept_len := len(keptBuf)
-			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:128
-			through := combined0Tmp                              // reductions.yaml:129
-			if keep != 0 {                                       // reductions.yaml:130
-				k := through - 1 // reductions.yaml:131
+			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
+			through := combined0Tmp                              // reductions.yaml:159
+			if keep != 0 {                                       // reductions.yaml:160
+				k := through - 1 // reductions.yaml:161
 				if uint64(k) >= uint64(kept_len) {
-					fault = launch.BadIndex.At(131)
+					fault = launch.BadIndex.At(161)
 					return
 				}
 				keptBuf[int(k)] = x
@@ -3423,8 +3503,8 @@ func kgCompact_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
-		sum := combined0Tmp // reductions.yaml:133
-		count = sum         // reductions.yaml:133
+		sum := combined0Tmp // reductions.yaml:163
+		count = sum         // reductions.yaml:163
 		countBuf[0] = count
 		return 0
 	})

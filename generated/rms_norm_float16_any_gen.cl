@@ -10,6 +10,7 @@
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
+#define Const1 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -27,6 +28,11 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned short u16;
 
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static inline __attribute__((always_inline)) float kg_widen_f16(u16 stored) {
@@ -76,21 +82,55 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float sum0; float sum1; float sum2; } state_type;
+
+static inline __attribute__((always_inline)) float square_fn(float x) {
+    return x * x; // rows.yaml:7
 }
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x * x; // rows.yaml:44
+static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, float combined) {
-    float sum = combined; // rows.yaml:44
-    *y = x * rsqrt(sum / (float)N + epsilon) * scale; // rows.yaml:44
+static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
+    return a + b;
+}
+
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    state.sum2 = 0.0f;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
+    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
+    share->sum1 = square_fn(x); // rows.yaml:60
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+}
+
+static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
+    float sum = combined.sum0; // rows.yaml:59
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
+    float sum_2 = combined.sum1; // rows.yaml:60
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
+    float sum_3 = combined.sum2; // rows.yaml:61
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
+    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
 }
 
 #if KG_PLAN == 0
@@ -114,18 +154,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
     for (i64 row = top; row < bottom; row++) {
         __global const u16 *x_row = x_buf + row * WIDTH;
         __global u16 *y_row = y_buf + row * WIDTH;
-        float combined0 = identity0_fn();
+        state_type combined0 = identity0_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
-            float runs = identity0_fn();
+            state_type runs = identity0_fn();
             for (i64 first = from; first < KG_MIN(from + WAYS * 64 * 128, WIDTH); first += WAYS * 64) {
                 const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
-                float ways[WAYS];
+                state_type ways[WAYS];
                 for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
                 for (i64 start = first; start < end; start += WAYS) {
                     const int count = KG_MIN(end - start, WAYS);
                     for (int i = 0; i < count; i++) {
                         const i64 column = start + i;
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share0_fn(kg_widen_f16(x_buf[row * WIDTH + column]), &share);
                         ways[i] = combine0_fn(ways[i], share);
                     }
@@ -133,7 +173,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
                 for (int count = WAYS / 2; count > 0; count /= 2) {
                     for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
                 }
-                const float mine = ways[0];
+                const state_type mine = ways[0];
                 runs = combine0_fn(runs, mine);
             }
             combined0 = combine0_fn(combined0, runs);
@@ -210,10 +250,38 @@ static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -228,6 +296,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
@@ -242,7 +311,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     const int thread = get_local_id(0);
     __local u16 x_tile[TILE * PITCH_1] __attribute__((aligned(16)));
     __local u16 *y_tile = x_tile;
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = false;
@@ -272,22 +341,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         }
         if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         if (wanted < count) {
@@ -337,10 +406,38 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -355,6 +452,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
@@ -367,7 +465,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     __global const u16 *scale_buf = (__global const u16 *)(scale_buf_memory + scale_buf_offset);
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
@@ -397,22 +495,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         }
         if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         if (wanted < count) {
@@ -460,10 +558,38 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -478,6 +604,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0(
@@ -494,14 +621,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const u16 *x_row = x_buf + row * WIDTH;
     __global u16 *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -517,14 +644,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -532,8 +659,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
-    if (thread == 0) ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
+    combined0 = team0(combined0, TEAM, false, slots0);
+    if (thread == 0) ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
@@ -550,16 +677,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const u16 *x_row = x_buf + row * WIDTH;
     __global u16 *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -612,10 +739,38 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -630,6 +785,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
@@ -641,7 +797,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     __global const u16 *scale_buf = (__global const u16 *)(scale_buf_memory + scale_buf_offset);
     __global u16 *y_buf = (__global u16 *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
@@ -650,7 +806,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     __global const u16 *x_row = x_buf + row * WIDTH;
     __global u16 *y_row = y_buf + row * WIDTH;
 
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -666,14 +822,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -681,7 +837,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1

@@ -10,6 +10,7 @@
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
+#define Const1 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -28,6 +29,11 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef unsigned short u16;
 
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -114,21 +120,55 @@ template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
     return p;
 }
 
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float sum0; float sum1; float sum2; } state_type;
+
+static __device__ __forceinline__ float square_fn(float x) {
+    return x * x; // rows.yaml:7
 }
 
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
+static __device__ __forceinline__ float sum_fn(float a, float b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x * x; // rows.yaml:44
+static __device__ __forceinline__ float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, float combined) {
-    float sum = combined; // rows.yaml:44
-    *y = x * rsqrtf(sum / (float)N + epsilon) * scale; // rows.yaml:44
+static __device__ __forceinline__ float sum_3_fn(float a, float b) {
+    return a + b;
+}
+
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    state.sum2 = 0.0f;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    return a;
+}
+
+static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
+    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
+    share->sum1 = square_fn(x); // rows.yaml:60
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+}
+
+static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
+    float sum = combined.sum0; // rows.yaml:59
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
+    float sum_2 = combined.sum1; // rows.yaml:60
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
+    float sum_3 = combined.sum2; // rows.yaml:61
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
+    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
 }
 
 #if KG_PLAN == 1
@@ -192,22 +232,23 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -222,7 +263,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
     const int thread = threadIdx.x;
     __shared__ u16 x_tile[TILE * PITCH_1] __align__(16);
     u16 *y_tile = x_tile;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = false;
@@ -252,22 +293,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         if (wanted < count) {
@@ -317,11 +358,11 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
 }
 
 // Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
-static __device__ __forceinline__ float cluster0(float value, kg_words<float> *slots, u64 *counter) {
+static __device__ __forceinline__ state_type cluster0(state_type value, kg_words<state_type> *slots, u64 *counter) {
     const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;
     #pragma unroll
     for (int step = 1; step < 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (thread % 32 < CLUSTER) kg_send(slots + (blockIdx.x % CLUSTER * BLOCK + thread) / 32, value, counter, thread % 32);
@@ -332,19 +373,19 @@ static __device__ __forceinline__ float cluster0(float value, kg_words<float> *s
     for (int i = 1; i < each; i++) value = combine0_fn(value, slots[i].value);
     #pragma unroll
     for (int step = 1; step < TEAM / 32 / each; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1) RMS_norm_cluster(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1) RMS_norm_cluster(
         float epsilon_arg,
         const u16 *x_buf,
         const u16 *__restrict__ scale_buf,
         u16 *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ kg_words<float> slots0[TEAM / 32];
+    __shared__ kg_words<state_type> slots0[TEAM / 32];
     __shared__ u64 counter0;
     if (thread == 0) kg_expect(&counter0, sizeof(slots0));
     asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
@@ -368,16 +409,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1,
     }
     asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their counters
 
-    float combined0;
+    state_type combined0;
     {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -426,22 +467,23 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -454,7 +496,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         u16 *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
@@ -484,22 +526,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         if (wanted < count) {
@@ -546,22 +588,23 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -577,14 +620,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -600,14 +643,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -615,8 +658,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
-    if (thread == 0) ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
+    combined0 = team0(combined0, TEAM, false, slots0);
+    if (thread == 0) ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
@@ -629,16 +672,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -686,22 +729,23 @@ static __device__ __forceinline__ void kg_stream_f16(u16 *to, kg_pack_f16 pack, 
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -713,7 +757,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         const u16 *__restrict__ scale_buf,
         u16 *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(u16)) && kg_aligned(y_buf, PACK * sizeof(u16));
@@ -722,7 +766,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     const u16 *x_row = kg_pinned(x_buf + row * WIDTH);
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
 
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -738,14 +782,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
                 x_pack[u] = kg_load_f16(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(kg_widen_f16(x_pack[u].at[j]), &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -753,7 +797,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {

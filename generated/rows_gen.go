@@ -14,7 +14,8 @@ import (
 // This fails to compile if the run time is too old for this file.
 const _ = launch.SupportsVersion1
 
-// Softmax turns each row of N values into probabilities.
+// Softmax turns each row of N values into probabilities. -Inf gives 0, and a row with +Inf, NaN or
+// only -Inf gives NaN.
 //
 // It checks its arguments and enqueues the work. Lengths count elements.
 //
@@ -43,8 +44,14 @@ func Softmax[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, x, y *g
 //
 // The body, for op: rows, is
 //
-//	d := x - sum(x)/N
-//	y = d*rsqrt(sum(d*d)/N+epsilon)*scale + shift
+//	const each = 1.0 / N
+//	level := leveller(max(maximum(abs(x)), sqrt(abs(epsilon))))
+//	// The first mean is rounded, which matters if it is far from 0. What is left over corrects it.
+//	d := x*level - sum(x*0x1p-31)*level*(0x1p31*each)
+//	left := sum(d)
+//	variance := max(sum(d*d)-left*(left*each), 0)*each + epsilon*level*level
+//	factor := rsqrt(where(variance == 0 && epsilon > 0, 1, variance)) * each
+//	y = fma(fma(d, N, -left)*factor, scale, shift)
 func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale, shift, y *gpu.Buffer[T]) error {
 	return kgLayerNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x), launch.Buffer(scale), launch.Buffer(shift), launch.Buffer(y))
 }
@@ -61,7 +68,14 @@ func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsil
 //
 // The body, for op: rows, is
 //
-//	y = x * rsqrt(sum(x*x)/N+epsilon) * scale
+//	// Of three scales, one keeps the squares in range. The floor keeps them from being subnormal, which is slow on CPUs.
+//	const up, down, each = 0x1p90, 0x1p-80, 1.0 / N
+//	grown := sum(square(x*up))*each + epsilon*up*up
+//	plain := sum(square(x))*each + epsilon
+//	shrunk := sum(square(abs(x)*down+0x1p-62))*each + epsilon*down*down
+//	level := where[float32](isfinite(grown), up, 1)
+//	factor := rsqrt(where(isfinite(grown), grown, where(isfinite(plain), plain, shrunk)))
+//	y = x * level * (factor * where[float32](isfinite(plain), 1, down)) * scale
 func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale, y *gpu.Buffer[T]) error {
 	return kgRMSNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x), launch.Buffer(scale), launch.Buffer(y))
 }
@@ -76,13 +90,15 @@ func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon
 //
 // The body, for op: columns, is
 //
-//	totals = sum(x)
+//	const shrink = 0x1p-40 // at which no part of a sum overflows
+//	plain, shrunk := sum(x), sum(x*shrink)
+//	totals = where(isfinite(plain), plain, shrunk/shrink)
 func ColumnSums[T float32 | float64](q gpu.Queue, n int, x, totals *gpu.Buffer[T]) error {
 	return kgColumnSums.Launch(q, launch.TypeName[T](), launch.Value(n), launch.Buffer(x), launch.Buffer(totals))
 }
 
 var kgSoftmax = launch.Kernel{
-	Name: "softmax", Spec: "rows.yaml", Line: 4,
+	Name: "softmax", Spec: "rows.yaml", Line: 10,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 1073741824},
 	},
@@ -145,7 +161,7 @@ var kgSoftmax = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -241,7 +257,7 @@ var kgSoftmax = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -407,7 +423,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x // rows.yaml:14
+						shareTmp = x // rows.yaml:20
 					}
 					totalTmp = kgSoftmax_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -424,9 +440,9 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp                      // rows.yaml:14
-						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
-						shareTmp = e                                 // rows.yaml:15
+						maximum := combined0Tmp                      // rows.yaml:20
+						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
+						shareTmp = e                                 // rows.yaml:21
 					}
 					totalTmp = kgSoftmax_float16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -447,10 +463,10 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				_ = startTmp + columnTmp
 				x := xBuf[startTmp+columnTmp].Float32()
 				var y float32
-				maximum := combined0Tmp                      // rows.yaml:14
-				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
-				sum := combined1Tmp                          // rows.yaml:15
-				y = e / sum                                  // rows.yaml:15
+				maximum := combined0Tmp                      // rows.yaml:20
+				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
+				sum := combined1Tmp                          // rows.yaml:21
+				y = e / sum                                  // rows.yaml:21
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -500,7 +516,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x // rows.yaml:14
+						shareTmp = x // rows.yaml:20
 					}
 					totalTmp = kgSoftmax_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -517,9 +533,9 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp                      // rows.yaml:14
-						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
-						shareTmp = e                                 // rows.yaml:15
+						maximum := combined0Tmp                      // rows.yaml:20
+						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
+						shareTmp = e                                 // rows.yaml:21
 					}
 					totalTmp = kgSoftmax_bfloat16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -540,10 +556,10 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				_ = startTmp + columnTmp
 				x := xBuf[startTmp+columnTmp].Float32()
 				var y float32
-				maximum := combined0Tmp                      // rows.yaml:14
-				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
-				sum := combined1Tmp                          // rows.yaml:15
-				y = e / sum                                  // rows.yaml:15
+				maximum := combined0Tmp                      // rows.yaml:20
+				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
+				sum := combined1Tmp                          // rows.yaml:21
+				y = e / sum                                  // rows.yaml:21
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -593,7 +609,7 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp = x // rows.yaml:14
+						shareTmp = x // rows.yaml:20
 					}
 					totalTmp = kgSoftmax_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -610,9 +626,9 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp]
-						maximum := combined0Tmp                      // rows.yaml:14
-						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
-						shareTmp = e                                 // rows.yaml:15
+						maximum := combined0Tmp                      // rows.yaml:20
+						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
+						shareTmp = e                                 // rows.yaml:21
 					}
 					totalTmp = kgSoftmax_float32_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -633,10 +649,10 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				_ = startTmp + columnTmp
 				x := xBuf[startTmp+columnTmp]
 				var y float32
-				maximum := combined0Tmp                      // rows.yaml:14
-				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:14
-				sum := combined1Tmp                          // rows.yaml:15
-				y = e / sum                                  // rows.yaml:15
+				maximum := combined0Tmp                      // rows.yaml:20
+				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
+				sum := combined1Tmp                          // rows.yaml:21
+				y = e / sum                                  // rows.yaml:21
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -661,7 +677,7 @@ func kgSoftmax_float32_any_twin__combine1(a float32, b float32) float32 {
 }
 
 var kgLayerNorm = launch.Kernel{
-	Name: "layer_norm", Spec: "rows.yaml", Line: 17,
+	Name: "layer_norm", Spec: "rows.yaml", Line: 23,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 1073741824},
 	},
@@ -673,8 +689,18 @@ var kgLayerNorm = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
 	Variants: []launch.Variant{{
-		Type:   "float16",
-		Sizes:  []int{0},
+		Type:  "float16",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "N"},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 36},
+			{Op: "literal", Type: "real", Value: "1"},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 36},
+			{Op: "literal", Type: "real", Value: "2147483648"},
+			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Line: 39},
+			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
+		},
 		CUDA:   kgLayerNorm_float16_any_twin__cu,
 		OpenCL: kgLayerNorm_float16_any_twin__cl,
 		Twin:   kgLayerNorm_float16_any_twin,
@@ -685,7 +711,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(3855 / max(1, $WIDTH))",
+				"TILE = floorpow2(1057 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -716,6 +742,7 @@ var kgLayerNorm = launch.Kernel{
 				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
 				"BLOCK = max(256, $TEAM / 8)",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
 				"CLUSTER = max(1, $TEAM / $BLOCK)",
 			},
 			Passes: []launch.Pass{
@@ -727,7 +754,7 @@ var kgLayerNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -769,8 +796,18 @@ var kgLayerNorm = launch.Kernel{
 			},
 		}},
 	}, {
-		Type:   "bfloat16",
-		Sizes:  []int{0},
+		Type:  "bfloat16",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "N"},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 36},
+			{Op: "literal", Type: "real", Value: "1"},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 36},
+			{Op: "literal", Type: "real", Value: "2147483648"},
+			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Line: 39},
+			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
+		},
 		CUDA:   kgLayerNorm_bfloat16_any_twin__cu,
 		OpenCL: kgLayerNorm_bfloat16_any_twin__cl,
 		Twin:   kgLayerNorm_bfloat16_any_twin,
@@ -781,7 +818,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(3855 / max(1, $WIDTH))",
+				"TILE = floorpow2(1057 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -812,6 +849,7 @@ var kgLayerNorm = launch.Kernel{
 				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
 				"BLOCK = max(256, $TEAM / 8)",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
 				"CLUSTER = max(1, $TEAM / $BLOCK)",
 			},
 			Passes: []launch.Pass{
@@ -823,7 +861,7 @@ var kgLayerNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
 				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
@@ -865,8 +903,18 @@ var kgLayerNorm = launch.Kernel{
 			},
 		}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0},
+		Type:  "float32",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "N"},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 36},
+			{Op: "literal", Type: "real", Value: "1"},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 36},
+			{Op: "literal", Type: "real", Value: "2147483648"},
+			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Line: 39},
+			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
+		},
 		CUDA:   kgLayerNorm_float32_any_twin__cu,
 		OpenCL: kgLayerNorm_float32_any_twin__cl,
 		Twin:   kgLayerNorm_float32_any_twin,
@@ -877,7 +925,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(3855 / max(1, $WIDTH))",
+				"TILE = floorpow2(1057 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -973,8 +1021,12 @@ var kgLayerNorm_float16_any_twin__cl string
 func kgLayerNorm_float16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
+	Const2SizeTmp := call.Constant(1)
+	_ = Const2SizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*62, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -982,36 +1034,45 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgLayerNorm_float16_any_twin__state
+		fold0Tmp := launch.Fold[kgLayerNorm_float16_any_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgLayerNorm_float16_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgLayerNorm_float16_any_twin__state) (kgLayerNorm_float16_any_twin__state, launch.Fault) {
+				return kgLayerNorm_float16_any_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float16_any_twin__state, fault launch.Fault) {
 				totalTmp = kgLayerNorm_float16_any_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgLayerNorm_float16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x // rows.yaml:30
+						shareTmp.maximum0 = builtin.Abs(x) // rows.yaml:37
+						shareTmp.sum1 = x * 4.656613e-10   // rows.yaml:39
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
 				return totalTmp, 0
 			},
 		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
+		var combined1Tmp kgLayerNorm_float16_any_twin__state_2
+		fold1Tmp := launch.Fold[kgLayerNorm_float16_any_twin__state_2]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgLayerNorm_float16_any_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgLayerNorm_float16_any_twin__state_2) (kgLayerNorm_float16_any_twin__state_2, launch.Fault) {
+				return kgLayerNorm_float16_any_twin__combine1(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float16_any_twin__state_2, fault launch.Fault) {
 				totalTmp = kgLayerNorm_float16_any_twin__identity1()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgLayerNorm_float16_any_twin__state_2
 					{
+						epsilon := epsilonArg
 						x := xBuf[startTmp+columnTmp].Float32()
-						sum := combined0Tmp            // rows.yaml:30
-						d := x - sum/float32(NSizeTmp) // rows.yaml:30
-						shareTmp = d * d               // rows.yaml:31
+						maximum := combined0Tmp.maximum0                                                                                         // rows.yaml:37
+						level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon)))))) // rows.yaml:37
+						sum := combined0Tmp.sum1                                                                                                 // rows.yaml:39
+						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                     // rows.yaml:39
+						shareTmp.sum0 = d                                                                                                        // rows.yaml:40
+						shareTmp.sum1 = d * d                                                                                                    // rows.yaml:41
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1035,10 +1096,15 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				shift := shiftBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                                // rows.yaml:30
-				d := x - sum/float32(NSizeTmp)                                                     // rows.yaml:30
-				sum_2 := combined1Tmp                                                              // rows.yaml:31
-				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NSizeTmp)+epsilon)))*scale + shift // rows.yaml:31
+				maximum := combined0Tmp.maximum0                                                                                                                                       // rows.yaml:37
+				level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))                                               // rows.yaml:37
+				sum := combined0Tmp.sum1                                                                                                                                               // rows.yaml:39
+				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                                                                   // rows.yaml:39
+				left := combined1Tmp.sum0                                                                                                                                              // rows.yaml:40
+				sum_2 := combined1Tmp.sum1                                                                                                                                             // rows.yaml:41
+				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level // rows.yaml:41
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))         // rows.yaml:42
+				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)                                                                                     // rows.yaml:43
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -1046,20 +1112,60 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 	})
 }
 
-func kgLayerNorm_float16_any_twin__identity0() float32 {
-	return 0.0
+type kgLayerNorm_float16_any_twin__state struct {
+	maximum0 float32
+	sum1     float32
 }
 
-func kgLayerNorm_float16_any_twin__combine0(a float32, b float32) float32 {
+type kgLayerNorm_float16_any_twin__state_2 struct {
+	sum0 float32
+	sum1 float32
+}
+
+func kgLayerNorm_float16_any_twin__leveller(x float32) float32 {
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23) // rows.yaml:5
+}
+
+func kgLayerNorm_float16_any_twin__maximum(a float32, b float32) float32 {
+	return builtin.Max(a, b)
+}
+
+func kgLayerNorm_float16_any_twin__sum(a float32, b float32) float32 {
 	return a + b
 }
 
-func kgLayerNorm_float16_any_twin__identity1() float32 {
-	return 0.0
+func kgLayerNorm_float16_any_twin__sum_2(a float32, b float32) float32 {
+	return a + b
 }
 
-func kgLayerNorm_float16_any_twin__combine1(a float32, b float32) float32 {
+func kgLayerNorm_float16_any_twin__sum_3(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgLayerNorm_float16_any_twin__identity0() kgLayerNorm_float16_any_twin__state {
+	var state kgLayerNorm_float16_any_twin__state
+	state.maximum0 = -float32(math.Inf(1))
+	state.sum1 = 0.0
+	return state
+}
+
+func kgLayerNorm_float16_any_twin__combine0(a kgLayerNorm_float16_any_twin__state, b kgLayerNorm_float16_any_twin__state) kgLayerNorm_float16_any_twin__state {
+	a.maximum0 = kgLayerNorm_float16_any_twin__maximum(a.maximum0, b.maximum0)
+	a.sum1 = kgLayerNorm_float16_any_twin__sum(a.sum1, b.sum1)
+	return a
+}
+
+func kgLayerNorm_float16_any_twin__identity1() kgLayerNorm_float16_any_twin__state_2 {
+	var state kgLayerNorm_float16_any_twin__state_2
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgLayerNorm_float16_any_twin__combine1(a kgLayerNorm_float16_any_twin__state_2, b kgLayerNorm_float16_any_twin__state_2) kgLayerNorm_float16_any_twin__state_2 {
+	a.sum0 = kgLayerNorm_float16_any_twin__sum_2(a.sum0, b.sum0)
+	a.sum1 = kgLayerNorm_float16_any_twin__sum_3(a.sum1, b.sum1)
+	return a
 }
 
 //go:embed layer_norm_bfloat16_any_gen.cu
@@ -1072,8 +1178,12 @@ var kgLayerNorm_bfloat16_any_twin__cl string
 func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
+	Const2SizeTmp := call.Constant(1)
+	_ = Const2SizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*62, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -1081,36 +1191,45 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgLayerNorm_bfloat16_any_twin__state
+		fold0Tmp := launch.Fold[kgLayerNorm_bfloat16_any_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgLayerNorm_bfloat16_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgLayerNorm_bfloat16_any_twin__state) (kgLayerNorm_bfloat16_any_twin__state, launch.Fault) {
+				return kgLayerNorm_bfloat16_any_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_bfloat16_any_twin__state, fault launch.Fault) {
 				totalTmp = kgLayerNorm_bfloat16_any_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgLayerNorm_bfloat16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x // rows.yaml:30
+						shareTmp.maximum0 = builtin.Abs(x) // rows.yaml:37
+						shareTmp.sum1 = x * 4.656613e-10   // rows.yaml:39
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
 				return totalTmp, 0
 			},
 		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
+		var combined1Tmp kgLayerNorm_bfloat16_any_twin__state_2
+		fold1Tmp := launch.Fold[kgLayerNorm_bfloat16_any_twin__state_2]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgLayerNorm_bfloat16_any_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgLayerNorm_bfloat16_any_twin__state_2) (kgLayerNorm_bfloat16_any_twin__state_2, launch.Fault) {
+				return kgLayerNorm_bfloat16_any_twin__combine1(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_bfloat16_any_twin__state_2, fault launch.Fault) {
 				totalTmp = kgLayerNorm_bfloat16_any_twin__identity1()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgLayerNorm_bfloat16_any_twin__state_2
 					{
+						epsilon := epsilonArg
 						x := xBuf[startTmp+columnTmp].Float32()
-						sum := combined0Tmp            // rows.yaml:30
-						d := x - sum/float32(NSizeTmp) // rows.yaml:30
-						shareTmp = d * d               // rows.yaml:31
+						maximum := combined0Tmp.maximum0                                                                                          // rows.yaml:37
+						level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon)))))) // rows.yaml:37
+						sum := combined0Tmp.sum1                                                                                                  // rows.yaml:39
+						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                      // rows.yaml:39
+						shareTmp.sum0 = d                                                                                                         // rows.yaml:40
+						shareTmp.sum1 = d * d                                                                                                     // rows.yaml:41
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1134,10 +1253,15 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				shift := shiftBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                                // rows.yaml:30
-				d := x - sum/float32(NSizeTmp)                                                     // rows.yaml:30
-				sum_2 := combined1Tmp                                                              // rows.yaml:31
-				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NSizeTmp)+epsilon)))*scale + shift // rows.yaml:31
+				maximum := combined0Tmp.maximum0                                                                                                                                       // rows.yaml:37
+				level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))                                              // rows.yaml:37
+				sum := combined0Tmp.sum1                                                                                                                                               // rows.yaml:39
+				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                                                                   // rows.yaml:39
+				left := combined1Tmp.sum0                                                                                                                                              // rows.yaml:40
+				sum_2 := combined1Tmp.sum1                                                                                                                                             // rows.yaml:41
+				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level // rows.yaml:41
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))         // rows.yaml:42
+				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)                                                                                     // rows.yaml:43
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1145,20 +1269,60 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	})
 }
 
-func kgLayerNorm_bfloat16_any_twin__identity0() float32 {
-	return 0.0
+type kgLayerNorm_bfloat16_any_twin__state struct {
+	maximum0 float32
+	sum1     float32
 }
 
-func kgLayerNorm_bfloat16_any_twin__combine0(a float32, b float32) float32 {
+type kgLayerNorm_bfloat16_any_twin__state_2 struct {
+	sum0 float32
+	sum1 float32
+}
+
+func kgLayerNorm_bfloat16_any_twin__leveller(x float32) float32 {
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23) // rows.yaml:5
+}
+
+func kgLayerNorm_bfloat16_any_twin__maximum(a float32, b float32) float32 {
+	return builtin.Max(a, b)
+}
+
+func kgLayerNorm_bfloat16_any_twin__sum(a float32, b float32) float32 {
 	return a + b
 }
 
-func kgLayerNorm_bfloat16_any_twin__identity1() float32 {
-	return 0.0
+func kgLayerNorm_bfloat16_any_twin__sum_2(a float32, b float32) float32 {
+	return a + b
 }
 
-func kgLayerNorm_bfloat16_any_twin__combine1(a float32, b float32) float32 {
+func kgLayerNorm_bfloat16_any_twin__sum_3(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgLayerNorm_bfloat16_any_twin__identity0() kgLayerNorm_bfloat16_any_twin__state {
+	var state kgLayerNorm_bfloat16_any_twin__state
+	state.maximum0 = -float32(math.Inf(1))
+	state.sum1 = 0.0
+	return state
+}
+
+func kgLayerNorm_bfloat16_any_twin__combine0(a kgLayerNorm_bfloat16_any_twin__state, b kgLayerNorm_bfloat16_any_twin__state) kgLayerNorm_bfloat16_any_twin__state {
+	a.maximum0 = kgLayerNorm_bfloat16_any_twin__maximum(a.maximum0, b.maximum0)
+	a.sum1 = kgLayerNorm_bfloat16_any_twin__sum(a.sum1, b.sum1)
+	return a
+}
+
+func kgLayerNorm_bfloat16_any_twin__identity1() kgLayerNorm_bfloat16_any_twin__state_2 {
+	var state kgLayerNorm_bfloat16_any_twin__state_2
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgLayerNorm_bfloat16_any_twin__combine1(a kgLayerNorm_bfloat16_any_twin__state_2, b kgLayerNorm_bfloat16_any_twin__state_2) kgLayerNorm_bfloat16_any_twin__state_2 {
+	a.sum0 = kgLayerNorm_bfloat16_any_twin__sum_2(a.sum0, b.sum0)
+	a.sum1 = kgLayerNorm_bfloat16_any_twin__sum_3(a.sum1, b.sum1)
+	return a
 }
 
 //go:embed layer_norm_float32_any_gen.cu
@@ -1171,8 +1335,12 @@ var kgLayerNorm_float32_any_twin__cl string
 func kgLayerNorm_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
+	Const2SizeTmp := call.Constant(1)
+	_ = Const2SizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*17, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*62, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -1180,36 +1348,45 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgLayerNorm_float32_any_twin__state
+		fold0Tmp := launch.Fold[kgLayerNorm_float32_any_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgLayerNorm_float32_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgLayerNorm_float32_any_twin__state) (kgLayerNorm_float32_any_twin__state, launch.Fault) {
+				return kgLayerNorm_float32_any_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float32_any_twin__state, fault launch.Fault) {
 				totalTmp = kgLayerNorm_float32_any_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgLayerNorm_float32_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp = x // rows.yaml:30
+						shareTmp.maximum0 = builtin.Abs(x) // rows.yaml:37
+						shareTmp.sum1 = x * 4.656613e-10   // rows.yaml:39
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
 				return totalTmp, 0
 			},
 		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
+		var combined1Tmp kgLayerNorm_float32_any_twin__state_2
+		fold1Tmp := launch.Fold[kgLayerNorm_float32_any_twin__state_2]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgLayerNorm_float32_any_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgLayerNorm_float32_any_twin__state_2) (kgLayerNorm_float32_any_twin__state_2, launch.Fault) {
+				return kgLayerNorm_float32_any_twin__combine1(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float32_any_twin__state_2, fault launch.Fault) {
 				totalTmp = kgLayerNorm_float32_any_twin__identity1()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgLayerNorm_float32_any_twin__state_2
 					{
+						epsilon := epsilonArg
 						x := xBuf[startTmp+columnTmp]
-						sum := combined0Tmp            // rows.yaml:30
-						d := x - sum/float32(NSizeTmp) // rows.yaml:30
-						shareTmp = d * d               // rows.yaml:31
+						maximum := combined0Tmp.maximum0                                                                                         // rows.yaml:37
+						level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon)))))) // rows.yaml:37
+						sum := combined0Tmp.sum1                                                                                                 // rows.yaml:39
+						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                     // rows.yaml:39
+						shareTmp.sum0 = d                                                                                                        // rows.yaml:40
+						shareTmp.sum1 = d * d                                                                                                    // rows.yaml:41
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1233,10 +1410,15 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp]
 				shift := shiftBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp                                                                // rows.yaml:30
-				d := x - sum/float32(NSizeTmp)                                                     // rows.yaml:30
-				sum_2 := combined1Tmp                                                              // rows.yaml:31
-				y = d*float32(1/math.Sqrt(float64(sum_2/float32(NSizeTmp)+epsilon)))*scale + shift // rows.yaml:31
+				maximum := combined0Tmp.maximum0                                                                                                                                       // rows.yaml:37
+				level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))                                               // rows.yaml:37
+				sum := combined0Tmp.sum1                                                                                                                                               // rows.yaml:39
+				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                                                                   // rows.yaml:39
+				left := combined1Tmp.sum0                                                                                                                                              // rows.yaml:40
+				sum_2 := combined1Tmp.sum1                                                                                                                                             // rows.yaml:41
+				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level // rows.yaml:41
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))         // rows.yaml:42
+				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)                                                                                     // rows.yaml:43
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -1244,24 +1426,64 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 	})
 }
 
-func kgLayerNorm_float32_any_twin__identity0() float32 {
-	return 0.0
+type kgLayerNorm_float32_any_twin__state struct {
+	maximum0 float32
+	sum1     float32
 }
 
-func kgLayerNorm_float32_any_twin__combine0(a float32, b float32) float32 {
+type kgLayerNorm_float32_any_twin__state_2 struct {
+	sum0 float32
+	sum1 float32
+}
+
+func kgLayerNorm_float32_any_twin__leveller(x float32) float32 {
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23) // rows.yaml:5
+}
+
+func kgLayerNorm_float32_any_twin__maximum(a float32, b float32) float32 {
+	return builtin.Max(a, b)
+}
+
+func kgLayerNorm_float32_any_twin__sum(a float32, b float32) float32 {
 	return a + b
 }
 
-func kgLayerNorm_float32_any_twin__identity1() float32 {
-	return 0.0
+func kgLayerNorm_float32_any_twin__sum_2(a float32, b float32) float32 {
+	return a + b
 }
 
-func kgLayerNorm_float32_any_twin__combine1(a float32, b float32) float32 {
+func kgLayerNorm_float32_any_twin__sum_3(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgLayerNorm_float32_any_twin__identity0() kgLayerNorm_float32_any_twin__state {
+	var state kgLayerNorm_float32_any_twin__state
+	state.maximum0 = -float32(math.Inf(1))
+	state.sum1 = 0.0
+	return state
+}
+
+func kgLayerNorm_float32_any_twin__combine0(a kgLayerNorm_float32_any_twin__state, b kgLayerNorm_float32_any_twin__state) kgLayerNorm_float32_any_twin__state {
+	a.maximum0 = kgLayerNorm_float32_any_twin__maximum(a.maximum0, b.maximum0)
+	a.sum1 = kgLayerNorm_float32_any_twin__sum(a.sum1, b.sum1)
+	return a
+}
+
+func kgLayerNorm_float32_any_twin__identity1() kgLayerNorm_float32_any_twin__state_2 {
+	var state kgLayerNorm_float32_any_twin__state_2
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgLayerNorm_float32_any_twin__combine1(a kgLayerNorm_float32_any_twin__state_2, b kgLayerNorm_float32_any_twin__state_2) kgLayerNorm_float32_any_twin__state_2 {
+	a.sum0 = kgLayerNorm_float32_any_twin__sum_2(a.sum0, b.sum0)
+	a.sum1 = kgLayerNorm_float32_any_twin__sum_3(a.sum1, b.sum1)
+	return a
 }
 
 var kgRMSNorm = launch.Kernel{
-	Name: "RMS_norm", Spec: "rows.yaml", Line: 33,
+	Name: "RMS_norm", Spec: "rows.yaml", Line: 45,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 1073741824},
 	},
@@ -1272,8 +1494,15 @@ var kgRMSNorm = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
 	Variants: []launch.Variant{{
-		Type:   "float16",
-		Sizes:  []int{0},
+		Type:  "float16",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "N"},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 58},
+			{Op: "literal", Type: "real", Value: "1"},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
+		},
 		CUDA:   kgRMSNorm_float16_any_twin__cu,
 		OpenCL: kgRMSNorm_float16_any_twin__cl,
 		Twin:   kgRMSNorm_float16_any_twin,
@@ -1284,13 +1513,13 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(8192 / max(1, $WIDTH))",
+				"TILE = floorpow2(1680 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "(N <= 64 || N % 8 != 0) && ($BLOCK <= $maxBlock && $UNROLL * $PACK <= 128 && $TILE * $STAGED + $BLOCK * 8 + 32 <= $maxShared)",
+			When: "(N <= 64 || N % 8 != 0) && ($BLOCK <= $maxBlock && $UNROLL * $PACK <= 128 && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared)",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1307,7 +1536,7 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			When: "$cuda && N > 16384 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1315,6 +1544,7 @@ var kgRMSNorm = launch.Kernel{
 				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
 				"BLOCK = max(256, $TEAM / 8)",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
 				"CLUSTER = max(1, $TEAM / $BLOCK)",
 			},
 			Passes: []launch.Pass{
@@ -1326,9 +1556,9 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
+				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
 			},
 			Passes: []launch.Pass{
@@ -1340,14 +1570,14 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(1, 16 / $PACK)))",
 				"STRIDE = $TEAM * $UNROLL * $PACK",
-				"STATES = 8",
+				"STATES = 16",
 			},
 			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 8",
+			Scratch: "$items * $parts * 16",
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
 				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
@@ -1357,7 +1587,7 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(1, 32 / $PACK)))",
 				"STRIDE = $TEAM * $UNROLL * $PACK",
@@ -1367,8 +1597,15 @@ var kgRMSNorm = launch.Kernel{
 			},
 		}},
 	}, {
-		Type:   "bfloat16",
-		Sizes:  []int{0},
+		Type:  "bfloat16",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "N"},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 58},
+			{Op: "literal", Type: "real", Value: "1"},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
+		},
 		CUDA:   kgRMSNorm_bfloat16_any_twin__cu,
 		OpenCL: kgRMSNorm_bfloat16_any_twin__cl,
 		Twin:   kgRMSNorm_bfloat16_any_twin,
@@ -1379,13 +1616,13 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(8192 / max(1, $WIDTH))",
+				"TILE = floorpow2(1680 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "(N <= 64 || N % 8 != 0) && ($BLOCK <= $maxBlock && $UNROLL * $PACK <= 128 && $TILE * $STAGED + $BLOCK * 8 + 32 <= $maxShared)",
+			When: "(N <= 64 || N % 8 != 0) && ($BLOCK <= $maxBlock && $UNROLL * $PACK <= 128 && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared)",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1402,7 +1639,7 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			When: "$cuda && N > 16384 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1410,6 +1647,7 @@ var kgRMSNorm = launch.Kernel{
 				"TEAM = min(4096, ceilpow2(ceildiv($WIDTH, 32)))",
 				"BLOCK = max(256, $TEAM / 8)",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
 				"CLUSTER = max(1, $TEAM / $BLOCK)",
 			},
 			Passes: []launch.Pass{
@@ -1421,9 +1659,9 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
+				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
 			},
 			Passes: []launch.Pass{
@@ -1435,14 +1673,14 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(1, 16 / $PACK)))",
 				"STRIDE = $TEAM * $UNROLL * $PACK",
-				"STATES = 8",
+				"STATES = 16",
 			},
 			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 8",
+			Scratch: "$items * $parts * 16",
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
 				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
@@ -1452,7 +1690,7 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(1, 32 / $PACK)))",
 				"STRIDE = $TEAM * $UNROLL * $PACK",
@@ -1462,8 +1700,15 @@ var kgRMSNorm = launch.Kernel{
 			},
 		}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0},
+		Type:  "float32",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "N"},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 58},
+			{Op: "literal", Type: "real", Value: "1"},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
+		},
 		CUDA:   kgRMSNorm_float32_any_twin__cu,
 		OpenCL: kgRMSNorm_float32_any_twin__cl,
 		Twin:   kgRMSNorm_float32_any_twin,
@@ -1474,13 +1719,13 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(64, floorpow2($WIDTH / 8))",
-				"TILE = floorpow2(8192 / max(1, $WIDTH))",
+				"TILE = floorpow2(1680 / max(1, $WIDTH))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "(N <= 32 || N % 4 != 0) && ($BLOCK <= $maxBlock && $UNROLL * $PACK <= 128 && $TILE * $STAGED + $BLOCK * 8 + 32 <= $maxShared)",
+			When: "(N <= 32 || N % 4 != 0) && ($BLOCK <= $maxBlock && $UNROLL * $PACK <= 128 && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared)",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1497,7 +1742,7 @@ var kgRMSNorm = launch.Kernel{
 				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
 			},
 		}, {
-			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 8 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
+			When: "$cuda && N > 8192 && ($CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared) && ($CLUSTER > 1 && $UNROLL * $PACK <= 64)",
 			Constants: []string{
 				"N = N",
 				"WIDTH = N",
@@ -1516,9 +1761,9 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(8, floorpow2($WIDTH / $PACK))), min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
+				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
 			},
 			Passes: []launch.Pass{
@@ -1530,14 +1775,14 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(1, 16 / $PACK)))",
 				"STRIDE = $TEAM * $UNROLL * $PACK",
-				"STATES = 8",
+				"STATES = 16",
 			},
 			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 8",
+			Scratch: "$items * $parts * 16",
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
 				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
@@ -1547,7 +1792,7 @@ var kgRMSNorm = launch.Kernel{
 				"N = N",
 				"WIDTH = N",
 				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(1, 32 / $PACK)))",
 				"STRIDE = $TEAM * $UNROLL * $PACK",
@@ -1569,25 +1814,31 @@ var kgRMSNorm_float16_any_twin__cl string
 func kgRMSNorm_float16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*39, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
 		yBuf := launch.SliceOf[gpu.Float16](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgRMSNorm_float16_any_twin__state
+		fold0Tmp := launch.Fold[kgRMSNorm_float16_any_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgRMSNorm_float16_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgRMSNorm_float16_any_twin__state) (kgRMSNorm_float16_any_twin__state, launch.Fault) {
+				return kgRMSNorm_float16_any_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_float16_any_twin__state, fault launch.Fault) {
 				totalTmp = kgRMSNorm_float16_any_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgRMSNorm_float16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x * x // rows.yaml:44
+						shareTmp.sum0 = kgRMSNorm_float16_any_twin__square(x * 1.2379401e+27)                           // rows.yaml:59
+						shareTmp.sum1 = kgRMSNorm_float16_any_twin__square(x)                                           // rows.yaml:60
+						shareTmp.sum2 = kgRMSNorm_float16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19) // rows.yaml:61
 					}
 					totalTmp = kgRMSNorm_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1606,8 +1857,15 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp].Float32()
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                          // rows.yaml:44
-				y = x * float32(1/math.Sqrt(float64(sum/float32(NSizeTmp)+epsilon))) * scale // rows.yaml:44
+				sum := combined0Tmp.sum0                                                                                                                        // rows.yaml:59
+				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27                                                  // rows.yaml:59
+				sum_2 := combined0Tmp.sum1                                                                                                                      // rows.yaml:60
+				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon                                                                            // rows.yaml:60
+				sum_3 := combined0Tmp.sum2                                                                                                                      // rows.yaml:61
+				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25                                                 // rows.yaml:61
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))                                                           // rows.yaml:62
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk))))) // rows.yaml:63
+				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale                                  // rows.yaml:64
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -1615,12 +1873,41 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 	})
 }
 
-func kgRMSNorm_float16_any_twin__identity0() float32 {
-	return 0.0
+type kgRMSNorm_float16_any_twin__state struct {
+	sum0 float32
+	sum1 float32
+	sum2 float32
 }
 
-func kgRMSNorm_float16_any_twin__combine0(a float32, b float32) float32 {
+func kgRMSNorm_float16_any_twin__square(x float32) float32 {
+	return x * x // rows.yaml:7
+}
+
+func kgRMSNorm_float16_any_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgRMSNorm_float16_any_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_float16_any_twin__sum_3(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_float16_any_twin__identity0() kgRMSNorm_float16_any_twin__state {
+	var state kgRMSNorm_float16_any_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgRMSNorm_float16_any_twin__combine0(a kgRMSNorm_float16_any_twin__state, b kgRMSNorm_float16_any_twin__state) kgRMSNorm_float16_any_twin__state {
+	a.sum0 = kgRMSNorm_float16_any_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgRMSNorm_float16_any_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgRMSNorm_float16_any_twin__sum_3(a.sum2, b.sum2)
+	return a
 }
 
 //go:embed rms_norm_bfloat16_any_gen.cu
@@ -1633,25 +1920,31 @@ var kgRMSNorm_bfloat16_any_twin__cl string
 func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*39, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgRMSNorm_bfloat16_any_twin__state
+		fold0Tmp := launch.Fold[kgRMSNorm_bfloat16_any_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgRMSNorm_bfloat16_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgRMSNorm_bfloat16_any_twin__state) (kgRMSNorm_bfloat16_any_twin__state, launch.Fault) {
+				return kgRMSNorm_bfloat16_any_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_bfloat16_any_twin__state, fault launch.Fault) {
 				totalTmp = kgRMSNorm_bfloat16_any_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgRMSNorm_bfloat16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x * x // rows.yaml:44
+						shareTmp.sum0 = kgRMSNorm_bfloat16_any_twin__square(x * 1.2379401e+27)                           // rows.yaml:59
+						shareTmp.sum1 = kgRMSNorm_bfloat16_any_twin__square(x)                                           // rows.yaml:60
+						shareTmp.sum2 = kgRMSNorm_bfloat16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19) // rows.yaml:61
 					}
 					totalTmp = kgRMSNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1670,8 +1963,15 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp].Float32()
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp                                                          // rows.yaml:44
-				y = x * float32(1/math.Sqrt(float64(sum/float32(NSizeTmp)+epsilon))) * scale // rows.yaml:44
+				sum := combined0Tmp.sum0                                                                                                                        // rows.yaml:59
+				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27                                                  // rows.yaml:59
+				sum_2 := combined0Tmp.sum1                                                                                                                      // rows.yaml:60
+				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon                                                                            // rows.yaml:60
+				sum_3 := combined0Tmp.sum2                                                                                                                      // rows.yaml:61
+				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25                                                 // rows.yaml:61
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))                                                           // rows.yaml:62
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk))))) // rows.yaml:63
+				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale                                  // rows.yaml:64
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1679,12 +1979,41 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	})
 }
 
-func kgRMSNorm_bfloat16_any_twin__identity0() float32 {
-	return 0.0
+type kgRMSNorm_bfloat16_any_twin__state struct {
+	sum0 float32
+	sum1 float32
+	sum2 float32
 }
 
-func kgRMSNorm_bfloat16_any_twin__combine0(a float32, b float32) float32 {
+func kgRMSNorm_bfloat16_any_twin__square(x float32) float32 {
+	return x * x // rows.yaml:7
+}
+
+func kgRMSNorm_bfloat16_any_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgRMSNorm_bfloat16_any_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_bfloat16_any_twin__sum_3(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_bfloat16_any_twin__identity0() kgRMSNorm_bfloat16_any_twin__state {
+	var state kgRMSNorm_bfloat16_any_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgRMSNorm_bfloat16_any_twin__combine0(a kgRMSNorm_bfloat16_any_twin__state, b kgRMSNorm_bfloat16_any_twin__state) kgRMSNorm_bfloat16_any_twin__state {
+	a.sum0 = kgRMSNorm_bfloat16_any_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgRMSNorm_bfloat16_any_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgRMSNorm_bfloat16_any_twin__sum_3(a.sum2, b.sum2)
+	return a
 }
 
 //go:embed rms_norm_float32_any_gen.cu
@@ -1697,25 +2026,31 @@ var kgRMSNorm_float32_any_twin__cl string
 func kgRMSNorm_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*8, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*39, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgRMSNorm_float32_any_twin__state
+		fold0Tmp := launch.Fold[kgRMSNorm_float32_any_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgRMSNorm_float32_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgRMSNorm_float32_any_twin__state) (kgRMSNorm_float32_any_twin__state, launch.Fault) {
+				return kgRMSNorm_float32_any_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_float32_any_twin__state, fault launch.Fault) {
 				totalTmp = kgRMSNorm_float32_any_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgRMSNorm_float32_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp = x * x // rows.yaml:44
+						shareTmp.sum0 = kgRMSNorm_float32_any_twin__square(x * 1.2379401e+27)                           // rows.yaml:59
+						shareTmp.sum1 = kgRMSNorm_float32_any_twin__square(x)                                           // rows.yaml:60
+						shareTmp.sum2 = kgRMSNorm_float32_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19) // rows.yaml:61
 					}
 					totalTmp = kgRMSNorm_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1734,8 +2069,15 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp]
 				scale := scaleBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp                                                          // rows.yaml:44
-				y = x * float32(1/math.Sqrt(float64(sum/float32(NSizeTmp)+epsilon))) * scale // rows.yaml:44
+				sum := combined0Tmp.sum0                                                                                                                        // rows.yaml:59
+				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27                                                  // rows.yaml:59
+				sum_2 := combined0Tmp.sum1                                                                                                                      // rows.yaml:60
+				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon                                                                            // rows.yaml:60
+				sum_3 := combined0Tmp.sum2                                                                                                                      // rows.yaml:61
+				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25                                                 // rows.yaml:61
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))                                                           // rows.yaml:62
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk))))) // rows.yaml:63
+				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale                                  // rows.yaml:64
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -1743,16 +2085,45 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 	})
 }
 
-func kgRMSNorm_float32_any_twin__identity0() float32 {
-	return 0.0
+type kgRMSNorm_float32_any_twin__state struct {
+	sum0 float32
+	sum1 float32
+	sum2 float32
 }
 
-func kgRMSNorm_float32_any_twin__combine0(a float32, b float32) float32 {
+func kgRMSNorm_float32_any_twin__square(x float32) float32 {
+	return x * x // rows.yaml:7
+}
+
+func kgRMSNorm_float32_any_twin__sum(a float32, b float32) float32 {
 	return a + b
 }
 
+func kgRMSNorm_float32_any_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_float32_any_twin__sum_3(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_float32_any_twin__identity0() kgRMSNorm_float32_any_twin__state {
+	var state kgRMSNorm_float32_any_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	state.sum2 = 0.0
+	return state
+}
+
+func kgRMSNorm_float32_any_twin__combine0(a kgRMSNorm_float32_any_twin__state, b kgRMSNorm_float32_any_twin__state) kgRMSNorm_float32_any_twin__state {
+	a.sum0 = kgRMSNorm_float32_any_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgRMSNorm_float32_any_twin__sum_2(a.sum1, b.sum1)
+	a.sum2 = kgRMSNorm_float32_any_twin__sum_3(a.sum2, b.sum2)
+	return a
+}
+
 var kgColumnSums = launch.Kernel{
-	Name: "column_sums", Spec: "rows.yaml", Line: 46,
+	Name: "column_sums", Spec: "rows.yaml", Line: 66,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "x", Form: launch.PerItem, Length: "n"},
@@ -1766,17 +2137,17 @@ var kgColumnSums = launch.Kernel{
 		Plans: []launch.Plan{{
 			Constants: []string{
 				"PACK = 1",
-				"UNROLL = 8",
-				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 4))",
+				"UNROLL = min(where($cuda && 1, 16, 8), 32)",
+				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 8))",
 			},
 			Values: []string{
 				"WIDTH = n",
 				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
 				"strips = ceildiv($WIDTH, $ACROSS)",
-				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 4)))))",
+				"each = $UNROLL * max(2, ceildiv($items, $BLOCK / $ACROSS * $UNROLL * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 8)))))",
 				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
 			},
-			Scratch: "where($parts > 1, $parts * $WIDTH * 4, 0)",
+			Scratch: "where($parts > 1, $parts * $WIDTH * 8, 0)",
 			Passes: []launch.Pass{
 				{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
 				{Entry: "column_sums_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($WIDTH * min(32, $BLOCK), $BLOCK), 0)", Args: []string{"$parts", "$WIDTH", "$ACROSS"}},
@@ -1790,17 +2161,17 @@ var kgColumnSums = launch.Kernel{
 		Plans: []launch.Plan{{
 			Constants: []string{
 				"PACK = 1",
-				"UNROLL = 8",
-				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 8))",
+				"UNROLL = min(where($cuda && 1, 16, 8), 32)",
+				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 16))",
 			},
 			Values: []string{
 				"WIDTH = n",
 				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
 				"strips = ceildiv($WIDTH, $ACROSS)",
-				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 8)))))",
+				"each = $UNROLL * max(2, ceildiv($items, $BLOCK / $ACROSS * $UNROLL * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 16)))))",
 				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
 			},
-			Scratch: "where($parts > 1, $parts * $WIDTH * 8, 0)",
+			Scratch: "where($parts > 1, $parts * $WIDTH * 16, 0)",
 			Passes: []launch.Pass{
 				{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
 				{Entry: "column_sums_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($WIDTH * min(32, $BLOCK), $BLOCK), 0)", Args: []string{"$parts", "$WIDTH", "$ACROSS"}},
@@ -1821,7 +2192,7 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 	_ = nSizeTmp
 	widthTmp := nSizeTmp
 	// The columns of a strip share their cache lines.
-	type stripTmp [32]float32
+	type stripTmp [32]kgColumnSums_float32_twin__state
 	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
 		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
 		foldTmp := launch.Fold[stripTmp]{
@@ -1842,10 +2213,11 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 					for jTmp, totalTmp := range totalsTmp[:countTmp] {
 						columnTmp := leftTmp + jTmp
 						_, _, _ = coordTmp, startTmp, columnTmp
-						var shareTmp float32
+						var shareTmp kgColumnSums_float32_twin__state
 						{
 							x := xBuf[startTmp+columnTmp]
-							shareTmp = x // rows.yaml:54
+							shareTmp.sum0 = x                // rows.yaml:76
+							shareTmp.sum1 = x * 9.094947e-13 // rows.yaml:76
 						}
 						totalTmp = kgColumnSums_float32_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -1854,7 +2226,7 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 				return totalsTmp, 0
 			},
 		}
-		totalsTmp, fault := foldTmp.Reduce(call, countTmp*2)
+		totalsTmp, fault := foldTmp.Reduce(call, countTmp*3)
 		call.Fail(fault)
 		_ = totalsTmp
 		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
@@ -1864,8 +2236,9 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 				coordTmp := [2]int{1: columnTmp}
 				_, _ = coordTmp, combined0Tmp
 				var totals float32
-				sum := combined0Tmp // rows.yaml:54
-				totals = sum        // rows.yaml:54
+				plain := combined0Tmp.sum0                                                  // rows.yaml:76
+				shrunk := combined0Tmp.sum1                                                 // rows.yaml:76
+				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947e-13) // rows.yaml:77
 				totalsBuf[columnTmp] = totals
 			}
 			return 0
@@ -1873,12 +2246,30 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 	}
 }
 
-func kgColumnSums_float32_twin__identity0() float32 {
-	return 0.0
+type kgColumnSums_float32_twin__state struct {
+	sum0 float32
+	sum1 float32
 }
 
-func kgColumnSums_float32_twin__combine0(a float32, b float32) float32 {
+func kgColumnSums_float32_twin__sum(a float32, b float32) float32 {
 	return a + b
+}
+
+func kgColumnSums_float32_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgColumnSums_float32_twin__identity0() kgColumnSums_float32_twin__state {
+	var state kgColumnSums_float32_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgColumnSums_float32_twin__combine0(a kgColumnSums_float32_twin__state, b kgColumnSums_float32_twin__state) kgColumnSums_float32_twin__state {
+	a.sum0 = kgColumnSums_float32_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgColumnSums_float32_twin__sum_2(a.sum1, b.sum1)
+	return a
 }
 
 //go:embed column_sums_float64_gen.cu
@@ -1893,7 +2284,7 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 	_ = nSizeTmp
 	widthTmp := nSizeTmp
 	// The columns of a strip share their cache lines.
-	type stripTmp [32]float64
+	type stripTmp [32]kgColumnSums_float64_twin__state
 	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
 		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
 		foldTmp := launch.Fold[stripTmp]{
@@ -1914,10 +2305,11 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 					for jTmp, totalTmp := range totalsTmp[:countTmp] {
 						columnTmp := leftTmp + jTmp
 						_, _, _ = coordTmp, startTmp, columnTmp
-						var shareTmp float64
+						var shareTmp kgColumnSums_float64_twin__state
 						{
 							x := xBuf[startTmp+columnTmp]
-							shareTmp = x // rows.yaml:54
+							shareTmp.sum0 = x                         // rows.yaml:76
+							shareTmp.sum1 = x * 9.094947017729282e-13 // rows.yaml:76
 						}
 						totalTmp = kgColumnSums_float64_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -1926,7 +2318,7 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 				return totalsTmp, 0
 			},
 		}
-		totalsTmp, fault := foldTmp.Reduce(call, countTmp*2)
+		totalsTmp, fault := foldTmp.Reduce(call, countTmp*3)
 		call.Fail(fault)
 		_ = totalsTmp
 		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
@@ -1936,8 +2328,9 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 				coordTmp := [2]int{1: columnTmp}
 				_, _ = coordTmp, combined0Tmp
 				var totals float64
-				sum := combined0Tmp // rows.yaml:54
-				totals = sum        // rows.yaml:54
+				plain := combined0Tmp.sum0                                                           // rows.yaml:76
+				shrunk := combined0Tmp.sum1                                                          // rows.yaml:76
+				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947017729282e-13) // rows.yaml:77
 				totalsBuf[columnTmp] = totals
 			}
 			return 0
@@ -1945,10 +2338,28 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 	}
 }
 
-func kgColumnSums_float64_twin__identity0() float64 {
-	return 0.0
+type kgColumnSums_float64_twin__state struct {
+	sum0 float64
+	sum1 float64
 }
 
-func kgColumnSums_float64_twin__combine0(a float64, b float64) float64 {
+func kgColumnSums_float64_twin__sum(a float64, b float64) float64 {
 	return a + b
+}
+
+func kgColumnSums_float64_twin__sum_2(a float64, b float64) float64 {
+	return a + b
+}
+
+func kgColumnSums_float64_twin__identity0() kgColumnSums_float64_twin__state {
+	var state kgColumnSums_float64_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgColumnSums_float64_twin__combine0(a kgColumnSums_float64_twin__state, b kgColumnSums_float64_twin__state) kgColumnSums_float64_twin__state {
+	a.sum0 = kgColumnSums_float64_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgColumnSums_float64_twin__sum_2(a.sum1, b.sum1)
+	return a
 }

@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) void item_fn(float a, float x, float *y) {
-    *y = a * x + *y; // elementwise.yaml:18
+    *y = fma(a, x, *y); // elementwise.yaml:21
 }
 
 #if KG_PLAN == 0

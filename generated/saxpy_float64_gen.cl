@@ -27,7 +27,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
 static inline __attribute__((always_inline)) void item_fn(double a, double x, double *y) {
-    *y = a * x + *y; // elementwise.yaml:18
+    *y = fma(a, x, *y); // elementwise.yaml:21
 }
 
 #if KG_PLAN == 0

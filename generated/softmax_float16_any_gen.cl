@@ -127,20 +127,20 @@ static inline __attribute__((always_inline)) float combine1_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:14
+    *share = x; // rows.yaml:20
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:14
-    float e = kg_exp_f32(x - maximum); // rows.yaml:14
-    *share = e; // rows.yaml:15
+    float maximum = combined; // rows.yaml:20
+    float e = kg_exp_f32(x - maximum); // rows.yaml:20
+    *share = e; // rows.yaml:21
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:14
-    float e = kg_exp_f32(x - maximum); // rows.yaml:14
-    float sum = combined_2; // rows.yaml:15
-    *y = kg_div_f32(e, sum); // rows.yaml:15
+    float maximum = combined; // rows.yaml:20
+    float e = kg_exp_f32(x - maximum); // rows.yaml:20
+    float sum = combined_2; // rows.yaml:21
+    *y = kg_div_f32(e, sum); // rows.yaml:21
 }
 
 #if KG_PLAN == 0
@@ -271,10 +271,38 @@ static inline __attribute__((always_inline)) void kg_stage_out_f16(__local u16 *
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -289,12 +317,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -309,6 +366,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
@@ -366,7 +424,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -384,7 +442,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -433,10 +491,38 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -451,12 +537,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -471,6 +586,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
@@ -526,7 +642,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -544,7 +660,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -591,10 +707,38 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -609,12 +753,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -629,6 +802,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
@@ -681,7 +855,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     if (thread == 0) ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
@@ -706,7 +880,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
     __global u16 *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -738,7 +912,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_level1(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     if (thread == 0) ((__global float *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
 }
 
@@ -763,10 +937,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_items(
     __global u16 *y_row = y_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     if (thread < parts) combined1 = ((__global float *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -818,10 +992,38 @@ static inline __attribute__((always_inline)) void kg_store_f16(__global u16 *to,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -836,12 +1038,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -856,6 +1087,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
@@ -905,7 +1137,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
     float combined1 = identity1_fn();
     #pragma unroll 1
@@ -938,7 +1170,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void softmax_loop(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1

@@ -149,20 +149,20 @@ static __device__ __forceinline__ float combine1_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:14
+    *share = x; // rows.yaml:20
 }
 
 static __device__ __forceinline__ void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:14
-    float e = expf(x - maximum); // rows.yaml:14
-    *share = e; // rows.yaml:15
+    float maximum = combined; // rows.yaml:20
+    float e = expf(x - maximum); // rows.yaml:20
+    *share = e; // rows.yaml:21
 }
 
 static __device__ __forceinline__ void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:14
-    float e = expf(x - maximum); // rows.yaml:14
-    float sum = combined_2; // rows.yaml:15
-    *y = kg_div_f32(e, sum); // rows.yaml:15
+    float maximum = combined; // rows.yaml:20
+    float e = expf(x - maximum); // rows.yaml:20
+    float sum = combined_2; // rows.yaml:21
+    *y = kg_div_f32(e, sum); // rows.yaml:21
 }
 
 #if KG_PLAN == 1
@@ -216,9 +216,9 @@ static __device__ __forceinline__ void kg_stage_out_f16(u16 *tile, u16 *rows, in
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -228,6 +228,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -237,9 +238,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -249,6 +250,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -311,7 +313,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -329,7 +331,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -527,9 +529,9 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -539,6 +541,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -548,9 +551,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -560,6 +563,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -620,7 +624,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -638,7 +642,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -684,9 +688,9 @@ static __device__ __forceinline__ void kg_store_f16(u16 *to, kg_pack_f16 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -696,6 +700,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -705,9 +710,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -717,6 +722,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -773,7 +779,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     if (thread == 0) ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
@@ -795,7 +801,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level1(
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -827,7 +833,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_level1(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     if (thread == 0) ((float *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
 }
 
@@ -849,10 +855,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_items(
     u16 *y_row = kg_pinned(y_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     if (thread < parts) combined1 = ((float *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f16 x_pack[UNROLL];
@@ -899,9 +905,9 @@ static __device__ __forceinline__ void kg_stream_f16(u16 *to, kg_pack_f16 pack, 
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -911,6 +917,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -920,9 +927,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -932,6 +939,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -986,7 +994,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
     float combined1 = identity1_fn();
     #pragma unroll 1
@@ -1019,7 +1027,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
 
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {

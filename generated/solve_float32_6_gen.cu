@@ -20,7 +20,37 @@
 typedef long long i64;
 typedef unsigned int u32;
 
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 #define KG_SM (__CUDA_ARCH__ / 10)
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
@@ -32,8 +62,6 @@ static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
     return a > b;
 #endif
 }
-
-static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static __device__ __forceinline__ float kg_div_f32(float a, float b) {
@@ -72,6 +100,10 @@ typedef struct { float at[6]; } float_x6_type;
 
 typedef struct { float_x6_type at[6]; } float_x6_x6_type;
 
+static __device__ __forceinline__ float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
 static __device__ __forceinline__ void item_fn(const float *a_row, const float *b_row, float *x_row) {
     float_x6_x6_type a = {};
     #pragma unroll
@@ -87,39 +119,68 @@ static __device__ __forceinline__ void item_fn(const float *a_row, const float *
         b.at[i] = b_row[i];
     }
     float_x6_type x = {};
-    float_x6_x6_type m = a; // arrays.yaml:26
+    float_x6_x6_type m = a; // arrays.yaml:38
     float_x6_type r = b;
+    float_x6_type levels = {}; // arrays.yaml:40
+    float peak = 0.0f; // arrays.yaml:41
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
-                float_x6_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+            #pragma unroll
+            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    #pragma unroll
+    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+        #pragma unroll
+        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+    #pragma unroll
+    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+        #pragma unroll
+        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
+                float_x6_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:31
+                float old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
             #pragma unroll
-            for (i64 j = k; j < 6; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fmaf(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fmaf(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:42
-        float s = r.at[i]; // arrays.yaml:43
+    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:44
-            s -= m.at[i].at[j] * x.at[j]; // arrays.yaml:45
+        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
+            r.at[i] = fmaf(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
         }
-        x.at[i] = kg_div_f32(s, m.at[i].at[i]); // arrays.yaml:47
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]); // arrays.yaml:82
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f); // arrays.yaml:83
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {

@@ -13,13 +13,44 @@
 #define BLOCK 32
 #define LANES 32
 #define TILE 32
-#define FRAME 1840
+#define FRAME 1920
 #endif
 
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
+
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
@@ -32,8 +63,6 @@ static inline __attribute__((always_inline)) bool kg_gt_f32(float a, float b) {
 #endif
 }
 
-static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
-
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
 #ifdef KG_SM
@@ -45,8 +74,8 @@ static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) 
 #endif
 }
 
-#define KG_BAD_INDEX(line) ((line) * 4u + 1)
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+#define KG_BAD_INDEX(line) ((line) * 4u + 1)
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static inline __attribute__((always_inline)) void kg_report(__global u32 *fault, u32 code) {
@@ -89,6 +118,10 @@ typedef struct { float at[N]; } float_xN_type;
 
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
+static inline __attribute__((always_inline)) float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a_row, __global const float *b_row, __global float *x_row) {
     float_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 2500
@@ -110,21 +143,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         b.at[i] = b_row[i];
     }
     float_xN_type x = {0};
-    float_xN_xN_type m = a; // arrays.yaml:26
+    float_xN_xN_type m = a; // arrays.yaml:38
     float_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    float_xN_type levels = {0}; // arrays.yaml:40
+    float peak = 0.0f; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
-                float_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
+                float_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:31
+                float old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -132,33 +204,36 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -199,6 +274,10 @@ typedef struct { float at[N]; } float_xN_type;
 
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
+static inline __attribute__((always_inline)) float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
 static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_row, __local const float *b_row, __local float *x_row) {
     float_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 2500
@@ -220,21 +299,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
         b.at[i] = b_row[i];
     }
     float_xN_type x = {0};
-    float_xN_xN_type m = a; // arrays.yaml:26
+    float_xN_xN_type m = a; // arrays.yaml:38
     float_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    float_xN_type levels = {0}; // arrays.yaml:40
+    float peak = 0.0f; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
-                float_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
+                float_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:31
+                float old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -242,33 +360,36 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -368,6 +489,10 @@ typedef struct { float at[N]; } float_xN_type;
 
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
+static inline __attribute__((always_inline)) float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a_row, __global const float *b_row, __global float *x_row) {
     float_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 2500
@@ -389,21 +514,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         b.at[i] = b_row[i];
     }
     float_xN_type x = {0};
-    float_xN_xN_type m = a; // arrays.yaml:26
+    float_xN_xN_type m = a; // arrays.yaml:38
     float_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    float_xN_type levels = {0}; // arrays.yaml:40
+    float peak = 0.0f; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
-                float_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
+                float_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:31
+                float old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -411,33 +575,36 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -472,14 +639,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 // A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
 // group's threads touch neighbouring addresses.
 
-static inline __attribute__((always_inline)) u32 item_fn(__global const float *a, __global const float *b, __global float *x_row, __global float *x, __global float *m, __global float *r, __global float *old) {
+static inline __attribute__((always_inline)) float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
+static inline __attribute__((always_inline)) u32 item_fn(__global const float *a, __global const float *b, __global float *x_row, __global float *x, __global float *m, __global float *r, __global float *levels, __global float *old) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = 0.0f;
     }
 #if N <= 128 && N * N <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:26
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:38
 #if N <= 128
         #pragma unroll
 #endif
@@ -493,10 +664,37 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
     for (i64 i = 0; i < N; i++) {
         r[i * LANES] = b[i];
     }
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:29
-                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:30
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:40
+        levels[i * LANES] = 0.0f;
+    }
+    float peak = 0.0f; // arrays.yaml:41
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m[(i * N + j) * LANES])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+            #pragma unroll 1
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813e+25f; // arrays.yaml:49
+            }
+            r[i * LANES] = r[i * LANES] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels[i * LANES] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r[i * LANES]) * levels[i * LANES]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES]; // arrays.yaml:59
+        }
+        r[i * LANES] = kg_where_f32(kg_lt_f32(levels[i * LANES], 1.0f), r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink)); // arrays.yaml:61
+    }
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:65
+                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:66
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
@@ -505,32 +703,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
                     m[(k * N + i_2) * LANES] = old[i_2 * LANES];
                 }
-                float old_2 = r[i * LANES]; // arrays.yaml:31
+                float old_2 = r[i * LANES]; // arrays.yaml:67
                 r[i * LANES] = r[k * LANES];
                 r[k * LANES] = old_2;
             }
         }
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:35
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] - f * m[(k * N + j) * LANES]; // arrays.yaml:37
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:71
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]); // arrays.yaml:73
             }
-            r[i * LANES] = r[i * LANES] - f * r[k * LANES]; // arrays.yaml:39
+            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]); // arrays.yaml:75
         }
     }
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r[i * LANES];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m[(i * N + j) * LANES] * x[j * LANES];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r[i * LANES] = fma(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x[i * LANES] = kg_div_f32(s, m[(i * N + i) * LANES]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r[i * LANES] = kg_div_f32(r[i * LANES], m[(i * N + i) * LANES]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x[i * LANES] = r[i * LANES] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -562,13 +763,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
     unclaimed += (i64)(N * N) * LANES * sizeof(float);
     __global float *r_array = (__global float *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(float);
+    __global float *levels_array = (__global float *)unclaimed + thread;
+    unclaimed += (i64)N * LANES * sizeof(float);
     __global float *old_array = (__global float *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(float);
     for (i64 group = get_group_id(0); group < count; group += get_num_groups(0)) {
         const i64 first = group * TILE;
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
-            kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array, r_array, old_array));
+            kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array, r_array, levels_array, old_array));
         }
     }
 }

@@ -13,7 +13,7 @@
 #define BLOCK 32
 #define LANES 32
 #define TILE 32
-#define FRAME 1840
+#define FRAME 1920
 #endif
 
 typedef long long i64;
@@ -21,7 +21,37 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 #define KG_SM (__CUDA_ARCH__ / 10)
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
@@ -34,15 +64,13 @@ static __device__ __forceinline__ bool kg_gt_f32(float a, float b) {
 #endif
 }
 
-static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
-
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static __device__ __forceinline__ float kg_div_f32(float a, float b) {
     return __fdiv_rn(a, b);
 }
 
-#define KG_BAD_INDEX(line) ((line) * 4u + 1)
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+#define KG_BAD_INDEX(line) ((line) * 4u + 1)
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -84,6 +112,10 @@ typedef struct { float at[N]; } float_xN_type;
 
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
+static __device__ __forceinline__ float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
 static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b_row, float *x_row) {
     float_xN_xN_type a = {};
 #if N <= 128 && N * N <= 2500
@@ -105,21 +137,60 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         b.at[i] = b_row[i];
     }
     float_xN_type x = {};
-    float_xN_xN_type m = a; // arrays.yaml:26
+    float_xN_xN_type m = a; // arrays.yaml:38
     float_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    float_xN_type levels = {}; // arrays.yaml:40
+    float peak = 0.0f; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
-                float_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
+                float_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:31
+                float old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -127,33 +198,36 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fmaf(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fmaf(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fmaf(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -246,6 +320,10 @@ typedef struct { float at[N]; } float_xN_type;
 
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
+static __device__ __forceinline__ float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
 static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b_row, float *x_row) {
     float_xN_xN_type a = {};
 #if N <= 128 && N * N <= 2500
@@ -267,21 +345,60 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
         b.at[i] = b_row[i];
     }
     float_xN_type x = {};
-    float_xN_xN_type m = a; // arrays.yaml:26
+    float_xN_xN_type m = a; // arrays.yaml:38
     float_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    float_xN_type levels = {}; // arrays.yaml:40
+    float peak = 0.0f; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:29
-                float_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
+                float_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:31
+                float old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -289,33 +406,36 @@ static __device__ __forceinline__ u32 item_fn(const float *a_row, const float *b
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fmaf(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fmaf(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fmaf(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f32(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -346,14 +466,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
 // A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
 // group's threads touch neighbouring addresses.
 
-static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, float *x_row, float *x, float *m, float *r, float *old) {
+static __device__ __forceinline__ float leveller_fn(float x) {
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+}
+
+static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, float *x_row, float *x, float *m, float *r, float *levels, float *old) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = 0.0f;
     }
 #if N <= 128 && N * N <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:26
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:38
 #if N <= 128
         #pragma unroll
 #endif
@@ -367,10 +491,37 @@ static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, fl
     for (i64 i = 0; i < N; i++) {
         r[i * LANES] = b[i];
     }
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:29
-                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:30
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:40
+        levels[i * LANES] = 0.0f;
+    }
+    float peak = 0.0f; // arrays.yaml:41
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        float largest = 0.0f; // arrays.yaml:43
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f32(largest, kg_abs_f32(m[(i * N + j) * LANES])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+            #pragma unroll 1
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813e+25f; // arrays.yaml:49
+            }
+            r[i * LANES] = r[i * LANES] * 1.9342813e+25f; // arrays.yaml:51
+            largest *= 1.9342813e+25f;
+        }
+        levels[i * LANES] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
+        peak = kg_max_f32(peak, kg_abs_f32(r[i * LANES]) * levels[i * LANES]); // arrays.yaml:54
+    }
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES]; // arrays.yaml:59
+        }
+        r[i * LANES] = kg_where_f32(kg_lt_f32(levels[i * LANES], 1.0f), r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink)); // arrays.yaml:61
+    }
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:65
+                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:66
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
@@ -379,32 +530,35 @@ static __device__ __forceinline__ u32 item_fn(const float *a, const float *b, fl
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
                     m[(k * N + i_2) * LANES] = old[i_2 * LANES];
                 }
-                float old_2 = r[i * LANES]; // arrays.yaml:31
+                float old_2 = r[i * LANES]; // arrays.yaml:67
                 r[i * LANES] = r[k * LANES];
                 r[k * LANES] = old_2;
             }
         }
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            float f = kg_div_f32(m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:35
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] - f * m[(k * N + j) * LANES]; // arrays.yaml:37
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            float f = kg_div_f32(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:71
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m[(i * N + j) * LANES] = fmaf(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]); // arrays.yaml:73
             }
-            r[i * LANES] = r[i * LANES] - f * r[k * LANES]; // arrays.yaml:39
+            r[i * LANES] = fmaf(f, r[k * LANES], r[i * LANES]); // arrays.yaml:75
         }
     }
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        float s = r[i * LANES];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m[(i * N + j) * LANES] * x[j * LANES];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r[i * LANES] = fmaf(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x[i * LANES] = kg_div_f32(s, m[(i * N + i) * LANES]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r[i * LANES] = kg_div_f32(r[i * LANES], m[(i * N + i) * LANES]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x[i * LANES] = r[i * LANES] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -431,13 +585,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
     unclaimed += (i64)(N * N) * LANES * sizeof(float);
     float *r_array = (float *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(float);
+    float *levels_array = (float *)unclaimed + thread;
+    unclaimed += (i64)N * LANES * sizeof(float);
     float *old_array = (float *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(float);
     for (i64 group = blockIdx.x; group < count; group += gridDim.x) {
         const i64 first = group * TILE;
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
-            kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array, r_array, old_array));
+            kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array, r_array, levels_array, old_array));
         }
     }
 }

@@ -20,8 +20,21 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef long i64;
 typedef unsigned int u32;
+typedef unsigned long u64;
+
+static inline __attribute__((always_inline)) double kg_frombits_f64(u64 x) { return as_double(x); }
+static inline __attribute__((always_inline)) u64 kg_min_u64(u64 a, u64 b) { return a < b ? a : b; }
+static inline __attribute__((always_inline)) u64 kg_bits_f64(double x) { return as_ulong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) double kg_max_f64(double a, double b) {
+    const double tie = kg_frombits_f64(kg_bits_f64(a) & kg_bits_f64(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
 
 static inline __attribute__((always_inline)) double kg_abs_f64(double x) { return fabs(x); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) double kg_div_f64(double a, double b) {
@@ -71,6 +84,10 @@ typedef struct { double at[6]; } double_x6_type;
 
 typedef struct { double_x6_type at[6]; } double_x6_x6_type;
 
+static inline __attribute__((always_inline)) double leveller_fn(double x) {
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+}
+
 static inline __attribute__((always_inline)) void item_fn(__global const double *a_row, __global const double *b_row, __global double *x_row) {
     double_x6_x6_type a = {0};
     #pragma unroll
@@ -86,39 +103,68 @@ static inline __attribute__((always_inline)) void item_fn(__global const double 
         b.at[i] = b_row[i];
     }
     double_x6_type x = {0};
-    double_x6_x6_type m = a; // arrays.yaml:26
+    double_x6_x6_type m = a; // arrays.yaml:38
     double_x6_type r = b;
+    double_x6_type levels = {0}; // arrays.yaml:40
+    double peak = 0.0; // arrays.yaml:41
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
+        double largest = 0.0; // arrays.yaml:43
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:28
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:29
-                double_x6_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+            #pragma unroll
+            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            largest *= 1.9342813113834067e+25;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    #pragma unroll
+    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+        #pragma unroll
+        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+    #pragma unroll
+    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+        #pragma unroll
+        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
+                double_x6_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:31
+                double old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:34
-            double f = kg_div_f64(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
             #pragma unroll
-            for (i64 j = k; j < 6; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:42
-        double s = r.at[i]; // arrays.yaml:43
+    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:44
-            s -= m.at[i].at[j] * x.at[j]; // arrays.yaml:45
+        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
         }
-        x.at[i] = kg_div_f64(s, m.at[i].at[i]); // arrays.yaml:47
+        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]); // arrays.yaml:82
+        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19); // arrays.yaml:83
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -154,6 +200,10 @@ typedef struct { double at[6]; } double_x6_type;
 
 typedef struct { double_x6_type at[6]; } double_x6_x6_type;
 
+static inline __attribute__((always_inline)) double leveller_fn(double x) {
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+}
+
 static inline __attribute__((always_inline)) void item_fn(__local const double *a_row, __local const double *b_row, __local double *x_row) {
     double_x6_x6_type a = {0};
     #pragma unroll
@@ -169,39 +219,68 @@ static inline __attribute__((always_inline)) void item_fn(__local const double *
         b.at[i] = b_row[i];
     }
     double_x6_type x = {0};
-    double_x6_x6_type m = a; // arrays.yaml:26
+    double_x6_x6_type m = a; // arrays.yaml:38
     double_x6_type r = b;
+    double_x6_type levels = {0}; // arrays.yaml:40
+    double peak = 0.0; // arrays.yaml:41
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
+        double largest = 0.0; // arrays.yaml:43
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:28
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:29
-                double_x6_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+            #pragma unroll
+            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            largest *= 1.9342813113834067e+25;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    #pragma unroll
+    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+        #pragma unroll
+        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+    #pragma unroll
+    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+        #pragma unroll
+        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
+                double_x6_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:31
+                double old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:34
-            double f = kg_div_f64(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
             #pragma unroll
-            for (i64 j = k; j < 6; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:42
-        double s = r.at[i]; // arrays.yaml:43
+    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:44
-            s -= m.at[i].at[j] * x.at[j]; // arrays.yaml:45
+        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
         }
-        x.at[i] = kg_div_f64(s, m.at[i].at[i]); // arrays.yaml:47
+        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]); // arrays.yaml:82
+        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19); // arrays.yaml:83
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {

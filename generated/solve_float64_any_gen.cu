@@ -13,7 +13,7 @@
 #define BLOCK 32
 #define LANES 32
 #define TILE 32
-#define FRAME 3680
+#define FRAME 3840
 #endif
 
 typedef long long i64;
@@ -21,15 +21,27 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ u64 kg_min_u64(u64 a, u64 b) { return a < b ? a : b; }
+static __device__ __forceinline__ u64 kg_bits_f64(double x) { return __double_as_longlong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ double kg_max_f64(double a, double b) {
+    const double tie = kg_frombits_f64(kg_bits_f64(a) & kg_bits_f64(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
+
 static __device__ __forceinline__ double kg_abs_f64(double x) { return fabs(x); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static __device__ __forceinline__ double kg_div_f64(double a, double b) {
     return __ddiv_rn(a, b);
 }
 
-#define KG_BAD_INDEX(line) ((line) * 4u + 1)
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+#define KG_BAD_INDEX(line) ((line) * 4u + 1)
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define KG_SM (__CUDA_ARCH__ / 10)
@@ -72,6 +84,10 @@ typedef struct { double at[N]; } double_xN_type;
 
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
 
+static __device__ __forceinline__ double leveller_fn(double x) {
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+}
+
 static __device__ __forceinline__ u32 item_fn(const double *a_row, const double *b_row, double *x_row) {
     double_xN_xN_type a = {};
 #if N <= 128 && N * N <= 2500
@@ -93,21 +109,60 @@ static __device__ __forceinline__ u32 item_fn(const double *a_row, const double 
         b.at[i] = b_row[i];
     }
     double_xN_type x = {};
-    double_xN_xN_type m = a; // arrays.yaml:26
+    double_xN_xN_type m = a; // arrays.yaml:38
     double_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    double_xN_type levels = {}; // arrays.yaml:40
+    double peak = 0.0; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        double largest = 0.0; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:29
-                double_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            largest *= 1.9342813113834067e+25;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
+                double_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:31
+                double old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -115,33 +170,36 @@ static __device__ __forceinline__ u32 item_fn(const double *a_row, const double 
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            double f = kg_div_f64(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        double s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f64(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
     #pragma unroll
@@ -234,6 +292,10 @@ typedef struct { double at[N]; } double_xN_type;
 
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
 
+static __device__ __forceinline__ double leveller_fn(double x) {
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+}
+
 static __device__ __forceinline__ u32 item_fn(const double *a_row, const double *b_row, double *x_row) {
     double_xN_xN_type a = {};
 #if N <= 128 && N * N <= 2500
@@ -255,21 +317,60 @@ static __device__ __forceinline__ u32 item_fn(const double *a_row, const double 
         b.at[i] = b_row[i];
     }
     double_xN_type x = {};
-    double_xN_xN_type m = a; // arrays.yaml:26
+    double_xN_xN_type m = a; // arrays.yaml:38
     double_xN_type r = b;
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    double_xN_type levels = {}; // arrays.yaml:40
+    double peak = 0.0; // arrays.yaml:41
+#if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        double largest = 0.0; // arrays.yaml:43
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:29
-                double_xN_type old = m.at[i]; // arrays.yaml:30
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            }
+            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            largest *= 1.9342813113834067e+25;
+        }
+        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+    }
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+#if N <= 128 && N * (N + 1) <= 2500
+    #pragma unroll
+#endif
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        }
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+    }
+#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
+    #pragma unroll
+#endif
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
+                double_xN_type old = m.at[i]; // arrays.yaml:66
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:31
+                double old_2 = r.at[i]; // arrays.yaml:67
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -277,33 +378,36 @@ static __device__ __forceinline__ u32 item_fn(const double *a_row, const double 
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            double f = kg_div_f64(m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:35
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m.at[i].at[j] -= f * m.at[k].at[j]; // arrays.yaml:37
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
             }
-            r.at[i] -= f * r.at[k]; // arrays.yaml:39
+            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        double s = r.at[i];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m.at[i].at[j] * x.at[j];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x.at[i] = kg_div_f64(s, m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
     #pragma unroll
@@ -334,14 +438,18 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
 // A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
 // group's threads touch neighbouring addresses.
 
-static __device__ __forceinline__ u32 item_fn(const double *a, const double *b, double *x_row, double *x, double *m, double *r, double *old) {
+static __device__ __forceinline__ double leveller_fn(double x) {
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+}
+
+static __device__ __forceinline__ u32 item_fn(const double *a, const double *b, double *x_row, double *x, double *m, double *r, double *levels, double *old) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = 0.0;
     }
 #if N <= 128 && N * N <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:26
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:38
 #if N <= 128
         #pragma unroll
 #endif
@@ -355,10 +463,37 @@ static __device__ __forceinline__ u32 item_fn(const double *a, const double *b, 
     for (i64 i = 0; i < N; i++) {
         r[i * LANES] = b[i];
     }
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:27
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:28
-            if (kg_abs_f64(m[(i * N + k) * LANES]) > kg_abs_f64(m[(k * N + k) * LANES])) { // arrays.yaml:29
-                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:30
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:40
+        levels[i * LANES] = 0.0;
+    }
+    double peak = 0.0; // arrays.yaml:41
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
+        double largest = 0.0; // arrays.yaml:43
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
+            largest = kg_max_f64(largest, kg_abs_f64(m[(i * N + j) * LANES])); // arrays.yaml:45
+        }
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+            #pragma unroll 1
+            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
+                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813113834067e+25; // arrays.yaml:49
+            }
+            r[i * LANES] = r[i * LANES] * 1.9342813113834067e+25; // arrays.yaml:51
+            largest *= 1.9342813113834067e+25;
+        }
+        levels[i * LANES] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
+        peak = kg_max_f64(peak, kg_abs_f64(r[i * LANES]) * levels[i * LANES]); // arrays.yaml:54
+    }
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
+            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES]; // arrays.yaml:59
+        }
+        r[i * LANES] = kg_where_f64(levels[i * LANES] < 1.0, r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink)); // arrays.yaml:61
+    }
+    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
+            if (kg_abs_f64(m[(i * N + k) * LANES]) > kg_abs_f64(m[(k * N + k) * LANES])) { // arrays.yaml:65
+                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:66
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
@@ -367,32 +502,35 @@ static __device__ __forceinline__ u32 item_fn(const double *a, const double *b, 
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
                     m[(k * N + i_2) * LANES] = old[i_2 * LANES];
                 }
-                double old_2 = r[i * LANES]; // arrays.yaml:31
+                double old_2 = r[i * LANES]; // arrays.yaml:67
                 r[i * LANES] = r[k * LANES];
                 r[k * LANES] = old_2;
             }
         }
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:34
-            double f = kg_div_f64(m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:35
-            for (i64 j = k; j < N; j++) { // arrays.yaml:36
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] - f * m[(k * N + j) * LANES]; // arrays.yaml:37
+        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
+            double f = kg_div_f64(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:71
+            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
+                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]); // arrays.yaml:73
             }
-            r[i * LANES] = r[i * LANES] - f * r[k * LANES]; // arrays.yaml:39
+            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]); // arrays.yaml:75
         }
     }
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:42
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(43); // arrays.yaml:43
-        double s = r[i * LANES];
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:44
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(45); // arrays.yaml:45
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(45);
-            s -= m[(i * N + j) * LANES] * x[j * LANES];
+    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+            r[i * LANES] = fma(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47); // arrays.yaml:47
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(47);
-        x[i * LANES] = kg_div_f64(s, m[(i * N + i) * LANES]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        r[i * LANES] = kg_div_f64(r[i * LANES], m[(i * N + i) * LANES]);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        x[i * LANES] = r[i * LANES] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
     #pragma unroll
@@ -419,13 +557,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_loop(
     unclaimed += (i64)(N * N) * LANES * sizeof(double);
     double *r_array = (double *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(double);
+    double *levels_array = (double *)unclaimed + thread;
+    unclaimed += (i64)N * LANES * sizeof(double);
     double *old_array = (double *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(double);
     for (i64 group = blockIdx.x; group < count; group += gridDim.x) {
         const i64 first = group * TILE;
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
-            kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array, r_array, old_array));
+            kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array, r_array, levels_array, old_array));
         }
     }
 }

@@ -103,7 +103,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         x.at[i] = x_row[i];
     }
     float_x16_type y = {0};
-    float_x16_type sorted = x; // arrays.yaml:13
+    float_x16_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -172,7 +172,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
         x.at[i] = x_row[i];
     }
     float_x16_type y = {0};
-    float_x16_type sorted = x; // arrays.yaml:13
+    float_x16_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
     #pragma unroll

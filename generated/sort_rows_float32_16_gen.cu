@@ -99,7 +99,7 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
         x.at[i] = x_row[i];
     }
     float_x16_type y = {};
-    float_x16_type sorted = x; // arrays.yaml:13
+    float_x16_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
     #pragma unroll

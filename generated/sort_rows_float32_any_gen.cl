@@ -117,7 +117,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         x.at[i] = x_row[i];
     }
     float_xN_type y = {0};
-    float_xN_type sorted = x; // arrays.yaml:13
+    float_xN_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -200,7 +200,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
         x.at[i] = x_row[i];
     }
     float_xN_type y = {0};
-    float_xN_type sorted = x; // arrays.yaml:13
+    float_xN_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -340,7 +340,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         x.at[i] = x_row[i];
     }
     float_xN_type y = {0};
-    float_xN_type sorted = x; // arrays.yaml:13
+    float_xN_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -402,7 +402,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:13
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
         sorted[i * LANES] = x[i];
     }
     sort_f32_fn(sorted);

@@ -118,7 +118,7 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
         x.at[i] = x_row[i];
     }
     float_xN_type y = {};
-    float_xN_type sorted = x; // arrays.yaml:13
+    float_xN_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -253,7 +253,7 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
         x.at[i] = x_row[i];
     }
     float_xN_type y = {};
-    float_xN_type sorted = x; // arrays.yaml:13
+    float_xN_type sorted = x; // arrays.yaml:25
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -313,7 +313,7 @@ static __device__ __forceinline__ void item_fn(const float *x, float *y_row, flo
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:13
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
         sorted[i * LANES] = x[i];
     }
     sort_f32_fn(sorted);

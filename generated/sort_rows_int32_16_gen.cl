@@ -86,7 +86,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
         x.at[i] = x_row[i];
     }
     i32_x16_type y = {0};
-    i32_x16_type sorted = x; // arrays.yaml:13
+    i32_x16_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -151,7 +151,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const i32 *x_r
         x.at[i] = x_row[i];
     }
     i32_x16_type y = {0};
-    i32_x16_type sorted = x; // arrays.yaml:13
+    i32_x16_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
     #pragma unroll

@@ -82,7 +82,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
         x.at[i] = x_row[i];
     }
     i32_x16_type y = {};
-    i32_x16_type sorted = x; // arrays.yaml:13
+    i32_x16_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
     #pragma unroll

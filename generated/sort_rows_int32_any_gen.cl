@@ -96,7 +96,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {0};
-    i32_xN_type sorted = x; // arrays.yaml:13
+    i32_xN_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -171,7 +171,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const i32 *x_r
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {0};
-    i32_xN_type sorted = x; // arrays.yaml:13
+    i32_xN_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -303,7 +303,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {0};
-    i32_xN_type sorted = x; // arrays.yaml:13
+    i32_xN_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -363,7 +363,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x,
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:13
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
         sorted[i * LANES] = x[i];
     }
     sort_i32_fn(sorted);

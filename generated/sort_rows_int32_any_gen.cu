@@ -97,7 +97,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {};
-    i32_xN_type sorted = x; // arrays.yaml:13
+    i32_xN_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -224,7 +224,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {};
-    i32_xN_type sorted = x; // arrays.yaml:13
+    i32_xN_type sorted = x; // arrays.yaml:25
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -282,7 +282,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x, i32 *y_row, i32 *y,
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:13
+    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
         sorted[i * LANES] = x[i];
     }
     sort_i32_fn(sorted);

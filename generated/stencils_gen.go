@@ -25,14 +25,6 @@ const _ = launch.SupportsVersion1
 //	w: in [2*R+1][2*R+1]T
 //	y: out []T
 //	shape: [rows, cols]
-//
-// The body, for op: stencil, is
-//
-//	for i := range 2*R + 1 {
-//	    for j := range 2*R + 1 {
-//	        y += w[i][j] * x[i][j]
-//	    }
-//	}
 func Convolve(q gpu.Queue, R, rows, cols int, x, w, y *gpu.Buffer[float32]) error {
 	return kgConvolve.Launch(q, "float32", launch.Value(R), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(w), launch.Buffer(y))
 }
@@ -70,7 +62,11 @@ func Median[T uint8 | float32](q gpu.Queue, rows, cols int, x, y *gpu.Buffer[T])
 //
 // The body, for op: stencil, is
 //
-//	y = x[0][1] + x[1][0] + x[1][2] + x[2][1] - 4*x[1][1]
+//	at := x[1][1]
+//	y = bend(x[0][1], at, x[2][1], 1) + bend(x[1][0], at, x[1][2], 1)
+//	if unlikely(!isfinite(y)) {
+//	    y = (bend(x[0][1], at, x[2][1], shrink) + bend(x[1][0], at, x[1][2], shrink)) / shrink
+//	}
 func Laplacian2D[T float32 | float64](q gpu.Queue, rows, cols int, x, y *gpu.Buffer[T]) error {
 	return kgLaplacian2D.Launch(q, launch.TypeName[T](), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
 }
@@ -88,7 +84,12 @@ func Laplacian2D[T float32 | float64](q gpu.Queue, rows, cols int, x, y *gpu.Buf
 //
 // The body, for op: stencil, is
 //
-//	y = x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1]
+//	at := x[1][1][1]
+//	y = bend(x[0][1][1], at, x[2][1][1], 1) + bend(x[1][0][1], at, x[1][2][1], 1) + bend(x[1][1][0], at, x[1][1][2], 1)
+//	if unlikely(!isfinite(y)) {
+//	    y = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
+//	    y /= shrink
+//	}
 func Laplacian3D[T float32 | float64](q gpu.Queue, planes, rows, cols int, x, y *gpu.Buffer[T]) error {
 	return kgLaplacian3D.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
 }
@@ -109,15 +110,21 @@ func Laplacian3D[T float32 | float64](q gpu.Queue, planes, rows, cols int, x, y 
 //
 // The body, for op: stencil, is
 //
-//	change := rate * (x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1])
-//	y = x[1][1][1] + change
-//	residual = maximum(abs(change))
+//	at := x[1][1][1]
+//	flow := bend(x[0][1][1], at, x[2][1][1], 1) + bend(x[1][0][1], at, x[1][2][1], 1) + bend(x[1][1][0], at, x[1][1][2], 1)
+//	change := rate * flow
+//	y = at + change
+//	if unlikely(!isfinite(y)) {
+//	    flow = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
+//	    change, y = rate*flow/shrink, (at*shrink+rate*flow)/shrink
+//	}
+//	residual = max(maximum(abs(change)), 0)
 func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, x, y, residual *gpu.Buffer[T]) error {
 	return kgHeatStep.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Value(rate), launch.Buffer(x), launch.Buffer(y), launch.Buffer(residual))
 }
 
 var kgConvolve = launch.Kernel{
-	Name: "convolve", Spec: "stencils.yaml", Line: 4,
+	Name: "convolve", Spec: "stencils.yaml", Line: 11,
 	Sizes: []launch.Size{
 		{Name: "R", Min: 1, Max: 64},
 	},
@@ -130,8 +137,13 @@ var kgConvolve = launch.Kernel{
 	},
 	Shape: []string{"rows", "cols"},
 	Variants: []launch.Variant{{
-		Type:   "float32",
-		Sizes:  []int{0},
+		Type:  "float32",
+		Sizes: []int{0},
+		Steps: []launch.Step{
+			{Op: "size", Type: "integer", Value: "R"},
+			{Op: "literal", Type: "integer", Value: "4"},
+			{Op: ">", Args: []int{0, 1}, Type: "bool", Name: "Const1"},
+		},
 		CUDA:   kgConvolve_float32_any_twin__cu,
 		OpenCL: kgConvolve_float32_any_twin__cl,
 		Twin:   kgConvolve_float32_any_twin,
@@ -141,7 +153,7 @@ var kgConvolve = launch.Kernel{
 				"R = R",
 				"LARGE = (2 * R + 1) * (2 * R + 1) > 64",
 				"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
-				"UNROLL = floorpow2(min(16, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 1), 1073741824) + 1)))",
+				"UNROLL = floorpow2(min(16, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5)))",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
 				"DEPTH = 1",
@@ -163,7 +175,7 @@ var kgConvolve = launch.Kernel{
 			Constants: []string{
 				"R = R",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = floorpow2(min(16, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 1), 1073741824) + 1)))",
+				"UNROLL = floorpow2(min(16, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5)))",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
 				"DEPTH = 1",
@@ -185,7 +197,7 @@ var kgConvolve = launch.Kernel{
 			Constants: []string{
 				"R = R",
 				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = floorpow2(min(4, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 1), 1073741824) + 1)))",
+				"UNROLL = floorpow2(min(4, 16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5)))",
 				"WIDTH = min(128, $BLOCK)",
 				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
 				"DEPTH = 1",
@@ -236,7 +248,9 @@ var kgConvolve_float32_any_twin__cl string
 func kgConvolve_float32_any_twin(call *launch.Call) {
 	RSizeTmp := launch.ValueOf[int](call, 0)
 	_ = RSizeTmp
-	call.Parallel(call.Items(), 10304, func(lo, hi int) (fault launch.Fault) {
+	Const1SizeTmp := call.Constant(0)
+	_ = Const1SizeTmp
+	call.Parallel(call.Items(), 10373, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSizeTmp + 1), (2*RSizeTmp + 1))
 		wBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
@@ -245,10 +259,27 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			for i := int(0); i < (2*RSizeTmp + 1); i++ { // stencils.yaml:19
-				for j := int(0); j < (2*RSizeTmp + 1); j++ { // stencils.yaml:20
-					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j] // stencils.yaml:21
+			var earlier float32                          // stencils.yaml:26
+			for i := int(0); i < (2*RSizeTmp + 1); i++ { // stencils.yaml:27
+				if Const1SizeTmp != 0 { // stencils.yaml:28
+					earlier += y // stencils.yaml:29
+					y = 0.0
 				}
+				for j := int(0); j < (2*RSizeTmp + 1); j++ { // stencils.yaml:31
+					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j] // stencils.yaml:32
+				}
+			}
+			if Const1SizeTmp != 0 { // stencils.yaml:35
+				y += earlier // stencils.yaml:36
+			}
+			if !builtin.IsFinite(y) { // stencils.yaml:38
+				y = 0.0                                      // stencils.yaml:39
+				for i := int(0); i < (2*RSizeTmp + 1); i++ { // stencils.yaml:40
+					for j := int(0); j < (2*RSizeTmp + 1); j++ { // stencils.yaml:41
+						y += wBuf[i*(2*RSizeTmp+1)+j] * (xBuf[x_pitch*i+j] * 9.094947e-13) // stencils.yaml:42
+					}
+				}
+				y /= 9.094947e-13 // stencils.yaml:45
 			}
 			yBuf[item] = y
 		}
@@ -257,7 +288,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 }
 
 var kgMedian = launch.Kernel{
-	Name: "median", Spec: "stencils.yaml", Line: 25,
+	Name: "median", Spec: "stencils.yaml", Line: 48,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -462,11 +493,11 @@ func kgMedian_uint8_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y uint8
 			x_pitch := xWindowTmp.Pitch
-			var v [9]uint8                // stencils.yaml:37
-			for i := int(0); i < 9; i++ { // stencils.yaml:38
-				v[i] = xBuf[x_pitch*(i/3)+i%3] // stencils.yaml:39
+			var v [9]uint8                // stencils.yaml:60
+			for i := int(0); i < 9; i++ { // stencils.yaml:61
+				v[i] = xBuf[x_pitch*(i/3)+i%3] // stencils.yaml:62
 			}
-			sorted := v // stencils.yaml:41
+			sorted := v // stencils.yaml:64
 			builtin.Sort(sorted[:])
 			y = sorted[4]
 			yBuf[item] = y
@@ -491,11 +522,11 @@ func kgMedian_float32_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			var v [9]float32              // stencils.yaml:37
-			for i := int(0); i < 9; i++ { // stencils.yaml:38
-				v[i] = xBuf[x_pitch*(i/3)+i%3] // stencils.yaml:39
+			var v [9]float32              // stencils.yaml:60
+			for i := int(0); i < 9; i++ { // stencils.yaml:61
+				v[i] = xBuf[x_pitch*(i/3)+i%3] // stencils.yaml:62
 			}
-			sorted := v // stencils.yaml:41
+			sorted := v // stencils.yaml:64
 			builtin.Sort(sorted[:])
 			y = sorted[4]
 			yBuf[item] = y
@@ -505,7 +536,7 @@ func kgMedian_float32_twin(call *launch.Call) {
 }
 
 var kgLaplacian2D = launch.Kernel{
-	Name: "laplacian_2D", Spec: "stencils.yaml", Line: 43,
+	Name: "laplacian_2D", Spec: "stencils.yaml", Line: 66,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -702,7 +733,7 @@ var kgLaplacian2D_float32_twin__cl string
 
 // kgLaplacian2D_float32_twin is laplacian_2D for T = float32 on the Go device.
 func kgLaplacian2D_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 20, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 33, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -710,11 +741,19 @@ func kgLaplacian2D_float32_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			y = xBuf[x_pitch*0+1] + xBuf[x_pitch*1+0] + xBuf[x_pitch*1+2] + xBuf[x_pitch*2+1] - 4.0*xBuf[x_pitch*1+1] // stencils.yaml:54
+			at := xBuf[x_pitch*1+1]                                                                                                                                               // stencils.yaml:78
+			y = kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0) // stencils.yaml:79
+			if !builtin.IsFinite(y) {                                                                                                                                             // stencils.yaml:80
+				y = (kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947e-13) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947e-13)) / 9.094947e-13 // stencils.yaml:81
+			}
 			yBuf[item] = y
 		}
 		return 0
 	})
+}
+
+func kgLaplacian2D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
+	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
 }
 
 //go:embed laplacian_2d_float64_gen.cu
@@ -725,7 +764,7 @@ var kgLaplacian2D_float64_twin__cl string
 
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
 func kgLaplacian2D_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 20, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 33, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -733,15 +772,23 @@ func kgLaplacian2D_float64_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float64
 			x_pitch := xWindowTmp.Pitch
-			y = xBuf[x_pitch*0+1] + xBuf[x_pitch*1+0] + xBuf[x_pitch*1+2] + xBuf[x_pitch*2+1] - 4.0*xBuf[x_pitch*1+1] // stencils.yaml:54
+			at := xBuf[x_pitch*1+1]                                                                                                                                               // stencils.yaml:78
+			y = kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0) // stencils.yaml:79
+			if !builtin.IsFinite(y) {                                                                                                                                             // stencils.yaml:80
+				y = (kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947017729282e-13)) / 9.094947017729282e-13 // stencils.yaml:81
+			}
 			yBuf[item] = y
 		}
 		return 0
 	})
 }
 
+func kgLaplacian2D_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
+	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+}
+
 var kgLaplacian3D = launch.Kernel{
-	Name: "laplacian_3D", Spec: "stencils.yaml", Line: 56,
+	Name: "laplacian_3D", Spec: "stencils.yaml", Line: 84,
 	Params: []launch.Param{
 		{Name: "planes"},
 		{Name: "rows"},
@@ -947,7 +994,7 @@ var kgLaplacian3D_float32_twin__cl string
 
 // kgLaplacian3D_float32_twin is laplacian_3D for T = float32 on the Go device.
 func kgLaplacian3D_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 42, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 61, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo:hi]
 		for item := range hi - lo {
@@ -956,11 +1003,20 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 			var y float32
 			x_pitch := xWindowTmp.Pitch
 			x_plane := xWindowTmp.Plane
-			y = xBuf[x_plane*0+x_pitch*1+1] + xBuf[x_plane*1+x_pitch*0+1] + xBuf[x_plane*1+x_pitch*1+0] + xBuf[x_plane*1+x_pitch*1+2] + xBuf[x_plane*1+x_pitch*2+1] + xBuf[x_plane*2+x_pitch*1+1] - 6.0*xBuf[x_plane*1+x_pitch*1+1] // stencils.yaml:68
+			at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                                   // stencils.yaml:97
+			y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:98
+			if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                           // stencils.yaml:99
+				y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13) // stencils.yaml:100
+				y /= 9.094947e-13                                                                                                                                                                                                                                                                                                                              // stencils.yaml:101
+			}
 			yBuf[item] = y
 		}
 		return 0
 	})
+}
+
+func kgLaplacian3D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
+	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
 }
 
 //go:embed laplacian_3d_float64_gen.cu
@@ -971,7 +1027,7 @@ var kgLaplacian3D_float64_twin__cl string
 
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
 func kgLaplacian3D_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 42, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 61, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 4)[lo:hi]
 		for item := range hi - lo {
@@ -980,15 +1036,24 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 			var y float64
 			x_pitch := xWindowTmp.Pitch
 			x_plane := xWindowTmp.Plane
-			y = xBuf[x_plane*0+x_pitch*1+1] + xBuf[x_plane*1+x_pitch*0+1] + xBuf[x_plane*1+x_pitch*1+0] + xBuf[x_plane*1+x_pitch*1+2] + xBuf[x_plane*1+x_pitch*2+1] + xBuf[x_plane*2+x_pitch*1+1] - 6.0*xBuf[x_plane*1+x_pitch*1+1] // stencils.yaml:68
+			at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                                   // stencils.yaml:97
+			y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:98
+			if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                           // stencils.yaml:99
+				y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13) // stencils.yaml:100
+				y /= 9.094947017729282e-13                                                                                                                                                                                                                                                                                                                                                // stencils.yaml:101
+			}
 			yBuf[item] = y
 		}
 		return 0
 	})
 }
 
+func kgLaplacian3D_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
+	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+}
+
 var kgHeatStep = launch.Kernel{
-	Name: "heat_step", Spec: "stencils.yaml", Line: 70,
+	Name: "heat_step", Spec: "stencils.yaml", Line: 104,
 	Params: []launch.Param{
 		{Name: "planes"},
 		{Name: "rows"},
@@ -1235,9 +1300,16 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 					var y float32
 					x_pitch := xWindowTmp.Pitch
 					x_plane := xWindowTmp.Plane
-					change := rate * (xBuf[x_plane*0+x_pitch*1+1] + xBuf[x_plane*1+x_pitch*0+1] + xBuf[x_plane*1+x_pitch*1+0] + xBuf[x_plane*1+x_pitch*1+2] + xBuf[x_plane*1+x_pitch*2+1] + xBuf[x_plane*2+x_pitch*1+1] - 6.0*xBuf[x_plane*1+x_pitch*1+1]) // stencils.yaml:85
-					y = xBuf[x_plane*1+x_pitch*1+1] + change                                                                                                                                                                                               // stencils.yaml:86
-					shareTmp = builtin.Abs(change)                                                                                                                                                                                                         // stencils.yaml:87
+					at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                              // stencils.yaml:119
+					flow := kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:120
+					change := rate * flow                                                                                                                                                                                                                                                                                          // stencils.yaml:121
+					y = at + change                                                                                                                                                                                                                                                                                                // stencils.yaml:122
+					if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                      // stencils.yaml:123
+						flow = kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13) // stencils.yaml:124
+						change = rate * flow / 9.094947e-13                                                                                                                                                                                                                                                                                                      // stencils.yaml:125
+						y = (at*9.094947e-13 + rate*flow) / 9.094947e-13
+					}
+					shareTmp = builtin.Abs(change) // stencils.yaml:127
 					yBuf[item] = y
 				}
 				totalTmp = kgHeatStep_float32_twin__combine0(totalTmp, shareTmp)
@@ -1245,16 +1317,20 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 51)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 65)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 6)
 		var residual float32
-		maximum := combined0Tmp // stencils.yaml:87
-		residual = maximum      // stencils.yaml:87
+		maximum := combined0Tmp                       // stencils.yaml:127
+		residual = builtin.Max(maximum, float32(0.0)) // stencils.yaml:127
 		residualBuf[0] = residual
 		return 0
 	})
+}
+
+func kgHeatStep_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
+	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
 }
 
 func kgHeatStep_float32_twin__identity0() float32 {
@@ -1290,9 +1366,16 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 					var y float64
 					x_pitch := xWindowTmp.Pitch
 					x_plane := xWindowTmp.Plane
-					change := rate * (xBuf[x_plane*0+x_pitch*1+1] + xBuf[x_plane*1+x_pitch*0+1] + xBuf[x_plane*1+x_pitch*1+0] + xBuf[x_plane*1+x_pitch*1+2] + xBuf[x_plane*1+x_pitch*2+1] + xBuf[x_plane*2+x_pitch*1+1] - 6.0*xBuf[x_plane*1+x_pitch*1+1]) // stencils.yaml:85
-					y = xBuf[x_plane*1+x_pitch*1+1] + change                                                                                                                                                                                               // stencils.yaml:86
-					shareTmp = builtin.Abs(change)                                                                                                                                                                                                         // stencils.yaml:87
+					at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                              // stencils.yaml:119
+					flow := kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:120
+					change := rate * flow                                                                                                                                                                                                                                                                                          // stencils.yaml:121
+					y = at + change                                                                                                                                                                                                                                                                                                // stencils.yaml:122
+					if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                      // stencils.yaml:123
+						flow = kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13) // stencils.yaml:124
+						change = rate * flow / 9.094947017729282e-13                                                                                                                                                                                                                                                                                                                        // stencils.yaml:125
+						y = (at*9.094947017729282e-13 + rate*flow) / 9.094947017729282e-13
+					}
+					shareTmp = builtin.Abs(change) // stencils.yaml:127
 					yBuf[item] = y
 				}
 				totalTmp = kgHeatStep_float64_twin__combine0(totalTmp, shareTmp)
@@ -1300,16 +1383,20 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 51)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 65)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float64](call, 6)
 		var residual float64
-		maximum := combined0Tmp // stencils.yaml:87
-		residual = maximum      // stencils.yaml:87
+		maximum := combined0Tmp                       // stencils.yaml:127
+		residual = builtin.Max(maximum, float64(0.0)) // stencils.yaml:127
 		residualBuf[0] = residual
 		return 0
 	})
+}
+
+func kgHeatStep_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
+	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
 }
 
 func kgHeatStep_float64_twin__identity0() float64 {

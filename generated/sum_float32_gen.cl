@@ -19,27 +19,52 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
+typedef struct { float sum0; float sum1; } state_type;
+
+static inline __attribute__((always_inline)) float whole_fn(float plain, float shrunk) {
+    return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f); // reductions.yaml:9
 }
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share_fn(float x, float *share) {
-    *share = x; // reductions.yaml:26
+static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void result_fn(float *total, float combined) {
-    float sum = combined; // reductions.yaml:26
-    *total = sum; // reductions.yaml:26
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share_fn(float x, state_type *share) {
+    share->sum0 = x; // reductions.yaml:60
+    share->sum1 = x * 9.094947e-13f; // reductions.yaml:60
+}
+
+static inline __attribute__((always_inline)) void result_fn(float *total, state_type combined) {
+    float sum = combined.sum0; // reductions.yaml:60
+    float sum_2 = combined.sum1; // reductions.yaml:60
+    *total = whole_fn(sum, sum_2); // reductions.yaml:60
 }
 
 #if KG_PLAN == 0
@@ -58,15 +83,15 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_runs(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global float *partials = (__global float *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
-    float ways[WAYS];
+    state_type ways[WAYS];
     for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
     for (i64 start = first; start < end; start += WAYS) {
         const int count = KG_MIN(end - start, WAYS);
         for (int i = 0; i < count; i++) {
             const i64 item = start + i;
-            float share = identity0_fn();
+            state_type share = identity0_fn();
             share_fn(x_buf[item], &share);
             ways[i] = combine0_fn(ways[i], share);
         }
@@ -74,7 +99,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_runs(
     for (int count = WAYS / 2; count > 0; count /= 2) {
         for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
     }
-    const float mine = ways[0];
+    const state_type mine = ways[0];
     partials[get_group_id(0)] = mine;
 }
 
@@ -89,7 +114,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_finish(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __global float *partials = (__global float *)scratch;
+    __global state_type *partials = (__global state_type *)scratch;
     i64 step = 1;
     for (; step < count; step *= 2) {
         for (i64 i = 2 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
@@ -97,7 +122,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_finish(
     for (; step > 0; step /= 2) {
         for (i64 i = 3 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
     }
-    const float combined0 = partials[count - 1];
+    const state_type combined0 = partials[count - 1];
     float total_new = 0;
     result_fn(&total_new, combined0);
     total_buf[0] = total_new;
@@ -121,10 +146,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -139,6 +192,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
@@ -152,13 +206,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const i64 start = get_group_id(0) * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(float))) {
             kg_pack_f32 x_pack[UNROLL];
@@ -172,7 +226,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -193,7 +247,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -202,7 +256,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -221,13 +275,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_finish(
     __global float *total_buf = (__global float *)(total_buf_memory + total_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
-    __global float *partials = (__global float *)scratch;
+    __local state_type slots0[BLOCK];
+    __global state_type *partials = (__global state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        float loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -238,7 +292,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float total_new = 0;
         result_fn(&total_new, combined0);

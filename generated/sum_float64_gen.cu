@@ -10,15 +10,20 @@
 #define KG_PLAN 1
 #define BLOCK 512
 #define PACK 2
-#define UNROLL 4
-#define TILE 4096
-#define BATCH 32
+#define UNROLL 8
+#define TILE 8192
+#define BATCH 16
 #endif
 
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 
+static __device__ __forceinline__ double kg_where_f64(bool c, double a, double b) { return c ? a : b; }
+static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
+static __device__ __forceinline__ bool kg_isfinite_f64(double x) { return fabs(x) < kg_inf_f64(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -36,21 +41,42 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
-static __device__ __forceinline__ double identity0_fn(void) {
-    return 0.0;
+typedef struct { double sum0; double sum1; } state_type;
+
+static __device__ __forceinline__ double whole_fn(double plain, double shrunk) {
+    return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06); // reductions.yaml:9
 }
 
-static __device__ __forceinline__ double combine0_fn(double a, double b) {
+static __device__ __forceinline__ double sum_fn(double a, double b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share_fn(double x, double *share) {
-    *share = x; // reductions.yaml:26
+static __device__ __forceinline__ double sum_2_fn(double a, double b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void result_fn(double *total, double combined) {
-    double sum = combined; // reductions.yaml:26
-    *total = sum; // reductions.yaml:26
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0;
+    state.sum1 = 0.0;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static __device__ __forceinline__ void share_fn(double x, state_type *share) {
+    share->sum0 = x; // reductions.yaml:60
+    share->sum1 = x * 9.094947017729282e-13; // reductions.yaml:60
+}
+
+static __device__ __forceinline__ void result_fn(double *total, state_type combined) {
+    double sum = combined.sum0; // reductions.yaml:60
+    double sum_2 = combined.sum1; // reductions.yaml:60
+    *total = whole_fn(sum, sum_2); // reductions.yaml:60
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -66,22 +92,23 @@ static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ double team0(double value, int size, double *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const double other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -95,13 +122,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[(BLOCK + 31) / 32];
-    double *partials = (double *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const i64 start = blockIdx.x * rounds * TILE, end = KG_MIN(start + rounds * TILE, items);
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += TILE) {
-        double mine = identity0_fn();
+        state_type mine = identity0_fn();
         const int present = KG_MIN(items - first, TILE);
         if (present == TILE && kg_aligned(x_buf, PACK * sizeof(double))) {
             kg_pack_f64 x_pack[UNROLL];
@@ -115,7 +142,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
                 const int at = (u * BLOCK + thread) * PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    double share = identity0_fn();
+                    state_type share = identity0_fn();
                     share_fn(x_pack[u].at[j], &share);
                     mine = combine0_fn(mine, share);
                 }
@@ -136,7 +163,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
                     if (at + j < present) {
-                        double share = identity0_fn();
+                        state_type share = identity0_fn();
                         share_fn(x_pack[u].at[j], &share);
                         mine = combine0_fn(mine, share);
                     }
@@ -145,7 +172,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -161,13 +188,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_finish(
         i64 count,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ double slots0[(BLOCK + 31) / 32];
-    double *partials = (double *)scratch;
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
+    state_type *partials = (state_type *)scratch;
     const int each = (count + BLOCK - 1) / BLOCK;
-    double combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int start = 0; start < each; start += BATCH) {
-        double loaded[BATCH];
+        state_type loaded[BATCH];
         #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             const int at = (start + i) * BLOCK + thread;
@@ -178,7 +205,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         double total_new = 0;
         result_fn(&total_new, combined0);

@@ -20,12 +20,19 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static inline __attribute__((always_inline)) i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+static inline __attribute__((always_inline)) i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 static inline __attribute__((always_inline)) i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
+
+static inline __attribute__((always_inline)) i32 whole_fn(i32 plain, i32 shrunk) {
+    bool value = true; // reductions.yaml:9
+    return kg_where_i32(value, plain, kg_mul_i32(kg_mul_i32(shrunk, 1048576), 1048576));
+}
 
 static inline __attribute__((always_inline)) i32 identity0_fn(void) {
     return 0;
@@ -36,12 +43,13 @@ static inline __attribute__((always_inline)) i32 combine0_fn(i32 a, i32 b) {
 }
 
 static inline __attribute__((always_inline)) void share_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:26
+    *share = x; // reductions.yaml:60
 }
 
 static inline __attribute__((always_inline)) void result_fn(i32 *total, i32 combined) {
-    i32 sum = combined; // reductions.yaml:26
-    *total = sum; // reductions.yaml:26
+    i32 sum = combined; // reductions.yaml:60
+    i32 value = 0; // reductions.yaml:60
+    *total = whole_fn(sum, value); // reductions.yaml:60
 }
 
 #if KG_PLAN == 0
@@ -123,10 +131,38 @@ static inline __attribute__((always_inline)) kg_pack_i32 kg_load_i32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) i32 team0(i32 value, int size, __local i32 *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) i32 shuffle0(i32 value, int lane) {
+    union { i32 value; u32 at[(sizeof(i32) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) i32 team0(i32 value, int size, bool one, __local i32 *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const i32 other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const i32 other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -141,6 +177,7 @@ static inline __attribute__((always_inline)) i32 team0(i32 value, int size, __lo
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
@@ -204,7 +241,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -240,7 +277,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sum_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i32 total_new = 0;
         result_fn(&total_new, combined0);

@@ -20,6 +20,8 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static __device__ __forceinline__ i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+static __device__ __forceinline__ i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 static __device__ __forceinline__ i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -38,6 +40,11 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
+static __device__ __forceinline__ i32 whole_fn(i32 plain, i32 shrunk) {
+    bool value = true; // reductions.yaml:9
+    return kg_where_i32(value, plain, kg_mul_i32(kg_mul_i32(shrunk, 1048576), 1048576));
+}
+
 static __device__ __forceinline__ i32 identity0_fn(void) {
     return 0;
 }
@@ -47,12 +54,13 @@ static __device__ __forceinline__ i32 combine0_fn(i32 a, i32 b) {
 }
 
 static __device__ __forceinline__ void share_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:26
+    *share = x; // reductions.yaml:60
 }
 
 static __device__ __forceinline__ void result_fn(i32 *total, i32 combined) {
-    i32 sum = combined; // reductions.yaml:26
-    *total = sum; // reductions.yaml:26
+    i32 sum = combined; // reductions.yaml:60
+    i32 value = 0; // reductions.yaml:60
+    *total = whole_fn(sum, value); // reductions.yaml:60
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -68,9 +76,9 @@ static __device__ __forceinline__ kg_pack_i32 kg_load_i32(const i32 *from, bool 
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ i32 team0(i32 value, int size, i32 *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ i32 team0(i32 value, int size, bool one, i32 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -80,6 +88,7 @@ static __device__ __forceinline__ i32 team0(i32 value, int size, i32 *slots) {
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -147,7 +156,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -180,7 +189,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sum_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i32 total_new = 0;
         result_fn(&total_new, combined0);

@@ -29,7 +29,7 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(i32 x, i32 y, i32 *z) {
-    *z = kg_add_i32(x, y); // elementwise.yaml:29
+    *z = kg_add_i32(x, y); // elementwise.yaml:32
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -27,7 +27,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(float x, float y, float *z) {
-    *z = x * y; // elementwise.yaml:30
+    *z = x * y; // elementwise.yaml:33
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

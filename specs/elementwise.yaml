@@ -1,9 +1,12 @@
 version: 1
 
 funcs: |
-  // gelu is the tanh approximation that most transformers use.
+  // gelu is the tanh approximation that most transformers use. Written with 1 + tanh, it would cancel below 0.
   func gelu(x float32) float32 {
-      return 0.5 * x * (1 + tanh(0.7978845608*(x+0.044715*x*x*x)))
+      x = max(x, -20)
+      e := exp(-abs(x * (1.5957691216 + 0.0713548163*x*x)))
+      root := rsqrt(1 + e) // twice this is faster than a division
+      return x * root * root * where(x < 0, e, 1)
   }
 
 kernels:
@@ -15,7 +18,7 @@ kernels:
       a: T
       x: in []T
       y: inout []T
-    body: y = a*x + y
+    body: y = fma(a, x, y)
 
   - name: vector
     doc: combines x and y element by element.

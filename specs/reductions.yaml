@@ -1,18 +1,52 @@
 version: 1
 
 funcs: |
-  // moments is a count, a mean, and a sum of squared distances from it.
-  type moments struct {
-      count         int64
-      mean, squares T
+  // No sum of floats overflows at 1/room² of its size. For integers, which wrap, that factor is 0.
+  const room T = 1 << 20
+  const shrink = 1 / room / room
+
+  // whole picks a sum, or its scaled copy if a part of it overflowed.
+  func whole(plain, shrunk T) T { return where(isfinite(plain), plain, shrunk*room*room) }
+
+  // Scaled by up or by down, the least and the greatest values of T have squares that fit it.
+  const (
+      wide = float64((T(1) + 0x1p-30 - 1) * 0x1p30) // 1 for float64, 0 for float32
+      up   = T(0x1p84 + wide*0x1p540)
+      down = 1 / up
+  )
+
+  func square(x T) T { return x * x }
+
+  // shrunkProduct is x·y·down² if that product is huge, and else 0.
+  func shrunkProduct(x, y T) T {
+      if unlikely(!(abs(x*y) < up)) {
+          return where(abs(x) > abs(y), T(x*down*down*y), T(y*down*down*x))
+      }
+      return 0
   }
 
-  // merge is Chan's update, which stays accurate where the mean is far from 0.
+  // moments is a count, a mean, and a sum of squared distances from it.
+  type moments struct {
+      count           T
+      mean, rest      T // rest is what the mean has lost to rounding
+      squares, shrunk T // shrunk is squares times shrink
+      total           T // the sum of the values, times shrink
+  }
+
+  // merge is Chan's update. With rest, it stays accurate however far the mean is from 0.
   func merge(a, b moments) moments {
       count := a.count + b.count
-      gap := b.mean - a.mean
-      weight := T(b.count) / T(max(count, 1))
-      return moments{count, a.mean + gap*weight, a.squares + b.squares + gap*(gap*(weight*T(a.count)))}
+      weight := b.count / max(count, 1)
+      coarse, fine := b.mean-a.mean, b.rest-a.rest
+      gap := coarse + fine
+      mean := a.mean + coarse*weight
+      rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+      pull := gap * (weight * a.count)
+      return moments{
+          count, mean, rest,
+          a.squares + b.squares + gap*pull, a.shrunk + b.shrunk + gap*(gap*(weight*a.count*shrink)),
+          a.total + b.total,
+      }
   }
 
 kernels:
@@ -23,7 +57,7 @@ kernels:
     args:
       x: in []T
       total: out T
-    body: total = sum(x)
+    body: total = whole(sum(x), sum(x*shrink))
 
   - name: dot
     doc: adds up the products of x and y.
@@ -33,7 +67,9 @@ kernels:
       x: in []T
       y: in []T
       total: out T
-    body: total = sum(x * y)
+    body: |
+      grown, plain, shrunk := sum(x*up*(y*up)), sum(x*y), sum(shrunkProduct(x, y))
+      total = where(isfinite(grown), grown*down*down, where(isfinite(plain), plain, shrunk*up*up))
 
   - name: squared_distance
     doc: adds up the squares of x - y.
@@ -43,7 +79,9 @@ kernels:
       x: in []T
       y: in []T
       total: out T
-    body: total = sum((x - y) * (x - y))
+    body: |
+      grown, plain := sum(square((x-y)*up)), sum(square(x-y))
+      total = where(isfinite(grown), grown*down*down, plain)
 
   - name: norm
     doc: gives a norm of x.
@@ -54,11 +92,14 @@ kernels:
       norm: out T
     body:
       l1: norm = sum(abs(x))
-      l2: norm = sqrt(sum(x * x))
+      l2: |
+        const floor = T(0x1p-62*(1-wide) + 0x1p-510*wide) // keeps squares from being subnormal, which is slow on CPUs
+        grown, plain, shrunk := sum(square(x*up)), sum(square(x)), sum(square(abs(x)*down+floor))
+        norm = where(isfinite(grown), sqrt(grown)*down, where(isfinite(plain), sqrt(plain), sqrt(shrunk)*up))
       inf: norm = max(maximum(abs(x)), 0)
 
   - name: extremes
-    doc: finds the least and the greatest of x, or NaN if x has one.
+    doc: finds the least and the greatest of x, or NaN if x has one. If x is empty, least is above greatest.
     op: reduce
     type: [float32, float64, int32]
     args:
@@ -79,7 +120,7 @@ kernels:
       max: at = int64(argmax(x))
 
   - name: mean_variance
-    doc: gives the mean of x, and its mean squared distance from that.
+    doc: gives the mean of x, and its mean squared distance from that. Both are NaN if x is empty.
     op: reduce
     type: [float32, float64]
     args:
@@ -87,8 +128,13 @@ kernels:
       mean: out T
       variance: out T
     body: |
-      all := fold(moments{1, x, 0}, moments{}, merge)
-      mean, variance = all.mean, all.squares/T(all.count)
+      all := reduce(moments{count: 1, mean: x, total: x * shrink}, moments{}, merge)
+      mean = all.mean + all.rest
+      variance = where(isfinite(all.squares), all.squares/all.count, all.shrunk/all.count/shrink)
+      if !isfinite(mean) || all.count == 0 { // the values span more than T, or are not all finite
+          mean = all.total / all.count / shrink
+          variance = mean - mean + inf[T]()
+      }
 
   - name: cumsum
     doc: sets each y to the sum of x up to and including its place.
@@ -98,22 +144,6 @@ kernels:
       x: in []T
       y: out []T
     body: y = cumsum(x)
-
-  - name: histogram
-    doc: adds to counts how many of x fall in each of Bins equal parts of [lo, hi).
-    op: histogram
-    type: [float32, float64]
-    sizes:
-      Bins: {min: 1, max: 16777216, prebuilt: [256]}
-    args:
-      lo: T
-      hi: T
-      x: in []T
-      counts: accum [Bins]uint32
-    body: |
-      if x >= lo && x < hi {
-          counts[min(uint32((x-lo)*(Bins/(hi-lo))), Bins-1)]++
-      }
 
   - name: compact
     doc: copies the values of x that exceed limit to the start of kept, in order, and counts them.

@@ -1,8 +1,14 @@
 version: 1
 
+funcs: |
+  // leveller returns the power of two that takes x to about 1, or as near to that as a normal number can.
+  func leveller(x float32) float32 { return float32frombits((254 - min(float32bits(x)>>23, 253)) << 23) }
+
+  func square(x float32) float32 { return x * x }
+
 kernels:
   - name: softmax
-    doc: turns each row of N values into probabilities.
+    doc: turns each row of N values into probabilities. -Inf gives 0, and a row with +Inf, NaN or only -Inf gives NaN.
     op: rows
     type: [float16, bfloat16, float32]
     sizes:
@@ -27,8 +33,14 @@ kernels:
       shift: in [N]T
       y: out [][N]T
     body: |
-      d := x - sum(x)/N
-      y = d*rsqrt(sum(d*d)/N+epsilon)*scale + shift
+      const each = 1.0 / N
+      level := leveller(max(maximum(abs(x)), sqrt(abs(epsilon))))
+      // The first mean is rounded, which matters if it is far from 0. What is left over corrects it.
+      d := x*level - sum(x*0x1p-31)*level*(0x1p31*each)
+      left := sum(d)
+      variance := max(sum(d*d)-left*(left*each), 0)*each + epsilon*level*level
+      factor := rsqrt(where(variance == 0 && epsilon > 0, 1, variance)) * each
+      y = fma(fma(d, N, -left)*factor, scale, shift)
 
   - name: RMS_norm
     doc: divides each row by its root mean square, then scales each column.
@@ -41,7 +53,15 @@ kernels:
       x: in [][N]T
       scale: in [N]T
       y: out [][N]T
-    body: y = x * rsqrt(sum(x*x)/N+epsilon) * scale
+    body: |
+      // Of three scales, one keeps the squares in range. The floor keeps them from being subnormal, which is slow on CPUs.
+      const up, down, each = 0x1p90, 0x1p-80, 1.0 / N
+      grown := sum(square(x*up))*each + epsilon*up*up
+      plain := sum(square(x))*each + epsilon
+      shrunk := sum(square(abs(x)*down+0x1p-62))*each + epsilon*down*down
+      level := where[float32](isfinite(grown), up, 1)
+      factor := rsqrt(where(isfinite(grown), grown, where(isfinite(plain), plain, shrunk)))
+      y = x * level * (factor * where[float32](isfinite(plain), 1, down)) * scale
 
   - name: column_sums
     doc: adds up each column of a matrix whose rows have n values.
@@ -51,4 +71,7 @@ kernels:
       n: int
       x: in [][n]T
       totals: out [n]T
-    body: totals = sum(x)
+    body: |
+      const shrink = 0x1p-40 // at which no part of a sum overflows
+      plain, shrunk := sum(x), sum(x*shrink)
+      totals = where(isfinite(plain), plain, shrunk/shrink)

@@ -1,5 +1,12 @@
 version: 1
 
+funcs: |
+  // A result that is not finite is worked out again at this share of its size, as only a part of it may have overflowed.
+  const shrink = 0x1p-40
+
+  // bend is the second difference, times scale. Taking the differences first keeps its digits where the values are close.
+  func bend(before, at, after, scale T) T { return (after*scale - at*scale) - (at*scale - before*scale) }
+
 kernels:
   - name: convolve
     doc: weighs the 2R+1 by 2R+1 pixels around each with w, which is not flipped. Edges repeat.
@@ -16,10 +23,26 @@ kernels:
       w: in [2*R+1][2*R+1]T
       y: out []T
     body: |
+      var earlier T
       for i := range 2*R + 1 {
+          if R > 4 { // one long sum would lose digits
+              earlier, y = earlier+y, 0
+          }
           for j := range 2*R + 1 {
               y += w[i][j] * x[i][j]
           }
+      }
+      if R > 4 {
+          y += earlier
+      }
+      if unlikely(!isfinite(y)) {
+          y = 0
+          for i := range 2*R + 1 {
+              for j := range 2*R + 1 {
+                  y += w[i][j] * (x[i][j] * shrink)
+              }
+          }
+          y /= shrink
       }
 
   - name: median
@@ -51,7 +74,12 @@ kernels:
       cols: int
       x: window [3][3]T
       y: out []T
-    body: y = x[0][1] + x[1][0] + x[1][2] + x[2][1] - 4*x[1][1]
+    body: |
+      at := x[1][1]
+      y = bend(x[0][1], at, x[2][1], 1) + bend(x[1][0], at, x[1][2], 1)
+      if unlikely(!isfinite(y)) {
+          y = (bend(x[0][1], at, x[2][1], shrink) + bend(x[1][0], at, x[1][2], shrink)) / shrink
+      }
 
   - name: laplacian_3D
     doc: applies the seven-point Laplacian, with no flow across the faces.
@@ -65,7 +93,13 @@ kernels:
       cols: int
       x: window [3][3][3]T
       y: out []T
-    body: y = x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1]
+    body: |
+      at := x[1][1][1]
+      y = bend(x[0][1][1], at, x[2][1][1], 1) + bend(x[1][0][1], at, x[1][2][1], 1) + bend(x[1][1][0], at, x[1][1][2], 1)
+      if unlikely(!isfinite(y)) {
+          y = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
+          y /= shrink
+      }
 
   - name: heat_step
     doc: moves x on by one explicit step of the heat equation, with insulated faces, and gives the largest change.
@@ -82,6 +116,12 @@ kernels:
       y: out []T
       residual: out T
     body: |
-      change := rate * (x[0][1][1] + x[1][0][1] + x[1][1][0] + x[1][1][2] + x[1][2][1] + x[2][1][1] - 6*x[1][1][1])
-      y = x[1][1][1] + change
-      residual = maximum(abs(change))
+      at := x[1][1][1]
+      flow := bend(x[0][1][1], at, x[2][1][1], 1) + bend(x[1][0][1], at, x[1][2][1], 1) + bend(x[1][1][0], at, x[1][1][2], 1)
+      change := rate * flow
+      y = at + change
+      if unlikely(!isfinite(y)) {
+          flow = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
+          change, y = rate*flow/shrink, (at*shrink+rate*flow)/shrink
+      }
+      residual = max(maximum(abs(change)), 0)

@@ -2,23 +2,31 @@ package launch
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
 // extras are the pointers that a kernel takes besides its arguments.
-type extras struct{ tiles, scratch, fault driver.Arg }
+type extras struct{ tiles, scratch, carries, fault driver.Arg }
 
 // enqueue makes one operation of l.geometry or, with byPage, of each page's.
 func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage bool) (core.Chore, error) {
 	var more extras
-	if scratchBytes > 0 {
-		scratch, chore := q.Scratch(scratchBytes)
-		if chore != nil {
+	var scratch *core.View
+	// The tables of carries lie behind the plan's scratch, and do not count towards its limit.
+	var carriesBytes int64
+	for _, i := range l.Variants[l.variant].Carried {
+		scratchBytes, carriesBytes = (scratchBytes+255)&^255, carriesBytes+4*carriesFor(args[i].view.Len())
+	}
+	if scratchBytes+carriesBytes > 0 {
+		var chore core.Chore
+		if scratch, chore = q.Scratch(scratchBytes + carriesBytes); chore != nil {
 			return chore, nil
 		}
 		more.scratch = l.borrow(scratch)
+		more.carries = advanced(more.scratch, scratchBytes)
 	}
 	if l.paged && !byPage {
 		tiles, _ := args[l.lead].batch.Tiles(l.lengths[l.lead], l.geometry.tile) // resolve has made it
@@ -37,7 +45,10 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 	if more.fault, err = q.Begin(l.operands, reporter); err != nil {
 		return nil, err
 	}
-	if !byPage {
+	if carriesBytes > 0 {
+		err = q.Zero(scratch, scratchBytes, carriesBytes)
+	}
+	if err == nil && !byPage {
 		return nil, q.End(l.operands, l.launchGrids(q, args, &more))
 	}
 	for page := 0; err == nil && page < args[l.lead].batch.Len(); page++ {
@@ -60,7 +71,7 @@ func (l *launcher) borrow(v *core.View) driver.Arg {
 // launchGrids lays out the parameters as Pass describes.
 func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 	g := &l.geometry
-	list := l.arguments[:0]
+	list, carried, carries := l.arguments[:0], l.Variants[l.variant].Carried, more.carries
 	for i := len(l.Sizes); i < len(args); i++ {
 		switch a, form := &args[i], l.params[i].Form; {
 		case form == Scalar:
@@ -73,6 +84,10 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 			list = append(list, a.batch.Addresses().Pointer())
 		default:
 			list = append(list, a.batch.Page(int(l.values[atPage])).Pointer())
+		}
+		if slices.Contains(carried, i) {
+			length := carriesFor(args[i].view.Len())
+			list, carries = append(list, carries, integer(length-1)), advanced(carries, 4*length)
 		}
 	}
 	if g.tile > 0 {
@@ -102,6 +117,11 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 	}
 	l.arguments = list
 	return nil
+}
+
+func advanced(pointer driver.Arg, bytes int64) driver.Arg {
+	pointer.Offset += bytes
+	return pointer
 }
 
 func integer(value int64) driver.Arg { return driver.Arg{Bits: uint64(value), Size: 8} }

@@ -98,6 +98,8 @@ type Variant struct {
 	// Steps refuse the sizes at which Go would refuse the body. Each that has a Name is
 	// a constant of every plan, which formulas know by that name, with no dollar sign.
 	Steps []Step
+	// Carried lists, by their place among Launch's arguments, the float32 bins that get a table of carries.
+	Carried []int
 }
 
 // A Plan is one way to run a variant. Its source is compiled after lines that
@@ -126,6 +128,8 @@ type Plan struct {
 // The entry's parameters are, in order:
 //   - each of the kernel's Params; a 16-bit float scalar is a float, a bool is
 //     a byte, and a Table is followed by its count of entries (int64);
+//     one that is Carried then has its zeroed uint32 table, whose length is a
+//     power of two, and that length less one (int64);
 //   - the tile table, if the plan has a PageTile;
 //   - each of Args (int64);
 //   - the scratch, if the plan has any;

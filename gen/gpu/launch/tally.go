@@ -3,7 +3,7 @@ package launch
 import "sync"
 
 const (
-	// leastSpan is how many items a set of private bins serves. Few enough keep float sums accurate.
+	// leastSpan is how many items a set of private bins serves. Fewer would not repay making them.
 	leastSpan = 1 << 16
 	// itemsPerBin is how many more items than bins repay clearing and adding them.
 	itemsPerBin = 4
@@ -11,7 +11,7 @@ const (
 
 // tally is the state of Call.Tally.
 type tally struct {
-	direct  bool // whether one worker adds straight to the buffers
+	private bool // whether each worker adds to bins of its own, and not straight to the buffers
 	merging sync.Mutex
 }
 
@@ -26,7 +26,7 @@ func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
 		bins, bytes = bins+c.args[i].view.Len(), bytes+len(c.memory[i])
 	}
 	span := max(leastSpan, itemsPerBin*bins)
-	if c.tally.direct = c.items <= itemsPerBin*bins || int64(bytes) > c.scratchLimit; c.tally.direct {
+	if c.tally.private = c.items > itemsPerBin*bins && int64(bytes) <= c.scratchLimit; !c.tally.private {
 		c.Fail(work(0, c.items))
 		return
 	}
@@ -38,15 +38,20 @@ func (c *Call) Tally(cost int, buffers []int, work func(lo, hi int) Fault) {
 // and the function to call when it has done so.
 func Bins[T int32 | int64 | uint32 | uint64 | float32 | float64](c *Call, i int) (bins []T, done func()) {
 	buffer := SliceOf[T](c, i)
-	if c.tally.direct {
+	if !c.tally.private {
 		return buffer, func() {}
 	}
 	bins = make([]T, len(buffer))
 	return bins, func() {
 		c.tally.merging.Lock()
 		defer c.tally.merging.Unlock()
+		floats, carried := any(buffer).([]float32)
 		for k, v := range bins {
-			if v != 0 {
+			switch {
+			case v == 0:
+			case carried && c.carries != nil:
+				c.carries[i].Add(floats, k, float32(v))
+			default:
 				buffer[k] += v
 			}
 		}

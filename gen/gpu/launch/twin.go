@@ -33,6 +33,7 @@ type Call struct {
 	fault        atomic.Uint32
 	err          error
 	tally        tally
+	carries      []Carries // for each of args
 }
 
 // runTwin holds the device's mutex throughout, which is what orders the work of
@@ -47,6 +48,9 @@ func (l *launcher) runTwin(q *core.Queue, args []Arg) (err error) {
 	}
 	c := &Call{args: slices.Clone(args), memory: make([][]byte, len(args)), scratchLimit: l.values[atScratchLimit]}
 	c.constants, _ = l.derivations[l.variant].at(l.values) // chooseVariant has checked them
+	if l.Variants[l.variant].Carried != nil {
+		c.carries = make([]Carries, len(args))
+	}
 	err = errPanicked
 	defer func() {
 		q.StoreFault(c.fault.Load())

@@ -41,7 +41,9 @@ func round[F float](x F) F
 func trunc[F float](x F) F
 func fma[F float](x, y, z F) F
 func isnan[F float](x F) bool
+func isfinite[N number](x N) bool
 func inf[F float]() F
+func unlikely(c bool) bool
 func onesCount[I integer](x I) int
 func leadingZeros[I integer](x I) int
 func trailingZeros[I integer](x I) int
@@ -61,6 +63,7 @@ func maximum[N number](v N) N
 func argmin[N number](v N) int
 func argmax[N number](v N) int
 func fold[V any](v, identity V, f func(V, V) V) V
+func reduce[V any](v, identity V, f func(V, V) V) V
 func cumsum[N number](v N) N
 func scan[V any](v, identity V, f func(V, V) V) V
 func exscan[V any](v, identity V, f func(V, V) V) V

@@ -22,6 +22,7 @@ const (
 	Global  Space = "global"
 	Shared  Space = "shared"
 	Private Space = "private"
+	Bins    Space = "bins"  // an accum argument, in global memory
 	Tally   Space = "tally" // to a thread's way of adding to an accum argument
 )
 
@@ -47,6 +48,7 @@ type Printer struct {
 	fn          *ir.Func
 	out         *strings.Builder
 	comment     string // for the next line that is printed
+	unlikely    int    // how many unlikely branches are open
 	loops       []*ir.Label
 	jumps       map[jump]string
 }
@@ -64,8 +66,13 @@ func New(options Options) *Printer {
 // Program returns the definitions of a program's types and functions.
 func (p *Printer) Program(program *ir.Program) string {
 	var funcs []string
+	cold := program.Cold()
 	for _, f := range append(program.Funcs(), program.Stages()...) {
-		funcs = append(funcs, p.function(f))
+		lead := p.Dialect.Device
+		if cold[f] {
+			lead = p.Dialect.ColdDevice
+		}
+		funcs = append(funcs, p.function(lead, f))
 	}
 	return strings.Join(append(p.definitions, funcs...), "\n")
 }
@@ -131,8 +138,11 @@ func (p *Printer) formula(f *formula.Formula) string {
 }
 
 func (p *Printer) pointer(memory *ir.Var) string {
-	if p.Space(memory) == Tally {
+	switch p.Space(memory) {
+	case Tally:
 		return "kg_tally_" + Suffix(memory.Of) + " *"
+	case Bins:
+		return "kg_bins_" + Suffix(memory.Of) + " "
 	}
 	space := map[Space]string{Global: p.Dialect.Global, Shared: p.Dialect.SharedPointer}[p.Space(memory)]
 	if !memory.Written {
@@ -141,7 +151,7 @@ func (p *Printer) pointer(memory *ir.Var) string {
 	return space + Stored(memory.Of) + " *"
 }
 
-func (p *Printer) function(f *ir.Func) string {
+func (p *Printer) function(lead string, f *ir.Func) string {
 	p.fn, p.names, p.out, p.jumps, p.comment = f, p.newScope(), &strings.Builder{}, map[jump]string{}, ""
 	var params []string
 	for _, v := range f.Params {
@@ -168,7 +178,7 @@ func (p *Printer) function(f *ir.Func) string {
 	if params == nil {
 		params = []string{"void"}
 	}
-	p.line("%s %s %s(%s) {", p.Dialect.Device, returns, p.FuncName(f), strings.Join(params, ", "))
+	p.line("%s %s %s(%s) {", lead, returns, p.FuncName(f), strings.Join(params, ", "))
 	p.stmts(f.Body)
 	if f.Faults && !ir.Terminates(f.Body) {
 		p.line("return 0;")

@@ -38,10 +38,12 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.line("%s;", p.assign(s))
 	case *ir.Accumulate:
 		memory := s.To.Memory
-		if p.Space(memory) == Tally {
+		if n, _ := ir.IntValue(s.Value); n == 1 && memory.Of.Bytes == 4 && p.Space(memory) == Tally {
+			p.line("kg_count_%s(%s, %s);", Suffix(memory.Of), p.names.Of(memory), p.expr(s.To.At))
+		} else if p.Space(memory) == Tally {
 			p.line("kg_accumulate_%s(%s, %s, %s);", Suffix(memory.Of), p.names.Of(memory), p.expr(s.To.At), p.expr(s.Value))
 		} else {
-			p.line("kg_add_global_%s(&%s, %s);", Suffix(memory.Of), p.element(s.To), p.expr(s.Value))
+			p.line("kg_add_to_%s(%s, %s, %s);", Suffix(memory.Of), p.names.Of(memory), p.expr(s.To.At), p.expr(s.Value))
 		}
 	case *ir.If:
 		p.ifChain("if", s)
@@ -94,7 +96,19 @@ func (p *Printer) assign(s *ir.Assign) string {
 
 func (p *Printer) ifChain(lead string, s *ir.If) {
 	p.line(lead+" (%s) {", p.expr(s.Cond))
+	if ir.IsUnlikely(s) {
+		p.unlikely++
+		mentioned := ir.Mentions(s.Then)
+		for _, v := range p.fn.Params {
+			if mentioned[v] && v.Memory && !v.Written && p.Space(v) == Global {
+				p.line("KG_AFRESH(%s);", p.names.Of(v))
+			}
+		}
+	}
 	p.stmts(s.Then)
+	if ir.IsUnlikely(s) {
+		p.unlikely--
+	}
 	if len(s.Else) == 0 {
 		return
 	}
@@ -117,7 +131,11 @@ func (p *Printer) loop(s *ir.Loop) {
 	if s.Post != nil {
 		post = " " + p.assign(s.Post)
 	}
-	p.out.WriteString(p.unrollPragma(unrollingPays(s)))
+	if p.unlikely > 0 && !p.indexesRegisters(s) {
+		p.out.WriteString("#pragma unroll 1\n")
+	} else {
+		p.out.WriteString(p.unrollPragma(unrollingPays(s)))
+	}
 	p.line("for (%s;%s;%s) {", init, cond, post)
 	outer := p.out
 	p.out, p.loops = &strings.Builder{}, append(p.loops, s.Label)

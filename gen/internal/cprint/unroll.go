@@ -38,6 +38,16 @@ func unrollingPays(loop *ir.Loop) *formula.Formula {
 	return ir.Formula("%s <= %d && (%[1]s) * (%[3]s) <= %d", loop.Trips, maxTrips, work, maxUnrolled)
 }
 
+// indexesRegisters reports whether a loop uses an array that only unrolling can keep in registers.
+func (p *Printer) indexesRegisters(loop *ir.Loop) (found bool) {
+	ir.WalkAll(loop.Body, func(e ir.Expr) {
+		element, inMemory := e.(*ir.Element)
+		_, inArray := e.(*ir.Index)
+		found = found || inArray || inMemory && p.Space(element.Memory) == Private
+	})
+	return found
+}
+
 // listWork counts the statements that a list would unroll to.
 func listWork(stmts []ir.Stmt) *formula.Formula {
 	nested, plain := ir.Formula("0"), 0

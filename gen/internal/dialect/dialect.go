@@ -7,6 +7,7 @@ type Dialect struct {
 	Name, Extension string
 	CUDA            bool
 	Device          string // starts a function that kernels call
+	ColdDevice      string // the same, for one that is not to be inlined
 	// These qualifiers end in a space unless they are empty.
 	Global, SharedPointer string
 	Shared                string // starts the declaration of a group's memory
@@ -22,17 +23,19 @@ type Dialect struct {
 var (
 	CUDA = &Dialect{
 		Name: "CUDA", Extension: ".cu", CUDA: true,
-		Device:  "static __device__ __forceinline__",
-		Shared:  "__shared__",
-		Align16: "__align__(16)",
-		Barrier: "__syncthreads()",
-		Thread:  "threadIdx.x", Group: "blockIdx.x", Groups: "gridDim.x",
+		Device:     "static __device__ __forceinline__",
+		ColdDevice: "static __device__ __noinline__",
+		Shared:     "__shared__",
+		Align16:    "__align__(16)",
+		Barrier:    "__syncthreads()",
+		Thread:     "threadIdx.x", Group: "blockIdx.x", Groups: "gridDim.x",
 		Restrict: "__restrict__", FloatSuffix: "f", ZeroStruct: "{}",
 	}
 	OpenCL = &Dialect{
 		Name: "OpenCL", Extension: ".cl",
-		Device: "static inline __attribute__((always_inline))",
-		Global: "__global ", SharedPointer: "__local ",
+		Device:     "static inline __attribute__((always_inline))",
+		ColdDevice: "static __attribute__((noinline))",
+		Global:     "__global ", SharedPointer: "__local ",
 		Shared:  "__local",
 		Align16: "__attribute__((aligned(16)))",
 		Barrier: "barrier(CLK_LOCAL_MEM_FENCE)",

@@ -118,6 +118,10 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 			text = fmt.Sprintf("builtin.%s(%s, %s)", exported, text, next)
 		}
 		return text
+	case "unlikely":
+		return "(" + typed[0] + ")"
+	case "isfinite":
+		return call("builtin.IsFinite")
 	case "where", "abs", "beatsmin", "beatsmax":
 		return call("builtin." + strings.NewReplacer("min", "Min", "max", "Max").Replace(exported))
 	case "float32bits", "float64bits", "float32frombits", "float64frombits":
@@ -140,7 +144,7 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		return call("math.IsNaN")
 	case "rsqrt":
 		return t.Name + "(1 / " + call("math.Sqrt") + ")"
-	case "log", "log2":
+	case "exp", "log", "log2", "pow", "sin", "cos", "tan":
 		if t == ir.Float64 {
 			return call("builtin." + exported)
 		}

@@ -61,6 +61,9 @@ func New(prefix, spec string) *Printer {
 // SizeVariable holds an open size, or an argument that is an extent.
 func SizeVariable(size string) string { return size + "SizeTmp" }
 
+// CarriesVariable holds the launch.Carries of the float32 bins in a variable.
+func CarriesVariable(bins string) string { return bins + "CarriesTmp" }
+
 // Definitions returns the functions of a program, and all types that are printed so far.
 func (p *Printer) Definitions(program *ir.Program) string {
 	var funcs []string

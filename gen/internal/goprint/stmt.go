@@ -29,7 +29,11 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Assign:
 		p.line("%s", p.assign(s))
 	case *ir.Accumulate:
-		p.line("%s += %s", p.element(s.To), p.expr(s.Value))
+		if bins := p.names.Of(s.To.Memory); s.To.Type() == ir.Float32 {
+			p.line("%s.Add(%s, %s, %s)", CarriesVariable(bins), bins, p.expr(s.To.At), p.expr(s.Value))
+		} else {
+			p.line("%s += %s", p.element(s.To), p.expr(s.Value))
+		}
 	case *ir.If:
 		p.ifChain("if", s)
 		p.line("}")

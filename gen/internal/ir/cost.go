@@ -12,7 +12,7 @@ func Cost(f *Func) int64 {
 func (p *Program) Cost() int64 {
 	total := int64(0)
 	for _, stage := range p.Stages() {
-		if stage != p.Result {
+		if stage != p.Setup && stage != p.Result && stage != p.Hasty {
 			total += Cost(stage)
 		}
 	}
@@ -56,7 +56,7 @@ func (c costs) of(f *Func) int64 {
 func (c costs) list(stmts []Stmt) int64 {
 	total := int64(0)
 	for _, s := range stmts {
-		own := c.list(Inner(s))
+		own := c.list(usual(s))
 		for _, e := range Exprs(s) {
 			WalkExpr(e, func(e Expr) { own += c.operation(e) })
 		}

@@ -25,6 +25,8 @@ const (
 	Combined        // the State of level Slot: of all items, or in a scan up to this one
 	Before          // in a scan, the State of the items before this one
 	Share           // an output: this item's part in a level's State
+	Hoisted         // value number Slot of the Setup stage
+	Again           // an output: whether the Hasty stage has met an unlikely branch
 	RowPitch        // how far apart the rows of the window in argument number Slot lie
 	PlanePitch      // the same for its planes
 )

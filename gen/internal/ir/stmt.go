@@ -10,10 +10,14 @@ import (
 
 // A Program is a lowered body with all that it calls.
 type Program struct {
+	// Setup, if set, works out once what Item would for each item alike.
+	Setup *Func
 	// Item is what is left to do for each item once all Levels are combined. It
 	// is nil in a reduction, whose one Share does all of an item's work.
 	Item   *Func
 	Levels []*Level
+	// Hasty, if set, is Work with no unlikely branch. Where it meets one it sets Again, and Work must then be run.
+	Hasty *Func
 	// Result writes the outputs that all items share. It is nil if there are none.
 	Result *Func
 	// Left and Right give the operands of dot. Item sees their product's sum as level 0.
@@ -30,6 +34,7 @@ type Level struct {
 	Combine     *Func // func(earlier, later State) State
 	Commutative bool
 	Counts      bool  // whether it is one sum of zeros and ones
+	AddsFloats  bool  // whether it is one sum of floats
 	Share       *Func // works out one item's State
 }
 
@@ -43,11 +48,11 @@ func (p *Program) Work() *Func {
 
 // Stages lists the functions whose parameters an operation binds.
 func (p *Program) Stages() []*Func {
-	stages := []*Func{p.Left, p.Right}
+	stages := []*Func{p.Setup, p.Left, p.Right}
 	for _, level := range p.Levels {
 		stages = append(stages, level.Share)
 	}
-	return slices.DeleteFunc(append(stages, p.Item, p.Result), func(f *Func) bool { return f == nil })
+	return slices.DeleteFunc(append(stages, p.Item, p.Hasty, p.Result), func(f *Func) bool { return f == nil })
 }
 
 // Funcs lists all other functions, each after those it calls.

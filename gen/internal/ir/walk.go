@@ -133,18 +133,23 @@ func MayFault(stmts []Stmt) bool {
 }
 
 // calledBy lists the functions that the statements call, once for each call.
-func calledBy(stmts []Stmt) []*Func {
-	var callees []*Func
-	Walk(stmts, func(s Stmt) {
-		if invoke, ok := s.(*Invoke); ok {
-			callees = append(callees, invoke.Func)
-		}
-	})
-	WalkAll(stmts, func(e Expr) {
-		if call, ok := e.(*Call); ok {
-			callees = append(callees, call.Func)
-		}
-	})
+func calledBy(stmts []Stmt) (callees []*Func) {
+	Walk(stmts, func(s Stmt) { callees = append(callees, callsIn(s)...) })
+	return callees
+}
+
+// callsIn is calledBy for s itself, without the statements inside it.
+func callsIn(s Stmt) (callees []*Func) {
+	if invoke, ok := s.(*Invoke); ok {
+		callees = append(callees, invoke.Func)
+	}
+	for _, e := range Exprs(s) {
+		WalkExpr(e, func(e Expr) {
+			if call, ok := e.(*Call); ok {
+				callees = append(callees, call.Func)
+			}
+		})
+	}
 	return callees
 }
 

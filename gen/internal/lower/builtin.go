@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/types"
 	"slices"
 
@@ -45,6 +46,9 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 			arg.expr = l.notConstant(arg.expr) // it may be converted to unsigned
 		}
 		call.Args = append(call.Args, arg.expr)
+	}
+	if name == "isfinite" && call.Args[0].Type().IsInteger() {
+		return valueOf(l.notConstant(&ir.Const{Of: ir.Bool, Value: constant.MakeBool(true)}))
 	}
 	return valueOf(call)
 }

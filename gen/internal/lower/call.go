@@ -33,7 +33,7 @@ func (l *lowerer) call(e *ast.CallExpr) []value {
 	if name := l.Builtin(e); name != "" {
 		return []value{l.builtin(name, e)}
 	}
-	return l.invoke(l.instance(e.Fun), l.valueList(e.Args))
+	return l.drawn(e.Fun, l.invoke(l.instance(e.Fun), l.valueList(e.Args)))
 }
 
 func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {

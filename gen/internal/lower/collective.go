@@ -19,7 +19,8 @@ const maxLevels = 64
 var (
 	reductions  = []Flow{Reducing, ByColumn, Stencilling, Scanning, ByRow}
 	collectives = map[string][]Flow{
-		"sum": reductions, "minimum": reductions, "maximum": reductions, "argmin": reductions, "argmax": reductions, "fold": reductions,
+		"sum": reductions, "minimum": reductions, "maximum": reductions, "argmin": reductions, "argmax": reductions,
+		"fold": reductions, "reduce": reductions,
 		"cumsum": {Scanning}, "scan": {Scanning}, "exscan": {Scanning},
 		"dot": {Multiplying},
 	}
@@ -38,6 +39,7 @@ type collective struct {
 	counts      bool // whether it adds up zeros and ones
 	level       int
 	same        *collective // an earlier call that combines the same values alike, and whose state serves both
+	shrunk      *collective // see widened
 	transposed  [2]bool     // for dot
 }
 
@@ -56,7 +58,7 @@ func (l *lowerer) refuseMisplacedCall(name string, e *ast.CallExpr) {
 		l.refuse(e, "%s must stand outside loops and branches, as every item takes part; choose its operand with where", name)
 	case l.returned:
 		l.refuse(e, "%s cannot follow a return, as every item takes part; choose its operand with where", name)
-	case len(e.Args) == 1 && (name == "dot" || name == "fold" || name == "scan" || name == "exscan"):
+	case len(e.Args) == 1 && (name == "dot" || name == "fold" || name == "reduce" || name == "scan" || name == "exscan"):
 		l.refuse(e, "write out the operands of %s", name)
 	}
 }
@@ -77,6 +79,9 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	} else if bytes > maxStateBytes {
 		l.refuse(e.Args[0], "the value of %s takes %d bytes, and the limit is %d", name, bytes, maxStateBytes)
 	}
+	if l.WideSums && t.Kind == ir.Float && !l.steady[ir.Root(operand.expr)] {
+		operand = valueOf(l.variable("term", operand.expr)) // for both sums
+	}
 	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
 	switch name {
 	case "sum", "cumsum", "dot":
@@ -92,13 +97,16 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	case "argmin", "argmax":
 		l.ranked(c, strings.TrimPrefix(name, "arg"))
 	default:
-		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, false
+		c.identity, c.combine, c.commutative = l.load(l.value(e.Args[1])), l.instance(e.Args[2]).fn, name == "reduce"
 		if c.combine == nil {
 			l.refuse(e.Args[2], "the function of %s joins values of many items, so it cannot use index(), coord(), a large array or a size that has a range", name)
 		}
 	}
 	if c.adds() && t.IsInteger() {
 		known := l.spanOf(c.operands[0])
+		if known.isNatural() && known.hi.Sign() == 0 && len(l.calls) > 0 && name != "dot" {
+			return valueOf(l.notConstant(c.identity)) // a sum of zeros takes no room beside the others
+		}
 		c.counts = known.isNatural() && known.hi.BitLen() <= 1
 	}
 	if v, ok := c.operands[0].(*ir.Var); ok && l.steady[v] && c.adds() {
@@ -106,14 +114,37 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 			l.sums[v] = c
 		}
 	}
-	result := &ir.Var{Name: name, Of: c.operands[0].Type()}
-	c.result = &ir.Declare{Var: result}
-	l.calls = append(l.calls, c)
-	l.emit(c.result)
-	if name == "argmin" || name == "argmax" {
+	result := l.note(c)
+	switch {
+	case name == "argmin" || name == "argmax":
 		return valueOf(result).field(1)
+	case l.WideSums && c.adds() && t.Kind == ir.Float:
+		return valueOf(l.widened(c))
 	}
 	return value{typ: t, expr: result, fresh: true}
+}
+
+// note adds a call to the list, and returns the variable of its result.
+func (l *lowerer) note(c *collective) *ir.Var {
+	c.result = &ir.Declare{Var: &ir.Var{Name: c.name, Of: c.operands[0].Type()}}
+	l.calls = append(l.calls, c)
+	l.emit(c.result)
+	return c.result.Var
+}
+
+// widened adds a scaled copy of a float sum, and returns that wherever the sum itself is not finite.
+func (l *lowerer) widened(c *collective) ir.Expr {
+	plain := c.result.Var
+	scaled := func(x ir.Expr, by float64) ir.Expr {
+		return &ir.Binary{Op: token.MUL, X: x, Y: &ir.Const{Of: plain.Of, Value: constant.MakeFloat64(by)}}
+	}
+	c.shrunk = &collective{name: c.name, node: c.node, identity: c.identity, combine: c.combine, commutative: true}
+	c.shrunk.operands = []ir.Expr{scaled(l.notConstant(c.operands[0]), 0x1p-40)}
+	if c.same != nil {
+		c.shrunk.same = c.same.shrunk
+	}
+	finite := &ir.Builtin{Name: "isfinite", Args: []ir.Expr{plain}, Result: ir.Bool}
+	return &ir.Builtin{Name: "where", Args: []ir.Expr{finite, plain, scaled(l.note(c.shrunk), 0x1p40)}, Result: plain.Of}
 }
 
 func binaryFunc(t *ir.Type, result func(a, b *ir.Var) ir.Expr) *ir.Func {

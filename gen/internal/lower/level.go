@@ -33,6 +33,7 @@ func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
 func (s *splitter) addLevel(level int) {
 	calls := s.callsAt(level)
 	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true, Counts: len(calls) == 1 && calls[0].counts}
+	lv.AddsFloats = len(calls) == 1 && calls[0].adds() && lv.State.Kind == ir.Float
 	if len(calls) > 1 {
 		lv.State = &ir.Type{Kind: ir.Struct, Name: "state"}
 		for i, c := range calls {

@@ -31,7 +31,8 @@ type Options struct {
 	// many bytes, or of open size, from a variable to scratch memory.
 	SpillAbove int64
 	NoChecks   bool
-	Axes       int // how many coord() knows
+	WideSums   bool // whether each float sum has a scaled copy, which stands in where a part of it overflows
+	Axes       int  // how many coord() knows
 	Flow       Flow
 }
 
@@ -46,6 +47,7 @@ type lowerer struct {
 	assigned   map[types.Object]bool // the variables that change after their declaration
 	spans      map[*ir.Var]span
 	steady     map[*ir.Var]bool // variables that keep their first value
+	uniforms   map[any]bool     // the instances of uniform, and the steady variables that hold a result of one
 	implicit   []*ir.Var        // index(), coord() and page(), as far as they are used
 	args       map[types.Object]spec.Arg
 	calls      []*collective
@@ -90,6 +92,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		instances: map[instanceKey]*instance{},
 		spans:     map[*ir.Var]span{},
 		steady:    map[*ir.Var]bool{},
+		uniforms:  map[any]bool{},
 		args:      map[types.Object]spec.Arg{},
 		assigned:  map[types.Object]bool{},
 	}

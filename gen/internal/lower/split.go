@@ -14,7 +14,8 @@ import (
 // where the values are still at hand.
 func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	if l.Flow == Apart || l.Flow == Stencilling && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
-		return &ir.Program{Item: l.stage("item", l.finished(stmts, writeBack))}
+		setup, stmts := l.hoist(stmts)
+		return &ir.Program{Setup: setup, Item: l.stage("item", l.finished(stmts, writeBack))}
 	}
 	steps := l.analyse(stmts)
 	if len(l.errs) > 0 {

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -74,7 +75,14 @@ func (l *lowerer) ifStmt(s *ast.IfStmt) {
 	case *ast.IfStmt:
 		branch.Else = l.capture(func() { l.ifStmt(otherwise) })
 	}
-	l.emit(branch)
+	// The branch that a constant rules out may use float64, which the device need not have.
+	if known, ok := branch.Cond.(*ir.Const); !ok {
+		l.emit(branch)
+	} else if constant.BoolVal(known.Value) {
+		l.out = append(l.out, branch.Then...)
+	} else {
+		l.out = append(l.out, branch.Else...)
+	}
 }
 
 // switchStmt makes a chain of ifs, in a block if anything breaks out of it.

@@ -20,6 +20,8 @@ type product struct {
 	Stacked bool
 	// Split says that a tile may take only a part of the inner extent.
 	Split bool
+	// Shrink is the literal whose square scales a sum that has overflowed into range. It is empty if none can overflow.
+	Shrink string
 	// Where one operand has few rows or columns, it is held while the other streams past.
 	Streamed, Held operand
 }
@@ -126,7 +128,21 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 	}
 	pr.Arrays = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pr.Operands(), usedBy(v.Program.Item)))))
 	pr.Stacked = pr.stacks(args)
+	if !isSmall(v, pr.Left) || !isSmall(v, pr.Right) {
+		pr.Shrink = map[*ir.Type]string{ir.Float32: "5.169879e-26f", ir.Float64: "2.778448436856347e-163"}[v.Program.Levels[0].State] // 2⁻⁸⁴, 2⁻⁵⁴⁰
+	}
 	return pr, ok
+}
+
+// isSmall reports whether an operand is a float16 as loaded, or an integer of up to 32 bits.
+func isSmall(v *plan.Variant, o operand) bool {
+	switch value := o.Stage.Body[len(o.Stage.Body)-1].(*ir.Assign).Value.(type) {
+	case *ir.Var:
+		return value.Role == ir.Argument && v.Stored(v.Kernel.Args[value.Slot]) == ir.Float16
+	case *ir.Convert:
+		return value.X.Type().IsInteger() && value.X.Type().Bytes <= 4
+	}
+	return false
 }
 
 // stacks reports whether the arguments that differ by item are just those whose rows are the output's.

@@ -26,10 +26,14 @@ func planReduce(v *plan.Variant) {
 		return
 	}
 	p.Summary = "A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits repeat."
-	// Without shuffles it is dear to combine a group's values, so OpenCL's groups are smaller, and take more tiles.
-	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "min(%d, where($cuda, 512, 256))", blockFor(level)), stateBytes(level))
 	// Combining a group's values costs more where they are wide, so then it does that less often.
-	if loads := min(8, stateBytes(level)/2); level.Commutative {
+	block, loads, tiles := blockFor(level), min(8, stateBytes(level)/2), 2
+	if level.Commutative && stateBytes(level) > 16 {
+		block, loads, tiles = min(512, 2*block), 4, 8
+	}
+	// Without shuffles it is dear to combine a group's values, so OpenCL's groups are smaller, and take more tiles.
+	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "min(%d, where($cuda, 512, 256))", block), stateBytes(level))
+	if level.Commutative {
 		definePacks(v, p, max(4, loads), unrollKnob.Max)
 	} else {
 		definePacks(v, p, max(2, loads), unrollKnob.Max)
@@ -39,7 +43,7 @@ func planReduce(v *plan.Variant) {
 	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
 	const mostGroups = 1 << 18
 	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
-	p.Let("rounds", "max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, %d))", mostGroups)
+	p.Let("rounds", "max(min(where($cuda, 1, 2) * %d, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", tiles, mostGroups)
 	p.Let("count", "ceildiv($tileCount, $rounds)")
 	p.NeedScratch("$count * %d", stateBytes(level))
 	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)

@@ -15,15 +15,25 @@ const rowBlock = 256
 // planFixed adds the plans that keep a row in registers, for a width that is known when they are compiled.
 func (r rowPlanner) planFixed() {
 	r.planStaged()
-	if p := r.addCluster("%s > %d", r.width, rowBlock*r.held); p != nil {
+	clustersAbove := rowBlock * r.held
+	if r.combiningIsDear() && len(r.Program.Levels) == 1 {
+		clustersAbove *= 2
+	}
+	if p := r.addCluster("%s > %d", r.width, clustersAbove); p != nil {
 		p.Define("TEAM", "min(4096, ceilpow2(ceildiv($WIDTH, %d)))", r.held)
 		p.Define("BLOCK", "max(%s, $TEAM / 8)", r.Knob("block", "%d", rowBlock))
 		p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
+		if r.combiningIsDear() && stateBytes(r.Program.Levels[0]) > 4 {
+			p.Define("RESIDENT", "where($UNROLL * $PACK <= %d, 1024 / $BLOCK, 1)", r.held)
+		}
 		r.finishCluster(p)
 		p.Require("$CLUSTER > 1 && $UNROLL * $PACK <= %d", 2*r.held)
 	}
 	r.planHeld()
 }
+
+// combiningIsDear reports whether a team combines several values, in the short time that 16-bit elements take to move.
+func (r rowPlanner) combiningIsDear() bool { return packOf(r.Variant, isArray) > 4 && r.states > 8 }
 
 // planVarying is planFixed for a width that is an argument. Each plan serves a range of widths with one compile.
 func (r rowPlanner) planVarying() {
@@ -85,8 +95,12 @@ func (r rowPlanner) planHeld() {
 	}
 	p.Summary = "A team of threads keeps a row in registers, so that it is read and written once."
 	p.Define("PACK", "%s", r.pack)
+	fillsAbove := rowBlock * r.held / 2
+	if r.combiningIsDear() {
+		fillsAbove = 8 * r.held
+	}
 	team := r.Knob("team", "max(ceilpow2(ceildiv($WIDTH, where($WIDTH > %d, %d, %d))), min(8, floorpow2($WIDTH / $PACK)))",
-		rowBlock*r.held/2, r.held, max(1, r.held/2))
+		fillsAbove, r.held, max(1, r.held/2))
 	p.Define("TEAM", "min(%s, %s)", team, r.mostThreads())
 	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
 	p.Define("BLOCK", "max($TEAM, min(%s, %s))", r.Knob("block", "128"), r.mostThreads())

@@ -18,7 +18,7 @@ var scanOp = plan.Op{
 }
 
 // prefetchBytes is how far ahead a one-pass scan asks for its inputs. Much more would not stay in the L2 cache.
-const prefetchBytes = 8 << 20
+const prefetchBytes = 9 << 20
 
 func planScan(v *plan.Variant) {
 	fits, level := frameFits(v), v.Program.Levels[0]
@@ -30,6 +30,7 @@ func planScan(v *plan.Variant) {
 		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
 	}
 	tiles := func(p *plan.Plan, block, loads int64) {
+		bytes := stateBytes(p.Program.Levels[0])
 		definePacks(v, p, min(loads, 8*loads/bytes), floorPow2(leastShared/32/bytes-3))
 		// A value for each pack and two for each thread are in shared memory.
 		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "%d", block), bytes)
@@ -41,12 +42,13 @@ func planScan(v *plan.Variant) {
 			read = append(read, v.Bytes(v.Kernel.Args[slot]))
 		}
 		p.Define("AHEAD", "%d / ($TILE * max(1, %s))", prefetchBytes, plan.Sum(read))
-		p.Define("WORDS", "ceildiv(%d, 4)", bytes)
+		p.Define("TICKETS", "16") // the words before the first post, so that the counter has a cache line to itself
+		p.Define("WORDS", "ceildiv(%d, 4)", stateBytes(p.Program.Levels[0]))
 		p.Let("count", "max(1, ceildiv($items, $TILE))")
-		p.Let("words", "($count + $count / 31) * $WORDS")
+		p.Let("words", "$TICKETS + ($count + $count / 31) * ceildiv(%d, 4)", bytes)
 		p.NeedScratch("$words * 8")
 		p.AddPass("clear", "$BLOCK", "where($count > 1, ceildiv($words, $BLOCK), 0)", "words")
-		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+		p.AddPass("scan", "$BLOCK", "min($count, $units * 2048 / $BLOCK)", append(p.ItemArgs(), "count")...)
 	}
 	if level.Counts && !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) {
 		if p := v.AddPlan("scan counted", v.Program, "%s", both("$cuda", fits)); p != nil {
@@ -58,13 +60,21 @@ func planScan(v *plan.Variant) {
 			chain(p)
 		}
 	}
-	if p := v.AddPlan("scan chained", v.Program, "%s", both("$cuda", fits)); p != nil {
+	// A tile of ordinary values needs no scaled copy of a sum. The template sees to that where there is just one.
+	chained := v.Program
+	if v.Narrow.Levels[0].AddsFloats {
+		chained = v.Narrow
+	}
+	if p := v.AddPlan("scan chained", chained, "%s", both("$cuda", fits)); p != nil {
 		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
 		// Large tiles keep memory busy while a group waits for those before it.
-		tiles(p, blockFor(level), 16)
+		tiles(p, blockFor(chained.Levels[0]), 16)
+		if bytes <= 16 {
+			p.Define("RESIDENT", "max(1, 512 / $BLOCK)")
+		}
 		chain(p)
 		if bytes > 8 { // small tiles and large posts
-			p.Require("ceildiv($items, $TILE) * $WORDS * 9 <= $scratchLimit")
+			p.Require("ceildiv($items, $TILE) * ceildiv(%d, 4) * 9 + $TICKETS * 8 <= $scratchLimit", bytes)
 		}
 	}
 	if p := v.AddPlan("scan passes", v.Program, "%s", fits); p != nil {

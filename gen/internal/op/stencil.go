@@ -176,6 +176,10 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	p.Summary = "A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, " +
 		"so that their windows share registers."
 	p.Data = g
+	// A branch after each item would keep their work from overlapping. Running an item twice must change nothing.
+	if !v.Kernel.NoChecks && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() || isItemInput(arg) }) {
+		p.Program = v.Program.WithHasty()
+	}
 	widest := int64(0)
 	for _, w := range g.Windows {
 		pixel, known := w.Pixel.Constant()

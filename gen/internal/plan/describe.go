@@ -66,6 +66,11 @@ func (v *Variant) describe() launch.Variant {
 	for _, size := range v.Kernel.OpenSizes() {
 		described.Sizes = append(described.Sizes, int(v.Sizes[size.Name.Text]))
 	}
+	for slot := range v.Kernel.Args {
+		if v.HasCarries(slot) {
+			described.Carried = append(described.Carried, len(described.Sizes)+slot)
+		}
+	}
 	for _, p := range v.Plans {
 		described.Plans = append(described.Plans, p.describe())
 	}

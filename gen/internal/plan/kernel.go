@@ -85,5 +85,5 @@ func (k *Kernel) Stores(program *ir.Program, stage *ir.Func, arg spec.Arg) bool 
 	if k.Op.Flow.IsSharedOutput(arg) {
 		return stage == program.Result
 	}
-	return stage == program.Work()
+	return stage == program.Work() || stage == program.Hasty
 }

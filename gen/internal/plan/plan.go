@@ -9,6 +9,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 // A Plan is one way to run a variant on a device. Its numbers are formulas, so
@@ -75,6 +76,8 @@ func (v *Variant) AddPlan(template string, program *ir.Program, when string, arg
 	for slot, arg := range v.Kernel.Args {
 		if arg.Result() {
 			p.Elements[slot] = "@_buf[0]"
+		} else if arg.Mode == spec.Accum {
+			p.Spaces[slot] = cprint.Bins
 		}
 	}
 	p.When = p.Formula(when, args...)

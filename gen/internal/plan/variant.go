@@ -28,14 +28,17 @@ type Variant struct {
 	Twin   *ir.Program // the body for Go, with large arrays in scratch memory
 	// Program is the body for a device, with all arrays in variables.
 	Program *ir.Program
-	Plans   []*Plan
+	// Narrow is Program without the scaled copies of a scan's float sums.
+	Narrow *ir.Program
+	Plans  []*Plan
 	// SameCUDAAs is the variant of another hand-written kernel whose CUDA file serves this one too.
 	SameCUDAAs *Variant
 
-	unit    *check.Unit
-	steps   []exact.Step
-	spilled *ir.Program
-	errs    diag.List
+	unit     *check.Unit
+	steps    []exact.Step
+	spilled  *ir.Program
+	errs     diag.List
+	wideSums bool
 }
 
 func (v *Variant) build(library *check.Library) {
@@ -55,11 +58,22 @@ func (v *Variant) build(library *check.Library) {
 	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
+	// Which parts of a scan are summed apart is the plan's choice, so those must not overflow where no prefix does.
+	if v.Narrow = v.Program; v.Parent.Op.Flow == lower.Scanning && v.Program != nil && canWiden(v.Program.Levels[0].State) {
+		v.wideSums = true
+		v.Twin, v.Program = v.lower(twinSpillsAbove, false), v.lower(0, v.Kernel.NoChecks)
+	}
 	v.steps = v.unit.Steps()
 	v.checkLengths()
 	if len(v.errs) == 0 {
 		v.Parent.Op.Plan(v)
 	}
+}
+
+// canWiden reports whether a state has floats, and room for a copy of each.
+func canWiden(state *ir.Type) bool {
+	bytes, _ := state.Size().Constant()
+	return bytes <= 128 && (state.Kind == ir.Float || slices.ContainsFunc(state.Fields, func(f ir.Field) bool { return f.Type.Kind == ir.Float }))
 }
 
 // checkLengths refuses the extents and arrays that no launch could have.
@@ -96,7 +110,7 @@ func spills(program *ir.Program, k *spec.Kernel) bool {
 
 func (v *Variant) lower(spillAbove int64, noChecks bool) *ir.Program {
 	op := v.Parent.Op
-	options := lower.Options{SpillAbove: spillAbove, NoChecks: noChecks, Flow: op.Flow, Axes: op.Axes}
+	options := lower.Options{SpillAbove: spillAbove, NoChecks: noChecks, WideSums: v.wideSums, Flow: op.Flow, Axes: op.Axes}
 	if op.Axes == 0 {
 		options.Axes = max(1, len(v.Kernel.Shape))
 	}
@@ -134,6 +148,12 @@ func (v *Variant) Length(arg spec.Arg) *formula.Formula { return Product(arg.Dim
 // Bytes is the size of an argument's array, or of its element if there is none.
 func (v *Variant) Bytes(arg spec.Arg) *formula.Formula {
 	return ir.Formula("(%s) * %d", v.Length(arg), v.Stored(arg).Bytes)
+}
+
+// HasCarries reports whether an argument is a float32 accum, which keeps what its additions round away.
+func (v *Variant) HasCarries(slot int) bool {
+	arg := v.Kernel.Args[slot]
+	return arg.Mode == spec.Accum && v.Stored(arg) == ir.Float32
 }
 
 // Faults reports whether the device code has fault checks.

@@ -31,6 +31,8 @@ func (k *kernelView) Run(stage *ir.Func, pattern string) string {
 			values = append(values, a.Name+"_window")
 		case k.Spaces[a.Slot] == cprint.Tally:
 			values = append(values, "&"+a.Name+"_tally")
+		case k.Spaces[a.Slot] == cprint.Bins:
+			values = append(values, a.Name+"_bins")
 		case param.Memory:
 			values = append(values, a.Name+"_buf")
 		case param.Written:
@@ -90,6 +92,13 @@ func (k *kernelView) implicit(param *ir.Var) string {
 		return fmt.Sprint("combined", param.Slot)
 	case ir.Before:
 		return "before"
+	case ir.Hoisted:
+		if param.Written {
+			return fmt.Sprint("&fixed", param.Slot)
+		}
+		return fmt.Sprint("fixed", param.Slot)
+	case ir.Again:
+		return "&again"
 	case ir.Share:
 		return "&share"
 	}

@@ -6,20 +6,31 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/cprint"
+	"github.com/kerngen/kerngen/gen/internal/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 type pointer struct{ Type, Name string }
 
+// A hoisted is a variable that the Setup stage writes.
+type hoisted struct {
+	Name string
+	T    scalar
+}
+
 // An entry is the head of one pass's function.
 type entry struct {
 	Name, Block string
 	Clustered   bool
+	Resident    bool // whether the plan says how many groups must fit a multiprocessor together
 	Alone       bool // on a CPU, its group is one thread
 	Params      []string
 	Pointers    []pointer // on OpenCL, to be made from a buffer and an offset
 	Known       []plan.Named
+	Hoisted     []hoisted
+	Setup       string // the statement that sets those
+	Accums      []*argView
 }
 
 // Entry describes a pass's function, with its parameters as package launch lays them down.
@@ -32,7 +43,16 @@ func (k *kernelView) Entry(name string) entry {
 		e.Block = "BLOCK"
 	}
 	e.Clustered = slices.ContainsFunc(k.Constants, func(c plan.Named) bool { return c.Name == "CLUSTER" })
+	e.Resident = slices.ContainsFunc(k.Constants, func(c plan.Named) bool { return c.Name == "RESIDENT" })
 	e.Alone = !k.d.CUDA && k.AloneOnCPU()
+	if setup := k.Program.Setup; setup != nil {
+		e.Setup = k.Run(setup, "")
+		for _, param := range setup.Params {
+			if param.Role == ir.Hoisted {
+				e.Hoisted = append(e.Hoisted, hoisted{fmt.Sprint("fixed", param.Slot), scalar{param.Of, k.d}})
+			}
+		}
+	}
 	addPointer := func(cType, name string) {
 		if k.d.CUDA {
 			e.Params = append(e.Params, cType+name)
@@ -59,6 +79,13 @@ func (k *kernelView) Entry(name string) entry {
 		}
 		if a.arg.Slice && !a.arg.PerItem() {
 			e.Params = append(e.Params, "i64 "+a.Name+"_len")
+		}
+		if k.v.HasCarries(a.Slot) {
+			addPointer(k.d.Global+"u32 *", a.Name+"_carries")
+			e.Params = append(e.Params, "i64 "+a.Name+"_mask")
+		}
+		if a.arg.Mode == spec.Accum {
+			e.Accums = append(e.Accums, a)
 		}
 	}
 	if k.JoinsPages() {

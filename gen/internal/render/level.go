@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/internal/cprint"
 	"github.com/kerngen/kerngen/gen/internal/ir"
 )
 
@@ -49,6 +50,18 @@ func (k *kernelView) Levels() []deviceLevel {
 // Level is the one level of an operation that has no more.
 func (k *kernelView) Level() deviceLevel { return k.Levels()[0] }
 
+// Posted is the level as the tiles of a scan pass it on. A float sum gains its scaled copy there.
+func (l deviceLevel) Posted() deviceLevel {
+	if l.AddsFloats {
+		l.Number, l.Type, l.Function = 1, "kg_wide_"+l.Suffix(), "kg_add_wide_"+l.Suffix()
+		l.Nothing = "kg_to_wide_" + l.Suffix() + "(0)"
+	}
+	return l
+}
+
+// Suffix names a scalar state in the name of a helper.
+func (l deviceLevel) Suffix() string { return cprint.Suffix(l.State) }
+
 // Join is the expression that combines an earlier value with a later one.
 func (l deviceLevel) Join(a, b string) string {
 	if l.Combine.Faults {
@@ -59,7 +72,12 @@ func (l deviceLevel) Join(a, b string) string {
 
 // Team is the expression that combines a value over so many neighbouring threads.
 func (l deviceLevel) Team(value, size string) string {
-	return fmt.Sprintf("team%d(%s, %s, slots%[1]d%[4]s)", l.Number, value, size, l.FaultArg)
+	return fmt.Sprintf("team%d(%s, %s, false, slots%[1]d%[4]s)", l.Number, value, size, l.FaultArg)
+}
+
+// Group is the expression that combines a value over the group, for its first thread alone.
+func (l deviceLevel) Group(value string) string {
+	return fmt.Sprintf("team%d(%s, BLOCK, true, slots%[1]d%[3]s)", l.Number, value, l.FaultArg)
 }
 
 // A twinLevel is a level in Go.

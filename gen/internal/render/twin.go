@@ -45,6 +45,16 @@ func (t *twinView) OpenSizes() []variable {
 	return variables
 }
 
+// Hoisted lists the variables that the Setup stage writes, each with its type.
+func (t *twinView) Hoisted() (variables []variable) {
+	for _, param := range t.Program.Setup.Params {
+		if param.Role == ir.Hoisted {
+			variables = append(variables, variable{t.implicit(param).Value, goprint.Scalar(param.Of)})
+		}
+	}
+	return variables
+}
+
 // Serial reports whether workers could write the same place at once.
 func (t *twinView) Serial() bool {
 	return slices.ContainsFunc(t.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() && !t.hasBins(arg) })
@@ -118,8 +128,10 @@ func (t *twinView) Stage(stages ...*ir.Func) stageView {
 			continue
 		}
 		for _, param := range stage.Params {
-			if v := t.variable(stage, param); v.Name != "" && !slices.Contains(view.Variables, v) {
-				view.Variables = append(view.Variables, v)
+			for _, v := range []variable{t.variable(stage, param), t.carries(param)} {
+				if v.Name != "" && !slices.Contains(view.Variables, v) {
+					view.Variables = append(view.Variables, v)
+				}
 			}
 		}
 	}
@@ -162,6 +174,13 @@ func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 		slice += fmt.Sprintf("[%s:%s]", t.scaled("lo", arg), t.scaled("hi", arg))
 	}
 	return variable{arg.Name.Text + "Buf", slice}
+}
+
+func (t *twinView) carries(param *ir.Var) variable {
+	if param.Role != ir.Argument || !t.v.HasCarries(param.Slot) {
+		return variable{}
+	}
+	return variable{goprint.CarriesVariable(t.Arg(param.Slot).Name + "Buf"), fmt.Sprintf("call.Carries(%d)", t.position(param.Slot))}
 }
 
 func scratchVariable(memory *ir.Var) string { return fmt.Sprintf("%s%dTmp", memory.Name, memory.Slot) }
@@ -222,6 +241,8 @@ func (t *twinView) implicit(param *ir.Var) goprint.Binding {
 		return goprint.Binding{Value: "call.Page()"}
 	case ir.Combined:
 		return goprint.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
+	case ir.Hoisted:
+		return goprint.Binding{Value: fmt.Sprintf("fixed%dTmp", param.Slot), Alias: true}
 	case ir.Before:
 		return goprint.Binding{Value: "beforeTmp", Alias: true}
 	case ir.Share:

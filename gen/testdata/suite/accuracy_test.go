@@ -37,7 +37,7 @@ func testAccuracy[T float](t *testing.T, digits, leastExponent int, greatest flo
 	magnitude := func(lo, hi float64) float64 { return math.Copysign(math.Exp2(lo+(hi-lo)*r.Float64()), r.NormFloat64()) }
 	// Some lie near a zero of a logarithm, a sine or a cosine.
 	a := gputest.Make(*accuracySamples, func(i int) T {
-		return T([]float64{magnitude(-20, 10), magnitude(-3, 3), 1 + magnitude(-20, -1), float64(r.IntN(200))*math.Pi/2 + magnitude(-20, -1)}[i%4])
+		return T([]float64{magnitude(-20, 10), magnitude(-3, 3), 1 + magnitude(-20, -1), float64(r.IntN(200))*math.Pi/2 + magnitude(-60, -1)}[i%4])
 	})
 	b := gputest.Make(len(a), func(int) T { return T(magnitude(-4, 7)) })
 	precise := make([][]*big.Float, len(a))
@@ -62,12 +62,10 @@ func testAccuracy[T float](t *testing.T, digits, leastExponent int, greatest flo
 		gputest.Must(t, Functions(dev, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), results))
 		got, report := slices.Collect(slices.Chunk(gputest.Download(t, results), len(functionBounds))), ""
 		for k, bound := range functionBounds {
-			// Here the Go device promises what package math gives, however far off that is.
-			isMath := dev.Info().ID == "go" && digits == 53 && bound.name == "pow"
 			errs := gputest.Make(len(a), func(i int) float64 { return ulpsOff(float64(got[i][k]), precise[i][k]) })
 			worst := slices.Index(errs, slices.Max(errs))
 			report += fmt.Sprintf(" %s %.2f", bound.name, errs[worst])
-			if isMath && !gputest.Same(float64(got[worst][k]), functionsOf(float64(a[worst]), float64(b[worst]))[k]) || !isMath && errs[worst] > bound.ulps {
+			if errs[worst] > bound.ulps {
 				t.Errorf("%s of %v, %v is %v, which is %.2f units off", bound.name, a[worst], b[worst], got[worst][k], errs[worst])
 			}
 		}

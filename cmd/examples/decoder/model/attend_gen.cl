@@ -88,52 +88,52 @@ static inline __attribute__((always_inline)) float combine1_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) u32 share0_fn(__global const float *query, __global const float *keys, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float *share) {
-    i64 head = coord0; // kernels.yaml:61
-    i64 position = coord1; // kernels.yaml:61
-    float score = 0.0f; // kernels.yaml:62
+    i64 head = coord0; // kernels.yaml:66
+    i64 position = coord1; // kernels.yaml:66
+    float score = 0.0f; // kernels.yaml:67
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:63
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(64); // kernels.yaml:64
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(64);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(64);
+    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    *share = score; // kernels.yaml:66
+    *share = score; // kernels.yaml:71
     return 0;
 }
 
 static inline __attribute__((always_inline)) u32 share1_fn(__global const float *query, __global const float *keys, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float combined, float *share) {
-    i64 head = coord0; // kernels.yaml:61
-    i64 position = coord1; // kernels.yaml:61
-    float score = 0.0f; // kernels.yaml:62
+    i64 head = coord0; // kernels.yaml:66
+    i64 position = coord1; // kernels.yaml:66
+    float score = 0.0f; // kernels.yaml:67
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:63
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(64); // kernels.yaml:64
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(64);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(64);
+    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    float maximum = combined; // kernels.yaml:66
-    float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:66
-    *share = e; // kernels.yaml:67
+    float maximum = combined; // kernels.yaml:71
+    float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:71
+    *share = e; // kernels.yaml:72
     return 0;
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *query, __global const float *keys, float *attention, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float combined, float combined_2) {
-    i64 head = coord0; // kernels.yaml:61
-    i64 position = coord1; // kernels.yaml:61
-    float score = 0.0f; // kernels.yaml:62
+    i64 head = coord0; // kernels.yaml:66
+    i64 position = coord1; // kernels.yaml:66
+    float score = 0.0f; // kernels.yaml:67
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:63
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(64); // kernels.yaml:64
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(64);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(64);
+    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    float maximum = combined; // kernels.yaml:66
-    float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:66
-    float sum = combined_2; // kernels.yaml:67
-    *attention = kg_div_f32(e, sum); // kernels.yaml:67
+    float maximum = combined; // kernels.yaml:71
+    float e = kg_exp_f32(kg_div_f32(score - maximum, sqrt(32.0f))); // kernels.yaml:71
+    float sum = combined_2; // kernels.yaml:72
+    *attention = kg_div_f32(e, sum); // kernels.yaml:72
     return 0;
 }
 
@@ -238,10 +238,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
@@ -255,12 +283,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll
@@ -274,6 +331,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
@@ -328,7 +386,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -349,7 +407,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -389,10 +447,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -407,12 +493,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -427,6 +542,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level0(
@@ -476,7 +592,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     if (thread == 0) ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
@@ -508,7 +624,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level1(
     __global float *attention_row = attention_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -530,7 +646,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_level1(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     if (thread == 0) ((__global float *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
 }
 
@@ -562,10 +678,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_items(
     __global float *attention_row = attention_buf + row * WIDTH;
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     if (thread < parts) combined1 = ((__global float *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
@@ -607,10 +723,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -625,12 +769,41 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team1(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle1(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle1(value, thread ^ step);
+        value = combine1_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -645,6 +818,7 @@ static inline __attribute__((always_inline)) float team1(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
@@ -691,7 +865,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
     float combined1 = identity1_fn();
     #pragma unroll 1
@@ -714,7 +888,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1

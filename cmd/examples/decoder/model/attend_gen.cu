@@ -125,52 +125,52 @@ static __device__ __forceinline__ float combine1_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ u32 share0_fn(const float *query, const float *keys, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float *share) {
-    i64 head = coord0; // kernels.yaml:61
-    i64 position = coord1; // kernels.yaml:61
-    float score = 0.0f; // kernels.yaml:62
+    i64 head = coord0; // kernels.yaml:66
+    i64 position = coord1; // kernels.yaml:66
+    float score = 0.0f; // kernels.yaml:67
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:63
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(64); // kernels.yaml:64
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(64);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(64);
+    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    *share = score; // kernels.yaml:66
+    *share = score; // kernels.yaml:71
     return 0;
 }
 
 static __device__ __forceinline__ u32 share1_fn(const float *query, const float *keys, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float combined, float *share) {
-    i64 head = coord0; // kernels.yaml:61
-    i64 position = coord1; // kernels.yaml:61
-    float score = 0.0f; // kernels.yaml:62
+    i64 head = coord0; // kernels.yaml:66
+    i64 position = coord1; // kernels.yaml:66
+    float score = 0.0f; // kernels.yaml:67
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:63
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(64); // kernels.yaml:64
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(64);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(64);
+    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    float maximum = combined; // kernels.yaml:66
-    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f))); // kernels.yaml:66
-    *share = e; // kernels.yaml:67
+    float maximum = combined; // kernels.yaml:71
+    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f))); // kernels.yaml:71
+    *share = e; // kernels.yaml:72
     return 0;
 }
 
 static __device__ __forceinline__ u32 item_fn(const float *query, const float *keys, float *attention, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float combined, float combined_2) {
-    i64 head = coord0; // kernels.yaml:61
-    i64 position = coord1; // kernels.yaml:61
-    float score = 0.0f; // kernels.yaml:62
+    i64 head = coord0; // kernels.yaml:66
+    i64 position = coord1; // kernels.yaml:66
+    float score = 0.0f; // kernels.yaml:67
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:63
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(64); // kernels.yaml:64
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(64);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(64);
+    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    float maximum = combined; // kernels.yaml:66
-    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f))); // kernels.yaml:66
-    float sum = combined_2; // kernels.yaml:67
-    *attention = kg_div_f32(e, sum); // kernels.yaml:67
+    float maximum = combined; // kernels.yaml:71
+    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f))); // kernels.yaml:71
+    float sum = combined_2; // kernels.yaml:72
+    *attention = kg_div_f32(e, sum); // kernels.yaml:72
     return 0;
 }
 
@@ -202,9 +202,9 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
     }
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -214,6 +214,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -223,9 +224,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -235,6 +236,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -303,7 +305,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -324,7 +326,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -366,9 +368,9 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -378,6 +380,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -387,9 +390,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -399,6 +402,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -457,7 +461,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         float combined1;
@@ -478,7 +482,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(
                     mine = combine1_fn(mine, share);
                 }
             }
-            combined1 = team1(mine, team, slots1);
+            combined1 = team1(mine, team, false, slots1);
         }
 
         if (wanted < count) {
@@ -659,9 +663,9 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -671,6 +675,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -680,9 +685,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -692,6 +697,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -743,7 +749,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     if (thread == 0) ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
@@ -770,7 +776,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level1(
     float *attention_row = kg_pinned(attention_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
@@ -792,7 +798,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_level1(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     if (thread == 0) ((float *)(scratch + 1 * items * parts * STATES) + row * parts)[part] = combined1;
 }
 
@@ -819,10 +825,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_items(
     float *attention_row = kg_pinned(attention_buf + row * WIDTH);
     float combined0 = identity0_fn();
     if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     float combined1 = identity1_fn();
     if (thread < parts) combined1 = ((float *)(scratch + 1 * items * parts * STATES) + row * parts)[thread];
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 attention_pack[UNROLL];
@@ -859,9 +865,9 @@ static __device__ __forceinline__ void kg_stream_f32(float *to, kg_pack_f32 pack
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -871,6 +877,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -880,9 +887,9 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     return value;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team1(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -892,6 +899,7 @@ static __device__ __forceinline__ float team1(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -941,7 +949,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
     float combined1 = identity1_fn();
     #pragma unroll 1
@@ -964,7 +972,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(
         }
         combined1 = combine1_fn(combined1, mine);
     }
-    combined1 = team1(combined1, TEAM, slots1);
+    combined1 = team1(combined1, TEAM, false, slots1);
 
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {

@@ -4,6 +4,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 )
@@ -16,6 +17,7 @@ type floats = *gpu.Buffer[float32]
 type Decoder struct {
 	q                gpu.Queue
 	embedding, gains floats
+	rates            *gpu.Buffer[uint64]
 	weights          [matrixCount]*gpu.Buffer[int8]
 	scales           [matrixCount]floats
 
@@ -45,8 +47,20 @@ func New(q gpu.Queue, w *Weights, room int) (*Decoder, error) {
 		}
 		d.scales[i] = keep(gpu.Upload(q, m.Scales))
 	}
+	if d.rates, err = gpu.Upload(q, Rates()); err != nil {
+		return nil, err
+	}
 	d.token, err = gpu.Alloc[int32](q, 1)
 	return d, cmp.Or(failed, err)
+}
+
+// Rates returns how far Rotate turns each pair of a head for one position, in 2⁻⁶⁴ turns.
+func Rates() []uint64 {
+	rates := make([]uint64, Head/2)
+	for i := range rates {
+		rates[i] = uint64(math.Pow(10000, -float64(2*i)/Head) / (2 * math.Pi) * 0x1p64)
+	}
+	return rates
 }
 
 // Step reads a token, and returns the likeliest next one. The sequence grows, but nothing compiles for that.
@@ -74,7 +88,7 @@ func (d *Decoder) Step(token int) (int, error) {
 		project(Query, d.normed, d.query),
 		project(Key, d.normed, key),
 		project(Value, d.normed, value),
-		Rotate(q, at, d.query, key),
+		Rotate(q, at, d.rates, d.query, key),
 		Attend(q, n, d.query, d.keys, attention),
 		Mix(q, n, attention, d.values.Slice(0, n*Dim), d.normed),
 		project(Output, d.normed, d.x),

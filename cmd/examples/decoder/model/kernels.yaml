@@ -17,7 +17,10 @@ kernels:
       x: in [][Dim]float32
       gain: in [Dim]float32
       y: out [][Dim]float32
-    body: y = x * rsqrt(sum(x*x)/Dim+1e-5) * gain
+    body: |
+      const shrink = 0x1p-70 // at which no sum of squares overflows
+      plain, shrunk := sum(x*x)/Dim, sum(x*shrink*(x*shrink))/Dim
+      y = x * where(isfinite(plain), rsqrt(plain+1e-5), rsqrt(shrunk)*shrink) * gain
 
   - name: project
     doc: multiplies x by m rows of int8 weights, each with a scale. The product replaces y, or is added to it.
@@ -39,10 +42,12 @@ kernels:
     sizes: *model
     args:
       position: int
+      rates: in [Head/2]uint64
       query: inout [][2]float32
       key: inout [][2]float32
     body: |
-      angle := float32(position) * pow(10000, -float32(2*index()%Head)/Head)
+      // A rate counts 2⁻⁶⁴ turns, so whole turns wrap away and leave the angle all its digits.
+      angle := float32(int64(uint64(position)*rates[index()%(Head/2)])) * (6.283185307179586 / (1 << 64))
       c, s := cos(angle), sin(angle)
       query[0], query[1] = c*query[0]-s*query[1], s*query[0]+c*query[1]
       key[0], key[1] = c*key[0]-s*key[1], s*key[0]+c*key[1]
@@ -82,7 +87,9 @@ kernels:
     args:
       gate: in []float32
       x: inout []float32
-    body: x *= gate / (1 + exp(-gate))
+    body: |
+      e := exp(-abs(gate)) // exp(-gate) would overflow
+      x *= max(gate, -200) * where(gate < 0, e, 1) / (1 + e)
 
   - name: pick
     doc: finds the likeliest token.

@@ -46,7 +46,9 @@ func Embed(q gpu.Queue, table *gpu.Buffer[float32], token int, x *gpu.Buffer[flo
 //
 // The body, for op: rows, is
 //
-//	y = x * rsqrt(sum(x*x)/Dim+1e-5) * gain
+//	const shrink = 0x1p-70 // at which no sum of squares overflows
+//	plain, shrunk := sum(x*x)/Dim, sum(x*shrink*(x*shrink))/Dim
+//	y = x * where(isfinite(plain), rsqrt(plain+1e-5), rsqrt(shrunk)*shrink) * gain
 func RMSNorm(q gpu.Queue, x, gain, y *gpu.Buffer[float32]) error {
 	return kgRMSNorm.Launch(q, "", launch.Buffer(x), launch.Buffer(gain), launch.Buffer(y))
 }
@@ -79,17 +81,19 @@ func Project(q gpu.Queue, K, m int, w *gpu.Buffer[int8], scale, x *gpu.Buffer[fl
 //	Heads = 4
 //	Head = 32
 //	position: int
+//	rates: in [Head/2]uint64
 //	query: inout [][2]float32
 //	key: inout [][2]float32
 //
 // The body, for op: map, is
 //
-//	angle := float32(position) * pow(10000, -float32(2*index()%Head)/Head)
+//	// A rate counts 2⁻⁶⁴ turns, so whole turns wrap away and leave the angle all its digits.
+//	angle := float32(int64(uint64(position)*rates[index()%(Head/2)])) * (6.283185307179586 / (1 << 64))
 //	c, s := cos(angle), sin(angle)
 //	query[0], query[1] = c*query[0]-s*query[1], s*query[0]+c*query[1]
 //	key[0], key[1] = c*key[0]-s*key[1], s*key[0]+c*key[1]
-func Rotate(q gpu.Queue, position int, query, key *gpu.Buffer[float32]) error {
-	return kgRotate.Launch(q, "", launch.Value(position), launch.Buffer(query), launch.Buffer(key))
+func Rotate(q gpu.Queue, position int, rates *gpu.Buffer[uint64], query, key *gpu.Buffer[float32]) error {
+	return kgRotate.Launch(q, "", launch.Value(position), launch.Buffer(rates), launch.Buffer(query), launch.Buffer(key))
 }
 
 // Attend gives each head's attention to each of the n positions so far.
@@ -146,7 +150,8 @@ func Mix(q gpu.Queue, n int, attention, values, y *gpu.Buffer[float32]) error {
 //
 // The body, for op: map, is
 //
-//	x *= gate / (1 + exp(-gate))
+//	e := exp(-abs(gate)) // exp(-gate) would overflow
+//	x *= max(gate, -200) * where(gate < 0, e, 1) / (1 + e)
 func SwiGLU(q gpu.Queue, gate, x *gpu.Buffer[float32]) error {
 	return kgSwiGLU.Launch(q, "", launch.Buffer(gate), launch.Buffer(x))
 }
@@ -238,9 +243,9 @@ var kgRMSNorm = launch.Kernel{
 		Twin:   kgRMSNorm_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
-			Constants: []string{"WIDTH = 128", "BLOCK = 1", "WAYS = 16", "TILE = 64"},
+			Constants: []string{"WIDTH = 128", "BLOCK = 1", "WAYS = 16", "TILE = 32"},
 			Passes: []launch.Pass{
-				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, 64)", Args: []string{"$items"}},
+				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, 32)", Args: []string{"$items"}},
 			},
 		}, {
 			When: "$UNROLL * 4 <= 64",
@@ -297,23 +302,26 @@ var kgRMSNorm_twin__cl string
 // kgRMSNorm_twin is RMS_norm for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRMSNorm_twin(call *launch.Call) {
 	const widthTmp = 128
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*7, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*16, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo*(128) : hi*(128)]
 		gainBuf := launch.SliceOf[float32](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo*(128) : hi*(128)]
 		var coordTmp [2]int
 		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
+		var combined0Tmp kgRMSNorm_twin__state
+		fold0Tmp := launch.Fold[kgRMSNorm_twin__state]{
 			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgRMSNorm_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
+			Join: func(a, b kgRMSNorm_twin__state) (kgRMSNorm_twin__state, launch.Fault) {
+				return kgRMSNorm_twin__combine0(a, b), 0
+			},
+			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_twin__state, fault launch.Fault) {
 				totalTmp = kgRMSNorm_twin__identity0()
 				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
+					var shareTmp kgRMSNorm_twin__state
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp = x * x // kernels.yaml:20
+						shareTmp.sum0 = x * x                                   // kernels.yaml:22
+						shareTmp.sum1 = x * 8.4703295e-22 * (x * 8.4703295e-22) // kernels.yaml:22
 					}
 					totalTmp = kgRMSNorm_twin__combine0(totalTmp, shareTmp)
 				}
@@ -331,8 +339,11 @@ func kgRMSNorm_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp]
 				gain := gainBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp                                           // kernels.yaml:20
-				y = x * float32(1/math.Sqrt(float64(sum/128.0+1e-05))) * gain // kernels.yaml:20
+				sum := combined0Tmp.sum0                                                                                                                               // kernels.yaml:22
+				sum_2 := combined0Tmp.sum1                                                                                                                             // kernels.yaml:22
+				plain := sum / 128.0                                                                                                                                   // kernels.yaml:22
+				shrunk := sum_2 / 128.0                                                                                                                                // kernels.yaml:22
+				y = x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))), float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain // kernels.yaml:23
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -340,16 +351,34 @@ func kgRMSNorm_twin(call *launch.Call) {
 	})
 }
 
-func kgRMSNorm_twin__identity0() float32 {
-	return 0.0
+type kgRMSNorm_twin__state struct {
+	sum0 float32
+	sum1 float32
 }
 
-func kgRMSNorm_twin__combine0(a float32, b float32) float32 {
+func kgRMSNorm_twin__sum(a float32, b float32) float32 {
 	return a + b
 }
 
+func kgRMSNorm_twin__sum_2(a float32, b float32) float32 {
+	return a + b
+}
+
+func kgRMSNorm_twin__identity0() kgRMSNorm_twin__state {
+	var state kgRMSNorm_twin__state
+	state.sum0 = 0.0
+	state.sum1 = 0.0
+	return state
+}
+
+func kgRMSNorm_twin__combine0(a kgRMSNorm_twin__state, b kgRMSNorm_twin__state) kgRMSNorm_twin__state {
+	a.sum0 = kgRMSNorm_twin__sum(a.sum0, b.sum0)
+	a.sum1 = kgRMSNorm_twin__sum_2(a.sum1, b.sum1)
+	return a
+}
+
 var kgProject = launch.Kernel{
-	Name: "project", Spec: "kernels.yaml", Line: 22,
+	Name: "project", Spec: "kernels.yaml", Line: 25,
 	Sizes: []launch.Size{
 		{Name: "K", Values: []int{128, 384}},
 	},
@@ -484,11 +513,26 @@ func kgProject_128_twin(call *launch.Call) {
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
+				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
+					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for kTmp := range innerTmp {
+						var shareTmp float32
+						{
+							w := wBuf[mTmp*innerTmp+kTmp]
+							shareTmp = float32(w)
+						}
+						factorTmp := shareTmp
+						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
+						shareTmp = x
+						scaledTmp.Add(factorTmp, shareTmp)
+					}
+					combined0Tmp = scaledTmp.Sum()
+				}
 				scale := scaleBuf[mTmp*colsTmp+nTmp]
 				add := addArg
 				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
-				dot := combined0Tmp                                 // kernels.yaml:34
-				y = dot*scale + builtin.Where(add, y, float32(0.0)) // kernels.yaml:34
+				dot := combined0Tmp                                 // kernels.yaml:37
+				y = dot*scale + builtin.Where(add, y, float32(0.0)) // kernels.yaml:37
 				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
 			}
 		}
@@ -558,11 +602,26 @@ func kgProject_384_twin(call *launch.Call) {
 			for jTmp, combined0Tmp := range totalsTmp {
 				nTmp := leftTmp + jTmp
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
+				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
+					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for kTmp := range innerTmp {
+						var shareTmp float32
+						{
+							w := wBuf[mTmp*innerTmp+kTmp]
+							shareTmp = float32(w)
+						}
+						factorTmp := shareTmp
+						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
+						shareTmp = x
+						scaledTmp.Add(factorTmp, shareTmp)
+					}
+					combined0Tmp = scaledTmp.Sum()
+				}
 				scale := scaleBuf[mTmp*colsTmp+nTmp]
 				add := addArg
 				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
-				dot := combined0Tmp                                 // kernels.yaml:34
-				y = dot*scale + builtin.Where(add, y, float32(0.0)) // kernels.yaml:34
+				dot := combined0Tmp                                 // kernels.yaml:37
+				y = dot*scale + builtin.Where(add, y, float32(0.0)) // kernels.yaml:37
 				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
 			}
 		}
@@ -583,9 +642,10 @@ func kgProject_384_twin__multiplyAdd(sum float32, a float32, b float32) float32 
 }
 
 var kgRotate = launch.Kernel{
-	Name: "rotate", Spec: "kernels.yaml", Line: 36,
+	Name: "rotate", Spec: "kernels.yaml", Line: 39,
 	Params: []launch.Param{
 		{Name: "position"},
+		{Name: "rates", Form: launch.Fixed, Length: "16"},
 		{Name: "query", Form: launch.PerItem, Access: launch.Update, Length: "2"},
 		{Name: "key", Form: launch.PerItem, Access: launch.Update, Length: "2"},
 	},
@@ -605,8 +665,8 @@ var kgRotate = launch.Kernel{
 				"STAGED = 16",
 				"BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 16))",
 				"TILE = $BLOCK * min(4, floorpow2($maxShared / 16 / $BLOCK))",
-				"PITCH_1 = 2",
 				"PITCH_2 = 2",
+				"PITCH_3 = 2",
 			},
 			Passes: []launch.Pass{
 				{Entry: "rotate_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -623,10 +683,11 @@ var kgRotate_twin__cl string
 
 // kgRotate_twin is rotate for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRotate_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 91, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 75, func(lo, hi int) (fault launch.Fault) {
 		positionArg := launch.ValueOf[int](call, 0)
-		queryBuf := launch.SliceOf[float32](call, 1)[lo*(2) : hi*(2)]
-		keyBuf := launch.SliceOf[float32](call, 2)[lo*(2) : hi*(2)]
+		ratesBuf := launch.SliceOf[uint64](call, 1)
+		queryBuf := launch.SliceOf[float32](call, 2)[lo*(2) : hi*(2)]
+		keyBuf := launch.SliceOf[float32](call, 3)[lo*(2) : hi*(2)]
 		for item := range hi - lo {
 			position := positionArg
 			query_row := queryBuf[item*(2):][:2]
@@ -640,13 +701,13 @@ func kgRotate_twin(call *launch.Call) {
 			for i := int(0); i < 2; i++ {
 				key[i] = key_row[i]
 			}
-			angle := float32(position) * float32(math.Pow(float64(float32(10000.0)), float64(-float32(2*index%32)/32.0))) // kernels.yaml:45
-			c := float32(math.Cos(float64(angle)))                                                                        // kernels.yaml:46
+			angle := float32(int64(uint64(position)*ratesBuf[index%16])) * 3.4061217e-19 // kernels.yaml:50
+			c := float32(math.Cos(float64(angle)))                                       // kernels.yaml:51
 			s := float32(math.Sin(float64(angle)))
-			old := s*query[0] + c*query[1] // kernels.yaml:47
+			old := s*query[0] + c*query[1] // kernels.yaml:52
 			query[0] = c*query[0] - s*query[1]
 			query[1] = old
-			old_2 := s*key[0] + c*key[1] // kernels.yaml:48
+			old_2 := s*key[0] + c*key[1] // kernels.yaml:53
 			key[0] = c*key[0] - s*key[1]
 			key[1] = old_2
 			for i := int(0); i < 2; i++ {
@@ -661,7 +722,7 @@ func kgRotate_twin(call *launch.Call) {
 }
 
 var kgAttend = launch.Kernel{
-	Name: "attend", Spec: "kernels.yaml", Line: 50,
+	Name: "attend", Spec: "kernels.yaml", Line: 55,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "query", Form: launch.Table, Length: "32"},
@@ -816,25 +877,25 @@ func kgAttend_twin(call *launch.Call) {
 						keys_len := len(keysBuf) / 128
 						coord0 := coordTmp[0]
 						coord1 := coordTmp[1]
-						head := coord0                 // kernels.yaml:61
-						position := coord1             // kernels.yaml:61
-						var score float32              // kernels.yaml:62
-						for i := int(0); i < 32; i++ { // kernels.yaml:63
-							if uint64(head) >= uint64(query_len) { // kernels.yaml:64
-								fault = launch.BadIndex.At(64)
+						head := coord0                 // kernels.yaml:66
+						position := coord1             // kernels.yaml:66
+						var score float32              // kernels.yaml:67
+						for i := int(0); i < 32; i++ { // kernels.yaml:68
+							if uint64(head) >= uint64(query_len) { // kernels.yaml:69
+								fault = launch.BadIndex.At(69)
 								return
 							}
 							if uint64(position) >= uint64(keys_len) {
-								fault = launch.BadIndex.At(64)
+								fault = launch.BadIndex.At(69)
 								return
 							}
 							if uint64(head) >= 4 {
-								fault = launch.BadIndex.At(64)
+								fault = launch.BadIndex.At(69)
 								return
 							}
 							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 						}
-						shareTmp = score // kernels.yaml:66
+						shareTmp = score // kernels.yaml:71
 					}
 					totalTmp = kgAttend_twin__combine0(totalTmp, shareTmp)
 				}
@@ -857,27 +918,27 @@ func kgAttend_twin(call *launch.Call) {
 						keys_len := len(keysBuf) / 128
 						coord0 := coordTmp[0]
 						coord1 := coordTmp[1]
-						head := coord0                 // kernels.yaml:61
-						position := coord1             // kernels.yaml:61
-						var score float32              // kernels.yaml:62
-						for i := int(0); i < 32; i++ { // kernels.yaml:63
-							if uint64(head) >= uint64(query_len) { // kernels.yaml:64
-								fault = launch.BadIndex.At(64)
+						head := coord0                 // kernels.yaml:66
+						position := coord1             // kernels.yaml:66
+						var score float32              // kernels.yaml:67
+						for i := int(0); i < 32; i++ { // kernels.yaml:68
+							if uint64(head) >= uint64(query_len) { // kernels.yaml:69
+								fault = launch.BadIndex.At(69)
 								return
 							}
 							if uint64(position) >= uint64(keys_len) {
-								fault = launch.BadIndex.At(64)
+								fault = launch.BadIndex.At(69)
 								return
 							}
 							if uint64(head) >= 4 {
-								fault = launch.BadIndex.At(64)
+								fault = launch.BadIndex.At(69)
 								return
 							}
 							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 						}
-						maximum := combined0Tmp                                                                         // kernels.yaml:66
-						e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:66
-						shareTmp = e                                                                                    // kernels.yaml:67
+						maximum := combined0Tmp                                                                         // kernels.yaml:71
+						e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:71
+						shareTmp = e                                                                                    // kernels.yaml:72
 					}
 					totalTmp = kgAttend_twin__combine1(totalTmp, shareTmp)
 				}
@@ -904,28 +965,28 @@ func kgAttend_twin(call *launch.Call) {
 				keys_len := len(keysBuf) / 128
 				coord0 := coordTmp[0]
 				coord1 := coordTmp[1]
-				head := coord0                 // kernels.yaml:61
-				position := coord1             // kernels.yaml:61
-				var score float32              // kernels.yaml:62
-				for i := int(0); i < 32; i++ { // kernels.yaml:63
-					if uint64(head) >= uint64(query_len) { // kernels.yaml:64
-						fault = launch.BadIndex.At(64)
+				head := coord0                 // kernels.yaml:66
+				position := coord1             // kernels.yaml:66
+				var score float32              // kernels.yaml:67
+				for i := int(0); i < 32; i++ { // kernels.yaml:68
+					if uint64(head) >= uint64(query_len) { // kernels.yaml:69
+						fault = launch.BadIndex.At(69)
 						return
 					}
 					if uint64(position) >= uint64(keys_len) {
-						fault = launch.BadIndex.At(64)
+						fault = launch.BadIndex.At(69)
 						return
 					}
 					if uint64(head) >= 4 {
-						fault = launch.BadIndex.At(64)
+						fault = launch.BadIndex.At(69)
 						return
 					}
 					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 				}
-				maximum := combined0Tmp                                                                         // kernels.yaml:66
-				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:66
-				sum := combined1Tmp                                                                             // kernels.yaml:67
-				attention = e / sum                                                                             // kernels.yaml:67
+				maximum := combined0Tmp                                                                         // kernels.yaml:71
+				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:71
+				sum := combined1Tmp                                                                             // kernels.yaml:72
+				attention = e / sum                                                                             // kernels.yaml:72
 				attentionBuf[startTmp+columnTmp] = attention
 			}
 		}
@@ -950,7 +1011,7 @@ func kgAttend_twin__combine1(a float32, b float32) float32 {
 }
 
 var kgMix = launch.Kernel{
-	Name: "mix", Spec: "kernels.yaml", Line: 69,
+	Name: "mix", Spec: "kernels.yaml", Line: 74,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "attention", Form: launch.Table},
@@ -1027,12 +1088,12 @@ func kgMix_twin(call *launch.Call) {
 							attention_len := len(attentionBuf)
 							coord0 := coordTmp[0]
 							coord1 := coordTmp[1]
-							k := coord1/32*n + coord0               // kernels.yaml:78
-							if uint64(k) >= uint64(attention_len) { // kernels.yaml:78
-								fault = launch.BadIndex.At(78)
+							k := coord1/32*n + coord0               // kernels.yaml:83
+							if uint64(k) >= uint64(attention_len) { // kernels.yaml:83
+								fault = launch.BadIndex.At(83)
 								return
 							}
-							shareTmp = values * attentionBuf[k] // kernels.yaml:78
+							shareTmp = values * attentionBuf[k] // kernels.yaml:83
 						}
 						totalTmp = kgMix_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -1051,8 +1112,8 @@ func kgMix_twin(call *launch.Call) {
 				coordTmp := [2]int{1: columnTmp}
 				_, _ = coordTmp, combined0Tmp
 				var y float32
-				sum := combined0Tmp // kernels.yaml:78
-				y = sum             // kernels.yaml:78
+				sum := combined0Tmp // kernels.yaml:83
+				y = sum             // kernels.yaml:83
 				yBuf[columnTmp] = y
 			}
 			return 0
@@ -1069,7 +1130,7 @@ func kgMix_twin__combine0(a float32, b float32) float32 {
 }
 
 var kgSwiGLU = launch.Kernel{
-	Name: "swiGLU", Spec: "kernels.yaml", Line: 80,
+	Name: "swiGLU", Spec: "kernels.yaml", Line: 85,
 	Params: []launch.Param{
 		{Name: "gate", Form: launch.PerItem},
 		{Name: "x", Form: launch.PerItem, Access: launch.Update},
@@ -1101,13 +1162,14 @@ var kgSwiGLU_twin__cl string
 
 // kgSwiGLU_twin is swiGLU on the Go device.
 func kgSwiGLU_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 20, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 25, func(lo, hi int) (fault launch.Fault) {
 		gateBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
 			gate := gateBuf[item]
 			x := xBuf[item]
-			x *= gate / (1.0 + float32(math.Exp(float64(-gate)))) // kernels.yaml:85
+			e := float32(math.Exp(float64(-builtin.Abs(gate))))                                              // kernels.yaml:91
+			x *= builtin.Max(gate, float32(-200.0)) * builtin.Where(gate < 0.0, e, float32(1.0)) / (1.0 + e) // kernels.yaml:92
 			xBuf[item] = x
 		}
 		return 0
@@ -1115,7 +1177,7 @@ func kgSwiGLU_twin(call *launch.Call) {
 }
 
 var kgPick = launch.Kernel{
-	Name: "pick", Spec: "kernels.yaml", Line: 87,
+	Name: "pick", Spec: "kernels.yaml", Line: 94,
 	Params: []launch.Param{
 		{Name: "logits", Form: launch.PerItem},
 		{Name: "token", Form: launch.Fixed, Access: launch.Write},
@@ -1143,7 +1205,7 @@ var kgPick = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1176,10 +1238,10 @@ func kgPick_twin(call *launch.Call) {
 				{
 					logits := logitsBuf[item]
 					index := lo + item
-					var candidate kgPick_twin__ranked // kernels.yaml:93
-					candidate.value = logits          // kernels.yaml:93
-					candidate.at = index              // kernels.yaml:93
-					shareTmp = candidate              // kernels.yaml:93
+					var candidate kgPick_twin__ranked // kernels.yaml:100
+					candidate.value = logits          // kernels.yaml:100
+					candidate.at = index              // kernels.yaml:100
+					shareTmp = candidate              // kernels.yaml:100
 				}
 				totalTmp = kgPick_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1191,8 +1253,8 @@ func kgPick_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		tokenBuf := launch.SliceOf[int32](call, 1)
 		var token int32
-		argmax := combined0Tmp   // kernels.yaml:93
-		token = int32(argmax.at) // kernels.yaml:93
+		argmax := combined0Tmp   // kernels.yaml:100
+		token = int32(argmax.at) // kernels.yaml:100
 		tokenBuf[0] = token
 		return 0
 	})
@@ -1204,9 +1266,9 @@ type kgPick_twin__ranked struct {
 }
 
 func kgPick_twin__identity0() kgPick_twin__ranked {
-	var nothing kgPick_twin__ranked       // kernels.yaml:93
-	nothing.value = -float32(math.Inf(1)) // kernels.yaml:93
-	nothing.at = -1                       // kernels.yaml:93
+	var nothing kgPick_twin__ranked       // kernels.yaml:100
+	nothing.value = -float32(math.Inf(1)) // kernels.yaml:100
+	nothing.at = -1                       // kernels.yaml:100
 	return nothing
 }
 

@@ -44,15 +44,15 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) u32 share_fn(i64 n, __global const float *attention, float values, i64 attention_len, i64 coord0, i64 coord1, float *share) {
-    i64 k = kg_add_i64(kg_mul_i64(coord1 / 32, n), coord0); // kernels.yaml:78
-    if ((u64)k >= (u64)attention_len) return KG_BAD_INDEX(78); // kernels.yaml:78
-    *share = values * attention[k]; // kernels.yaml:78
+    i64 k = kg_add_i64(kg_mul_i64(coord1 / 32, n), coord0); // kernels.yaml:83
+    if ((u64)k >= (u64)attention_len) return KG_BAD_INDEX(83); // kernels.yaml:83
+    *share = values * attention[k]; // kernels.yaml:83
     return 0;
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *y, float combined) {
-    float sum = combined; // kernels.yaml:78
-    *y = sum; // kernels.yaml:78
+    float sum = combined; // kernels.yaml:83
+    *y = sum; // kernels.yaml:83
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the
@@ -71,10 +71,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -89,6 +117,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mix_tiles(
@@ -190,7 +219,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mix_finish(
         const int part = i * team + lane;
         if (part < parts && column < WIDTH) combined0 = combine0_fn(combined0, partials[column * parts + part]);
     }
-    combined0 = team0(combined0, team, slots0);
+    combined0 = team0(combined0, team, false, slots0);
     if (lane == 0 && column < WIDTH) {
         const i64 coord1 = column;
         float y_new = 0;

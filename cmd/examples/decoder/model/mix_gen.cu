@@ -55,15 +55,15 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ u32 share_fn(i64 n, const float *attention, float values, i64 attention_len, i64 coord0, i64 coord1, float *share) {
-    i64 k = kg_add_i64(kg_mul_i64(coord1 / 32, n), coord0); // kernels.yaml:78
-    if ((u64)k >= (u64)attention_len) return KG_BAD_INDEX(78); // kernels.yaml:78
-    *share = values * attention[k]; // kernels.yaml:78
+    i64 k = kg_add_i64(kg_mul_i64(coord1 / 32, n), coord0); // kernels.yaml:83
+    if ((u64)k >= (u64)attention_len) return KG_BAD_INDEX(83); // kernels.yaml:83
+    *share = values * attention[k]; // kernels.yaml:83
     return 0;
 }
 
 static __device__ __forceinline__ void result_fn(float *y, float combined) {
-    float sum = combined; // kernels.yaml:78
-    *y = sum; // kernels.yaml:78
+    float sum = combined; // kernels.yaml:83
+    *y = sum; // kernels.yaml:83
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the
@@ -79,9 +79,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -91,6 +91,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -189,7 +190,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) mix_finish(
         const int part = i * team + lane;
         if (part < parts && column < WIDTH) combined0 = combine0_fn(combined0, partials[column * parts + part]);
     }
-    combined0 = team0(combined0, team, slots0);
+    combined0 = team0(combined0, team, false, slots0);
     if (lane == 0 && column < WIDTH) {
         const i64 coord1 = column;
         float y_new = 0;

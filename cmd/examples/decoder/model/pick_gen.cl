@@ -38,9 +38,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static inline __attribute__((always_inline)) ranked_type identity0_fn(void) {
-    ranked_type nothing = {0}; // kernels.yaml:93
-    nothing.value = -kg_inf_f32(); // kernels.yaml:93
-    nothing.at = -1; // kernels.yaml:93
+    ranked_type nothing = {0}; // kernels.yaml:100
+    nothing.value = -kg_inf_f32(); // kernels.yaml:100
+    nothing.at = -1; // kernels.yaml:100
     return nothing;
 }
 
@@ -49,15 +49,15 @@ static inline __attribute__((always_inline)) ranked_type combine0_fn(ranked_type
 }
 
 static inline __attribute__((always_inline)) void share_fn(float logits, i64 index, ranked_type *share) {
-    ranked_type candidate = {0}; // kernels.yaml:93
-    candidate.value = logits; // kernels.yaml:93
-    candidate.at = index; // kernels.yaml:93
-    *share = candidate; // kernels.yaml:93
+    ranked_type candidate = {0}; // kernels.yaml:100
+    candidate.value = logits; // kernels.yaml:100
+    candidate.at = index; // kernels.yaml:100
+    *share = candidate; // kernels.yaml:100
 }
 
 static inline __attribute__((always_inline)) void result_fn(i32 *token, ranked_type combined) {
-    ranked_type argmax = combined; // kernels.yaml:93
-    *token = (i32)argmax.at; // kernels.yaml:93
+    ranked_type argmax = combined; // kernels.yaml:100
+    *token = (i32)argmax.at; // kernels.yaml:100
 }
 
 #if KG_PLAN == 0
@@ -139,10 +139,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) ranked_type team0(ranked_type value, int size, __local ranked_type *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) ranked_type shuffle0(ranked_type value, int lane) {
+    union { ranked_type value; u32 at[(sizeof(ranked_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) ranked_type team0(ranked_type value, int size, bool one, __local ranked_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const ranked_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const ranked_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -157,6 +185,7 @@ static inline __attribute__((always_inline)) ranked_type team0(ranked_type value
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void pick_tiles(
@@ -224,7 +253,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void pick_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
@@ -260,7 +289,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void pick_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i32 token_new = 0;
         result_fn(&token_new, combined0);

@@ -49,9 +49,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // kernels.yaml:93
-    nothing.value = -kg_inf_f32(); // kernels.yaml:93
-    nothing.at = -1; // kernels.yaml:93
+    ranked_type nothing = {}; // kernels.yaml:100
+    nothing.value = -kg_inf_f32(); // kernels.yaml:100
+    nothing.at = -1; // kernels.yaml:100
     return nothing;
 }
 
@@ -60,15 +60,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(float logits, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // kernels.yaml:93
-    candidate.value = logits; // kernels.yaml:93
-    candidate.at = index; // kernels.yaml:93
-    *share = candidate; // kernels.yaml:93
+    ranked_type candidate = {}; // kernels.yaml:100
+    candidate.value = logits; // kernels.yaml:100
+    candidate.at = index; // kernels.yaml:100
+    *share = candidate; // kernels.yaml:100
 }
 
 static __device__ __forceinline__ void result_fn(i32 *token, ranked_type combined) {
-    ranked_type argmax = combined; // kernels.yaml:93
-    *token = (i32)argmax.at; // kernels.yaml:93
+    ranked_type argmax = combined; // kernels.yaml:100
+    *token = (i32)argmax.at; // kernels.yaml:100
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -84,9 +84,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ ranked_type team0(ranked_type value, int size, ranked_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ ranked_type team0(ranked_type value, int size, bool one, ranked_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -96,6 +96,7 @@ static __device__ __forceinline__ ranked_type team0(ranked_type value, int size,
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -167,7 +168,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) pick_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
@@ -200,7 +201,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) pick_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         i32 token_new = 0;
         result_fn(&token_new, combined0);

@@ -36,6 +36,23 @@ typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32;
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return 0.0f;
 }
@@ -57,8 +74,8 @@ static inline __attribute__((always_inline)) void right_fn(float x, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float scale, bool add, float *y, float combined) {
-    float dot = combined; // kernels.yaml:34
-    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:34
+    float dot = combined; // kernels.yaml:37
+    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:37
 }
 
 #if KG_PLAN == 0
@@ -88,10 +105,38 @@ static inline __attribute__((always_inline)) kg_pack_f32 kg_load_f32(__global co
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -106,6 +151,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
@@ -203,7 +249,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -212,6 +258,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
+            if (kg_unlikely_bool(!kg_isfinite_f32(sums[few]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(w_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(x_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sums[few] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = sums[few];
             float y_new = y_at[m * COLS + n];
             item_fn(scale_at[m * COLS + n], (add_arg != 0), &y_new, combined0);
@@ -244,13 +311,34 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         __global const i8 *w_at = w_buf;
         __global const float *scale_at = scale_buf;
         __global const float *x_at = x_buf + batch * 128;
         __global float *y_at = y_buf + batch * (i64)m_arg;
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(w_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(x_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float y_new = y_at[m * COLS + n];
         item_fn(scale_at[m * COLS + n], (add_arg != 0), &y_new, combined0);
@@ -318,6 +406,27 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
+            if (kg_unlikely_bool(!kg_isfinite_f32(totals[m - top][n - left]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(w_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(x_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                totals[m - top][n - left] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = totals[m - top][n - left];
             float y_new = y_at[m * COLS + n];
             item_fn(scale_at[m * COLS + n], (add_arg != 0), &y_new, combined0);

@@ -47,6 +47,17 @@ typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32;
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
+    return __fmul_rn(a, b);
+}
+
 static __device__ __forceinline__ float identity0_fn(void) {
     return 0.0f;
 }
@@ -68,8 +79,8 @@ static __device__ __forceinline__ void right_fn(float x, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float scale, bool add, float *y, float combined) {
-    float dot = combined; // kernels.yaml:34
-    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:34
+    float dot = combined; // kernels.yaml:37
+    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:37
 }
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
@@ -94,9 +105,9 @@ static __device__ __forceinline__ kg_pack_f32 kg_load_f32(const float *from, boo
     return pack;
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -106,6 +117,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -205,7 +217,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
         if (few > 0) __syncthreads();
-        sums[few] = team0(sums[few], TEAM, slots0);
+        sums[few] = team0(sums[few], TEAM, false, slots0);
     }
     #pragma unroll
     for (int few = 0; few < FEW; few++) {
@@ -214,6 +226,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
+            if (kg_unlikely_bool(!kg_isfinite_f32(sums[few]))) {
+                const float shrink = 5.169879e-26f;
+                float earlier = 0, recent = 0, a, b;
+                #pragma unroll 1
+                for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    {
+                        float share = 0;
+                        left_fn(w_at[m * INNER + k], &share);
+                        a = share;
+                    }
+                    {
+                        float share = 0;
+                        right_fn(x_at[k * COLS + n], &share);
+                        b = share;
+                    }
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                    recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+                }
+                sums[few] = (earlier + recent) / shrink / shrink;
+            }
             const float combined0 = sums[few];
             float y_new = y_at[m * COLS + n];
             item_fn(scale_at[m * COLS + n], (add_arg != 0), &y_new, combined0);
@@ -241,13 +274,34 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_finish(
     float sum = 0;
     #pragma unroll 4
     for (i64 part = thread % team; part < parts && output < outputs; part += team) sum = combine0_fn(sum, partials[part * outputs + output]);
-    sum = team0(sum, team, slots0);
+    sum = team0(sum, team, false, slots0);
     if (thread % team == 0 && output < outputs) {
         const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
         const i8 *w_at = w_buf;
         const float *scale_at = scale_buf;
         const float *x_at = x_buf + batch * 128;
         float *y_at = y_buf + batch * (i64)m_arg;
+        if (kg_unlikely_bool(!kg_isfinite_f32(sum))) {
+            const float shrink = 5.169879e-26f;
+            float earlier = 0, recent = 0, a, b;
+            #pragma unroll 1
+            for (i64 k = 0; k < INNER && recent == recent; k++) {
+                {
+                    float share = 0;
+                    left_fn(w_at[m * INNER + k], &share);
+                    a = share;
+                }
+                {
+                    float share = 0;
+                    right_fn(x_at[k * COLS + n], &share);
+                    b = share;
+                }
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = kg_abs_f32(a) > kg_abs_f32(b); // the other could underflow
+                recent += kg_rounded_mul_f32((larger ? a : b) * shrink * shrink, larger ? b : a);
+            }
+            sum = (earlier + recent) / shrink / shrink;
+        }
         const float combined0 = sum;
         float y_new = y_at[m * COLS + n];
         item_fn(scale_at[m * COLS + n], (add_arg != 0), &y_new, combined0);

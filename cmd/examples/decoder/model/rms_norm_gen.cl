@@ -21,27 +21,50 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static inline __attribute__((always_inline)) float identity0_fn(void) {
-    return 0.0f;
-}
+typedef struct { float sum0; float sum1; } state_type;
 
-static inline __attribute__((always_inline)) float combine0_fn(float a, float b) {
+static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
     return a + b;
 }
 
-static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x * x; // kernels.yaml:20
+static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static inline __attribute__((always_inline)) void item_fn(float x, float gain, float *y, float combined) {
-    float sum = combined; // kernels.yaml:20
-    *y = x * rsqrt(sum / 128.0f + 1e-05f) * gain; // kernels.yaml:20
+static inline __attribute__((always_inline)) state_type identity0_fn(void) {
+    state_type state = {0};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    return state;
+}
+
+static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
+    share->sum0 = x * x; // kernels.yaml:22
+    share->sum1 = x * 8.4703295e-22f * (x * 8.4703295e-22f); // kernels.yaml:22
+}
+
+static inline __attribute__((always_inline)) void item_fn(float x, float gain, float *y, state_type combined) {
+    float sum = combined.sum0; // kernels.yaml:22
+    float sum_2 = combined.sum1; // kernels.yaml:22
+    float plain = sum / 128.0f; // kernels.yaml:22
+    float shrunk = sum_2 / 128.0f; // kernels.yaml:22
+    *y = x * kg_where_f32(kg_isfinite_f32(plain), rsqrt(plain + 1e-05f), rsqrt(shrunk) * 8.4703295e-22f) * gain; // kernels.yaml:23
 }
 
 #if KG_PLAN == 0
@@ -64,18 +87,18 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
     for (i64 row = top; row < bottom; row++) {
         __global const float *x_row = x_buf + row * WIDTH;
         __global float *y_row = y_buf + row * WIDTH;
-        float combined0 = identity0_fn();
+        state_type combined0 = identity0_fn();
         for (i64 from = 0; from < WIDTH; from += WAYS * 64 * 128) { // a further tier keeps long sums accurate
-            float runs = identity0_fn();
+            state_type runs = identity0_fn();
             for (i64 first = from; first < KG_MIN(from + WAYS * 64 * 128, WIDTH); first += WAYS * 64) {
                 const i64 end = KG_MIN(first + WAYS * 64, WIDTH);
-                float ways[WAYS];
+                state_type ways[WAYS];
                 for (int way = 0; way < WAYS; way++) ways[way] = identity0_fn();
                 for (i64 start = first; start < end; start += WAYS) {
                     const int count = KG_MIN(end - start, WAYS);
                     for (int i = 0; i < count; i++) {
                         const i64 column = start + i;
-                        float share = identity0_fn();
+                        state_type share = identity0_fn();
                         share0_fn(x_buf[row * WIDTH + column], &share);
                         ways[i] = combine0_fn(ways[i], share);
                     }
@@ -83,7 +106,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_runs(
                 for (int count = WAYS / 2; count > 0; count /= 2) {
                     for (int i = 0; i < count; i++) ways[i] = combine0_fn(ways[i], ways[i + count]);
                 }
-                const float mine = ways[0];
+                const state_type mine = ways[0];
                 runs = combine0_fn(runs, mine);
             }
             combined0 = combine0_fn(combined0, runs);
@@ -121,10 +144,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -139,6 +190,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
@@ -150,7 +202,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
     __global const float *gain_buf = (__global const float *)(gain_buf_memory + gain_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
@@ -180,22 +232,22 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_held(
         }
         if (TEAM > 1) KG_BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         if (wanted < count) {
@@ -243,10 +295,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -261,6 +341,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0(
@@ -276,14 +357,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -299,14 +380,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -314,8 +395,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_level0
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
-    if (thread == 0) ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
+    combined0 = team0(combined0, TEAM, false, slots0);
+    if (thread == 0) ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
@@ -331,16 +412,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = get_group_id(0) / parts, part = get_group_id(0) % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((__global float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((__global state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -393,10 +474,38 @@ static inline __attribute__((always_inline)) void kg_store_f32(__global float *t
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -411,6 +520,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
@@ -421,7 +531,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     __global const float *gain_buf = (__global const float *)(gain_buf_memory + gain_buf_offset);
     __global float *y_buf = (__global float *)(y_buf_memory + y_buf_offset);
     const int thread = get_local_id(0);
-    __local float slots0[BLOCK];
+    __local state_type slots0[BLOCK];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
@@ -430,7 +540,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
     __global const float *x_row = x_buf + row * WIDTH;
     __global float *y_row = y_buf + row * WIDTH;
 
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -446,14 +556,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -461,7 +571,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
     KG_BARRIER(CLK_GLOBAL_MEM_FENCE);
 
     #pragma unroll 1

@@ -21,6 +21,10 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static __device__ __forceinline__ bool kg_isfinite_f32(float x) { return fabsf(x) < kg_inf_f32(); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -45,21 +49,40 @@ template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
 // PACK neighbouring elements, which one access moves if their address is aligned.
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
-static __device__ __forceinline__ float identity0_fn(void) {
-    return 0.0f;
-}
+typedef struct { float sum0; float sum1; } state_type;
 
-static __device__ __forceinline__ float combine0_fn(float a, float b) {
+static __device__ __forceinline__ float sum_fn(float a, float b) {
     return a + b;
 }
 
-static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x * x; // kernels.yaml:20
+static __device__ __forceinline__ float sum_2_fn(float a, float b) {
+    return a + b;
 }
 
-static __device__ __forceinline__ void item_fn(float x, float gain, float *y, float combined) {
-    float sum = combined; // kernels.yaml:20
-    *y = x * rsqrtf(sum / 128.0f + 1e-05f) * gain; // kernels.yaml:20
+static __device__ __forceinline__ state_type identity0_fn(void) {
+    state_type state = {};
+    state.sum0 = 0.0f;
+    state.sum1 = 0.0f;
+    return state;
+}
+
+static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 = sum_fn(a.sum0, b.sum0);
+    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    return a;
+}
+
+static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
+    share->sum0 = x * x; // kernels.yaml:22
+    share->sum1 = x * 8.4703295e-22f * (x * 8.4703295e-22f); // kernels.yaml:22
+}
+
+static __device__ __forceinline__ void item_fn(float x, float gain, float *y, state_type combined) {
+    float sum = combined.sum0; // kernels.yaml:22
+    float sum_2 = combined.sum1; // kernels.yaml:22
+    float plain = sum / 128.0f; // kernels.yaml:22
+    float shrunk = sum_2 / 128.0f; // kernels.yaml:22
+    *y = x * kg_where_f32(kg_isfinite_f32(plain), rsqrtf(plain + 1e-05f), rsqrtf(shrunk) * 8.4703295e-22f) * gain; // kernels.yaml:23
 }
 
 #if KG_PLAN == 1
@@ -86,22 +109,23 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -113,7 +137,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         float *y_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
@@ -143,22 +167,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_held(
         }
         if (TEAM > 1 && count < TILE) __syncthreads();
 
-        float combined0;
+        state_type combined0;
         {
-            float mine = identity0_fn();
+            state_type mine = identity0_fn();
             #pragma unroll
             for (int u = 0; u < UNROLL; u++) {
                 const bool present = first + (u * team + lane) * PACK < width;
                 const int at = present ? first + (u * team + lane) * PACK : width - PACK;
                 #pragma unroll
                 for (int j = 0; j < PACK; j++) {
-                    float share = identity0_fn();
+                    state_type share = identity0_fn();
                     share0_fn(x_pack[u].at[j], &share);
                     if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                     mine = combine0_fn(mine, share);
                 }
             }
-            combined0 = team0(mine, team, slots0);
+            combined0 = team0(mine, team, false, slots0);
         }
 
         if (wanted < count) {
@@ -205,22 +229,23 @@ static __device__ __forceinline__ void kg_store_f32(float *to, kg_pack_f32 pack,
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -235,14 +260,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const float *x_row = kg_pinned(x_buf + row * WIDTH);
     float *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -258,14 +283,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const i64 at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -273,8 +298,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_level0(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
-    if (thread == 0) ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
+    combined0 = team0(combined0, TEAM, false, slots0);
+    if (thread == 0) ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[part] = combined0;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
@@ -286,16 +311,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(
         i64 parts,
         u8 *scratch) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const i64 width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
     const i64 row = blockIdx.x / parts, part = blockIdx.x % parts, start = part * span, end = KG_MIN(start + span, WIDTH);
     const float *x_row = kg_pinned(x_buf + row * WIDTH);
     float *y_row = kg_pinned(y_buf + row * WIDTH);
-    float combined0 = identity0_fn();
-    if (thread < parts) combined0 = ((float *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
-    combined0 = team0(combined0, TEAM, slots0);
+    state_type combined0 = identity0_fn();
+    if (thread < parts) combined0 = ((state_type *)(scratch + 0 * items * parts * STATES) + row * parts)[thread];
+    combined0 = team0(combined0, TEAM, false, slots0);
     #pragma unroll 1
     for (i64 first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -343,22 +368,23 @@ static __device__ __forceinline__ void kg_stream_f32(float *to, kg_pack_f32 pack
     else for (int j = 0; j < PACK; j++) __stcs(to + j, pack.at[j]);
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
-        const float other = kg_shuffle(value, thread ^ step);
+        const state_type other = kg_shuffle(value, thread ^ step);
         value = combine0_fn(value, other);
     }
     return value;
@@ -369,7 +395,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         const float *__restrict__ gain_buf,
         float *y_buf) {
     const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
+    __shared__ state_type slots0[(BLOCK + 31) / 32];
     const int team = TEAM, lane = thread & (team - 1);
     const int width = WIDTH;
     const bool aligned = kg_aligned(x_buf, PACK * sizeof(float)) && kg_aligned(y_buf, PACK * sizeof(float));
@@ -378,7 +404,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
     const float *x_row = kg_pinned(x_buf + row * WIDTH);
     float *y_row = kg_pinned(y_buf + row * WIDTH);
 
-    float combined0 = identity0_fn();
+    state_type combined0 = identity0_fn();
     #pragma unroll 1
     for (int first = start; first < end; first += STRIDE) {
         kg_pack_f32 x_pack[UNROLL];
@@ -394,14 +420,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
                 x_pack[u] = kg_load_f32(x_row + KG_MIN(first + (u * team + lane) * PACK, width - PACK), false);
             }
         }
-        float mine = identity0_fn();
+        state_type mine = identity0_fn();
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             const bool present = first + (u * team + lane) * PACK < width;
             const int at = present ? first + (u * team + lane) * PACK : width - PACK;
             #pragma unroll
             for (int j = 0; j < PACK; j++) {
-                float share = identity0_fn();
+                state_type share = identity0_fn();
                 share0_fn(x_pack[u].at[j], &share);
                 if (!present) share = identity0_fn(); // a branch would keep later stages from reusing the work
                 mine = combine0_fn(mine, share);
@@ -409,7 +435,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_loop(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, TEAM, slots0);
+    combined0 = team0(combined0, TEAM, false, slots0);
 
     #pragma unroll 1
     for (int first = start + (end - start + STRIDE - 1) / STRIDE * STRIDE - STRIDE; first >= start; first -= STRIDE) {

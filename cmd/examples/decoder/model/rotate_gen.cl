@@ -2,6 +2,7 @@
 //
 // rotate for Dim = 128, Heads = 4, Head = 32, op: map, in OpenCL.
 //   position: int
+//   rates: in [Head/2]uint64
 //   query: inout [][2]float32
 //   key: inout [][2]float32
 
@@ -12,12 +13,13 @@
 #define STAGED 16
 #define BLOCK 128
 #define TILE 512
-#define PITCH_1 2
 #define PITCH_2 2
+#define PITCH_3 2
 #endif
 
 typedef long i64;
 typedef unsigned int u32;
+typedef unsigned long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -54,7 +56,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 typedef struct { float at[2]; } float_x2_type;
 
-static inline __attribute__((always_inline)) void item_fn(i64 position, __global float *query_row, __global float *key_row, i64 index) {
+static inline __attribute__((always_inline)) void item_fn(i64 position, __global const u64 *rates, __global float *query_row, __global float *key_row, i64 index) {
     float_x2_type query = {0};
     #pragma unroll
     for (i64 i = 0; i < 2; i++) {
@@ -65,13 +67,13 @@ static inline __attribute__((always_inline)) void item_fn(i64 position, __global
     for (i64 i = 0; i < 2; i++) {
         key.at[i] = key_row[i];
     }
-    float angle = (float)position * pow(10000.0f, -((float)(2 * index % 32)) / 32.0f); // kernels.yaml:45
-    float c = cos(angle); // kernels.yaml:46
+    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f; // kernels.yaml:50
+    float c = cos(angle); // kernels.yaml:51
     float s = sin(angle);
-    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:47
+    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:52
     query.at[0] = c * query.at[0] - s * query.at[1];
     query.at[1] = old;
-    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:48
+    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:53
     key.at[0] = c * key.at[0] - s * key.at[1];
     key.at[1] = old_2;
     #pragma unroll
@@ -86,11 +88,13 @@ static inline __attribute__((always_inline)) void item_fn(i64 position, __global
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(
         i64 position_arg,
+        __global const char *restrict rates_buf_memory, i64 rates_buf_offset,
         __global char *query_buf_memory, i64 query_buf_offset,
         __global char *key_buf_memory, i64 key_buf_offset,
         i64 items) {
     // Never true. Without it, PoCL 7 adds barriers to loops, and can then run some statements twice.
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
+    __global const u64 *rates_buf = (__global const u64 *)(rates_buf_memory + rates_buf_offset);
     __global float *query_buf = (__global float *)(query_buf_memory + query_buf_offset);
     __global float *key_buf = (__global float *)(key_buf_memory + key_buf_offset);
     const int thread = get_local_id(0);
@@ -98,7 +102,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
-        item_fn(position_arg, &query_buf[item * 2], &key_buf[item * 2], item);
+        item_fn(position_arg, rates_buf, &query_buf[item * 2], &key_buf[item * 2], item);
     }
 }
 
@@ -109,7 +113,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(
 
 typedef struct { float at[2]; } float_x2_type;
 
-static inline __attribute__((always_inline)) void item_fn(i64 position, __local float *query_row, __local float *key_row, i64 index) {
+static inline __attribute__((always_inline)) void item_fn(i64 position, __global const u64 *rates, __local float *query_row, __local float *key_row, i64 index) {
     float_x2_type query = {0};
     #pragma unroll
     for (i64 i = 0; i < 2; i++) {
@@ -120,13 +124,13 @@ static inline __attribute__((always_inline)) void item_fn(i64 position, __local 
     for (i64 i = 0; i < 2; i++) {
         key.at[i] = key_row[i];
     }
-    float angle = (float)position * pow(10000.0f, -((float)(2 * index % 32)) / 32.0f); // kernels.yaml:45
-    float c = cos(angle); // kernels.yaml:46
+    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f; // kernels.yaml:50
+    float c = cos(angle); // kernels.yaml:51
     float s = sin(angle);
-    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:47
+    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:52
     query.at[0] = c * query.at[0] - s * query.at[1];
     query.at[1] = old;
-    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:48
+    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:53
     key.at[0] = c * key.at[0] - s * key.at[1];
     key.at[1] = old_2;
     #pragma unroll
@@ -190,31 +194,33 @@ static inline __attribute__((always_inline)) void kg_stage_out_f32(__local float
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_staged(
         i64 position_arg,
+        __global const char *restrict rates_buf_memory, i64 rates_buf_offset,
         __global char *query_buf_memory, i64 query_buf_offset,
         __global char *key_buf_memory, i64 key_buf_offset,
         i64 items) {
+    __global const u64 *rates_buf = (__global const u64 *)(rates_buf_memory + rates_buf_offset);
     __global float *query_buf = (__global float *)(query_buf_memory + query_buf_offset);
     __global float *key_buf = (__global float *)(key_buf_memory + key_buf_offset);
     const int thread = get_local_id(0);
-    __local float query_tile[TILE * PITCH_1] __attribute__((aligned(16)));
-    __local float key_tile[TILE * PITCH_2] __attribute__((aligned(16)));
+    __local float query_tile[TILE * PITCH_2] __attribute__((aligned(16)));
+    __local float key_tile[TILE * PITCH_3] __attribute__((aligned(16)));
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-    kg_stage_in_f32(query_tile, query_buf + first * 2, count, 2, PITCH_1);
-    kg_stage_in_f32(key_tile, key_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_in_f32(query_tile, query_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_in_f32(key_tile, key_buf + first * 2, count, 2, PITCH_3);
     kg_await();
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
         const i64 item = first + row;
-        item_fn(position_arg, &query_tile[row * PITCH_1], &key_tile[row * PITCH_2], item);
+        item_fn(position_arg, rates_buf, &query_tile[row * PITCH_2], &key_tile[row * PITCH_3], item);
     }
 
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
-    kg_stage_out_f32(query_tile, query_buf + first * 2, count, 2, PITCH_1);
-    kg_stage_out_f32(key_tile, key_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_out_f32(query_tile, query_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_out_f32(key_tile, key_buf + first * 2, count, 2, PITCH_3);
 }
 
 #endif

@@ -2,6 +2,7 @@
 //
 // rotate for Dim = 128, Heads = 4, Head = 32, op: map, in CUDA.
 //   position: int
+//   rates: in [Head/2]uint64
 //   query: inout [][2]float32
 //   key: inout [][2]float32
 
@@ -12,12 +13,13 @@
 #define STAGED 16
 #define BLOCK 128
 #define TILE 512
-#define PITCH_1 2
 #define PITCH_2 2
+#define PITCH_3 2
 #endif
 
 typedef long long i64;
 typedef unsigned int u32;
+typedef unsigned long long u64;
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -50,7 +52,7 @@ static __device__ __forceinline__ void kg_await(void) {
 
 typedef struct { float at[2]; } float_x2_type;
 
-static __device__ __forceinline__ void item_fn(i64 position, float *query_row, float *key_row, i64 index) {
+static __device__ __forceinline__ void item_fn(i64 position, const u64 *rates, float *query_row, float *key_row, i64 index) {
     float_x2_type query = {};
     #pragma unroll
     for (i64 i = 0; i < 2; i++) {
@@ -61,13 +63,13 @@ static __device__ __forceinline__ void item_fn(i64 position, float *query_row, f
     for (i64 i = 0; i < 2; i++) {
         key.at[i] = key_row[i];
     }
-    float angle = (float)position * powf(10000.0f, -((float)(2 * index % 32)) / 32.0f); // kernels.yaml:45
-    float c = cosf(angle); // kernels.yaml:46
+    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f; // kernels.yaml:50
+    float c = cosf(angle); // kernels.yaml:51
     float s = sinf(angle);
-    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:47
+    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:52
     query.at[0] = c * query.at[0] - s * query.at[1];
     query.at[1] = old;
-    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:48
+    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:53
     key.at[0] = c * key.at[0] - s * key.at[1];
     key.at[1] = old_2;
     #pragma unroll
@@ -131,27 +133,28 @@ static __device__ __forceinline__ void kg_stage_out_f32(float *tile, float *rows
 
 extern "C" __global__ void __launch_bounds__(BLOCK) rotate_staged(
         i64 position_arg,
+        const u64 *__restrict__ rates_buf,
         float *query_buf,
         float *key_buf,
         i64 items) {
     const int thread = threadIdx.x;
-    __shared__ float query_tile[TILE * PITCH_1] __align__(16);
-    __shared__ float key_tile[TILE * PITCH_2] __align__(16);
+    __shared__ float query_tile[TILE * PITCH_2] __align__(16);
+    __shared__ float key_tile[TILE * PITCH_3] __align__(16);
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
     const int count = KG_MIN(items - first, TILE);
-    kg_stage_in_f32(query_tile, query_buf + first * 2, count, 2, PITCH_1);
-    kg_stage_in_f32(key_tile, key_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_in_f32(query_tile, query_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_in_f32(key_tile, key_buf + first * 2, count, 2, PITCH_3);
     kg_await();
     __syncthreads();
 
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
         const i64 item = first + row;
-        item_fn(position_arg, &query_tile[row * PITCH_1], &key_tile[row * PITCH_2], item);
+        item_fn(position_arg, rates_buf, &query_tile[row * PITCH_2], &key_tile[row * PITCH_3], item);
     }
 
     __syncthreads();
-    kg_stage_out_f32(query_tile, query_buf + first * 2, count, 2, PITCH_1);
-    kg_stage_out_f32(key_tile, key_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_out_f32(query_tile, query_buf + first * 2, count, 2, PITCH_2);
+    kg_stage_out_f32(key_tile, key_buf + first * 2, count, 2, PITCH_3);
 }

@@ -18,6 +18,18 @@
 typedef long i64;
 typedef unsigned int u32;
 
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
 #ifdef KG_SM
@@ -29,16 +41,21 @@ static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) 
 #endif
 }
 
-// PoCL's exp gives a number for a NaN that its compiler can see.
-static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
-#ifdef KG_SM
-    return exp(x);
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
 #else
-    const float y = exp(x);
-    return x != x ? x : y;
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
 
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -46,7 +63,8 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) void item_fn(float gate, float *x) {
-    *x *= kg_div_f32(gate, 1.0f + kg_exp_f32(-gate)); // kernels.yaml:85
+    float e = kg_exp_f32(-kg_abs_f32(gate)); // kernels.yaml:91
+    *x *= kg_div_f32(kg_max_f32(gate, -200.0f) * kg_where_f32(gate < 0.0f, e, 1.0f), 1.0f + e); // kernels.yaml:92
 }
 
 #if KG_PLAN == 0

@@ -18,11 +18,29 @@
 typedef long long i64;
 typedef unsigned int u32;
 
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 static __device__ __forceinline__ float kg_div_f32(float a, float b) {
     return __fdiv_rn(a, b);
 }
 
+#define KG_SM (__CUDA_ARCH__ / 10)
+static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
@@ -31,7 +49,8 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(float gate, float *x) {
-    *x *= kg_div_f32(gate, 1.0f + expf(-gate)); // kernels.yaml:85
+    float e = expf(-kg_abs_f32(gate)); // kernels.yaml:91
+    *x *= kg_div_f32(kg_max_f32(gate, -200.0f) * kg_where_f32(gate < 0.0f, e, 1.0f), 1.0f + e); // kernels.yaml:92
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -44,6 +44,9 @@ static inline __attribute__((always_inline)) void kg_fetch_one_u8(__local u8 *to
     *to = *from;
 }
 
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
 static inline __attribute__((always_inline)) i64 kg_wrap(i64 at, i64 n) {
     if (at >= -n && at < 2 * n) return at < 0 ? at + n : at < n ? at : at - n;
     at %= n; // only where a halo is wider than the grid
@@ -56,16 +59,12 @@ static inline __attribute__((always_inline)) i64 kg_mirror(i64 at, i64 n) {
     return at < n ? at : 2 * n - 2 - at;
 }
 
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static inline __attribute__((always_inline)) void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #if KG_PLAN == 1 || KG_PLAN == 2
 
@@ -147,11 +146,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 5 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_mirror(y0 + dy, rows), x = kg_mirror(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(rgba_tile + i, rgba_buf + from);
                         break;
                     }

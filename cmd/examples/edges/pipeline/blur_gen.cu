@@ -46,6 +46,9 @@ static __device__ __forceinline__ void kg_fetch_one_u8(u8 *to, const u8 *from) {
     *to = *from;
 }
 
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+
 static __device__ __forceinline__ i64 kg_wrap(i64 at, i64 n) {
     if (at >= -n && at < 2 * n) return at < 0 ? at + n : at < n ? at : at - n;
     at %= n; // only where a halo is wider than the grid
@@ -58,16 +61,12 @@ static __device__ __forceinline__ i64 kg_mirror(i64 at, i64 n) {
     return at < n ? at : 2 * n - 2 - at;
 }
 
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 typedef struct { i32 at[5]; } i32_x5_type;
 
@@ -144,11 +143,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) blur_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 5 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_mirror(y0 + dy, rows), x = kg_mirror(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(rgba_tile + i, rgba_buf + from);
                         break;
                     }
@@ -169,24 +171,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) blur_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
-        #pragma unroll 1
-        for (int u = 0; u < count; u++) {
-            const i64 item = first + u * stride;
-            const int dz = 0, dy = ty + u, dx = tx;
-            const u8 *rgba_corner = rgba_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 5 / 2) * 4;
-            u8 *rgba_window = rgba_patch;
-            #pragma unroll
-            for (int i = 0; i < 100; i++) {
-                const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
-                rgba_window[i] = rgba_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch];
-            }
-            u8 grey_new = 0;
-            item_fn(rgba_window, &grey_new, rgba_pitch);
-            grey_buf[item] = grey_new;
-        }
-    } else {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = LARGE && count != UNROLL;
+    if (!again) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             if (u >= count) break;
@@ -204,6 +191,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) blur_tiles(
             item_fn(rgba_window, &grey_new, rgba_pitch);
             grey_own[u] = grey_new;
             grey_buf[item] = grey_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const u8 *rgba_corner = rgba_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 5 / 2) * 4;
+            u8 *rgba_window = rgba_patch;
+            #pragma unroll
+            for (int i = 0; i < 100; i++) {
+                const int line = i / rgba_pitch, height = rgba_plane / rgba_pitch;
+                rgba_window[i] = rgba_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % rgba_pitch];
+            }
+            u8 grey_new = 0;
+            item_fn(rgba_window, &grey_new, rgba_pitch);
+            grey_buf[item] = grey_new;
         }
     }
 }
@@ -250,11 +254,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) blur_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 5 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_mirror(y0 + dy, rows), x = kg_mirror(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(rgba_tile + i, rgba_buf + from);
                         break;
                     }

@@ -19,25 +19,35 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+typedef struct {
+    __global u32 *at;
+} kg_bins_u32;
+
 // A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    __global u32 *bins;
+    kg_bins_u32 bins;
     __local u32 *copies; // the group's, interleaved
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
+    u32 lane; // the address of this thread's copy of bin 0
 } kg_tally_u32;
 
-static inline __attribute__((always_inline)) void kg_add_shared_u32(__local u32 *to, u32 value) {
-    atomic_add((volatile __local u32 *)to, (u32)value);
+// Returns what was there.
+static inline __attribute__((always_inline)) u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
-static inline __attribute__((always_inline)) void kg_add_global_u32(__global u32 *to, u32 value) {
-    atomic_add((volatile __global u32 *)to, (u32)value);
+// Returns what was there.
+static inline __attribute__((always_inline)) u32 kg_add_global_u32(__global u32 *to, u32 value) {
+    return atomic_add((volatile __global u32 *)to, (u32)value);
 }
+
+static inline __attribute__((always_inline)) void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) { kg_add_global_u32(bins.at + bin, value); }
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
@@ -50,7 +60,7 @@ typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32;
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
@@ -60,7 +70,11 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+#ifdef KG_SM
+        asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
+#else
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+#endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
@@ -70,11 +84,26 @@ static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32
     tally->held = tally->held + value;
 }
 
+static inline __attribute__((always_inline)) void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+#if KG_SM >= 80
+    if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
+        asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
+        return;
+    }
+#endif
+    kg_accumulate_u32(tally, at, 1);
+}
+
 // The group must pass a barrier before it adds.
-static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u32 *bins, i64 length, __local u32 *copies, int room) {
+static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+#ifdef KG_SM
+    __local u32 *to = copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1));
+    tally.lane = (u32)(size_t)to;
+    asm volatile("" : "+r"(tally.lane));
+#endif
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
@@ -89,12 +118,12 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
 
 static inline __attribute__((always_inline)) void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_accumulate_u32(counts, (i64)level, 1u); // kernels.yaml:44
+    kg_count_u32(counts, (i64)level); // kernels.yaml:44
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_runs(
@@ -105,9 +134,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ru
     if (BLOCK == 1 && get_global_id(0) >= get_global_size(0)) return;
     __global const u8 *level_buf = (__global const u8 *)(level_buf_memory + level_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
+    const kg_bins_u32 counts_bins = {counts_buf};
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_1];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_buf, 256, counts_copies, ROOM_1);
+    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, 256, counts_copies, ROOM_1);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
@@ -125,7 +155,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ru
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
@@ -135,7 +165,11 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+#ifdef KG_SM
+        asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
+#else
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+#endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
@@ -145,11 +179,26 @@ static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32
     tally->held = tally->held + value;
 }
 
+static inline __attribute__((always_inline)) void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+#if KG_SM >= 80
+    if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
+        asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
+        return;
+    }
+#endif
+    kg_accumulate_u32(tally, at, 1);
+}
+
 // The group must pass a barrier before it adds.
-static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u32 *bins, i64 length, __local u32 *copies, int room) {
+static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+#ifdef KG_SM
+    __local u32 *to = copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1));
+    tally.lane = (u32)(size_t)to;
+    asm volatile("" : "+r"(tally.lane));
+#endif
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
@@ -174,12 +223,12 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
 
 static inline __attribute__((always_inline)) void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_accumulate_u32(counts, (i64)level, 1u); // kernels.yaml:44
+    kg_count_u32(counts, (i64)level); // kernels.yaml:44
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_tiles(
@@ -188,9 +237,10 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ti
         i64 items) {
     __global const u8 *level_buf = (__global const u8 *)(level_buf_memory + level_buf_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
+    const kg_bins_u32 counts_bins = {counts_buf};
     const int thread = get_local_id(0);
     __local u32 counts_copies[ROOM_1];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_buf, 256, counts_copies, ROOM_1);
+    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, 256, counts_copies, ROOM_1);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 1
     for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {

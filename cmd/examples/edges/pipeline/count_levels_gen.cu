@@ -19,25 +19,37 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
+typedef struct {
+    u32 *at;
+} kg_bins_u32;
+
 // A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    u32 *bins;
+    kg_bins_u32 bins;
     u32 *copies; // the group's, interleaved
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
+    u32 lane; // the address of this thread's copy of bin 0
 } kg_tally_u32;
 
-static __device__ __forceinline__ void kg_add_shared_u32(u32 *to, u32 value) {
-    atomicAdd((u32 *)to, value);
+#define KG_SM (__CUDA_ARCH__ / 10)
+
+// Returns what was there.
+static __device__ __forceinline__ u32 kg_add_shared_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
 
-static __device__ __forceinline__ void kg_add_global_u32(u32 *to, u32 value) {
-    atomicAdd((u32 *)to, value);
+// Returns what was there.
+static __device__ __forceinline__ u32 kg_add_global_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
+
+static __device__ __forceinline__ void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) { kg_add_global_u32(bins.at + bin, value); }
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
@@ -45,7 +57,7 @@ typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32;
 
 static __device__ __forceinline__ void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
         return;
     }
     u32 *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
@@ -55,7 +67,11 @@ static __device__ __forceinline__ void kg_release_u32(kg_tally_u32 *tally) {
 
 static __device__ __forceinline__ void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+#ifdef KG_SM
+        asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
+#else
         kg_add_shared_u32(tally->copies + (int)at * 32 + threadIdx.x % 32, value);
+#endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
@@ -65,11 +81,26 @@ static __device__ __forceinline__ void kg_accumulate_u32(kg_tally_u32 *tally, i6
     tally->held = tally->held + value;
 }
 
+static __device__ __forceinline__ void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+#if KG_SM >= 80
+    if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
+        asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
+        return;
+    }
+#endif
+    kg_accumulate_u32(tally, at, 1);
+}
+
 // The group must pass a barrier before it adds.
-static __device__ __forceinline__ kg_tally_u32 kg_open_u32(u32 *bins, i64 length, u32 *copies, int room) {
+static __device__ __forceinline__ kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+#ifdef KG_SM
+    u32 *to = copies + (threadIdx.x & (KG_MAX(tally.ways, 1) - 1));
+    tally.lane = (u32)__cvta_generic_to_shared(to);
+    asm volatile("" : "+r"(tally.lane));
+#endif
     for (int i = threadIdx.x; i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
@@ -91,12 +122,12 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
 
 static __device__ __forceinline__ void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_accumulate_u32(counts, (i64)level, 1u); // kernels.yaml:44
+    kg_count_u32(counts, (i64)level); // kernels.yaml:44
 }
 
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in
@@ -106,9 +137,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) count_levels_tiles(
         const u8 *level_buf,
         u32 *counts_buf,
         i64 items) {
+    const kg_bins_u32 counts_bins = {counts_buf};
     const int thread = threadIdx.x;
     __shared__ u32 counts_copies[ROOM_1];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_buf, 256, counts_copies, ROOM_1);
+    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, 256, counts_copies, ROOM_1);
     __syncthreads();
     #pragma unroll 1
     for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {

@@ -457,14 +457,16 @@ var kgRunUp = launch.Kernel{
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
-				"AHEAD = 8388608 / ($TILE * 4)",
+				"RESIDENT = max(1, 512 / $BLOCK)",
+				"AHEAD = 9437184 / ($TILE * 4)",
+				"TICKETS = 16",
 				"WORDS = 1",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = $count + $count / 31"},
+			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31)"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "run_up_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$count"}},
+				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
 			},
 		}, {
 			Constants: []string{

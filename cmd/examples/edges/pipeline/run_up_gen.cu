@@ -11,7 +11,9 @@
 #define UNROLL 16
 #define BLOCK 512
 #define TILE 32768
-#define AHEAD 64
+#define RESIDENT 1
+#define AHEAD 72
+#define TICKETS 16
 #define WORDS 1
 #endif
 
@@ -88,9 +90,9 @@ static __device__ __forceinline__ void kg_store_u32(u32 *to, kg_pack_u32 pack, b
     else for (int j = 0; j < PACK; j++) to[j] = pack.at[j];
 }
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ u32 team0(u32 value, int size, u32 *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ u32 team0(u32 value, int size, bool one, u32 *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -100,6 +102,7 @@ static __device__ __forceinline__ u32 team0(u32 value, int size, u32 *slots) {
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -113,26 +116,40 @@ static __device__ __forceinline__ u32 team0(u32 value, int size, u32 *slots) {
 // Each word of a post carries its own flag, so no fence is needed.
 static __device__ __forceinline__ volatile u64 *post(u8 *board, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
-    return (volatile u64 *)board + (u64)at * WORDS;
+    return (volatile u64 *)board + TICKETS + (u64)at * WORDS;
+}
+
+static __device__ __forceinline__ void send(volatile u64 *to, u32 value) {
+    const kg_words<u32> words = {value};
+    #pragma unroll
+    for (int i = 0; i < WORDS; i++) to[i] = 1ull << 32 | words.at[i];
+}
+
+static __device__ __forceinline__ u32 await(volatile u64 *from) {
+    kg_words<u32> words;
+    for (bool ready = false; !ready;) {
+        ready = true;
+        #pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const u64 word = from[i];
+            words.at[i] = word, ready &= word >> 32 != 0;
+        }
+    }
+    return words.value;
 }
 
 // A warp waits for the posts of one tier that come before the tile, among the 32 that it is in, and combines them.
 static __device__ __forceinline__ u32 gather(u8 *board, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
-    kg_words<u32> words = {identity0_fn()};
+    u32 value = identity0_fn();
     if (lane < own % 32) {
         volatile u64 *from = post(board, count, tier, own / 32 * 32 + lane);
-        #pragma unroll
-        for (int i = 0; i < WORDS; i++) {
-            u64 word;
-            do word = from[i]; while (word >> 32 == 0);
-            words.at[i] = word;
-        }
+        value = await(from);
     }
-    return team0(words.value, 32, nullptr);
+    return team0(value, 32, false, nullptr);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) run_up_clear(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_up_clear(
         u32 *counts_buf,
         i64 words,
         u8 *scratch) {
@@ -143,7 +160,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_clear(
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ u32 preceding(u32 value, u32 *total, u32 *slots) {
+static __device__ __forceinline__ u32 preceding0(u32 value, u32 *total, u32 *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
     #pragma unroll
@@ -164,7 +181,7 @@ static __device__ __forceinline__ u32 preceding(u32 value, u32 *total, u32 *slot
     return combine0_fn(before, value);
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_up_scan(
         u32 *counts_buf,
         i64 items,
         i64 count,
@@ -172,49 +189,32 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
     const int thread = threadIdx.x;
     __shared__ u32 slots[BLOCK / 32];
     __shared__ u32 packs[KG_PADDED(UNROLL * BLOCK)];
-    const i64 group = blockIdx.x;
-    u32 total = identity0_fn();
-    const i64 first = group * TILE;
-    const int present = KG_MIN(items - first, TILE);
-    const bool whole = present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32));
-    kg_pack_u32 counts_pack[UNROLL];
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            counts_pack[u] = kg_load_u32(counts_buf + first + at, true);
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 mine = identity0_fn();
+    __shared__ u32 ticket;
+    u32 next = count > 1 ? ~0u : 0; // all ones until it is drawn
+    #pragma unroll 1
+    while (true) {
+        if (thread == BLOCK - 1) ticket = next != ~0u ? next : atomicAdd((u32 *)scratch, 1);
+        __syncthreads();
+        const i64 group = ticket;
+        if (group >= count) return;
+        next = count > 1 ? ~0u : 1;
+        const i64 first = group * TILE;
+        u32 total;
+        const int present = KG_MIN(items - first, TILE);
+        const bool whole = present == TILE && kg_aligned(counts_buf, PACK * sizeof(u32));
+        kg_pack_u32 counts_pack[UNROLL];
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                u32 share = identity0_fn();
-                {
-                    u32 counts_new = counts_pack[u].at[j];
-                    share0_fn(&counts_new, &share);
-                }
-                mine = combine0_fn(mine, share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                counts_pack[u] = kg_load_u32(counts_buf + first + at, true);
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    } else {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                counts_pack[u].at[j] = at + j < present ? (counts_buf + first + at)[j] : 0;
-            }
-        }
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 mine = identity0_fn();
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     u32 share = identity0_fn();
                     {
                         u32 counts_new = counts_pack[u].at[j];
@@ -222,80 +222,82 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
                     }
                     mine = combine0_fn(mine, share);
                 }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
             }
-            packs[KG_PADDED(u * BLOCK + thread)] = mine;
-        }
-    }
-    __syncthreads();
-
-    // Each pack's total makes way for the total of the packs before it.
-    u32 ahead[UNROLL], mine = identity0_fn();
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) {
-        ahead[u] = mine;
-        mine = combine0_fn(mine, packs[KG_PADDED(thread * UNROLL + u)]);
-    }
-    mine = preceding(mine, &total, slots);
-    #pragma unroll
-    for (int u = 0; u < UNROLL; u++) packs[KG_PADDED(thread * UNROLL + u)] = combine0_fn(mine, ahead[u]);
-
-    if (thread == 0 && (group + AHEAD + 1) * TILE <= items) {
-        kg_prefetch(counts_buf + (group + AHEAD) * TILE, TILE * sizeof(u32));
-    }
-    __shared__ u32 tiers[7];
-    const u32 tile = blockIdx.x;
-    const int depth = (32 - __clz(tile) + 4) / 5;
-    if (thread < 32 && tile + 1 < count) {
-        kg_words<u32> words = {total};
-        for (int tier = 0;; tier++) {
+        } else {
             #pragma unroll
-            for (int i = 0; i < WORDS; i++) {
-                if (thread == 0) post(scratch, count, tier, tile >> 5 * tier)[i] = 1ull << 32 | words.at[i];
-            }
-            if ((tile >> 5 * tier) % 32 != 31) break;
-            words.value = combine0_fn(gather(scratch, count, tier, tile), words.value);
-        }
-    }
-    for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
-        const u32 earlier = gather(scratch, count, tier, tile);
-        if (thread % 32 == 0) tiers[tier] = earlier;
-    }
-    __syncthreads();
-    u32 start = identity0_fn();
-    #pragma unroll 1
-    for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
-
-    if (whole) {
-        #pragma unroll
-        for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
-            #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                const u32 before = combined0;
-                u32 share = identity0_fn();
-                {
-                    u32 counts_new = counts_pack[u].at[j];
-                    share0_fn(&counts_new, &share);
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    counts_pack[u].at[j] = at + j < present ? (counts_buf + first + at)[j] : 0;
                 }
-                own = combine0_fn(own, share);
-                combined0 = combine0_fn(base, own);
-                u32 counts_new = counts_pack[u].at[j];
-                item_fn(&counts_new, combined0);
-                counts_pack[u].at[j] = counts_new;
             }
-            kg_store_u32(counts_buf + first + at, counts_pack[u], true);
+            #pragma unroll
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 mine = identity0_fn();
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        u32 share = identity0_fn();
+                        {
+                            u32 counts_new = counts_pack[u].at[j];
+                            share0_fn(&counts_new, &share);
+                        }
+                        mine = combine0_fn(mine, share);
+                    }
+                }
+                packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)] = mine;
+            }
         }
-    } else {
+        __syncthreads();
+
+        u32 mine = identity0_fn(), ahead = mine;
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            const int at = (u * BLOCK + thread) * PACK;
-            u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK + thread)]);
-            u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+            const u32 own = packs[KG_PADDED(thread * UNROLL) + u];
+            mine = combine0_fn(mine, own);
+        }
+        mine = preceding0(mine, &total, slots);
+        if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
+            kg_prefetch(counts_buf + (group + AHEAD) * TILE, TILE * sizeof(u32));
+        }
+        const u32 tile = group;
+        if (thread < 32 && tile + 1 < count) {
+            u32 value = total;
+            for (int tier = 0;; tier++) {
+                volatile u64 *to = post(scratch, count, tier, tile >> 5 * tier);
+                if (thread == 0) send(to, value);
+                if ((tile >> 5 * tier) % 32 != 31) break;
+                value = combine0_fn(gather(scratch, count, tier, tile), value);
+            }
+        }
+        // Each pack's total makes way for the total of the packs before it.
+        #pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const u32 own = packs[KG_PADDED(thread * UNROLL) + u];
+            packs[KG_PADDED(thread * UNROLL) + u] = combine0_fn(mine, ahead);
+            ahead = combine0_fn(ahead, own);
+        }
+        __shared__ u32 tiers[7];
+        const int depth = (32 - __clz(tile) + 4) / 5;
+        for (int tier = thread / 32; tier < depth; tier += BLOCK / 32) {
+            const u32 earlier = gather(scratch, count, tier, tile);
+            if (thread % 32 == 0) tiers[tier] = earlier;
+        }
+        __syncthreads();
+        u32 start = identity0_fn();
+        #pragma unroll 1
+        for (int tier = 0; tier < depth; tier++) start = combine0_fn(tiers[tier], start);
+        if (whole) {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) {
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
                     const u32 before = combined0;
                     u32 share = identity0_fn();
                     {
@@ -308,10 +310,35 @@ extern "C" __global__ void __launch_bounds__(BLOCK) run_up_scan(
                     item_fn(&counts_new, combined0);
                     counts_pack[u].at[j] = counts_new;
                 }
+                kg_store_u32(counts_buf + first + at, counts_pack[u], true);
+                if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = atomicAdd((u32 *)scratch, 1);
             }
+        } else {
             #pragma unroll
-            for (int j = 0; j < PACK; j++) {
-                if (at + j < present) (counts_buf + first + at)[j] = counts_pack[u].at[j];
+            for (int u = 0; u < UNROLL; u++) {
+                const int at = (u * BLOCK + thread) * PACK;
+                u32 combined0 = combine0_fn(start, packs[KG_PADDED(u * BLOCK) + KG_PADDED(thread)]);
+                u32 base = combined0, own = identity0_fn(); // added one by one, small values would be lost
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) {
+                        const u32 before = combined0;
+                        u32 share = identity0_fn();
+                        {
+                            u32 counts_new = counts_pack[u].at[j];
+                            share0_fn(&counts_new, &share);
+                        }
+                        own = combine0_fn(own, share);
+                        combined0 = combine0_fn(base, own);
+                        u32 counts_new = counts_pack[u].at[j];
+                        item_fn(&counts_new, combined0);
+                        counts_pack[u].at[j] = counts_new;
+                    }
+                }
+                #pragma unroll
+                for (int j = 0; j < PACK; j++) {
+                    if (at + j < present) (counts_buf + first + at)[j] = counts_pack[u].at[j];
+                }
             }
         }
     }

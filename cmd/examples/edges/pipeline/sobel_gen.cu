@@ -49,8 +49,9 @@ static __device__ __forceinline__ void kg_fetch_one_u8(u8 *to, const u8 *from) {
     *to = *from;
 }
 
-static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+static __device__ __forceinline__ i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
 static __device__ __forceinline__ void kg_await(void) {
@@ -58,8 +59,6 @@ static __device__ __forceinline__ void kg_await(void) {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
-
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 typedef struct { i32 at[3]; } i32_x3_type;
 
@@ -121,11 +120,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sobel_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(grey_tile + i, grey_buf + from);
                         break;
                     }
@@ -146,24 +148,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sobel_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
-        #pragma unroll 1
-        for (int u = 0; u < count; u++) {
-            const i64 item = first + u * stride;
-            const int dz = 0, dy = ty + u, dx = tx;
-            const u8 *grey_corner = grey_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-            u8 *grey_window = grey_patch;
-            #pragma unroll
-            for (int i = 0; i < 9; i++) {
-                const int line = i / grey_pitch, height = grey_plane / grey_pitch;
-                grey_window[i] = grey_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch];
-            }
-            u8 slope_new = 0;
-            item_fn(grey_window, &slope_new, grey_pitch);
-            slope_buf[item] = slope_new;
-        }
-    } else {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = LARGE && count != UNROLL;
+    if (!again) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             if (u >= count) break;
@@ -181,6 +168,23 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sobel_tiles(
             item_fn(grey_window, &slope_new, grey_pitch);
             slope_own[u] = slope_new;
             slope_buf[item] = slope_own[u];
+        }
+    }
+    if (again) {
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = 0, dy = ty + u, dx = tx;
+            const u8 *grey_corner = grey_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            u8 *grey_window = grey_patch;
+            #pragma unroll
+            for (int i = 0; i < 9; i++) {
+                const int line = i / grey_pitch, height = grey_plane / grey_pitch;
+                grey_window[i] = grey_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % grey_pitch];
+            }
+            u8 slope_new = 0;
+            item_fn(grey_window, &slope_new, grey_pitch);
+            slope_buf[item] = slope_new;
         }
     }
 }
@@ -227,11 +231,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sobel_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = 0, y = kg_clamp(y0 + dy, rows), x = kg_clamp(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(grey_tile + i, grey_buf + from);
                         break;
                     }

@@ -29,24 +29,36 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
-// data which all falls in one bin does not queue there.
 typedef struct {
-    __global float *bins;
-    __local float *copies; // the group's, interleaved
-    int ways; // how many copies there are; 0 if the bins do not fit
-    i64 length, at;
-    float held;
-} kg_tally_f32;
+    __global float *at;
+    __global u32 *carries; // what rounding has lost of a bin, in 2^-32 of its last place
+    u32 mask; // there are mask + 1 of those, which more bins than that share
+} kg_bins_f32;
 
 // A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    __global u32 *bins;
+    kg_bins_f32 bins;
+    __local float *copies; // the group's, interleaved
+    int ways; // how many copies there are; 0 if the bins do not fit
+    i64 length, at;
+    float held;
+    u32 clock;
+} kg_tally_f32;
+
+typedef struct {
+    __global u32 *at;
+} kg_bins_u32;
+
+// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// data which all falls in one bin does not queue there.
+typedef struct {
+    kg_bins_u32 bins;
     __local u32 *copies; // the group's, interleaved
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
+    u32 lane; // the address of this thread's copy of bin 0
 } kg_tally_u32;
 
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
@@ -64,37 +76,73 @@ static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
 }
 
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
+
+// Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
+static inline __attribute__((always_inline)) u32 kg_as_is(u32 bits) {
+#ifdef KG_SM
+    asm("" : "+r"(bits));
+#endif
+    return bits;
+}
+
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
 
-static inline __attribute__((always_inline)) void kg_add_global_f32(__global float *to, float value) {
-#if KG_SM >= 60
-    asm volatile("red.global.add.f32 [%0], %1;" ::"l"(to), "f"(value) : "memory");
-#else
-    u32 seen = 0, old;
-    do {
-        old = seen;
-        seen = atomic_cmpxchg((volatile __global u32 *)to, old, kg_bits_f32(kg_frombits_f32(old) + value));
-    } while (seen != old);
+// Returns what was there.
+static inline __attribute__((always_inline)) float kg_add_global_f32(__global float *to, float value) {
+#if KG_SM >= 20
+    if (fabs(value) >= 1e-30f) { // the instruction takes subnormal numbers for 0
+        asm volatile("atom.global.add.f32 %0, [%1], %0;" : "+f"(value) : "l"(to) : "memory");
+        return value;
+    }
 #endif
-}
-
-static inline __attribute__((always_inline)) void kg_add_shared_f32(__local float *to, float value) {
     u32 seen = 0, old;
     do {
         old = seen;
-        seen = atomic_cmpxchg((volatile __local u32 *)to, old, kg_bits_f32(kg_frombits_f32(old) + value));
+        const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
+        seen = atomic_cmpxchg((volatile __global u32 *)to, old, sum);
     } while (seen != old);
+    return kg_frombits_f32(old);
 }
 
-static inline __attribute__((always_inline)) void kg_add_shared_u32(__local u32 *to, u32 value) {
-    atomic_add((volatile __local u32 *)to, (u32)value);
+// Returns what was there.
+static inline __attribute__((always_inline)) u32 kg_add_global_u32(__global u32 *to, u32 value) {
+    return atomic_add((volatile __global u32 *)to, (u32)value);
 }
 
-static inline __attribute__((always_inline)) void kg_add_global_u32(__global u32 *to, u32 value) {
-    atomic_add((volatile __global u32 *)to, (u32)value);
+// A large bin rounds much of a small value away. Those parts add up aside, and return as whole units in the last place.
+static inline __attribute__((always_inline)) void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
+    value = kg_frombits_f32(kg_as_is(kg_bits_f32(value))); // as rounded, and not fused with what follows
+    while (value != 0) {
+        const float old = kg_add_global_f32(bins.at + bin, value), lost = value - (old + value - old);
+        if (!(fabs(lost) * 65536 > fabs(value) && fabs(lost) <= fabs(value))) return;
+        const float power = kg_frombits_f32(kg_bits_f32(old) & 0x7f800000u);
+        const i64 part = lost / power * 3.6028797e16f; // 2^55
+        const u32 place = ((u32)bin + (u32)(bin >> 22) * 0x9E3779B9u) & bins.mask;
+        const i32 before = kg_add_global_u32(bins.carries + place, (u32)part);
+        value = (i32)((before + part + 0x80000000u) >> 32) * 1.1920929e-7f * power; // 2^-23
+    }
 }
+
+// Returns what was there.
+static inline __attribute__((always_inline)) float kg_add_shared_f32(__local float *to, float value) {
+    u32 seen = 0, old;
+    do {
+        old = seen;
+        const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
+        seen = atomic_cmpxchg((volatile __local u32 *)to, old, sum);
+    } while (seen != old);
+    return kg_frombits_f32(old);
+}
+
+// Returns what was there.
+static inline __attribute__((always_inline)) u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
+}
+
+static inline __attribute__((always_inline)) void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) { kg_add_global_u32(bins.at + bin, value); }
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 static inline __attribute__((always_inline)) void kg_report(__global u32 *fault, u32 code) {
     if (code) *fault = code;
@@ -146,7 +194,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 
 static inline __attribute__((always_inline)) void kg_release_f32(kg_tally_f32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_f32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_f32(tally->bins, tally->at, tally->held);
         return;
     }
     __local float *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
@@ -160,11 +208,18 @@ static inline __attribute__((always_inline)) void kg_accumulate_f32(kg_tally_f32
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
+    // One addition in 4,096, at no regular beat, empties its copy into the bin, so that no sum grows long.
+    tally->clock += 0x9E3779B9u;
+    if (tally->clock < 1u << 20) {
+        __local float *copy = tally->copies + (tally->ways ? (int)at * tally->ways + (get_local_id(0) & (tally->ways - 1)) : 0);
+        kg_add_to_f32(tally->bins, at, tally->held + (tally->ways ? atomic_xchg(copy, 0.0f) : 0));
+        tally->held = 0;
+    }
 }
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
@@ -174,7 +229,11 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+#ifdef KG_SM
+        asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
+#else
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+#endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
@@ -184,9 +243,19 @@ static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32
     tally->held = tally->held + value;
 }
 
+static inline __attribute__((always_inline)) void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+#if KG_SM >= 80
+    if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
+        asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
+        return;
+    }
+#endif
+    kg_accumulate_u32(tally, at, 1);
+}
+
 // The group must pass a barrier before it adds.
-static inline __attribute__((always_inline)) kg_tally_f32 kg_open_f32(__global float *bins, i64 length, __local float *copies, int room) {
-    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+static inline __attribute__((always_inline)) kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, __local float *copies, int room) {
+    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0, (u32)get_local_id(0) * 0x2545F491u + (1u << 20)};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
@@ -194,10 +263,15 @@ static inline __attribute__((always_inline)) kg_tally_f32 kg_open_f32(__global f
 }
 
 // The group must pass a barrier before it adds.
-static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u32 *bins, i64 length, __local u32 *copies, int room) {
+static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+#ifdef KG_SM
+    __local u32 *to = copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1));
+    tally.lane = (u32)(size_t)to;
+    asm volatile("" : "+r"(tally.lane));
+#endif
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
@@ -212,7 +286,7 @@ static inline __attribute__((always_inline)) void kg_close_f32(kg_tally_f32 *tal
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_f32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_f32(tally->bins, bin, sum);
     }
 }
 
@@ -223,7 +297,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
 
@@ -265,10 +339,10 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
         kg_accumulate_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_accumulate_u32(counts, nearest, 1u);
+    kg_count_u32(counts, nearest);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_accumulate_u32(changes, 0, 1u); // kernels.yaml:32
+        kg_count_u32(changes, 0); // kernels.yaml:32
     }
     return 0;
 }
@@ -278,6 +352,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
         __global char *point_buf_memory, i64 point_buf_offset,
         __global char *label_buf_memory, i64 label_buf_offset,
         __global char *sums_buf_memory, i64 sums_buf_offset,
+        __global char *sums_carries_memory, i64 sums_carries_offset,
+        i64 sums_mask,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
@@ -288,16 +364,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
     __global float *sums_buf = (__global float *)(sums_buf_memory + sums_buf_offset);
+    __global u32 *sums_carries = (__global u32 *)(sums_carries_memory + sums_carries_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_memory + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     __local float sums_copies[ROOM_3];
-    kg_tally_f32 sums_tally = kg_open_f32(sums_buf, (K * D), sums_copies, ROOM_3);
+    kg_tally_f32 sums_tally = kg_open_f32(sums_bins, (K * D), sums_copies, ROOM_3);
     __local u32 counts_copies[ROOM_4];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_buf, K, counts_copies, ROOM_4);
+    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, K, counts_copies, ROOM_4);
     __local u32 changes_copies[ROOM_5];
-    kg_tally_u32 changes_tally = kg_open_u32(changes_buf, 1, changes_copies, ROOM_5);
+    kg_tally_u32 changes_tally = kg_open_u32(changes_bins, 1, changes_copies, ROOM_5);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     const i64 first = (i64)get_group_id(0) * TILE, end = KG_MIN(first + TILE, items);
     for (i64 item = first; item < end; item++) {
@@ -321,7 +401,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_runs(
 
 static inline __attribute__((always_inline)) void kg_release_f32(kg_tally_f32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_f32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_f32(tally->bins, tally->at, tally->held);
         return;
     }
     __local float *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
@@ -335,11 +415,18 @@ static inline __attribute__((always_inline)) void kg_accumulate_f32(kg_tally_f32
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
+    // One addition in 4,096, at no regular beat, empties its copy into the bin, so that no sum grows long.
+    tally->clock += 0x9E3779B9u;
+    if (tally->clock < 1u << 20) {
+        __local float *copy = tally->copies + (tally->ways ? (int)at * tally->ways + (get_local_id(0) & (tally->ways - 1)) : 0);
+        kg_add_to_f32(tally->bins, at, tally->held + (tally->ways ? atomic_xchg(copy, 0.0f) : 0));
+        tally->held = 0;
+    }
 }
 
 static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
         return;
     }
     __local u32 *copy = tally->copies + (int)tally->at * tally->ways + (get_local_id(0) & (tally->ways - 1));
@@ -349,7 +436,11 @@ static inline __attribute__((always_inline)) void kg_release_u32(kg_tally_u32 *t
 
 static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+#ifdef KG_SM
+        asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
+#else
         kg_add_shared_u32(tally->copies + (int)at * 32 + get_local_id(0) % 32, value);
+#endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
@@ -359,9 +450,19 @@ static inline __attribute__((always_inline)) void kg_accumulate_u32(kg_tally_u32
     tally->held = tally->held + value;
 }
 
+static inline __attribute__((always_inline)) void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+#if KG_SM >= 80
+    if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
+        asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
+        return;
+    }
+#endif
+    kg_accumulate_u32(tally, at, 1);
+}
+
 // The group must pass a barrier before it adds.
-static inline __attribute__((always_inline)) kg_tally_f32 kg_open_f32(__global float *bins, i64 length, __local float *copies, int room) {
-    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+static inline __attribute__((always_inline)) kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, __local float *copies, int room) {
+    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0, (u32)get_local_id(0) * 0x2545F491u + (1u << 20)};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
@@ -369,10 +470,15 @@ static inline __attribute__((always_inline)) kg_tally_f32 kg_open_f32(__global f
 }
 
 // The group must pass a barrier before it adds.
-static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(__global u32 *bins, i64 length, __local u32 *copies, int room) {
+static inline __attribute__((always_inline)) kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+#ifdef KG_SM
+    __local u32 *to = copies + (get_local_id(0) & (KG_MAX(tally.ways, 1) - 1));
+    tally.lane = (u32)(size_t)to;
+    asm volatile("" : "+r"(tally.lane));
+#endif
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
@@ -405,7 +511,7 @@ static inline __attribute__((always_inline)) void kg_close_f32(kg_tally_f32 *tal
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_f32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_f32(tally->bins, bin, sum);
     }
 }
 
@@ -416,7 +522,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
 
@@ -458,10 +564,10 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
         kg_accumulate_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_accumulate_u32(counts, nearest, 1u);
+    kg_count_u32(counts, nearest);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_accumulate_u32(changes, 0, 1u); // kernels.yaml:32
+        kg_count_u32(changes, 0); // kernels.yaml:32
     }
     return 0;
 }
@@ -471,6 +577,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
         __global char *point_buf_memory, i64 point_buf_offset,
         __global char *label_buf_memory, i64 label_buf_offset,
         __global char *sums_buf_memory, i64 sums_buf_offset,
+        __global char *sums_carries_memory, i64 sums_carries_offset,
+        i64 sums_mask,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
@@ -479,16 +587,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
     __global float *sums_buf = (__global float *)(sums_buf_memory + sums_buf_offset);
+    __global u32 *sums_carries = (__global u32 *)(sums_carries_memory + sums_carries_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_memory + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     __local float sums_copies[ROOM_3];
-    kg_tally_f32 sums_tally = kg_open_f32(sums_buf, (K * D), sums_copies, ROOM_3);
+    kg_tally_f32 sums_tally = kg_open_f32(sums_bins, (K * D), sums_copies, ROOM_3);
     __local u32 counts_copies[ROOM_4];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_buf, K, counts_copies, ROOM_4);
+    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, K, counts_copies, ROOM_4);
     __local u32 changes_copies[ROOM_5];
-    kg_tally_u32 changes_tally = kg_open_u32(changes_buf, 1, changes_copies, ROOM_5);
+    kg_tally_u32 changes_tally = kg_open_u32(changes_bins, 1, changes_copies, ROOM_5);
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     #pragma unroll 1
     for (i64 first = (i64)get_group_id(0) * TILE; first < items; first += (i64)get_num_groups(0) * TILE) {
@@ -555,7 +667,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_tiles(
 
 typedef struct { float at[D]; } float_xD_type;
 
-static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, __global float *sums, __global u32 *counts, __global u32 *changes) {
+static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -588,13 +700,13 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -604,6 +716,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global char *point_buf_memory, i64 point_buf_offset,
         __global char *label_buf_memory, i64 label_buf_offset,
         __global char *sums_buf_memory, i64 sums_buf_offset,
+        __global char *sums_carries_memory, i64 sums_carries_offset,
+        i64 sums_mask,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
@@ -614,16 +728,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
     __global float *sums_buf = (__global float *)(sums_buf_memory + sums_buf_offset);
+    __global u32 *sums_carries = (__global u32 *)(sums_carries_memory + sums_carries_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_memory + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i32 label_new = label_buf[item];
-        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_buf, counts_buf, changes_buf));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
         label_buf[item] = label_new;
     }
 }
@@ -635,7 +753,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
 
 typedef struct { float at[D]; } float_xD_type;
 
-static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __local const float *point_row, i32 *label, __global float *sums, __global u32 *counts, __global u32 *changes) {
+static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __local const float *point_row, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -668,13 +786,13 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -756,6 +874,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
         __global char *point_buf_memory, i64 point_buf_offset,
         __global char *label_buf_memory, i64 label_buf_offset,
         __global char *sums_buf_memory, i64 sums_buf_offset,
+        __global char *sums_carries_memory, i64 sums_carries_offset,
+        i64 sums_mask,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
@@ -764,9 +884,13 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
     __global float *sums_buf = (__global float *)(sums_buf_memory + sums_buf_offset);
+    __global u32 *sums_carries = (__global u32 *)(sums_carries_memory + sums_carries_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_memory + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     __local float point_tile[TILE * PITCH_1] __attribute__((aligned(16)));
     __local i32 label_tile[TILE * PITCH_2] __attribute__((aligned(16)));
@@ -781,7 +905,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
         i32 label_new = label_tile[row * PITCH_2];
-        kg_report(fault, item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_buf, counts_buf, changes_buf));
+        kg_report(fault, item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_bins, counts_bins, changes_bins));
         label_tile[row * PITCH_2] = label_new;
     }
 
@@ -796,7 +920,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_staged(
 
 typedef struct { float at[D]; } float_xD_type;
 
-static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, __global float *sums, __global u32 *counts, __global u32 *changes) {
+static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     float_xD_type point = {0};
 #if D <= 128
     #pragma unroll
@@ -829,13 +953,13 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -845,6 +969,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global char *point_buf_memory, i64 point_buf_offset,
         __global char *label_buf_memory, i64 label_buf_offset,
         __global char *sums_buf_memory, i64 sums_buf_offset,
+        __global char *sums_carries_memory, i64 sums_carries_offset,
+        i64 sums_mask,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
@@ -853,16 +979,20 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
     __global float *sums_buf = (__global float *)(sums_buf_memory + sums_buf_offset);
+    __global u32 *sums_carries = (__global u32 *)(sums_carries_memory + sums_carries_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_memory + changes_buf_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     const i64 group = get_group_id(0);
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i32 label_new = label_buf[item];
-        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_buf, counts_buf, changes_buf));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
         label_buf[item] = label_new;
     }
 }
@@ -872,7 +1002,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
 // A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
 // group's threads touch neighbouring addresses.
 
-static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point, i32 *label, __global float *sums, __global u32 *counts, __global u32 *changes) {
+static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     i64 nearest = 0; // kernels.yaml:16
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
@@ -898,13 +1028,13 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -914,6 +1044,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         __global char *point_buf_memory, i64 point_buf_offset,
         __global char *label_buf_memory, i64 label_buf_offset,
         __global char *sums_buf_memory, i64 sums_buf_offset,
+        __global char *sums_carries_memory, i64 sums_carries_offset,
+        i64 sums_mask,
         __global char *counts_buf_memory, i64 counts_buf_offset,
         __global char *changes_buf_memory, i64 changes_buf_offset,
         i64 items,
@@ -924,10 +1056,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
     __global const float *point_buf = (__global const float *)(point_buf_memory + point_buf_offset);
     __global i32 *label_buf = (__global i32 *)(label_buf_memory + label_buf_offset);
     __global float *sums_buf = (__global float *)(sums_buf_memory + sums_buf_offset);
+    __global u32 *sums_carries = (__global u32 *)(sums_carries_memory + sums_carries_offset);
     __global u32 *counts_buf = (__global u32 *)(counts_buf_memory + counts_buf_offset);
     __global u32 *changes_buf = (__global u32 *)(changes_buf_memory + changes_buf_offset);
     __global u8 *scratch = (__global u8 *)(scratch_memory + scratch_offset);
     __global u32 *fault = (__global u32 *)(fault_memory + fault_offset);
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = get_local_id(0);
     __global u8 *unclaimed = scratch + (i64)get_group_id(0) * FRAME * LANES;
     for (i64 group = get_group_id(0); group < count; group += get_num_groups(0)) {
@@ -935,7 +1071,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
             i32 label_new = label_buf[item];
-            kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_buf, counts_buf, changes_buf));
+            kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
             label_buf[item] = label_new;
         }
     }

@@ -29,24 +29,36 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
-// data which all falls in one bin does not queue there.
 typedef struct {
-    float *bins;
-    float *copies; // the group's, interleaved
-    int ways; // how many copies there are; 0 if the bins do not fit
-    i64 length, at;
-    float held;
-} kg_tally_f32;
+    float *at;
+    u32 *carries; // what rounding has lost of a bin, in 2^-32 of its last place
+    u32 mask; // there are mask + 1 of those, which more bins than that share
+} kg_bins_f32;
 
 // A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
 // data which all falls in one bin does not queue there.
 typedef struct {
-    u32 *bins;
+    kg_bins_f32 bins;
+    float *copies; // the group's, interleaved
+    int ways; // how many copies there are; 0 if the bins do not fit
+    i64 length, at;
+    float held;
+    u32 clock;
+} kg_tally_f32;
+
+typedef struct {
+    u32 *at;
+} kg_bins_u32;
+
+// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// data which all falls in one bin does not queue there.
+typedef struct {
+    kg_bins_u32 bins;
     u32 *copies; // the group's, interleaved
     int ways; // how many copies there are; 0 if the bins do not fit
     i64 length, at;
     u32 held;
+    u32 lane; // the address of this thread's copy of bin 0
 } kg_tally_u32;
 
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
@@ -66,23 +78,76 @@ static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
 
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
 
-static __device__ __forceinline__ void kg_add_global_f32(float *to, float value) {
-    atomicAdd(to, value);
+// Hides how a value was made. NVIDIA's compiler can lose the wrap in an int16, or in an int32 that it widens.
+static __device__ __forceinline__ u32 kg_as_is(u32 bits) {
+#ifdef KG_SM
+    asm("" : "+r"(bits));
+#endif
+    return bits;
 }
 
-static __device__ __forceinline__ void kg_add_shared_f32(float *to, float value) {
-    atomicAdd(to, value);
+static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// Returns what was there.
+static __device__ __forceinline__ float kg_add_global_f32(float *to, float value) {
+#if KG_SM >= 20
+    if (fabs(value) >= 1e-30f) { // the instruction takes subnormal numbers for 0
+        return atomicAdd(to, value);
+    }
+#endif
+    u32 seen = 0, old;
+    do {
+        old = seen;
+        const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
+        seen = atomicCAS((u32 *)to, old, sum);
+    } while (seen != old);
+    return kg_frombits_f32(old);
 }
 
-static __device__ __forceinline__ void kg_add_shared_u32(u32 *to, u32 value) {
-    atomicAdd((u32 *)to, value);
+// Returns what was there.
+static __device__ __forceinline__ u32 kg_add_global_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
 
-static __device__ __forceinline__ void kg_add_global_u32(u32 *to, u32 value) {
-    atomicAdd((u32 *)to, value);
+// A large bin rounds much of a small value away. Those parts add up aside, and return as whole units in the last place.
+static __device__ __forceinline__ void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
+    value = kg_frombits_f32(kg_as_is(kg_bits_f32(value))); // as rounded, and not fused with what follows
+    while (value != 0) {
+        const float old = kg_add_global_f32(bins.at + bin, value), lost = value - (old + value - old);
+        if (!(fabs(lost) * 65536 > fabs(value) && fabs(lost) <= fabs(value))) return;
+        const float power = kg_frombits_f32(kg_bits_f32(old) & 0x7f800000u);
+        const i64 part = lost / power * 3.6028797e16f; // 2^55
+        const u32 place = ((u32)bin + (u32)(bin >> 22) * 0x9E3779B9u) & bins.mask;
+        const i32 before = kg_add_global_u32(bins.carries + place, (u32)part);
+        value = (i32)((before + part + 0x80000000u) >> 32) * 1.1920929e-7f * power; // 2^-23
+    }
 }
+
+// Returns what was there.
+static __device__ __forceinline__ float kg_add_shared_f32(float *to, float value) {
+#if KG_SM >= 20
+    {
+        return atomicAdd(to, value);
+    }
+#endif
+    u32 seen = 0, old;
+    do {
+        old = seen;
+        const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
+        seen = atomicCAS((u32 *)to, old, sum);
+    } while (seen != old);
+    return kg_frombits_f32(old);
+}
+
+// Returns what was there.
+static __device__ __forceinline__ u32 kg_add_shared_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
+}
+
+static __device__ __forceinline__ void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) { kg_add_global_u32(bins.at + bin, value); }
 
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // PACK neighbouring elements, which one access moves if their address is aligned.
@@ -133,7 +198,7 @@ static __device__ __forceinline__ void kg_await(void) {
 
 static __device__ __forceinline__ void kg_release_f32(kg_tally_f32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_f32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_f32(tally->bins, tally->at, tally->held);
         return;
     }
     float *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
@@ -147,11 +212,18 @@ static __device__ __forceinline__ void kg_accumulate_f32(kg_tally_f32 *tally, i6
         tally->at = at, tally->held = 0;
     }
     tally->held = tally->held + value;
+    // One addition in 4,096, at no regular beat, empties its copy into the bin, so that no sum grows long.
+    tally->clock += 0x9E3779B9u;
+    if (tally->clock < 1u << 20) {
+        float *copy = tally->copies + (tally->ways ? (int)at * tally->ways + (threadIdx.x & (tally->ways - 1)) : 0);
+        kg_add_to_f32(tally->bins, at, tally->held + (tally->ways ? atomicExch(copy, 0.0f) : 0));
+        tally->held = 0;
+    }
 }
 
 static __device__ __forceinline__ void kg_release_u32(kg_tally_u32 *tally) {
     if (tally->ways == 0) {
-        if (tally->held != 0) kg_add_global_u32(tally->bins + tally->at, tally->held);
+        if (tally->held != 0) kg_add_to_u32(tally->bins, tally->at, tally->held);
         return;
     }
     u32 *copy = tally->copies + (int)tally->at * tally->ways + (threadIdx.x & (tally->ways - 1));
@@ -161,7 +233,11 @@ static __device__ __forceinline__ void kg_release_u32(kg_tally_u32 *tally) {
 
 static __device__ __forceinline__ void kg_accumulate_u32(kg_tally_u32 *tally, i64 at, u32 value) {
     if (tally->ways == 32) { // the hardware adds these itself, and no two lanes meet
+#ifdef KG_SM
+        asm volatile("red.shared.add.u32 [%0], %1;" ::"r"(tally->lane + (u32)at * 128), "r"(value) : "memory");
+#else
         kg_add_shared_u32(tally->copies + (int)at * 32 + threadIdx.x % 32, value);
+#endif
         return;
     }
     if (tally->ways ? (int)at != (int)tally->at : at != tally->at) {
@@ -171,9 +247,19 @@ static __device__ __forceinline__ void kg_accumulate_u32(kg_tally_u32 *tally, i6
     tally->held = tally->held + value;
 }
 
+static __device__ __forceinline__ void kg_count_u32(kg_tally_u32 *tally, i64 at) {
+#if KG_SM >= 80
+    if (tally->ways > 0) { // the hardware adds up the ones of lanes that meet
+        asm volatile("red.shared.add.u32 [%0], 1;" ::"r"(tally->lane + (u32)at * 4 * tally->ways) : "memory");
+        return;
+    }
+#endif
+    kg_accumulate_u32(tally, at, 1);
+}
+
 // The group must pass a barrier before it adds.
-static __device__ __forceinline__ kg_tally_f32 kg_open_f32(float *bins, i64 length, float *copies, int room) {
-    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
+static __device__ __forceinline__ kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, float *copies, int room) {
+    kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0, (u32)threadIdx.x * 0x2545F491u + (1u << 20)};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
     for (int i = threadIdx.x; i < length * tally.ways; i += BLOCK) copies[i] = 0;
@@ -181,10 +267,15 @@ static __device__ __forceinline__ kg_tally_f32 kg_open_f32(float *bins, i64 leng
 }
 
 // The group must pass a barrier before it adds.
-static __device__ __forceinline__ kg_tally_u32 kg_open_u32(u32 *bins, i64 length, u32 *copies, int room) {
+static __device__ __forceinline__ kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     #pragma unroll
     for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
+#ifdef KG_SM
+    u32 *to = copies + (threadIdx.x & (KG_MAX(tally.ways, 1) - 1));
+    tally.lane = (u32)__cvta_generic_to_shared(to);
+    asm volatile("" : "+r"(tally.lane));
+#endif
     for (int i = threadIdx.x; i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
@@ -216,7 +307,7 @@ static __device__ __forceinline__ void kg_close_f32(kg_tally_f32 *tally) {
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_f32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_f32(tally->bins, bin, sum);
     }
 }
 
@@ -227,7 +318,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
         for (int way = 0; way < tally->ways; way++) {
             sum = sum + tally->copies[bin * tally->ways + ((bin + way) & (tally->ways - 1))];
         }
-        if (sum != 0) kg_add_global_u32(tally->bins + bin, sum);
+        if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
 
@@ -269,10 +360,10 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
         kg_accumulate_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_accumulate_u32(counts, nearest, 1u);
+    kg_count_u32(counts, nearest);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_accumulate_u32(changes, 0, 1u); // kernels.yaml:32
+        kg_count_u32(changes, 0); // kernels.yaml:32
     }
     return 0;
 }
@@ -282,17 +373,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(
         const float *point_buf,
         i32 *label_buf,
         float *sums_buf,
+        u32 *sums_carries,
+        i64 sums_mask,
         u32 *counts_buf,
         u32 *changes_buf,
         i64 items,
         u32 *fault) {
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     __shared__ float sums_copies[ROOM_3];
-    kg_tally_f32 sums_tally = kg_open_f32(sums_buf, (K * D), sums_copies, ROOM_3);
+    kg_tally_f32 sums_tally = kg_open_f32(sums_bins, (K * D), sums_copies, ROOM_3);
     __shared__ u32 counts_copies[ROOM_4];
-    kg_tally_u32 counts_tally = kg_open_u32(counts_buf, K, counts_copies, ROOM_4);
+    kg_tally_u32 counts_tally = kg_open_u32(counts_bins, K, counts_copies, ROOM_4);
     __shared__ u32 changes_copies[ROOM_5];
-    kg_tally_u32 changes_tally = kg_open_u32(changes_buf, 1, changes_copies, ROOM_5);
+    kg_tally_u32 changes_tally = kg_open_u32(changes_bins, 1, changes_copies, ROOM_5);
     __syncthreads();
     #pragma unroll 1
     for (i64 first = (i64)blockIdx.x * TILE; first < items; first += (i64)gridDim.x * TILE) {
@@ -359,7 +455,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(
 
 typedef struct { float at[D]; } float_xD_type;
 
-static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point_row, i32 *label, float *sums, u32 *counts, u32 *changes) {
+static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     float_xD_type point = {};
 #if D <= 128
     #pragma unroll
@@ -392,13 +488,13 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -477,10 +573,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(
         const float *point_buf,
         i32 *label_buf,
         float *sums_buf,
+        u32 *sums_carries,
+        i64 sums_mask,
         u32 *counts_buf,
         u32 *changes_buf,
         i64 items,
         u32 *fault) {
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     __shared__ float point_tile[TILE * PITCH_1] __align__(16);
     __shared__ i32 label_tile[TILE * PITCH_2] __align__(16);
@@ -495,7 +596,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(
     #pragma unroll 1
     for (int row = thread; row < count; row += BLOCK) {
         i32 label_new = label_tile[row * PITCH_2];
-        kg_report(fault, item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_buf, counts_buf, changes_buf));
+        kg_report(fault, item_fn(centres_buf, &point_tile[row * PITCH_1], &label_new, sums_bins, counts_bins, changes_bins));
         label_tile[row * PITCH_2] = label_new;
     }
 
@@ -510,7 +611,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(
 
 typedef struct { float at[D]; } float_xD_type;
 
-static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point_row, i32 *label, float *sums, u32 *counts, u32 *changes) {
+static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     float_xD_type point = {};
 #if D <= 128
     #pragma unroll
@@ -543,13 +644,13 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point.at[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -559,17 +660,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
         const float *point_buf,
         i32 *label_buf,
         float *sums_buf,
+        u32 *sums_carries,
+        i64 sums_mask,
         u32 *counts_buf,
         u32 *changes_buf,
         i64 items,
         u32 *fault) {
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     const i64 group = blockIdx.x;
     const i64 first = group * TILE;
     const i64 end = KG_MIN(first + TILE, items);
     for (i64 item = first + (BLOCK > 1 ? thread : 0); item < end; item += BLOCK) {
         i32 label_new = label_buf[item];
-        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_buf, counts_buf, changes_buf));
+        kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
         label_buf[item] = label_new;
     }
 }
@@ -579,7 +685,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
 // A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a
 // group's threads touch neighbouring addresses.
 
-static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point, i32 *label, float *sums, u32 *counts, u32 *changes) {
+static __device__ __forceinline__ u32 item_fn(const float *centres, const float *point, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
     i64 nearest = 0; // kernels.yaml:16
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
@@ -605,13 +711,13 @@ static __device__ __forceinline__ u32 item_fn(const float *centres, const float 
     for (i64 d = 0; d < D; d++) { // kernels.yaml:26
         float v = point[d];
         if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
-        kg_add_global_f32(&sums[nearest * D + d], v);
+        kg_add_to_f32(sums, nearest * D + d, v);
     }
     if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
-    kg_add_global_u32(&counts[nearest], 1u);
+    kg_add_to_u32(counts, nearest, 1u);
     if (*label != (i32)nearest) { // kernels.yaml:30
         *label = (i32)nearest; // kernels.yaml:31
-        kg_add_global_u32(&changes[0], 1u); // kernels.yaml:32
+        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
     }
     return 0;
 }
@@ -621,12 +727,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
         const float *point_buf,
         i32 *label_buf,
         float *sums_buf,
+        u32 *sums_carries,
+        i64 sums_mask,
         u32 *counts_buf,
         u32 *changes_buf,
         i64 items,
         i64 count,
         u8 *scratch,
         u32 *fault) {
+    const kg_bins_f32 sums_bins = {sums_buf, sums_carries, (u32)sums_mask};
+    const kg_bins_u32 counts_bins = {counts_buf};
+    const kg_bins_u32 changes_bins = {changes_buf};
     const int thread = threadIdx.x;
     u8 *unclaimed = scratch + (i64)blockIdx.x * FRAME * LANES;
     for (i64 group = blockIdx.x; group < count; group += gridDim.x) {
@@ -634,7 +745,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
             i32 label_new = label_buf[item];
-            kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_buf, counts_buf, changes_buf));
+            kg_report(fault, item_fn(centres_buf, &point_buf[item * D], &label_new, sums_bins, counts_bins, changes_bins));
             label_buf[item] = label_new;
         }
     }

@@ -4,6 +4,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -24,6 +25,12 @@ func KMeans(q gpu.Queue, points []float32, k, d, limit int) (Result, error) {
 	if k < 1 || d < 1 || len(points)/d < k {
 		return Result{}, fmt.Errorf("cannot make %d clusters of %d values in %d dimensions", k, len(points), d)
 	}
+	if i := slices.IndexFunc(points, func(v float32) bool { return v-v != 0 }); i >= 0 {
+		return Result{}, fmt.Errorf("point %d has the value %v", i/d, points[i])
+	}
+	// At this size neither squared distances nor sums leave the range of float32.
+	_, exponent := math.Frexp(float64(max(slices.Max(points), -slices.Min(points))))
+	points = scaled(points, 56-exponent)
 	r := Result{Centres: slices.Clone(points[:k*d]), Labels: slices.Repeat([]int32{-1}, len(points)/d)}
 	data, err1 := gpu.Upload(q, points)
 	centres, err2 := gpu.Upload(q, r.Centres)
@@ -40,5 +47,16 @@ func KMeans(q gpu.Queue, points []float32, k, d, limit int) (Result, error) {
 			changes.Read(changed),
 		)
 	}
-	return r, cmp.Or(err, centres.Read(r.Centres), labels.Read(r.Labels))
+	err = cmp.Or(err, centres.Read(r.Centres), labels.Read(r.Labels))
+	r.Centres = scaled(r.Centres, exponent-56)
+	return r, err
+}
+
+// scaled returns a copy of the values, each times a power of two.
+func scaled(values []float32, exponent int) []float32 {
+	values = slices.Clone(values)
+	for i, v := range values {
+		values[i] = float32(math.Ldexp(float64(v), exponent))
+	}
+	return values
 }

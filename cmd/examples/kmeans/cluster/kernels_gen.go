@@ -66,11 +66,12 @@ var kgAssign = launch.Kernel{
 		{Name: "changes", Form: launch.Fixed, Access: launch.Update},
 	},
 	Variants: []launch.Variant{{
-		Sizes:  []int{0, 0},
-		Faults: true,
-		CUDA:   kgAssign_any_any_twin__cu,
-		OpenCL: kgAssign_any_any_twin__cl,
-		Twin:   kgAssign_any_any_twin,
+		Sizes:   []int{0, 0},
+		Faults:  true,
+		Carried: []int{5},
+		CUDA:    kgAssign_any_any_twin__cu,
+		OpenCL:  kgAssign_any_any_twin__cl,
+		Twin:    kgAssign_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu && D * 4 <= 2048",
 			Constants: []string{
@@ -174,6 +175,7 @@ func kgAssign_any_any_twin(call *launch.Call) {
 		centresBuf := launch.SliceOf[float32](call, 2)
 		pointBuf := launch.SliceOf[float32](call, 3)[lo*(DSizeTmp) : hi*(DSizeTmp)]
 		labelBuf := launch.SliceOf[int32](call, 4)[lo:hi]
+		sumsBufCarriesTmp := call.Carries(5)
 		for item := range hi - lo {
 			point := pointBuf[item*(DSizeTmp):][:DSizeTmp]
 			label := labelBuf[item]
@@ -196,7 +198,7 @@ func kgAssign_any_any_twin(call *launch.Call) {
 					fault = launch.BadIndex.At(27)
 					return
 				}
-				sumsBuf[nearest*DSizeTmp+d] += v
+				sumsBufCarriesTmp.Add(sumsBuf, nearest*DSizeTmp+d, v)
 			}
 			if uint64(nearest) >= uint64(KSizeTmp) { // kernels.yaml:29
 				fault = launch.BadIndex.At(29)

@@ -33,18 +33,20 @@ const _ = launch.SupportsVersion1
 //
 // The body, for op: reduce, is
 //
-//	spread := volatility * sqrt(years)
-//	// Both are discounted to today.
-//	gain := spot*exp(spread*normal[float32](seed, index())-spread*spread/2) - strike*exp(-rate*years)
-//	up, down := max(gain, 0), max(-gain, 0)
-//	call = estimate(sum(up), sum(up*up), float32(paths))
-//	put = estimate(sum(down), sum(down*down), float32(paths))
+//	spread := max(volatility*sqrt(years), 1e-30)
+//	// A path gains sure, which is discounted to today, and its own move. Leaving sure out of the sums keeps their digits.
+//	sure, unit := spot-strike-strike*growth(-rate*years), spot*min(spread, 1)
+//	move := growth(spread*(normal[float32](seed, index())-spread/2)) * max(1/spread, 1)
+//	above, below := max(sure, 0)/unit, max(-sure, 0)/unit
+//	up, down := max(move-below, -above), max(-move-above, -below)
+//	call = estimate(max(sure, 0), unit, sum(up), sum(up*up), float32(paths))
+//	put = estimate(max(-sure, 0), unit, sum(down), sum(down*down), float32(paths))
 func Simulate(q gpu.Queue, paths int, seed uint64, spot, strike, rate, volatility, years float32, call, put *gpu.Buffer[float32]) error {
 	return kgSimulate.Launch(q, "", launch.Value(paths), launch.Value(seed), launch.Value(spot), launch.Value(strike), launch.Value(rate), launch.Value(volatility), launch.Value(years), launch.Buffer(call), launch.Buffer(put))
 }
 
 var kgSimulate = launch.Kernel{
-	Name: "simulate", Spec: "kernels.yaml", Line: 9,
+	Name: "simulate", Spec: "kernels.yaml", Line: 12,
 	Params: []launch.Param{
 		{Name: "paths"},
 		{Name: "seed"},
@@ -80,7 +82,7 @@ var kgSimulate = launch.Kernel{
 			},
 			Values: []string{
 				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -123,35 +125,52 @@ func kgSimulate_twin(call *launch.Call) {
 					volatility := volatilityArg
 					years := yearsArg
 					index := lo + item
-					spread := volatility * float32(math.Sqrt(float64(years)))                                                                                               // kernels.yaml:24
-					gain := spot*float32(math.Exp(float64(spread*kgSimulate_twin__normal(seed, index)-spread*spread/2.0))) - strike*float32(math.Exp(float64(-rate*years))) // kernels.yaml:26
-					up := builtin.Max(gain, float32(0.0))                                                                                                                   // kernels.yaml:27
-					down := builtin.Max(-gain, float32(0.0))                                                                                                                // kernels.yaml:27
-					shareTmp.sum0 = up                                                                                                                                      // kernels.yaml:28
-					shareTmp.sum1 = up * up                                                                                                                                 // kernels.yaml:28
-					shareTmp.sum2 = down                                                                                                                                    // kernels.yaml:29
-					shareTmp.sum3 = down * down                                                                                                                             // kernels.yaml:29
+					spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))                                              // kernels.yaml:27
+					sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)                                                               // kernels.yaml:29
+					unit := spot * builtin.Min(spread, float32(1.0))                                                                                  // kernels.yaml:29
+					move := kgSimulate_twin__growth(spread*(kgSimulate_twin__normal(seed, index)-spread/2.0)) * builtin.Max(1.0/spread, float32(1.0)) // kernels.yaml:30
+					above := builtin.Max(sure, float32(0.0)) / unit                                                                                   // kernels.yaml:31
+					below := builtin.Max(-sure, float32(0.0)) / unit                                                                                  // kernels.yaml:31
+					up := builtin.Max(move-below, -above)                                                                                             // kernels.yaml:32
+					down := builtin.Max(-move-above, -below)                                                                                          // kernels.yaml:32
+					shareTmp.sum0 = up                                                                                                                // kernels.yaml:33
+					shareTmp.sum1 = up * up                                                                                                           // kernels.yaml:33
+					shareTmp.sum2 = down                                                                                                              // kernels.yaml:34
+					shareTmp.sum3 = down * down                                                                                                       // kernels.yaml:34
 				}
 				totalTmp = kgSimulate_twin__combine0(totalTmp, shareTmp)
 			}
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 377)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 409)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		pathsArg := launch.ValueOf[int](call, 0)
+		spotArg := launch.ValueOf[float32](call, 2)
+		strikeArg := launch.ValueOf[float32](call, 3)
+		rateArg := launch.ValueOf[float32](call, 4)
+		volatilityArg := launch.ValueOf[float32](call, 5)
+		yearsArg := launch.ValueOf[float32](call, 6)
 		callBuf := launch.SliceOf[float32](call, 7)
 		putBuf := launch.SliceOf[float32](call, 8)
 		paths := pathsArg
+		spot := spotArg
+		strike := strikeArg
+		rate := rateArg
+		volatility := volatilityArg
+		years := yearsArg
 		var call_ [2]float32
 		var put [2]float32
-		sum := combined0Tmp.sum0                                      // kernels.yaml:28
-		sum_2 := combined0Tmp.sum1                                    // kernels.yaml:28
-		call_ = kgSimulate_twin__estimate(sum, sum_2, float32(paths)) // kernels.yaml:28
-		sum_3 := combined0Tmp.sum2                                    // kernels.yaml:29
-		sum_4 := combined0Tmp.sum3                                    // kernels.yaml:29
-		put = kgSimulate_twin__estimate(sum_3, sum_4, float32(paths)) // kernels.yaml:29
+		spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))                  // kernels.yaml:27
+		sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)                                   // kernels.yaml:29
+		unit := spot * builtin.Min(spread, float32(1.0))                                                      // kernels.yaml:29
+		sum := combined0Tmp.sum0                                                                              // kernels.yaml:33
+		sum_2 := combined0Tmp.sum1                                                                            // kernels.yaml:33
+		call_ = kgSimulate_twin__estimate(builtin.Max(sure, float32(0.0)), unit, sum, sum_2, float32(paths))  // kernels.yaml:33
+		sum_3 := combined0Tmp.sum2                                                                            // kernels.yaml:34
+		sum_4 := combined0Tmp.sum3                                                                            // kernels.yaml:34
+		put = kgSimulate_twin__estimate(builtin.Max(-sure, float32(0.0)), unit, sum_3, sum_4, float32(paths)) // kernels.yaml:34
 		for i := int(0); i < 2; i++ {
 			callBuf[i] = call_[i]
 		}
@@ -167,6 +186,10 @@ type kgSimulate_twin__state struct {
 	sum1 float32
 	sum2 float32
 	sum3 float32
+}
+
+func kgSimulate_twin__growth(x float32) float32 {
+	return builtin.Where(builtin.Abs(x) < 0.02, x*(1.0+x*(0.5+x*0.16666667)), float32(math.Exp(float64(x)))-1.0) // kernels.yaml:9
 }
 
 func kgSimulate_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
@@ -262,11 +285,11 @@ func kgSimulate_twin__normal(seed uint64, n int) float32 {
 	return float32(float32(math.Sqrt(float64(2.0*kgSimulate_twin__minusLog(radius|1)))) * kgSimulate_twin__sine(float32((kgSimulate_twin__fraction(angle)-0.5)*3.1415927)))
 }
 
-func kgSimulate_twin__estimate(total float32, squares float32, n float32) [2]float32 {
+func kgSimulate_twin__estimate(sure float32, unit float32, total float32, squares float32, n float32) [2]float32 {
 	mean := total / n    // kernels.yaml:4
 	var value [2]float32 // kernels.yaml:5
-	value[0] = mean
-	value[1] = float32(math.Sqrt(float64(builtin.Max(squares/n-mean*mean, float32(0.0)) / (n - 1.0))))
+	value[0] = sure + mean*unit
+	value[1] = float32(math.Sqrt(float64(builtin.Max(squares/n-mean*mean, float32(0.0))/(n-1.0)))) * unit
 	return value
 }
 

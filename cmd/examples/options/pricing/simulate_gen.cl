@@ -28,6 +28,31 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+
+// PoCL's exp gives a number for a NaN that its compiler can see.
+static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
+#ifdef KG_SM
+    return exp(x);
+#else
+    const float y = exp(x);
+    return x != x ? x : y;
+#endif
+}
+
 // A product that is never fused with an addition.
 static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, float b) {
 #ifdef KG_SM
@@ -41,18 +66,6 @@ static inline __attribute__((always_inline)) float kg_rounded_mul_f32(float a, f
 
 static inline __attribute__((always_inline)) i64 kg_leadingZeros_u64(u64 x) { return clz((u64)x); }
 static inline __attribute__((always_inline)) u64 kg_shl_u64(u64 a, u64 count) { return count < 64 ? (u64)((u64)a << (int)count) : 0; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a < b;
-#endif
-}
-
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -80,13 +93,14 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
-// PoCL's exp gives a number for a NaN that its compiler can see.
-static inline __attribute__((always_inline)) float kg_exp_f32(float x) {
-#ifdef KG_SM
-    return exp(x);
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_min_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
 #else
-    const float y = exp(x);
-    return x != x ? x : y;
+    const float tie = kg_frombits_f32(kg_bits_f32(a) | kg_bits_f32(b));
+    return a < b || a != a ? a : a == b ? tie : b;
 #endif
 }
 
@@ -101,6 +115,10 @@ typedef struct { float at[10]; } float_x10_type;
 typedef struct { float at[2]; } float_x2_type;
 
 typedef struct { float sum0; float sum1; float sum2; float sum3; } state_type;
+
+static inline __attribute__((always_inline)) float growth_fn(float x) {
+    return kg_where_f32(kg_lt_f32(kg_abs_f32(x), 0.02f), x * (1.0f + x * (0.5f + x * 0.16666667f)), kg_exp_f32(x) - 1.0f); // kernels.yaml:9
+}
 
 static inline __attribute__((always_inline)) u32_x4_type philox_fn(u32_x4_type counter, u32_x2_type key) {
     for (i64 i = 0; i < 10; i++) {
@@ -201,11 +219,11 @@ static inline __attribute__((always_inline)) float normal_fn(u64 seed, i64 n) {
     return kg_rounded_mul_f32(sqrt(2.0f * minusLog_fn(radius | 1u)), sine_fn(kg_rounded_mul_f32(fraction_fn(angle) - 0.5f, 3.1415927f)));
 }
 
-static inline __attribute__((always_inline)) float_x2_type estimate_fn(float total, float squares, float n) {
+static inline __attribute__((always_inline)) float_x2_type estimate_fn(float sure, float unit, float total, float squares, float n) {
     float mean = kg_div_f32(total, n); // kernels.yaml:4
     float_x2_type value = {0}; // kernels.yaml:5
-    value.at[0] = mean;
-    value.at[1] = sqrt(kg_div_f32(kg_max_f32(kg_div_f32(squares, n) - mean * mean, 0.0f), n - 1.0f));
+    value.at[0] = sure + mean * unit;
+    value.at[1] = sqrt(kg_div_f32(kg_max_f32(kg_div_f32(squares, n) - mean * mean, 0.0f), n - 1.0f)) * unit;
     return value;
 }
 
@@ -243,25 +261,32 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(u64 seed, float spot, float strike, float rate, float volatility, float years, i64 index, state_type *share) {
-    float spread = volatility * sqrt(years); // kernels.yaml:24
-    float gain = spot * kg_exp_f32(spread * normal_fn(seed, index) - spread * spread / 2.0f) - strike * kg_exp_f32(-rate * years); // kernels.yaml:26
-    float up = kg_max_f32(gain, 0.0f); // kernels.yaml:27
-    float down = kg_max_f32(-gain, 0.0f); // kernels.yaml:27
-    share->sum0 = up; // kernels.yaml:28
-    share->sum1 = up * up; // kernels.yaml:28
-    share->sum2 = down; // kernels.yaml:29
-    share->sum3 = down * down; // kernels.yaml:29
+    float spread = kg_max_f32(volatility * sqrt(years), 1e-30f); // kernels.yaml:27
+    float sure = spot - strike - strike * growth_fn(-rate * years); // kernels.yaml:29
+    float unit = spot * kg_min_f32(spread, 1.0f); // kernels.yaml:29
+    float move = growth_fn(spread * (normal_fn(seed, index) - spread / 2.0f)) * kg_max_f32(kg_div_f32(1.0f, spread), 1.0f); // kernels.yaml:30
+    float above = kg_div_f32(kg_max_f32(sure, 0.0f), unit); // kernels.yaml:31
+    float below = kg_div_f32(kg_max_f32(-sure, 0.0f), unit); // kernels.yaml:31
+    float up = kg_max_f32(move - below, -above); // kernels.yaml:32
+    float down = kg_max_f32(-move - above, -below); // kernels.yaml:32
+    share->sum0 = up; // kernels.yaml:33
+    share->sum1 = up * up; // kernels.yaml:33
+    share->sum2 = down; // kernels.yaml:34
+    share->sum3 = down * down; // kernels.yaml:34
 }
 
-static inline __attribute__((always_inline)) void result_fn(i64 paths, __global float *call_row, __global float *put_row, state_type combined) {
+static inline __attribute__((always_inline)) void result_fn(i64 paths, float spot, float strike, float rate, float volatility, float years, __global float *call_row, __global float *put_row, state_type combined) {
     float_x2_type call = {0};
     float_x2_type put = {0};
-    float sum = combined.sum0; // kernels.yaml:28
-    float sum_2 = combined.sum1; // kernels.yaml:28
-    call = estimate_fn(sum, sum_2, (float)paths); // kernels.yaml:28
-    float sum_3 = combined.sum2; // kernels.yaml:29
-    float sum_4 = combined.sum3; // kernels.yaml:29
-    put = estimate_fn(sum_3, sum_4, (float)paths); // kernels.yaml:29
+    float spread = kg_max_f32(volatility * sqrt(years), 1e-30f); // kernels.yaml:27
+    float sure = spot - strike - strike * growth_fn(-rate * years); // kernels.yaml:29
+    float unit = spot * kg_min_f32(spread, 1.0f); // kernels.yaml:29
+    float sum = combined.sum0; // kernels.yaml:33
+    float sum_2 = combined.sum1; // kernels.yaml:33
+    call = estimate_fn(kg_max_f32(sure, 0.0f), unit, sum, sum_2, (float)paths); // kernels.yaml:33
+    float sum_3 = combined.sum2; // kernels.yaml:34
+    float sum_4 = combined.sum3; // kernels.yaml:34
+    put = estimate_fn(kg_max_f32(-sure, 0.0f), unit, sum_3, sum_4, (float)paths); // kernels.yaml:34
     #pragma unroll
     for (i64 i = 0; i < 2; i++) {
         call_row[i] = call.at[i];
@@ -342,7 +367,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_finish
         for (i64 i = 3 * step - 1; i < count; i += 2 * step) partials[i] = combine0_fn(partials[i - step], partials[i]);
     }
     const state_type combined0 = partials[count - 1];
-    result_fn(paths_arg, call_buf, put_buf, combined0);
+    result_fn(paths_arg, spot_arg, strike_arg, rate_arg, volatility_arg, years_arg, call_buf, put_buf, combined0);
 }
 
 #elif KG_PLAN == 1
@@ -353,10 +378,38 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_finish
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) state_type team0(state_type value, int size, __local state_type *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) state_type shuffle0(state_type value, int lane) {
+    union { state_type value; u32 at[(sizeof(state_type) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) state_type team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const state_type other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -371,6 +424,7 @@ static inline __attribute__((always_inline)) state_type team0(state_type value, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_tiles(
@@ -430,11 +484,11 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[get_group_id(0)] = combined0;
     } else if (thread == 0) {
-        result_fn(paths_arg, call_buf, put_buf, combined0);
+        result_fn(paths_arg, spot_arg, strike_arg, rate_arg, volatility_arg, years_arg, call_buf, put_buf, combined0);
     }
 }
 
@@ -471,9 +525,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_finish
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
-        result_fn(paths_arg, call_buf, put_buf, combined0);
+        result_fn(paths_arg, spot_arg, strike_arg, rate_arg, volatility_arg, years_arg, call_buf, put_buf, combined0);
     }
 }
 

@@ -28,13 +28,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-// A product that is never fused with an addition.
-static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
-    return __fmul_rn(a, b);
-}
-
-static __device__ __forceinline__ i64 kg_leadingZeros_u64(u64 x) { return __clzll(x); }
-static __device__ __forceinline__ u64 kg_shl_u64(u64 a, u64 count) { return count < 64 ? (u64)((u64)a << (int)count) : 0; }
+static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -48,6 +42,15 @@ static __device__ __forceinline__ bool kg_lt_f32(float a, float b) {
 #endif
 }
 
+static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
+
+// A product that is never fused with an addition.
+static __device__ __forceinline__ float kg_rounded_mul_f32(float a, float b) {
+    return __fmul_rn(a, b);
+}
+
+static __device__ __forceinline__ i64 kg_leadingZeros_u64(u64 x) { return __clzll(x); }
+static __device__ __forceinline__ u64 kg_shl_u64(u64 a, u64 count) { return count < 64 ? (u64)((u64)a << (int)count) : 0; }
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -66,6 +69,17 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 #else
     const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
     return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static __device__ __forceinline__ float kg_min_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) | kg_bits_f32(b));
+    return a < b || a != a ? a : a == b ? tie : b;
 #endif
 }
 
@@ -90,6 +104,10 @@ typedef struct { float at[10]; } float_x10_type;
 typedef struct { float at[2]; } float_x2_type;
 
 typedef struct { float sum0; float sum1; float sum2; float sum3; } state_type;
+
+static __device__ __forceinline__ float growth_fn(float x) {
+    return kg_where_f32(kg_lt_f32(kg_abs_f32(x), 0.02f), x * (1.0f + x * (0.5f + x * 0.16666667f)), expf(x) - 1.0f); // kernels.yaml:9
+}
 
 static __device__ __forceinline__ u32_x4_type philox_fn(u32_x4_type counter, u32_x2_type key) {
     for (i64 i = 0; i < 10; i++) {
@@ -190,11 +208,11 @@ static __device__ __forceinline__ float normal_fn(u64 seed, i64 n) {
     return kg_rounded_mul_f32(sqrtf(2.0f * minusLog_fn(radius | 1u)), sine_fn(kg_rounded_mul_f32(fraction_fn(angle) - 0.5f, 3.1415927f)));
 }
 
-static __device__ __forceinline__ float_x2_type estimate_fn(float total, float squares, float n) {
+static __device__ __forceinline__ float_x2_type estimate_fn(float sure, float unit, float total, float squares, float n) {
     float mean = kg_div_f32(total, n); // kernels.yaml:4
     float_x2_type value = {}; // kernels.yaml:5
-    value.at[0] = mean;
-    value.at[1] = sqrtf(kg_div_f32(kg_max_f32(kg_div_f32(squares, n) - mean * mean, 0.0f), n - 1.0f));
+    value.at[0] = sure + mean * unit;
+    value.at[1] = sqrtf(kg_div_f32(kg_max_f32(kg_div_f32(squares, n) - mean * mean, 0.0f), n - 1.0f)) * unit;
     return value;
 }
 
@@ -232,25 +250,32 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(u64 seed, float spot, float strike, float rate, float volatility, float years, i64 index, state_type *share) {
-    float spread = volatility * sqrtf(years); // kernels.yaml:24
-    float gain = spot * expf(spread * normal_fn(seed, index) - spread * spread / 2.0f) - strike * expf(-rate * years); // kernels.yaml:26
-    float up = kg_max_f32(gain, 0.0f); // kernels.yaml:27
-    float down = kg_max_f32(-gain, 0.0f); // kernels.yaml:27
-    share->sum0 = up; // kernels.yaml:28
-    share->sum1 = up * up; // kernels.yaml:28
-    share->sum2 = down; // kernels.yaml:29
-    share->sum3 = down * down; // kernels.yaml:29
+    float spread = kg_max_f32(volatility * sqrtf(years), 1e-30f); // kernels.yaml:27
+    float sure = spot - strike - strike * growth_fn(-rate * years); // kernels.yaml:29
+    float unit = spot * kg_min_f32(spread, 1.0f); // kernels.yaml:29
+    float move = growth_fn(spread * (normal_fn(seed, index) - spread / 2.0f)) * kg_max_f32(kg_div_f32(1.0f, spread), 1.0f); // kernels.yaml:30
+    float above = kg_div_f32(kg_max_f32(sure, 0.0f), unit); // kernels.yaml:31
+    float below = kg_div_f32(kg_max_f32(-sure, 0.0f), unit); // kernels.yaml:31
+    float up = kg_max_f32(move - below, -above); // kernels.yaml:32
+    float down = kg_max_f32(-move - above, -below); // kernels.yaml:32
+    share->sum0 = up; // kernels.yaml:33
+    share->sum1 = up * up; // kernels.yaml:33
+    share->sum2 = down; // kernels.yaml:34
+    share->sum3 = down * down; // kernels.yaml:34
 }
 
-static __device__ __forceinline__ void result_fn(i64 paths, float *call_row, float *put_row, state_type combined) {
+static __device__ __forceinline__ void result_fn(i64 paths, float spot, float strike, float rate, float volatility, float years, float *call_row, float *put_row, state_type combined) {
     float_x2_type call = {};
     float_x2_type put = {};
-    float sum = combined.sum0; // kernels.yaml:28
-    float sum_2 = combined.sum1; // kernels.yaml:28
-    call = estimate_fn(sum, sum_2, (float)paths); // kernels.yaml:28
-    float sum_3 = combined.sum2; // kernels.yaml:29
-    float sum_4 = combined.sum3; // kernels.yaml:29
-    put = estimate_fn(sum_3, sum_4, (float)paths); // kernels.yaml:29
+    float spread = kg_max_f32(volatility * sqrtf(years), 1e-30f); // kernels.yaml:27
+    float sure = spot - strike - strike * growth_fn(-rate * years); // kernels.yaml:29
+    float unit = spot * kg_min_f32(spread, 1.0f); // kernels.yaml:29
+    float sum = combined.sum0; // kernels.yaml:33
+    float sum_2 = combined.sum1; // kernels.yaml:33
+    call = estimate_fn(kg_max_f32(sure, 0.0f), unit, sum, sum_2, (float)paths); // kernels.yaml:33
+    float sum_3 = combined.sum2; // kernels.yaml:34
+    float sum_4 = combined.sum3; // kernels.yaml:34
+    put = estimate_fn(kg_max_f32(-sure, 0.0f), unit, sum_3, sum_4, (float)paths); // kernels.yaml:34
     #pragma unroll
     for (i64 i = 0; i < 2; i++) {
         call_row[i] = call.at[i];
@@ -264,9 +289,9 @@ static __device__ __forceinline__ void result_fn(i64 paths, float *call_row, flo
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
 // alone, so the bits repeat.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ state_type team0(state_type value, int size, state_type *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ state_type team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -276,6 +301,7 @@ static __device__ __forceinline__ state_type team0(state_type value, int size, s
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -339,11 +365,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK) simulate_tiles(
         }
         combined0 = combine0_fn(combined0, mine);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0 && count > 1) {
         partials[blockIdx.x] = combined0;
     } else if (thread == 0) {
-        result_fn(paths_arg, call_buf, put_buf, combined0);
+        result_fn(paths_arg, spot_arg, strike_arg, rate_arg, volatility_arg, years_arg, call_buf, put_buf, combined0);
     }
 }
 
@@ -377,8 +403,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) simulate_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
-        result_fn(paths_arg, call_buf, put_buf, combined0);
+        result_fn(paths_arg, spot_arg, strike_arg, rate_arg, volatility_arg, years_arg, call_buf, put_buf, combined0);
     }
 }

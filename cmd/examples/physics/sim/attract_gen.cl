@@ -23,6 +23,55 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #define KG_BAD_INDEX(line) ((line) * 4u + 1)
+static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+static inline __attribute__((always_inline)) bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+static inline __attribute__((always_inline)) bool kg_lt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
+
+static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const float tie = kg_frombits_f32(kg_bits_f32(a) & kg_bits_f32(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+static inline __attribute__((always_inline)) float kg_div_f32(float a, float b) {
+#ifdef KG_SM
+    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
+static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static inline __attribute__((always_inline)) void kg_report(__global u32 *fault, u32 code) {
@@ -72,36 +121,68 @@ static inline __attribute__((always_inline)) u32 item_fn(float dt, float softeni
         velocity.at[i] = velocity_row[i];
     }
     float_x4_type moved = {0};
-    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(33); // kernels.yaml:33
     #pragma unroll
     for (i64 i = 0; i < 4; i++) {
         moved.at[i] = bodies[index * 4 + i];
     }
-    float_x3_type pull = {0}; // kernels.yaml:30
-    for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:31
+    float_x3_type pull = {0}; // kernels.yaml:34
+    for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:35
         float_x4_type other = {0};
         #pragma unroll
         for (i64 i_2 = 0; i_2 < 4; i_2++) {
             other.at[i_2] = bodies[i * 4 + i_2];
         }
-        float x = other.at[0] - moved.at[0]; // kernels.yaml:32
+        float x = other.at[0] - moved.at[0]; // kernels.yaml:36
         float y = other.at[1] - moved.at[1];
         float z = other.at[2] - moved.at[2];
-        float near = rsqrt(x * x + y * y + z * z + softening * softening); // kernels.yaml:33
-        float_x3_type value = {0}; // kernels.yaml:34
+        float near = rsqrt(x * x + y * y + z * z + softening * softening); // kernels.yaml:37
+        float_x3_type value = {0}; // kernels.yaml:38
         value.at[0] = x;
         value.at[1] = y;
         value.at[2] = z;
         #pragma unroll
         for (i64 axis = 0; axis < 3; axis++) {
             float gap = value.at[axis];
-            pull.at[axis] += other.at[3] * near * near * near * gap; // kernels.yaml:35
+            pull.at[axis] += other.at[3] * near * near * near * gap; // kernels.yaml:39
+        }
+    }
+    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]); // kernels.yaml:43
+    if (kg_unlikely_bool(!kg_isfinite_f32(strength) || kg_lt_f32(strength, 1e-15f))) {
+        KG_AFRESH(bodies);
+        float_x3_type value = {0}; // kernels.yaml:44
+        pull = value;
+        for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:45
+            float_x4_type other = {0};
+            #pragma unroll
+            for (i64 i_2 = 0; i_2 < 4; i_2++) {
+                other.at[i_2] = bodies[i * 4 + i_2];
+            }
+            float_x3_type gaps = {0}; // kernels.yaml:46
+            gaps.at[0] = other.at[0] - moved.at[0];
+            gaps.at[1] = other.at[1] - moved.at[1];
+            gaps.at[2] = other.at[2] - moved.at[2];
+            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])), kg_abs_f32(gaps.at[2])), softening); // kernels.yaml:47
+            float x = kg_div_f32(gaps.at[0], unit); // kernels.yaml:48
+            float y = kg_div_f32(gaps.at[1], unit);
+            float z = kg_div_f32(gaps.at[2], unit);
+            float soft = kg_div_f32(softening, unit);
+            float near = rsqrt(x * x + y * y + z * z + soft * soft); // kernels.yaml:49
+            float_x3_type value_2 = {0}; // kernels.yaml:50
+            value_2.at[0] = x;
+            value_2.at[1] = y;
+            value_2.at[2] = z;
+            #pragma unroll
+            for (i64 axis = 0; axis < 3; axis++) {
+                float gap = value_2.at[axis];
+                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f, kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit)); // kernels.yaml:51
+            }
         }
     }
     #pragma unroll
-    for (i64 axis = 0; axis < 3; axis++) { // kernels.yaml:38
-        velocity.at[axis] += dt * pull.at[axis]; // kernels.yaml:39
-        moved.at[axis] += dt * velocity.at[axis]; // kernels.yaml:40
+    for (i64 axis = 0; axis < 3; axis++) { // kernels.yaml:55
+        velocity.at[axis] += dt * pull.at[axis]; // kernels.yaml:56
+        moved.at[axis] += dt * velocity.at[axis]; // kernels.yaml:57
     }
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
@@ -154,36 +235,68 @@ static inline __attribute__((always_inline)) u32 item_fn(float dt, float softeni
         velocity.at[i] = velocity_row[i];
     }
     float_x4_type moved = {0};
-    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(33); // kernels.yaml:33
     #pragma unroll
     for (i64 i = 0; i < 4; i++) {
         moved.at[i] = bodies[index * 4 + i];
     }
-    float_x3_type pull = {0}; // kernels.yaml:30
-    for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:31
+    float_x3_type pull = {0}; // kernels.yaml:34
+    for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:35
         float_x4_type other = {0};
         #pragma unroll
         for (i64 i_2 = 0; i_2 < 4; i_2++) {
             other.at[i_2] = bodies[i * 4 + i_2];
         }
-        float x = other.at[0] - moved.at[0]; // kernels.yaml:32
+        float x = other.at[0] - moved.at[0]; // kernels.yaml:36
         float y = other.at[1] - moved.at[1];
         float z = other.at[2] - moved.at[2];
-        float near = rsqrt(x * x + y * y + z * z + softening * softening); // kernels.yaml:33
-        float_x3_type value = {0}; // kernels.yaml:34
+        float near = rsqrt(x * x + y * y + z * z + softening * softening); // kernels.yaml:37
+        float_x3_type value = {0}; // kernels.yaml:38
         value.at[0] = x;
         value.at[1] = y;
         value.at[2] = z;
         #pragma unroll
         for (i64 axis = 0; axis < 3; axis++) {
             float gap = value.at[axis];
-            pull.at[axis] += other.at[3] * near * near * near * gap; // kernels.yaml:35
+            pull.at[axis] += other.at[3] * near * near * near * gap; // kernels.yaml:39
+        }
+    }
+    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]); // kernels.yaml:43
+    if (kg_unlikely_bool(!kg_isfinite_f32(strength) || kg_lt_f32(strength, 1e-15f))) {
+        KG_AFRESH(bodies);
+        float_x3_type value = {0}; // kernels.yaml:44
+        pull = value;
+        for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:45
+            float_x4_type other = {0};
+            #pragma unroll
+            for (i64 i_2 = 0; i_2 < 4; i_2++) {
+                other.at[i_2] = bodies[i * 4 + i_2];
+            }
+            float_x3_type gaps = {0}; // kernels.yaml:46
+            gaps.at[0] = other.at[0] - moved.at[0];
+            gaps.at[1] = other.at[1] - moved.at[1];
+            gaps.at[2] = other.at[2] - moved.at[2];
+            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])), kg_abs_f32(gaps.at[2])), softening); // kernels.yaml:47
+            float x = kg_div_f32(gaps.at[0], unit); // kernels.yaml:48
+            float y = kg_div_f32(gaps.at[1], unit);
+            float z = kg_div_f32(gaps.at[2], unit);
+            float soft = kg_div_f32(softening, unit);
+            float near = rsqrt(x * x + y * y + z * z + soft * soft); // kernels.yaml:49
+            float_x3_type value_2 = {0}; // kernels.yaml:50
+            value_2.at[0] = x;
+            value_2.at[1] = y;
+            value_2.at[2] = z;
+            #pragma unroll
+            for (i64 axis = 0; axis < 3; axis++) {
+                float gap = value_2.at[axis];
+                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f, kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit)); // kernels.yaml:51
+            }
         }
     }
     #pragma unroll
-    for (i64 axis = 0; axis < 3; axis++) { // kernels.yaml:38
-        velocity.at[axis] += dt * pull.at[axis]; // kernels.yaml:39
-        moved.at[axis] += dt * velocity.at[axis]; // kernels.yaml:40
+    for (i64 axis = 0; axis < 3; axis++) { // kernels.yaml:55
+        velocity.at[axis] += dt * pull.at[axis]; // kernels.yaml:56
+        moved.at[axis] += dt * velocity.at[axis]; // kernels.yaml:57
     }
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {

@@ -65,6 +65,7 @@ static inline __attribute__((always_inline)) void kg_fetch_one_f32(__local float
 #endif
 }
 
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static inline __attribute__((always_inline)) i64 kg_zero(i64 at, i64 n) { return (u64)at < n ? at : -1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
@@ -74,12 +75,12 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-
 #if KG_PLAN == 1 || KG_PLAN == 2
 
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
+
+typedef struct { float at[6]; } float_x6_type;
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
@@ -90,24 +91,64 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float source, __local const float *u, float *next, float *share, i64 u_pitch, i64 u_plane) {
-    float around = u[u_plane * 0 + u_pitch * 1 + 1] + u[u_plane * 2 + u_pitch * 1 + 1] + u[u_plane * 1 + u_pitch * 0 + 1] + u[u_plane * 1 + u_pitch * 2 + 1] + u[u_plane * 1 + u_pitch * 1 + 0] + u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:14
-    float change = (around - 6.0f * u[u_plane * 1 + u_pitch * 1 + 1] + source) / 8.0f; // kernels.yaml:15
-    *next = u[u_plane * 1 + u_pitch * 1 + 1] + change; // kernels.yaml:16
-    *share = kg_abs_f32(change); // kernels.yaml:17
+    float at = u[u_plane * 1 + u_pitch * 1 + 1]; // kernels.yaml:15
+    float change = source / 8.0f; // kernels.yaml:16
+    float_x6_type value = {0}; // kernels.yaml:17
+    value.at[0] = u[u_plane * 0 + u_pitch * 1 + 1]; // kernels.yaml:17
+    value.at[1] = u[u_plane * 2 + u_pitch * 1 + 1]; // kernels.yaml:17
+    value.at[2] = u[u_plane * 1 + u_pitch * 0 + 1]; // kernels.yaml:17
+    value.at[3] = u[u_plane * 1 + u_pitch * 2 + 1]; // kernels.yaml:17
+    value.at[4] = u[u_plane * 1 + u_pitch * 1 + 0]; // kernels.yaml:17
+    value.at[5] = u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:17
+    #pragma unroll
+    for (i64 i = 0; i < 6; i++) { // kernels.yaml:17
+        float v = value.at[i];
+        change += v / 8.0f - at / 8.0f; // kernels.yaml:18
+    }
+    *next = at + change; // kernels.yaml:20
+    *share = kg_abs_f32(change); // kernels.yaml:21
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *residual, float combined) {
-    float maximum = combined; // kernels.yaml:17
-    *residual = maximum; // kernels.yaml:17
+    float maximum = combined; // kernels.yaml:21
+    *residual = kg_max_f32(maximum, 0.0f); // kernels.yaml:21
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -122,6 +163,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
@@ -171,11 +213,14 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = kg_zero(z0 + dz, planes), y = kg_zero(y0 + dy, rows), x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(u_tile + i, u_buf + from);
                         break;
                     }
@@ -216,7 +261,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(
         mine = combine0_fn(mine, share);
         next_buf[item] = next_own[u];
     }
-    mine = team0(mine, BLOCK, slots0);
+    mine = team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = mine;
 }
 
@@ -251,7 +296,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);
@@ -264,6 +309,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
 
+typedef struct { float at[6]; } float_x6_type;
+
 static inline __attribute__((always_inline)) float identity0_fn(void) {
     return -kg_inf_f32();
 }
@@ -273,24 +320,64 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float source, __global const float *u, float *next, float *share, i64 u_pitch, i64 u_plane) {
-    float around = u[u_plane * 0 + u_pitch * 1 + 1] + u[u_plane * 2 + u_pitch * 1 + 1] + u[u_plane * 1 + u_pitch * 0 + 1] + u[u_plane * 1 + u_pitch * 2 + 1] + u[u_plane * 1 + u_pitch * 1 + 0] + u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:14
-    float change = (around - 6.0f * u[u_plane * 1 + u_pitch * 1 + 1] + source) / 8.0f; // kernels.yaml:15
-    *next = u[u_plane * 1 + u_pitch * 1 + 1] + change; // kernels.yaml:16
-    *share = kg_abs_f32(change); // kernels.yaml:17
+    float at = u[u_plane * 1 + u_pitch * 1 + 1]; // kernels.yaml:15
+    float change = source / 8.0f; // kernels.yaml:16
+    float_x6_type value = {0}; // kernels.yaml:17
+    value.at[0] = u[u_plane * 0 + u_pitch * 1 + 1]; // kernels.yaml:17
+    value.at[1] = u[u_plane * 2 + u_pitch * 1 + 1]; // kernels.yaml:17
+    value.at[2] = u[u_plane * 1 + u_pitch * 0 + 1]; // kernels.yaml:17
+    value.at[3] = u[u_plane * 1 + u_pitch * 2 + 1]; // kernels.yaml:17
+    value.at[4] = u[u_plane * 1 + u_pitch * 1 + 0]; // kernels.yaml:17
+    value.at[5] = u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:17
+    #pragma unroll
+    for (i64 i = 0; i < 6; i++) { // kernels.yaml:17
+        float v = value.at[i];
+        change += v / 8.0f - at / 8.0f; // kernels.yaml:18
+    }
+    *next = at + change; // kernels.yaml:20
+    *share = kg_abs_f32(change); // kernels.yaml:21
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *residual, float combined) {
-    float maximum = combined; // kernels.yaml:17
-    *residual = maximum; // kernels.yaml:17
+    float maximum = combined; // kernels.yaml:21
+    *residual = kg_max_f32(maximum, 0.0f); // kernels.yaml:21
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static inline __attribute__((always_inline)) float team0(float value, int size, __local float *slots) {
+#if KG_SM >= 30
+static inline __attribute__((always_inline)) float shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    #pragma unroll
+    for (int i = 0; i < sizeof(words.at) / 4; i++) asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    return words.value;
+}
+
+#endif
+
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static inline __attribute__((always_inline)) float team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
+#if KG_SM >= 30 && BLOCK >= 32
+    #pragma unroll
+    for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    if (size <= 32) return value;
+    if (thread % 32 == 0) slots[thread / 32] = value;
+    KG_BARRIER(CLK_LOCAL_MEM_FENCE);
+    if (one && (thread & (size - 1)) >= 32) return value;
+    value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
+    #pragma unroll
+    for (int step = 1; step < size / 32; step *= 2) {
+        const float other = shuffle0(value, thread ^ step);
+        value = combine0_fn(value, other);
+    }
+    return value;
+#else
     if (size == 1) return value;
     slots[thread] = value;
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
@@ -305,6 +392,7 @@ static inline __attribute__((always_inline)) float team0(float value, int size, 
         KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     }
     return slots[thread - thread % size];
+#endif
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(
@@ -374,7 +462,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(
         }
         total = combine0_fn(total, mine);
     }
-    total = team0(total, BLOCK, slots0);
+    total = team0(total, BLOCK, true, slots0);
     if (thread == 0) partials[get_group_id(0)] = total;
 }
 
@@ -411,7 +499,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);

@@ -78,6 +78,7 @@ static __device__ __forceinline__ void kg_fetch_one_f32(float *to, const float *
 #endif
 }
 
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 static __device__ __forceinline__ i64 kg_zero(i64 at, i64 n) { return (u64)at < n ? at : -1; }
 
 // Waits for this thread's copies. Other threads see them after a barrier.
@@ -87,7 +88,7 @@ static __device__ __forceinline__ void kg_await(void) {
 #endif
 }
 
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+typedef struct { float at[6]; } float_x6_type;
 
 static __device__ __forceinline__ float identity0_fn(void) {
     return -kg_inf_f32();
@@ -98,15 +99,27 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float source, const float *u, float *next, float *share, i64 u_pitch, i64 u_plane) {
-    float around = u[u_plane * 0 + u_pitch * 1 + 1] + u[u_plane * 2 + u_pitch * 1 + 1] + u[u_plane * 1 + u_pitch * 0 + 1] + u[u_plane * 1 + u_pitch * 2 + 1] + u[u_plane * 1 + u_pitch * 1 + 0] + u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:14
-    float change = (around - 6.0f * u[u_plane * 1 + u_pitch * 1 + 1] + source) / 8.0f; // kernels.yaml:15
-    *next = u[u_plane * 1 + u_pitch * 1 + 1] + change; // kernels.yaml:16
-    *share = kg_abs_f32(change); // kernels.yaml:17
+    float at = u[u_plane * 1 + u_pitch * 1 + 1]; // kernels.yaml:15
+    float change = source / 8.0f; // kernels.yaml:16
+    float_x6_type value = {}; // kernels.yaml:17
+    value.at[0] = u[u_plane * 0 + u_pitch * 1 + 1]; // kernels.yaml:17
+    value.at[1] = u[u_plane * 2 + u_pitch * 1 + 1]; // kernels.yaml:17
+    value.at[2] = u[u_plane * 1 + u_pitch * 0 + 1]; // kernels.yaml:17
+    value.at[3] = u[u_plane * 1 + u_pitch * 2 + 1]; // kernels.yaml:17
+    value.at[4] = u[u_plane * 1 + u_pitch * 1 + 0]; // kernels.yaml:17
+    value.at[5] = u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:17
+    #pragma unroll
+    for (i64 i = 0; i < 6; i++) { // kernels.yaml:17
+        float v = value.at[i];
+        change += v / 8.0f - at / 8.0f; // kernels.yaml:18
+    }
+    *next = at + change; // kernels.yaml:20
+    *share = kg_abs_f32(change); // kernels.yaml:21
 }
 
 static __device__ __forceinline__ void result_fn(float *residual, float combined) {
-    float maximum = combined; // kernels.yaml:17
-    *residual = maximum; // kernels.yaml:17
+    float maximum = combined; // kernels.yaml:21
+    *residual = kg_max_f32(maximum, 0.0f); // kernels.yaml:21
 }
 
 #if KG_PLAN == 0
@@ -114,9 +127,9 @@ static __device__ __forceinline__ void result_fn(float *residual, float combined
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -126,6 +139,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -177,11 +191,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = kg_zero(z0 + dz, planes), y = kg_zero(y0 + dy, rows), x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(u_tile + i, u_buf + from);
                         break;
                     }
@@ -210,26 +227,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(
     kg_await();
     __syncthreads();
 
-    // With large windows a short run goes apart. No branch then parts the items of the others, so their work overlaps.
-    if (LARGE && count != UNROLL) {
-        #pragma unroll 1
-        for (int u = 0; u < count; u++) {
-            const i64 item = first + u * stride;
-            const int dz = u, dy = ty, dx = tx;
-            const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
-            float *u_window = u_patch;
-            #pragma unroll
-            for (int i = 0; i < 27; i++) {
-                const int line = i / u_pitch, height = u_plane / u_pitch;
-                u_window[i] = u_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch];
-            }
-            float share = identity0_fn();
-            float next_new = 0;
-            share_fn(source_buf[item], u_window, &next_new, &share, u_pitch, u_plane);
-            next_buf[item] = next_new;
-            mine = combine0_fn(mine, share);
-        }
-    } else {
+    // A short run may go apart. No branch then parts the items of the others, so their work overlaps.
+    bool again = LARGE && count != UNROLL;
+    if (!again) {
         #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             if (u >= count) break;
@@ -251,7 +251,27 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(
             next_buf[item] = next_own[u];
         }
     }
-    mine = team0(mine, BLOCK, slots0);
+    if (again) {
+        mine = identity0_fn();
+        #pragma unroll 1
+        for (int u = 0; u < count; u++) {
+            const i64 item = first + u * stride;
+            const int dz = u, dy = ty, dx = tx;
+            const float *u_corner = u_tile + (dz * ROWS_2 + dy) * PITCH_2 + (dx + LEFT_2 - 3 / 2) * 1;
+            float *u_window = u_patch;
+            #pragma unroll
+            for (int i = 0; i < 27; i++) {
+                const int line = i / u_pitch, height = u_plane / u_pitch;
+                u_window[i] = u_corner[(line / height * ROWS_2 + line % height) * PITCH_2 + i % u_pitch];
+            }
+            float share = identity0_fn();
+            float next_new = 0;
+            share_fn(source_buf[item], u_window, &next_new, &share, u_pitch, u_plane);
+            next_buf[item] = next_new;
+            mine = combine0_fn(mine, share);
+        }
+    }
+    mine = team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
 
@@ -281,7 +301,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);
@@ -294,9 +314,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(
 // A group loads a tile with its halo into shared memory. A thread takes a run of items along the
 // slowest axis, so that their windows share registers.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -306,6 +326,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -357,11 +378,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(
             for (int start = 0; start < size; start += BLOCK * pack) {
                 const u32 i = start + thread * pack, line = i / PITCH_2, dx = i % PITCH_2, dy = line % ROWS_2, dz = line / ROWS_2;
                 if (i >= size) break;
+                // The ends of a row, which only fill its packs up, are not read.
+                const int spare = (LEFT_2 - 3 / 2) * pixel;
+                const bool within = packed && x0 + dx >= 0 && x0 + dx + pack <= length;
                 #pragma unroll 1
-                for (int j = 0; j < pack; j++) {
+                for (int j = within ? 0 : KG_MAX(0, spare - (int)dx); j < KG_MIN(pack, PITCH_2 - spare - (int)dx); j++) {
                     const i64 z = kg_zero(z0 + dz, planes), y = kg_zero(y0 + dy, rows), x = kg_zero(left - LEFT_2 + (dx + j) / pixel, cols);
                     const i64 from = (z | y | x) < 0 ? -1 : ((z * rows + y) * cols + x) * pixel + (dx + j) % pixel;
-                    if (packed && j == 0 && from >= 0 && x0 + dx >= 0 && x0 + dx + pack <= length) {
+                    if (within && from >= 0) {
                         kg_fetch(u_tile + i, u_buf + from);
                         break;
                     }
@@ -402,7 +426,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(
         mine = combine0_fn(mine, share);
         next_buf[item] = next_own[u];
     }
-    mine = team0(mine, BLOCK, slots0);
+    mine = team0(mine, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = mine;
 }
 
@@ -432,7 +456,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);
@@ -445,9 +469,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(
 // A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are
 // gathered in scratch memory.
 
-// Gives each of size neighbouring threads all their values combined. The whole group must call it,
-// and pass a barrier before it uses the slots again.
-static __device__ __forceinline__ float team0(float value, int size, float *slots) {
+// Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
+// The whole group must call it, and pass a barrier before it uses the slots again.
+static __device__ __forceinline__ float team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     #pragma unroll
     for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -457,6 +481,7 @@ static __device__ __forceinline__ float team0(float value, int size, float *slot
     if (size <= 32) return value;
     if (thread % 32 == 0) slots[thread / 32] = value;
     __syncthreads();
+    if (one && (thread & (size - 1)) >= 32) return value;
     value = slots[(thread & -size) / 32 + (thread & (size / 32 - 1))];
     #pragma unroll
     for (int step = 1; step < size / 32; step *= 2) {
@@ -526,7 +551,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_lines(
         }
         total = combine0_fn(total, mine);
     }
-    total = team0(total, BLOCK, slots0);
+    total = team0(total, BLOCK, true, slots0);
     if (thread == 0) partials[blockIdx.x] = total;
 }
 
@@ -556,7 +581,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(
         for (int i = 1; i < BATCH; i++) loaded[0] = combine0_fn(loaded[0], loaded[i]);
         combined0 = combine0_fn(combined0, loaded[0]);
     }
-    combined0 = team0(combined0, BLOCK, slots0);
+    combined0 = team0(combined0, BLOCK, true, slots0);
     if (thread == 0) {
         float residual_new = 0;
         result_fn(&residual_new, combined0);

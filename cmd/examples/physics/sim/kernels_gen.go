@@ -28,10 +28,14 @@ const _ = launch.SupportsVersion1
 //
 // The body, for op: stencil, is
 //
-//	around := u[0][1][1] + u[2][1][1] + u[1][0][1] + u[1][2][1] + u[1][1][0] + u[1][1][2]
-//	change := (around - 6*u[1][1][1] + source) / 8
-//	next = u[1][1][1] + change
-//	residual = maximum(abs(change))
+//	// Differences keep their digits where the cube is hot all over.
+//	at := u[1][1][1]
+//	change := source / 8
+//	for _, v := range [6]float32{u[0][1][1], u[2][1][1], u[1][0][1], u[1][2][1], u[1][1][0], u[1][1][2]} {
+//	    change += v/8 - at/8
+//	}
+//	next = at + change
+//	residual = max(maximum(abs(change)), 0)
 func Diffuse(q gpu.Queue, side int, source, u, next, residual *gpu.Buffer[float32]) error {
 	return kgDiffuse.Launch(q, "", launch.Value(side), launch.Buffer(source), launch.Buffer(u), launch.Buffer(next), launch.Buffer(residual))
 }
@@ -190,10 +194,21 @@ func kgDiffuse_twin(call *launch.Call) {
 					var next float32
 					u_pitch := uWindowTmp.Pitch
 					u_plane := uWindowTmp.Plane
-					around := uBuf[u_plane*0+u_pitch*1+1] + uBuf[u_plane*2+u_pitch*1+1] + uBuf[u_plane*1+u_pitch*0+1] + uBuf[u_plane*1+u_pitch*2+1] + uBuf[u_plane*1+u_pitch*1+0] + uBuf[u_plane*1+u_pitch*1+2] // kernels.yaml:14
-					change := (around - 6.0*uBuf[u_plane*1+u_pitch*1+1] + source) / 8.0                                                                                                                         // kernels.yaml:15
-					next = uBuf[u_plane*1+u_pitch*1+1] + change                                                                                                                                                 // kernels.yaml:16
-					shareTmp = builtin.Abs(change)                                                                                                                                                              // kernels.yaml:17
+					at := uBuf[u_plane*1+u_pitch*1+1]      // kernels.yaml:15
+					change := source / 8.0                 // kernels.yaml:16
+					var value [6]float32                   // kernels.yaml:17
+					value[0] = uBuf[u_plane*0+u_pitch*1+1] // kernels.yaml:17
+					value[1] = uBuf[u_plane*2+u_pitch*1+1] // kernels.yaml:17
+					value[2] = uBuf[u_plane*1+u_pitch*0+1] // kernels.yaml:17
+					value[3] = uBuf[u_plane*1+u_pitch*2+1] // kernels.yaml:17
+					value[4] = uBuf[u_plane*1+u_pitch*1+0] // kernels.yaml:17
+					value[5] = uBuf[u_plane*1+u_pitch*1+2] // kernels.yaml:17
+					for i := int(0); i < 6; i++ {          // kernels.yaml:17
+						v := value[i]
+						change += v/8.0 - at/8.0 // kernels.yaml:18
+					}
+					next = at + change             // kernels.yaml:20
+					shareTmp = builtin.Abs(change) // kernels.yaml:21
 					nextBuf[item] = next
 				}
 				totalTmp = kgDiffuse_twin__combine0(totalTmp, shareTmp)
@@ -201,13 +216,13 @@ func kgDiffuse_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 52)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 75)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 4)
 		var residual float32
-		maximum := combined0Tmp // kernels.yaml:17
-		residual = maximum      // kernels.yaml:17
+		maximum := combined0Tmp                       // kernels.yaml:21
+		residual = builtin.Max(maximum, float32(0.0)) // kernels.yaml:21
 		residualBuf[0] = residual
 		return 0
 	})
@@ -222,7 +237,7 @@ func kgDiffuse_twin__combine0(a float32, b float32) float32 {
 }
 
 var kgAttract = launch.Kernel{
-	Name: "attract", Spec: "kernels.yaml", Line: 19,
+	Name: "attract", Spec: "kernels.yaml", Line: 23,
 	Params: []launch.Param{
 		{Name: "dt"},
 		{Name: "softening"},
@@ -265,7 +280,7 @@ var kgAttract_twin__cl string
 
 // kgAttract_twin is attract on the Go device.
 func kgAttract_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1799, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1809, func(lo, hi int) (fault launch.Fault) {
 		dtArg := launch.ValueOf[float32](call, 0)
 		softeningArg := launch.ValueOf[float32](call, 1)
 		bodiesBuf := launch.SliceOf[float32](call, 2)
@@ -283,35 +298,64 @@ func kgAttract_twin(call *launch.Call) {
 				velocity[i] = velocity_row[i]
 			}
 			var moved [4]float32
-			if uint64(index) >= uint64(bodies_len) { // kernels.yaml:29
-				fault = launch.BadIndex.At(29)
+			if uint64(index) >= uint64(bodies_len) { // kernels.yaml:33
+				fault = launch.BadIndex.At(33)
 				return
 			}
 			for i := int(0); i < 4; i++ {
 				moved[i] = bodiesBuf[index*4+i]
 			}
-			var pull [3]float32                    // kernels.yaml:30
-			for i := int(0); i < bodies_len; i++ { // kernels.yaml:31
+			var pull [3]float32                    // kernels.yaml:34
+			for i := int(0); i < bodies_len; i++ { // kernels.yaml:35
 				var other [4]float32
 				for i_2 := int(0); i_2 < 4; i_2++ {
 					other[i_2] = bodiesBuf[i*4+i_2]
 				}
-				x := other[0] - moved[0] // kernels.yaml:32
+				x := other[0] - moved[0] // kernels.yaml:36
 				y := other[1] - moved[1]
 				z := other[2] - moved[2]
-				near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+softening*softening))) // kernels.yaml:33
-				var value [3]float32                                                     // kernels.yaml:34
+				near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+softening*softening))) // kernels.yaml:37
+				var value [3]float32                                                     // kernels.yaml:38
 				value[0] = x
 				value[1] = y
 				value[2] = z
 				for axis := int(0); axis < 3; axis++ {
 					gap := value[axis]
-					pull[axis] += other[3] * near * near * near * gap // kernels.yaml:35
+					pull[axis] += other[3] * near * near * near * gap // kernels.yaml:39
 				}
 			}
-			for axis := int(0); axis < 3; axis++ { // kernels.yaml:38
-				velocity[axis] += dt * pull[axis]  // kernels.yaml:39
-				moved[axis] += dt * velocity[axis] // kernels.yaml:40
+			strength := builtin.Abs(pull[0]) + builtin.Abs(pull[1]) + builtin.Abs(pull[2]) // kernels.yaml:43
+			if !builtin.IsFinite(strength) || strength < 1e-15 {
+				var value [3]float32 // kernels.yaml:44
+				pull = value
+				for i := int(0); i < bodies_len; i++ { // kernels.yaml:45
+					var other [4]float32
+					for i_2 := int(0); i_2 < 4; i_2++ {
+						other[i_2] = bodiesBuf[i*4+i_2]
+					}
+					var gaps [3]float32 // kernels.yaml:46
+					gaps[0] = other[0] - moved[0]
+					gaps[1] = other[1] - moved[1]
+					gaps[2] = other[2] - moved[2]
+					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs(gaps[0]), builtin.Abs(gaps[1])), builtin.Abs(gaps[2])), softening) // kernels.yaml:47
+					x := gaps[0] / unit                                                                                                        // kernels.yaml:48
+					y := gaps[1] / unit
+					z := gaps[2] / unit
+					soft := softening / unit
+					near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+soft*soft))) // kernels.yaml:49
+					var value_2 [3]float32                                         // kernels.yaml:50
+					value_2[0] = x
+					value_2[1] = y
+					value_2[2] = z
+					for axis := int(0); axis < 3; axis++ {
+						gap := value_2[axis]
+						pull[axis] += builtin.Where(gaps[axis] == 0.0, float32(0.0), other[3]*near*near*near*gap/unit/unit) // kernels.yaml:51
+					}
+				}
+			}
+			for axis := int(0); axis < 3; axis++ { // kernels.yaml:55
+				velocity[axis] += dt * pull[axis]  // kernels.yaml:56
+				moved[axis] += dt * velocity[axis] // kernels.yaml:57
 			}
 			for i := int(0); i < 3; i++ {
 				velocity_row[i] = velocity[i]

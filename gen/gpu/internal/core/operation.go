@@ -103,6 +103,13 @@ func (q *Queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 	return q.driver.Launch(f, groups, block, args)
 }
 
+// Zero clears some bytes of a view, as a part of the current operation.
+func (q *Queue) Zero(v *View, offset, bytes int64) error {
+	at := v.address()
+	at.Offset += offset
+	return q.driver.Fill(at, bytes, make([]byte, 4))
+}
+
 // StoreFault does on the Go device what a kernel does through its slot.
 func (q *Queue) StoreFault(code uint32) { q.driver.Codes()[slotOf(q.issued)] = code }
 

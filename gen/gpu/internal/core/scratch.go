@@ -38,7 +38,7 @@ func (q *Queue) Scratch(bytes int64) (*View, Chore) {
 		return q.scratch, nil
 	}
 	// Doubling keeps a run of growing launches from allocating each time.
-	roomy := min(uint64(1)<<bits.Len64(uint64(bytes-1)), uint64(q.Device.scratchLimit))
+	roomy := min(uint64(1)<<bits.Len64(uint64(bytes-1)), uint64(max(bytes, q.Device.scratchLimit)))
 	return nil, func() error {
 		if err := q.growScratch(bytes, int64(roomy)); err != nil {
 			return fmt.Errorf("scratch: %w", err)

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +57,9 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if strings.Contains(string(source), "kg_add_global_f64") {
+			checkMaxwell(t, c, target, string(source))
+		}
 		preambles := variants[filepath.Base(path)].preambles(t, c.MaxCluster(target.Arch, 132))
 		if len(preambles) == 0 {
 			t.Errorf("%s has no plan for CUDA", path)
@@ -71,6 +75,15 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// checkMaxwell takes a source's branches for sm_50, which NVRTC 13 cannot target and which has no atomic addition of doubles.
+func checkMaxwell(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, source string) {
+	target.PTX = true
+	ptx, err := c.Compile(driver.Program{Text: strings.Replace(source, "(__CUDA_ARCH__ / 10)", "50", 1)}, target)
+	if text := string(ptx); err != nil || !strings.Contains(text, ".cas.b64") || regexp.MustCompile(`(atom|red)\S*\.add\.f64`).MatchString(text) {
+		t.Errorf("for sm_50, doubles are not added by compare-and-swap (%v)", err)
 	}
 }
 

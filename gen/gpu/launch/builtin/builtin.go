@@ -55,34 +55,28 @@ func Saturate[I integer](x float64) I {
 	return 0
 }
 
-// FMA32 returns x*y + z with one rounding.
-func FMA32(x, y, z float32) float32 {
-	product := float64(x) * float64(y) // exact
-	sum := product + float64(z)
-	// Rounding to float64 first could make a tie of what is none. An odd last bit keeps the difference.
-	part := sum - product
-	lost := (product - (sum - part)) + (float64(z) - part)
-	if math.Float64bits(sum)&1 == 0 && (lost < 0 || lost > 0) {
-		sum = math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
-	}
-	return float32(sum)
+// IsFinite reports whether x is neither an infinity nor NaN.
+func IsFinite[T float32 | float64](x T) bool { return x*0 == 0 }
+
+// A ScaledDot adds up products, each scaled by Down twice, so that no part of the sum overflows.
+type ScaledDot[T float32 | float64] struct {
+	Down, total, recent T
+	count               int
 }
 
-// Log is math.Log, which on amd64 is far off for a subnormal number.
-func Log(x float64) float64 {
-	if 0 < x && x < 0x1p-1022 {
-		return math.Log(x*0x1p64) - 64*math.Ln2
+// Add adds a times b. It scales the larger, as the other could underflow.
+func (d *ScaledDot[T]) Add(a, b T) {
+	if Abs(a) < Abs(b) {
+		a, b = b, a
 	}
-	return math.Log(x)
+	if d.count++; d.count%1024 == 0 {
+		d.total, d.recent = d.total+d.recent, 0
+	}
+	d.recent += T(a * d.Down * d.Down * b)
 }
 
-// Log2 is math.Log2, which loses its digits just above 1.
-func Log2(x float64) float64 {
-	if 1 < x && x < 2 {
-		return math.Log(x) * math.Log2E
-	}
-	return math.Log2(x)
-}
+// Sum returns the sum at its true scale.
+func (d *ScaledDot[T]) Sum() T { return (d.total + d.recent) / d.Down / d.Down }
 
 // Sort orders values with NaN first, and -0 before 0.
 func Sort[T number](values []T) {

@@ -1,0 +1,146 @@
+package builtin
+
+import "math"
+
+// These stand in for the functions of package math that can be far off.
+
+// FMA32 returns x*y + z with one rounding.
+func FMA32(x, y, z float32) float32 {
+	product, addend := float64(x)*float64(y), float64(z) // both exact
+	sum := product + addend
+	// Rounding to float64 first could make a tie of what is none. Only a sum that ends in zeros is one.
+	if math.Float64bits(sum)<<36 == 0 {
+		return breakTie(product, addend)
+	}
+	return float32(sum)
+}
+
+// breakTie gives an inexact sum an odd last bit, which keeps it on its side of a tie.
+func breakTie(a, b float64) float32 {
+	sum := exactSum(a, b)
+	if sum.lo < 0 || sum.lo > 0 {
+		return float32(math.Nextafter(sum.hi, math.Copysign(math.Inf(1), sum.lo)))
+	}
+	return float32(sum.hi)
+}
+
+// Exp is math.Exp, which on amd64 overflows early.
+func Exp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+// Log is math.Log, which on amd64 is far off for a subnormal number.
+func Log(x float64) float64 {
+	if 0 < x && x < 0x1p-1022 {
+		return math.Log(x*0x1p64) - 64*math.Ln2
+	}
+	return math.Log(x)
+}
+
+// Log2 is math.Log2, which loses its digits just above 1.
+func Log2(x float64) float64 {
+	if 1 < x && x < 2 {
+		return math.Log(x) * math.Log2E
+	}
+	return math.Log2(x)
+}
+
+// Pow is math.Pow, whose error grows with the exponent.
+func Pow(x, y float64) float64 {
+	size := math.Abs(x)
+	if size == 0 || size == 1 || !IsFinite(x) || !IsFinite(y) || x < 0 && y != math.Trunc(y) {
+		return math.Pow(x, y)
+	}
+	rough, power := math.Pow(x, y), preciseLog(size).times(pair{hi: y})
+	// Small whole powers are within a few units as they are, and exact where the result is.
+	if y == math.Trunc(y) && (math.Abs(y) <= 4 || isExactPower(size, y)) || !(math.Abs(power.hi) < 746) {
+		return rough
+	}
+	result := Exp(power.hi)
+	if IsFinite(result) {
+		result = math.FMA(result, power.lo, result)
+	}
+	return math.Copysign(result, rough)
+}
+
+// isExactPower reports whether x to the whole power y needs no rounding.
+func isExactPower(x, y float64) bool {
+	fraction, _ := math.Frexp(x)
+	odd := uint64(fraction * 0x1p53)
+	odd /= odd & -odd
+	return math.Log2(float64(odd))*math.Abs(y) <= 53
+}
+
+// preciseLog sums the series of 2 atanh((m-1) / (m+1)), for the fraction m of x.
+func preciseLog(x float64) pair {
+	m, exponent := math.Frexp(x)
+	if m < math.Sqrt2/2 {
+		m, exponent = 2*m, exponent-1
+	}
+	divisor := exactSum(m, 1)
+	s := pair{hi: (m - 1) / divisor.hi}
+	s.lo = (math.FMA(-s.hi, divisor.hi, m-1) - s.hi*divisor.lo) / divisor.hi
+	square, tail := s.times(s), 0.0
+	for n := 27.0; n >= 5; n -= 2 {
+		tail = (tail + 2/n) * square.hi
+	}
+	const twoThirds = 0x1.5555555555555p-1
+	series := pair{twoThirds, 2.0/3 - twoThirds}.plus(pair{hi: tail}).times(square).plus(pair{hi: 2})
+	const ln2 = 0x1.62e42fefa39efp-1
+	return pair{ln2, math.Ln2 - ln2}.times(pair{hi: float64(exponent)}).plus(series.times(s))
+}
+
+// Sin is math.Sin, which loses its digits near a zero.
+func Sin(x float64) float64 { return sine(x, 0, math.Sin) }
+
+// Cos is math.Cos, likewise.
+func Cos(x float64) float64 { return sine(x, 1, math.Cos) }
+
+// Tan is math.Tan, which also loses them near a pole.
+func Tan(x float64) float64 {
+	if math.Abs(x) < math.Pi/4 {
+		return math.Tan(x)
+	}
+	return Sin(x) / Cos(x)
+}
+
+// sine is sin(x + ahead·π/2). It takes whole quarter turns off x with π/2 to 160 bits.
+func sine(x float64, ahead int64, plain func(float64) float64) float64 {
+	if size := math.Abs(x); !(math.Pi/4 < size && size < 0x1p50) {
+		return plain(x)
+	}
+	const first, second = 0x1.921fb54442d18p0, 0x1.1a62633145c07p-54
+	quarters := math.Round(x * (2 / math.Pi))
+	rest := pair{hi: math.FMA(-quarters, first, x)}.plus(pair{second, math.Pi/2 - first - second}.times(pair{hi: -quarters})).hi
+	switch (int64(quarters) + ahead) & 3 {
+	case 0:
+		return math.Sin(rest)
+	case 1:
+		return math.Cos(rest)
+	case 2:
+		return -math.Sin(rest)
+	}
+	return -math.Cos(rest)
+}
+
+// A pair is a number of twice the precision: the sum of hi and the much smaller lo.
+type pair struct{ hi, lo float64 }
+
+func exactSum(a, b float64) pair {
+	sum := a + b
+	part := sum - a
+	return pair{sum, (a - (sum - part)) + (b - part)}
+}
+
+func (a pair) plus(b pair) pair {
+	sum := exactSum(a.hi, b.hi)
+	return exactSum(sum.hi, sum.lo+a.lo+b.lo)
+}
+
+func (a pair) times(b pair) pair {
+	product := float64(a.hi * b.hi)
+	return exactSum(product, math.FMA(a.hi, b.hi, -product)+a.hi*b.lo+a.lo*b.hi)
+}

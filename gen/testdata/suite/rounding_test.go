@@ -1,0 +1,146 @@
+package suite
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+)
+
+func TestShortUniformStaysBelowOne(t *testing.T) {
+	t.Parallel()
+	t.Run("float16", func(t *testing.T) { testShortUniform[gpu.Float16](t, 1-0x1p-11) })
+	t.Run("bfloat16", func(t *testing.T) { testShortUniform[gpu.BFloat16](t, 1-0x1p-8) })
+}
+
+func testShortUniform[T gpu.Float16 | gpu.BFloat16](t *testing.T, last float64) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const n = 100_000
+		y := gputest.Output[T](t, dev, 4*n, 0)
+		gputest.Must(t, ShortUniform(dev, y))
+		var greatest, mean float64
+		for _, v := range gputest.Download(t, y) {
+			greatest, mean = max(greatest, gputest.ToFloat(v)), mean+gputest.ToFloat(v)/(4*n)
+		}
+		if greatest != last || !(math.Abs(mean-0.5) < 0.004) {
+			t.Errorf("the greatest is %v and the mean %v, want %v and 0.5", greatest, mean, last)
+		}
+	})
+}
+
+// Added one by one, ones stop counting at 2²⁴.
+func TestFloatBinsKeepCounting(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		cases := []struct {
+			bins, n, each int
+			start, value  float32
+		}{
+			{1 << 20, 1 << 10, 1 << 10, 1 << 24, 1}, {2, 1, 1 << 26, 0, 1}, {1 << 17, 1 << 20, 1, 0, 0.1}, {3, 1 << 20, 1, 0, 0.1},
+			{1 << 23, 1 << 10, 4, -1 << 26, -1}, {1 << 17, 1000, 2, 0, 1e-44},
+		}
+		if gputest.IsGPU(dev) { // which is slow for one item, and fast for many
+			cases[1].n, cases[1].each, cases[1].bins = 1<<26, 1, 1<<17
+		}
+		for _, c := range cases {
+			for _, launch := range []func(gpu.Queue, int, int, float32, *gpu.Buffer[float32]) error{Pile, PileUp} {
+				bins := gputest.Upload(t, dev, slices.Repeat([]float32{c.start}, c.bins))
+				gputest.Must(t, launch(dev, c.n, c.each, c.value, bins))
+				added := float64(c.n*c.each/2) * float64(c.value)
+				tolerance := gputest.Tolerance{Rel: 0x1p-22}
+				if c.value == 0.1 { // short sums of these round
+					tolerance.Rel = 0x1p-12
+				}
+				gputest.Near(t, bins.Slice(0, 2), []float64{float64(c.start) + added, float64(c.start) + added}, tolerance)
+			}
+		}
+	})
+}
+
+func TestScanInPlaceThroughAnOverflow(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const n, huge = 10_001, 0x1p127
+		x, want, total := make([]float32, n), make([]float32, n), 0.0
+		x[1], x[2], x[3], x[n/2], x[n-2], x[n-1] = -huge, huge, huge, huge, -huge, -huge/2
+		for i, v := range x {
+			total += float64(v)
+			want[i] = float32(total) / 2
+		}
+		values, sum := gputest.Upload(t, dev, x), gputest.Output[float32](t, dev, 1, 0)
+		gputest.Must(t, Balance(dev, values, sum))
+		gputest.Equal(t, values, want)
+		gputest.Equal(t, sum, []float32{huge / 2})
+	})
+}
+
+func TestReduceInAnyOrder(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, n := range gputest.Lengths[1:] {
+			x, ends := gputest.Random[int32](1, n), gputest.Output[int32](t, dev, 2, 0)
+			gputest.Must(t, Span(dev, gputest.Upload(t, dev, x), ends))
+			gputest.Equal(t, ends, []int32{slices.Min(x), slices.Max(x)})
+		}
+	})
+}
+
+func TestUnlikelyBranchesAreTaken(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const rows, cols = 75, 301
+		x, total := gputest.Random[int32](1, rows*cols), int32(0)
+		want := gputest.Make(len(x), func(i int) int32 {
+			y := x[i-min(i/cols, 1)*cols] - x[i+min(rows-1-i/cols, 1)*cols] + 1
+			if (y-1)%97 == 0 {
+				y = x[i]
+			}
+			total += y
+			return y
+		})
+		y, sum := gputest.Output[int32](t, dev, len(x), 0), gputest.Output[int32](t, dev, 1, 0)
+		gputest.Must(t, Rarely(dev, rows, cols, gputest.Upload(t, dev, x), y, sum))
+		gputest.Equal(t, y, want)
+		gputest.Equal(t, sum, []int32{total})
+	})
+}
+
+func TestSetupRunsOnceAndCannotFault(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		q, x := newStream(t, dev), gputest.Random[int32](1, 5000)
+		in, y := gputest.Upload(t, q, x), gputest.Output[int32](t, q, len(x), 0)
+		gputest.Must(t, Hoisted(q, 0, 0, in, y))
+		gputest.Fails(t, q.Sync(), gpu.ErrFault, "divide by zero")
+		gputest.Must(t, Hoisted(q, 4, 3, in, y))
+		gputest.Equal(t, y, gputest.Make(len(x), func(i int) int32 { return (x[i]+1)*20 + 20/3 }))
+	})
+}
+
+func TestFunctionsReachTheirLimits(t *testing.T) {
+	t.Parallel()
+	t.Run("float32", func(t *testing.T) { testLimits[float32](t, math.MaxFloat32, math.SmallestNonzeroFloat32) })
+	t.Run("float64", func(t *testing.T) { testLimits[float64](t, math.MaxFloat64, math.SmallestNonzeroFloat64) })
+}
+
+// Where a result rounds to 0, 1 or an infinity far from its edge, or is NaN, every device gives just that.
+func testLimits[T float](t *testing.T, greatest, least float64) {
+	var values []T
+	for _, v := range []float64{0, least, 1, 20, 1200, 1e10, greatest, math.Inf(1), math.NaN()} {
+		values = append(values, T(v), T(-v))
+	}
+	a, b := pairs(values)
+	a, b = append(a, 10, 709.7, 88.7), append(b, 1, 1, 1)
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		r := gputest.Output[T](t, dev, len(a)*len(functionBounds), 0)
+		gputest.Must(t, Functions(dev, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), r))
+		for i, got := range gputest.Download(t, r) {
+			x, y, k := float64(a[i/len(functionBounds)]), float64(b[i/len(functionBounds)]), i%len(functionBounds)
+			name, want := functionBounds[k].name, T(functionsOf(x, y)[k])
+			if name == "exp" && x == 709.7 { // where package math overflows early
+				want = T(math.Exp(x/2) * math.Exp(x/2))
+			}
+			isLimit := want == 0 || want == 1 || want == -1 || want-want != 0
+			if isLimit && !gputest.Same(got, want) || !isLimit && got-got != 0 {
+				t.Errorf("%s of %v, %v is %v, want %v", name, x, y, got, want)
+			}
+		}
+	})
+}
