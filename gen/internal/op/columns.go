@@ -50,7 +50,7 @@ func planColumns(v *plan.Variant) {
 	level := v.Program.Levels[0]
 	bytes, copies := stateBytes(level), floorPow2(min(32, 4*heavyBody/v.Program.Cost()))
 	p.Define("PACK", "%s", packDividing(v, min(packOf(v, hasOwnArray), copies, floorPow2(64/bytes)), rowWidth(v)))
-	p.Define("UNROLL", "%s", v.Knob("unroll", "min(where($cuda && $PACK == 1, 16, 8), %d / $PACK)", copies))
+	p.Define("UNROLL", "%s", v.Knob("unroll", "min(8, %d / $PACK)", copies))
 	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $PACK / %d))", v.Knob("block", "where($cpu, 32, 256)"), bytes)
 	p.Set("WIDTH", "%s", rowWidth(v))
 	p.Set("ACROSS", "min($BLOCK, max(8, 128 / $PACK), ceilpow2($WIDTH / $PACK))")

@@ -82,7 +82,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 func checkMaxwell(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, source string) {
 	target.PTX = true
 	ptx, err := c.Compile(driver.Program{Text: strings.Replace(source, "(__CUDA_ARCH__ / 10)", "50", 1)}, target)
-	if text := string(ptx); err != nil || !strings.Contains(text, ".cas.b64") || regexp.MustCompile(`(atom|red)\S*\.add\.f64`).MatchString(text) {
+	if text := string(ptx.Image); err != nil || !strings.Contains(text, ".cas.b64") || regexp.MustCompile(`(atom|red)\S*\.add\.f64`).MatchString(text) {
 		t.Errorf("for sm_50, doubles are not added by compare-and-swap (%v)", err)
 	}
 }
