@@ -10,7 +10,7 @@
 #ifndef KG_PLAN
 #define KG_PLAN 0
 #define PACK 1
-#define UNROLL 16
+#define UNROLL 8
 #define BLOCK 256
 #endif
 

@@ -2137,14 +2137,14 @@ var kgColumnSums = launch.Kernel{
 		Plans: []launch.Plan{{
 			Constants: []string{
 				"PACK = 1",
-				"UNROLL = min(where($cuda && 1, 16, 8), 32)",
+				"UNROLL = 8",
 				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 8))",
 			},
 			Values: []string{
 				"WIDTH = n",
 				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
 				"strips = ceildiv($WIDTH, $ACROSS)",
-				"each = $UNROLL * max(2, ceildiv($items, $BLOCK / $ACROSS * $UNROLL * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 8)))))",
+				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 8)))))",
 				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
 			},
 			Scratch: "where($parts > 1, $parts * $WIDTH * 8, 0)",
@@ -2161,14 +2161,14 @@ var kgColumnSums = launch.Kernel{
 		Plans: []launch.Plan{{
 			Constants: []string{
 				"PACK = 1",
-				"UNROLL = min(where($cuda && 1, 16, 8), 32)",
+				"UNROLL = 8",
 				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 16))",
 			},
 			Values: []string{
 				"WIDTH = n",
 				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
 				"strips = ceildiv($WIDTH, $ACROSS)",
-				"each = $UNROLL * max(2, ceildiv($items, $BLOCK / $ACROSS * $UNROLL * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 16)))))",
+				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / max(1, $WIDTH * 16)))))",
 				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
 			},
 			Scratch: "where($parts > 1, $parts * $WIDTH * 16, 0)",
