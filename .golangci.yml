@@ -51,7 +51,7 @@ linters:
         text: '^init\$'
       # The interface documents these.
       - linters: [revive]
-        path: gen/internal/ir/
+        path: gen/internal/front/ir/
         text: exported method \w+\.Type should
 
 formatters:

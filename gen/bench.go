@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 )
 
 // BenchOptions say what [Bench] times.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/internal/gputest"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 )
 
 func TestShapesMeetTheItemCount(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
-	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/render"
-	"github.com/kerngen/kerngen/gen/internal/trial"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 func noHeader(string) string { return "" }

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/dialect"
-	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // renderAll sets the Output's files. A spec keeps the PTX that the folder has,

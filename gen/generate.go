@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 )
 
 // Options say what [Generate] reads, and where its files belong.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/kerngen/kerngen/gen/internal/draft"
+	"github.com/kerngen/kerngen/gen/internal/foreign/draft"
 )
 
 // ImportOptions say what [Import] drafts a spec for.

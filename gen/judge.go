@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/sample"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/search"
-	"github.com/kerngen/kerngen/gen/internal/spec"
-	"github.com/kerngen/kerngen/gen/internal/trial"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/sample"
+	"github.com/kerngen/kerngen/gen/internal/measure/search"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 )
 
 // A judge builds one variant's candidates, and holds them against the worked

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/outdir"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 )
 
 // checkLeftovers refuses to go on without the PTX or the tunings of a spec that is

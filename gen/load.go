@@ -8,13 +8,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/foreign/source"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/op"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/source"
-	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 // A loadedSpec is planned as far as it has no mistakes.

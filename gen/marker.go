@@ -6,11 +6,11 @@ import (
 	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/sample"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/sample"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/spec"
-	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
 // marking plans a kernel afresh, in the form that marks the elements of a scatter which hold a value written to them.

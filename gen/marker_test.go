@@ -6,10 +6,10 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
-	"github.com/kerngen/kerngen/gen/internal/ir"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/values"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/values"
 )
 
 func TestMarkerCompilesForCUDA(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 )
 
 // A spec's PTX is one file beside its wrapper, which embeds it if it is there.

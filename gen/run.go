@@ -9,9 +9,9 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/trial"
-	"github.com/kerngen/kerngen/gen/internal/values"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/values"
 )
 
 // defaultElements is about how long Run makes the longest buffer when nothing says.

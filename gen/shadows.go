@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 )
 
 // avoidShadows fits generated Go to the names that its package declares. An import

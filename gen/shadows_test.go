@@ -7,7 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
-	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 )
 
 // The library has every operation, so this covers all templates of twins.

@@ -16,9 +16,9 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/measure/search"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/search"
-	"github.com/kerngen/kerngen/gen/internal/spec"
 	"github.com/kerngen/kerngen/internal/atomicfile"
 )
 

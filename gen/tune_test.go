@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
-	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 func TestRunsThatSaveAtOnceLoseNoTuning(t *testing.T) {

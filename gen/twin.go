@@ -13,20 +13,20 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/kerngen/kerngen/gen/internal/outdir"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
-	"github.com/kerngen/kerngen/gen/internal/trial"
 )
 
 // runTimeSource lets a twin be built anywhere, with no module and no network.
 //
-//go:embed gpu internal/trial
+//go:embed gpu internal/measure/trial
 var runTimeSource embed.FS
 
 const (
 	twinModule = "module github.com/kerngen/kerngen\n\ngo 1.25.0\n"
-	twinMain   = "package main\n\nimport \"github.com/kerngen/kerngen/gen/internal/trial\"\n\nfunc main() { trial.Serve(&%s) }\n"
+	twinMain   = "package main\n\nimport \"github.com/kerngen/kerngen/gen/internal/measure/trial\"\n\nfunc main() { trial.Serve(&%s) }\n"
 )
 
 // runTwin builds a program around a kernel's generated Go, and has it run the job.

@@ -7,8 +7,8 @@ import (
 	"os/exec"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
-	"github.com/kerngen/kerngen/gen/internal/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 )
 
 // verify holds a run's outputs against the twin's, and the kernel against its

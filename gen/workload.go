@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/sample/recipe"
 )
 
 // A Workload says which variants [Bench] and [Tune] measure, where and on what.

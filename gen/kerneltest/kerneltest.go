@@ -14,8 +14,8 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
-	"github.com/kerngen/kerngen/gen/internal/sample"
-	"github.com/kerngen/kerngen/gen/internal/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/sample"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 )
 
 // These describe a kernel's launches.

@@ -3,7 +3,7 @@ package op
 import (
 	"fmt"
 
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
 // A tileShape has formulas for a group's threads, how many of them lie across, and the

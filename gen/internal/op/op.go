@@ -9,9 +9,9 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 var all = []*plan.Op{&mapOp, &reduceOp, &scanOp, &rowsOp, &columnsOp, &histogramOp, &stencilOp, &transposeOp, &matmulOp}

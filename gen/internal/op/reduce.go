@@ -1,7 +1,7 @@
 package op
 
 import (
-	"github.com/kerngen/kerngen/gen/internal/lower"
+	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 

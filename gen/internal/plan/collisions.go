@@ -5,8 +5,8 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/internal/ir"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // HasScatter reports whether writes could collide, so that a launch has more than one right result.

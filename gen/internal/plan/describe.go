@@ -3,7 +3,7 @@ package plan
 import (
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // Describe returns what the launcher needs to know, but for sources and twins.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/internal/check"
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // maxVariants bounds the product of a kernel's types and listed sizes.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/ir"
-	"github.com/kerngen/kerngen/gen/internal/lower"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/lower"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // An Op is an operation: its rules and its planner. Only Name, Twin, Check and Plan must be set.

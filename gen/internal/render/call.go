@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/cprint"
-	"github.com/kerngen/kerngen/gen/internal/ir"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
 // Run returns the statements that call a stage for one item. The pattern says

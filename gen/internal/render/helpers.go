@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/cprint"
-	"github.com/kerngen/kerngen/gen/internal/dialect"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/target/cprint"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // A helperSet gathers the definitions of just those helpers that a source mentions.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
-	"github.com/kerngen/kerngen/gen/internal/sample"
+	"github.com/kerngen/kerngen/gen/internal/measure/sample"
 )
 
 // literal prints a value of a descriptor as Go.

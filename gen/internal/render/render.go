@@ -11,8 +11,8 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/kerngen/kerngen/gen/internal/dialect"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 	"github.com/kerngen/kerngen/templates"
 )
 

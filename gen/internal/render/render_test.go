@@ -5,7 +5,7 @@ import (
 	"testing"
 	"text/template"
 
-	"github.com/kerngen/kerngen/gen/internal/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // eachSet gives test a copy of each set of templates, to which it may add.

@@ -3,9 +3,9 @@ package render
 import (
 	"fmt"
 
-	"github.com/kerngen/kerngen/gen/internal/cprint"
-	"github.com/kerngen/kerngen/gen/internal/dialect"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/target/cprint"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // A scalar is a type as templates see it. It prints as its C type.

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kerngen/kerngen/gen/internal/goprint"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/scope"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/target/scope"
+	"github.com/kerngen/kerngen/gen/internal/target/twin"
 )
 
 // signature fills in all of a kernel's view but its variants.
@@ -24,7 +24,7 @@ func signature(k *plan.Kernel) wrapperView {
 		} else if name == "T" {
 			name = k.Types[0]
 		}
-		return goprint.Scalar(ir.Scalar(name))
+		return twin.Scalar(ir.Scalar(name))
 	}
 	typeName := literal(strings.Join(k.Types, ""))
 	if k.Generic {

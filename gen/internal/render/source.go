@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/cprint"
-	"github.com/kerngen/kerngen/gen/internal/dialect"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/cprint"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // A sourceView is what the frame of a .cu or .cl file sees.

@@ -1,8 +1,8 @@
 package render
 
 import (
+	"github.com/kerngen/kerngen/gen/internal/measure/sample"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/sample"
 )
 
 // A Suite is what one kernel's generated tests hold.

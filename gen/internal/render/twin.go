@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/goprint"
-	"github.com/kerngen/kerngen/gen/internal/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/target/twin"
 )
 
 // A twinView is what an operation's twin template sees.
@@ -17,7 +17,7 @@ type twinView struct {
 	Program *ir.Program
 
 	v       *plan.Variant
-	printer *goprint.Printer
+	printer *twin.Printer
 }
 
 type variable struct{ Name, Value string }
@@ -31,15 +31,15 @@ func (t *twinView) OpenSizes() []variable {
 	var variables []variable
 	for i, size := range t.v.Kernel.OpenSizes() {
 		if slices.Contains(t.v.OpenSizes(), size.Name.Text) {
-			variables = append(variables, variable{goprint.SizeVariable(size.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", i)})
+			variables = append(variables, variable{twin.SizeVariable(size.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", i)})
 		}
 	}
 	for i, name := range t.v.Derived() {
-		variables = append(variables, variable{goprint.SizeVariable(name), fmt.Sprintf("call.Constant(%d)", i)})
+		variables = append(variables, variable{twin.SizeVariable(name), fmt.Sprintf("call.Constant(%d)", i)})
 	}
 	for slot, arg := range t.v.Kernel.Args {
 		if slices.ContainsFunc(t.v.Kernel.Args, func(other spec.Arg) bool { return slices.Contains(t.v.Length(other).Names(), arg.Name.Text) }) {
-			variables = append(variables, variable{goprint.SizeVariable(arg.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", t.position(slot))})
+			variables = append(variables, variable{twin.SizeVariable(arg.Name.Text), fmt.Sprintf("launch.ValueOf[int](call, %d)", t.position(slot))})
 		}
 	}
 	return variables
@@ -49,7 +49,7 @@ func (t *twinView) OpenSizes() []variable {
 func (t *twinView) Hoisted() (variables []variable) {
 	for _, param := range t.Program.Setup.Params {
 		if param.Role == ir.Hoisted {
-			variables = append(variables, variable{t.implicit(param).Value, goprint.Scalar(param.Of)})
+			variables = append(variables, variable{t.implicit(param).Value, twin.Scalar(param.Of)})
 		}
 	}
 	return variables
@@ -68,7 +68,7 @@ func (t *twinView) ScratchBytes() string {
 	if plan.Scratches(t.Program) == nil {
 		return ""
 	}
-	return goprint.Formula(plan.ScratchBytes(t.Program))
+	return twin.Formula(plan.ScratchBytes(t.Program))
 }
 
 // Data is what the operation has for its template.
@@ -76,10 +76,10 @@ func (t *twinView) Data() any { return t.v.Parent.Op.TwinData(t.v) }
 
 // Int prints a formula over the open sizes as one operand.
 func (t *twinView) Int(f *formula.Formula) string {
-	if text := goprint.Formula(f); !strings.Contains(text, " ") {
+	if text := twin.Formula(f); !strings.Contains(text, " ") {
 		return text
 	}
-	return "(" + goprint.Formula(f) + ")"
+	return "(" + twin.Formula(f) + ")"
 }
 
 // Cost is a rough count of the operations for one item.
@@ -95,7 +95,7 @@ type twinArg struct {
 // Arg returns the argument in a slot.
 func (t *twinView) Arg(slot int) twinArg {
 	arg, used := t.v.Kernel.Args[slot], plan.Uses(t.Program, ir.Argument, slot) || plan.Uses(t.Program, ir.Entries, slot)
-	return twinArg{arg.Name.Text, goprint.Scalar(t.v.Stored(arg)), t.position(slot), used}
+	return twinArg{arg.Name.Text, twin.Scalar(t.v.Stored(arg)), t.position(slot), used}
 }
 
 // Accums lists the accum arguments.
@@ -157,19 +157,19 @@ func (t *twinView) UsesItem() bool { return usesItem(t.Program) }
 
 func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if param.Role == ir.Scratch {
-		return variable{scratchVariable(param), fmt.Sprintf("make([]%s, %s)", goprint.Scalar(param.Of), goprint.Formula(param.Len.Formula))}
+		return variable{scratchVariable(param), fmt.Sprintf("make([]%s, %s)", twin.Scalar(param.Of), twin.Formula(param.Len.Formula))}
 	}
 	if param.Role != ir.Argument && param.Role != ir.Entries {
 		return variable{}
 	}
 	arg := t.v.Kernel.Args[param.Slot]
 	if arg.Mode == spec.Scalar {
-		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", goprint.Scalar(param.Of), t.position(param.Slot))}
+		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", twin.Scalar(param.Of), t.position(param.Slot))}
 	}
 	if t.hasBins(arg) || arg.Mode == spec.Window || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
 		return variable{}
 	}
-	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", goprint.Scalar(t.v.Stored(arg)), t.position(param.Slot))
+	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", twin.Scalar(t.v.Stored(arg)), t.position(param.Slot))
 	if arg.PerItem() && !t.v.Parent.IsScattered(arg) {
 		slice += fmt.Sprintf("[%s:%s]", t.scaled("lo", arg), t.scaled("hi", arg))
 	}
@@ -180,7 +180,7 @@ func (t *twinView) carries(param *ir.Var) variable {
 	if param.Role != ir.Argument || !t.v.HasCarries(param.Slot) {
 		return variable{}
 	}
-	return variable{goprint.CarriesVariable(t.Arg(param.Slot).Name + "Buf"), fmt.Sprintf("call.Carries(%d)", t.position(param.Slot))}
+	return variable{twin.CarriesVariable(t.Arg(param.Slot).Name + "Buf"), fmt.Sprintf("call.Carries(%d)", t.position(param.Slot))}
 }
 
 func scratchVariable(memory *ir.Var) string { return fmt.Sprintf("%s%dTmp", memory.Name, memory.Slot) }
@@ -188,14 +188,14 @@ func scratchVariable(memory *ir.Var) string { return fmt.Sprintf("%s%dTmp", memo
 // scaled turns a count of items into a count of an argument's elements.
 func (t *twinView) scaled(items string, arg spec.Arg) string {
 	if length := t.v.Length(arg); length.String() != "1" {
-		return fmt.Sprintf("%s*(%s)", items, goprint.Formula(length))
+		return fmt.Sprintf("%s*(%s)", items, twin.Formula(length))
 	}
 	return items
 }
 
 // Inline returns the statements that run a stage for item, which counts from lo.
 func (t *twinView) Inline(stage *ir.Func) string {
-	return t.printer.Inline(stage, func(param *ir.Var) goprint.Binding {
+	return t.printer.Inline(stage, func(param *ir.Var) twin.Binding {
 		if param.Role != ir.Argument {
 			return t.implicit(param)
 		}
@@ -204,52 +204,52 @@ func (t *twinView) Inline(stage *ir.Func) string {
 		index := t.v.Parent.Op.TwinIndex(t.v, stage, arg)
 		switch {
 		case arg.Mode == spec.Scalar:
-			return goprint.Binding{Value: arg.Name.Text + "Arg"}
+			return twin.Binding{Value: arg.Name.Text + "Arg"}
 		case param.Memory && arg.PerItem():
-			return goprint.Binding{Value: fmt.Sprintf("%s[%s:][:%s]", buffer, t.scaled(index, arg), goprint.Formula(t.v.Length(arg)))}
+			return twin.Binding{Value: fmt.Sprintf("%s[%s:][:%s]", buffer, t.scaled(index, arg), twin.Formula(t.v.Length(arg)))}
 		case param.Memory:
-			return goprint.Binding{Value: buffer, Alias: true}
+			return twin.Binding{Value: buffer, Alias: true}
 		}
 		element := buffer + "[" + index + "]"
-		var binding goprint.Binding
+		var binding twin.Binding
 		if arg.Reads() {
-			binding.Value = goprint.Load(stored, element)
+			binding.Value = twin.Load(stored, element)
 		}
 		if t.v.Parent.Stores(t.Program, stage, arg) {
-			binding.Store = func(value string) string { return element + " = " + goprint.Store(stored, value) }
+			binding.Store = func(value string) string { return element + " = " + twin.Store(stored, value) }
 		}
 		return binding
 	})
 }
 
-func (t *twinView) implicit(param *ir.Var) goprint.Binding {
+func (t *twinView) implicit(param *ir.Var) twin.Binding {
 	switch param.Role {
 	case ir.Entries:
 		arg := t.v.Kernel.Args[param.Slot]
-		return goprint.Binding{Value: strings.TrimSuffix("len("+arg.Name.Text+"Buf)/"+t.Int(t.v.Length(arg)), "/1")}
+		return twin.Binding{Value: strings.TrimSuffix("len("+arg.Name.Text+"Buf)/"+t.Int(t.v.Length(arg)), "/1")}
 	case ir.Scratch:
-		return goprint.Binding{Value: scratchVariable(param), Alias: true}
+		return twin.Binding{Value: scratchVariable(param), Alias: true}
 	case ir.Coord:
 		if len(t.v.Kernel.Shape) > 1 || t.v.Parent.Op.Axes > 0 {
-			return goprint.Binding{Value: fmt.Sprintf("coordTmp[%d]", param.Slot)}
+			return twin.Binding{Value: fmt.Sprintf("coordTmp[%d]", param.Slot)}
 		}
 	case ir.RowPitch:
-		return goprint.Binding{Value: t.Arg(param.Slot).Name + "WindowTmp.Pitch"}
+		return twin.Binding{Value: t.Arg(param.Slot).Name + "WindowTmp.Pitch"}
 	case ir.PlanePitch:
-		return goprint.Binding{Value: t.Arg(param.Slot).Name + "WindowTmp.Plane"}
+		return twin.Binding{Value: t.Arg(param.Slot).Name + "WindowTmp.Plane"}
 	case ir.Page:
-		return goprint.Binding{Value: "call.Page()"}
+		return twin.Binding{Value: "call.Page()"}
 	case ir.Combined:
-		return goprint.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
+		return twin.Binding{Value: fmt.Sprintf("combined%dTmp", param.Slot), Alias: true}
 	case ir.Hoisted:
-		return goprint.Binding{Value: fmt.Sprintf("fixed%dTmp", param.Slot), Alias: true}
+		return twin.Binding{Value: fmt.Sprintf("fixed%dTmp", param.Slot), Alias: true}
 	case ir.Before:
-		return goprint.Binding{Value: "beforeTmp", Alias: true}
+		return twin.Binding{Value: "beforeTmp", Alias: true}
 	case ir.Share:
-		return goprint.Binding{Value: "shareTmp", Alias: true}
+		return twin.Binding{Value: "shareTmp", Alias: true}
 	}
 	if t.v.Parent.Op.Axes > 0 {
-		return goprint.Binding{Value: "indexTmp"}
+		return twin.Binding{Value: "indexTmp"}
 	}
-	return goprint.Binding{Value: "lo + item"}
+	return twin.Binding{Value: "lo + item"}
 }

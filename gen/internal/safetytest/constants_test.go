@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
-	"github.com/kerngen/kerngen/gen/internal/check"
-	"github.com/kerngen/kerngen/gen/internal/ir"
-	"github.com/kerngen/kerngen/gen/internal/lower"
-	"github.com/kerngen/kerngen/gen/internal/spec"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/lower"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // A grammar draws code that is often valid at N = 1 and N = largestN, and often differs between them.

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 type node = map[string]any

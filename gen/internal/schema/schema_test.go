@@ -13,8 +13,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
 
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
-	"github.com/kerngen/kerngen/gen/internal/spec"
 )
 
 func decoded(t *testing.T) (root node) {

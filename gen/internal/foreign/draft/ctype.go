@@ -1,0 +1,104 @@
+package draft
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
+)
+
+// A cType is a parameter's type, taken apart.
+type cType struct {
+	name              string // without qualifiers
+	element           string // as a spec writes it; empty if it is not known
+	lanes             string // of a vector
+	depth             int    // of pointers
+	isConst, function bool
+	local, inConstant bool
+}
+
+var elements = map[string]string{
+	"bool": "bool", "char": "int8", "short": "int16", "int": "int32", "long": "int64", "longlong": "int64",
+	"uchar": "uint8", "ushort": "uint16", "uint": "uint32", "ulong": "uint64", "ulonglong": "uint64",
+	"size_t": "uint64", "ptrdiff_t": "int64", "float": "float32", "double": "float64",
+	"half": "float16", "__half": "float16", "__nv_bfloat16": "bfloat16", "nv_bfloat16": "bfloat16", "T": "T",
+}
+
+var (
+	sizedInteger = regexp.MustCompile(`^(u?int(?:8|16|32|64))_t$`)
+	vectorType   = regexp.MustCompile(`^(.*?)(2|3|4|8|16)$`)
+	qualifiers   = strings.Fields("volatile restrict __restrict __restrict__ global __global private __private signed struct enum std :: " +
+		"extern static __device__ __managed__ __shared__ __constant__ __grid_constant__ ;")
+)
+
+// maxExpansion is how many tokens of macros and typedefs are put into one type.
+const maxExpansion = 1024
+
+// expand puts in macros and typedefs. A type reads from its element outwards, with [] for any array and () for a function.
+func (r *reader) expand(tokens []ctext.Token, own map[string]string) (words []string) {
+	left := maxExpansion
+	var add func(tokens []ctext.Token, depth int)
+	add = func(tokens []ctext.Token, depth int) {
+		if open, end := ctext.Grouped(tokens); open >= 0 && depth < 16 {
+			add(tokens[:open], depth+1)
+			words = append(words, map[string]string{"[": "[]", "(": "()"}[tokens[end+1].Text])
+			add(tokens[open+1:end], depth+1)
+			return
+		}
+		for i := 0; i < len(tokens); i++ {
+			switch text, alias := tokens[i].Text, r.aliases[tokens[i].Text]; {
+			case text == "[":
+				words, i = append(words, "[]"), len(tokens)
+			case ctext.HasAt(tokens, i+1, "::"): // aliases are known by their bare names
+			case own[text] != "":
+				words = append(words, own[text])
+			case alias != nil && depth < 16 && len(alias) <= left:
+				left -= len(alias)
+				add(alias, depth+1)
+			default:
+				words = append(words, text)
+			}
+		}
+	}
+	add(tokens, 0)
+	return words
+}
+
+// typeOf reads a type. A template's own names stand for what own says.
+func (r *reader) typeOf(tokens []ctext.Token, own map[string]string) (t cType) {
+	unsigned, array := "", false
+	for _, word := range r.expand(tokens, own) {
+		switch {
+		case word == "*":
+			t.depth, array = t.depth+1, false
+		case word == "[]":
+			array = true
+		case word == "()":
+			t.function = true
+		case word == "const":
+			t.isConst = t.isConst || t.depth == 0
+		case word == "unsigned":
+			unsigned = "u"
+		case strings.TrimPrefix(word, "__") == "local":
+			t.local = true
+		case strings.TrimPrefix(word, "__") == "constant":
+			t.inConstant = true
+		case !slices.Contains(qualifiers, word) && (word != "int" || t.name == "") && len(t.name) < maxExpansion:
+			t.name += word
+		}
+	}
+	if array { // only the outermost is passed as a pointer; the others are rows of elements
+		t.depth++
+	}
+	if t.name == "" {
+		t.name = "int"
+	}
+	t.name = unsigned + t.name
+	if t.element = elements[t.name]; sizedInteger.MatchString(t.name) {
+		t.element = strings.TrimSuffix(t.name, "_t")
+	} else if parts := vectorType.FindStringSubmatch(t.name); t.element == "" && parts != nil {
+		t.element, t.lanes = elements[parts[1]], parts[2]
+	}
+	return t
+}

@@ -1,0 +1,74 @@
+package draft
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
+)
+
+// usualCounts are names that people give to the threads needed along each axis.
+var usualCounts = [3][]string{
+	strings.Fields("width w nx cols columns n count size len length"),
+	strings.Fields("height h ny rows m"),
+	strings.Fields("depth d nz"),
+}
+
+var laterAxes = []*regexp.Regexp{regexp.MustCompile(`Idx\.y\b|_id\(1\)`), regexp.MustCompile(`Idx\.z\b|_id\(2\)`)}
+
+// attribute gives the arguments of one that stands before a kernel's name, with macros put in.
+func (r *reader) attribute(d ctext.Decl, name string) []string {
+	words := r.expand(d.Head, nil)
+	at := slices.Index(words, name)
+	for end, depth := at+1, 0; at >= 0 && end < len(words); end++ {
+		if depth += strings.Count(words[end], "(") - strings.Count(words[end], ")"); depth == 0 && end > at+1 {
+			return strings.Split(strings.Join(words[at+2:end], ""), ",")
+		}
+	}
+	return nil
+}
+
+// guessLaunch sets block and threads, from the names of the integer arguments and
+// the arguments of reqd_work_group_size and __launch_bounds__.
+func (k *kernel) guessLaunch(d ctext.Decl, integers, required, bounds []string) {
+	axes, body := 1, ctext.Join(d.Body)
+	for axis, pattern := range laterAxes {
+		if pattern.MatchString(body) {
+			axes = axis + 2
+		}
+	}
+	for axis, size := range required[:min(len(required), 3)] {
+		if size != "1" {
+			axes = max(axes, axis+1)
+		}
+	}
+	threads := make([]string, axes)
+	for axis := range threads {
+		i := slices.IndexFunc(integers, func(name string) bool { return slices.Contains(usualCounts[axis], strings.ToLower(name)) })
+		if threads[axis] = "1"; len(integers) > 0 {
+			i = max(i, 0)
+			threads[axis] = integers[i]
+			integers = slices.Delete(integers, i, i+1)
+		}
+	}
+	k.block = setting{"block", []string{"[256]", "[16, 16]", "[8, 8, 4]"}[axes-1], "see how it is launched"}
+	switch {
+	case len(required) >= axes:
+		k.block = setting{"block", "[" + strings.Join(required[:axes], ", ") + "]", ""}
+	case bounds != nil:
+		k.block = setting{"block", "[" + strings.Join(blockWithin(bounds[0], axes), ", ") + "]", "__launch_bounds__ allows " + bounds[0] + " threads"}
+	}
+	k.threads = setting{"threads", "[" + strings.Join(threads, ", ") + "]", "threads in all, not blocks"}
+}
+
+// blockWithin spreads at most so many threads over the axes.
+func blockWithin(bound string, axes int) []string {
+	block := slices.Repeat([]string{"1"}, axes)
+	block[0] = bound
+	if n, err := strconv.Atoi(bound); err == nil && axes > 1 && n >= 16 {
+		block[0], block[1] = "16", strconv.Itoa(n/16)
+	}
+	return block
+}

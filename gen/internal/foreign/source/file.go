@@ -1,0 +1,146 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/internal/textfile"
+	"github.com/kerngen/kerngen/templates"
+)
+
+// A file is one variant in one language.
+type file struct {
+	*plan.Variant
+	code    spec.Code
+	dialect *dialect.Dialect
+	consts  []constant
+	folder  string // the spec's
+	files   *Files
+	errs    *diag.List
+}
+
+func (files *Files) newFile(v *plan.Variant, consts []constant, d *dialect.Dialect, errs *diag.List) *file {
+	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, consts: consts, folder: filepath.Dir(v.Kernel.Name.Pos.File), files: files, errs: errs}
+	if d.CUDA {
+		f.code = v.Kernel.Source.CUDA
+	}
+	return f
+}
+
+// text is empty if the kernel has no file for the language.
+func (f *file) text() string {
+	if f.code.File.Text == "" {
+		return ""
+	}
+	whole := f.whole().unit
+	unit := excerpt(whole, f)
+	if f.dialect.CUDA {
+		f.checkInputs(whole)
+	}
+	f.checkNames(unit)
+	f.checkPlainRedefinitions(unit)
+	return ctext.Print(append(f.body(unit), f.checks(unit, 0)...), f.folder)
+}
+
+// body is the source with its macros, which is the same for all of its entries.
+func (f *file) body(unit *ctext.Unit) []ctext.Line {
+	macros := f.macros()
+	return slices.Concat(f.prelude(macros), f.shield(withCopies(unit, macros), macros))
+}
+
+func (f *file) path() string { return ctext.Resolve(f.folder, f.code.File.Text) }
+
+func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
+	if !f.dialect.CUDA {
+		return u
+	}
+	return u.WithoutHostCode(f.entryIn(u))
+}
+
+// entryIn names the entry with its namespaces, if those lead to a kernel, and else bare.
+func (f *file) entryIn(u *ctext.Unit) string {
+	if name, _, _ := strings.Cut(f.code.Entry.Text, "<"); f.dialect.CUDA && u.KernelsNamed(name) != nil {
+		return name
+	}
+	return f.code.BareName()
+}
+
+// excerpt is as much of a file as some kernels of one module need.
+func excerpt(whole *ctext.Unit, members ...*file) *ctext.Unit {
+	var entries, outside []string
+	for _, f := range members {
+		entry := f.entryIn(whole)
+		given := slices.Concat([]string{strings.TrimPrefix(f.code.Entry.Text, entry)}, f.code.Options, slices.Collect(maps.Keys(f.macros())))
+		for _, slot := range f.Kernel.Source.Slots {
+			if slot.Constant {
+				given = append(given, slot.Name.Text)
+			}
+		}
+		entries, outside = append(entries, entry), append(outside, identifier.FindAllString(strings.Join(given, " "), -1)...)
+	}
+	return members[0].withoutHostCode(whole).Excerpt(entries, outside)
+}
+
+var identifier = regexp.MustCompile(`\w+`)
+
+// parameters lists the arguments that the entry takes in this language.
+func (f *file) parameters() []spec.Slot {
+	return slices.DeleteFunc(slices.Clone(f.Kernel.Source.Slots), func(s spec.Slot) bool { return f.dialect.CUDA && (s.Constant || s.Local) })
+}
+
+func (f *file) pick(cuda, openCL string) string {
+	if f.dialect.CUDA {
+		return cuda
+	}
+	return openCL
+}
+
+const maxFileBytes = 16 << 20
+
+// ReadFile reads a source, with plain line ends.
+func ReadFile(path string) (string, error) {
+	opened, err := os.Open(path)
+	if err != nil {
+		return "", diag.AtPath(path, err)
+	}
+	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
+	switch err = errors.Join(err, opened.Close()); {
+	case err != nil:
+		return "", diag.AtPath(path, err)
+	case len(data) > maxFileBytes:
+		return "", fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
+	}
+	text := textfile.Decode(data)
+	if strings.Contains(text, "\x00") {
+		return "", fmt.Errorf("%s is not text; save it as UTF-8", path)
+	}
+	return text, nil
+}
+
+// ownLines returns lines of the generator's own.
+func ownLines(format string, args ...any) []ctext.Line {
+	return ctext.Split("", fmt.Sprintf(format, args...))
+}
+
+// embedded returns the lines of one of the generator's own files.
+func embedded(name string) []ctext.Line {
+	text, _ := templates.Files.ReadFile(name) // it cannot fail
+	return ctext.Split("", string(text))
+}
+
+// lineAt returns a line whose errors belong to a place in the spec.
+func lineAt(pos diag.Pos, format string, args ...any) ctext.Line {
+	return ctext.Line{Text: fmt.Sprintf(format, args...), File: pos.File, Number: pos.Line}
+}

@@ -1,0 +1,108 @@
+package source
+
+import (
+	"fmt"
+	exact "go/constant"
+	"go/token"
+	"go/types"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+)
+
+// cTypes holds the CUDA and the OpenCL name of each type.
+var cTypes = map[string][2]string{
+	"bool": {"bool", "uchar"}, "int8": {"signed char", "char"}, "int16": {"short", "short"}, "int32": {"int", "int"},
+	"int64": {"long long", "long"}, "int": {"long long", "long"}, "uint8": {"unsigned char", "uchar"},
+	"uint16": {"unsigned short", "ushort"}, "uint32": {"unsigned int", "uint"}, "uint64": {"unsigned long long", "ulong"},
+	"float16": {"__half", "half"}, "bfloat16": {"__nv_bfloat16", "ushort"}, "float32": {"float", "float"}, "float64": {"double", "double"},
+}
+
+func (f *file) cType(name string) (string, error) {
+	names, ok := cTypes[name]
+	if !ok {
+		return "", fmt.Errorf("unknown type %q%s", name, diag.Choices(name, spec.ElementTypes))
+	}
+	return f.pick(names[0], names[1]), nil
+}
+
+// literal writes a value as C of the value's own type. An int is as wide as it needs to be.
+func (f *file) literal(value any) string {
+	var text string
+	switch v := value.(type) {
+	case float32:
+		text = floatLiteral(float64(v), 32, "f")
+	case float64:
+		text = floatLiteral(v, 64, "")
+	case uint32:
+		text = fmt.Sprint(v, "U")
+	case uint64:
+		text = fmt.Sprint(v, f.pick("ULL", "UL"))
+	case int64:
+		text = fmt.Sprint(v, f.pick("LL", "L"))
+		if v == math.MinInt64 { // C has no negative literals
+			text = f.literal(v+1) + " - 1"
+		}
+	case int:
+		switch text = strconv.Itoa(v); v {
+		case math.MinInt64:
+			return f.literal(int64(v))
+		case math.MinInt32:
+			text = "-2147483647 - 1"
+		}
+	default:
+		return fmt.Sprint(value)
+	}
+	if strings.ContainsAny(text, " ") || text[0] == '-' { // so that x-{{.}} is no decrement
+		return "(" + text + ")"
+	}
+	return text
+}
+
+func floatLiteral(v float64, bits int, suffix string) string {
+	switch text := strconv.FormatFloat(v, 'g', -1, bits); {
+	case math.IsNaN(v):
+		return "0.0" + suffix + " / 0.0" + suffix
+	case math.IsInf(v, 0):
+		return floatLiteral(math.Copysign(1, v), bits, suffix) + " / 0.0" + suffix
+	case strings.ContainsAny(text, ".e"):
+		return text + suffix
+	default:
+		return text + ".0" + suffix
+	}
+}
+
+// typedLiteral writes a number as C of the named type, which must be able to hold it.
+func (f *file) typedLiteral(name string, value any) (string, error) {
+	if _, err := f.cType(name); err != nil {
+		return "", err
+	}
+	t, v := ir.Scalar(name).Computed(), reflect.ValueOf(value)
+	if t == ir.Int {
+		t = ir.Int64
+	}
+	var number exact.Value
+	switch {
+	case t.Kind == ir.Boolean && v.Kind() == reflect.Bool:
+		return fmt.Sprint(value), nil
+	case v.CanInt():
+		number = exact.MakeInt64(v.Int())
+	case v.CanUint():
+		number = exact.MakeUint64(v.Uint())
+	case v.CanFloat():
+		number = exact.MakeFloat64(v.Float())
+	default:
+		return "", fmt.Errorf("%#v is not a number", value)
+	}
+	text := strings.Replace(number.ExactString(), "/", ".0/", 1) // a fraction must not divide as integers
+	typed, err := types.Eval(token.NewFileSet(), nil, token.NoPos, fmt.Sprintf("%s(%s)", t.Name, text))
+	if err != nil {
+		return "", fmt.Errorf("%s cannot hold %v", name, value)
+	}
+	return f.literal(goValue(types.NewConst(token.NoPos, nil, "", typed.Type, typed.Value))), nil
+}

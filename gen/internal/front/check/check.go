@@ -1,0 +1,224 @@
+// Package check type-checks a body, with the funcs that it uses, as the Go
+// that it is. It pieces a Go file together from the spec, runs go/types on it,
+// and traces each error back to its place in the YAML.
+package check
+
+import (
+	"errors"
+	"go/ast"
+	"go/types"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+)
+
+// Check checks one variant. It returns nil if there are errors.
+func (lib *Library) Check(b Binding) (*Unit, diag.List) {
+	names, errs := checkSyntax(b.Kernel)
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	used := lib.reachable(names)
+	open := slices.DeleteFunc(slices.Clone(b.Kernel.Sizes), func(s spec.Size) bool { return b.Sizes[s.Name.Text] != 0 })
+	attempt := func(sizes map[string]int64) (*Unit, diag.List) {
+		u := &Unit{Binding: b, open: open, source: lib.assemble(b, sizes, used)}
+		return u, u.check(sizes)
+	}
+	if len(open) > 0 {
+		return checkOpen(b, open, attempt)
+	}
+	u, errs := attempt(b.Sizes)
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	return u, nil
+}
+
+// checkSyntax parses the body and each const alone, so that none can reach
+// outside its own place, and returns the names that they mention.
+func checkSyntax(k *spec.Kernel) (names []string, errs diag.List) {
+	parse := func(text spec.Text, before, after string) {
+		src := newSource(text.PosAt(0))
+		src.printf(text.PosAt(0), "%s", before)
+		src.quote(text, 0, len(text.Value))
+		src.printf(text.PosAt(len(text.Value)), "%s", after)
+		_, file := src.parse(&errs)
+		if file == nil {
+			return
+		}
+		if len(file.Decls) > 1 {
+			errs.Addf(src.place(offset(file.Decls[0].End())-1), "unexpected text after this point")
+			return
+		}
+		refuseOutsideSubset(file, func(node ast.Node, message string) {
+			errs.Addf(src.place(offset(node.Pos())), "%s", message)
+		})
+		names = append(names, mentions(file.Decls[0])...)
+	}
+	for _, c := range k.Consts {
+		parse(c.Value, "const _ = ", "")
+	}
+	parse(k.Body, "func _() {\n", "}")
+	return names, errs
+}
+
+// assemble writes a variant as a Go file, whose last declaration is the body.
+func (lib *Library) assemble(b Binding, sizes map[string]int64, used []*declaration) *source {
+	k := b.Kernel
+	src := newSource(k.Name.Pos)
+	if b.Type != "" {
+		src.printf(k.Name.Pos, "type T = %s\n", ir.Scalar(b.Type).Computed().Name)
+	}
+	for _, size := range k.Sizes {
+		src.printf(size.Name.Pos, "const %s = %d\n", size.Name.Text, sizes[size.Name.Text])
+	}
+	for _, c := range k.Consts {
+		src.printf(c.Name.Pos, "const %s = ", c.Name.Text)
+		src.quote(c.Value, 0, len(c.Value.Value))
+	}
+	for _, d := range used {
+		src.quote(lib.text, d.from, d.to)
+	}
+	src.printf(k.Name.Pos, "func _(")
+	for _, arg := range k.Args {
+		src.printf(arg.Pos, "%s ", arg.Name.Text)
+		if arg.Slice && (arg.Mode == spec.Lookup || arg.Contended()) {
+			src.printf(arg.Pos, "[]")
+		}
+		for _, dim := range b.SeenDims(arg) {
+			length, _ := dim.Fold(sizes).Constant()
+			src.printf(arg.Pos, "[%d]", length)
+		}
+		src.printf(arg.Pos, "%s, ", b.Stored(arg).Computed().Name)
+	}
+	src.printf(k.Body.PosAt(0), ") {\n")
+	src.quote(k.Body, 0, len(k.Body.Value))
+	src.printf(k.Body.PosAt(len(k.Body.Value)), "}\n")
+	return src
+}
+
+func (u *Unit) check(sizes map[string]int64) diag.List {
+	var errs diag.List
+	for _, arg := range u.Kernel.Args {
+		for _, dim := range arg.Dims {
+			if length, ok := dim.Fold(sizes).Constant(); (!ok || length < 1) && !u.Kernel.Varies(dim.Formula) {
+				errs.Addf(dim.Pos, "extent %s is %s, and must be at least 1", dim, dim.Fold(sizes))
+			}
+		}
+	}
+	if len(errs) > 0 {
+		return errs
+	}
+	if u.files, u.file = u.source.parse(&errs); u.file == nil {
+		return errs
+	}
+	u.Body = u.file.Decls[len(u.file.Decls)-1].(*ast.FuncDecl)
+	found := u.typeCheck()
+	for u.typeConstantCalls() {
+		found = u.typeCheck()
+	}
+	return u.report(found)
+}
+
+// report words the errors of go/types for a kernel, and leaves out those in funcs that it does not use.
+func (u *Unit) report(found []types.Error) (errs diag.List) {
+	reached := u.reachedDecls()
+	indexed, told := u.indexedElements(), map[ast.Expr]bool{}
+	for _, e := range found {
+		if errs.IsFull() {
+			break
+		}
+		if i := slices.IndexFunc(indexed, func(x *ast.IndexExpr) bool { return x.Pos() <= e.Pos && e.Pos < x.End() }); i >= 0 {
+			if name := indexed[i].X; !told[name] {
+				told[name] = true
+				errs.Addf(u.Pos(name), "%s is already this item's element; write %[1]s with no index", name)
+			}
+			continue
+		}
+		i := sort.Search(len(reached), func(i int) bool { return e.Pos <= reached[i].End() })
+		if !strings.HasPrefix(e.Msg, "\t") && i < len(reached) && reached[i].Pos() <= e.Pos {
+			errs.Addf(u.source.place(offset(e.Pos)), "%s", u.reword(e.Msg))
+		}
+	}
+	return errs
+}
+
+func newInfo() *types.Info {
+	return &types.Info{
+		Types:      map[ast.Expr]types.TypeAndValue{},
+		Defs:       map[*ast.Ident]types.Object{},
+		Uses:       map[*ast.Ident]types.Object{},
+		Instances:  map[*ast.Ident]types.Instance{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{},
+	}
+}
+
+func (u *Unit) typeCheck() []types.Error {
+	u.pkg = types.NewPackage("kernel", "kernel")
+	declared := u.topLevelNames()
+	for _, f := range builtinFuncs() {
+		if !slices.Contains(declared, f.Name()) {
+			u.pkg.Scope().Insert(f)
+		}
+	}
+	u.Info = newInfo()
+	var found []types.Error
+	config := &types.Config{GoVersion: "go1.25", Sizes: types.SizesFor("gc", "amd64"), Error: func(err error) {
+		var e types.Error
+		if errors.As(err, &e) {
+			found = append(found, e)
+		}
+	}}
+	_ = types.NewChecker(config, u.files, u.pkg, u.Info).Files([]*ast.File{u.file}) // returns the first of found
+	return found
+}
+
+func (u *Unit) topLevelNames() []string {
+	var names []string
+	for _, decl := range u.file.Decls {
+		for _, name := range declaredNames(decl) {
+			names = append(names, name.Name)
+		}
+	}
+	return names
+}
+
+// reachedDecls leaves out the funcs that came in only because a variable shares their name.
+func (u *Unit) reachedDecls() []ast.Decl {
+	own := len(u.Kernel.Sizes) + len(u.Kernel.Consts)
+	if u.Type != "" {
+		own++
+	}
+	reached := append(slices.Clone(u.file.Decls[:own]), u.Body)
+	owner := map[types.Object]ast.Decl{}
+	for _, decl := range u.file.Decls[own : len(u.file.Decls)-1] {
+		for _, name := range declaredNames(decl) {
+			owner[u.Info.Defs[name]] = decl
+			if first := u.pkg.Scope().Lookup(name.Name); first != nil && first != u.Info.Defs[name] {
+				reached = append(reached, decl) // it clashes with a size or a const
+			}
+		}
+	}
+	seen := map[ast.Decl]bool{}
+	for i := 0; i < len(reached); i++ {
+		ast.Inspect(reached[i], func(n ast.Node) bool {
+			if ident, ok := n.(*ast.Ident); ok && u.Info.Uses[ident] != nil {
+				if decl := owner[u.Info.Uses[ident]]; decl != nil && !seen[decl] {
+					reached, seen[decl] = append(reached, decl), true
+				}
+			}
+			return true
+		})
+	}
+	slices.SortFunc(reached, func(a, b ast.Decl) int { return int(a.Pos() - b.Pos()) })
+	return slices.Compact(reached)
+}
+
+func (u *Unit) reachedNodes() iter.Seq[ast.Node] {
+	return ast.Preorder(&ast.File{Name: u.file.Name, Decls: u.reachedDecls()})
+}

@@ -1,0 +1,148 @@
+package check
+
+import (
+	"go/ast"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+)
+
+var (
+	undefined      = regexp.MustCompile(`^undefined: (\S+)$`)
+	continued      = regexp.MustCompile(`\n\s*`)
+	typeSet        = regexp.MustCompile(`(does not satisfy) builtin\.(float|integer|number).*`)
+	arrayForScalar = regexp.MustCompile(`^cannot use .* of type \[\d+\]\S+\) as \w+ value in assignment`)
+	declaredAt     = regexp.MustCompile(` \(declared at [^)]*\)`)
+)
+
+// reword fits a message of go/types to one line and to a kernel.
+func (u *Unit) reword(message string) string {
+	if match := undefined.FindStringSubmatch(message); match != nil {
+		if u.Kernel.Arg(match[1]) != nil {
+			return message + "; only the body sees the kernel's arguments, and functions and consts do not; pass it, or an element of it, to the function"
+		}
+		names := u.topLevelNames()
+		for _, arg := range u.Kernel.Args {
+			names = append(names, arg.Name.Text)
+		}
+		return message + undefinedHint(match[1], names)
+	}
+	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
+		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
+	}
+	if u.ByElement && arrayForScalar.MatchString(message) {
+		message += "; in op: " + u.Kernel.Op.Text + " the body sees one element of each in, out and inout array"
+	}
+	message = declaredAt.ReplaceAllString(continued.ReplaceAllString(message, "; "), "")
+	return typeSet.ReplaceAllString(message, "is no $2 type, which this function needs")
+}
+
+// undefinedHint says what an undefined name may have been meant to be.
+func undefinedHint(name string, declared []string) string {
+	switch name {
+	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id", "get_local_id", "get_group_id":
+		return "; the body runs once an item, whose number is index()"
+	case "__syncthreads", "barrier":
+		return "; items do not wait for each other, so combine their values with op: reduce, scan or rows"
+	case "atomicAdd", "atomic_add", "atomic_inc":
+		return "; give the argument the form accum []T, and write c[k] += v"
+	case "math", "bits":
+		return "; sqrt, exp, onesCount and the like are built in, with no package name"
+	case "float16", "bfloat16", "half":
+		return "; 16-bit floats are storage, and the body computes in float32"
+	case "float", "double":
+		return "; write float32 or float64"
+	case "init":
+		return "; Go keeps this name for itself, so give the function another"
+	case "T":
+		return "; give the kernel a type, such as type: float32"
+	}
+	builtin := []string{"min", "max", "len"}
+	for _, f := range builtinFuncs() {
+		builtin = append(builtin, f.Name())
+	}
+	if hint := cFunctionHint(name, builtin); hint != "" {
+		return hint
+	}
+	return diag.NearMiss(name, append(declared, builtin...))
+}
+
+// cNames holds the Go way to say words of C, CUDA and OpenCL.
+var cNames = map[string]string{
+	"fabs": "abs", "fmin": "min", "fmax": "max", "mad": "fma", "popc": "onesCount", "popcll": "onesCount", "popcount": "onesCount",
+	"clz": "leadingZeros", "clzll": "leadingZeros", "ctz": "trailingZeros", "select": "where",
+	"float_as_uint": "float32bits", "as_uint": "float32bits", "uint_as_float": "float32frombits", "as_float": "float32frombits",
+	"INFINITY": "inf[T]()", "HUGE_VAL": "inf[T]()", "uchar": "uint8", "short": "int16", "long": "int64", "size_t": "int",
+}
+
+// cFunctionHint sees through the spellings sqrtf, __expf and native_exp.
+func cFunctionHint(name string, builtin []string) string {
+	bare := strings.TrimPrefix(strings.TrimPrefix(name, "__"), "native_")
+	for _, word := range []string{bare, strings.TrimSuffix(bare, "f")} {
+		if usual, ok := cNames[word]; ok {
+			return "; write " + usual
+		}
+		if slices.Contains(builtin, word) && bare != name {
+			return "; write " + word + ", and math: fast for an approximate one"
+		} else if slices.Contains(builtin, word) {
+			return "; write " + word + ", which takes every float type"
+		}
+	}
+	return ""
+}
+
+const cType = `(?:float|double|int|unsigned|long|short|char|bool|auto|size_t|u?int\d+_t|T)`
+
+var cSyntax = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`\bfor\s*\(.*;`), "write a loop as for i := 0; i < n; i++ {, or for i := range n {"},
+	{regexp.MustCompile(`\bwhile\s*\(`), "Go has no while, write for condition {"},
+	{regexp.MustCompile(`(^|[;{])\s*(const\s+)?` + cType + `\s+\w+\s*([=;\[,]|$)`), "declare a variable as v := x, or var v T"},
+	{regexp.MustCompile(`\(` + cType + `\)\s*\w`), "write a conversion as float32(x)"},
+	{regexp.MustCompile(`\bif\s*\([^{]*$`), "an if needs braces, as in if c { ... }"},
+}
+
+// syntaxHint gives the Go way to say what looks like C at a syntax error.
+func syntaxHint(text string, at int) string {
+	switch {
+	case at >= len(text):
+	case text[at] == '?':
+		return "; Go has no ?: operator, write where(c, a, b)"
+	case text[at] == 'f' && at > 0 && strings.ContainsRune("0123456789.", rune(text[at-1])):
+		return "; Go constants take no f suffix"
+	}
+	at = min(at, len(text))
+	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:at], '\n')+1:], "\n")
+	line, _, _ = strings.Cut(line, "//")
+	for _, habit := range cSyntax {
+		if habit.pattern.MatchString(line) {
+			return "; " + habit.hint
+		}
+	}
+	return ""
+}
+
+// indexedElements finds each y[i] where the body sees the buffer y as one element.
+func (u *Unit) indexedElements() (found []*ast.IndexExpr) {
+	var elements []*ast.Ident
+	for i, arg := range u.Kernel.Args {
+		if arg.Slice && arg.Mode != spec.Lookup && !arg.Contended() && len(u.SeenDims(arg)) == 0 {
+			elements = append(elements, u.Body.Type.Params.List[i].Names[0])
+		}
+	}
+	ast.Inspect(u.Body.Body, func(n ast.Node) bool {
+		if index, ok := n.(*ast.IndexExpr); ok {
+			name, _ := index.X.(*ast.Ident)
+			if used := u.Info.Uses[name]; used != nil && slices.ContainsFunc(elements, func(e *ast.Ident) bool { return u.Info.Defs[e] == used }) {
+				found = append(found, index)
+			}
+		}
+		return true
+	})
+	return found
+}

@@ -1,0 +1,128 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+func (l *lowerer) declStmt(decl *ast.GenDecl) {
+	if decl.Tok != token.VAR {
+		return
+	}
+	for _, s := range decl.Specs {
+		s := s.(*ast.ValueSpec)
+		values := l.valueList(s.Values)
+		for i, name := range s.Names {
+			if len(values) == 0 {
+				l.define(name, nil)
+			} else {
+				l.define(name, &values[i])
+			}
+		}
+	}
+}
+
+// define declares one of the user's variables.
+func (l *lowerer) define(name *ast.Ident, init *value) {
+	if name.Name != "_" {
+		object := l.Info.Defs[name]
+		l.bind(object, l.convertType(object.Type(), name), init)
+	}
+}
+
+// bind gives an object a variable. A scalar that never changes keeps what is known of its value.
+func (l *lowerer) bind(object types.Object, t *ir.Type, init *value) {
+	if init != nil && !init.fresh && t.IsScalar() && !l.assigned[object] {
+		l.values[object] = valueOf(l.variable(object.Name(), init.expr))
+		l.uniforms[l.values[object].expr] = l.isUniform(init.expr)
+	} else {
+		l.values[object] = l.declare(object.Name(), t, init)
+	}
+}
+
+func (l *lowerer) assignStmt(s *ast.AssignStmt) {
+	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
+		op := s.Tok - token.ADD_ASSIGN + token.ADD // go/token lists += and + in the same order
+		l.update(s.Lhs[0], op, s.Rhs[0], func() ir.Expr { return l.rightOperand(op, s.Rhs[0]).expr })
+		return
+	}
+	l.assign(s.Lhs, func() []value { return l.valueList(s.Rhs) })
+}
+
+// assign works out every index and value before it stores any, as Go does.
+func (l *lowerer) assign(targets []ast.Expr, right func() []value) {
+	places := make([]value, len(targets))
+	for i, target := range targets {
+		if name, ok := ast.Unparen(target).(*ast.Ident); !ok || name.Name != "_" && l.Info.Defs[name] == nil {
+			places[i] = l.place(target, len(targets) > 1)
+		}
+	}
+	values := right()
+	for i, target := range targets {
+		if places[i].typ == nil {
+			l.define(ast.Unparen(target).(*ast.Ident), &values[i])
+		} else {
+			values[i] = l.assignable(target, values[i])
+		}
+	}
+	l.storeAll(places, values)
+}
+
+// storeAll skips the places that are not set.
+func (l *lowerer) storeAll(places, values []value) {
+	first := slices.IndexFunc(places, func(place value) bool { return place.typ != nil })
+	for i, place := range places {
+		if place.typ != nil && i > first && mayOverlap(places[:i], values[i]) {
+			values[i] = l.snapshot("old", values[i])
+		}
+	}
+	for i, place := range places {
+		if place.typ != nil {
+			l.store(place, values[i])
+		}
+	}
+}
+
+// mayOverlap reports whether storing to the places could change v.
+func mayOverlap(places []value, v value) bool {
+	overlaps := v.expr == nil
+	for _, place := range places {
+		if place.typ != nil && v.expr != nil {
+			ir.WalkExpr(v.expr, func(e ir.Expr) { overlaps = overlaps || place.expr == nil || e == ir.Expr(ir.Root(place.expr)) })
+		}
+	}
+	return overlaps
+}
+
+// place lowers what is assigned to. If steady is set, it stays the same place
+// whatever is assigned next.
+func (l *lowerer) place(e ast.Expr, steady bool) value {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.IndexExpr:
+		array, i := l.place(e.X, steady), l.value(e.Index)
+		if steady {
+			i = l.snapshot("k", i)
+		}
+		return l.index(array, i.expr, e.Index)
+	case *ast.SelectorExpr:
+		return l.selectField(l.place(e.X, steady), e)
+	case *ast.Ident:
+		l.refuseReadOnly(e)
+		return l.lookUp(e)
+	}
+	l.refuse(e, "cannot assign to this")
+	return value{}
+}
+
+// update lowers x op= y.
+func (l *lowerer) update(x ast.Expr, op token.Token, right ast.Node, y func() ir.Expr) {
+	if l.accumulate(x, op, y) {
+		return
+	}
+	place := l.place(x, false).expr
+	l.emit(&ir.Assign{To: place, Value: l.binary(op, place, y(), right)})
+}

@@ -1,0 +1,306 @@
+package lower
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+// scalar lowers an expression of a scalar type.
+func (l *lowerer) scalar(e ast.Expr) ir.Expr { return l.value(e).expr }
+
+// value lowers an expression, after emitting the statements that it needs.
+func (l *lowerer) value(e ast.Expr) value {
+	if l.Info.Types[e].Value == nil {
+		return l.computed(e)
+	}
+	return valueOf(l.constantAs(l.typeOf(e), e))
+}
+
+func (l *lowerer) constantAs(t *ir.Type, e ast.Expr) ir.Expr {
+	if l.IsOpen(e) {
+		return l.openConstant(e, t)
+	}
+	return l.constant(t, l.Info.Types[e].Value, e)
+}
+
+func (l *lowerer) constant(t *ir.Type, v constant.Value, at ast.Node) *ir.Const {
+	switch {
+	case t == ir.Float32:
+		f, _ := constant.Float32Val(constant.ToFloat(v))
+		v = constant.MakeFloat64(float64(f))
+	case t == ir.Float64:
+		f, _ := constant.Float64Val(constant.ToFloat(v))
+		v = constant.MakeFloat64(f)
+	case t.IsInteger():
+		v = constant.ToInt(v)
+	}
+	c := &ir.Const{Of: t, Value: v}
+	if s, ok := l.unwrappedSpan(c); v.Kind() == constant.Unknown || t.IsInteger() && (!ok || !s.fits(t)) {
+		l.refuse(at, "the constant does not fit %s", t.Name)
+	}
+	return c
+}
+
+func (l *lowerer) computed(e ast.Expr) value {
+	switch e := e.(type) {
+	case *ast.ParenExpr:
+		return l.value(e.X)
+	case *ast.Ident:
+		return l.named(e)
+	case *ast.UnaryExpr:
+		return valueOf(l.unary(e.Op, l.scalar(e.X)))
+	case *ast.BinaryExpr:
+		return valueOf(l.binaryExpr(e))
+	case *ast.IndexExpr:
+		return l.index(l.indexable(e.X), l.scalar(e.Index), e.Index)
+	case *ast.SelectorExpr:
+		return l.selectField(l.value(e.X), e)
+	case *ast.CompositeLit:
+		return l.composite(e)
+	case *ast.CallExpr:
+		return l.call(e)[0]
+	}
+	l.refuse(e, "this expression is not supported")
+	return value{}
+}
+
+func (l *lowerer) named(name *ast.Ident) value {
+	l.typeOf(name) // refuses whatever is no value
+	l.refuseEffectRead(name)
+	return l.lookUp(name)
+}
+
+func (l *lowerer) lookUp(name *ast.Ident) value {
+	v, ok := l.values[l.Info.ObjectOf(name)]
+	if !ok && len(l.errs) > 0 {
+		panic(refusal{}) // its declaration was refused
+	} else if !ok {
+		l.refuse(name, "%s is not supported here", name.Name)
+	}
+	return v
+}
+
+// indexable is value for where a whole buffer may stand too.
+func (l *lowerer) indexable(e ast.Expr) value {
+	if name, ok := ast.Unparen(e).(*ast.Ident); ok && l.values[l.Info.Uses[name]].entries != nil {
+		l.refuseEffectRead(name)
+		return l.lookUp(name)
+	}
+	return l.addressable(l.value(e))
+}
+
+func (l *lowerer) index(array value, i ir.Expr, at ast.Node) value {
+	length := array.length()
+	if s := l.spanOf(i); !l.NoChecks && (!s.isNatural() || !l.isBelow(s, length)) {
+		i = l.checked("k", i, launch.BadIndex, at, func(i ir.Expr) ir.Expr {
+			return &ir.Binary{Op: token.GEQ, X: l.convert(ir.Uint64, i), Y: l.convert(ir.Uint64, length)}
+		})
+	}
+	if !array.typ.Elem.IsScalar() && readsMember(i) {
+		i = l.reusable("k", i) // a copy goes scalar by scalar, and may overwrite that member
+	}
+	return array.element(l.convert(ir.Int, i))
+}
+
+// readsMember reports whether e depends on what an array or struct holds.
+func readsMember(e ir.Expr) (found bool) {
+	ir.WalkExpr(e, func(e ir.Expr) {
+		_, inMemory := e.(*ir.Element)
+		found = found || inMemory || !e.Type().IsScalar()
+	})
+	return found
+}
+
+func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {
+	v = l.addressable(v)
+	for _, i := range l.Info.Selections[e].Index() {
+		v = v.field(i)
+	}
+	return v
+}
+
+// checked returns an operand, after a check that faults if it is bad.
+func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Fault, at ast.Node, bad func(ir.Expr) ir.Expr) ir.Expr {
+	if v, named := operand.(*ir.Var); named && l.Flow == Scanning {
+		operand = l.variable(name, v) // a stage that uses this copy needs this check; see isNeeded
+	}
+	operand = l.reusable(name, l.notConstant(operand))
+	if !l.NoChecks {
+		l.emit(&ir.Check{Bad: bad(operand), Operand: operand, Cause: cause, Line: l.Pos(at).Line})
+	}
+	return operand
+}
+
+// against compares an operand with zero.
+func against(op token.Token) func(ir.Expr) ir.Expr {
+	return func(x ir.Expr) ir.Expr { return &ir.Binary{Op: op, X: x, Y: ir.Zero(x.Type())} }
+}
+
+// notConstant keeps an operation that Go does at run time, and that may wrap or
+// fault, from being printed as a constant expression, which may not.
+func (l *lowerer) notConstant(e ir.Expr) ir.Expr {
+	if isConstant(e) {
+		return l.variable("value", e)
+	}
+	return e
+}
+
+func isConstant(e ir.Expr) bool {
+	_, ok := e.(*ir.Const)
+	return ok
+}
+
+func (l *lowerer) convert(to *ir.Type, x ir.Expr) ir.Expr {
+	if x.Type() == to {
+		return x
+	}
+	if c, ok := x.(*ir.Const); ok && c.Of.IsInteger() && to.IsInteger() && l.spanOf(c).fits(to) {
+		return &ir.Const{Of: to, Value: c.Value}
+	}
+	tame := false
+	if x.Type().IsInteger() && to.IsInteger() {
+		known, all := l.spanOf(x), spanOfType(x.Type())
+		tame = known.fits(to) && (known.lo.Cmp(all.lo) != 0 || known.hi.Cmp(all.hi) != 0)
+	}
+	return &ir.Convert{To: to, X: l.notConstant(x), Tame: tame}
+}
+
+func (l *lowerer) unary(op token.Token, x ir.Expr) ir.Expr {
+	if op == token.ADD {
+		return x
+	}
+	return &ir.Unary{Op: op, X: l.notConstant(x)}
+}
+
+func (l *lowerer) binaryExpr(e *ast.BinaryExpr) ir.Expr {
+	if e.Op == token.LAND || e.Op == token.LOR {
+		return l.logical(e.Op, l.scalar(e.X), func() ir.Expr { return l.scalar(e.Y) })
+	}
+	x, y := l.value(e.X), l.rightOperand(e.Op, e.Y)
+	if e.Op == token.EQL {
+		return l.equal(x, y)
+	}
+	if !x.typ.IsScalar() {
+		return &ir.Unary{Op: token.NOT, X: l.equal(x, y)}
+	}
+	return l.binary(e.Op, x.expr, y.expr, e.Y)
+}
+
+// rightOperand is value, but for an untyped count of a shift, which may be 2.0 or too large for an int.
+func (l *lowerer) rightOperand(op token.Token, e ast.Expr) value {
+	known := l.Info.Types[e]
+	if op != token.SHL && op != token.SHR || known.Value == nil || !check.IsUntyped(known.Type) {
+		return l.value(e)
+	}
+	if _, fits := constant.Int64Val(constant.ToInt(known.Value)); fits && l.typeOf(e) == ir.Int && !l.IsOpen(e) {
+		return l.value(e)
+	}
+	return valueOf(l.constantAs(ir.Uint64, e))
+}
+
+// logical applies && or ||, and keeps the right operand's checks behind the left.
+func (l *lowerer) logical(op token.Token, x ir.Expr, right func() ir.Expr) ir.Expr {
+	var y ir.Expr
+	steps := l.capture(func() { y = right() })
+	if len(steps) == 0 {
+		return &ir.Binary{Op: op, X: x, Y: y}
+	}
+	holds := &ir.Var{Name: "holds", Of: ir.Bool}
+	l.emit(&ir.Declare{Var: holds, Value: x})
+	var undecided ir.Expr = holds
+	if op == token.LOR {
+		undecided = &ir.Unary{Op: token.NOT, X: holds}
+	}
+	l.emit(&ir.If{Cond: undecided, Then: append(steps, &ir.Assign{To: holds, Value: y})})
+	return holds
+}
+
+func (l *lowerer) equal(x, y value) ir.Expr {
+	if x.typ.IsScalar() {
+		return l.binary(token.EQL, x.expr, y.expr, nil)
+	}
+	same := &ir.Var{Name: "same", Of: ir.Bool}
+	l.emit(&ir.Declare{Var: same, Value: &ir.Const{Of: ir.Bool, Value: constant.MakeBool(true)}})
+	l.forScalars(x, y, func(a, b ir.Expr) {
+		l.emit(&ir.Assign{To: same, Value: &ir.Binary{Op: token.LAND, X: same, Y: &ir.Binary{Op: token.EQL, X: a, Y: b}}})
+	})
+	return same
+}
+
+// binary applies an operator to scalars. A fault is blamed on the right operand.
+func (l *lowerer) binary(op token.Token, x, y ir.Expr, right ast.Node) ir.Expr {
+	t := x.Type()
+	if isConstant(y) {
+		x = l.notConstant(x)
+	}
+	tame := true
+	switch op {
+	case token.SHL, token.SHR:
+		y, tame = l.shiftCount(y, t, right)
+	case token.QUO, token.REM:
+		if t.IsInteger() && l.spanOf(y).holds(0) {
+			y = l.checked("divisor", y, launch.ZeroDivisor, right, against(token.EQL))
+		}
+	}
+	e := &ir.Binary{Op: op, X: x, Y: y, Rounded: op == token.MUL && t.Kind == ir.Float && l.Kernel.Math == "exact"}
+	if t.IsInteger() {
+		e.Tame = tame && l.cannotWrap(e)
+	}
+	return e
+}
+
+func (l *lowerer) shiftCount(count ir.Expr, of *ir.Type, at ast.Node) (_ ir.Expr, belowWidth bool) {
+	s := l.spanOf(count)
+	belowWidth = s.isNatural() && l.isBelow(s, ir.Integer(ir.Int, of.Bits()))
+	if !belowWidth {
+		count = l.notConstant(count)
+	}
+	if !s.isNatural() {
+		count = l.checked("count", count, launch.NegativeShift, at, against(token.LSS))
+	}
+	return count, belowWidth
+}
+
+func (l *lowerer) cannotWrap(e *ir.Binary) bool {
+	switch e.Op {
+	case token.QUO, token.REM:
+		return !l.spanOf(e.Y).holds(-1) || l.spanOf(e.X).isNatural()
+	case token.ADD, token.SUB, token.MUL, token.SHL:
+		s, ok := l.unwrappedSpan(e)
+		return ok && s.fits(e.Type()) && (e.Op != token.SHL || s.isNatural())
+	}
+	return true
+}
+
+func (l *lowerer) composite(e *ast.CompositeLit) value {
+	t := l.typeOf(e)
+	v := l.temporary("value", t, nil)
+	next := int64(0)
+	for _, element := range e.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			next, element = l.keyOf(pair.Key, t), pair.Value
+		}
+		if t.Kind == ir.Array {
+			l.store(l.index(v, ir.Integer(ir.Int, next), element), l.value(element))
+		} else {
+			l.store(v.field(int(next)), l.value(element))
+		}
+		next++
+	}
+	return v
+}
+
+func (l *lowerer) keyOf(key ast.Expr, t *ir.Type) int64 {
+	for i, field := range t.Fields {
+		if field.Name == key.(*ast.Ident).Name {
+			return int64(i)
+		}
+	}
+	n, _ := constant.Int64Val(constant.ToInt(l.Info.Types[key].Value))
+	return n
+}

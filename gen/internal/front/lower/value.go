@@ -1,0 +1,234 @@
+package lower
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+// A value is an operand. It is an expression, or else an array or struct that
+// lies in memory, as one run for each of its scalar members.
+type value struct {
+	typ     *ir.Type
+	expr    ir.Expr
+	runs    []run
+	entries *ir.Var   // the length, if the value is a whole buffer
+	pitches []*ir.Var // how far apart the elements of a window's outer arrays lie
+	fresh   bool      // a temporary that nothing else refers to
+}
+
+type run struct {
+	memory *ir.Var
+	at     ir.Expr // counts values of this type
+}
+
+func valueOf(e ir.Expr) value { return value{typ: e.Type(), expr: e} }
+
+func inMemory(t *ir.Type, runs []run) value {
+	if t.IsScalar() {
+		return valueOf(&ir.Element{Memory: runs[0].memory, At: runs[0].at})
+	}
+	return value{typ: t, runs: runs}
+}
+
+func (v value) length() ir.Expr {
+	if v.entries != nil {
+		return v.entries
+	}
+	return extentExpr(v.typ.Len)
+}
+
+func extentExpr(e ir.Extent) ir.Expr {
+	if n, ok := e.Constant(); ok {
+		return ir.Integer(ir.Int, n)
+	}
+	return &ir.Size{Extent: e}
+}
+
+// element takes an index that is known to be in range.
+func (v value) element(i ir.Expr) value {
+	if v.expr != nil {
+		return valueOf(&ir.Index{X: v.expr, At: i})
+	}
+	if v.pitches != nil {
+		return v.windowElement(i)
+	}
+	runs := slices.Clone(v.runs)
+	for k, r := range runs {
+		runs[k].at = i
+		if start, ok := ir.IntValue(r.at); !ok || start != 0 {
+			scaled := &ir.Binary{Op: token.MUL, X: r.at, Y: v.length(), Tame: true}
+			runs[k].at = &ir.Binary{Op: token.ADD, X: scaled, Y: i, Tame: true}
+		}
+	}
+	return inMemory(v.typ.Elem, runs)
+}
+
+// windowElement counts at in scalars, as a window is part of a larger grid.
+func (v value) windowElement(i ir.Expr) value {
+	inner := v.pitches[min(1, len(v.pitches)):]
+	if len(v.pitches) > 0 {
+		i = &ir.Binary{Op: token.MUL, X: v.pitches[0], Y: i, Tame: true}
+	} else {
+		for t := v.typ.Elem; t.Kind == ir.Array; t = t.Elem {
+			i = &ir.Binary{Op: token.MUL, X: i, Y: extentExpr(t.Len), Tame: true}
+		}
+	}
+	if start, ok := ir.IntValue(v.runs[0].at); !ok || start != 0 {
+		i = &ir.Binary{Op: token.ADD, X: v.runs[0].at, Y: i, Tame: true}
+	}
+	element := inMemory(v.typ.Elem, []run{{v.runs[0].memory, i}})
+	element.pitches = inner
+	return element
+}
+
+func (v value) field(i int) value {
+	if v.expr != nil {
+		return valueOf(&ir.Select{X: v.expr, Field: i})
+	}
+	first := 0
+	for _, earlier := range v.typ.Fields[:i] {
+		first += earlier.Type.Scalars()
+	}
+	t := v.typ.Fields[i].Type
+	return inMemory(t, v.runs[first:first+t.Scalars()])
+}
+
+// declare makes a variable that starts as a copy of init, or as zero if that is nil.
+func (l *lowerer) declare(name string, t *ir.Type, init *value) value {
+	if init != nil && init.fresh {
+		adopted := *init
+		adopted.fresh = false
+		if v, ok := adopted.expr.(*ir.Var); ok {
+			v.Name = name
+		}
+		return adopted
+	}
+	if l.spills(t) {
+		v := inMemory(t, l.allocate(name, t, ir.Fixed(1)))
+		if init == nil {
+			l.forScalars(v, v, func(to, _ ir.Expr) { l.emit(&ir.Assign{To: to, Value: ir.Zero(to.Type())}) })
+		} else {
+			l.store(v, *init)
+		}
+		return v
+	}
+	v := &ir.Var{Name: name, Of: t}
+	if init != nil && init.expr != nil {
+		l.emit(&ir.Declare{Var: v, Value: init.expr})
+		return valueOf(v)
+	}
+	l.emit(&ir.Declare{Var: v})
+	if init != nil {
+		l.store(valueOf(v), *init)
+	}
+	return valueOf(v)
+}
+
+// temporary is declare for a value that its user may take over.
+func (l *lowerer) temporary(name string, t *ir.Type, init *value) value {
+	v := l.declare(name, t, init)
+	v.fresh = true
+	return v
+}
+
+// allocate sets scratch memory aside for count values. Nothing recurses, so it
+// is set aside for the whole body.
+func (l *lowerer) allocate(name string, t *ir.Type, count ir.Extent) []run {
+	switch t.Kind {
+	case ir.Array:
+		return l.allocate(name, t.Elem, l.Extent(ir.Formula("(%s) * (%s)", count, t.Len)))
+	case ir.Struct:
+		var runs []run
+		for _, field := range t.Fields {
+			runs = append(runs, l.allocate(name+"_"+field.Name, field.Type, count)...)
+		}
+		return runs
+	}
+	memory := &ir.Var{Name: name, Of: t, Role: ir.Scratch, Slot: l.scratches, Memory: true, Len: count, Written: true}
+	l.scratches++
+	l.host.needsBody = true
+	return []run{{memory, ir.Zero(ir.Int)}}
+}
+
+func (l *lowerer) store(to, from value) {
+	if to.expr == nil || from.expr == nil {
+		l.forScalars(to, from, func(to, from ir.Expr) { l.emit(&ir.Assign{To: to, Value: from}) })
+	} else if to.expr != from.expr {
+		l.emit(&ir.Assign{To: to.expr, Value: from.expr})
+	}
+}
+
+// forScalars emits loops that visit the scalars of two values of one type in step.
+func (l *lowerer) forScalars(a, b value, visit func(a, b ir.Expr)) {
+	a, b = l.addressable(a), l.addressable(b)
+	switch a.typ.Kind {
+	case ir.Array:
+		loop := l.countTo(a.length(), "i")
+		i := loop.Init.Var
+		loop.Body = l.capture(func() { l.forScalars(a.element(i), b.element(i), visit) })
+		l.emit(loop)
+	case ir.Struct:
+		for i := range a.typ.Fields {
+			l.forScalars(a.field(i), b.field(i), visit)
+		}
+	default:
+		visit(a.expr, b.expr)
+	}
+}
+
+// addressable makes sure that taking parts of v does not work it out again.
+func (l *lowerer) addressable(v value) value {
+	if v.expr != nil && !v.typ.IsScalar() && ir.Root(v.expr) == nil {
+		return l.temporary("value", v.typ, &v)
+	}
+	return v
+}
+
+// load returns a value as an expression. Its type must not spill.
+func (l *lowerer) load(v value) ir.Expr {
+	if v.expr == nil {
+		v.fresh = false
+		return l.declare("value", v.typ, &v).expr
+	}
+	return v.expr
+}
+
+// snapshot returns a value that later assignments leave alone.
+func (l *lowerer) snapshot(name string, v value) value {
+	if v.fresh || v.expr != nil && l.isSteady(v.expr) {
+		return v
+	}
+	if v.typ.IsScalar() {
+		return valueOf(l.variable(name, v.expr))
+	}
+	return l.temporary(name, v.typ, &v)
+}
+
+// variable puts a scalar in a variable of its own, which is never assigned.
+func (l *lowerer) variable(name string, e ir.Expr) *ir.Var {
+	v := &ir.Var{Name: name, Of: e.Type()}
+	l.emit(&ir.Declare{Var: v, Value: e})
+	l.steady[v], l.spans[v] = true, l.spanOf(e)
+	return v
+}
+
+// reusable returns a scalar that is cheap to mention twice.
+func (l *lowerer) reusable(name string, e ir.Expr) ir.Expr {
+	switch e.(type) {
+	case *ir.Var, *ir.Const, *ir.Size:
+		return e
+	}
+	return l.variable(name, e)
+}
+
+func (l *lowerer) isSteady(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Const, *ir.Size:
+		return true
+	case *ir.Var:
+		return l.steady[e]
+	}
+	return false
+}

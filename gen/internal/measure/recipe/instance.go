@@ -1,0 +1,78 @@
+package recipe
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+// An Instance is a type with a value for each open size.
+type Instance struct {
+	Type  string
+	Sizes map[string]int64
+}
+
+// instanceOf picks, for each size that a variant leaves open, a value that has no
+// variant of its own. The sizes take turns at the wishes, and come as near as they can.
+func instanceOf(v *plan.Variant, wishes ...int64) Instance {
+	picked := Instance{v.Type, map[string]int64{}}
+	for nth, size := range v.Kernel.OpenSizes() {
+		n, fixed := v.Sizes[size.Name.Text]
+		if !fixed {
+			n = notPrebuilt(size, max(size.Min, min(wishes[nth%len(wishes)], size.Max)))
+		}
+		picked.Sizes[size.Name.Text] = n
+	}
+	return picked
+}
+
+func notPrebuilt(size spec.Size, near int64) int64 {
+	for distance := range int64(len(size.Values) + 1) {
+		for _, n := range []int64{near + distance, near - distance} {
+			if size.Allows(n) && !slices.Contains(size.Values, n) {
+				return n
+			}
+		}
+	}
+	return near
+}
+
+// Typical has sizes that are worth timing: long rows and large matrices, but short private arrays.
+func Typical(v *plan.Variant) Instance {
+	wish := int64(1024)
+	if !v.ByElement {
+		wish = defaultExtent
+	} else if len(v.OpenSizes()) > 1 {
+		wish = 256
+	}
+	return instanceOf(v, wish)
+}
+
+// Equal reports whether the type and all sizes are the same.
+func (i Instance) Equal(other Instance) bool {
+	return i.Type == other.Type && maps.Equal(i.Sizes, other.Sizes)
+}
+
+// Request asks for the instance, on top of some other inputs.
+func (i Instance) Request(inputs map[string]string, items int64) Request {
+	given := map[string]string{}
+	maps.Copy(given, inputs)
+	for name, n := range i.Sizes {
+		given[name] = strconv.FormatInt(n, 10)
+	}
+	return Request{Type: i.Type, Given: given, Items: items}
+}
+
+// Words names the instance, as in float32 and N=16.
+func (i Instance) Words() []string {
+	words := strings.Fields(i.Type)
+	for _, name := range slices.Sorted(maps.Keys(i.Sizes)) {
+		words = append(words, fmt.Sprintf("%s=%d", name, i.Sizes[name]))
+	}
+	return words
+}

@@ -1,0 +1,73 @@
+package sample
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/values"
+)
+
+// MarkerArgs name the float32 scalars that a kernel's marking form takes after its own arguments.
+var MarkerArgs = []string{"kgMark", "kgRelative", "kgAbsolute"}
+
+// A Marker runs a job with the marking form of its kernel, and returns the outputs. That
+// stores the mark in each element of a scatter which holds one of the values written to it.
+type Marker func(trial.Job) ([][]byte, error)
+
+// CompareRuns is Compare for outputs that another run gave. Of several writes to one element
+// of a scatter any may stay, so where the runs differ, it asks the marker whether one of them has.
+func (s Signature) CompareRuns(job trial.Job, got, want [][]byte, marker Marker) error {
+	excused := slices.Clone(got)
+	for i, p := range s.Params {
+		if !p.Scatter {
+			continue
+		}
+		t := p.stored(job.Type)
+		wanted := values.Array{Type: t, Data: want[i]}
+		tolerance := s.runTolerance(job, wanted)
+		// A mark does not show in an element that has its value anyway, so there are two.
+		for _, mark := range []float64{1, 0} {
+			if values.Compare(values.Array{Type: t, Data: excused[i]}, wanted, tolerance) == nil {
+				break
+			}
+			again := job
+			again.Operands = slices.Concat(job.Operands, markerOperands(mark, tolerance.Relative, tolerance.Absolute))
+			again.Operands[i].Data = got[i]
+			marked, err := marker(again)
+			if err != nil {
+				return fmt.Errorf("looking for writes that collide: %w", err)
+			}
+			excused[i] = bytes.Clone(excused[i])
+			stored := storedMark(t, mark)
+			for at, end := 0, len(stored); end <= len(got[i]); at, end = end, end+len(stored) {
+				if bytes.Equal(marked[i][at:end], stored) && !bytes.Equal(got[i][at:end], stored) {
+					copy(excused[i][at:end], want[i][at:end])
+				}
+			}
+		}
+	}
+	return s.Compare(job, excused, want)
+}
+
+func markerOperands(numbers ...float64) (operands []trial.Operand) {
+	for i, number := range numbers {
+		data := binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(min(number, math.MaxFloat32))))
+		operands = append(operands, trial.Operand{Name: MarkerArgs[i], Type: ir.Float32.Name, Form: launch.Scalar, Data: data})
+	}
+	return operands
+}
+
+func storedMark(t *ir.Type, mark float64) []byte {
+	text := fmt.Sprint(mark)
+	if t == ir.Bool {
+		text = fmt.Sprint(mark != 0)
+	}
+	array, _ := values.Parse(t, text) // every type holds it
+	return array.Data
+}

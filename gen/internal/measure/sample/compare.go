@@ -1,0 +1,137 @@
+package sample
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/values"
+)
+
+const (
+	// Where terms cancel, what is left is rounding, whose size comes from the inputs.
+	residueShare = 1.0 / 16
+	// In an output this short, from inputs this short, all elements may have cancelled, as in a Laplacian of one point.
+	shortOutput, shortInput = 7, 256
+)
+
+// Compare holds a job's outputs against those of another run, which are nil where any will do.
+func (s Signature) Compare(job trial.Job, got, want [][]byte) error {
+	return compare(job, got, want, s.runTolerance)
+}
+
+func compare(job trial.Job, got, want [][]byte, tolerance func(trial.Job, values.Array) values.Tolerance) (err error) {
+	for i, operand := range job.Operands {
+		if want[i] == nil || bytes.Equal(got[i], want[i]) {
+			continue
+		}
+		t := ir.Scalar(operand.Type)
+		wanted := values.Array{Type: t, Data: want[i]}
+		if wrong := values.Compare(values.Array{Type: t, Data: got[i]}, wanted, tolerance(job, wanted)); wrong != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", operand.Name, wrong))
+		}
+	}
+	return err
+}
+
+// ownTolerance holds each element to its own magnitude. It allows for the narrowest
+// arithmetic that the arguments suggest, and for a 16-bit output being rounded the other way.
+func (s Signature) ownTolerance(job trial.Job, output *ir.Type) values.Tolerance {
+	arithmetic := 1e-10
+	for _, operand := range job.Operands {
+		if t := ir.Scalar(operand.Type); t.Kind == ir.Float && t != ir.Float64 {
+			arithmetic = 1e-4
+		}
+	}
+	rounding := map[*ir.Type]values.Tolerance{ir.Float16: {Relative: 0x1p-9, Absolute: 0x1p-24}, ir.BFloat16: {Relative: 0x1p-6}}[output]
+	return values.Tolerance{Relative: max(cmp.Or(s.Tolerance, arithmetic), rounding.Relative), Absolute: rounding.Absolute}
+}
+
+// runTolerance also allows for terms that cancel, by the magnitude that most elements have.
+// The large ones count only as far as the inputs bear them out, so that outliers hide nothing.
+func (s Signature) runTolerance(job trial.Job, want values.Array) values.Tolerance {
+	tolerance, magnitudes := s.ownTolerance(job, want.Type), want.Magnitudes()
+	usual := inputMagnitude(job, func(int64) bool { return true }) * residueShare
+	if len(magnitudes.Sample) >= 4 {
+		usual = max(usual, magnitudes.Quantile(0.25))
+	}
+	usual = min(usual, magnitudes.Mean)
+	if want.Len() <= shortOutput {
+		usual = max(usual, inputMagnitude(job, func(n int64) bool { return n <= shortInput })*residueShare)
+	}
+	tolerance.Absolute = max(tolerance.Absolute, tolerance.Relative*usual)
+	return tolerance
+}
+
+// exampleTolerance allows for terms that cancel only where 0 is wanted, which has no magnitude to go by.
+func (s Signature) exampleTolerance(job trial.Job, want values.Array) values.Tolerance {
+	tolerance := s.ownTolerance(job, want.Type)
+	residue := min(1, cmp.Or(inputMagnitude(job, func(int64) bool { return true }), 1)) * residueShare
+	tolerance.AtZero = tolerance.Relative * min(residue, cmp.Or(want.Magnitudes().Least, residue))
+	return tolerance
+}
+
+// inputMagnitude is the largest median of the float inputs whose lengths count.
+func inputMagnitude(job trial.Job, counts func(length int64) bool) (largest float64) {
+	for _, operand := range job.Operands {
+		if input := (values.Array{Type: ir.Scalar(operand.Type), Data: operand.Data}); operand.Read && counts(input.Len()) {
+			magnitudes := input.Magnitudes()
+			largest = max(largest, min(magnitudes.Quantile(0.5), magnitudes.Mean))
+		}
+	}
+	return largest
+}
+
+// Against returns a job whose overwritten buffers start with every bit the opposite of
+// what is wanted, so that no element which the kernel leaves alone can pass.
+func (s Signature) Against(job trial.Job, want [][]byte) trial.Job {
+	return against(job, want, func(i int) bool { return s.Params[i].Overwritten })
+}
+
+func against(job trial.Job, want [][]byte, isOverwritten func(operand int) bool) trial.Job {
+	job.Operands = slices.Clone(job.Operands)
+	for i := range job.Operands {
+		if want[i] != nil && isOverwritten(i) {
+			opposite := make([]byte, len(want[i]))
+			for at, b := range want[i] {
+				opposite[at] = ^b
+			}
+			job.Operands[i].Data = opposite
+		}
+	}
+	return job
+}
+
+// CheckExample fails unless a kernel gives on a device what a worked example wants.
+func (s Signature) CheckExample(dev *gpu.Device, kernel trial.Kernel, example Case) error {
+	return s.CheckExampleWith(example, func(job trial.Job) ([][]byte, error) { return trial.Outputs(dev, kernel, job) })
+}
+
+// CheckExampleWith is CheckExample for any way to run a job.
+func (s Signature) CheckExampleWith(example Case, run func(trial.Job) ([][]byte, error)) error {
+	job, err := s.Job(example, nil)
+	if err != nil {
+		return err
+	}
+	want := make([][]byte, len(s.Params))
+	for i, p := range s.Params {
+		array, err := values.Parse(p.stored(example.Type), example.Inputs[i].Want)
+		if want[i] = array.Data; err != nil {
+			return err
+		}
+	}
+	// A hand-written kernel need not write all of an out, but then the example must say what it held.
+	got, err := run(against(job, want, func(i int) bool {
+		p := s.Params[i]
+		return p.Overwritten || !p.Read && !p.Scatter && example.Inputs[i].Values == ""
+	}))
+	if err != nil {
+		return err
+	}
+	return compare(job, got, want, s.exampleTolerance)
+}

@@ -1,0 +1,92 @@
+// Package sample turns recipes for a kernel's inputs into jobs, and judges what
+// comes out. Generated tests link it, so it needs nothing of the generator but its types.
+package sample
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/measure/values"
+)
+
+// A Signature is what all cases of a kernel share.
+type Signature struct {
+	Params    []Param // the open sizes, then the arguments
+	Tolerance float64 // 0 leaves it to the types
+}
+
+// A Param is an open size or an argument.
+type Param struct {
+	Name, Type    string // as the spec writes them
+	Form          launch.Form
+	Read, Written bool
+	Overwritten   bool // every element, so it can start as rubbish
+	Scatter       bool // so writes may collide
+}
+
+// A Case is one launch.
+type Case struct {
+	Name, Type string
+	Offset     int     // in elements, of each buffer from an aligned address
+	Pages      []int64 // the items in each page of a batch; nil for one page
+	Inputs     []Input // one for each Param
+}
+
+// An Input is the given Values, or else Count made-up ones. Lists read 1,2,3.
+type Input struct {
+	Values   string
+	Count    int64
+	Bounds   string // the least and the greatest; empty for zeros
+	Distinct bool   // whether to avoid repeats
+	Nil      bool   // whether an optional argument is left out
+	Want     string // what a worked example leaves in it
+}
+
+func (p Param) stored(elementType string) *ir.Type {
+	if p.Type == "T" {
+		return ir.Scalar(elementType)
+	}
+	return ir.Scalar(p.Type)
+}
+
+// Job makes a case's data, which is the same every time. Arrays that are given by name replace their recipes.
+func (s Signature) Job(c Case, given map[string]values.Array) (trial.Job, error) {
+	job, source := trial.Job{Type: c.Type, Offset: c.Offset, Pages: c.Pages}, rand.New(rand.NewPCG(1, 2))
+	for i, p := range s.Params {
+		t := p.stored(c.Type)
+		if c.Inputs[i].Nil {
+			job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Name, Form: p.Form, Nil: true})
+			continue
+		}
+		array, ok := given[p.Name]
+		if !ok {
+			var err error
+			if array, err = c.Inputs[i].make(t, source); err != nil {
+				return job, fmt.Errorf("%s needs a value: %w", p.Name, err)
+			}
+		}
+		if p.Overwritten {
+			array.Data = bytes.Repeat([]byte{trial.Canary}, len(array.Data))
+		}
+		job.Operands = append(job.Operands, trial.Operand{Name: p.Name, Type: t.Name, Form: p.Form, Data: array.Data, Read: p.Read, Written: p.Written})
+	}
+	return job, nil
+}
+
+func (in Input) make(t *ir.Type, source *rand.Rand) (values.Array, error) {
+	if in.Values != "" {
+		return values.Parse(t, in.Values)
+	}
+	bounds, err := values.Parse(t, in.Bounds)
+	switch {
+	case err != nil || bounds.Len() == 0:
+		return values.Zeros(t, in.Count), err
+	case in.Distinct:
+		return values.Shuffled(bounds, in.Count, source), nil
+	}
+	return values.Random(bounds, in.Count, source), nil
+}

@@ -1,0 +1,91 @@
+package values
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+// A Tolerance is how far a float may be off: by the largest of these that applies.
+type Tolerance struct {
+	Relative float64 // to the wanted value
+	Absolute float64
+	AtZero   float64 // where 0 is wanted
+}
+
+// Compare fails unless two arrays of one type and length agree. Integers must be
+// equal, and a NaN or infinity agrees only with its like.
+func Compare(got, want Array, tolerance Tolerance) error {
+	if bytes.Equal(got.Data, want.Data) {
+		return nil
+	}
+	agree := func(i int64) bool { return got.bits(i) == want.bits(i) }
+	if want.Type.Kind == ir.Float {
+		agree = func(i int64) bool {
+			g, w := got.float(i), want.float(i)
+			if !isFinite(w) {
+				return g == w || math.IsNaN(g) && math.IsNaN(w)
+			}
+			return math.Abs(g-w) <= max(tolerance.Relative*math.Abs(w), tolerance.Absolute) || w == 0 && math.Abs(g) <= tolerance.AtZero
+		}
+	}
+	var first, wrong int64
+	for i := want.Len() - 1; i >= 0; i-- {
+		if !agree(i) {
+			first, wrong = i, wrong+1
+		}
+	}
+	if wrong == 0 {
+		return nil
+	}
+	beyond := ""
+	if want.Type.Kind == ir.Float {
+		beyond = fmt.Sprintf(" by more than the tolerance of %.2g", tolerance.Relative)
+	}
+	return fmt.Errorf("element %d is %s, want %s (%d of %d differ%s)", first, got.Text(first), want.Text(first), wrong, want.Len(), beyond)
+}
+
+func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
+
+// Magnitudes sum up an array's finite floats. All are 0 if it has none but zeros.
+type Magnitudes struct {
+	Mean   float64   // with all other elements as 0
+	Least  float64   // above 0
+	Sample []float64 // of those above 0, sorted
+}
+
+// Magnitudes gives the same sample every time.
+func (a Array) Magnitudes() (m Magnitudes) {
+	if a.Type.Kind != ir.Float {
+		return m
+	}
+	const sampleSize = 4096
+	source, seen := rand.New(rand.NewPCG(1, 2)), int64(0)
+	for i := range a.Len() {
+		f := math.Abs(a.float(i))
+		if f == 0 || !isFinite(f) {
+			continue
+		}
+		m.Mean, m.Least, seen = m.Mean+f/float64(a.Len()), min(f, cmp.Or(m.Least, f)), seen+1
+		if seen <= sampleSize {
+			m.Sample = append(m.Sample, f)
+		} else if at := source.Int64N(seen); at < sampleSize {
+			m.Sample[at] = f
+		}
+	}
+	slices.Sort(m.Sample)
+	return m
+}
+
+// Quantile is the magnitude that a share of the sample lies below.
+func (m Magnitudes) Quantile(share float64) float64 {
+	if len(m.Sample) == 0 {
+		return 0
+	}
+	return m.Sample[int(share*float64(len(m.Sample)-1))]
+}

@@ -1,0 +1,112 @@
+package cprint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+// reservedWords mean something in C++, CUDA or OpenCL C, or to the printed code.
+var reservedWords = strings.Fields(`
+	alignas alignof and and_eq asm assert auto bitand bitor catch char8_t class co_await co_return co_yield
+	compl complex concept const_cast constant consteval constexpr constinit decltype delete do dynamic_cast
+	enum errno explicit export extern false friend generic global imaginary inline kernel linux local mutable
+	namespace new noexcept not not_eq nullptr operator or or_eq pipe private protected public read_only
+	read_write register reinterpret_cast requires restrict signed sizeof static static_assert static_cast
+	stderr stdin stdout template this thread_local throw true try typedef typeid typename typeof uniform union
+	unix unsigned using vec_step virtual void volatile while write_only xor xor_eq
+	i8 i16 i32 i64 u8 u16 u32 u64 fault`)
+
+// reservedShapes covers vector types, the compilers' macros and ours, and the
+// endings that keep functions and types apart from variables.
+var reservedShapes = regexp.MustCompile(`^(` +
+	`(bool|u?char|u?short|u?int|u?long|u?longlong|half|float|double|quad)\d*(x\d+)?` +
+	`|[A-Z][A-Z0-9_]{2,}|.*_(t|fn|type)|(fabs|sqrt|rsqrt|exp2?|log2?|pow|sin|cos|tanh?|atan2|erf|floor|ceil|round|trunc|fma)f?)$`)
+
+var reservedStarts = regexp.MustCompile(`^(_|kg_|KG_|cl_|CL|cuda|native_)`)
+
+// Legal returns a name that means nothing to any device compiler.
+func Legal(wish string) string {
+	var ascii strings.Builder
+	for _, r := range wish {
+		if r < utf8.RuneSelf {
+			ascii.WriteRune(r)
+		} else {
+			fmt.Fprintf(&ascii, "u%04x", r)
+		}
+	}
+	name := ascii.String()
+	switch {
+	case reservedStarts.MatchString(name):
+		return Legal("v" + name)
+	case strings.HasSuffix(name, "_"):
+		return name
+	case slices.Contains(reservedWords, name) || reservedShapes.MatchString(name):
+		return name + "_"
+	}
+	return name
+}
+
+// SizeMacro is the macro that holds an open size. It starts with a capital, as
+// nothing in a template does but the plan's own constants.
+func SizeMacro(size string) string {
+	if name := Legal(size); name[0] >= 'A' && name[0] <= 'Z' && !strings.HasPrefix(name, "Size_") {
+		return name
+	}
+	return "Size_" + Legal(size)
+}
+
+// Suffix names a scalar type in the name of a helper.
+func Suffix(t *ir.Type) string {
+	switch t {
+	case ir.Bool:
+		return "bool"
+	case ir.BFloat16:
+		return "bf16"
+	}
+	return fmt.Sprint(map[ir.Kind]string{ir.Signed: "i", ir.Unsigned: "u", ir.Float: "f"}[t.Kind], t.Bits())
+}
+
+// Scalar is the C type that holds a scalar in a variable.
+func Scalar(t *ir.Type) string {
+	switch {
+	case t.IsHalf():
+		return "u16"
+	case t == ir.Float32:
+		return "float"
+	case t == ir.Float64:
+		return "double"
+	}
+	return Suffix(t)
+}
+
+// Stored is the C type that holds a scalar in a buffer.
+func Stored(t *ir.Type) string {
+	if t == ir.Bool {
+		return "u8"
+	}
+	return Scalar(t)
+}
+
+// Load converts an element from how it is stored to how a body sees it.
+func Load(t *ir.Type, element string) string {
+	switch {
+	case t == ir.Bool:
+		return "(" + element + " != 0)"
+	case t.IsHalf():
+		return fmt.Sprintf("kg_widen_%s(%s)", Suffix(t), element)
+	}
+	return element
+}
+
+// Store undoes Load.
+func Store(t *ir.Type, value string) string {
+	if t.IsHalf() {
+		return fmt.Sprintf("kg_narrow_%s(%s)", Suffix(t), value)
+	}
+	return value
+}

@@ -1,0 +1,197 @@
+// Package cprint prints the typed form as CUDA C++ or OpenCL C. It leaves
+// indentation to the renderer, and calls helpers named kg_…, which the renderer
+// supplies.
+package cprint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/scope"
+)
+
+// A Space is where a memory parameter points.
+type Space string
+
+// The spaces.
+const (
+	Global  Space = "global"
+	Shared  Space = "shared"
+	Private Space = "private"
+	Bins    Space = "bins"  // an accum argument, in global memory
+	Tally   Space = "tally" // to a thread's way of adding to an accum argument
+)
+
+// Options say what to print for.
+type Options struct {
+	Dialect  *dialect.Dialect
+	Spec     string   // the file that comments refer to
+	Sizes    []string // the open sizes
+	FastMath bool
+	Space    func(memory *ir.Var) Space
+	// Sort returns the definition of a function that sorts an array in place.
+	Sort func(Sorter) string
+}
+
+// A Printer prints one program.
+type Printer struct {
+	Options
+	globals     *scope.Names
+	names       *scope.Names
+	fields      map[*ir.Type]*scope.Names
+	definitions []string // of types and sorters, each after those it needs
+	sorters     map[Sorter]string
+	fn          *ir.Func
+	out         *strings.Builder
+	comment     string // for the next line that is printed
+	unlikely    int    // how many unlikely branches are open
+	loops       []*ir.Label
+	jumps       map[jump]string
+}
+
+// New returns a printer.
+func New(options Options) *Printer {
+	return &Printer{
+		Options: options,
+		globals: scope.New(func(wish string) string { return wish }),
+		fields:  map[*ir.Type]*scope.Names{},
+		sorters: map[Sorter]string{},
+	}
+}
+
+// Program returns the definitions of a program's types and functions.
+func (p *Printer) Program(program *ir.Program) string {
+	var funcs []string
+	cold := program.Cold()
+	for _, f := range append(program.Funcs(), program.Stages()...) {
+		lead := p.Dialect.Device
+		if cold[f] {
+			lead = p.Dialect.ColdDevice
+		}
+		funcs = append(funcs, p.function(lead, f))
+	}
+	return strings.Join(append(p.definitions, funcs...), "\n")
+}
+
+// FuncName is the C name of a function.
+func (p *Printer) FuncName(f *ir.Func) string { return p.global(f, f.Name, "_fn") }
+
+func (p *Printer) global(owner any, wish, ending string) string {
+	if p.globals.Of(owner) == "" {
+		p.globals.Declare(owner, strings.TrimRight(Legal(wish), "_"))
+	}
+	return p.globals.Of(owner) + ending
+}
+
+// Type returns the C name of a type. An array is wrapped in a struct, so that
+// it is a value as in Go.
+func (p *Printer) Type(t *ir.Type) string {
+	if t.IsScalar() {
+		return Scalar(t)
+	}
+	if p.globals.Of(t) != "" {
+		return p.global(t, "", "_type")
+	}
+	wish, members := t.Name, ""
+	if t.Kind == ir.Array {
+		elem := p.Type(t.Elem)
+		wish, members = strings.TrimSuffix(elem, "_type")+"_array", fmt.Sprintf("%s at[%s]; ", elem, p.formula(t.Len.Formula))
+		if length := t.Len.String(); !strings.ContainsAny(length, " (") {
+			wish = strings.TrimSuffix(elem, "_type") + "_x" + length
+		}
+	}
+	p.fields[t] = p.newScope()
+	for i, field := range t.Fields {
+		members += fmt.Sprintf("%s %s; ", p.Type(field.Type), p.fields[t].Declare(i, field.Name))
+	}
+	if members == "" {
+		members = "u8 unused; "
+	}
+	if wish == "" {
+		wish = "record"
+	}
+	name := p.global(t, wish, "_type")
+	p.definitions = append(p.definitions, fmt.Sprintf("typedef struct { %s} %s;\n", members, name))
+	return name
+}
+
+func (p *Printer) newScope() *scope.Names {
+	names := scope.New(Legal)
+	for _, size := range p.Sizes {
+		names.Declare(size, SizeMacro(size))
+	}
+	return names
+}
+
+// formula prints a formula over the open sizes as a constant expression.
+func (p *Printer) formula(f *formula.Formula) string {
+	return f.Format(func(name string) string {
+		if slices.Contains(p.Sizes, name) && slices.Contains(f.Names(), name) {
+			return SizeMacro(name)
+		}
+		return "KG_" + strings.ToUpper(name)
+	})
+}
+
+func (p *Printer) pointer(memory *ir.Var) string {
+	switch p.Space(memory) {
+	case Tally:
+		return "kg_tally_" + Suffix(memory.Of) + " *"
+	case Bins:
+		return "kg_bins_" + Suffix(memory.Of) + " "
+	}
+	space := map[Space]string{Global: p.Dialect.Global, Shared: p.Dialect.SharedPointer}[p.Space(memory)]
+	if !memory.Written {
+		space += "const "
+	}
+	return space + Stored(memory.Of) + " *"
+}
+
+func (p *Printer) function(lead string, f *ir.Func) string {
+	p.fn, p.names, p.out, p.jumps, p.comment = f, p.newScope(), &strings.Builder{}, map[jump]string{}, ""
+	var params []string
+	for _, v := range f.Params {
+		declared := p.Type(v.Of) + " "
+		if v.Memory {
+			declared = p.pointer(v)
+		} else if v.Written {
+			declared += "*"
+		}
+		params = append(params, declared+p.names.Declare(v, v.Name))
+	}
+	returns := "void"
+	switch {
+	case f.IsExpression():
+		returns = p.Type(f.Results[0].Of)
+	case f.Faults:
+		returns = "u32"
+	}
+	for _, v := range f.Results {
+		if !f.IsExpression() {
+			params = append(params, p.Type(v.Of)+" *"+p.names.Declare(v, "out"))
+		}
+	}
+	if params == nil {
+		params = []string{"void"}
+	}
+	p.line("%s %s %s(%s) {", lead, returns, p.FuncName(f), strings.Join(params, ", "))
+	p.stmts(f.Body)
+	if f.Faults && !ir.Terminates(f.Body) {
+		p.line("return 0;")
+	}
+	p.line("}")
+	return p.out.String()
+}
+
+func (p *Printer) line(format string, args ...any) {
+	fmt.Fprintf(p.out, format, args...)
+	if !strings.HasPrefix(format, "}") {
+		p.out.WriteString(p.comment)
+	}
+	p.out.WriteString("\n")
+	p.comment = ""
+}

@@ -1,0 +1,61 @@
+package cprint
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+// longestNetwork is the longest array whose sort is unrolled.
+const longestNetwork = 64
+
+// A Sorter describes one sorting function to its template.
+type Sorter struct {
+	Name    string
+	Pointer string // the type of its parameter
+	Type    string // of an element
+	Suffix  string // of that type's helpers
+	Key     string // the unsigned type of the same width
+	IsFloat bool
+	Len     string
+	Stride  string // follows an index; empty unless the array is in scratch memory
+	Unroll  string // the lines to put before each loop
+	Levels  string // of merging that n elements need, or a few more
+}
+
+// sort calls the function for such an array, which it defines the first time.
+func (p *Printer) sort(v *ir.Var) {
+	elem, length, array := v.Of, v.Len, p.names.Of(v)
+	sorter := Sorter{Stride: " * LANES"}
+	if v.Memory {
+		sorter.Pointer = p.pointer(v)
+	} else {
+		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
+		sorter.Pointer, sorter.Stride = Scalar(elem)+" *", ""
+		sorter.Unroll = p.unrollPragma(ir.Formula("%s <= %d", length, longestNetwork))
+	}
+	sorter.Type, sorter.Suffix, sorter.IsFloat = Scalar(elem), Suffix(elem), elem.Kind == ir.Float
+	sorter.Key = fmt.Sprint("u", elem.Bits())
+	sorter.Len, sorter.Levels = p.formula(length.Formula), mergeLevels(length)
+	if p.sorters[sorter] == "" {
+		named := sorter
+		named.Name = p.global(sorter, "sort_"+sorter.Suffix, "_fn")
+		p.sorters[sorter], p.definitions = named.Name, append(p.definitions, p.Sort(named))
+	}
+	p.line("%s(%s);", p.sorters[sorter], array)
+}
+
+// mergeLevels stays near the need of a short array whose size is open, since
+// compilers unroll even the levels that do nothing, and take seconds over it.
+func mergeLevels(length ir.Extent) string {
+	most := min(bits.Len64(uint64(length.Max-1)), 40)
+	if length.Min == length.Max {
+		return fmt.Sprint(most)
+	}
+	choices := ""
+	for level := 3; level < most && 1<<level <= longestNetwork; level++ {
+		choices += fmt.Sprintf("n <= %d ? %d : ", 1<<level, level)
+	}
+	return fmt.Sprint(choices, most)
+}

@@ -1,0 +1,196 @@
+package twin
+
+import (
+	"fmt"
+	"go/token"
+	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+var causes = map[launch.Fault]string{launch.BadIndex: "BadIndex", launch.ZeroDivisor: "ZeroDivisor", launch.NegativeShift: "NegativeShift"}
+
+func (p *Printer) stmts(list []ir.Stmt) {
+	p.names.Nested(func() {
+		for _, s := range list {
+			p.stmt(s)
+		}
+	})
+}
+
+func (p *Printer) stmt(s ir.Stmt) {
+	switch s := s.(type) {
+	case *ir.Line:
+		p.comment = fmt.Sprintf(" // %s:%d", p.spec, s.Pos.Line)
+	case *ir.Declare:
+		p.line("%s", p.declare(s))
+		p.markUsed(s.Var)
+	case *ir.Assign:
+		p.line("%s", p.assign(s))
+	case *ir.Accumulate:
+		if bins := p.names.Of(s.To.Memory); s.To.Type() == ir.Float32 {
+			p.line("%s.Add(%s, %s, %s)", CarriesVariable(bins), bins, p.expr(s.To.At), p.expr(s.Value))
+		} else {
+			p.line("%s += %s", p.element(s.To), p.expr(s.Value))
+		}
+	case *ir.If:
+		p.ifChain("if", s)
+		p.line("}")
+	case *ir.Block:
+		if s.Label != nil {
+			p.labelled(s.Label, "switch {\ndefault:", s.Body, false)
+			return
+		}
+		p.line("{")
+		p.stmts(s.Body)
+		p.line("}")
+	case *ir.Loop:
+		p.names.Nested(func() { p.loop(s) })
+	case *ir.Break:
+		p.jump("break", s.Label)
+	case *ir.Continue:
+		p.jump("continue", s.Label)
+	case *ir.Return:
+		p.returnStmt(s)
+	case *ir.Check:
+		p.line("if %s {", p.expr(s.Bad))
+		p.fail(fmt.Sprintf("launch.%s.At(%d)", causes[s.Cause], s.Line))
+		p.line("}")
+	case *ir.Invoke:
+		p.invoke(s)
+	case *ir.Sort:
+		p.line("builtin.Sort(%s[:])", p.names.Of(s.Var))
+	}
+}
+
+func (p *Printer) markUsed(v *ir.Var) {
+	if !p.read[v] {
+		p.line("_ = %s", p.names.Of(v))
+	}
+}
+
+func (p *Printer) declare(s *ir.Declare) string {
+	if s.Value == nil {
+		return fmt.Sprintf("var %s %s", p.names.Declare(s.Var, s.Var.Name), p.Type(s.Var.Of))
+	}
+	value := p.typed(s.Value, 0)
+	return p.names.Declare(s.Var, s.Var.Name) + " := " + value
+}
+
+func (p *Printer) assign(s *ir.Assign) string {
+	to := p.expr(s.To)
+	if p.expr(s.Value) == to {
+		return "_ = " + to // vet would flag x = x
+	}
+	if element, ok := s.To.(*ir.Element); ok {
+		return p.element(element) + " = " + Store(element.Memory.Of, p.expr(s.Value))
+	}
+	if update, ok := s.Value.(*ir.Binary); ok && update.X == s.To && update.Type() != ir.Bool && !update.Rounded {
+		if n, ok := ir.IntValue(update.Y); ok && n == 1 && (update.Op == token.ADD || update.Op == token.SUB) {
+			return to + update.Op.String() + update.Op.String()
+		}
+		return fmt.Sprintf("%s %s= %s", to, update.Op, p.expr(update.Y))
+	}
+	return to + " = " + p.expr(s.Value)
+}
+
+func (p *Printer) ifChain(lead string, s *ir.If) {
+	p.line(lead+" %s {", p.expr(s.Cond))
+	p.stmts(s.Then)
+	if len(s.Else) == 0 {
+		return
+	}
+	if next, ok := s.Else[0].(*ir.If); ok && len(s.Else) == 1 {
+		p.ifChain("} else if", next)
+		return
+	}
+	p.line("} else {")
+	p.stmts(s.Else)
+}
+
+func (p *Printer) loop(s *ir.Loop) {
+	var init, cond, post string
+	body := s.Body
+	if s.Init != nil {
+		init = p.declare(s.Init)
+		if v := s.Init.Var; !p.read[v] {
+			body = append([]ir.Stmt{&ir.Assign{To: v, Value: v}}, body...)
+		}
+	}
+	if s.Cond != nil {
+		cond = p.expr(s.Cond)
+	}
+	if s.Post != nil {
+		post = p.assign(s.Post)
+	}
+	p.labelled(s.Label, fmt.Sprintf("for %s; %s; %s {", init, cond, post), body, false)
+}
+
+// labelled prints a statement that jumps can name, with a label only if one has
+// to. If optional is set, it prints just the body unless something jumps out.
+func (p *Printer) labelled(label *ir.Label, head string, body []ir.Stmt, optional bool) {
+	name := p.labels.Declare(label, label.Name)
+	outer, comment := p.out, p.comment
+	p.out, p.comment, p.breakable = &strings.Builder{}, "", append(p.breakable, label)
+	if optional {
+		p.breakable[len(p.breakable)-1] = nil // so that every jump names it
+	}
+	p.stmts(body)
+	inside := p.out.String()
+	p.out, p.comment, p.breakable = outer, comment, p.breakable[:len(p.breakable)-1]
+	jumpedTo := p.jumpedTo[label]
+	delete(p.jumpedTo, label)
+	if optional && !jumpedTo {
+		p.out.WriteString(inside)
+		return
+	}
+	if jumpedTo {
+		p.out.WriteString(name + ":\n")
+	}
+	p.line("%s", head)
+	p.out.WriteString(inside + "}\n")
+}
+
+func (p *Printer) jump(keyword string, to *ir.Label) {
+	if p.breakable[len(p.breakable)-1] == to {
+		p.line("%s", keyword)
+		return
+	}
+	p.jumpedTo[to] = true
+	p.line("%s %s", keyword, p.labels.Of(to))
+}
+
+func (p *Printer) returnStmt(s *ir.Return) {
+	if p.exit != nil {
+		p.jump("break", p.exit)
+		return
+	}
+	values := p.exprs(s.Values)
+	if p.fn.Faults {
+		values = append(values, "0")
+	}
+	p.line("return %s", strings.Join(values, ", "))
+}
+
+func (p *Printer) fail(fault string) { p.line("fault = %s\nreturn", fault) }
+
+func (p *Printer) invoke(s *ir.Invoke) {
+	call := fmt.Sprintf("%s(%s)", p.FuncName(s.Func), strings.Join(p.exprs(s.Args), ", "))
+	var results []string
+	for _, v := range s.Results {
+		results = append(results, p.names.Declare(v, v.Name))
+	}
+	if s.Func.Faults {
+		results = append(results, p.names.Declare(s, "failure"))
+	}
+	p.line("%s := %s", strings.Join(results, ", "), call)
+	if s.Func.Faults {
+		p.line("if %s != 0 {", p.names.Of(s))
+		p.fail(p.names.Of(s))
+		p.line("}")
+	}
+	for _, v := range s.Results {
+		p.markUsed(v)
+	}
+}
