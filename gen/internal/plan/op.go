@@ -11,7 +11,8 @@ import (
 
 // An Op is an operation: its rules and its planner. Only Name, Twin, Check and Plan must be set.
 type Op struct {
-	Name      string
+	Name      string     // in a spec, and of its folder of templates
+	Templates string     // the Name of another operation, if it uses that one's folder
 	Flow      lower.Flow // how its items work together
 	ByElement bool       // whether the body sees each in, out and inout array as one scalar
 	Axes      int        // how many coord() knows; 0 for as many as the shape has

@@ -1,24 +1,27 @@
-package op
+// Package reduce folds all items into results.
+package reduce
 
 import (
 	"github.com/kerngen/kerngen/gen/internal/front/lower"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-var reduceOp = plan.Op{
+// Op is op: reduce.
+var Op = plan.Op{
 	Name:  "reduce",
 	Flow:  lower.Reducing,
-	Knobs: []plan.Knob{blockKnob, unrollKnob},
+	Knobs: []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:  "reduce twin",
-	Check: forms{result: true}.check,
+	Check: kit.Forms{Result: true}.Check,
 	Plan:  planReduce,
 }
 
 func planReduce(v *plan.Variant) {
-	fits, level := frameFits(v), v.Program.Levels[0]
-	if p := v.AddPlan("reduce runs", v.Program, "%s", both("$cpu", fits)); p != nil {
+	fits, level := kit.FrameFits(v), v.Program.Levels[0]
+	if p := v.AddPlan("reduce runs", v.Program, "%s", kit.Both("$cpu", fits)); p != nil {
 		p.Summary = "A core folds a run of items in lanes that the compiler can vectorise. A second pass joins the runs pairwise."
-		planRuns(p, level)
+		kit.PlanRuns(p, level)
 		p.AddPass("finish", "$BLOCK", "1", "count")
 	}
 	p := v.AddPlan("reduce tiles", v.Program, "%s", fits)
@@ -27,17 +30,17 @@ func planReduce(v *plan.Variant) {
 	}
 	p.Summary = "A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits repeat."
 	// Combining a group's values costs more where they are wide, so then it does that less often.
-	block, loads, tiles := blockFor(level), min(8, stateBytes(level)/2), 2
-	if level.Commutative && stateBytes(level) > 16 {
+	block, loads, tiles := kit.BlockFor(level), min(8, kit.StateBytes(level)/2), 2
+	if level.Commutative && kit.StateBytes(level) > 16 {
 		block, loads, tiles = min(512, 2*block), 4, 8
 	}
 	// Without shuffles it is dear to combine a group's values, so OpenCL's groups are smaller, and take more tiles.
-	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "min(%d, where($cuda, 512, 256))", block), stateBytes(level))
+	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / %d))", v.Knob("block", "min(%d, where($cuda, 512, 256))", block), kit.StateBytes(level))
 	if level.Commutative {
-		definePacks(v, p, max(4, loads), unrollKnob.Max)
+		kit.DefinePacks(v, p, max(4, loads), kit.UnrollKnob.Max)
 	} else {
-		definePacks(v, p, max(2, loads), unrollKnob.Max)
-		p.Place = blocked
+		kit.DefinePacks(v, p, max(2, loads), kit.UnrollKnob.Max)
+		p.Place = kit.Blocked
 	}
 	p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 	// Few tiles to a group keep a thread's own sum short, and few groups the second pass.
@@ -45,7 +48,7 @@ func planReduce(v *plan.Variant) {
 	p.Let("tileCount", "max(1, ceildiv($items, $TILE))")
 	p.Let("rounds", "max(min(where($cuda, 1, 2) * %d, $tileCount / ($units * 16)), ceildiv($tileCount, %d))", tiles, mostGroups)
 	p.Let("count", "ceildiv($tileCount, $rounds)")
-	p.NeedScratch("$count * %d", stateBytes(level))
+	p.NeedScratch("$count * %d", kit.StateBytes(level))
 	p.AddPass("tiles", "$BLOCK", "$count", append(p.ItemArgs(), "rounds", "count")...)
-	addFinish(p, "$count > 1")
+	kit.AddFinish(p, "$count > 1")
 }

@@ -1,4 +1,5 @@
-package op
+// Package stencil shows each point of a grid its neighbours.
+package stencil
 
 import (
 	"cmp"
@@ -10,27 +11,29 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
-var stencilOp = plan.Op{
+// Op is op: stencil.
+var Op = plan.Op{
 	Name:      "stencil",
 	Flow:      lower.Stencilling,
-	Knobs:     []plan.Knob{blockKnob, unrollKnob},
+	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:      "stencil twin",
 	TwinData:  func(v *plan.Variant) any { return gridOf(v) },
 	Check:     checkStencil,
-	Scattered: func(v *plan.Variant, slot int) bool { return isWindow(v.Kernel.Args[slot]) },
+	Scattered: func(v *plan.Variant, slot int) bool { return kit.IsWindow(v.Kernel.Args[slot]) },
 	Plan:      planStencil,
 }
 
 func checkStencil(k *spec.Kernel, errs *diag.List) {
-	forms{window: true, result: true}.check(k, errs)
-	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isWindow) {
+	kit.Forms{Window: true, Result: true}.Check(k, errs)
+	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, kit.IsWindow) {
 		errs.Addf(k.Op.Pos, "a stencil needs an argument such as window [3][3]T; without one, use op: map")
 	}
-	for _, slot := range slotsOf(k, isWindow) {
+	for _, slot := range kit.SlotsOf(k, kit.IsWindow) {
 		if arg := k.Args[slot]; k.Shape == nil && len(arg.Dims) > 1 {
 			errs.Addf(arg.Pos, "a window of %d extents needs a shape of as many", len(arg.Dims))
 		} else if len(arg.Dims) < len(k.Shape) {
@@ -80,26 +83,26 @@ func refuseEven(v *plan.Variant, arg spec.Arg, extent *formula.Formula) {
 }
 
 func planStencil(v *plan.Variant) {
-	fits, g := frameFits(v), gridOf(v)
-	for _, slot := range slotsOf(v.Kernel, isWindow) {
+	fits, g := kit.FrameFits(v), gridOf(v)
+	for _, slot := range kit.SlotsOf(v.Kernel, kit.IsWindow) {
 		for _, dim := range v.Kernel.Args[slot].Dims[:g.Rank] {
 			refuseEven(v, v.Kernel.Args[slot], dim.Fold(v.Sizes))
 		}
 	}
 	add := func(template, when string) *plan.Plan {
-		p := v.AddPlan(template, v.Program, "%s", both(when, fits))
+		p := v.AddPlan(template, v.Program, "%s", kit.Both(when, fits))
 		if p != nil {
 			p.Data = g
-			letGrid(p, g.Rank)
-			for _, slot := range slotsOf(v.Kernel, hasOwnArray) {
+			kit.LetGrid(p, g.Rank)
+			for _, slot := range kit.SlotsOf(v.Kernel, kit.HasOwnArray) {
 				p.Elements[slot] = "@_buf[item%]"
 			}
 		}
 		return p
 	}
 	// Tiles do not follow the order of the items.
-	if !inOrder(v.Program) {
-		if p := add("stencil tiles", both("$cuda", patchesFit(v, g)).String()); p != nil {
+	if !kit.InOrder(v.Program) {
+		if p := add("stencil tiles", kit.Both("$cuda", patchesFit(v, g)).String()); p != nil {
 			patched := g
 			patched.Patched = true
 			planHalos(v, p, patched, 16)
@@ -141,7 +144,7 @@ func partialBytes(program *ir.Program) int64 {
 	if program.Levels == nil {
 		return 0
 	}
-	return paddedStateBytes(program.Levels[0])
+	return kit.PaddedStateBytes(program.Levels[0])
 }
 
 func planLines(v *plan.Variant, p *plan.Plan, g grid) {
@@ -154,7 +157,7 @@ func planLines(v *plan.Variant, p *plan.Plan, g grid) {
 	if partial > 0 {
 		stretch = 128 // which keeps sums short
 	}
-	if inOrder(v.Program) {
+	if kit.InOrder(v.Program) {
 		block = 1
 	}
 	p.Define("FRAME", "max(8, %s)", plan.Sum(frames))
@@ -168,7 +171,7 @@ func planLines(v *plan.Variant, p *plan.Plan, g grid) {
 	p.NeedScratch("$count * ($BLOCK * $FRAME + $PARTIAL)")
 	p.AddPass("lines", "$BLOCK", "$count", "planes", "rows", "cols", "stretches", "each", "count")
 	if partial > 0 {
-		addFinish(p, "1")
+		kit.AddFinish(p, "1")
 	}
 }
 
@@ -177,7 +180,7 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		"so that their windows share registers."
 	p.Data = g
 	// A branch after each item would keep their work from overlapping. Running an item twice must change nothing.
-	if !v.Kernel.NoChecks && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() || isItemInput(arg) }) {
+	if !v.Kernel.NoChecks && !slices.ContainsFunc(v.Kernel.Args, func(arg spec.Arg) bool { return arg.Contended() || kit.IsItemInput(arg) }) {
 		p.Program = v.Program.WithHasty()
 	}
 	widest := int64(0)
@@ -197,7 +200,7 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 		block, depth = "512", run/2 // a squatter tile has less halo
 	}
 	p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "%s", block))
-	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*heavyBody, ir.OpenCost(v.Program.Work())))
+	p.Define("UNROLL", "%s", v.Knob("unroll", "floorpow2(min(%d, %d / (%s)))", min(depth, 4*depth/max(widest, 1)), 64*kit.HeavyBody, ir.OpenCost(v.Program.Work())))
 	defineTile(p, g.Rank, run)
 	var sizes []*formula.Formula
 	for _, w := range g.Windows {
@@ -216,11 +219,11 @@ func planHalos(v *plan.Variant, p *plan.Plan, g grid, run int64) {
 	p.Let("count", "ceildiv($planes, $DEPTH) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)")
 	p.AddPass("tiles", "$BLOCK", "$count", "planes", "rows", "cols")
 	if partial := partialBytes(v.Program); partial > 0 {
-		sizes = append(sizes, ir.Formula("$BLOCK * %d", stateBytes(v.Program.Levels[0])))
+		sizes = append(sizes, ir.Formula("$BLOCK * %d", kit.StateBytes(v.Program.Levels[0])))
 		p.NeedScratch("$count * %d", partial)
-		addFinish(p, "1")
+		kit.AddFinish(p, "1")
 	}
-	p.Require("%s", withinShared(p, plan.Sum(sizes)))
+	p.Require("%s", kit.WithinShared(p, plan.Sum(sizes)))
 	p.Require("$BLOCK >= 16")
 }
 

@@ -1,71 +1,37 @@
-package op
+// Package rows runs a body over each row of a matrix, with collective calls along it.
+package rows
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-var rowsOp = plan.Op{
+// Op is op: rows.
+var Op = plan.Op{
 	Name:         "rows",
 	Flow:         lower.ByRow,
 	ByElement:    true,
 	Axes:         2,
-	Knobs:        []plan.Knob{blockKnob, {Name: "team", Min: 1, Max: 1024}},
+	Knobs:        []plan.Knob{kit.BlockKnob, {Name: "team", Min: 1, Max: 1024}},
 	Twin:         "rows twin",
-	TwinData:     func(v *plan.Variant) any { return rowWidth(v) },
+	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
 	Check:        checkRows,
-	CheckExtents: checkSameWidth,
-	Scattered:    func(v *plan.Variant, slot int) bool { return isByRow(v.Kernel.Args[slot]) },
-	TwinElement:  rowElement,
+	CheckExtents: kit.CheckSameWidth,
+	Scattered:    func(v *plan.Variant, slot int) bool { return kit.IsByRow(v.Kernel.Args[slot]) },
+	TwinElement:  kit.RowElement,
 	Plan:         planRows,
 }
 
 func checkRows(k *spec.Kernel, errs *diag.List) {
-	forms{varying: true}.check(k, errs)
-	checkWidths(k, errs)
-}
-
-// checkWidths is for the operations that see a matrix by element.
-func checkWidths(k *spec.Kernel, errs *diag.List) {
-	checkFlatShape(k, errs)
-	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, hasOwnArray) {
-		errs.Addf(k.Op.Pos, "nothing gives the width of a row; add an argument such as in [][N]T")
-	}
-	for _, slot := range slotsOf(k, isArray) {
-		if arg := k.Args[slot]; len(arg.Dims) > 1 {
-			errs.Addf(arg.Pos, "in op: %s an array has one extent, the width of a row; multiply the extents, or use lookup", k.Op.Text)
-		}
-	}
-}
-
-func rowWidth(v *plan.Variant) *formula.Formula {
-	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, hasOwnArray)])
-}
-
-func checkSameWidth(v *plan.Variant) {
-	for _, slot := range slotsOf(v.Kernel, isArray) {
-		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != rowWidth(v).String() {
-			v.Errorf(arg.Pos, "a row has %s elements, and this array %s; for a table of another length use lookup", rowWidth(v), v.Length(arg))
-		}
-	}
-}
-
-// rowElement is where the twin finds an element.
-func rowElement(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
-	switch {
-	case isByRow(arg):
-		return "coordTmp[0]"
-	case !arg.PerItem():
-		return "columnTmp"
-	}
-	return "startTmp+columnTmp"
+	kit.Forms{Varying: true}.Check(k, errs)
+	kit.CheckWidths(k, errs)
 }
 
 // rowLayout tells the templates which arguments are not by element.
@@ -86,12 +52,12 @@ type rowPlanner struct {
 }
 
 func planRows(v *plan.Variant) {
-	r := rowPlanner{Variant: v, width: rowWidth(v), fits: frameFits(v)}
-	inputs := slotsOf(v.Kernel, func(arg spec.Arg) bool { return hasOwnArray(arg) && arg.Reads() })
-	r.held = floorPow2(min(32/int64(max(len(inputs), 1)), 16*heavyBody/v.Program.Cost()) * packOf(v, isArray) / max(packOf(v, isArray), 4))
-	r.pack = packDividing(v, r.fullPack(), r.width)
+	r := rowPlanner{Variant: v, width: kit.RowWidth(v), fits: kit.FrameFits(v)}
+	inputs := kit.SlotsOf(v.Kernel, func(arg spec.Arg) bool { return kit.HasOwnArray(arg) && arg.Reads() })
+	r.held = kit.FloorPow2(min(32/int64(max(len(inputs), 1)), 16*kit.HeavyBody/v.Program.Cost()) * kit.PackOf(v, kit.IsArray) / max(kit.PackOf(v, kit.IsArray), 4))
+	r.pack = kit.PackDividing(v, r.fullPack(), r.width)
 	for _, level := range v.Program.Levels {
-		r.states += paddedStateBytes(level)
+		r.states += kit.PaddedStateBytes(level)
 	}
 	if p := r.add("rows runs", "$cpu"); p != nil {
 		p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
@@ -102,7 +68,7 @@ func planRows(v *plan.Variant) {
 			p.Define("WAYS", "min(64, floorpow2($WIDTH / 8))")
 		}
 		p.Set("TILE", "floorpow2(%d / max(1, $WIDTH))", (1<<16)/v.Program.Cost())
-		for _, slot := range slotsOf(v.Kernel, spec.Arg.Shared) {
+		for _, slot := range kit.SlotsOf(v.Kernel, spec.Arg.Shared) {
 			p.Elements[slot] = "@_buf[column]"
 		}
 		p.AddPass("runs", "$BLOCK", "ceildiv($items, $TILE)", "items")
@@ -121,13 +87,13 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	if p == nil {
 		return nil
 	}
-	layout := rowLayout{ByColumn: slotsOf(r.Kernel, spec.Arg.Shared), Index: "int"}
-	layout.Returns = template == "rows loop" && !inOrder(r.Program)
-	layout.Skips = (template == "rows held" || template == "rows cluster") && r.Kernel.Varies(r.width) && !inOrder(r.Program)
+	layout := rowLayout{ByColumn: kit.SlotsOf(r.Kernel, spec.Arg.Shared), Index: "int"}
+	layout.Returns = template == "rows loop" && !kit.InOrder(r.Program)
+	layout.Skips = (template == "rows held" || template == "rows cluster") && r.Kernel.Varies(r.width) && !kit.InOrder(r.Program)
 	if template == "rows split" { // which takes all the widest rows
 		layout.Index = "i64"
 	}
-	for _, slot := range slotsOf(r.Kernel, isByRow) {
+	for _, slot := range kit.SlotsOf(r.Kernel, kit.IsByRow) {
 		p.Elements[slot] = "@_buf[row]"
 		if r.Kernel.Args[slot].Mode == spec.InOut {
 			// The new value is stored while other threads may still want the old one.
@@ -138,7 +104,7 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 		p.Elements[slot] = "@_pack.at[j]"
 	}
 	p.Data, p.Place = layout, "(u * team + lane) * PACK"
-	if inOrder(r.Program) {
+	if kit.InOrder(r.Program) {
 		p.Place = "(lane * UNROLL + u) * PACK"
 	}
 	p.Set("WIDTH", "%s", r.width)
@@ -150,7 +116,7 @@ func (r rowPlanner) mostThreads() string {
 	return fmt.Sprintf("min($maxBlock, floorpow2($maxShared / %d * where($cuda, 32, 1)))", r.states)
 }
 
-func (r rowPlanner) fullPack() int64 { return min(packOf(r.Variant, isArray), r.held) }
+func (r rowPlanner) fullPack() int64 { return min(kit.PackOf(r.Variant, kit.IsArray), r.held) }
 
 func (r rowPlanner) planWide() {
 	define := func(p *plan.Plan, block string, each int64) {

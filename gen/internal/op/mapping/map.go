@@ -1,4 +1,5 @@
-package op
+// Package mapping runs a body once for each item.
+package mapping
 
 import (
 	"fmt"
@@ -7,16 +8,18 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
-var mapOp = plan.Op{
+// Op is op: map.
+var Op = plan.Op{
 	Name:    "map",
-	Knobs:   []plan.Knob{blockKnob, unrollKnob},
+	Knobs:   []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Tallies: true,
 	Twin:    "map twin",
-	Check:   forms{batch: true}.check,
+	Check:   kit.Forms{Batch: true}.Check,
 	Plan:    planMap,
 }
 
@@ -24,11 +27,11 @@ var mapOp = plan.Op{
 const maxSmallBytes = 32 << 10
 
 func planMap(v *plan.Variant) {
-	fits := ir.Formula("%s <= %d", plan.FrameBytes(v.Program), maxFrameBytes)
-	if slices.ContainsFunc(v.Kernel.Args, isAccum) && !v.Kernel.HasBatch() {
+	fits := ir.Formula("%s <= %d", plan.FrameBytes(v.Program), kit.MaxFrameBytes)
+	if slices.ContainsFunc(v.Kernel.Args, kit.IsAccum) && !v.Kernel.HasBatch() {
 		planTallies(v, fits)
 	}
-	if p := v.AddPlan("map loop", v.Program, "%s", both("$cpu", fits)); p != nil {
+	if p := v.AddPlan("map loop", v.Program, "%s", kit.Both("$cpu", fits)); p != nil {
 		p.Summary = "A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack."
 		p.Define("BLOCK", "1")
 		p.Define("TILE", "floorpow2(%d)", (1<<16)/ir.Cost(v.Program.Item))
@@ -36,7 +39,7 @@ func planMap(v *plan.Variant) {
 	}
 	// Only CUDA can follow a table of addresses, so only there is a batch one launch.
 	if v.Kernel.HasBatch() {
-		planMapOnGPU(v, both("$cuda", fits), true)
+		planMapOnGPU(v, kit.Both("$cuda", fits), true)
 	}
 	planMapOnGPU(v, fits, false)
 	if always, _ := fits.Constant(); always == 0 {
@@ -51,19 +54,19 @@ func planMapOnGPU(v *plan.Variant, when *formula.Formula, joinPages bool) {
 		}
 		addMapPass(p, name, "")
 	}
-	if !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) {
+	if !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
 		if p := v.AddPlan("map tiles", v.Program, "%s", when); p != nil {
 			planTiles(v, p, joinPages)
 			finish(p, "tiles")
 		}
 		return
 	}
-	rows, bytes := stagedRows(v, spec.Arg.PerItem)
+	rows, bytes := kit.StagedRows(v, spec.Arg.PerItem)
 	if p := v.AddPlan("map staged", v.Program, "%s && (%s) * 32 <= $maxShared", when, bytes); p != nil {
 		planStaged(v, p, rows, bytes)
 		finish(p, "staged")
 	}
-	if total, known := bytes.Constant(); known && total*32 <= leastShared {
+	if total, known := bytes.Constant(); known && total*32 <= kit.LeastShared {
 		return
 	}
 	if p := v.AddPlan("map loop", v.Program, "%s", when); p != nil {
@@ -103,7 +106,7 @@ func planTiles(v *plan.Variant, p *plan.Plan, joinPages bool) {
 	if joinPages {
 		block, unroll = v.Knob("block", "256"), 2
 	}
-	heavy := ir.Cost(v.Program.Item) > heavyBody
+	heavy := ir.Cost(v.Program.Item) > kit.HeavyBody
 	if heavy {
 		block = v.Knob("block", "128")
 	}
@@ -116,7 +119,7 @@ func planTiles(v *plan.Variant, p *plan.Plan, joinPages bool) {
 	} else {
 		p.Summary = "A thread moves its items 16 bytes at a time, and starts all its loads before it uses any."
 		layout.Packed = true
-		p.Define("PACK", "%d", packOf(v, spec.Arg.PerItem))
+		p.Define("PACK", "%d", kit.PackOf(v, spec.Arg.PerItem))
 		p.Define("UNROLL", "%s", v.Knob("unroll", "%d", unroll))
 		perThread = p.Formula("$PACK * $UNROLL")
 		p.Define("DEPTH", "min(%s, 8)", perThread)
@@ -126,7 +129,7 @@ func planTiles(v *plan.Variant, p *plan.Plan, joinPages bool) {
 	if rest, known := p.Formula("$items %% (%s * %s)", block, perThread).Constant(); known && rest == 0 {
 		layout.Guarded = false
 	}
-	p.Data, p.Place = layout, striped
+	p.Data, p.Place = layout, kit.Striped
 }
 
 func planStaged(v *plan.Variant, p *plan.Plan, rows []plan.Staged, bytes *formula.Formula) {
@@ -135,7 +138,7 @@ func planStaged(v *plan.Variant, p *plan.Plan, rows []plan.Staged, bytes *formul
 	p.Define("STAGED", "%s", bytes)
 	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $STAGED))", v.Knob("block", "max(32, min(128, floorpow2(16384 / $STAGED)))"))
 	p.Define("TILE", "$BLOCK * min(%s, floorpow2($maxShared / $STAGED / $BLOCK))", v.Knob("unroll", "min(16, floorpow2(64 / $STAGED))"))
-	definePitches(v, p, rows)
+	kit.DefinePitches(v, p, rows)
 	for _, row := range rows {
 		p.Spaces[row.Slot] = cprint.Shared
 	}

@@ -1,4 +1,4 @@
-package op
+package kit
 
 import (
 	"slices"
@@ -9,8 +9,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
-// slotsOf lists the arguments of some kind.
-func slotsOf(k *spec.Kernel, kind func(spec.Arg) bool) []int {
+// SlotsOf lists the arguments of some kind.
+func SlotsOf(k *spec.Kernel, kind func(spec.Arg) bool) []int {
 	var slots []int
 	for slot, arg := range k.Args {
 		if kind(arg) {
@@ -20,57 +20,57 @@ func slotsOf(k *spec.Kernel, kind func(spec.Arg) bool) []int {
 	return slots
 }
 
-func hasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
+func HasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
 
-// isArray is true of the arguments of which op: rows, columns and matmul show a body one element.
-func isArray(arg spec.Arg) bool {
-	return hasOwnArray(arg) || arg.Shared() || arg.Result() && arg.Dims != nil
+// IsArray is true of the arguments of which op: rows, columns and matmul show a body one element.
+func IsArray(arg spec.Arg) bool {
+	return HasOwnArray(arg) || arg.Shared() || arg.Result() && arg.Dims != nil
 }
 
-func isItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
+func IsItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
 
-// isByRow is true of a []T, which in those operations has one value for a whole row or matrix.
-func isByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
+// IsByRow is true of a []T, which in those operations has one value for a whole row or matrix.
+func IsByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
 
-func isAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
+func IsAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
 
-func isWindow(arg spec.Arg) bool { return arg.Mode == spec.Window }
+func IsWindow(arg spec.Arg) bool { return arg.Mode == spec.Window }
 
-// forms says which of the special forms an operation takes. All take scalars,
+// Forms says which of the special forms an operation takes. All take scalars,
 // in, out and inout with a leading [], shared arrays, lookups, accum and scatter.
-type forms struct {
-	batch, result, window bool
-	varying               bool // extents that name an argument
+type Forms struct {
+	Batch, Result, Window bool
+	Varying               bool // extents that name an argument
 }
 
-// check applies the rules that all operations share.
-func (takes forms) check(k *spec.Kernel, errs *diag.List) {
+// Check applies the rules that all operations share.
+func (takes Forms) Check(k *spec.Kernel, errs *diag.List) {
 	for _, arg := range k.Args {
 		varies := slices.IndexFunc(arg.Dims, func(dim spec.Expr) bool { return k.Varies(dim.Formula) })
 		switch {
-		case arg.Batch && !takes.batch:
+		case arg.Batch && !takes.Batch:
 			errs.Addf(arg.Pos, "a batch needs op: map")
-		case arg.Result() && !takes.result:
+		case arg.Result() && !takes.Result:
 			errs.Addf(arg.Pos, "%s is a result of op: reduce, columns, scan or stencil; an item's own output is out []%s", arg.Form, strings.TrimPrefix(arg.Form, "out "))
-		case arg.Mode == spec.Window && !takes.window:
+		case arg.Mode == spec.Window && !takes.Window:
 			errs.Addf(arg.Pos, "a window needs op: stencil")
 		case arg.PerItem() && !arg.Batch && k.HasBatch():
 			errs.Addf(arg.Pos, "in a kernel with a batch, each per-item argument is a batch; for a value by page, use lookup and page()")
-		case varies >= 0 && (!takes.varying || !isArray(arg)):
+		case varies >= 0 && (!takes.Varying || !IsArray(arg)):
 			errs.Addf(arg.Pos, "the body sees this array whole, so %s must be known when it is compiled; give it a range under sizes", arg.Dims[varies])
-		case isAccum(arg):
+		case IsAccum(arg):
 			checkAccum(k, arg, errs)
 		}
 	}
 	switch {
-	case k.Boundary.Text != "" && !takes.window:
+	case k.Boundary.Text != "" && !takes.Window:
 		errs.Addf(k.Boundary.Pos, "boundary needs op: stencil")
 	case k.Shape != nil && k.HasBatch():
 		errs.Addf(k.Shape[0].Pos, "a kernel with a batch has no shape, as each page has a length of its own")
 	case len(*errs) > 0:
 	case !slices.ContainsFunc(k.Args, spec.Arg.Writes):
 		errs.Addf(k.Name.Pos, "the kernel writes nothing; give it an out or inout argument")
-	case k.Shape == nil && !takes.window && !slices.ContainsFunc(k.Args, spec.Arg.PerItem):
+	case k.Shape == nil && !takes.Window && !slices.ContainsFunc(k.Args, spec.Arg.PerItem):
 		errs.Addf(k.Name.Pos, "nothing gives the item count; add a shape, or an argument such as in []T")
 	}
 }
@@ -85,8 +85,8 @@ func checkAccum(k *spec.Kernel, arg spec.Arg, errs *diag.List) {
 	}
 }
 
-// checkFlatShape is for operations in which coord counts the output's own axes.
-func checkFlatShape(k *spec.Kernel, errs *diag.List) {
+// CheckFlatShape is for operations in which coord counts the output's own axes.
+func CheckFlatShape(k *spec.Kernel, errs *diag.List) {
 	if len(k.Shape) > 1 {
 		errs.Addf(k.Shape[1].Pos, "the shape of op: %s has one extent; multiply these", k.Op.Text)
 	}

@@ -1,10 +1,11 @@
-package op
+package matmul
 
 import (
 	"fmt"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 )
 
 // A tileShape has formulas for a group's threads, how many of them lie across, and the
@@ -26,7 +27,7 @@ func (m matmulPlanner) tall() string {
 func (m matmulPlanner) run() int64 { return min(4, 16/m.bytes) }
 
 func (m matmulPlanner) leftPack() *formula.Formula {
-	return packDividing(m.Variant, min(m.run(), m.pack(m.Left.Slots...)), m.Left.extents(m.M, m.K)[1])
+	return kit.PackDividing(m.Variant, min(m.run(), m.pack(m.Left.Slots...)), m.Left.extents(m.M, m.K)[1])
 }
 
 // fewColumns is the condition for narrow tiles. Their threads have registers for the
@@ -63,7 +64,7 @@ func (m matmulPlanner) addTiles(shape tileShape, splits bool, when string, args 
 		"and the next is loaded while one is multiplied."
 	p.Define("RUN", "%d", m.run())
 	p.Define("LEFT_PACK", "%s", m.leftPack())
-	p.Define("PACK", "%s", packDividing(m.Variant, min(m.run(), m.pack(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
+	p.Define("PACK", "%s", kit.PackDividing(m.Variant, min(m.run(), m.pack(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
 	p.Define("BLOCK", "min(%s, $maxBlock)", shape.block)
 	p.Define("ACROSS", "%s", shape.across)
 	p.Define("HEIGHT", "%d", shape.height)

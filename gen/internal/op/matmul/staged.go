@@ -1,9 +1,10 @@
-package op
+package matmul
 
 import (
 	"fmt"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
@@ -14,16 +15,16 @@ func (m matmulPlanner) planStaged() {
 	}
 	p.Summary = "A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
 	// The operands are done with before any output is written, unless the rest of the body reads them.
-	rows, bytes := stagedOver(m.Variant, hasOwnArray, func(_, input int) bool {
+	rows, bytes := kit.StagedOver(m.Variant, kit.HasOwnArray, func(_, input int) bool {
 		return plan.Param(m.Program.Item, ir.Argument, input) == nil
 	})
 	slack := 32 * len(rows) // to align and skew each
 	p.Define("STAGED", "max(1, %s)", bytes)
 	m.defineTeam(p)
-	p.Define("MOST", "max(1, min($BLOCK / ($DOWN * $ACROSS), %d / $STAGED))", leastShared-slack)
+	p.Define("MOST", "max(1, min($BLOCK / ($DOWN * $ACROSS), %d / $STAGED))", kit.LeastShared-slack)
 	// A multiple of 4 products makes each tile start at a multiple of 16 bytes.
 	p.Define("TILE", "where($MOST > 4, $MOST / 4 * 4, $MOST)")
-	definePitches(m.Variant, p, rows)
+	kit.DefinePitches(m.Variant, p, rows)
 	p.Staged = rows
 	p.AddPass("staged", "$BLOCK", "ceildiv($items, $TILE)", "items")
 	p.Require("$DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + %d <= $maxShared", slack)

@@ -1,4 +1,5 @@
-package op
+// Package transpose swaps the last two axes of a grid.
+package transpose
 
 import (
 	"fmt"
@@ -8,13 +9,15 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
-var transposeOp = plan.Op{
+// Op is op: transpose.
+var Op = plan.Op{
 	Name:      "transpose",
-	Knobs:     []plan.Knob{blockKnob},
+	Knobs:     []plan.Knob{kit.BlockKnob},
 	Twin:      "transpose twin",
 	TwinData:  func(v *plan.Variant) any { return transposition{Rank: len(v.Kernel.Shape)} },
 	Check:     checkTranspose,
@@ -29,7 +32,7 @@ var transposeOp = plan.Op{
 }
 
 func checkTranspose(k *spec.Kernel, errs *diag.List) {
-	forms{}.check(k, errs)
+	kit.Forms{}.Check(k, errs)
 	if len(*errs) == 0 && len(k.Shape) < 2 {
 		errs.Addf(k.Op.Pos, "a transpose needs a shape of two extents, or of three for many matrices")
 	}
@@ -42,7 +45,7 @@ type transposition struct {
 }
 
 func planTranspose(v *plan.Variant) {
-	fits, t := frameFits(v), transposition{Rank: len(v.Kernel.Shape)}
+	fits, t := kit.FrameFits(v), transposition{Rank: len(v.Kernel.Shape)}
 	var sizes []*formula.Formula
 	for slot, arg := range v.Kernel.Args {
 		if arg.PerItem() && !arg.Writes() && plan.Uses(v.Program, ir.Argument, slot) {
@@ -51,10 +54,10 @@ func planTranspose(v *plan.Variant) {
 	}
 	bytes := ir.Formula("max(1, %s)", plan.Sum(sizes))
 	add := func(template, when, input string) *plan.Plan {
-		p := v.AddPlan(template, v.Program, "%s", both(when, fits))
+		p := v.AddPlan(template, v.Program, "%s", kit.Both(when, fits))
 		if p != nil {
 			p.Data = t
-			letGrid(p, t.Rank)
+			kit.LetGrid(p, t.Rank)
 			for _, slot := range t.Inputs {
 				p.Elements[slot] = input
 			}
@@ -62,8 +65,8 @@ func planTranspose(v *plan.Variant) {
 		return p
 	}
 	// A body that is long or has arrays gains nothing from packs.
-	if !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) && v.Program.Cost() <= heavyBody {
-		pack := packOf(v, spec.Arg.PerItem)
+	if !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) && v.Program.Cost() <= kit.HeavyBody {
+		pack := kit.PackOf(v, spec.Arg.PerItem)
 		side := min(16*pack, max(64, 8*pack))
 		wide := fmt.Sprintf("!$cpu && $maxBlock >= 32 && min($extent%d, $extent%d) > %d", t.Rank-2, t.Rank-1, side/2)
 		if p := add("transpose tiles", wide, "@_tile[KG_SKEWED(y, x, PITCH_#)]"); p != nil {
@@ -108,5 +111,5 @@ func planSquares(v *plan.Variant, p *plan.Plan, t transposition, pack, side int6
 		sizes = append(sizes, ir.Formula("$SIDE * ($PITCH_%d + 1) * %d", slot, bytes))
 	}
 	p.AddPass("tiles", "$BLOCK", "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", "planes", "rows", "cols")
-	p.Require("%s", withinShared(p, plan.Sum(sizes)))
+	p.Require("%s", kit.WithinShared(p, plan.Sum(sizes)))
 }

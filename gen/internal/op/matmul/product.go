@@ -1,4 +1,4 @@
-package op
+package matmul
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
@@ -66,7 +67,7 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 	args := v.Kernel.Args
 	dim := func(slot, axis int) *formula.Formula { return args[slot].Dims[axis].Fold(v.Sizes) }
 	usedBy := func(stage *ir.Func) []int {
-		return slices.DeleteFunc(slotsOf(v.Kernel, isArray), func(slot int) bool {
+		return slices.DeleteFunc(kit.SlotsOf(v.Kernel, kit.IsArray), func(slot int) bool {
 			return plan.Param(stage, ir.Argument, slot) == nil && (stage != v.Program.Item || !args[slot].Writes())
 		})
 	}

@@ -1,4 +1,4 @@
-package op
+package rows
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
@@ -23,7 +24,7 @@ func (r rowPlanner) planFixed() {
 		p.Define("TEAM", "min(4096, ceilpow2(ceildiv($WIDTH, %d)))", r.held)
 		p.Define("BLOCK", "max(%s, $TEAM / 8)", r.Knob("block", "%d", rowBlock))
 		p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
-		if r.combiningIsDear() && stateBytes(r.Program.Levels[0]) > 4 {
+		if r.combiningIsDear() && kit.StateBytes(r.Program.Levels[0]) > 4 {
 			p.Define("RESIDENT", "where($UNROLL * $PACK <= %d, 1024 / $BLOCK, 1)", r.held)
 		}
 		r.finishCluster(p)
@@ -33,7 +34,9 @@ func (r rowPlanner) planFixed() {
 }
 
 // combiningIsDear reports whether a team combines several values, in the short time that 16-bit elements take to move.
-func (r rowPlanner) combiningIsDear() bool { return packOf(r.Variant, isArray) > 4 && r.states > 8 }
+func (r rowPlanner) combiningIsDear() bool {
+	return kit.PackOf(r.Variant, kit.IsArray) > 4 && r.states > 8
+}
 
 // planVarying is planFixed for a width that is an argument. Each plan serves a range of widths with one compile.
 func (r rowPlanner) planVarying() {
@@ -67,13 +70,13 @@ const stagedRowsSummary = "A group moves its rows through shared memory, 16 byte
 
 // planStaged serves rows that threads could not read straight in whole packs.
 func (r rowPlanner) planStaged() {
-	full := packOf(r.Variant, isArray)
+	full := kit.PackOf(r.Variant, kit.IsArray)
 	p := r.add("rows held", "%s <= %d || (%[1]s) %% %[3]d != 0", r.width, 8*full, full)
 	if p == nil {
 		return
 	}
 	p.Summary = stagedRowsSummary
-	rows, bytes := stagedRows(r.Variant, hasOwnArray)
+	rows, bytes := kit.StagedRows(r.Variant, kit.HasOwnArray)
 	p.Define("PACK", "%s", r.pack)
 	p.Define("STAGED", "max(1, %s)", bytes)
 	// Without shuffles a team is dear, so OpenCL gives a thread more.
@@ -82,7 +85,7 @@ func (r rowPlanner) planStaged() {
 	// So many rows make each tile start at a multiple of 16 bytes.
 	p.Define("BLOCK", "max(min(%s, $maxBlock), $TEAM * %d)", r.Knob("block", "128"), full)
 	p.Define("TILE", "$BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))")
-	definePitches(r.Variant, p, rows)
+	kit.DefinePitches(r.Variant, p, rows)
 	p.Staged = rows
 	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
 	p.Require("$BLOCK <= $maxBlock && $UNROLL * $PACK <= %d && $TILE * $STAGED + $BLOCK * %d + %d <= $maxShared", 4*r.held, r.states, 16*len(rows))
@@ -116,7 +119,7 @@ func (r rowPlanner) planShort(team, each int64) {
 		return
 	}
 	p.Summary = stagedRowsSummary
-	p.Staged, _ = stagedRows(r.Variant, hasOwnArray)
+	p.Staged, _ = kit.StagedRows(r.Variant, kit.HasOwnArray)
 	bytes := int64(0)
 	for i, row := range p.Staged {
 		p.Staged[i].Room = "TEAM * UNROLL"
@@ -152,7 +155,7 @@ func (r rowPlanner) planAnyTeam(block, each int64) {
 // addCluster starts a plan in which several groups share a row. Nothing there orders
 // their reads of a row's own value before the write of its new one.
 func (r rowPlanner) addCluster(when string, args ...any) *plan.Plan {
-	updates := slices.ContainsFunc(r.Kernel.Args, func(arg spec.Arg) bool { return isByRow(arg) && arg.Mode == spec.InOut })
+	updates := slices.ContainsFunc(r.Kernel.Args, func(arg spec.Arg) bool { return kit.IsByRow(arg) && arg.Mode == spec.InOut })
 	if updates || r.states == 0 {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package op
+package kit
 
 import (
 	"fmt"
@@ -10,27 +10,27 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-// leastShared is the shared memory that OpenCL promises a group.
-const leastShared = 32 << 10
+// LeastShared is the shared memory that OpenCL promises a group.
+const LeastShared = 32 << 10
 
 // Where pack u of a thread starts in a tile. Striped packs coalesce best, and
-// blocked ones keep a thread's items in order.
+// Blocked ones keep a thread's items in order.
 const (
-	striped = "(u * BLOCK + thread) * PACK"
-	blocked = "(thread * UNROLL + u) * PACK"
+	Striped = "(u * BLOCK + thread) * PACK"
+	Blocked = "(thread * UNROLL + u) * PACK"
 )
 
-// packOf is how many elements fill 16 bytes of the widest argument of some kind.
-func packOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
+// PackOf is how many elements fill 16 bytes of the widest argument of some kind.
+func PackOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
 	widest := int64(1)
-	for _, slot := range slotsOf(v.Kernel, kind) {
+	for _, slot := range SlotsOf(v.Kernel, kind) {
 		widest = max(widest, v.Stored(v.Kernel.Args[slot]).Bytes)
 	}
 	return 16 / widest
 }
 
-// packDividing is the largest pack, up to most, into which rows of each length divide.
-func packDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *formula.Formula {
+// PackDividing is the largest pack, up to most, into which rows of each length divide.
+func PackDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *formula.Formula {
 	pack := ir.Formula("%d", most)
 	for _, length := range lengths {
 		if v.Kernel.Varies(length) {
@@ -41,36 +41,36 @@ func packDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *for
 	return pack
 }
 
-// definePacks gives each thread UNROLL packs of PACK items, with at most the
+// DefinePacks gives each thread UNROLL packs of PACK items, with at most the
 // given number of packs in flight; not even tune can exceed the limit.
 // An item's own arrays stay in their buffers.
-func definePacks(v *plan.Variant, p *plan.Plan, loads, limit int64) {
+func DefinePacks(v *plan.Variant, p *plan.Plan, loads, limit int64) {
 	// More copies of the body than this would only fill the instruction cache.
-	copies := floorPow2(min(128, 4*heavyBody/v.Program.Cost()))
-	pack := min(packOf(v, spec.Arg.PerItem), copies)
-	for _, slot := range slotsOf(v.Kernel, hasOwnArray) {
+	copies := FloorPow2(min(128, 4*HeavyBody/v.Program.Cost()))
+	pack := min(PackOf(v, spec.Arg.PerItem), copies)
+	for _, slot := range SlotsOf(v.Kernel, HasOwnArray) {
 		p.Elements[slot], pack, copies = "@_buf[(first + at)%]", 1, min(copies, 4)
 	}
-	inputs := slotsOf(v.Kernel, isItemInput)
+	inputs := SlotsOf(v.Kernel, IsItemInput)
 	p.Define("PACK", "%d", pack)
-	p.Define("UNROLL", "min(%s, %d)", v.Knob("unroll", "%d", min(copies/pack, floorPow2(loads/int64(max(len(inputs), 1))))), limit)
-	p.Place = striped
+	p.Define("UNROLL", "min(%s, %d)", v.Knob("unroll", "%d", min(copies/pack, FloorPow2(loads/int64(max(len(inputs), 1))))), limit)
+	p.Place = Striped
 }
 
-// stagedRows lays the arguments of some kind out in shared memory, and returns
+// StagedRows lays the arguments of some kind out in shared memory, and returns
 // the bytes for one item. An output takes the place of an input as long as itself.
-func stagedRows(v *plan.Variant, kind func(spec.Arg) bool) ([]plan.Staged, *formula.Formula) {
-	return stagedOver(v, kind, func(output, input int) bool {
+func StagedRows(v *plan.Variant, kind func(spec.Arg) bool) ([]plan.Staged, *formula.Formula) {
+	return StagedOver(v, kind, func(output, input int) bool {
 		return v.Length(v.Kernel.Args[input]).String() == v.Length(v.Kernel.Args[output]).String()
 	})
 }
 
-// stagedOver is stagedRows, given the slots at which an output may take an input's place.
-func stagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, input int) bool) ([]plan.Staged, *formula.Formula) {
+// StagedOver is StagedRows, given the slots at which an output may take an input's place.
+func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, input int) bool) ([]plan.Staged, *formula.Formula) {
 	args := v.Kernel.Args
 	var rows []plan.Staged
 	var sizes []*formula.Formula
-	for _, slot := range slotsOf(v.Kernel, kind) {
+	for _, slot := range SlotsOf(v.Kernel, kind) {
 		if args[slot].Writes() || plan.Uses(v.Program, ir.Argument, slot) {
 			// Rows an odd number of accesses apart fall in different banks.
 			pitch := ir.Formula("%s + where((%[1]s) %% 32 == 0, 16, 0)", v.Bytes(args[slot]))
@@ -94,15 +94,15 @@ func stagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, 
 	return rows, plan.Sum(slices.DeleteFunc(sizes, func(size *formula.Formula) bool { return size == nil }))
 }
 
-func definePitches(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
+func DefinePitches(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
 	for _, row := range rows {
 		p.Define(fmt.Sprint("PITCH_", row.Slot), "(%s) / %d", row.Pitch, v.Stored(v.Kernel.Args[row.Slot]).Bytes)
 	}
 }
 
-// withinShared is the condition under which a group has so many bytes of shared memory.
-func withinShared(p *plan.Plan, bytes *formula.Formula) *formula.Formula {
-	if n, known := p.Formula("%s", bytes).Constant(); known && n <= leastShared {
+// WithinShared is the condition under which a group has so many bytes of shared memory.
+func WithinShared(p *plan.Plan, bytes *formula.Formula) *formula.Formula {
+	if n, known := p.Formula("%s", bytes).Constant(); known && n <= LeastShared {
 		return ir.Formula("1")
 	}
 	return ir.Formula("%s <= $maxShared", bytes)
@@ -110,12 +110,12 @@ func withinShared(p *plan.Plan, bytes *formula.Formula) *formula.Formula {
 
 // A GPU sets local memory aside for every thread that it can hold, some 270,000
 // on an H100, so a thread's own arrays must stay small.
-const maxFrameBytes = 2048
+const MaxFrameBytes = 2048
 
-// frameFits is the condition under which a thread has room for the body's
+// FrameFits is the condition under which a thread has room for the body's
 // arrays, in an operation that cannot move them to scratch memory.
-func frameFits(v *plan.Variant) *formula.Formula {
-	const limit = 2 * maxFrameBytes
+func FrameFits(v *plan.Variant) *formula.Formula {
+	const limit = 2 * MaxFrameBytes
 	frame := plan.FrameBytes(v.Program)
 	if bytes, _ := frame.Constant(); bytes > limit {
 		v.Errorf(v.Kernel.Body.PosAt(0), "a thread's arrays and structs, arguments and copies included, take %d bytes, and the limit for op: %s is %d; op: map takes any size",

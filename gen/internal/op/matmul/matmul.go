@@ -1,4 +1,5 @@
-package op
+// Package matmul multiplies matrices, with a body around the product.
+package matmul
 
 import (
 	"fmt"
@@ -9,15 +10,17 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-var matmulOp = plan.Op{
+// Op is op: matmul.
+var Op = plan.Op{
 	Name:      "matmul",
 	Flow:      lower.Multiplying,
 	ByElement: true,
 	Axes:      3,
-	Knobs:     []plan.Knob{blockKnob, unrollKnob, {Name: "step", Min: 4, Max: 32}},
+	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, {Name: "step", Min: 4, Max: 32}},
 	Twin:      "matmul twin",
 	TwinData: func(v *plan.Variant) any {
 		pr, _ := productOf(v)
@@ -30,15 +33,15 @@ var matmulOp = plan.Op{
 }
 
 func checkMatmul(k *spec.Kernel, errs *diag.List) {
-	forms{varying: true}.check(k, errs)
-	checkFlatShape(k, errs)
+	kit.Forms{Varying: true}.Check(k, errs)
+	kit.CheckFlatShape(k, errs)
 	if len(*errs) > 0 {
 		return
 	}
 	for _, arg := range k.Args {
 		if arg.PerItem() && arg.Writes() && len(arg.Dims) != 2 {
 			errs.Addf(arg.Pos, "an output of a matmul is a matrix, as in out [][M][N]T; for a vector, make an extent 1")
-		} else if isArray(arg) && len(arg.Dims) > 2 {
+		} else if kit.IsArray(arg) && len(arg.Dims) > 2 {
 			errs.Addf(arg.Pos, "an array in a matmul has one or two extents; many matrices are [][M][K]T")
 		}
 	}
@@ -57,7 +60,7 @@ func planMatmul(v *plan.Variant) {
 	if !ok {
 		return
 	}
-	m := matmulPlanner{v, pr, frameFits(v), stateBytes(v.Program.Levels[0])}
+	m := matmulPlanner{v, pr, kit.FrameFits(v), kit.StateBytes(v.Program.Levels[0])}
 	if !v.Kernel.Varies(m.M) {
 		m.planStaged()
 	}
@@ -86,9 +89,9 @@ func (m matmulPlanner) add(template, when string, args ...any) *plan.Plan {
 	}
 	p.Data = m.product
 	for slot, arg := range m.Kernel.Args {
-		if isByRow(arg) {
+		if kit.IsByRow(arg) {
 			p.Elements[slot] = "@_buf[batch]"
-		} else if isArray(arg) && len(arg.Dims) == 1 {
+		} else if kit.IsArray(arg) && len(arg.Dims) == 1 {
 			p.Elements[slot] = "@_at[n]"
 		}
 	}
@@ -111,7 +114,7 @@ func (m matmulPlanner) letRows(p *plan.Plan, stack bool) {
 
 // pack is how many elements of each of some matrices one access can move.
 func (m matmulPlanner) pack(slots ...int) int64 {
-	return packOf(m.Variant, func(arg spec.Arg) bool {
+	return kit.PackOf(m.Variant, func(arg spec.Arg) bool {
 		return slices.ContainsFunc(slots, func(slot int) bool { return m.Kernel.Args[slot].Name == arg.Name })
 	})
 }
@@ -157,14 +160,14 @@ func (m matmulPlanner) planThin(streamed, held operand, long, few *formula.Formu
 	outer := "$" + streamed.Outer
 	if streamed.AlongInner {
 		p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
-		p.Define("PACK", "%s", packDividing(m.Variant, m.pack(m.Operands()...), m.K))
+		p.Define("PACK", "%s", kit.PackDividing(m.Variant, m.pack(m.Operands()...), m.K))
 		p.Define("UNROLL", "%s", m.Knob("unroll", "where($PACK > 2 && $FEW > 1, 2, 4)"))
 		p.Define("TEAM", "min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))")
 		m.splitInner(p, "narrow", "ceildiv($items * "+outer+", $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL", "16")
 		return
 	}
 	p.Summary = "One operand is thin. A group streams down a strip of the other."
-	p.Define("PACK", "min(%s, floorpow2(32 / $FEW))", packDividing(m.Variant, m.pack(streamed.Slots...), long))
+	p.Define("PACK", "min(%s, floorpow2(32 / $FEW))", kit.PackDividing(m.Variant, m.pack(streamed.Slots...), long))
 	p.Define("UNROLL", "%s", m.Knob("unroll", "where($FEW > 2, 4, 8)"))
 	if m.Kernel.Varies(long) {
 		p.Define("ACROSS", "min($BLOCK, 64)")

@@ -1,19 +1,22 @@
-package op
+// Package scan gives each item the fold of those before it.
+package scan
 
 import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/lower"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-var scanOp = plan.Op{
+// Op is op: scan.
+var Op = plan.Op{
 	Name:  "scan",
 	Flow:  lower.Scanning,
-	Knobs: []plan.Knob{blockKnob, unrollKnob},
+	Knobs: []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:  "scan twin",
-	Check: forms{result: true}.check,
+	Check: kit.Forms{Result: true}.Check,
 	Plan:  planScan,
 }
 
@@ -21,41 +24,41 @@ var scanOp = plan.Op{
 const prefetchBytes = 9 << 20
 
 func planScan(v *plan.Variant) {
-	fits, level := frameFits(v), v.Program.Levels[0]
-	bytes := stateBytes(level)
-	if p := v.AddPlan("scan runs", v.Program, "%s", both("$cpu", fits)); p != nil {
+	fits, level := kit.FrameFits(v), v.Program.Levels[0]
+	bytes := kit.StateBytes(level)
+	if p := v.AddPlan("scan runs", v.Program, "%s", kit.Both("$cpu", fits)); p != nil {
 		p.Summary = "A core folds a run of items, a second pass scans those totals, and a third scans each run from its start."
-		planRuns(p, level)
+		kit.PlanRuns(p, level)
 		p.AddPass("starts", "$BLOCK", "1", "count")
 		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
 	}
 	tiles := func(p *plan.Plan, block, loads int64) {
-		bytes := stateBytes(p.Program.Levels[0])
-		definePacks(v, p, min(loads, 8*loads/bytes), floorPow2(leastShared/32/bytes-3))
+		bytes := kit.StateBytes(p.Program.Levels[0])
+		kit.DefinePacks(v, p, min(loads, 8*loads/bytes), kit.FloorPow2(kit.LeastShared/32/bytes-3))
 		// A value for each pack and two for each thread are in shared memory.
 		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "%d", block), bytes)
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 	}
 	chain := func(p *plan.Plan) {
 		var read []*formula.Formula
-		for _, slot := range slotsOf(v.Kernel, isItemInput) {
+		for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
 			read = append(read, v.Bytes(v.Kernel.Args[slot]))
 		}
 		p.Define("AHEAD", "%d / ($TILE * max(1, %s))", prefetchBytes, plan.Sum(read))
 		p.Define("TICKETS", "16") // the words before the first post, so that the counter has a cache line to itself
-		p.Define("WORDS", "ceildiv(%d, 4)", stateBytes(p.Program.Levels[0]))
+		p.Define("WORDS", "ceildiv(%d, 4)", kit.StateBytes(p.Program.Levels[0]))
 		p.Let("count", "max(1, ceildiv($items, $TILE))")
 		p.Let("words", "$TICKETS + ($count + $count / 31) * ceildiv(%d, 4)", bytes)
 		p.NeedScratch("$words * 8")
 		p.AddPass("clear", "$BLOCK", "where($count > 1, ceildiv($words, $BLOCK), 0)", "words")
 		p.AddPass("scan", "$BLOCK", "min($count, $units * 2048 / $BLOCK)", append(p.ItemArgs(), "count")...)
 	}
-	if level.Counts && !slices.ContainsFunc(v.Kernel.Args, hasOwnArray) {
-		if p := v.AddPlan("scan counted", v.Program, "%s", both("$cuda", fits)); p != nil {
+	if level.Counts && !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
+		if p := v.AddPlan("scan counted", v.Program, "%s", kit.Both("$cuda", fits)); p != nil {
 			p.Summary = "One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so what they scatter lands together."
-			held := 48 * packOf(v, isItemInput) / max(4, packOf(v, isItemInput)) / int64(max(1, len(slotsOf(v.Kernel, isItemInput))))
+			held := 48 * kit.PackOf(v, kit.IsItemInput) / max(4, kit.PackOf(v, kit.IsItemInput)) / int64(max(1, len(kit.SlotsOf(v.Kernel, kit.IsItemInput))))
 			p.Define("BLOCK", "%s", v.Knob("block", "512"))
-			p.Define("UNROLL", "%s", v.Knob("unroll", "%d", floorPow2(min(held, 16*heavyBody/v.Program.Cost()))))
+			p.Define("UNROLL", "%s", v.Knob("unroll", "%d", kit.FloorPow2(min(held, 16*kit.HeavyBody/v.Program.Cost()))))
 			p.Define("TILE", "$BLOCK * $UNROLL")
 			chain(p)
 		}
@@ -65,10 +68,10 @@ func planScan(v *plan.Variant) {
 	if v.Narrow.Levels[0].AddsFloats {
 		chained = v.Narrow
 	}
-	if p := v.AddPlan("scan chained", chained, "%s", both("$cuda", fits)); p != nil {
+	if p := v.AddPlan("scan chained", chained, "%s", kit.Both("$cuda", fits)); p != nil {
 		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
 		// Large tiles keep memory busy while a group waits for those before it.
-		tiles(p, blockFor(chained.Levels[0]), 16)
+		tiles(p, kit.BlockFor(chained.Levels[0]), 16)
 		if bytes <= 16 {
 			p.Define("RESIDENT", "max(1, 512 / $BLOCK)")
 		}
@@ -79,10 +82,10 @@ func planScan(v *plan.Variant) {
 	}
 	if p := v.AddPlan("scan passes", v.Program, "%s", fits); p != nil {
 		p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
-		tiles(p, min(256, blockFor(level)), 8)
-		p.Data = blocked // where the pass that folds the tiles finds its packs
+		tiles(p, min(256, kit.BlockFor(level)), 8)
+		p.Data = kit.Blocked // where the pass that folds the tiles finds its packs
 		if level.Commutative {
-			p.Data = striped
+			p.Data = kit.Striped
 		}
 		p.Let("span", "$TILE * max(1, ceildiv($items, $TILE * max(1, min(1 << 18, $scratchLimit / %d))))", bytes)
 		p.Let("count", "max(1, ceildiv($items, $span))")

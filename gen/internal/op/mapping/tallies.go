@@ -1,35 +1,17 @@
-package op
+package mapping
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
-var histogramOp = plan.Op{
-	Name:    "histogram",
-	Knobs:   []plan.Knob{blockKnob, unrollKnob},
-	Tallies: true,
-	Twin:    "map twin",
-	Check:   checkHistogram,
-	Plan:    planMap,
-}
-
-func checkHistogram(k *spec.Kernel, errs *diag.List) {
-	forms{batch: true}.check(k, errs)
-	if len(*errs) == 0 && !slices.ContainsFunc(k.Args, isAccum) {
-		errs.Addf(k.Op.Pos, "a histogram needs an argument such as accum [256]uint32; without one, use op: map")
-	}
-}
-
 // planTallies adds the plans for a map with accum arguments. All other plans add straight to global memory.
 func planTallies(v *plan.Variant, fits *formula.Formula) {
-	if p := v.AddPlan("histogram runs", v.Program, "%s", both("$cpu", fits)); p != nil {
+	if p := v.AddPlan("histogram runs", v.Program, "%s", kit.Both("$cpu", fits)); p != nil {
 		p.Summary = "A core counts a run of items in bins of its own, where those fit, and then adds them to the output."
 		p.Define("BLOCK", "1")
 		p.Define("TILE", "1 << 18")
@@ -39,10 +21,10 @@ func planTallies(v *plan.Variant, fits *formula.Formula) {
 	if p := v.AddPlan("histogram tiles", v.Program, "%s", fits); p != nil {
 		p.Summary = "A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory."
 		p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "512"))
-		definePacks(v, p, 4, unrollKnob.Max)
+		kit.DefinePacks(v, p, 4, kit.UnrollKnob.Max)
 		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
 		// With 32 copies each lane of a warp has a bank to itself.
-		defineTallies(v, p, 32, leastShared)
+		defineTallies(v, p, 32, kit.LeastShared)
 		p.AddPass("tiles", "$BLOCK", "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", p.ItemArgs()...)
 	}
 }
@@ -50,7 +32,7 @@ func planTallies(v *plan.Variant, fits *formula.Formula) {
 // defineTallies shares a group's memory out among the accum arguments. Where the
 // length is open it takes so many bytes, and the kernel sees what fits.
 func defineTallies(v *plan.Variant, p *plan.Plan, copies, bytes int64) {
-	slots := slotsOf(v.Kernel, isAccum)
+	slots := kit.SlotsOf(v.Kernel, kit.IsAccum)
 	for _, slot := range slots {
 		arg := v.Kernel.Args[slot]
 		room := func(bytes int64) string {

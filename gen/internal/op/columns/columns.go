@@ -1,58 +1,61 @@
-package op
+// Package columns folds each column of a matrix.
+package columns
 
 import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-var columnsOp = plan.Op{
+// Op is op: columns.
+var Op = plan.Op{
 	Name:         "columns",
 	Flow:         lower.ByColumn,
 	ByElement:    true,
 	Axes:         2,
-	Knobs:        []plan.Knob{blockKnob, unrollKnob},
+	Knobs:        []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:         "columns twin",
-	TwinData:     func(v *plan.Variant) any { return rowWidth(v) },
+	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
 	Check:        checkColumns,
-	CheckExtents: checkSameWidth,
-	Scattered:    rowsOp.Scattered,
-	TwinElement:  rowElement,
+	CheckExtents: kit.CheckSameWidth,
+	Scattered:    func(v *plan.Variant, slot int) bool { return kit.IsByRow(v.Kernel.Args[slot]) },
+	TwinElement:  kit.RowElement,
 	Plan:         planColumns,
 }
 
 func checkColumns(k *spec.Kernel, errs *diag.List) {
-	forms{result: true, varying: true}.check(k, errs)
-	checkWidths(k, errs)
+	kit.Forms{Result: true, Varying: true}.Check(k, errs)
+	kit.CheckWidths(k, errs)
 	for _, arg := range k.Args {
-		if arg.Dims == nil && (arg.Result() || isByRow(arg) && arg.Writes()) {
+		if arg.Dims == nil && (arg.Result() || kit.IsByRow(arg) && arg.Writes()) {
 			errs.Addf(arg.Pos, "op: columns writes a result for each column, as out [N]T, or an element, as out [][N]T")
 		}
 	}
 }
 
 func planColumns(v *plan.Variant) {
-	p := v.AddPlan("columns tiles", v.Program, "%s", frameFits(v))
+	p := v.AddPlan("columns tiles", v.Program, "%s", kit.FrameFits(v))
 	if p == nil {
 		return
 	}
 	p.Summary = "A group streams down a strip of columns. Where the strips alone would not fill the device, " +
 		"the rows are cut into parts, which a second pass joins."
 	for slot, arg := range v.Kernel.Args {
-		if isByRow(arg) {
+		if kit.IsByRow(arg) {
 			p.Elements[slot] = "@_buf[row]"
-		} else if isArray(arg) && !arg.PerItem() {
+		} else if kit.IsArray(arg) && !arg.PerItem() {
 			p.Elements[slot] = "@_buf[column]"
 		}
 	}
 	level := v.Program.Levels[0]
-	bytes, copies := stateBytes(level), floorPow2(min(32, 4*heavyBody/v.Program.Cost()))
-	p.Define("PACK", "%s", packDividing(v, min(packOf(v, hasOwnArray), copies, floorPow2(64/bytes)), rowWidth(v)))
+	bytes, copies := kit.StateBytes(level), kit.FloorPow2(min(32, 4*kit.HeavyBody/v.Program.Cost()))
+	p.Define("PACK", "%s", kit.PackDividing(v, min(kit.PackOf(v, kit.HasOwnArray), copies, kit.FloorPow2(64/bytes)), kit.RowWidth(v)))
 	p.Define("UNROLL", "%s", v.Knob("unroll", "min(8, %d / $PACK)", copies))
 	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $PACK / %d))", v.Knob("block", "where($cpu, 32, 256)"), bytes)
-	p.Set("WIDTH", "%s", rowWidth(v))
+	p.Set("WIDTH", "%s", kit.RowWidth(v))
 	p.Set("ACROSS", "min($BLOCK, max(8, 128 / $PACK), ceilpow2($WIDTH / $PACK))")
 	p.Let("strips", "ceildiv($WIDTH, $ACROSS * $PACK)")
 	// A thread takes few enough rows that its sum stays accurate, and that a CPU finds them in its cache.
