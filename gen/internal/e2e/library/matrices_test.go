@@ -1,0 +1,77 @@
+package library
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+	"github.com/kerngen/kerngen/generated"
+)
+
+func rounded[T gpu.Element](values []float64) []T {
+	return gputest.Make(len(values), func(i int) T { return gputest.FromFloat[T](values[i]) })
+}
+
+func TestTranspose(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for i, g := range []gputest.Grid{{2, 128, 192}, {3, 67, 131}, {100, 3, 5}, {0, 1, 1}} {
+			x, y := gputest.Random[gpu.Float16](1, g.Len()), gputest.Output[gpu.Float16](t, dev, g.Len(), i%2)
+			gputest.Must(t, generated.Transpose(dev, g[0], g[1], g[2], gputest.View(t, dev, x, i%2), y))
+			gputest.Equal(t, y, gputest.Make(len(x), func(i int) gpu.Float16 { return x[g.Source(i)] }))
+		}
+	})
+}
+
+// A sum held in float16 would stop at 2048.
+func TestMatmulSumsInFloat32(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		ones, c := gputest.Upload(t, dev, slices.Repeat([]gpu.Float16{gpu.ToFloat16(1)}, 4096)), gputest.Output[gpu.Float16](t, dev, 1, 0)
+		gputest.Must(t, generated.Matmul(dev, 1, 4096, 1, ones, ones, c))
+		gputest.Equal(t, c, []gpu.Float16{gpu.ToFloat16(4096)})
+	})
+}
+
+func TestMatmul(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		count, m, k, n := 1, 132, 52, 136
+		if gputest.IsGPU(dev) {
+			count = 150 // enough for the large tiles
+		}
+		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
+		want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
+		for _, offset := range gputest.Offsets {
+			c := gputest.Output[float32](t, dev, len(want), offset)
+			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.View(t, dev, rounded[float32](a), offset), gputest.Upload(t, dev, rounded[float32](b)), c))
+			gputest.Near(t, c, want, gputest.Tolerance{})
+		}
+	})
+}
+
+// Matrices of an odd length start at every offset within 16 bytes.
+func TestManyOddProducts(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const count, m, k, n = 19, 37, 33, 39
+		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
+		want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
+		for _, offset := range gputest.Offsets {
+			c := gputest.Output[gpu.Float16](t, dev, len(want), 2*offset)
+			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.View(t, dev, rounded[gpu.Float16](a), offset), gputest.Upload(t, dev, rounded[gpu.Float16](b)), c))
+			gputest.Equal(t, c, rounded[gpu.Float16](want))
+		}
+	})
+}
+
+func TestLinear(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const k, n = 300, 72
+		w, bias := gputest.Whole[float64](1, k*n), gputest.Whole[float64](2, n)
+		for i, rows := range []int{1, 8, 70, 0} {
+			x, y := gputest.Whole[float64](3, rows*k), gputest.Output[gpu.Float16](t, dev, rows*n, i%2)
+			gputest.Must(t, generated.Linear(dev, k, n, gputest.Upload(t, dev, rounded[gpu.Float16](x)),
+				gputest.View(t, dev, rounded[gpu.Float16](w), i%2), gputest.Upload(t, dev, rounded[gpu.Float16](bias)), y))
+			sums := gputest.Products(1, rows, k, n, func(i int) float64 { return x[i] }, func(i int) float64 { return w[i] })
+			gputest.Equal(t, y, rounded[gpu.Float16](gputest.Make(len(sums), func(i int) float64 { return sums[i] + bias[i%n] })))
+		}
+	})
+}

@@ -1,0 +1,219 @@
+package random
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+// An operation gives the forms of the inputs a, b and c and of the outputs, and the keys that they need.
+// The judge's layouts have the same extents.
+type operation struct {
+	name, a, b, c, out, keys string
+	collectives              []string
+}
+
+var folds = []string{"sum", "minimum", "maximum", "argmin", "argmax", "fold"}
+
+var operations = []operation{
+	{"map", "in []", "in []", "in []", "out []", "", nil},
+	{"rows", "in [][N]", "in [N]", "in []", "out [][N]", "sizes: {N: 37}", folds},
+	{"scan", "in []", "in []", "in []", "out []", "", []string{"cumsum", "scan", "exscan"}},
+	{"reduce", "in []", "in []", "in []", "out ", "", folds},
+	{"columns", "in [][N]", "in [N]", "in []", "out [N]", "sizes: {N: 37}", folds},
+	{"stencil", "window [3][3]", "in []", "in []", "out []", "shape: [19, 37]", nil},
+	{"transpose", "in []", "in []", "in []", "out []", "shape: [19, 37]", nil},
+	{"histogram", "in []", "in []", "in []", "out []", "", nil},
+	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot"}},
+}
+
+// A kernel holds many programs, since a build takes seconds. An argument picks the one that runs.
+type kernel struct {
+	op       operation
+	elements [5]element // of a, b, c, x and y
+	exact    bool
+	boundary string
+	between  string     // the collective calls, which stand between a program's two stages
+	results  []variable // of those calls
+	programs []program
+}
+
+// A program's tree has three parts: its functions and its two stages.
+type program struct {
+	seed uint64
+	tree *node
+}
+
+func newKernel(op operation, seed uint64, programs int) *kernel {
+	r := rand.New(rand.NewPCG(seed, 0))
+	k := &kernel{op: op, exact: r.IntN(2) == 0, boundary: pick(r, "clamp", "wrap", "mirror", "zero")}
+	for i := range k.elements {
+		k.elements[i] = randomElement(r)
+	}
+	for i := range min(len(op.collectives), 3) {
+		k.addCollective(r, fmt.Sprint("result", i))
+	}
+	for range programs {
+		k.programs = append(k.programs, k.newProgram(r.Uint64()))
+	}
+	return k
+}
+
+func (k *kernel) inputs() []variable {
+	inputs := make([]variable, 3)
+	for i := range inputs {
+		inputs[i] = variable{"abc"[i : i+1], k.elements[i].seen, k.op.name != "map"}
+	}
+	if k.op.name == "stencil" {
+		inputs[0].typ = arrayOf(3, arrayOf(3, inputs[0].typ))
+	}
+	return inputs
+}
+
+// stage lists what a stage computes: values of the outputs' types, and a digest.
+func (k *kernel) stage(name string) []variable {
+	return []variable{{name + "X", k.elements[3].seen, false}, {name + "Y", k.elements[4].seen, false}, {name + "Digest", uint64Type, false}}
+}
+
+// addCollective adds only integers up, as the order of a float sum is the device's own.
+func (k *kernel) addCollective(r *rand.Rand, name string) {
+	operand := func(t *goType, scope ...variable) *node {
+		return (&writer{Rand: r, scope: scope, mayFuse: !k.exact}).expression(t, 2)
+	}
+	scope := k.stage("first")
+	if k.op.name == "rows" {
+		scope = append(scope, k.results...)
+	}
+	call, t := pick(r, k.op.collectives...), pick(r, integers...)
+	var arguments string
+	switch call {
+	case "dot":
+		arguments = fmt.Sprint(operand(t, k.inputs()[0]), ", ", operand(t, k.inputs()[1]))
+	case "sum", "cumsum":
+		arguments = operand(t, scope...).String()
+	case "fold", "scan", "exscan":
+		t = affineType
+		arguments = fmt.Sprintf("affine{%s | 1, uint32(firstDigest)}, affine{1, 0}, compose", operand(uint32Type, scope...))
+	default:
+		t = pick(r, numbers...)
+		if arguments = operand(t, scope...).String(); strings.HasPrefix(call, "arg") {
+			t = intType
+		}
+	}
+	k.between += fmt.Sprintf("%s := %s(%s)\n", name, call, arguments)
+	k.results = append(k.results, variable{name, t, true})
+}
+
+func (k *kernel) newProgram(seed uint64) program {
+	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), mayFuse: !k.exact}
+	w.mayPanic = k.op.name == "map" && w.oneIn(2)
+	functions := block()
+	for range w.IntN(3) {
+		functions.parts = append(functions.parts, w.function())
+	}
+	stage := func(length int, computes []variable, reads ...[]variable) *node {
+		w.scope, w.digest = slices.Concat(slices.Concat(reads...), computes[:2]), computes[2].name
+		return w.block(length, 2, func() *node {
+			x, y := computes[0], computes[1]
+			return block(text(x.name+" = %s", w.expression(x.typ, 3)), text(y.name+" = %s", w.expression(y.typ, 3)))
+		})
+	}
+	first, last := block(), k.stage("last")
+	var second *node
+	switch k.op.name {
+	case "map":
+		w.exit, last[0].name, last[1].name, last[2].name = "return", "x", "y", "digest"
+		second = stage(6, last, k.inputs())
+	case "matmul":
+		second = stage(4, last, k.inputs()[2:], k.results)
+	case "reduce", "columns":
+		first = stage(3, k.stage("first"), k.inputs())
+		second = stage(2, last, k.results)
+	case "rows", "scan":
+		first = stage(3, k.stage("first"), k.inputs())
+		second = stage(2, last, k.inputs(), k.stage("first"), k.results)
+	default:
+		second = stage(5, last, k.inputs())
+	}
+	return program{seed, text("%s%s%s", functions, first, second)}
+}
+
+// source returns the functions and the body. The id keeps their names apart from those of other kernels.
+func (k *kernel) source(id int) (functions, body string) {
+	var parts [3]strings.Builder
+	for i, p := range k.programs {
+		for j, part := range p.tree.parts {
+			if j > 0 {
+				fmt.Fprintf(&parts[j], "case %d:\n", i)
+			}
+			parts[j].WriteString(strings.ReplaceAll(part.String(), uniqueMark, fmt.Sprint(id, "_", i)))
+		}
+	}
+	stage := func(name string, cases *strings.Builder) (code string) {
+		for _, v := range k.stage(name) {
+			code += fmt.Sprintf("var %s %s\n", v.name, v.typ.name)
+		}
+		return code + "switch program {\n" + cases.String() + "}\n"
+	}
+	if k.op.name == "map" {
+		return parts[0].String(), "switch program {\n" + parts[2].String() + "}\n"
+	}
+	body = stage("first", &parts[1]) + "_, _, _ = firstX, firstY, firstDigest\n" + k.between + stage("last", &parts[2])
+	seen := &writer{digest: "lastDigest"}
+	for _, v := range k.results {
+		body += seen.observe(v.name, v.typ) + "\n"
+	}
+	if k.op.name == "histogram" {
+		return parts[0].String(), body + "x, y = lastX, lastY\ndigest[lastDigest%16] += lastDigest\n"
+	}
+	return parts[0].String(), body + "x, y, digest = lastX, lastY, lastDigest\n"
+}
+
+func indented(code string, spaces int) string {
+	margin := "\n" + strings.Repeat(" ", spaces)
+	return margin + strings.ReplaceAll(strings.TrimSpace(code), "\n", margin)
+}
+
+func (k *kernel) spec(id int) string {
+	functions, body := k.source(id)
+	keys, digest := k.op.keys, k.op.out
+	if k.exact {
+		keys += "\nmath: exact"
+	}
+	switch k.op.name {
+	case "stencil":
+		keys += "\nboundary: " + k.boundary
+	case "histogram":
+		digest = "accum [16]"
+	}
+	args := "program: int\n"
+	for i, form := range []string{k.op.a, k.op.b, k.op.c, k.op.out, k.op.out} {
+		args += fmt.Sprintf("%c: %s%s\n", "abcxy"[i], form, k.elements[i].stored)
+	}
+	return fmt.Sprintf("funcs: |%s\nkernels:\n  - name: kernel%d\n    op: %s%s\n    args:%s\n    body: |%s\n",
+		indented(sharedFuncs+saturateFunc+functions, 2), id, k.op.name, indented(keys, 4), indented(args+"digest: "+digest+"uint64", 6), indented(body, 6))
+}
+
+// judge is the same text as a Go function, and its entry in the harness's table.
+func (k *kernel) judge(id int) string {
+	functions, body := k.source(id)
+	var params, columns, seeds string
+	for _, v := range k.inputs() {
+		params += ", " + v.name + " " + v.typ.name
+	}
+	for _, e := range k.elements {
+		columns += fmt.Sprintf("%q, ", e.stored)
+	}
+	for _, p := range k.programs {
+		seeds += fmt.Sprint(p.seed, ", ")
+	}
+	digest := "uint64"
+	if k.op.name == "histogram" {
+		digest = "[16]uint64"
+	}
+	return fmt.Sprintf("package plain\n\n%sfunc judge%d(program int%s) (x %s, y %s, digest %s) {\n%sreturn\n}\n\n",
+		functions, id, params, k.elements[3].seen.name, k.elements[4].seen.name, digest, body) +
+		fmt.Sprintf("func init() { subjects[%[1]d] = &subject{%[2]q, %[3]q, []string{%[4]s\"uint64\"}, []uint64{%[5]s}, Kernel%[1]d, judge%[1]d} }\n",
+			id, k.op.name, k.boundary, columns, seeds)
+}

@@ -1,0 +1,68 @@
+package stress
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+)
+
+// underOclgrind runs a test of this package on the simulator, and returns what that reports.
+func underOclgrind(t *testing.T, test string) string {
+	simulator := cmp.Or(os.Getenv("KERNGEN_TEST_OCLGRIND"), "/usr/lib/oclgrind/liboclgrind-rt.so")
+	if _, err := os.Stat(simulator); err != nil && os.Getenv("CI") == "" || testing.Short() {
+		t.Skip("needs Oclgrind, and time")
+	}
+	log := filepath.Join(t.TempDir(), "log")
+	command := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+test+"$", "-test.v")
+	command.Env = append(os.Environ(), "KERNGEN_OPENCL_LIBRARY="+simulator, "KERNGEN_TEST_DEVICES=opencl", "KERNGEN_CACHE=off",
+		"OCLGRIND_LOG="+log, "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_MAX_ERRORS=10",
+		"OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dalways_inline=noinline") // it cannot run all that its optimiser and inliner make
+	out, err := command.CombinedOutput()
+	report, logErr := os.ReadFile(log)
+	if err != nil || logErr != nil || !strings.Contains(string(out), "--- PASS: "+test) || strings.Contains(string(out), "Oclgrind") {
+		t.Fatalf("%v\n%s%s", cmp.Or(err, logErr), out, report)
+	}
+	return string(report)
+}
+
+func TestLibraryUnderOclgrind(t *testing.T) {
+	if report := underOclgrind(t, "TestSweep"); report != "" {
+		t.Error(report)
+	}
+}
+
+func TestOclgrindSeesMistakes(t *testing.T) {
+	report := underOclgrind(t, "TestPlantedMistakes")
+	for _, want := range []string{"data race", "Invalid read"} {
+		if !strings.Contains(report, want) {
+			t.Errorf("no %q in:\n%s", want, report)
+		}
+	}
+}
+
+func TestPlantedMistakes(t *testing.T) {
+	if os.Getenv("OCLGRIND_LOG") == "" {
+		t.Skip("runs only on the simulator")
+	}
+	mistaken := &launch.Kernel{
+		Name:   "mistaken",
+		Params: []launch.Param{{Name: "y", Form: launch.PerItem, Access: launch.Update}},
+		Variants: []launch.Variant{{
+			OpenCL: `__kernel void run(__global char *base, long offset, long n) {
+				__global float *y = (__global float *)(base + offset);
+				y[0] += get_global_id(0) == 1 ? y[n] : 1;
+			}`,
+			Plans: []launch.Plan{{Passes: []launch.Pass{{Entry: "run", Block: "2", Groups: "1", Args: []string{"$items"}}}}},
+		}},
+	}
+	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
+		gputest.Must(t, mistaken.Launch(dev, "", launch.Buffer(tail(t, dev, 5, asFloat[float32]))))
+	})
+}

@@ -1,3 +1,0 @@
-// Package librarytest tests the kernels of package generated, which lies where
-// it cannot import gputest.
-package librarytest

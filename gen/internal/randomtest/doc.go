@@ -1,3 +1,0 @@
-// Package randomtest runs random kernel bodies on every device, and compares
-// them with the same text as compiled by Go.
-package randomtest

@@ -1,2 +1,0 @@
-// Package safetytest gives the generator oversized and awkward specs, and cuts it off as it writes.
-package safetytest

@@ -1,3 +1,0 @@
-// Package stresstest runs the standard library under load, and under tools that
-// look for stray accesses and races.
-package stresstest
