@@ -23,8 +23,10 @@ func (s *loadedSpec) claims() []claim {
 		if s.tests {
 			claims = append(claims, claim{goName("TestGenerated" + k.GoName()), k.Name.Pos}, claim{goName("BenchmarkGenerated" + k.GoName()), k.Name.Pos})
 		}
-		for _, v := range k.Variants {
-			claims = append(claims, claim{fileName(render.Stem(v) + ".cu"), k.Name.Pos})
+		for i, v := range k.Variants {
+			if i == 0 || k.Source != nil {
+				claims = append(claims, claim{fileName(render.Stem(v) + ".cu"), k.Name.Pos})
+			}
 		}
 	}
 	return claims

@@ -18,8 +18,8 @@ func ExampleGenerate() {
 		fmt.Println(file.Name)
 	}
 	// Output:
-	// scale_float32_gen.cl
-	// scale_float32_gen.cu
+	// scale_gen.cl
+	// scale_gen.cu
 	// scale_gen.go
 }
 

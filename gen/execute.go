@@ -42,13 +42,10 @@ func launchable(k *plan.Kernel) (trial.Kernel, error) {
 // withSources is the descriptor that the wrapper would hold, less the twins.
 func withSources(k *plan.Kernel) (*launch.Kernel, error) {
 	described := k.Describe()
-	for i, v := range k.Variants {
-		var cudaErr, openCLErr error
-		described.Variants[i].CUDA, cudaErr = render.Source(v, dialect.CUDA, noHeader)
-		described.Variants[i].OpenCL, openCLErr = render.Source(v, dialect.OpenCL, noHeader)
-		if err := errors.Join(cudaErr, openCLErr); err != nil {
-			return nil, err
-		}
+	cuda, cudaErr := render.Source(k, dialect.CUDA, noHeader)
+	openCL, openCLErr := render.Source(k, dialect.OpenCL, noHeader)
+	for i := range described.Variants {
+		described.Variants[i].CUDA, described.Variants[i].OpenCL = cuda, openCL
 	}
-	return described, nil
+	return described, errors.Join(cudaErr, openCLErr)
 }

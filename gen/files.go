@@ -95,10 +95,13 @@ func renderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header
 	return files, nil
 }
 
-// deviceCode is empty for a hand-written kernel that lacks the language.
+// deviceCode is empty if the variant has no file of its own in the language.
 func deviceCode(k *plan.Kernel, variant int, d *dialect.Dialect, header render.Header) (string, error) {
 	if k.HandWritten == nil {
-		return render.Source(k.Variants[variant], d, header)
+		if variant > 0 {
+			return "", nil
+		}
+		return render.Source(k, d, header)
 	}
 	text := k.HandWritten.Kernel.Variants[variant].OpenCL
 	if d.CUDA {

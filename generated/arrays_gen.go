@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // SortRows sorts each row of N values, with NaN first.
 //
@@ -69,8 +69,8 @@ var kgSortRows = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float32",
 		Sizes:  []int{16},
-		CUDA:   kgSortRows_float32_16_twin__cu,
-		OpenCL: kgSortRows_float32_16_twin__cl,
+		CUDA:   kgSortRows__cu,
+		OpenCL: kgSortRows__cl,
 		Twin:   kgSortRows_float32_16_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -94,8 +94,8 @@ var kgSortRows = launch.Kernel{
 	}, {
 		Type:   "float32",
 		Sizes:  []int{0},
-		CUDA:   kgSortRows_float32_any_twin__cu,
-		OpenCL: kgSortRows_float32_any_twin__cl,
+		CUDA:   kgSortRows__cu,
+		OpenCL: kgSortRows__cl,
 		Twin:   kgSortRows_float32_any_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu && N * 4 * 3 <= 2048",
@@ -159,8 +159,8 @@ var kgSortRows = launch.Kernel{
 	}, {
 		Type:   "int32",
 		Sizes:  []int{16},
-		CUDA:   kgSortRows_int32_16_twin__cu,
-		OpenCL: kgSortRows_int32_16_twin__cl,
+		CUDA:   kgSortRows__cu,
+		OpenCL: kgSortRows__cl,
 		Twin:   kgSortRows_int32_16_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -184,8 +184,8 @@ var kgSortRows = launch.Kernel{
 	}, {
 		Type:   "int32",
 		Sizes:  []int{0},
-		CUDA:   kgSortRows_int32_any_twin__cu,
-		OpenCL: kgSortRows_int32_any_twin__cl,
+		CUDA:   kgSortRows__cu,
+		OpenCL: kgSortRows__cl,
 		Twin:   kgSortRows_int32_any_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu && N * 4 * 3 <= 2048",
@@ -249,11 +249,11 @@ var kgSortRows = launch.Kernel{
 	}},
 }
 
-//go:embed sort_rows_float32_16_gen.cu
-var kgSortRows_float32_16_twin__cu string
+//go:embed sort_rows_gen.cu
+var kgSortRows__cu string
 
-//go:embed sort_rows_float32_16_gen.cl
-var kgSortRows_float32_16_twin__cl string
+//go:embed sort_rows_gen.cl
+var kgSortRows__cl string
 
 // kgSortRows_float32_16_twin is sort_rows for T = float32, N = 16 on the Go device.
 func kgSortRows_float32_16_twin(call *launch.Call) {
@@ -278,12 +278,6 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed sort_rows_float32_any_gen.cu
-var kgSortRows_float32_any_twin__cu string
-
-//go:embed sort_rows_float32_any_gen.cl
-var kgSortRows_float32_any_twin__cl string
 
 // kgSortRows_float32_any_twin is sort_rows for T = float32, any N on the Go device.
 func kgSortRows_float32_any_twin(call *launch.Call) {
@@ -318,12 +312,6 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 	})
 }
 
-//go:embed sort_rows_int32_16_gen.cu
-var kgSortRows_int32_16_twin__cu string
-
-//go:embed sort_rows_int32_16_gen.cl
-var kgSortRows_int32_16_twin__cl string
-
 // kgSortRows_int32_16_twin is sort_rows for T = int32, N = 16 on the Go device.
 func kgSortRows_int32_16_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
@@ -347,12 +335,6 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed sort_rows_int32_any_gen.cu
-var kgSortRows_int32_any_twin__cu string
-
-//go:embed sort_rows_int32_any_gen.cl
-var kgSortRows_int32_any_twin__cl string
 
 // kgSortRows_int32_any_twin is sort_rows for T = int32, any N on the Go device.
 func kgSortRows_int32_any_twin(call *launch.Call) {
@@ -400,8 +382,8 @@ var kgSolve = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float32",
 		Sizes:  []int{6},
-		CUDA:   kgSolve_float32_6_twin__cu,
-		OpenCL: kgSolve_float32_6_twin__cl,
+		CUDA:   kgSolve__cu,
+		OpenCL: kgSolve__cl,
 		Twin:   kgSolve_float32_6_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -427,8 +409,8 @@ var kgSolve = launch.Kernel{
 		Type:   "float32",
 		Sizes:  []int{0},
 		Faults: true,
-		CUDA:   kgSolve_float32_any_twin__cu,
-		OpenCL: kgSolve_float32_any_twin__cl,
+		CUDA:   kgSolve__cu,
+		OpenCL: kgSolve__cl,
 		Twin:   kgSolve_float32_any_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu && N * (N * 4) * 2 + N * 4 * 5 <= 2048",
@@ -493,8 +475,8 @@ var kgSolve = launch.Kernel{
 	}, {
 		Type:   "float64",
 		Sizes:  []int{6},
-		CUDA:   kgSolve_float64_6_twin__cu,
-		OpenCL: kgSolve_float64_6_twin__cl,
+		CUDA:   kgSolve__cu,
+		OpenCL: kgSolve__cl,
 		Twin:   kgSolve_float64_6_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -520,8 +502,8 @@ var kgSolve = launch.Kernel{
 		Type:   "float64",
 		Sizes:  []int{0},
 		Faults: true,
-		CUDA:   kgSolve_float64_any_twin__cu,
-		OpenCL: kgSolve_float64_any_twin__cl,
+		CUDA:   kgSolve__cu,
+		OpenCL: kgSolve__cl,
 		Twin:   kgSolve_float64_any_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu && N * (N * 8) * 2 + N * 8 * 5 <= 2048",
@@ -586,11 +568,11 @@ var kgSolve = launch.Kernel{
 	}},
 }
 
-//go:embed solve_float32_6_gen.cu
-var kgSolve_float32_6_twin__cu string
+//go:embed solve_gen.cu
+var kgSolve__cu string
 
-//go:embed solve_float32_6_gen.cl
-var kgSolve_float32_6_twin__cl string
+//go:embed solve_gen.cl
+var kgSolve__cl string
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
@@ -676,12 +658,6 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 func kgSolve_float32_6_twin__leveller(x float32) float32 {
 	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23) // arrays.yaml:12
 }
-
-//go:embed solve_float32_any_gen.cu
-var kgSolve_float32_any_twin__cu string
-
-//go:embed solve_float32_any_gen.cl
-var kgSolve_float32_any_twin__cl string
 
 // kgSolve_float32_any_twin is solve for T = float32, any N on the Go device.
 func kgSolve_float32_any_twin(call *launch.Call) {
@@ -824,12 +800,6 @@ func kgSolve_float32_any_twin__leveller(x float32) float32 {
 	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23) // arrays.yaml:12
 }
 
-//go:embed solve_float64_6_gen.cu
-var kgSolve_float64_6_twin__cu string
-
-//go:embed solve_float64_6_gen.cl
-var kgSolve_float64_6_twin__cl string
-
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
@@ -914,12 +884,6 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 func kgSolve_float64_6_twin__leveller(x float64) float64 {
 	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52) // arrays.yaml:10
 }
-
-//go:embed solve_float64_any_gen.cu
-var kgSolve_float64_any_twin__cu string
-
-//go:embed solve_float64_any_gen.cl
-var kgSolve_float64_any_twin__cl string
 
 // kgSolve_float64_any_twin is solve for T = float64, any N on the Go device.
 func kgSolve_float64_any_twin(call *launch.Call) {
@@ -1072,8 +1036,8 @@ var kgBatchSaxpy = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float32",
 		Faults: true,
-		CUDA:   kgBatchSaxpy_float32_twin__cu,
-		OpenCL: kgBatchSaxpy_float32_twin__cl,
+		CUDA:   kgBatchSaxpy__cu,
+		OpenCL: kgBatchSaxpy__cl,
 		Twin:   kgBatchSaxpy_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1097,11 +1061,11 @@ var kgBatchSaxpy = launch.Kernel{
 	}},
 }
 
-//go:embed batch_saxpy_float32_gen.cu
-var kgBatchSaxpy_float32_twin__cu string
+//go:embed batch_saxpy_gen.cu
+var kgBatchSaxpy__cu string
 
-//go:embed batch_saxpy_float32_gen.cl
-var kgBatchSaxpy_float32_twin__cl string
+//go:embed batch_saxpy_gen.cl
+var kgBatchSaxpy__cl string
 
 // kgBatchSaxpy_float32_twin is batch_saxpy for T = float32 on the Go device.
 func kgBatchSaxpy_float32_twin(call *launch.Call) {

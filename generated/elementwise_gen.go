@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Saxpy adds a*x to y.
 //
@@ -113,8 +113,8 @@ var kgSaxpy = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgSaxpy_float32_twin__cu,
-		OpenCL: kgSaxpy_float32_twin__cl,
+		CUDA:   kgSaxpy__cu,
+		OpenCL: kgSaxpy__cl,
 		Twin:   kgSaxpy_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -130,8 +130,8 @@ var kgSaxpy = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgSaxpy_float64_twin__cu,
-		OpenCL: kgSaxpy_float64_twin__cl,
+		CUDA:   kgSaxpy__cu,
+		OpenCL: kgSaxpy__cl,
 		Twin:   kgSaxpy_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -148,11 +148,11 @@ var kgSaxpy = launch.Kernel{
 	}},
 }
 
-//go:embed saxpy_float32_gen.cu
-var kgSaxpy_float32_twin__cu string
+//go:embed saxpy_gen.cu
+var kgSaxpy__cu string
 
-//go:embed saxpy_float32_gen.cl
-var kgSaxpy_float32_twin__cl string
+//go:embed saxpy_gen.cl
+var kgSaxpy__cl string
 
 // kgSaxpy_float32_twin is saxpy for T = float32 on the Go device.
 func kgSaxpy_float32_twin(call *launch.Call) {
@@ -170,12 +170,6 @@ func kgSaxpy_float32_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed saxpy_float64_gen.cu
-var kgSaxpy_float64_twin__cu string
-
-//go:embed saxpy_float64_gen.cl
-var kgSaxpy_float64_twin__cl string
 
 // kgSaxpy_float64_twin is saxpy for T = float64 on the Go device.
 func kgSaxpy_float64_twin(call *launch.Call) {
@@ -203,8 +197,8 @@ var kgVectorAdd = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgVectorAdd_float32_twin__cu,
-		OpenCL: kgVectorAdd_float32_twin__cl,
+		CUDA:   kgVectorAdd__cu,
+		OpenCL: kgVectorAdd__cl,
 		Twin:   kgVectorAdd_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -220,8 +214,8 @@ var kgVectorAdd = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgVectorAdd_int32_twin__cu,
-		OpenCL: kgVectorAdd_int32_twin__cl,
+		CUDA:   kgVectorAdd__cu,
+		OpenCL: kgVectorAdd__cl,
 		Twin:   kgVectorAdd_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -238,11 +232,11 @@ var kgVectorAdd = launch.Kernel{
 	}},
 }
 
-//go:embed vector_add_float32_gen.cu
-var kgVectorAdd_float32_twin__cu string
+//go:embed vector_add_gen.cu
+var kgVectorAdd__cu string
 
-//go:embed vector_add_float32_gen.cl
-var kgVectorAdd_float32_twin__cl string
+//go:embed vector_add_gen.cl
+var kgVectorAdd__cl string
 
 // kgVectorAdd_float32_twin is vector_add for T = float32 on the Go device.
 func kgVectorAdd_float32_twin(call *launch.Call) {
@@ -260,12 +254,6 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed vector_add_int32_gen.cu
-var kgVectorAdd_int32_twin__cu string
-
-//go:embed vector_add_int32_gen.cl
-var kgVectorAdd_int32_twin__cl string
 
 // kgVectorAdd_int32_twin is vector_add for T = int32 on the Go device.
 func kgVectorAdd_int32_twin(call *launch.Call) {
@@ -293,8 +281,8 @@ var kgVectorMul = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgVectorMul_float32_twin__cu,
-		OpenCL: kgVectorMul_float32_twin__cl,
+		CUDA:   kgVectorMul__cu,
+		OpenCL: kgVectorMul__cl,
 		Twin:   kgVectorMul_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -310,8 +298,8 @@ var kgVectorMul = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgVectorMul_int32_twin__cu,
-		OpenCL: kgVectorMul_int32_twin__cl,
+		CUDA:   kgVectorMul__cu,
+		OpenCL: kgVectorMul__cl,
 		Twin:   kgVectorMul_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -328,11 +316,11 @@ var kgVectorMul = launch.Kernel{
 	}},
 }
 
-//go:embed vector_mul_float32_gen.cu
-var kgVectorMul_float32_twin__cu string
+//go:embed vector_mul_gen.cu
+var kgVectorMul__cu string
 
-//go:embed vector_mul_float32_gen.cl
-var kgVectorMul_float32_twin__cl string
+//go:embed vector_mul_gen.cl
+var kgVectorMul__cl string
 
 // kgVectorMul_float32_twin is vector_mul for T = float32 on the Go device.
 func kgVectorMul_float32_twin(call *launch.Call) {
@@ -350,12 +338,6 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed vector_mul_int32_gen.cu
-var kgVectorMul_int32_twin__cu string
-
-//go:embed vector_mul_int32_gen.cl
-var kgVectorMul_int32_twin__cl string
 
 // kgVectorMul_int32_twin is vector_mul for T = int32 on the Go device.
 func kgVectorMul_int32_twin(call *launch.Call) {
@@ -383,8 +365,8 @@ var kgBiasGelu = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float16",
-		CUDA:   kgBiasGelu_float16_twin__cu,
-		OpenCL: kgBiasGelu_float16_twin__cl,
+		CUDA:   kgBiasGelu__cu,
+		OpenCL: kgBiasGelu__cl,
 		Twin:   kgBiasGelu_float16_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -400,8 +382,8 @@ var kgBiasGelu = launch.Kernel{
 		}},
 	}, {
 		Type:   "bfloat16",
-		CUDA:   kgBiasGelu_bfloat16_twin__cu,
-		OpenCL: kgBiasGelu_bfloat16_twin__cl,
+		CUDA:   kgBiasGelu__cu,
+		OpenCL: kgBiasGelu__cl,
 		Twin:   kgBiasGelu_bfloat16_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -417,8 +399,8 @@ var kgBiasGelu = launch.Kernel{
 		}},
 	}, {
 		Type:   "float32",
-		CUDA:   kgBiasGelu_float32_twin__cu,
-		OpenCL: kgBiasGelu_float32_twin__cl,
+		CUDA:   kgBiasGelu__cu,
+		OpenCL: kgBiasGelu__cl,
 		Twin:   kgBiasGelu_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -435,11 +417,11 @@ var kgBiasGelu = launch.Kernel{
 	}},
 }
 
-//go:embed bias_gelu_float16_gen.cu
-var kgBiasGelu_float16_twin__cu string
+//go:embed bias_gelu_gen.cu
+var kgBiasGelu__cu string
 
-//go:embed bias_gelu_float16_gen.cl
-var kgBiasGelu_float16_twin__cl string
+//go:embed bias_gelu_gen.cl
+var kgBiasGelu__cl string
 
 // kgBiasGelu_float16_twin is bias_gelu for T = float16 on the Go device.
 func kgBiasGelu_float16_twin(call *launch.Call) {
@@ -465,12 +447,6 @@ func kgBiasGelu_float16_twin__gelu(x float32) float32 {
 	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
 }
 
-//go:embed bias_gelu_bfloat16_gen.cu
-var kgBiasGelu_bfloat16_twin__cu string
-
-//go:embed bias_gelu_bfloat16_gen.cl
-var kgBiasGelu_bfloat16_twin__cl string
-
 // kgBiasGelu_bfloat16_twin is bias_gelu for T = bfloat16 on the Go device.
 func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 31, func(lo, hi int) (fault launch.Fault) {
@@ -494,12 +470,6 @@ func kgBiasGelu_bfloat16_twin__gelu(x float32) float32 {
 	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
 	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
 }
-
-//go:embed bias_gelu_float32_gen.cu
-var kgBiasGelu_float32_twin__cu string
-
-//go:embed bias_gelu_float32_gen.cl
-var kgBiasGelu_float32_twin__cl string
 
 // kgBiasGelu_float32_twin is bias_gelu for T = float32 on the Go device.
 func kgBiasGelu_float32_twin(call *launch.Call) {
@@ -533,8 +503,8 @@ var kgBlend = launch.Kernel{
 		{Name: "z", Form: launch.PerItem, Access: launch.Write},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgBlend_twin__cu,
-		OpenCL: kgBlend_twin__cl,
+		CUDA:   kgBlend__cu,
+		OpenCL: kgBlend__cl,
 		Twin:   kgBlend_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -552,10 +522,10 @@ var kgBlend = launch.Kernel{
 }
 
 //go:embed blend_gen.cu
-var kgBlend_twin__cu string
+var kgBlend__cu string
 
 //go:embed blend_gen.cl
-var kgBlend_twin__cl string
+var kgBlend__cl string
 
 // kgBlend_twin is blend on the Go device.
 func kgBlend_twin(call *launch.Call) {
@@ -584,8 +554,8 @@ var kgGather = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float32",
 		Faults: true,
-		CUDA:   kgGather_float32_twin__cu,
-		OpenCL: kgGather_float32_twin__cl,
+		CUDA:   kgGather__cu,
+		OpenCL: kgGather__cl,
 		Twin:   kgGather_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -602,8 +572,8 @@ var kgGather = launch.Kernel{
 	}, {
 		Type:   "int32",
 		Faults: true,
-		CUDA:   kgGather_int32_twin__cu,
-		OpenCL: kgGather_int32_twin__cl,
+		CUDA:   kgGather__cu,
+		OpenCL: kgGather__cl,
 		Twin:   kgGather_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -620,11 +590,11 @@ var kgGather = launch.Kernel{
 	}},
 }
 
-//go:embed gather_float32_gen.cu
-var kgGather_float32_twin__cu string
+//go:embed gather_gen.cu
+var kgGather__cu string
 
-//go:embed gather_float32_gen.cl
-var kgGather_float32_twin__cl string
+//go:embed gather_gen.cl
+var kgGather__cl string
 
 // kgGather_float32_twin is gather for T = float32 on the Go device.
 func kgGather_float32_twin(call *launch.Call) {
@@ -646,12 +616,6 @@ func kgGather_float32_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed gather_int32_gen.cu
-var kgGather_int32_twin__cu string
-
-//go:embed gather_int32_gen.cl
-var kgGather_int32_twin__cl string
 
 // kgGather_int32_twin is gather for T = int32 on the Go device.
 func kgGather_int32_twin(call *launch.Call) {

@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Histogram adds to counts how many of x fall in each of Bins equal parts of [lo, hi). A value on
 // an edge is in the part above it.
@@ -42,8 +42,8 @@ var kgHistogram = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float32",
 		Sizes:  []int{256},
-		CUDA:   kgHistogram_float32_256_twin__cu,
-		OpenCL: kgHistogram_float32_256_twin__cl,
+		CUDA:   kgHistogram__cu,
+		OpenCL: kgHistogram__cl,
 		Twin:   kgHistogram_float32_256_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -79,8 +79,8 @@ var kgHistogram = launch.Kernel{
 			{Op: ">=", Args: []int{3, 4}, Type: "bool", Name: "Const1"},
 		},
 		Faults: true,
-		CUDA:   kgHistogram_float32_any_twin__cu,
-		OpenCL: kgHistogram_float32_any_twin__cl,
+		CUDA:   kgHistogram__cu,
+		OpenCL: kgHistogram__cl,
 		Twin:   kgHistogram_float32_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -109,8 +109,8 @@ var kgHistogram = launch.Kernel{
 	}, {
 		Type:   "float64",
 		Sizes:  []int{256},
-		CUDA:   kgHistogram_float64_256_twin__cu,
-		OpenCL: kgHistogram_float64_256_twin__cl,
+		CUDA:   kgHistogram__cu,
+		OpenCL: kgHistogram__cl,
 		Twin:   kgHistogram_float64_256_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -146,8 +146,8 @@ var kgHistogram = launch.Kernel{
 			{Op: ">=", Args: []int{3, 4}, Type: "bool", Name: "Const1"},
 		},
 		Faults: true,
-		CUDA:   kgHistogram_float64_any_twin__cu,
-		OpenCL: kgHistogram_float64_any_twin__cl,
+		CUDA:   kgHistogram__cu,
+		OpenCL: kgHistogram__cl,
 		Twin:   kgHistogram_float64_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -176,11 +176,11 @@ var kgHistogram = launch.Kernel{
 	}},
 }
 
-//go:embed histogram_float32_256_gen.cu
-var kgHistogram_float32_256_twin__cu string
+//go:embed histogram_gen.cu
+var kgHistogram__cu string
 
-//go:embed histogram_float32_256_gen.cl
-var kgHistogram_float32_256_twin__cl string
+//go:embed histogram_gen.cl
+var kgHistogram__cl string
 
 // kgHistogram_float32_256_twin is histogram for T = float32, Bins = 256 on the Go device.
 func kgHistogram_float32_256_twin(call *launch.Call) {
@@ -298,12 +298,6 @@ func kgHistogram_float32_256_twin__exactBin(x float32, lo_ float32, hi_ float32)
 	}
 	return bin // histograms.yaml:65
 }
-
-//go:embed histogram_float32_any_gen.cu
-var kgHistogram_float32_any_twin__cu string
-
-//go:embed histogram_float32_any_gen.cl
-var kgHistogram_float32_any_twin__cl string
 
 // kgHistogram_float32_any_twin is histogram for T = float32, any Bins on the Go device.
 func kgHistogram_float32_any_twin(call *launch.Call) {
@@ -445,12 +439,6 @@ func kgHistogram_float32_any_twin__add(a float32, b float32) (float32, float32) 
 	return sum, a - (sum - part) + (b - part) // histograms.yaml:27
 }
 
-//go:embed histogram_float64_256_gen.cu
-var kgHistogram_float64_256_twin__cu string
-
-//go:embed histogram_float64_256_gen.cl
-var kgHistogram_float64_256_twin__cl string
-
 // kgHistogram_float64_256_twin is histogram for T = float64, Bins = 256 on the Go device.
 func kgHistogram_float64_256_twin(call *launch.Call) {
 	var fixed1Tmp float64
@@ -567,12 +555,6 @@ func kgHistogram_float64_256_twin__exactBin(x float64, lo_ float64, hi_ float64)
 	}
 	return bin // histograms.yaml:65
 }
-
-//go:embed histogram_float64_any_gen.cu
-var kgHistogram_float64_any_twin__cu string
-
-//go:embed histogram_float64_any_gen.cl
-var kgHistogram_float64_any_twin__cl string
 
 // kgHistogram_float64_any_twin is histogram for T = float64, any Bins on the Go device.
 func kgHistogram_float64_any_twin(call *launch.Call) {

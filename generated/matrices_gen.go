@@ -10,8 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Transpose transposes each of count matrices of rows by cols.
 //
@@ -79,8 +79,8 @@ var kgTranspose = launch.Kernel{
 	Shape: []string{"count", "rows", "cols"},
 	Variants: []launch.Variant{{
 		Type:   "uint8",
-		CUDA:   kgTranspose_uint8_twin__cu,
-		OpenCL: kgTranspose_uint8_twin__cl,
+		CUDA:   kgTranspose__cu,
+		OpenCL: kgTranspose__cl,
 		Twin:   kgTranspose_uint8_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 64",
@@ -119,8 +119,8 @@ var kgTranspose = launch.Kernel{
 		}},
 	}, {
 		Type:   "float16",
-		CUDA:   kgTranspose_float16_twin__cu,
-		OpenCL: kgTranspose_float16_twin__cl,
+		CUDA:   kgTranspose__cu,
+		OpenCL: kgTranspose__cl,
 		Twin:   kgTranspose_float16_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 32",
@@ -159,8 +159,8 @@ var kgTranspose = launch.Kernel{
 		}},
 	}, {
 		Type:   "float32",
-		CUDA:   kgTranspose_float32_twin__cu,
-		OpenCL: kgTranspose_float32_twin__cl,
+		CUDA:   kgTranspose__cu,
+		OpenCL: kgTranspose__cl,
 		Twin:   kgTranspose_float32_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 32",
@@ -199,8 +199,8 @@ var kgTranspose = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgTranspose_float64_twin__cu,
-		OpenCL: kgTranspose_float64_twin__cl,
+		CUDA:   kgTranspose__cu,
+		OpenCL: kgTranspose__cl,
 		Twin:   kgTranspose_float64_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 16",
@@ -240,11 +240,11 @@ var kgTranspose = launch.Kernel{
 	}},
 }
 
-//go:embed transpose_uint8_gen.cu
-var kgTranspose_uint8_twin__cu string
+//go:embed transpose_gen.cu
+var kgTranspose__cu string
 
-//go:embed transpose_uint8_gen.cl
-var kgTranspose_uint8_twin__cl string
+//go:embed transpose_gen.cl
+var kgTranspose__cl string
 
 // kgTranspose_uint8_twin is transpose for T = uint8 on the Go device.
 func kgTranspose_uint8_twin(call *launch.Call) {
@@ -276,12 +276,6 @@ func kgTranspose_uint8_twin(call *launch.Call) {
 	})
 }
 
-//go:embed transpose_float16_gen.cu
-var kgTranspose_float16_twin__cu string
-
-//go:embed transpose_float16_gen.cl
-var kgTranspose_float16_twin__cl string
-
 // kgTranspose_float16_twin is transpose for T = float16 on the Go device.
 func kgTranspose_float16_twin(call *launch.Call) {
 	// A tile of this side stays in the cache while it is read across and written down.
@@ -312,12 +306,6 @@ func kgTranspose_float16_twin(call *launch.Call) {
 	})
 }
 
-//go:embed transpose_float32_gen.cu
-var kgTranspose_float32_twin__cu string
-
-//go:embed transpose_float32_gen.cl
-var kgTranspose_float32_twin__cl string
-
 // kgTranspose_float32_twin is transpose for T = float32 on the Go device.
 func kgTranspose_float32_twin(call *launch.Call) {
 	// A tile of this side stays in the cache while it is read across and written down.
@@ -347,12 +335,6 @@ func kgTranspose_float32_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed transpose_float64_gen.cu
-var kgTranspose_float64_twin__cu string
-
-//go:embed transpose_float64_gen.cl
-var kgTranspose_float64_twin__cl string
 
 // kgTranspose_float64_twin is transpose for T = float64 on the Go device.
 func kgTranspose_float64_twin(call *launch.Call) {
@@ -399,8 +381,8 @@ var kgMatmul = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float16",
 		Sizes:  []int{0, 0, 0},
-		CUDA:   kgMatmul_float16_any_any_any_twin__cu,
-		OpenCL: kgMatmul_float16_any_any_any_twin__cl,
+		CUDA:   kgMatmul__cu,
+		OpenCL: kgMatmul__cl,
 		Twin:   kgMatmul_float16_any_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && ($DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared)",
@@ -595,8 +577,8 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Type:   "float32",
 		Sizes:  []int{0, 0, 0},
-		CUDA:   kgMatmul_float32_any_any_any_twin__cu,
-		OpenCL: kgMatmul_float32_any_any_any_twin__cl,
+		CUDA:   kgMatmul__cu,
+		OpenCL: kgMatmul__cl,
 		Twin:   kgMatmul_float32_any_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && ($DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared)",
@@ -791,8 +773,8 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Type:   "float64",
 		Sizes:  []int{0, 0, 0},
-		CUDA:   kgMatmul_float64_any_any_any_twin__cu,
-		OpenCL: kgMatmul_float64_any_any_any_twin__cl,
+		CUDA:   kgMatmul__cu,
+		OpenCL: kgMatmul__cl,
 		Twin:   kgMatmul_float64_any_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && ($DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared)",
@@ -962,11 +944,11 @@ var kgMatmul = launch.Kernel{
 	}},
 }
 
-//go:embed matmul_float16_any_any_any_gen.cu
-var kgMatmul_float16_any_any_any_twin__cu string
+//go:embed matmul_gen.cu
+var kgMatmul__cu string
 
-//go:embed matmul_float16_any_any_any_gen.cl
-var kgMatmul_float16_any_any_any_twin__cl string
+//go:embed matmul_gen.cl
+var kgMatmul__cl string
 
 // kgMatmul_float16_any_any_any_twin is matmul for T = float16, any M, any K, any N on the Go device.
 func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
@@ -1035,12 +1017,6 @@ func kgMatmul_float16_any_any_any_twin__combine0(a float32, b float32) float32 {
 func kgMatmul_float16_any_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
 	return sum + a*b
 }
-
-//go:embed matmul_float32_any_any_any_gen.cu
-var kgMatmul_float32_any_any_any_twin__cu string
-
-//go:embed matmul_float32_any_any_any_gen.cl
-var kgMatmul_float32_any_any_any_twin__cl string
 
 // kgMatmul_float32_any_any_any_twin is matmul for T = float32, any M, any K, any N on the Go device.
 func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
@@ -1124,12 +1100,6 @@ func kgMatmul_float32_any_any_any_twin__combine0(a float32, b float32) float32 {
 func kgMatmul_float32_any_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
 	return sum + a*b
 }
-
-//go:embed matmul_float64_any_any_any_gen.cu
-var kgMatmul_float64_any_any_any_twin__cu string
-
-//go:embed matmul_float64_any_any_any_gen.cl
-var kgMatmul_float64_any_any_any_twin__cl string
 
 // kgMatmul_float64_any_any_any_twin is matmul for T = float64, any M, any K, any N on the Go device.
 func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
@@ -1229,8 +1199,8 @@ var kgLinear = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float16",
 		Sizes:  []int{0, 0},
-		CUDA:   kgLinear_float16_any_any_twin__cu,
-		OpenCL: kgLinear_float16_any_any_twin__cl,
+		CUDA:   kgLinear__cu,
+		OpenCL: kgLinear__cl,
 		Twin:   kgLinear_float16_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && ($DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared)",
@@ -1406,8 +1376,8 @@ var kgLinear = launch.Kernel{
 	}, {
 		Type:   "float32",
 		Sizes:  []int{0, 0},
-		CUDA:   kgLinear_float32_any_any_twin__cu,
-		OpenCL: kgLinear_float32_any_any_twin__cl,
+		CUDA:   kgLinear__cu,
+		OpenCL: kgLinear__cl,
 		Twin:   kgLinear_float32_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && ($DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared)",
@@ -1583,11 +1553,11 @@ var kgLinear = launch.Kernel{
 	}},
 }
 
-//go:embed linear_float16_any_any_gen.cu
-var kgLinear_float16_any_any_twin__cu string
+//go:embed linear_gen.cu
+var kgLinear__cu string
 
-//go:embed linear_float16_any_any_gen.cl
-var kgLinear_float16_any_any_twin__cl string
+//go:embed linear_gen.cl
+var kgLinear__cl string
 
 // kgLinear_float16_any_any_twin is linear for T = float16, any K, any N on the Go device.
 func kgLinear_float16_any_any_twin(call *launch.Call) {
@@ -1656,12 +1626,6 @@ func kgLinear_float16_any_any_twin__combine0(a float32, b float32) float32 {
 func kgLinear_float16_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
 	return sum + a*b
 }
-
-//go:embed linear_float32_any_any_gen.cu
-var kgLinear_float32_any_any_twin__cu string
-
-//go:embed linear_float32_any_any_gen.cl
-var kgLinear_float32_any_any_twin__cl string
 
 // kgLinear_float32_any_any_twin is linear for T = float32, any K, any N on the Go device.
 func kgLinear_float32_any_any_twin(call *launch.Call) {

@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // RandomUniform fills y with the numbers of a seed's stream, from number first on.
 //
@@ -53,8 +53,8 @@ var kgRandomUniform = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgRandomUniform_float32_twin__cu,
-		OpenCL: kgRandomUniform_float32_twin__cl,
+		CUDA:   kgRandomUniform__cu,
+		OpenCL: kgRandomUniform__cl,
 		Twin:   kgRandomUniform_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -70,8 +70,8 @@ var kgRandomUniform = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgRandomUniform_float64_twin__cu,
-		OpenCL: kgRandomUniform_float64_twin__cl,
+		CUDA:   kgRandomUniform__cu,
+		OpenCL: kgRandomUniform__cl,
 		Twin:   kgRandomUniform_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -88,11 +88,11 @@ var kgRandomUniform = launch.Kernel{
 	}},
 }
 
-//go:embed random_uniform_float32_gen.cu
-var kgRandomUniform_float32_twin__cu string
+//go:embed random_uniform_gen.cu
+var kgRandomUniform__cu string
 
-//go:embed random_uniform_float32_gen.cl
-var kgRandomUniform_float32_twin__cl string
+//go:embed random_uniform_gen.cl
+var kgRandomUniform__cl string
 
 // kgRandomUniform_float32_twin is random_uniform for T = float32 on the Go device.
 func kgRandomUniform_float32_twin(call *launch.Call) {
@@ -156,12 +156,6 @@ func kgRandomUniform_float32_twin__uniform(seed uint64, n int) float32 {
 	_ = result
 	return kgRandomUniform_float32_twin__fraction(bits_)
 }
-
-//go:embed random_uniform_float64_gen.cu
-var kgRandomUniform_float64_twin__cu string
-
-//go:embed random_uniform_float64_gen.cl
-var kgRandomUniform_float64_twin__cl string
 
 // kgRandomUniform_float64_twin is random_uniform for T = float64 on the Go device.
 func kgRandomUniform_float64_twin(call *launch.Call) {
@@ -235,8 +229,8 @@ var kgRandomNormal = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgRandomNormal_float32_twin__cu,
-		OpenCL: kgRandomNormal_float32_twin__cl,
+		CUDA:   kgRandomNormal__cu,
+		OpenCL: kgRandomNormal__cl,
 		Twin:   kgRandomNormal_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -252,8 +246,8 @@ var kgRandomNormal = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgRandomNormal_float64_twin__cu,
-		OpenCL: kgRandomNormal_float64_twin__cl,
+		CUDA:   kgRandomNormal__cu,
+		OpenCL: kgRandomNormal__cl,
 		Twin:   kgRandomNormal_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -270,11 +264,11 @@ var kgRandomNormal = launch.Kernel{
 	}},
 }
 
-//go:embed random_normal_float32_gen.cu
-var kgRandomNormal_float32_twin__cu string
+//go:embed random_normal_gen.cu
+var kgRandomNormal__cu string
 
-//go:embed random_normal_float32_gen.cl
-var kgRandomNormal_float32_twin__cl string
+//go:embed random_normal_gen.cl
+var kgRandomNormal__cl string
 
 // kgRandomNormal_float32_twin is random_normal for T = float32 on the Go device.
 func kgRandomNormal_float32_twin(call *launch.Call) {
@@ -386,12 +380,6 @@ func kgRandomNormal_float32_twin__normal(seed uint64, n int) float32 {
 	radius, angle := kgRandomNormal_float32_twin__draw(seed, n, 1)
 	return float32(float32(math.Sqrt(float64(2.0*kgRandomNormal_float32_twin__minusLog(radius|1)))) * kgRandomNormal_float32_twin__sine(float32((kgRandomNormal_float32_twin__fraction(angle)-0.5)*3.1415927)))
 }
-
-//go:embed random_normal_float64_gen.cu
-var kgRandomNormal_float64_twin__cu string
-
-//go:embed random_normal_float64_gen.cl
-var kgRandomNormal_float64_twin__cl string
 
 // kgRandomNormal_float64_twin is random_normal for T = float64 on the Go device.
 func kgRandomNormal_float64_twin(call *launch.Call) {

@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Sum adds up x.
 //
@@ -214,8 +214,8 @@ var kgSum = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgSum_float32_twin__cu,
-		OpenCL: kgSum_float32_twin__cl,
+		CUDA:   kgSum__cu,
+		OpenCL: kgSum__cl,
 		Twin:   kgSum_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -247,8 +247,8 @@ var kgSum = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgSum_float64_twin__cu,
-		OpenCL: kgSum_float64_twin__cl,
+		CUDA:   kgSum__cu,
+		OpenCL: kgSum__cl,
 		Twin:   kgSum_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -280,8 +280,8 @@ var kgSum = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgSum_int32_twin__cu,
-		OpenCL: kgSum_int32_twin__cl,
+		CUDA:   kgSum__cu,
+		OpenCL: kgSum__cl,
 		Twin:   kgSum_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -313,8 +313,8 @@ var kgSum = launch.Kernel{
 		}},
 	}, {
 		Type:   "int64",
-		CUDA:   kgSum_int64_twin__cu,
-		OpenCL: kgSum_int64_twin__cl,
+		CUDA:   kgSum__cu,
+		OpenCL: kgSum__cl,
 		Twin:   kgSum_int64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -347,11 +347,11 @@ var kgSum = launch.Kernel{
 	}},
 }
 
-//go:embed sum_float32_gen.cu
-var kgSum_float32_twin__cu string
+//go:embed sum_gen.cu
+var kgSum__cu string
 
-//go:embed sum_float32_gen.cl
-var kgSum_float32_twin__cl string
+//go:embed sum_gen.cl
+var kgSum__cl string
 
 // kgSum_float32_twin is sum for T = float32 on the Go device.
 func kgSum_float32_twin(call *launch.Call) {
@@ -418,12 +418,6 @@ func kgSum_float32_twin__combine0(a kgSum_float32_twin__state, b kgSum_float32_t
 	return a
 }
 
-//go:embed sum_float64_gen.cu
-var kgSum_float64_twin__cu string
-
-//go:embed sum_float64_gen.cl
-var kgSum_float64_twin__cl string
-
 // kgSum_float64_twin is sum for T = float64 on the Go device.
 func kgSum_float64_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[kgSum_float64_twin__state]{
@@ -489,12 +483,6 @@ func kgSum_float64_twin__combine0(a kgSum_float64_twin__state, b kgSum_float64_t
 	return a
 }
 
-//go:embed sum_int32_gen.cu
-var kgSum_int32_twin__cu string
-
-//go:embed sum_int32_gen.cl
-var kgSum_int32_twin__cl string
-
 // kgSum_int32_twin is sum for T = int32 on the Go device.
 func kgSum_int32_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[int32]{
@@ -539,12 +527,6 @@ func kgSum_int32_twin__identity0() int32 {
 func kgSum_int32_twin__combine0(a int32, b int32) int32 {
 	return a + b
 }
-
-//go:embed sum_int64_gen.cu
-var kgSum_int64_twin__cu string
-
-//go:embed sum_int64_gen.cl
-var kgSum_int64_twin__cl string
 
 // kgSum_int64_twin is sum for T = int64 on the Go device.
 func kgSum_int64_twin(call *launch.Call) {
@@ -600,8 +582,8 @@ var kgDot = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgDot_float32_twin__cu,
-		OpenCL: kgDot_float32_twin__cl,
+		CUDA:   kgDot__cu,
+		OpenCL: kgDot__cl,
 		Twin:   kgDot_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -633,8 +615,8 @@ var kgDot = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgDot_float64_twin__cu,
-		OpenCL: kgDot_float64_twin__cl,
+		CUDA:   kgDot__cu,
+		OpenCL: kgDot__cl,
 		Twin:   kgDot_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -667,11 +649,11 @@ var kgDot = launch.Kernel{
 	}},
 }
 
-//go:embed dot_float32_gen.cu
-var kgDot_float32_twin__cu string
+//go:embed dot_gen.cu
+var kgDot__cu string
 
-//go:embed dot_float32_gen.cl
-var kgDot_float32_twin__cl string
+//go:embed dot_gen.cl
+var kgDot__cl string
 
 // kgDot_float32_twin is dot for T = float32 on the Go device.
 func kgDot_float32_twin(call *launch.Call) {
@@ -751,12 +733,6 @@ func kgDot_float32_twin__combine0(a kgDot_float32_twin__state, b kgDot_float32_t
 	a.sum2 = kgDot_float32_twin__sum_3(a.sum2, b.sum2)
 	return a
 }
-
-//go:embed dot_float64_gen.cu
-var kgDot_float64_twin__cu string
-
-//go:embed dot_float64_gen.cl
-var kgDot_float64_twin__cl string
 
 // kgDot_float64_twin is dot for T = float64 on the Go device.
 func kgDot_float64_twin(call *launch.Call) {
@@ -846,8 +822,8 @@ var kgSquaredDistance = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgSquaredDistance_float32_twin__cu,
-		OpenCL: kgSquaredDistance_float32_twin__cl,
+		CUDA:   kgSquaredDistance__cu,
+		OpenCL: kgSquaredDistance__cl,
 		Twin:   kgSquaredDistance_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -879,8 +855,8 @@ var kgSquaredDistance = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgSquaredDistance_float64_twin__cu,
-		OpenCL: kgSquaredDistance_float64_twin__cl,
+		CUDA:   kgSquaredDistance__cu,
+		OpenCL: kgSquaredDistance__cl,
 		Twin:   kgSquaredDistance_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -913,11 +889,11 @@ var kgSquaredDistance = launch.Kernel{
 	}},
 }
 
-//go:embed squared_distance_float32_gen.cu
-var kgSquaredDistance_float32_twin__cu string
+//go:embed squared_distance_gen.cu
+var kgSquaredDistance__cu string
 
-//go:embed squared_distance_float32_gen.cl
-var kgSquaredDistance_float32_twin__cl string
+//go:embed squared_distance_gen.cl
+var kgSquaredDistance__cl string
 
 // kgSquaredDistance_float32_twin is squared_distance for T = float32 on the Go device.
 func kgSquaredDistance_float32_twin(call *launch.Call) {
@@ -985,12 +961,6 @@ func kgSquaredDistance_float32_twin__combine0(a kgSquaredDistance_float32_twin__
 	a.sum1 = kgSquaredDistance_float32_twin__sum_2(a.sum1, b.sum1)
 	return a
 }
-
-//go:embed squared_distance_float64_gen.cu
-var kgSquaredDistance_float64_twin__cu string
-
-//go:embed squared_distance_float64_gen.cl
-var kgSquaredDistance_float64_twin__cl string
 
 // kgSquaredDistance_float64_twin is squared_distance for T = float64 on the Go device.
 func kgSquaredDistance_float64_twin(call *launch.Call) {
@@ -1067,8 +1037,8 @@ var kgNormL1 = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgNormL1_float32_twin__cu,
-		OpenCL: kgNormL1_float32_twin__cl,
+		CUDA:   kgNormL1__cu,
+		OpenCL: kgNormL1__cl,
 		Twin:   kgNormL1_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1100,8 +1070,8 @@ var kgNormL1 = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgNormL1_float64_twin__cu,
-		OpenCL: kgNormL1_float64_twin__cl,
+		CUDA:   kgNormL1__cu,
+		OpenCL: kgNormL1__cl,
 		Twin:   kgNormL1_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1134,11 +1104,11 @@ var kgNormL1 = launch.Kernel{
 	}},
 }
 
-//go:embed norm_l1_float32_gen.cu
-var kgNormL1_float32_twin__cu string
+//go:embed norm_l1_gen.cu
+var kgNormL1__cu string
 
-//go:embed norm_l1_float32_gen.cl
-var kgNormL1_float32_twin__cl string
+//go:embed norm_l1_gen.cl
+var kgNormL1__cl string
 
 // kgNormL1_float32_twin is norm_l1 for T = float32 on the Go device.
 func kgNormL1_float32_twin(call *launch.Call) {
@@ -1178,12 +1148,6 @@ func kgNormL1_float32_twin__identity0() float32 {
 func kgNormL1_float32_twin__combine0(a float32, b float32) float32 {
 	return a + b
 }
-
-//go:embed norm_l1_float64_gen.cu
-var kgNormL1_float64_twin__cu string
-
-//go:embed norm_l1_float64_gen.cl
-var kgNormL1_float64_twin__cl string
 
 // kgNormL1_float64_twin is norm_l1 for T = float64 on the Go device.
 func kgNormL1_float64_twin(call *launch.Call) {
@@ -1232,8 +1196,8 @@ var kgNormL2 = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgNormL2_float32_twin__cu,
-		OpenCL: kgNormL2_float32_twin__cl,
+		CUDA:   kgNormL2__cu,
+		OpenCL: kgNormL2__cl,
 		Twin:   kgNormL2_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1265,8 +1229,8 @@ var kgNormL2 = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgNormL2_float64_twin__cu,
-		OpenCL: kgNormL2_float64_twin__cl,
+		CUDA:   kgNormL2__cu,
+		OpenCL: kgNormL2__cl,
 		Twin:   kgNormL2_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1299,11 +1263,11 @@ var kgNormL2 = launch.Kernel{
 	}},
 }
 
-//go:embed norm_l2_float32_gen.cu
-var kgNormL2_float32_twin__cu string
+//go:embed norm_l2_gen.cu
+var kgNormL2__cu string
 
-//go:embed norm_l2_float32_gen.cl
-var kgNormL2_float32_twin__cl string
+//go:embed norm_l2_gen.cl
+var kgNormL2__cl string
 
 // kgNormL2_float32_twin is norm_l2 for T = float32 on the Go device.
 func kgNormL2_float32_twin(call *launch.Call) {
@@ -1378,12 +1342,6 @@ func kgNormL2_float32_twin__combine0(a kgNormL2_float32_twin__state, b kgNormL2_
 	a.sum2 = kgNormL2_float32_twin__sum_3(a.sum2, b.sum2)
 	return a
 }
-
-//go:embed norm_l2_float64_gen.cu
-var kgNormL2_float64_twin__cu string
-
-//go:embed norm_l2_float64_gen.cl
-var kgNormL2_float64_twin__cl string
 
 // kgNormL2_float64_twin is norm_l2 for T = float64 on the Go device.
 func kgNormL2_float64_twin(call *launch.Call) {
@@ -1467,8 +1425,8 @@ var kgNormInf = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgNormInf_float32_twin__cu,
-		OpenCL: kgNormInf_float32_twin__cl,
+		CUDA:   kgNormInf__cu,
+		OpenCL: kgNormInf__cl,
 		Twin:   kgNormInf_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1500,8 +1458,8 @@ var kgNormInf = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgNormInf_float64_twin__cu,
-		OpenCL: kgNormInf_float64_twin__cl,
+		CUDA:   kgNormInf__cu,
+		OpenCL: kgNormInf__cl,
 		Twin:   kgNormInf_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1534,11 +1492,11 @@ var kgNormInf = launch.Kernel{
 	}},
 }
 
-//go:embed norm_inf_float32_gen.cu
-var kgNormInf_float32_twin__cu string
+//go:embed norm_inf_gen.cu
+var kgNormInf__cu string
 
-//go:embed norm_inf_float32_gen.cl
-var kgNormInf_float32_twin__cl string
+//go:embed norm_inf_gen.cl
+var kgNormInf__cl string
 
 // kgNormInf_float32_twin is norm_inf for T = float32 on the Go device.
 func kgNormInf_float32_twin(call *launch.Call) {
@@ -1578,12 +1536,6 @@ func kgNormInf_float32_twin__identity0() float32 {
 func kgNormInf_float32_twin__combine0(a float32, b float32) float32 {
 	return builtin.Max(a, b)
 }
-
-//go:embed norm_inf_float64_gen.cu
-var kgNormInf_float64_twin__cu string
-
-//go:embed norm_inf_float64_gen.cl
-var kgNormInf_float64_twin__cl string
 
 // kgNormInf_float64_twin is norm_inf for T = float64 on the Go device.
 func kgNormInf_float64_twin(call *launch.Call) {
@@ -1633,8 +1585,8 @@ var kgExtremes = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgExtremes_float32_twin__cu,
-		OpenCL: kgExtremes_float32_twin__cl,
+		CUDA:   kgExtremes__cu,
+		OpenCL: kgExtremes__cl,
 		Twin:   kgExtremes_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1666,8 +1618,8 @@ var kgExtremes = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgExtremes_float64_twin__cu,
-		OpenCL: kgExtremes_float64_twin__cl,
+		CUDA:   kgExtremes__cu,
+		OpenCL: kgExtremes__cl,
 		Twin:   kgExtremes_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1699,8 +1651,8 @@ var kgExtremes = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgExtremes_int32_twin__cu,
-		OpenCL: kgExtremes_int32_twin__cl,
+		CUDA:   kgExtremes__cu,
+		OpenCL: kgExtremes__cl,
 		Twin:   kgExtremes_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1733,11 +1685,11 @@ var kgExtremes = launch.Kernel{
 	}},
 }
 
-//go:embed extremes_float32_gen.cu
-var kgExtremes_float32_twin__cu string
+//go:embed extremes_gen.cu
+var kgExtremes__cu string
 
-//go:embed extremes_float32_gen.cl
-var kgExtremes_float32_twin__cl string
+//go:embed extremes_gen.cl
+var kgExtremes__cl string
 
 // kgExtremes_float32_twin is extremes for T = float32 on the Go device.
 func kgExtremes_float32_twin(call *launch.Call) {
@@ -1804,12 +1756,6 @@ func kgExtremes_float32_twin__combine0(a kgExtremes_float32_twin__state, b kgExt
 	return a
 }
 
-//go:embed extremes_float64_gen.cu
-var kgExtremes_float64_twin__cu string
-
-//go:embed extremes_float64_gen.cl
-var kgExtremes_float64_twin__cl string
-
 // kgExtremes_float64_twin is extremes for T = float64 on the Go device.
 func kgExtremes_float64_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[kgExtremes_float64_twin__state]{
@@ -1874,12 +1820,6 @@ func kgExtremes_float64_twin__combine0(a kgExtremes_float64_twin__state, b kgExt
 	a.maximum1 = kgExtremes_float64_twin__maximum(a.maximum1, b.maximum1)
 	return a
 }
-
-//go:embed extremes_int32_gen.cu
-var kgExtremes_int32_twin__cu string
-
-//go:embed extremes_int32_gen.cl
-var kgExtremes_int32_twin__cl string
 
 // kgExtremes_int32_twin is extremes for T = int32 on the Go device.
 func kgExtremes_int32_twin(call *launch.Call) {
@@ -1954,8 +1894,8 @@ var kgArgMin = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgArgMin_float32_twin__cu,
-		OpenCL: kgArgMin_float32_twin__cl,
+		CUDA:   kgArgMin__cu,
+		OpenCL: kgArgMin__cl,
 		Twin:   kgArgMin_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1987,8 +1927,8 @@ var kgArgMin = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgArgMin_float64_twin__cu,
-		OpenCL: kgArgMin_float64_twin__cl,
+		CUDA:   kgArgMin__cu,
+		OpenCL: kgArgMin__cl,
 		Twin:   kgArgMin_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2020,8 +1960,8 @@ var kgArgMin = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgArgMin_int32_twin__cu,
-		OpenCL: kgArgMin_int32_twin__cl,
+		CUDA:   kgArgMin__cu,
+		OpenCL: kgArgMin__cl,
 		Twin:   kgArgMin_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2054,11 +1994,11 @@ var kgArgMin = launch.Kernel{
 	}},
 }
 
-//go:embed arg_min_float32_gen.cu
-var kgArgMin_float32_twin__cu string
+//go:embed arg_min_gen.cu
+var kgArgMin__cu string
 
-//go:embed arg_min_float32_gen.cl
-var kgArgMin_float32_twin__cl string
+//go:embed arg_min_gen.cl
+var kgArgMin__cl string
 
 // kgArgMin_float32_twin is arg_min for T = float32 on the Go device.
 func kgArgMin_float32_twin(call *launch.Call) {
@@ -2113,12 +2053,6 @@ func kgArgMin_float32_twin__combine0(a kgArgMin_float32_twin__ranked, b kgArgMin
 	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }
 
-//go:embed arg_min_float64_gen.cu
-var kgArgMin_float64_twin__cu string
-
-//go:embed arg_min_float64_gen.cl
-var kgArgMin_float64_twin__cl string
-
 // kgArgMin_float64_twin is arg_min for T = float64 on the Go device.
 func kgArgMin_float64_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[kgArgMin_float64_twin__ranked]{
@@ -2171,12 +2105,6 @@ func kgArgMin_float64_twin__identity0() kgArgMin_float64_twin__ranked {
 func kgArgMin_float64_twin__combine0(a kgArgMin_float64_twin__ranked, b kgArgMin_float64_twin__ranked) kgArgMin_float64_twin__ranked {
 	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }
-
-//go:embed arg_min_int32_gen.cu
-var kgArgMin_int32_twin__cu string
-
-//go:embed arg_min_int32_gen.cl
-var kgArgMin_int32_twin__cl string
 
 // kgArgMin_int32_twin is arg_min for T = int32 on the Go device.
 func kgArgMin_int32_twin(call *launch.Call) {
@@ -2239,8 +2167,8 @@ var kgArgMax = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgArgMax_float32_twin__cu,
-		OpenCL: kgArgMax_float32_twin__cl,
+		CUDA:   kgArgMax__cu,
+		OpenCL: kgArgMax__cl,
 		Twin:   kgArgMax_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2272,8 +2200,8 @@ var kgArgMax = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgArgMax_float64_twin__cu,
-		OpenCL: kgArgMax_float64_twin__cl,
+		CUDA:   kgArgMax__cu,
+		OpenCL: kgArgMax__cl,
 		Twin:   kgArgMax_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2305,8 +2233,8 @@ var kgArgMax = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgArgMax_int32_twin__cu,
-		OpenCL: kgArgMax_int32_twin__cl,
+		CUDA:   kgArgMax__cu,
+		OpenCL: kgArgMax__cl,
 		Twin:   kgArgMax_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2339,11 +2267,11 @@ var kgArgMax = launch.Kernel{
 	}},
 }
 
-//go:embed arg_max_float32_gen.cu
-var kgArgMax_float32_twin__cu string
+//go:embed arg_max_gen.cu
+var kgArgMax__cu string
 
-//go:embed arg_max_float32_gen.cl
-var kgArgMax_float32_twin__cl string
+//go:embed arg_max_gen.cl
+var kgArgMax__cl string
 
 // kgArgMax_float32_twin is arg_max for T = float32 on the Go device.
 func kgArgMax_float32_twin(call *launch.Call) {
@@ -2398,12 +2326,6 @@ func kgArgMax_float32_twin__combine0(a kgArgMax_float32_twin__ranked, b kgArgMax
 	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }
 
-//go:embed arg_max_float64_gen.cu
-var kgArgMax_float64_twin__cu string
-
-//go:embed arg_max_float64_gen.cl
-var kgArgMax_float64_twin__cl string
-
 // kgArgMax_float64_twin is arg_max for T = float64 on the Go device.
 func kgArgMax_float64_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[kgArgMax_float64_twin__ranked]{
@@ -2456,12 +2378,6 @@ func kgArgMax_float64_twin__identity0() kgArgMax_float64_twin__ranked {
 func kgArgMax_float64_twin__combine0(a kgArgMax_float64_twin__ranked, b kgArgMax_float64_twin__ranked) kgArgMax_float64_twin__ranked {
 	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }
-
-//go:embed arg_max_int32_gen.cu
-var kgArgMax_int32_twin__cu string
-
-//go:embed arg_max_int32_gen.cl
-var kgArgMax_int32_twin__cl string
 
 // kgArgMax_int32_twin is arg_max for T = int32 on the Go device.
 func kgArgMax_int32_twin(call *launch.Call) {
@@ -2525,8 +2441,8 @@ var kgMeanVariance = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgMeanVariance_float32_twin__cu,
-		OpenCL: kgMeanVariance_float32_twin__cl,
+		CUDA:   kgMeanVariance__cu,
+		OpenCL: kgMeanVariance__cl,
 		Twin:   kgMeanVariance_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2558,8 +2474,8 @@ var kgMeanVariance = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgMeanVariance_float64_twin__cu,
-		OpenCL: kgMeanVariance_float64_twin__cl,
+		CUDA:   kgMeanVariance__cu,
+		OpenCL: kgMeanVariance__cl,
 		Twin:   kgMeanVariance_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2592,11 +2508,11 @@ var kgMeanVariance = launch.Kernel{
 	}},
 }
 
-//go:embed mean_variance_float32_gen.cu
-var kgMeanVariance_float32_twin__cu string
+//go:embed mean_variance_gen.cu
+var kgMeanVariance__cu string
 
-//go:embed mean_variance_float32_gen.cl
-var kgMeanVariance_float32_twin__cl string
+//go:embed mean_variance_gen.cl
+var kgMeanVariance__cl string
 
 // kgMeanVariance_float32_twin is mean_variance for T = float32 on the Go device.
 func kgMeanVariance_float32_twin(call *launch.Call) {
@@ -2680,12 +2596,6 @@ func kgMeanVariance_float32_twin__combine0(a kgMeanVariance_float32_twin__moment
 	a = kgMeanVariance_float32_twin__merge(a, b)
 	return a
 }
-
-//go:embed mean_variance_float64_gen.cu
-var kgMeanVariance_float64_twin__cu string
-
-//go:embed mean_variance_float64_gen.cl
-var kgMeanVariance_float64_twin__cl string
 
 // kgMeanVariance_float64_twin is mean_variance for T = float64 on the Go device.
 func kgMeanVariance_float64_twin(call *launch.Call) {
@@ -2778,8 +2688,8 @@ var kgCumsum = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgCumsum_float32_twin__cu,
-		OpenCL: kgCumsum_float32_twin__cl,
+		CUDA:   kgCumsum__cu,
+		OpenCL: kgCumsum__cl,
 		Twin:   kgCumsum_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2829,8 +2739,8 @@ var kgCumsum = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgCumsum_float64_twin__cu,
-		OpenCL: kgCumsum_float64_twin__cl,
+		CUDA:   kgCumsum__cu,
+		OpenCL: kgCumsum__cl,
 		Twin:   kgCumsum_float64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2880,8 +2790,8 @@ var kgCumsum = launch.Kernel{
 		}},
 	}, {
 		Type:   "int32",
-		CUDA:   kgCumsum_int32_twin__cu,
-		OpenCL: kgCumsum_int32_twin__cl,
+		CUDA:   kgCumsum__cu,
+		OpenCL: kgCumsum__cl,
 		Twin:   kgCumsum_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2931,8 +2841,8 @@ var kgCumsum = launch.Kernel{
 		}},
 	}, {
 		Type:   "int64",
-		CUDA:   kgCumsum_int64_twin__cu,
-		OpenCL: kgCumsum_int64_twin__cl,
+		CUDA:   kgCumsum__cu,
+		OpenCL: kgCumsum__cl,
 		Twin:   kgCumsum_int64_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -2983,11 +2893,11 @@ var kgCumsum = launch.Kernel{
 	}},
 }
 
-//go:embed cumsum_float32_gen.cu
-var kgCumsum_float32_twin__cu string
+//go:embed cumsum_gen.cu
+var kgCumsum__cu string
 
-//go:embed cumsum_float32_gen.cl
-var kgCumsum_float32_twin__cl string
+//go:embed cumsum_gen.cl
+var kgCumsum__cl string
 
 // kgCumsum_float32_twin is cumsum for T = float32 on the Go device.
 func kgCumsum_float32_twin(call *launch.Call) {
@@ -3061,12 +2971,6 @@ func kgCumsum_float32_twin__combine0(a kgCumsum_float32_twin__state, b kgCumsum_
 	return a
 }
 
-//go:embed cumsum_float64_gen.cu
-var kgCumsum_float64_twin__cu string
-
-//go:embed cumsum_float64_gen.cl
-var kgCumsum_float64_twin__cl string
-
 // kgCumsum_float64_twin is cumsum for T = float64 on the Go device.
 func kgCumsum_float64_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[kgCumsum_float64_twin__state]{
@@ -3139,12 +3043,6 @@ func kgCumsum_float64_twin__combine0(a kgCumsum_float64_twin__state, b kgCumsum_
 	return a
 }
 
-//go:embed cumsum_int32_gen.cu
-var kgCumsum_int32_twin__cu string
-
-//go:embed cumsum_int32_gen.cl
-var kgCumsum_int32_twin__cl string
-
 // kgCumsum_int32_twin is cumsum for T = int32 on the Go device.
 func kgCumsum_int32_twin(call *launch.Call) {
 	fold0Tmp := launch.Fold[int32]{
@@ -3197,12 +3095,6 @@ func kgCumsum_int32_twin__identity0() int32 {
 func kgCumsum_int32_twin__combine0(a int32, b int32) int32 {
 	return a + b
 }
-
-//go:embed cumsum_int64_gen.cu
-var kgCumsum_int64_twin__cu string
-
-//go:embed cumsum_int64_gen.cl
-var kgCumsum_int64_twin__cl string
 
 // kgCumsum_int64_twin is cumsum for T = int64 on the Go device.
 func kgCumsum_int64_twin(call *launch.Call) {
@@ -3268,8 +3160,8 @@ var kgCompact = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float32",
 		Faults: true,
-		CUDA:   kgCompact_float32_twin__cu,
-		OpenCL: kgCompact_float32_twin__cl,
+		CUDA:   kgCompact__cu,
+		OpenCL: kgCompact__cl,
 		Twin:   kgCompact_float32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -3311,8 +3203,8 @@ var kgCompact = launch.Kernel{
 	}, {
 		Type:   "int32",
 		Faults: true,
-		CUDA:   kgCompact_int32_twin__cu,
-		OpenCL: kgCompact_int32_twin__cl,
+		CUDA:   kgCompact__cu,
+		OpenCL: kgCompact__cl,
 		Twin:   kgCompact_int32_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -3354,11 +3246,11 @@ var kgCompact = launch.Kernel{
 	}},
 }
 
-//go:embed compact_float32_gen.cu
-var kgCompact_float32_twin__cu string
+//go:embed compact_gen.cu
+var kgCompact__cu string
 
-//go:embed compact_float32_gen.cl
-var kgCompact_float32_twin__cl string
+//go:embed compact_gen.cl
+var kgCompact__cl string
 
 // kgCompact_float32_twin is compact for T = float32 on the Go device.
 func kgCompact_float32_twin(call *launch.Call) {
@@ -3435,12 +3327,6 @@ func kgCompact_float32_twin__identity0() int64 {
 func kgCompact_float32_twin__combine0(a int64, b int64) int64 {
 	return a + b
 }
-
-//go:embed compact_int32_gen.cu
-var kgCompact_int32_twin__cu string
-
-//go:embed compact_int32_gen.cl
-var kgCompact_int32_twin__cl string
 
 // kgCompact_int32_twin is compact for T = int32 on the Go device.
 func kgCompact_int32_twin(call *launch.Call) {

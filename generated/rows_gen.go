@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Softmax turns each row of N values into probabilities. -Inf gives 0, and a row with +Inf, NaN or
 // only -Inf gives NaN.
@@ -109,8 +109,8 @@ var kgSoftmax = launch.Kernel{
 	Variants: []launch.Variant{{
 		Type:   "float16",
 		Sizes:  []int{0},
-		CUDA:   kgSoftmax_float16_any_twin__cu,
-		OpenCL: kgSoftmax_float16_any_twin__cl,
+		CUDA:   kgSoftmax__cu,
+		OpenCL: kgSoftmax__cl,
 		Twin:   kgSoftmax_float16_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -205,8 +205,8 @@ var kgSoftmax = launch.Kernel{
 	}, {
 		Type:   "bfloat16",
 		Sizes:  []int{0},
-		CUDA:   kgSoftmax_bfloat16_any_twin__cu,
-		OpenCL: kgSoftmax_bfloat16_any_twin__cl,
+		CUDA:   kgSoftmax__cu,
+		OpenCL: kgSoftmax__cl,
 		Twin:   kgSoftmax_bfloat16_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -301,8 +301,8 @@ var kgSoftmax = launch.Kernel{
 	}, {
 		Type:   "float32",
 		Sizes:  []int{0},
-		CUDA:   kgSoftmax_float32_any_twin__cu,
-		OpenCL: kgSoftmax_float32_any_twin__cl,
+		CUDA:   kgSoftmax__cu,
+		OpenCL: kgSoftmax__cl,
 		Twin:   kgSoftmax_float32_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -397,11 +397,11 @@ var kgSoftmax = launch.Kernel{
 	}},
 }
 
-//go:embed softmax_float16_any_gen.cu
-var kgSoftmax_float16_any_twin__cu string
+//go:embed softmax_gen.cu
+var kgSoftmax__cu string
 
-//go:embed softmax_float16_any_gen.cl
-var kgSoftmax_float16_any_twin__cl string
+//go:embed softmax_gen.cl
+var kgSoftmax__cl string
 
 // kgSoftmax_float16_any_twin is softmax for T = float16, any N on the Go device.
 func kgSoftmax_float16_any_twin(call *launch.Call) {
@@ -490,12 +490,6 @@ func kgSoftmax_float16_any_twin__combine1(a float32, b float32) float32 {
 	return a + b
 }
 
-//go:embed softmax_bfloat16_any_gen.cu
-var kgSoftmax_bfloat16_any_twin__cu string
-
-//go:embed softmax_bfloat16_any_gen.cl
-var kgSoftmax_bfloat16_any_twin__cl string
-
 // kgSoftmax_bfloat16_any_twin is softmax for T = bfloat16, any N on the Go device.
 func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
@@ -582,12 +576,6 @@ func kgSoftmax_bfloat16_any_twin__identity1() float32 {
 func kgSoftmax_bfloat16_any_twin__combine1(a float32, b float32) float32 {
 	return a + b
 }
-
-//go:embed softmax_float32_any_gen.cu
-var kgSoftmax_float32_any_twin__cu string
-
-//go:embed softmax_float32_any_gen.cl
-var kgSoftmax_float32_any_twin__cl string
 
 // kgSoftmax_float32_any_twin is softmax for T = float32, any N on the Go device.
 func kgSoftmax_float32_any_twin(call *launch.Call) {
@@ -701,8 +689,8 @@ var kgLayerNorm = launch.Kernel{
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
 		},
-		CUDA:   kgLayerNorm_float16_any_twin__cu,
-		OpenCL: kgLayerNorm_float16_any_twin__cl,
+		CUDA:   kgLayerNorm__cu,
+		OpenCL: kgLayerNorm__cl,
 		Twin:   kgLayerNorm_float16_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -808,8 +796,8 @@ var kgLayerNorm = launch.Kernel{
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
 		},
-		CUDA:   kgLayerNorm_bfloat16_any_twin__cu,
-		OpenCL: kgLayerNorm_bfloat16_any_twin__cl,
+		CUDA:   kgLayerNorm__cu,
+		OpenCL: kgLayerNorm__cl,
 		Twin:   kgLayerNorm_bfloat16_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -915,8 +903,8 @@ var kgLayerNorm = launch.Kernel{
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
 		},
-		CUDA:   kgLayerNorm_float32_any_twin__cu,
-		OpenCL: kgLayerNorm_float32_any_twin__cl,
+		CUDA:   kgLayerNorm__cu,
+		OpenCL: kgLayerNorm__cl,
 		Twin:   kgLayerNorm_float32_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -1011,11 +999,11 @@ var kgLayerNorm = launch.Kernel{
 	}},
 }
 
-//go:embed layer_norm_float16_any_gen.cu
-var kgLayerNorm_float16_any_twin__cu string
+//go:embed layer_norm_gen.cu
+var kgLayerNorm__cu string
 
-//go:embed layer_norm_float16_any_gen.cl
-var kgLayerNorm_float16_any_twin__cl string
+//go:embed layer_norm_gen.cl
+var kgLayerNorm__cl string
 
 // kgLayerNorm_float16_any_twin is layer_norm for T = float16, any N on the Go device.
 func kgLayerNorm_float16_any_twin(call *launch.Call) {
@@ -1168,12 +1156,6 @@ func kgLayerNorm_float16_any_twin__combine1(a kgLayerNorm_float16_any_twin__stat
 	return a
 }
 
-//go:embed layer_norm_bfloat16_any_gen.cu
-var kgLayerNorm_bfloat16_any_twin__cu string
-
-//go:embed layer_norm_bfloat16_any_gen.cl
-var kgLayerNorm_bfloat16_any_twin__cl string
-
 // kgLayerNorm_bfloat16_any_twin is layer_norm for T = bfloat16, any N on the Go device.
 func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
@@ -1324,12 +1306,6 @@ func kgLayerNorm_bfloat16_any_twin__combine1(a kgLayerNorm_bfloat16_any_twin__st
 	a.sum1 = kgLayerNorm_bfloat16_any_twin__sum_3(a.sum1, b.sum1)
 	return a
 }
-
-//go:embed layer_norm_float32_any_gen.cu
-var kgLayerNorm_float32_any_twin__cu string
-
-//go:embed layer_norm_float32_any_gen.cl
-var kgLayerNorm_float32_any_twin__cl string
 
 // kgLayerNorm_float32_any_twin is layer_norm for T = float32, any N on the Go device.
 func kgLayerNorm_float32_any_twin(call *launch.Call) {
@@ -1503,8 +1479,8 @@ var kgRMSNorm = launch.Kernel{
 			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
 		},
-		CUDA:   kgRMSNorm_float16_any_twin__cu,
-		OpenCL: kgRMSNorm_float16_any_twin__cl,
+		CUDA:   kgRMSNorm__cu,
+		OpenCL: kgRMSNorm__cl,
 		Twin:   kgRMSNorm_float16_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -1606,8 +1582,8 @@ var kgRMSNorm = launch.Kernel{
 			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
 		},
-		CUDA:   kgRMSNorm_bfloat16_any_twin__cu,
-		OpenCL: kgRMSNorm_bfloat16_any_twin__cl,
+		CUDA:   kgRMSNorm__cu,
+		OpenCL: kgRMSNorm__cl,
 		Twin:   kgRMSNorm_bfloat16_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -1709,8 +1685,8 @@ var kgRMSNorm = launch.Kernel{
 			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
 		},
-		CUDA:   kgRMSNorm_float32_any_twin__cu,
-		OpenCL: kgRMSNorm_float32_any_twin__cl,
+		CUDA:   kgRMSNorm__cu,
+		OpenCL: kgRMSNorm__cl,
 		Twin:   kgRMSNorm_float32_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -1804,11 +1780,11 @@ var kgRMSNorm = launch.Kernel{
 	}},
 }
 
-//go:embed rms_norm_float16_any_gen.cu
-var kgRMSNorm_float16_any_twin__cu string
+//go:embed rms_norm_gen.cu
+var kgRMSNorm__cu string
 
-//go:embed rms_norm_float16_any_gen.cl
-var kgRMSNorm_float16_any_twin__cl string
+//go:embed rms_norm_gen.cl
+var kgRMSNorm__cl string
 
 // kgRMSNorm_float16_any_twin is RMS_norm for T = float16, any N on the Go device.
 func kgRMSNorm_float16_any_twin(call *launch.Call) {
@@ -1910,12 +1886,6 @@ func kgRMSNorm_float16_any_twin__combine0(a kgRMSNorm_float16_any_twin__state, b
 	return a
 }
 
-//go:embed rms_norm_bfloat16_any_gen.cu
-var kgRMSNorm_bfloat16_any_twin__cu string
-
-//go:embed rms_norm_bfloat16_any_gen.cl
-var kgRMSNorm_bfloat16_any_twin__cl string
-
 // kgRMSNorm_bfloat16_any_twin is RMS_norm for T = bfloat16, any N on the Go device.
 func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
@@ -2015,12 +1985,6 @@ func kgRMSNorm_bfloat16_any_twin__combine0(a kgRMSNorm_bfloat16_any_twin__state,
 	a.sum2 = kgRMSNorm_bfloat16_any_twin__sum_3(a.sum2, b.sum2)
 	return a
 }
-
-//go:embed rms_norm_float32_any_gen.cu
-var kgRMSNorm_float32_any_twin__cu string
-
-//go:embed rms_norm_float32_any_gen.cl
-var kgRMSNorm_float32_any_twin__cl string
 
 // kgRMSNorm_float32_any_twin is RMS_norm for T = float32, any N on the Go device.
 func kgRMSNorm_float32_any_twin(call *launch.Call) {
@@ -2131,8 +2095,8 @@ var kgColumnSums = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgColumnSums_float32_twin__cu,
-		OpenCL: kgColumnSums_float32_twin__cl,
+		CUDA:   kgColumnSums__cu,
+		OpenCL: kgColumnSums__cl,
 		Twin:   kgColumnSums_float32_twin,
 		Plans: []launch.Plan{{
 			Constants: []string{
@@ -2155,8 +2119,8 @@ var kgColumnSums = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgColumnSums_float64_twin__cu,
-		OpenCL: kgColumnSums_float64_twin__cl,
+		CUDA:   kgColumnSums__cu,
+		OpenCL: kgColumnSums__cl,
 		Twin:   kgColumnSums_float64_twin,
 		Plans: []launch.Plan{{
 			Constants: []string{
@@ -2180,11 +2144,11 @@ var kgColumnSums = launch.Kernel{
 	}},
 }
 
-//go:embed column_sums_float32_gen.cu
-var kgColumnSums_float32_twin__cu string
+//go:embed column_sums_gen.cu
+var kgColumnSums__cu string
 
-//go:embed column_sums_float32_gen.cl
-var kgColumnSums_float32_twin__cl string
+//go:embed column_sums_gen.cl
+var kgColumnSums__cl string
 
 // kgColumnSums_float32_twin is column_sums for T = float32 on the Go device.
 func kgColumnSums_float32_twin(call *launch.Call) {
@@ -2271,12 +2235,6 @@ func kgColumnSums_float32_twin__combine0(a kgColumnSums_float32_twin__state, b k
 	a.sum1 = kgColumnSums_float32_twin__sum_2(a.sum1, b.sum1)
 	return a
 }
-
-//go:embed column_sums_float64_gen.cu
-var kgColumnSums_float64_twin__cu string
-
-//go:embed column_sums_float64_gen.cl
-var kgColumnSums_float64_twin__cl string
 
 // kgColumnSums_float64_twin is column_sums for T = float64 on the Go device.
 func kgColumnSums_float64_twin(call *launch.Call) {

@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Convolve weighs the 2R+1 by 2R+1 pixels around each with w, which is not flipped. Edges repeat.
 //
@@ -144,8 +144,8 @@ var kgConvolve = launch.Kernel{
 			{Op: "literal", Type: "integer", Value: "4"},
 			{Op: ">", Args: []int{0, 1}, Type: "bool", Name: "Const1"},
 		},
-		CUDA:   kgConvolve_float32_any_twin__cu,
-		OpenCL: kgConvolve_float32_any_twin__cl,
+		CUDA:   kgConvolve__cu,
+		OpenCL: kgConvolve__cl,
 		Twin:   kgConvolve_float32_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -238,11 +238,11 @@ var kgConvolve = launch.Kernel{
 	}},
 }
 
-//go:embed convolve_float32_any_gen.cu
-var kgConvolve_float32_any_twin__cu string
+//go:embed convolve_gen.cu
+var kgConvolve__cu string
 
-//go:embed convolve_float32_any_gen.cl
-var kgConvolve_float32_any_twin__cl string
+//go:embed convolve_gen.cl
+var kgConvolve__cl string
 
 // kgConvolve_float32_any_twin is convolve for T = float32, any R on the Go device.
 func kgConvolve_float32_any_twin(call *launch.Call) {
@@ -298,8 +298,8 @@ var kgMedian = launch.Kernel{
 	Shape: []string{"rows", "cols"},
 	Variants: []launch.Variant{{
 		Type:   "uint8",
-		CUDA:   kgMedian_uint8_twin__cu,
-		OpenCL: kgMedian_uint8_twin__cl,
+		CUDA:   kgMedian__cu,
+		OpenCL: kgMedian__cl,
 		Twin:   kgMedian_uint8_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
@@ -387,8 +387,8 @@ var kgMedian = launch.Kernel{
 		}},
 	}, {
 		Type:   "float32",
-		CUDA:   kgMedian_float32_twin__cu,
-		OpenCL: kgMedian_float32_twin__cl,
+		CUDA:   kgMedian__cu,
+		OpenCL: kgMedian__cl,
 		Twin:   kgMedian_float32_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -477,11 +477,11 @@ var kgMedian = launch.Kernel{
 	}},
 }
 
-//go:embed median_uint8_gen.cu
-var kgMedian_uint8_twin__cu string
+//go:embed median_gen.cu
+var kgMedian__cu string
 
-//go:embed median_uint8_gen.cl
-var kgMedian_uint8_twin__cl string
+//go:embed median_gen.cl
+var kgMedian__cl string
 
 // kgMedian_uint8_twin is median for T = uint8 on the Go device.
 func kgMedian_uint8_twin(call *launch.Call) {
@@ -505,12 +505,6 @@ func kgMedian_uint8_twin(call *launch.Call) {
 		return 0
 	})
 }
-
-//go:embed median_float32_gen.cu
-var kgMedian_float32_twin__cu string
-
-//go:embed median_float32_gen.cl
-var kgMedian_float32_twin__cl string
 
 // kgMedian_float32_twin is median for T = float32 on the Go device.
 func kgMedian_float32_twin(call *launch.Call) {
@@ -546,8 +540,8 @@ var kgLaplacian2D = launch.Kernel{
 	Shape: []string{"rows", "cols"},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgLaplacian2D_float32_twin__cu,
-		OpenCL: kgLaplacian2D_float32_twin__cl,
+		CUDA:   kgLaplacian2D__cu,
+		OpenCL: kgLaplacian2D__cl,
 		Twin:   kgLaplacian2D_float32_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
@@ -635,8 +629,8 @@ var kgLaplacian2D = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgLaplacian2D_float64_twin__cu,
-		OpenCL: kgLaplacian2D_float64_twin__cl,
+		CUDA:   kgLaplacian2D__cu,
+		OpenCL: kgLaplacian2D__cl,
 		Twin:   kgLaplacian2D_float64_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
@@ -725,11 +719,11 @@ var kgLaplacian2D = launch.Kernel{
 	}},
 }
 
-//go:embed laplacian_2d_float32_gen.cu
-var kgLaplacian2D_float32_twin__cu string
+//go:embed laplacian_2d_gen.cu
+var kgLaplacian2D__cu string
 
-//go:embed laplacian_2d_float32_gen.cl
-var kgLaplacian2D_float32_twin__cl string
+//go:embed laplacian_2d_gen.cl
+var kgLaplacian2D__cl string
 
 // kgLaplacian2D_float32_twin is laplacian_2D for T = float32 on the Go device.
 func kgLaplacian2D_float32_twin(call *launch.Call) {
@@ -755,12 +749,6 @@ func kgLaplacian2D_float32_twin(call *launch.Call) {
 func kgLaplacian2D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
 	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
 }
-
-//go:embed laplacian_2d_float64_gen.cu
-var kgLaplacian2D_float64_twin__cu string
-
-//go:embed laplacian_2d_float64_gen.cl
-var kgLaplacian2D_float64_twin__cl string
 
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
 func kgLaplacian2D_float64_twin(call *launch.Call) {
@@ -799,8 +787,8 @@ var kgLaplacian3D = launch.Kernel{
 	Shape: []string{"planes", "rows", "cols"},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgLaplacian3D_float32_twin__cu,
-		OpenCL: kgLaplacian3D_float32_twin__cl,
+		CUDA:   kgLaplacian3D__cu,
+		OpenCL: kgLaplacian3D__cl,
 		Twin:   kgLaplacian3D_float32_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
@@ -892,8 +880,8 @@ var kgLaplacian3D = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgLaplacian3D_float64_twin__cu,
-		OpenCL: kgLaplacian3D_float64_twin__cl,
+		CUDA:   kgLaplacian3D__cu,
+		OpenCL: kgLaplacian3D__cl,
 		Twin:   kgLaplacian3D_float64_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
@@ -986,11 +974,11 @@ var kgLaplacian3D = launch.Kernel{
 	}},
 }
 
-//go:embed laplacian_3d_float32_gen.cu
-var kgLaplacian3D_float32_twin__cu string
+//go:embed laplacian_3d_gen.cu
+var kgLaplacian3D__cu string
 
-//go:embed laplacian_3d_float32_gen.cl
-var kgLaplacian3D_float32_twin__cl string
+//go:embed laplacian_3d_gen.cl
+var kgLaplacian3D__cl string
 
 // kgLaplacian3D_float32_twin is laplacian_3D for T = float32 on the Go device.
 func kgLaplacian3D_float32_twin(call *launch.Call) {
@@ -1018,12 +1006,6 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 func kgLaplacian3D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
 	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
 }
-
-//go:embed laplacian_3d_float64_gen.cu
-var kgLaplacian3D_float64_twin__cu string
-
-//go:embed laplacian_3d_float64_gen.cl
-var kgLaplacian3D_float64_twin__cl string
 
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
 func kgLaplacian3D_float64_twin(call *launch.Call) {
@@ -1066,8 +1048,8 @@ var kgHeatStep = launch.Kernel{
 	Shape: []string{"planes", "rows", "cols"},
 	Variants: []launch.Variant{{
 		Type:   "float32",
-		CUDA:   kgHeatStep_float32_twin__cu,
-		OpenCL: kgHeatStep_float32_twin__cl,
+		CUDA:   kgHeatStep__cu,
+		OpenCL: kgHeatStep__cl,
 		Twin:   kgHeatStep_float32_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
@@ -1170,8 +1152,8 @@ var kgHeatStep = launch.Kernel{
 		}},
 	}, {
 		Type:   "float64",
-		CUDA:   kgHeatStep_float64_twin__cu,
-		OpenCL: kgHeatStep_float64_twin__cl,
+		CUDA:   kgHeatStep__cu,
+		OpenCL: kgHeatStep__cl,
 		Twin:   kgHeatStep_float64_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
@@ -1275,11 +1257,11 @@ var kgHeatStep = launch.Kernel{
 	}},
 }
 
-//go:embed heat_step_float32_gen.cu
-var kgHeatStep_float32_twin__cu string
+//go:embed heat_step_gen.cu
+var kgHeatStep__cu string
 
-//go:embed heat_step_float32_gen.cl
-var kgHeatStep_float32_twin__cl string
+//go:embed heat_step_gen.cl
+var kgHeatStep__cl string
 
 // kgHeatStep_float32_twin is heat_step for T = float32 on the Go device.
 func kgHeatStep_float32_twin(call *launch.Call) {
@@ -1340,12 +1322,6 @@ func kgHeatStep_float32_twin__identity0() float32 {
 func kgHeatStep_float32_twin__combine0(a float32, b float32) float32 {
 	return builtin.Max(a, b)
 }
-
-//go:embed heat_step_float64_gen.cu
-var kgHeatStep_float64_twin__cu string
-
-//go:embed heat_step_float64_gen.cl
-var kgHeatStep_float64_twin__cl string
 
 // kgHeatStep_float64_twin is heat_step for T = float64 on the Go device.
 func kgHeatStep_float64_twin(call *launch.Call) {

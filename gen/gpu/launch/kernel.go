@@ -23,9 +23,15 @@
 //	$NAME          a plan's earlier constant or value
 package launch
 
-// SupportsVersion1 is named by generated code, so that a run time which is too
+// SupportsVersion2 is named by generated code, so that a run time which is too
 // old for that code fails to compile.
-const SupportsVersion1 = true
+const SupportsVersion2 = true
+
+// SupportsVersion1 is no constant, so code that is too old for this run time
+// fails to compile, with a message that shows this type.
+var SupportsVersion1 *thisFileIsOutOfDateRunKerngenGenerate
+
+type thisFileIsOutOfDateRunKerngenGenerate struct{}
 
 // A Kernel describes one generated function. It must not be copied or changed
 // after its first launch.
@@ -103,7 +109,7 @@ type Variant struct {
 }
 
 // A Plan is one way to run a variant. Its source is compiled after lines that
-// define KG_PLAN as the plan's index, and each of its constants.
+// define KG_VARIANT and KG_PLAN as the two indexes, and each of its constants.
 type Plan struct {
 	When string // empty means always; worked out at each launch, and may use the Constants
 	// Constants read "NAME = formula", over open sizes and what is fixed about

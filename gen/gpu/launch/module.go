@@ -83,7 +83,7 @@ func (m *module) build() error {
 // the compiler's own headers.
 func (p *plan) source(v *Variant, traits *driver.Traits, constants []int64) (string, error) {
 	body, err := v.code(traits.API)
-	text := fmt.Appendf(nil, "%s#define KG_PLAN %d\n", traits.Preamble, p.index)
+	text := fmt.Appendf(nil, "%s#define KG_VARIANT %d\n#define KG_PLAN %d\n", traits.Preamble, p.variant, p.index)
 	for i, value := range constants {
 		text = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value))
 	}

@@ -72,6 +72,7 @@ type param struct {
 }
 
 type plan struct {
+	variant   int
 	index     int
 	when      expression
 	locals    []local // the constants, then the values
@@ -132,7 +133,7 @@ func newProgram(k *Kernel) (*program, error) {
 	for v, variant := range k.Variants {
 		p.derivations = append(p.derivations, b.bindSteps(variant.Steps))
 		for i, declared := range variant.Plans {
-			p.plans[v] = append(p.plans[v], b.bindPlan(i, declared, p.derivations[v]))
+			p.plans[v] = append(p.plans[v], b.bindPlan(v, i, declared, p.derivations[v]))
 		}
 	}
 	return p, b.err
@@ -188,9 +189,9 @@ func (b *binder) bindAll(texts []string) (bound []expression) {
 	return bound
 }
 
-func (b *binder) bindPlan(index int, declared Plan, d *derivation) plan {
+func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan {
 	defer func(shared int) { b.names = b.names[:shared] }(len(b.names))
-	p := plan{index: index, locals: d.locals(), constants: len(d.names) + len(declared.Constants)}
+	p := plan{variant: variant, index: index, locals: d.locals(), constants: len(d.names) + len(declared.Constants)}
 	b.names = append(b.names, d.names...)
 	bindTile := func() {
 		if !p.pageTile.present() {

@@ -19,10 +19,14 @@ import (
 // A Header returns the first line of the generated file with the given name.
 type Header func(file string) string
 
-// Stem is the name of a variant's source files, without the extension. Its
-// ending keeps it from being a name that Windows reserves.
+// Stem is the name of the files that hold a variant's sources, without the extension. Only a hand-written
+// kernel has files for each variant. The ending keeps it from being a name that Windows reserves.
 func Stem(v *plan.Variant) string {
-	return strings.ToLower(strings.ReplaceAll(v.Kernel.Name.Text, "-", "_")) + v.Suffix() + "_gen"
+	stem := strings.ToLower(strings.ReplaceAll(v.Kernel.Name.Text, "-", "_"))
+	if v.Kernel.Source != nil {
+		stem += v.Suffix()
+	}
+	return stem + "_gen"
 }
 
 func parse(pattern string, funcs template.FuncMap) *template.Template {

@@ -14,7 +14,7 @@ import (
 
 // A sourceView is what the frame of a .cu or .cl file sees.
 type sourceView struct {
-	Header, Title string
+	Title         string
 	Forms         []string // of the arguments
 	Open          bool     // whether any size is
 	Helpers, Body string
@@ -37,8 +37,27 @@ type section struct {
 	Kernels   string
 }
 
-// Source returns a variant's device code, with every plan that the dialect's devices may use.
-func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) {
+// Source returns the device code of a kernel that has a body. KG_VARIANT chooses among its variants.
+func Source(k *plan.Kernel, d *dialect.Dialect, header Header) (string, error) {
+	text := header(Stem(k.Variants[0])+d.Extension) + "\n"
+	if len(k.Variants) > 1 {
+		text += "\n#ifndef KG_VARIANT\n#define KG_VARIANT 0\n#endif\n"
+	}
+	for i, v := range k.Variants {
+		code, err := variantSource(v, d)
+		if err != nil {
+			return "", err
+		}
+		if len(k.Variants) > 1 {
+			code = fmt.Sprintf("\n#if KG_VARIANT == %d\n%s#endif\n", i, code)
+		}
+		text += code
+	}
+	return text, nil
+}
+
+// variantSource has every plan that the dialect's devices may use.
+func variantSource(v *plan.Variant, d *dialect.Dialect) (string, error) {
 	e := &executor{set: cTemplates[d]()}
 	kinds := []plan.DeviceKind{plan.CUDA}
 	if !d.CUDA {
@@ -48,7 +67,6 @@ func Source(v *plan.Variant, d *dialect.Dialect, header Header) (string, error) 
 	sections := planSections(e, helpers, v, d, kinds)
 	common := takeCommonCode(sections)
 	view := sourceView{
-		Header:   header(Stem(v) + d.Extension),
 		Title:    fmt.Sprintf("%s, op: %s, in %s.", title(v), v.Kernel.Op.Text, d.Name),
 		Open:     v.OpenSizes() != nil,
 		Helpers:  helpers.top(),

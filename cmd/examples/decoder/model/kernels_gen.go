@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Embed looks up a token's vector.
 //
@@ -180,8 +180,8 @@ var kgEmbed = launch.Kernel{
 	Shape: []string{"128"},
 	Variants: []launch.Variant{{
 		Faults: true,
-		CUDA:   kgEmbed_twin__cu,
-		OpenCL: kgEmbed_twin__cl,
+		CUDA:   kgEmbed__cu,
+		OpenCL: kgEmbed__cl,
 		Twin:   kgEmbed_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -199,10 +199,10 @@ var kgEmbed = launch.Kernel{
 }
 
 //go:embed embed_gen.cu
-var kgEmbed_twin__cu string
+var kgEmbed__cu string
 
 //go:embed embed_gen.cl
-var kgEmbed_twin__cl string
+var kgEmbed__cl string
 
 // kgEmbed_twin is embed for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgEmbed_twin(call *launch.Call) {
@@ -238,8 +238,8 @@ var kgRMSNorm = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "128"},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgRMSNorm_twin__cu,
-		OpenCL: kgRMSNorm_twin__cl,
+		CUDA:   kgRMSNorm__cu,
+		OpenCL: kgRMSNorm__cl,
 		Twin:   kgRMSNorm_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -294,10 +294,10 @@ var kgRMSNorm = launch.Kernel{
 }
 
 //go:embed rms_norm_gen.cu
-var kgRMSNorm_twin__cu string
+var kgRMSNorm__cu string
 
 //go:embed rms_norm_gen.cl
-var kgRMSNorm_twin__cl string
+var kgRMSNorm__cl string
 
 // kgRMSNorm_twin is RMS_norm for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRMSNorm_twin(call *launch.Call) {
@@ -392,8 +392,8 @@ var kgProject = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Sizes:  []int{128},
-		CUDA:   kgProject_128_twin__cu,
-		OpenCL: kgProject_128_twin__cl,
+		CUDA:   kgProject__cu,
+		OpenCL: kgProject__cl,
 		Twin:   kgProject_128_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu",
@@ -427,8 +427,8 @@ var kgProject = launch.Kernel{
 		}},
 	}, {
 		Sizes:  []int{384},
-		CUDA:   kgProject_384_twin__cu,
-		OpenCL: kgProject_384_twin__cl,
+		CUDA:   kgProject__cu,
+		OpenCL: kgProject__cl,
 		Twin:   kgProject_384_twin,
 		Plans: []launch.Plan{{
 			When: "!$cpu",
@@ -463,11 +463,11 @@ var kgProject = launch.Kernel{
 	}},
 }
 
-//go:embed project_128_gen.cu
-var kgProject_128_twin__cu string
+//go:embed project_gen.cu
+var kgProject__cu string
 
-//go:embed project_128_gen.cl
-var kgProject_128_twin__cl string
+//go:embed project_gen.cl
+var kgProject__cl string
 
 // kgProject_128_twin is project for K = 128 on the Go device.
 func kgProject_128_twin(call *launch.Call) {
@@ -551,12 +551,6 @@ func kgProject_128_twin__combine0(a float32, b float32) float32 {
 func kgProject_128_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
 	return sum + a*b
 }
-
-//go:embed project_384_gen.cu
-var kgProject_384_twin__cu string
-
-//go:embed project_384_gen.cl
-var kgProject_384_twin__cl string
 
 // kgProject_384_twin is project for K = 384 on the Go device.
 func kgProject_384_twin(call *launch.Call) {
@@ -650,8 +644,8 @@ var kgRotate = launch.Kernel{
 		{Name: "key", Form: launch.PerItem, Access: launch.Update, Length: "2"},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgRotate_twin__cu,
-		OpenCL: kgRotate_twin__cl,
+		CUDA:   kgRotate__cu,
+		OpenCL: kgRotate__cl,
 		Twin:   kgRotate_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -676,10 +670,10 @@ var kgRotate = launch.Kernel{
 }
 
 //go:embed rotate_gen.cu
-var kgRotate_twin__cu string
+var kgRotate__cu string
 
 //go:embed rotate_gen.cl
-var kgRotate_twin__cl string
+var kgRotate__cl string
 
 // kgRotate_twin is rotate for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRotate_twin(call *launch.Call) {
@@ -732,8 +726,8 @@ var kgAttend = launch.Kernel{
 	Shape: []string{"4"},
 	Variants: []launch.Variant{{
 		Faults: true,
-		CUDA:   kgAttend_twin__cu,
-		OpenCL: kgAttend_twin__cl,
+		CUDA:   kgAttend__cu,
+		OpenCL: kgAttend__cl,
 		Twin:   kgAttend_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -845,10 +839,10 @@ var kgAttend = launch.Kernel{
 }
 
 //go:embed attend_gen.cu
-var kgAttend_twin__cu string
+var kgAttend__cu string
 
 //go:embed attend_gen.cl
-var kgAttend_twin__cl string
+var kgAttend__cl string
 
 // kgAttend_twin is attend for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgAttend_twin(call *launch.Call) {
@@ -1020,8 +1014,8 @@ var kgMix = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Faults: true,
-		CUDA:   kgMix_twin__cu,
-		OpenCL: kgMix_twin__cl,
+		CUDA:   kgMix__cu,
+		OpenCL: kgMix__cl,
 		Twin:   kgMix_twin,
 		Plans: []launch.Plan{{
 			Constants: []string{
@@ -1046,10 +1040,10 @@ var kgMix = launch.Kernel{
 }
 
 //go:embed mix_gen.cu
-var kgMix_twin__cu string
+var kgMix__cu string
 
 //go:embed mix_gen.cl
-var kgMix_twin__cl string
+var kgMix__cl string
 
 // kgMix_twin is mix for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgMix_twin(call *launch.Call) {
@@ -1136,8 +1130,8 @@ var kgSwiGLU = launch.Kernel{
 		{Name: "x", Form: launch.PerItem, Access: launch.Update},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgSwiGLU_twin__cu,
-		OpenCL: kgSwiGLU_twin__cl,
+		CUDA:   kgSwiGLU__cu,
+		OpenCL: kgSwiGLU__cl,
 		Twin:   kgSwiGLU_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1155,10 +1149,10 @@ var kgSwiGLU = launch.Kernel{
 }
 
 //go:embed swiglu_gen.cu
-var kgSwiGLU_twin__cu string
+var kgSwiGLU__cu string
 
 //go:embed swiglu_gen.cl
-var kgSwiGLU_twin__cl string
+var kgSwiGLU__cl string
 
 // kgSwiGLU_twin is swiGLU on the Go device.
 func kgSwiGLU_twin(call *launch.Call) {
@@ -1183,8 +1177,8 @@ var kgPick = launch.Kernel{
 		{Name: "token", Form: launch.Fixed, Access: launch.Write},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgPick_twin__cu,
-		OpenCL: kgPick_twin__cl,
+		CUDA:   kgPick__cu,
+		OpenCL: kgPick__cl,
 		Twin:   kgPick_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -1218,10 +1212,10 @@ var kgPick = launch.Kernel{
 }
 
 //go:embed pick_gen.cu
-var kgPick_twin__cu string
+var kgPick__cu string
 
 //go:embed pick_gen.cl
-var kgPick_twin__cl string
+var kgPick__cl string
 
 // kgPick_twin is pick on the Go device.
 func kgPick_twin(call *launch.Call) {

@@ -10,8 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Blur turns RGBA pixels grey, and smooths them with a binomial filter.
 //
@@ -110,8 +110,8 @@ var kgBlur = launch.Kernel{
 	},
 	Shape: []string{"rows", "cols"},
 	Variants: []launch.Variant{{
-		CUDA:   kgBlur_twin__cu,
-		OpenCL: kgBlur_twin__cl,
+		CUDA:   kgBlur__cu,
+		OpenCL: kgBlur__cl,
 		Twin:   kgBlur_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
@@ -201,10 +201,10 @@ var kgBlur = launch.Kernel{
 }
 
 //go:embed blur_gen.cu
-var kgBlur_twin__cu string
+var kgBlur__cu string
 
 //go:embed blur_gen.cl
-var kgBlur_twin__cl string
+var kgBlur__cl string
 
 // kgBlur_twin is blur on the Go device.
 func kgBlur_twin(call *launch.Call) {
@@ -252,8 +252,8 @@ var kgSobel = launch.Kernel{
 	},
 	Shape: []string{"rows", "cols"},
 	Variants: []launch.Variant{{
-		CUDA:   kgSobel_twin__cu,
-		OpenCL: kgSobel_twin__cl,
+		CUDA:   kgSobel__cu,
+		OpenCL: kgSobel__cl,
 		Twin:   kgSobel_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
@@ -343,10 +343,10 @@ var kgSobel = launch.Kernel{
 }
 
 //go:embed sobel_gen.cu
-var kgSobel_twin__cu string
+var kgSobel__cu string
 
 //go:embed sobel_gen.cl
-var kgSobel_twin__cl string
+var kgSobel__cl string
 
 // kgSobel_twin is sobel on the Go device.
 func kgSobel_twin(call *launch.Call) {
@@ -383,8 +383,8 @@ var kgCountLevels = launch.Kernel{
 		{Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "256"},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgCountLevels_twin__cu,
-		OpenCL: kgCountLevels_twin__cl,
+		CUDA:   kgCountLevels__cu,
+		OpenCL: kgCountLevels__cl,
 		Twin:   kgCountLevels_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu",
@@ -412,10 +412,10 @@ var kgCountLevels = launch.Kernel{
 }
 
 //go:embed count_levels_gen.cu
-var kgCountLevels_twin__cu string
+var kgCountLevels__cu string
 
 //go:embed count_levels_gen.cl
-var kgCountLevels_twin__cl string
+var kgCountLevels__cl string
 
 // kgCountLevels_twin is count_levels on the Go device.
 func kgCountLevels_twin(call *launch.Call) {
@@ -437,8 +437,8 @@ var kgRunUp = launch.Kernel{
 		{Name: "counts", Form: launch.PerItem, Access: launch.Update},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgRunUp_twin__cu,
-		OpenCL: kgRunUp_twin__cl,
+		CUDA:   kgRunUp__cu,
+		OpenCL: kgRunUp__cl,
 		Twin:   kgRunUp_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -490,10 +490,10 @@ var kgRunUp = launch.Kernel{
 }
 
 //go:embed run_up_gen.cu
-var kgRunUp_twin__cu string
+var kgRunUp__cu string
 
 //go:embed run_up_gen.cl
-var kgRunUp_twin__cl string
+var kgRunUp__cl string
 
 // kgRunUp_twin is run_up on the Go device.
 func kgRunUp_twin(call *launch.Call) {
@@ -554,8 +554,8 @@ var kgEqualise = launch.Kernel{
 		{Name: "level", Form: launch.PerItem, Access: launch.Update},
 	},
 	Variants: []launch.Variant{{
-		CUDA:   kgEqualise_twin__cu,
-		OpenCL: kgEqualise_twin__cl,
+		CUDA:   kgEqualise__cu,
+		OpenCL: kgEqualise__cl,
 		Twin:   kgEqualise_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -573,10 +573,10 @@ var kgEqualise = launch.Kernel{
 }
 
 //go:embed equalise_gen.cu
-var kgEqualise_twin__cu string
+var kgEqualise__cu string
 
 //go:embed equalise_gen.cl
-var kgEqualise_twin__cl string
+var kgEqualise__cl string
 
 // kgEqualise_twin is equalise on the Go device.
 func kgEqualise_twin(call *launch.Call) {

@@ -10,8 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Assign labels each point with its nearest centre, and adds it to that centre's sum.
 //
@@ -69,8 +69,8 @@ var kgAssign = launch.Kernel{
 		Sizes:   []int{0, 0},
 		Faults:  true,
 		Carried: []int{5},
-		CUDA:    kgAssign_any_any_twin__cu,
-		OpenCL:  kgAssign_any_any_twin__cl,
+		CUDA:    kgAssign__cu,
+		OpenCL:  kgAssign__cl,
 		Twin:    kgAssign_any_any_twin,
 		Plans: []launch.Plan{{
 			When: "$cpu && D * 4 <= 2048",
@@ -153,11 +153,11 @@ var kgAssign = launch.Kernel{
 	}},
 }
 
-//go:embed assign_any_any_gen.cu
-var kgAssign_any_any_twin__cu string
+//go:embed assign_gen.cu
+var kgAssign__cu string
 
-//go:embed assign_any_any_gen.cl
-var kgAssign_any_any_twin__cl string
+//go:embed assign_gen.cl
+var kgAssign__cl string
 
 // kgAssign_any_any_twin is assign for any K, any D on the Go device.
 func kgAssign_any_any_twin(call *launch.Call) {
@@ -227,8 +227,8 @@ var kgRecentre = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Sizes:  []int{0},
-		CUDA:   kgRecentre_any_twin__cu,
-		OpenCL: kgRecentre_any_twin__cl,
+		CUDA:   kgRecentre__cu,
+		OpenCL: kgRecentre__cl,
 		Twin:   kgRecentre_any_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu && D * 4 * 2 <= 2048",
@@ -293,11 +293,11 @@ var kgRecentre = launch.Kernel{
 	}},
 }
 
-//go:embed recentre_any_gen.cu
-var kgRecentre_any_twin__cu string
+//go:embed recentre_gen.cu
+var kgRecentre__cu string
 
-//go:embed recentre_any_gen.cl
-var kgRecentre_any_twin__cl string
+//go:embed recentre_gen.cl
+var kgRecentre__cl string
 
 // kgRecentre_any_twin is recentre for any D on the Go device.
 func kgRecentre_any_twin(call *launch.Call) {

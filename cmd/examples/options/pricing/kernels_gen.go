@@ -12,8 +12,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Simulate prices a European call and put from random paths, and gives each price's standard
 // error.
@@ -60,8 +60,8 @@ var kgSimulate = launch.Kernel{
 	},
 	Shape: []string{"paths"},
 	Variants: []launch.Variant{{
-		CUDA:   kgSimulate_twin__cu,
-		OpenCL: kgSimulate_twin__cl,
+		CUDA:   kgSimulate__cu,
+		OpenCL: kgSimulate__cl,
 		Twin:   kgSimulate_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -95,10 +95,10 @@ var kgSimulate = launch.Kernel{
 }
 
 //go:embed simulate_gen.cu
-var kgSimulate_twin__cu string
+var kgSimulate__cu string
 
 //go:embed simulate_gen.cl
-var kgSimulate_twin__cl string
+var kgSimulate__cl string
 
 // kgSimulate_twin is simulate on the Go device.
 func kgSimulate_twin(call *launch.Call) {

@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/builtin"
 )
 
-// This fails to compile if the run time is too old for this file.
-const _ = launch.SupportsVersion1
+// This fails to compile if this file and the run time are from releases that do not fit.
+const _ = launch.SupportsVersion2
 
 // Diffuse lets heat flow for one step in a cube whose walls stay at 0, and gives the largest
 // change.
@@ -64,8 +64,8 @@ var kgDiffuse = launch.Kernel{
 	},
 	Shape: []string{"side", "side", "side"},
 	Variants: []launch.Variant{{
-		CUDA:   kgDiffuse_twin__cu,
-		OpenCL: kgDiffuse_twin__cl,
+		CUDA:   kgDiffuse__cu,
+		OpenCL: kgDiffuse__cl,
 		Twin:   kgDiffuse_twin,
 		Plans: []launch.Plan{{
 			When: "$cuda && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
@@ -170,10 +170,10 @@ var kgDiffuse = launch.Kernel{
 }
 
 //go:embed diffuse_gen.cu
-var kgDiffuse_twin__cu string
+var kgDiffuse__cu string
 
 //go:embed diffuse_gen.cl
-var kgDiffuse_twin__cl string
+var kgDiffuse__cl string
 
 // kgDiffuse_twin is diffuse on the Go device.
 func kgDiffuse_twin(call *launch.Call) {
@@ -247,8 +247,8 @@ var kgAttract = launch.Kernel{
 	},
 	Variants: []launch.Variant{{
 		Faults: true,
-		CUDA:   kgAttract_twin__cu,
-		OpenCL: kgAttract_twin__cl,
+		CUDA:   kgAttract__cu,
+		OpenCL: kgAttract__cl,
 		Twin:   kgAttract_twin,
 		Plans: []launch.Plan{{
 			When:      "$cpu",
@@ -273,10 +273,10 @@ var kgAttract = launch.Kernel{
 }
 
 //go:embed attract_gen.cu
-var kgAttract_twin__cu string
+var kgAttract__cu string
 
 //go:embed attract_gen.cl
-var kgAttract_twin__cl string
+var kgAttract__cl string
 
 // kgAttract_twin is attract on the Go device.
 func kgAttract_twin(call *launch.Call) {

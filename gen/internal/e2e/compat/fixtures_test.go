@@ -32,9 +32,10 @@ func goTool(t *testing.T, dir string, args ...string) string {
 	return string(out)
 }
 
-func TestOldCodeRuns(t *testing.T) {
-	for _, release := range releases(t) {
-		goTool(t, release, "test", "-count=1", ".")
+func TestOldCodeSaysToGenerateAgain(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "build", "./testdata/v0.1.0").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "thisFileIsOutOfDateRunKerngenGenerate") {
+		t.Errorf("go build: %v\n%s", err, out)
 	}
 }
 
