@@ -2,10 +2,8 @@ package gen
 
 import (
 	"cmp"
-	"path/filepath"
 
-	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/project/outdir"
+	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
 // Options say what [Generate] reads, and where its files belong.
@@ -22,15 +20,7 @@ type Options struct {
 
 // An Output is the files that [Generate] has made for one folder. They are in
 // memory until [Output.Write]. It is not safe for concurrent use.
-type Output struct {
-	files    []outdir.File
-	stalePTX []string
-	dir, pkg string
-	folder   *outdir.Folder
-	declared map[string]diag.Pos // by the user's own files
-	paths    []string
-	specs    []*loadedSpec
-}
+type Output struct{ project *project.Project }
 
 // A File is one generated file.
 type File struct {
@@ -50,44 +40,17 @@ type Difference struct {
 // Generate reads specs and returns the files for them. It writes nothing, and
 // the same specs always give the same bytes for the same package.
 func Generate(options Options) (*Output, error) {
-	dir := cmp.Or(options.Dir, ".")
-	paths, err := findSpecs(options.Paths, dir)
+	p, err := project.Generate(options.Paths, cmp.Or(options.Dir, "."), options.Package)
 	if err != nil {
 		return nil, err
 	}
-	out := &Output{dir: dir, paths: paths}
-	folder, err := outdir.Scan(out.dir, paths)
-	if err != nil {
-		return nil, err
-	}
-	pkg, err := folder.Package(options.Package)
-	if err != nil {
-		return nil, err
-	}
-	specs := make([]*loadedSpec, len(paths))
-	inParallel(len(paths), func(i int) { specs[i] = load(paths[i]) })
-	var errs diag.List
-	for _, s := range specs {
-		if s.err != nil {
-			return nil, s.err
-		}
-		errs = append(errs, s.errs...)
-	}
-	out.declared = folder.Declared(pkg)
-	if err := append(errs, collisions(specs, folder, out.declared)...).Err(); err != nil {
-		return nil, err
-	}
-	out.pkg, out.folder, out.specs = pkg, folder, specs
-	if err := out.renderAll(nil); err != nil {
-		return nil, err
-	}
-	return out, nil
+	return &Output{p}, nil
 }
 
 // Files lists the generated files in the order of their names. The caller must not change their Data.
 func (o *Output) Files() []File {
-	files := make([]File, len(o.files))
-	for i, f := range o.files {
+	files := make([]File, len(o.project.Files))
+	for i, f := range o.project.Files {
 		files[i] = File(f)
 	}
 	return files
@@ -97,31 +60,15 @@ func (o *Output) Files() []File {
 // those that these specs, or specs that are gone, once gave, and fails rather
 // than replace a file that kerngen did not write, or drop the PTX or the tunings
 // of a spec that is gone.
-func (o *Output) Write() error {
-	folder, err := outdir.Scan(o.dir, o.paths)
-	if err != nil {
-		return err
-	}
-	if err := o.checkLeftovers(folder); err != nil {
-		return err
-	}
-	return folder.Write(o.files)
-}
+func (o *Output) Write() error { return o.project.Write() }
 
 // Check lists what [Output.Write] would change, and the PTX that only
 // [Output.Build] can renew. It writes nothing. Line ends do not count.
 func (o *Output) Check() ([]Difference, error) {
-	folder, err := outdir.Scan(o.dir, o.paths)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := folder.Compare(o.files)
+	changes, err := o.project.Compare()
 	var differences []Difference
 	for _, change := range changes {
 		differences = append(differences, Difference{Path: change.Path, Problem: string(change.Problem), Diff: change.Diff()})
-	}
-	for _, name := range o.stalePTX {
-		differences = append(differences, Difference{Path: filepath.Join(o.dir, name), Problem: "stale"})
 	}
 	return differences, err
 }

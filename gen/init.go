@@ -2,29 +2,8 @@ package gen
 
 import (
 	"cmp"
-	"embed"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 
-	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/project/outdir"
-	"github.com/kerngen/kerngen/internal/atomicfile"
-	"github.com/kerngen/kerngen/internal/textfile"
-)
-
-//go:embed internal/starter
-var starter embed.FS
-
-const modulePath = "github.com/kerngen/kerngen"
-
-var (
-	toolLine   = regexp.MustCompile(`(?m)^\s*(tool\s+)?` + regexp.QuoteMeta(modulePath) + `/cmd/kerngen\s*(//.*)?$`)
-	moduleLine = regexp.MustCompile(`(?m)^\s*(\w+\s+)?` + regexp.QuoteMeta(modulePath) + `\s`)
+	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
 // InitOptions say where [Init] writes.
@@ -42,68 +21,9 @@ type InitReport struct {
 // Init starts a package off with a commented spec, a go:generate line and an
 // example. If a file or a name is in the way, it writes nothing.
 func Init(options InitOptions) (*InitReport, error) {
-	dir := cmp.Or(options.Dir, ".")
-	goMod, err := readGoMod(dir)
+	written, next, err := project.Init(cmp.Or(options.Dir, "."))
 	if err != nil {
 		return nil, err
 	}
-	folder, err := outdir.Scan(dir, nil)
-	if err != nil {
-		return nil, err
-	}
-	pkg, err := folder.Package("")
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range []string{"Saxpy", "Dot"} {
-		if place, taken := folder.Declared(pkg)[name]; taken {
-			return nil, fmt.Errorf("%s: init needs the name %s; give it another folder", place, name)
-		}
-	}
-	command := "kerngen"
-	var next []string
-	if toolLine.Match(goMod) {
-		command = "go tool kerngen"
-	} else if !moduleLine.Match(goMod) {
-		next = append(next, "go mod edit -replace "+modulePath+"=PATH_OF_A_CLONE  # for the run time, which go.mod lacks")
-	}
-	written, err := writeStarter(dir, strings.NewReplacer("PACKAGE", pkg, "KERNGEN", command))
-	if err != nil {
-		return nil, err
-	}
-	return &InitReport{Written: written, Next: append(next, "go generate ./...", "go mod tidy", "go test ./...")}, nil
-}
-
-// readGoMod reads that of the module which holds a folder. The folder need not exist.
-func readGoMod(dir string) ([]byte, error) {
-	above, err := filepath.Abs(dir)
-	for ; err == nil; above = filepath.Dir(above) {
-		path := filepath.Join(above, "go.mod")
-		if _, err := os.Stat(path); err == nil {
-			return os.ReadFile(path)
-		}
-		if above == filepath.Dir(above) {
-			err = fmt.Errorf("%s is in no Go module; run go mod init first", dir)
-		}
-	}
-	return nil, err
-}
-
-func writeStarter(dir string, fill *strings.Replacer) (written []string, err error) {
-	names := []string{"kernels.yaml", "kernels.go", "kernels_example_test.go"}
-	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s is in the way, and init overwrites nothing; give it another folder", filepath.Join(dir, name))
-		}
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, diag.AtPath(dir, err)
-	}
-	var files []atomicfile.File
-	for _, name := range names {
-		text, _ := starter.ReadFile("internal/starter/" + name + ".txt") // it is embedded
-		path := filepath.Join(dir, name)
-		files, written = append(files, atomicfile.File{Path: path, Data: []byte(fill.Replace(textfile.Decode(text)))}), append(written, path)
-	}
-	return written, atomicfile.Write(files...)
+	return &InitReport{Written: written, Next: next}, nil
 }

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,13 +10,17 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/measure"
 	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/measure/values"
+	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
-// defaultElements is about how long Run makes the longest buffer when nothing says.
-const defaultElements = 1 << 20
+// runTimeSource lets a twin be built anywhere, with no module and no network.
+//
+//go:embed gpu internal/measure/trial
+var runTimeSource embed.FS
 
 // RunOptions say what [Run] executes, where and on what.
 type RunOptions struct {
@@ -69,16 +74,16 @@ func Run(ctx context.Context, options RunOptions) (report *RunReport, err error)
 	if options.Items < 0 {
 		return nil, fmt.Errorf("the item count %d is negative", options.Items)
 	}
-	s := load(options.Spec)
-	if err := s.failure(); err != nil {
+	s, err := project.Load(options.Spec)
+	if err != nil {
 		return nil, err
 	}
-	k, err := s.kernel(options.Kernel)
+	k, err := s.Kernel(options.Kernel)
 	if err != nil {
 		return nil, err
 	}
 	request := recipe.Request{Type: options.Type, Given: options.Inputs, Items: options.Items}
-	inputs, err := recipe.Gather(k, request, recipe.Scale{Elements: defaultElements})
+	inputs, err := recipe.Gather(k, request, recipe.Scale{Elements: measure.DefaultElements})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
@@ -91,14 +96,15 @@ func Run(ctx context.Context, options RunOptions) (report *RunReport, err error)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", k.Name.Text, err)
 	}
-	result, err := execute(ctx, dev, inputs.Narrowed(), job)
+	runner := measure.Runner{Spec: s, Device: dev, RunTime: runTimeSource}
+	result, err := runner.Execute(ctx, inputs.Narrowed(), job)
 	if err != nil {
 		return nil, err
 	}
 	report = newRunReport(inputs, job, result)
 	report.Device = dev.Info()
 	if options.Verify {
-		if report.Verified, err = s.verify(ctx, dev, inputs, job, result.Outputs); err != nil {
+		if report.Verified, err = runner.Verify(ctx, inputs, job, result.Outputs); err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Kernel, err)
 		}
 	}

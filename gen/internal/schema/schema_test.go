@@ -107,7 +107,7 @@ func TestJudgesSpecs(t *testing.T) {
 		gputest.Must(t, err)
 		return schema.Validate(value)
 	}
-	for _, pattern := range []string{"../../../specs/*.yaml", "../e2e/testdata/*/*.yaml", "../starter/*.yaml.txt"} {
+	for _, pattern := range []string{"../../../specs/*.yaml", "../e2e/testdata/*/*.yaml", "../project/starter/*.yaml.txt"} {
 		paths, _ := filepath.Glob(pattern)
 		if paths == nil {
 			t.Errorf("%s matches nothing", pattern)

@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"bytes"
@@ -13,49 +13,49 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
-// renderAll sets the Output's files. A spec keeps the PTX that the folder has,
+// renderAll sets the Project's files. A spec keeps the PTX that the folder has,
 // unless there is an entry for it in newPTX.
-func (o *Output) renderAll(newPTX map[*loadedSpec][]string) error {
-	files, stale, failures := make([][]outdir.File, len(o.specs)), make([]bool, len(o.specs)), make([]error, len(o.specs))
-	inParallel(len(o.specs), func(i int) { files[i], stale[i], failures[i] = o.renderSpec(o.specs[i], newPTX) })
+func (p *Project) renderAll(newPTX map[*Spec][]string) error {
+	files, stale, failures := make([][]outdir.File, len(p.specs)), make([]bool, len(p.specs)), make([]error, len(p.specs))
+	inParallel(len(p.specs), func(i int) { files[i], stale[i], failures[i] = p.renderSpec(p.specs[i], newPTX) })
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}
 	all := slices.Concat(files...)
-	if err := avoidShadows(all, o.declared); err != nil {
+	if err := avoidShadows(all, p.declared); err != nil {
 		return err
 	}
 	next := all
-	for i, s := range o.specs {
+	for i, s := range p.specs {
 		header := []byte(outdir.HeaderComment(s.header))
 		for n := range files[i] {
 			next[n].Data = slices.Concat(header, next[n].Data)
 		}
 		next = next[len(files[i]):]
 	}
-	o.files, o.stalePTX = all, nil
-	slices.SortFunc(o.files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
-	for i, s := range o.specs {
+	p.Files, p.stalePTX = all, nil
+	slices.SortFunc(p.Files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
+	for i, s := range p.specs {
 		if stale[i] {
-			o.stalePTX = append(o.stalePTX, ptxName(s.path))
+			p.stalePTX = append(p.stalePTX, ptxName(s.path))
 		}
 	}
 	return nil
 }
 
 // renderSpec returns all of a spec's files, and whether its PTX is from other sources.
-func (o *Output) renderSpec(s *loadedSpec, newPTX map[*loadedSpec][]string) (files []outdir.File, stale bool, err error) {
-	header := o.folder.Header(s.path)
-	ptx, err := o.folder.Kept(ptxName(s.path))
+func (p *Project) renderSpec(s *Spec, newPTX map[*Spec][]string) (files []outdir.File, stale bool, err error) {
+	header := p.folder.Header(s.path)
+	ptx, err := p.folder.Kept(ptxName(s.path))
 	if err != nil {
 		return nil, false, err
 	}
 	modules, renewed := newPTX[s]
 	embedded := ""
-	if (ptx != nil || renewed) && len(s.kernels) > 0 {
+	if (ptx != nil || renewed) && len(s.Kernels) > 0 {
 		embedded = ptxName(s.path)
 	}
-	if files, err = renderFiles(o.pkg, s.kernels, wrapperName(s.path), embedded, header); err != nil {
+	if files, err = RenderFiles(p.pkg, s.Kernels, wrapperName(s.path), embedded, header); err != nil {
 		return nil, false, err
 	}
 	if embedded != "" {
@@ -68,14 +68,14 @@ func (o *Output) renderSpec(s *loadedSpec, newPTX map[*loadedSpec][]string) (fil
 		}
 		files, stale = append(files, outdir.File{Name: embedded, Data: ptx}), !hasStamp(ptx, stamp)
 	}
-	tests, err := s.testFiles(o.pkg, header)
+	tests, err := s.testFiles(p.pkg, header)
 	return append(files, tests...), stale, err
 }
 
 var dialects = []*dialect.Dialect{dialect.CUDA, dialect.OpenCL}
 
-// renderFiles returns the wrapper and the device sources. The wrapper embeds the named PTX file, if any.
-func renderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header render.Header) ([]outdir.File, error) {
+// RenderFiles returns the wrapper and the device sources. The wrapper embeds the named PTX file, if any.
+func RenderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header render.Header) ([]outdir.File, error) {
 	code, err := render.Wrapper(pkg, kernels, header(wrapper), ptx)
 	if err != nil {
 		return nil, err
@@ -114,12 +114,12 @@ func deviceCode(k *plan.Kernel, variant int, d *dialect.Dialect, header render.H
 }
 
 // testFiles is empty unless the spec asks for tests.
-func (s *loadedSpec) testFiles(pkg string, header render.Header) ([]outdir.File, error) {
-	if !s.tests || len(s.kernels) == 0 {
+func (s *Spec) testFiles(pkg string, header render.Header) ([]outdir.File, error) {
+	if !s.tests || len(s.Kernels) == 0 {
 		return nil, nil
 	}
-	suites := make([]render.Suite, len(s.kernels))
-	for i, k := range s.kernels {
+	suites := make([]render.Suite, len(s.Kernels))
+	for i, k := range s.Kernels {
 		cases, err := recipe.Cases(k)
 		if err != nil {
 			return nil, err
@@ -129,7 +129,7 @@ func (s *loadedSpec) testFiles(pkg string, header render.Header) ([]outdir.File,
 			Examples: recipe.Examples(k, ""), Cases: cases, Benchmarks: recipe.Benchmarks(k),
 		}
 		if k.HasScatter() {
-			if suites[i].Marking, err = s.marking(k); err != nil {
+			if suites[i].Marking, err = s.Marking(k); err != nil {
 				return nil, err
 			}
 		}

@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"os"
@@ -20,9 +20,9 @@ func TestShapesMeetTheItemCount(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "k.yaml")
 		text := "kernels:\n- {name: k, op: map, args: {d: int, h: int, w: int, y: 'out []int8'}, body: y = 1, shape: " + c.shape + "}"
 		gputest.Must(t, os.WriteFile(path, []byte(text), 0o600))
-		s := load(path)
+		s := load(path, true)
 		gputest.Must(t, s.failure())
-		in, err := recipe.Gather(s.kernels[0], recipe.Request{Items: c.asked}, recipe.Scale{})
+		in, err := recipe.Gather(s.Kernels[0], recipe.Request{Items: c.asked}, recipe.Scale{})
 		if gputest.Must(t, err); in.Items() != c.want {
 			t.Errorf("%s has %d items for %d, want %d", c.shape, in.Items(), c.asked, c.want)
 		}

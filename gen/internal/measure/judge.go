@@ -1,4 +1,4 @@
-package gen
+package measure
 
 import (
 	"errors"
@@ -10,13 +10,14 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/measure/sample"
 	"github.com/kerngen/kerngen/gen/internal/measure/search"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
 // A judge builds one variant's candidates, and holds them against the worked
 // examples and against what the default knobs give, which takes no twin.
 type judge struct {
-	subject
-	spec      *loadedSpec
+	Subject
+	spec      *project.Spec
 	dev       *gpu.Device
 	tuning    spec.Tuning
 	signature sample.Signature
@@ -32,17 +33,17 @@ type probe struct {
 	marker sample.Marker
 }
 
-func (t *tuner) newJudge(s subject, tuning spec.Tuning) (*judge, error) {
-	j := &judge{subject: s, spec: t.spec, dev: t.dev, tuning: tuning, signature: recipe.Signature(s.kernel)}
-	j.examples = recipe.Examples(s.kernel, s.Type)
+func (m *Session) newJudge(s Subject, tuning spec.Tuning) (*judge, error) {
+	j := &judge{Subject: s, spec: m.Spec, dev: m.Device, tuning: tuning, signature: recipe.Signature(s.Kernel)}
+	j.examples = recipe.Examples(s.Kernel, s.Type)
 	var err error
-	if s.kernel.Source == nil { // hand-written code need not take any length or offset
+	if s.Kernel.Source == nil { // hand-written code need not take any length or offset
 		ragged := s.request
 		ragged.Items = 0
 		err = j.addProbe(ragged, recipe.Awkward(70001), 1)
 	}
 	if err == nil {
-		err = j.addProbe(s.request, recipe.Scale{Elements: t.elements}, 0)
+		err = j.addProbe(s.request, recipe.Scale{Elements: m.elements}, 0)
 	}
 	if err != nil {
 		return nil, errors.Join(err, j.free())
@@ -51,7 +52,7 @@ func (t *tuner) newJudge(s subject, tuning spec.Tuning) (*judge, error) {
 }
 
 func (j *judge) addProbe(request recipe.Request, scale recipe.Scale, offset int) error {
-	in, err := recipe.Gather(j.kernel, request, scale)
+	in, err := recipe.Gather(j.Kernel, request, scale)
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (j *judge) addProbe(request recipe.Request, scale recipe.Scale, offset int)
 	loaded, err := trial.Load(j.dev, job)
 	if err == nil {
 		loaded.TrustLargeInputs = true
-		j.probes = append(j.probes, &probe{job: job, loaded: loaded, marker: j.spec.deviceMarker(j.dev, j.kernel)})
+		j.probes = append(j.probes, &probe{job: job, loaded: loaded, marker: deviceMarker(j.spec, j.dev, j.Kernel)})
 	}
 	return err
 }
@@ -77,14 +78,14 @@ func (j *judge) free() (err error) {
 
 // build plans the kernel just as generate would with these knobs in the tuning file.
 func (j *judge) build(knobs search.Knobs) (trial.Kernel, error) {
-	tuned, tuning := *j.kernel.Kernel, j.tuning
+	tuned, tuning := *j.Kernel.Kernel, j.tuning
 	if tuning.Knobs = knobs; len(knobs) > 0 {
 		tuned.Tunings = []spec.Tuning{tuning}
 	}
 	if j.Type != "" {
 		tuned.Types = []string{j.Type}
 	}
-	k, errs := j.spec.plan(&tuned)
+	k, errs := j.spec.Plan(&tuned)
 	if k == nil {
 		return nil, errs.Err()
 	}

@@ -1,4 +1,4 @@
-package gen
+package measure
 
 import (
 	"context"
@@ -6,32 +6,31 @@ import (
 	"fmt"
 	"os/exec"
 
-	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 )
 
-// verify holds a run's outputs against the twin's, and the kernel against its
+// Verify holds a run's outputs against the twin's, and the kernel against its
 // worked examples. It returns what they agree with.
-func (s *loadedSpec) verify(ctx context.Context, dev *gpu.Device, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
+func (r Runner) Verify(ctx context.Context, in *recipe.Inputs, job trial.Job, got [][]byte) (agreed []string, err error) {
 	k, signature := in.Kernel, recipe.Signature(in.Kernel)
-	if k.Source == nil && !isGo(dev) {
+	if k.Source == nil && !isGo(r.Device) {
 		if _, err := exec.LookPath("go"); err != nil {
 			return nil, errors.New("verifying runs the twin, which is Go code, so it needs the go command; " +
 				"for a machine without one, build the generated tests with go test -c")
 		}
-		want, err := runTwin(ctx, in.Narrowed(), job)
+		want, err := r.runTwin(ctx, in.Narrowed(), job)
 		if err != nil {
 			return nil, err
 		}
 		// The first run could not yet start from rubbish that is sure to be wrong.
-		second, err := execute(ctx, dev, in.Narrowed(), signature.Against(job, want.Outputs))
+		second, err := r.Execute(ctx, in.Narrowed(), signature.Against(job, want.Outputs))
 		if err != nil {
 			return nil, err
 		}
 		for _, got := range [][][]byte{got, second.Outputs} {
-			if err := signature.CompareRuns(job, got, want.Outputs, s.twinMarker(ctx, in)); err != nil {
-				return nil, fmt.Errorf("%s differs from the twin: %w", dev.Info().ID, err)
+			if err := signature.CompareRuns(job, got, want.Outputs, r.twinMarker(ctx, in)); err != nil {
+				return nil, fmt.Errorf("%s differs from the twin: %w", r.Device.Info().ID, err)
 			}
 		}
 		agreed = append(agreed, "the twin")
@@ -39,7 +38,7 @@ func (s *loadedSpec) verify(ctx context.Context, dev *gpu.Device, in *recipe.Inp
 	examples := recipe.Examples(k, job.Type)
 	for _, example := range examples {
 		err := signature.CheckExampleWith(example, func(job trial.Job) ([][]byte, error) {
-			result, err := execute(ctx, dev, k, job)
+			result, err := r.Execute(ctx, k, job)
 			return result.Outputs, err
 		})
 		if err != nil {

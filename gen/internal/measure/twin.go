@@ -1,10 +1,9 @@
-package gen
+package measure
 
 import (
 	"bytes"
 	"cmp"
 	"context"
-	"embed"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -15,14 +14,10 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/project"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
 )
-
-// runTimeSource lets a twin be built anywhere, with no module and no network.
-//
-//go:embed gpu internal/measure/trial
-var runTimeSource embed.FS
 
 const (
 	twinModule = "module github.com/kerngen/kerngen\n\ngo 1.25.0\n"
@@ -30,7 +25,7 @@ const (
 )
 
 // runTwin builds a program around a kernel's generated Go, and has it run the job.
-func runTwin(ctx context.Context, k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
+func (r Runner) runTwin(ctx context.Context, k *plan.Kernel, job trial.Job) (result trial.Result, err error) {
 	tool, err := exec.LookPath("go")
 	if err != nil {
 		return result, fmt.Errorf("the Go device runs a kernel as Go code, so it needs the go command: %w", err)
@@ -40,7 +35,7 @@ func runTwin(ctx context.Context, k *plan.Kernel, job trial.Job) (result trial.R
 		return result, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
-	if err := writeTwinModule(root, k); err != nil {
+	if err := r.writeTwinModule(root, k); err != nil {
 		return result, err
 	}
 	var output, complaints bytes.Buffer
@@ -81,13 +76,13 @@ func feed(command *exec.Cmd, job trial.Job) error {
 	return cmp.Or(command.Wait(), err)
 }
 
-func writeTwinModule(root string, k *plan.Kernel) error {
-	files, err := renderFiles("main", []*plan.Kernel{k}, "kernel.go", "", noHeader)
+func (r Runner) writeTwinModule(root string, k *plan.Kernel) error {
+	files, err := project.RenderFiles("main", []*plan.Kernel{k}, "kernel.go", "", noHeader)
 	if err != nil {
 		return err
 	}
 	dir := filepath.Join(root, "gen", "twin")
-	if err := errors.Join(os.CopyFS(filepath.Dir(dir), runTimeSource), os.Mkdir(dir, 0o700)); err != nil {
+	if err := errors.Join(os.CopyFS(filepath.Dir(dir), r.RunTime), os.Mkdir(dir, 0o700)); err != nil {
 		return err
 	}
 	for _, file := range append(files, outdir.File{Name: "main.go", Data: fmt.Appendf(nil, twinMain, render.Variable(k.Kernel))}) {

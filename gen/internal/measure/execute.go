@@ -1,13 +1,15 @@
-package gen
+package measure
 
 import (
 	"context"
 	"errors"
+	"io/fs"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/project"
 	"github.com/kerngen/kerngen/gen/internal/render"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
@@ -16,19 +18,26 @@ func noHeader(string) string { return "" }
 
 func isGo(dev *gpu.Device) bool { return dev.Info().ID == "go" }
 
-// execute runs a job on any device. A twin has to be built as a program of its own.
-func execute(ctx context.Context, dev *gpu.Device, k *plan.Kernel, job trial.Job) (trial.Result, error) {
+// A Runner runs the kernels of a spec once, on any device.
+type Runner struct {
+	Spec    *project.Spec
+	Device  *gpu.Device
+	RunTime fs.FS // the source of gpu and internal/measure/trial, as below the folder gen
+}
+
+// Execute runs a job. A twin has to be built as a program of its own.
+func (r Runner) Execute(ctx context.Context, k *plan.Kernel, job trial.Job) (trial.Result, error) {
 	if err := ctx.Err(); err != nil {
 		return trial.Result{}, err
 	}
-	if k.HandWritten == nil && isGo(dev) {
-		return runTwin(ctx, k, job)
+	if k.HandWritten == nil && isGo(r.Device) {
+		return r.runTwin(ctx, k, job)
 	}
 	kernel, err := launchable(k)
 	if err != nil {
 		return trial.Result{}, err
 	}
-	return trial.Run(ctx, dev, kernel, job)
+	return trial.Run(ctx, r.Device, kernel, job)
 }
 
 // launchable is a kernel for CUDA and OpenCL.

@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ import (
 
 // A compilation is of one variant with one set of sizes, for one target.
 type compilation struct {
-	spec     *loadedSpec
+	spec     *Spec
 	variant  *plan.Variant
 	sizes    []int64 // the open ones
 	prebuilt bool    // whether the variant has just these sizes, so that its PTX is worth keeping
@@ -30,8 +30,8 @@ type compilation struct {
 	err   error
 }
 
-func (o *Output) compilations(s *loadedSpec, k *plan.Kernel, targets []target) (all []*compilation) {
-	described, build := o.embedded(k)
+func (p *Project) compilations(s *Spec, k *plan.Kernel, targets []target) (all []*compilation) {
+	described, build := p.embedded(k)
 	for i, v := range described.Variants {
 		var lowest, highest []int64
 		for n, size := range v.Sizes {
@@ -53,7 +53,7 @@ func (o *Output) compilations(s *loadedSpec, k *plan.Kernel, targets []target) (
 }
 
 // embedded returns a kernel as its wrapper describes it, so that PTX matches to the byte.
-func (o *Output) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, int, []int64) ([]launch.Built, error)) {
+func (p *Project) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, int, []int64) ([]launch.Built, error)) {
 	described := k.Describe()
 	build := described.Build
 	if h := k.HandWritten; h != nil {
@@ -63,13 +63,13 @@ func (o *Output) embedded(k *plan.Kernel) (*launch.Kernel, func(launch.Target, i
 		described, build = &own.Kernel, own.Build
 	}
 	for i, v := range k.Variants {
-		described.Variants[i].CUDA, described.Variants[i].OpenCL = o.text(render.Stem(cmp.Or(v.SameCUDAAs, v))+".cu"), o.text(render.Stem(v)+".cl")
+		described.Variants[i].CUDA, described.Variants[i].OpenCL = p.text(render.Stem(cmp.Or(v.SameCUDAAs, v))+".cu"), p.text(render.Stem(v)+".cl")
 	}
 	return described, build
 }
 
-func (o *Output) text(name string) string {
-	for _, f := range o.files {
+func (p *Project) text(name string) string {
+	for _, f := range p.Files {
 		if f.Name == name {
 			return string(f.Data)
 		}

@@ -1,6 +1,7 @@
-package gen
+package measure
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -10,15 +11,16 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/measure/values"
+	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
 func TestMarkerCompilesForCUDA(t *testing.T) {
 	target := launch.Target{Arch: 90}
 	gputest.Need(t, target.Check())
-	s := load("testdata/collide.yaml")
-	gputest.Must(t, s.failure())
-	for _, k := range s.kernels {
-		marking, err := s.marking(k)
+	s, err := project.Load("testdata/collide.yaml")
+	gputest.Must(t, err)
+	for _, k := range s.Kernels {
+		marking, err := s.Marking(k)
 		gputest.Must(t, err)
 		kernel, err := withSources(marking)
 		gputest.Must(t, err)
@@ -42,11 +44,11 @@ var collisionCases = []struct {
 }
 
 func TestAScatterHoldsOneOfTheValuesWrittenToIt(t *testing.T) {
-	s := load("testdata/collide.yaml")
-	gputest.Must(t, s.failure())
+	s, err := project.Load("testdata/collide.yaml")
+	gputest.Must(t, err)
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		for n, c := range collisionCases {
-			k, err := s.kernel(c.kernel)
+			k, err := s.Kernel(c.kernel)
 			gputest.Must(t, err)
 			in, err := recipe.Gather(k, recipe.Request{Type: c.elementType, Given: map[string]string{"x": c.x, "at": "0,1,0,2,3,4"}}, recipe.Scale{})
 			gputest.Must(t, err)
@@ -57,9 +59,9 @@ func TestAScatterHoldsOneOfTheValuesWrittenToIt(t *testing.T) {
 				gputest.Must(t, err)
 				return [][]byte{nil, nil, y.Data}
 			}
-			marker, results := s.deviceMarker(dev, k), slices.Concat(c.right, c.wrong)
+			marker, results := deviceMarker(s, dev, k), slices.Concat(c.right, c.wrong)
 			if isGo(dev) { // where each run takes the go command
-				marker, results = s.twinMarker(t.Context(), in), c.right[:1]
+				marker, results = Runner{s, dev, os.DirFS("../..")}.twinMarker(t.Context(), in), c.right[:1]
 				if n == 0 {
 					results = []string{c.right[0], c.wrong[1]}
 				}

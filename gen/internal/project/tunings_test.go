@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"fmt"
@@ -18,14 +18,13 @@ func TestRunsThatSaveAtOnceLoseNoTuning(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range runs {
 		group.Go(func() {
-			run := &tuner{spec: &loadedSpec{path: path}}
-			if err := run.replace(spec.Tuning{Device: fmt.Sprint("cuda/GPU ", i), Kernel: "k", Knobs: map[string]int64{"block": 64}}); err != nil {
+			if err := (&Spec{path: path}).SaveTuning(spec.Tuning{Device: fmt.Sprint("cuda/GPU ", i), Kernel: "k", Knobs: map[string]int64{"block": 64}}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	group.Wait()
-	if s := load(path); s.failure() != nil || len(s.tunings) != runs {
-		t.Errorf("got %d tunings, and %v", len(s.tunings), s.failure())
+	if s := load(path, true); s.failure() != nil || len(s.Tunings) != runs {
+		t.Errorf("got %d tunings, and %v", len(s.Tunings), s.failure())
 	}
 }

@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"maps"
@@ -16,9 +16,9 @@ type claim struct {
 	pos  diag.Pos
 }
 
-func (s *loadedSpec) claims() []claim {
+func (s *Spec) claims() []claim {
 	claims := []claim{{fileName(wrapperName(s.path)), diag.Start(s.path)}}
-	for _, k := range s.kernels {
+	for _, k := range s.Kernels {
 		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(render.Variable(k.Kernel)), k.Name.Pos})
 		if s.tests {
 			claims = append(claims, claim{goName("TestGenerated" + k.GoName()), k.Name.Pos}, claim{goName("BenchmarkGenerated" + k.GoName()), k.Name.Pos})
@@ -37,14 +37,14 @@ func goName(name string) string { return "the Go name " + name }
 func fileName(name string) string { return "the file " + name }
 
 // collisions finds the names that two specs need, or that the package has already.
-func collisions(specs []*loadedSpec, folder *outdir.Folder, declared map[string]diag.Pos) diag.List {
+func collisions(specs []*Spec, folder *outdir.Folder, declared map[string]diag.Pos) diag.List {
 	taken := map[string]string{}
 	for name, place := range declared {
 		taken[goName(name)] = place.String()
 	}
 	// What another go:generate line wrote may be stale, so its spec is the judge.
 	for _, path := range folder.OtherSpecs() {
-		for _, c := range load(path).claims() {
+		for _, c := range load(path, true).claims() {
 			taken[c.what] = c.pos.String()
 		}
 	}
@@ -52,10 +52,10 @@ func collisions(specs []*loadedSpec, folder *outdir.Folder, declared map[string]
 }
 
 // reservedNames finds the declared names that start as a kernel's unexported ones do.
-func reservedNames(specs []*loadedSpec, declared map[string]diag.Pos) (errs diag.List) {
+func reservedNames(specs []*Spec, declared map[string]diag.Pos) (errs diag.List) {
 	owners := map[string]diag.Pos{}
 	for _, s := range specs {
-		for _, k := range s.kernels {
+		for _, k := range s.Kernels {
 			owners[render.Variable(k.Kernel)] = k.Name.Pos
 		}
 	}
@@ -69,7 +69,7 @@ func reservedNames(specs []*loadedSpec, declared map[string]diag.Pos) (errs diag
 }
 
 // claimAll adds the specs' claims to the places in taken, and reports those that are there already.
-func claimAll(specs []*loadedSpec, taken map[string]string) diag.List {
+func claimAll(specs []*Spec, taken map[string]string) diag.List {
 	var errs diag.List
 	for _, s := range specs {
 		reported := map[diag.Pos]bool{}

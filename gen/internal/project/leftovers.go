@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"errors"
@@ -14,13 +14,13 @@ import (
 
 // checkLeftovers refuses to go on without the PTX or the tunings of a spec that is
 // gone. It may only have a new name, and generating cannot make them again.
-func (o *Output) checkLeftovers(folder *outdir.Folder) (err error) {
+func (p *Project) checkLeftovers(folder *outdir.Folder) (err error) {
 	for _, gone := range folder.GoneSpecs() {
-		if name := ptxName(gone.Path); slices.Contains(gone.Files, name) && !o.replacesPTX(gone) {
+		if name := ptxName(gone.Path); slices.Contains(gone.Files, name) && !p.replacesPTX(gone) {
 			err = errors.Join(err, fmt.Errorf("%s holds the PTX of %s, which is gone; delete the file, "+
-				"and if the spec has a new name, run kerngen build --ptx on it", filepath.Join(o.dir, name), gone.Path))
+				"and if the spec has a new name, run kerngen build --ptx on it", filepath.Join(p.dir, name), gone.Path))
 		}
-		if path := spec.TuningPath(gone.Path); exists(path) && !o.hasReader(path) {
+		if path := spec.TuningPath(gone.Path); exists(path) && !p.hasReader(path) {
 			err = errors.Join(err, fmt.Errorf("%s holds the tunings of %s, which is gone; rename the file as you did the spec, or delete it", path, gone.Path))
 		}
 	}
@@ -28,9 +28,9 @@ func (o *Output) checkLeftovers(folder *outdir.Folder) (err error) {
 }
 
 // replacesPTX reports whether a spec that takes over some of a gone one's files has PTX too.
-func (o *Output) replacesPTX(gone outdir.GoneSpec) bool {
-	return slices.ContainsFunc(o.specs, func(s *loadedSpec) bool {
-		return o.text(ptxName(s.path)) != "" &&
+func (p *Project) replacesPTX(gone outdir.GoneSpec) bool {
+	return slices.ContainsFunc(p.specs, func(s *Spec) bool {
+		return p.text(ptxName(s.path)) != "" &&
 			slices.ContainsFunc(gone.Files, func(name string) bool {
 				return slices.ContainsFunc(s.claims(), func(c claim) bool { return c.what == fileName(name) })
 			})
@@ -38,9 +38,9 @@ func (o *Output) replacesPTX(gone outdir.GoneSpec) bool {
 }
 
 // hasReader reports whether a tuning file is still some spec's, as when only the extension has changed.
-func (o *Output) hasReader(tunings string) bool {
+func (p *Project) hasReader(tunings string) bool {
 	stem := strings.TrimSuffix(tunings, spec.TuningPath(""))
-	return exists(stem+".yaml") || exists(stem+".yml") || slices.ContainsFunc(o.paths, func(path string) bool {
+	return exists(stem+".yaml") || exists(stem+".yml") || slices.ContainsFunc(p.paths, func(path string) bool {
 		own, _ := os.Stat(spec.TuningPath(path)) // a missing file is the same as no other
 		other, _ := os.Stat(tunings)
 		return os.SameFile(own, other)

@@ -1,4 +1,4 @@
-package gen_test
+package e2e
 
 import (
 	"context"
@@ -26,7 +26,7 @@ func needOpenCL(t *testing.T) {
 
 func TestEndedContext(t *testing.T) {
 	needOpenCL(t)
-	const spec = "testdata/example/scale.yaml"
+	const spec = "../../testdata/example/scale.yaml"
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := gen.Run(ctx, gen.RunOptions{Spec: spec, Device: "opencl", Items: 1})

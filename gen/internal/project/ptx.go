@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"bytes"
@@ -23,14 +23,14 @@ func hasStamp(ptx, stamp []byte) bool {
 }
 
 // ptxStamp covers the CUDA sources, and what the launcher adds to them.
-func ptxStamp(s *loadedSpec, files []outdir.File) []byte {
+func ptxStamp(s *Spec, files []outdir.File) []byte {
 	var inputs []byte
 	for _, f := range files {
 		if strings.HasSuffix(f.Name, ".cu") {
 			inputs = fmt.Appendf(inputs, "%s %d %s", f.Name, len(f.Data), f.Data)
 		}
 	}
-	for _, k := range s.kernels {
+	for _, k := range s.Kernels {
 		if k.HandWritten != nil {
 			inputs = fmt.Appendf(inputs, "%q", k.HandWritten.CUDAOptions)
 			continue

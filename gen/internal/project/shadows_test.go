@@ -1,4 +1,4 @@
-package gen
+package project
 
 import (
 	"os"
@@ -12,7 +12,7 @@ import (
 
 // The library has every operation, so this covers all templates of twins.
 func TestTwinsCallNeitherMinNorMax(t *testing.T) {
-	paths, err := filepath.Glob("../generated/*_gen.go")
+	paths, err := filepath.Glob("../../../generated/*_gen.go")
 	if err != nil || paths == nil {
 		t.Fatal("the library is missing:", err)
 	}

@@ -1,0 +1,116 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/foreign/source"
+	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
+	"github.com/kerngen/kerngen/gen/internal/op"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+)
+
+// A Spec is a spec file, planned as far as it has no mistakes.
+type Spec struct {
+	Kernels      []*plan.Kernel
+	Tunings      []spec.Tuning
+	SavedTunings string // the path of the tuning file, once this has written it
+
+	path    string
+	library *check.Library
+	header  string
+	sources source.Files
+	tests   bool
+	errs    diag.List
+	err     error // if it could not be read
+}
+
+// Load reads and plans a spec that is to be used by itself.
+func Load(path string) (*Spec, error) {
+	s := load(path, true)
+	return s, s.failure()
+}
+
+// LoadUntuned is like Load, but plans as if there were no tunings.
+func LoadUntuned(path string) (*Spec, error) {
+	s := load(path, false)
+	return s, s.failure()
+}
+
+// load reads the tuning file in any case, and applies it if tuned is set.
+func load(path string, tuned bool) *Spec {
+	s := &Spec{path: path}
+	data, err := readAtMost(path, spec.MaxFileBytes+1)
+	if err != nil {
+		s.err = diag.AtPath(path, err)
+		return s
+	}
+	file, errs := spec.Read(path, data)
+	library, libraryErrs := check.NewLibrary(file.Funcs)
+	s.errs = slices.Concat(errs, libraryErrs)
+	s.library, s.header, s.tests = library, file.Header, file.Tests
+	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {
+		return s
+	}
+	if s.readTunings() && tuned {
+		s.applyTunings(file.Kernels, len(errs) == 0)
+	}
+	kernels, kernelErrs := make([]*plan.Kernel, len(file.Kernels)), make([]diag.List, len(file.Kernels))
+	inParallel(len(kernels), func(i int) {
+		if kernels[i], kernelErrs[i] = s.Plan(file.Kernels[i]); kernels[i] != nil {
+			kernelErrs[i] = append(kernelErrs[i], recipe.CheckTest(kernels[i])...)
+		}
+	})
+	s.Kernels = slices.DeleteFunc(kernels, func(k *plan.Kernel) bool { return k == nil })
+	s.errs = append(s.errs, slices.Concat(kernelErrs...)...)
+	s.errs = append(s.errs, s.sources.Share(s.Kernels)...)
+	return s
+}
+
+// Plan plans one of its kernels. It returns nil if there are errors.
+func (s *Spec) Plan(k *spec.Kernel) (_ *plan.Kernel, errs diag.List) {
+	defer plan.ReportLongFormula(k, &errs)
+	if k.Source != nil {
+		return s.sources.Build(k, commentName(s.path))
+	}
+	if operation := op.Find(k, &errs); operation != nil {
+		return plan.Build(k, operation, s.library, commentName(s.path))
+	}
+	return nil, errs
+}
+
+// failure is all that keeps the spec from being used by itself.
+func (s *Spec) failure() error {
+	return errors.Join(s.err, slices.Concat(s.errs, claimAll([]*Spec{s}, map[string]string{})).Err())
+}
+
+func readAtMost(path string, bytes int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, bytes))
+	return data, errors.Join(err, file.Close())
+}
+
+func (s *Spec) kernelNames() (names []string) {
+	for _, k := range s.Kernels {
+		names = append(names, k.Name.Text)
+	}
+	return names
+}
+
+// Kernel finds one by its name in the spec or in Go. No name stands for the first.
+func (s *Spec) Kernel(name string) (*plan.Kernel, error) {
+	i := slices.IndexFunc(s.Kernels, func(k *plan.Kernel) bool { return name == "" || k.Name.Text == name || k.GoName() == name })
+	if i >= 0 {
+		return s.Kernels[i], nil
+	}
+	return nil, fmt.Errorf("%s: no kernel %q%s", s.path, name, diag.Choices(name, s.kernelNames()))
+}
