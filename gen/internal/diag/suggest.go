@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kerngen/kerngen/gen/internal/elem"
 )
 
 // Choices ends a message about a wrong word: with the near miss if there is
@@ -24,10 +26,15 @@ func NearMiss(word string, allowed []string) string {
 }
 
 // habits are words from C and NumPy, which spelling alone would match wrongly or not at all.
-var habits = map[string]string{
-	"input": "in", "output": "out", "half": "float16", "float": "float32", "double": "float64", "byte": "uint8",
-	"f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64", "dtype": "type", "functions": "funcs",
-}
+var habits = func() map[string]string {
+	usual := map[string]string{"input": "in", "output": "out", "dtype": "type", "functions": "funcs"}
+	for _, t := range elem.Types {
+		for _, nickname := range t.Nicknames {
+			usual[nickname] = t.Name
+		}
+	}
+	return usual
+}()
 
 // Meant returns the allowed word that was probably meant, or "".
 func Meant(word string, allowed []string) string {

@@ -40,7 +40,7 @@ func (k *kernelView) Run(stage *ir.Func, pattern string) string {
 			if a.arg.Reads() {
 				start = cprint.Load(a.stored, element)
 			}
-			before = append(before, fmt.Sprintf("%s %s_new = %s;", cprint.Scalar(param.Of), a.Name, start))
+			before = append(before, fmt.Sprintf("%s %s_new = %s;", param.Of.C, a.Name, start))
 			values = append(values, "&"+a.Name+"_new")
 			if k.v.Parent.Stores(k.Program, stage, a.arg) {
 				after = append(after, fmt.Sprintf("%s = %s;", element, cprint.Store(a.stored, a.Name+"_new")))

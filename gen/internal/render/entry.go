@@ -8,7 +8,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
 type pointer struct{ Type, Name string }
@@ -68,7 +67,7 @@ func (k *kernelView) Entry(name string) entry {
 	for _, a := range k.Args {
 		switch {
 		case a.arg.Mode == spec.Scalar:
-			e.Params = append(e.Params, cprint.Stored(a.stored.Computed())+" "+a.Name+"_arg")
+			e.Params = append(e.Params, a.stored.Computed().CStored+" "+a.Name+"_arg")
 		case a.arg.Batch && k.JoinsPages():
 			addPointer(a.Pointer+"const *", a.Name+"_pages")
 		case !a.arg.Writes() && (!a.arg.PerItem() || k.v.Parent.IsScattered(a.arg)):

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
@@ -98,8 +97,8 @@ func words(code string) []string {
 
 var scalarBySuffix = func() map[string]*ir.Type {
 	bySuffix := map[string]*ir.Type{}
-	for _, name := range spec.ElementTypes {
-		bySuffix[cprint.Suffix(ir.Scalar(name))] = ir.Scalar(name)
+	for _, name := range elem.Names() {
+		bySuffix[ir.Scalar(name).Suffix] = ir.Scalar(name)
 	}
 	return bySuffix
 }()

@@ -64,7 +64,7 @@ func newKernelView(v *plan.Variant, p *plan.Plan, d *dialect.Dialect, printer *c
 		stored := v.Stored(arg)
 		view := &argView{
 			Name: k.names.Of(slot), Slot: slot, arg: arg, stored: stored,
-			Stored: cprint.Stored(stored), Suffix: cprint.Suffix(stored), Length: k.Int(v.Length(arg)),
+			Stored: stored.CStored, Suffix: stored.Suffix, Length: k.Int(v.Length(arg)),
 		}
 		view.Pointer = d.Global + view.Stored + " *"
 		if !arg.Writes() {
@@ -152,7 +152,7 @@ func usesItem(program *ir.Program) bool {
 func (k *kernelView) Scratches() []*argView {
 	var views []*argView
 	for _, memory := range plan.Scratches(k.Program) {
-		views = append(views, &argView{Name: k.scratchName(memory), Stored: cprint.Stored(memory.Of), Length: k.Int(memory.Len.Formula)})
+		views = append(views, &argView{Name: k.scratchName(memory), Stored: memory.Of.CStored, Length: k.Int(memory.Len.Formula)})
 	}
 	return views
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
 // A levelView is one set of collective calls, as templates see it.
@@ -60,7 +59,7 @@ func (l deviceLevel) Posted() deviceLevel {
 }
 
 // Suffix names a scalar state in the name of a helper.
-func (l deviceLevel) Suffix() string { return cprint.Suffix(l.State) }
+func (l deviceLevel) Suffix() string { return l.State.Suffix }
 
 // Join is the expression that combines an earlier value with a later one.
 func (l deviceLevel) Join(a, b string) string {

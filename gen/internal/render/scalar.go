@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
@@ -14,9 +13,9 @@ type scalar struct {
 	d *dialect.Dialect
 }
 
-func (s scalar) String() string   { return cprint.Scalar(s.t) }
-func (s scalar) Stored() string   { return cprint.Stored(s.t) }
-func (s scalar) Suffix() string   { return cprint.Suffix(s.t) }
+func (s scalar) String() string   { return s.t.C }
+func (s scalar) Stored() string   { return s.t.CStored }
+func (s scalar) Suffix() string   { return s.t.Suffix }
 func (s scalar) Bits() int64      { return s.t.Bits() }
 func (s scalar) IsFloat() bool    { return s.t.Kind == ir.Float }
 func (s scalar) IsSigned() bool   { return s.t.Kind == ir.Signed }

@@ -9,7 +9,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/scope"
-	"github.com/kerngen/kerngen/gen/internal/target/twin"
 )
 
 // signature fills in all of a kernel's view but its variants.
@@ -24,7 +23,7 @@ func signature(k *plan.Kernel) wrapperView {
 		} else if name == "T" {
 			name = k.Types[0]
 		}
-		return twin.Scalar(ir.Scalar(name))
+		return ir.Scalar(name).Go
 	}
 	typeName := literal(strings.Join(k.Types, ""))
 	if k.Generic {

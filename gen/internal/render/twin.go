@@ -49,7 +49,7 @@ func (t *twinView) OpenSizes() []variable {
 func (t *twinView) Hoisted() (variables []variable) {
 	for _, param := range t.Program.Setup.Params {
 		if param.Role == ir.Hoisted {
-			variables = append(variables, variable{t.implicit(param).Value, twin.Scalar(param.Of)})
+			variables = append(variables, variable{t.implicit(param).Value, param.Of.Go})
 		}
 	}
 	return variables
@@ -95,7 +95,7 @@ type twinArg struct {
 // Arg returns the argument in a slot.
 func (t *twinView) Arg(slot int) twinArg {
 	arg, used := t.v.Kernel.Args[slot], plan.Uses(t.Program, ir.Argument, slot) || plan.Uses(t.Program, ir.Entries, slot)
-	return twinArg{arg.Name.Text, twin.Scalar(t.v.Stored(arg)), t.position(slot), used}
+	return twinArg{arg.Name.Text, t.v.Stored(arg).Go, t.position(slot), used}
 }
 
 // Accums lists the accum arguments.
@@ -157,19 +157,19 @@ func (t *twinView) UsesItem() bool { return usesItem(t.Program) }
 
 func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if param.Role == ir.Scratch {
-		return variable{scratchVariable(param), fmt.Sprintf("make([]%s, %s)", twin.Scalar(param.Of), twin.Formula(param.Len.Formula))}
+		return variable{scratchVariable(param), fmt.Sprintf("make([]%s, %s)", param.Of.Go, twin.Formula(param.Len.Formula))}
 	}
 	if param.Role != ir.Argument && param.Role != ir.Entries {
 		return variable{}
 	}
 	arg := t.v.Kernel.Args[param.Slot]
 	if arg.Mode == spec.Scalar {
-		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", twin.Scalar(param.Of), t.position(param.Slot))}
+		return variable{arg.Name.Text + "Arg", fmt.Sprintf("launch.ValueOf[%s](call, %d)", param.Of.Go, t.position(param.Slot))}
 	}
 	if t.hasBins(arg) || arg.Mode == spec.Window || !arg.Reads() && !param.Memory && !t.v.Parent.Stores(t.Program, stage, arg) {
 		return variable{}
 	}
-	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", twin.Scalar(t.v.Stored(arg)), t.position(param.Slot))
+	slice := fmt.Sprintf("launch.SliceOf[%s](call, %d)", t.v.Stored(arg).Go, t.position(param.Slot))
 	if arg.PerItem() && !t.v.Parent.IsScattered(arg) {
 		slice += fmt.Sprintf("[%s:%s]", t.scaled("lo", arg), t.scaled("hi", arg))
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -43,7 +44,7 @@ var (
 	countOrZero = anyOf(node{"const": 0}, count)
 	number      = anyOf(node{"type": "number"}, node{"type": "string", "pattern": `^[-+]?\.?[0-9]`})
 	onOrOff     = anyOf(node{"enum": []string{"on", "off"}}, node{"type": "boolean", "doNotSuggest": true})
-	elementType = node{"enum": spec.ElementTypes}
+	elementType = node{"enum": elem.Names()}
 	extent      = node{"type": []string{"string", "integer"}}
 	extents     = anyOf(extent, node{"type": "array", "items": extent, "minItems": 1, "maxItems": 3})
 )

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
 )
 
@@ -18,12 +19,15 @@ type cType struct {
 	local, inConstant bool
 }
 
-var elements = map[string]string{
-	"bool": "bool", "char": "int8", "short": "int16", "int": "int32", "long": "int64", "longlong": "int64",
-	"uchar": "uint8", "ushort": "uint16", "uint": "uint32", "ulong": "uint64", "ulonglong": "uint64",
-	"size_t": "uint64", "ptrdiff_t": "int64", "float": "float32", "double": "float64",
-	"half": "float16", "__half": "float16", "__nv_bfloat16": "bfloat16", "nv_bfloat16": "bfloat16", "T": "T",
-}
+var elements = func() map[string]string {
+	byCName := map[string]string{"T": "T"}
+	for _, t := range elem.Types {
+		for _, name := range t.CNames {
+			byCName[name] = t.Name
+		}
+	}
+	return byCName
+}()
 
 var (
 	sizedInteger = regexp.MustCompile(`^(u?int(?:8|16|32|64))_t$`)

@@ -121,10 +121,4 @@ func widthHint(slot spec.Slot) string {
 }
 
 // elementCode gives the kind and the bytes by which signature.cuh knows a type.
-func elementCode(t *ir.Type) string {
-	kind := map[ir.Kind]string{ir.Boolean: "kg_bool", ir.Signed: "kg_signed", ir.Unsigned: "kg_unsigned", ir.Float: "kg_float"}[t.Kind]
-	if t == ir.BFloat16 {
-		kind = "kg_bfloat"
-	}
-	return fmt.Sprint(kind, ", ", t.Bytes)
-}
+func elementCode(t *ir.Type) string { return fmt.Sprint(t.CUDAKind, ", ", t.Bytes) }

@@ -2,10 +2,11 @@ package source
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -68,8 +69,8 @@ func formOf(v ctext.Variable) string {
 	words = slices.DeleteFunc(slices.Clone(words), func(t ctext.Token) bool {
 		return slices.Contains([]string{"__device__", "__constant__", "static", "volatile"}, t.Text)
 	})
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(cTypes))) { // int64 before int
-		if cTypes[name][0] == ctext.Join(words) {
+	for _, name := range elem.Names() {
+		if ir.Scalar(name).CUDA == ctext.Join(words) {
 			return brackets + name
 		}
 	}

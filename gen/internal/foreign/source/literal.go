@@ -11,24 +11,16 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
-// cTypes holds the CUDA and the OpenCL name of each type.
-var cTypes = map[string][2]string{
-	"bool": {"bool", "uchar"}, "int8": {"signed char", "char"}, "int16": {"short", "short"}, "int32": {"int", "int"},
-	"int64": {"long long", "long"}, "int": {"long long", "long"}, "uint8": {"unsigned char", "uchar"},
-	"uint16": {"unsigned short", "ushort"}, "uint32": {"unsigned int", "uint"}, "uint64": {"unsigned long long", "ulong"},
-	"float16": {"__half", "half"}, "bfloat16": {"__nv_bfloat16", "ushort"}, "float32": {"float", "float"}, "float64": {"double", "double"},
-}
-
 func (f *file) cType(name string) (string, error) {
-	names, ok := cTypes[name]
-	if !ok {
-		return "", fmt.Errorf("unknown type %q%s", name, diag.Choices(name, spec.ElementTypes))
+	t := ir.Scalar(name)
+	if t == nil || t.NotStored && t != ir.Int {
+		return "", fmt.Errorf("unknown type %q%s", name, diag.Choices(name, elem.Names()))
 	}
-	return f.pick(names[0], names[1]), nil
+	return f.pick(t.CUDA, t.OpenCL), nil
 }
 
 // literal writes a value as C of the value's own type. An int is as wide as it needs to be.

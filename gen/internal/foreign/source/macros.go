@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
 // macros holds the value of T and of each size, tuning value and const.
@@ -32,11 +33,9 @@ func (f *file) macros() map[string]string {
 
 // prelude stands before the source: the headers that it takes for granted, and the macros.
 func (f *file) prelude(macros map[string]string) (lines []ctext.Line) {
-	switch {
-	case f.dialect.CUDA && f.Type == "float16":
-		lines = append(lines, lineAt(f.Kernel.Name.Pos, "#include <cuda_fp16.h>"))
-	case f.dialect.CUDA && f.Type == "bfloat16":
-		lines = append(lines, lineAt(f.Kernel.Name.Pos, "#include <cuda_bf16.h>"))
+	switch t := ir.Scalar(f.Type); {
+	case f.dialect.CUDA && t != nil && t.CUDAHeader != "":
+		lines = append(lines, lineAt(f.Kernel.Name.Pos, "#include <"+t.CUDAHeader+">"))
 	case !f.dialect.CUDA && f.Kernel.Math == "exact":
 		lines = ownLines("#pragma OPENCL FP_CONTRACT OFF")
 	}

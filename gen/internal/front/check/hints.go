@@ -1,12 +1,14 @@
 package check
 
 import (
+	"fmt"
 	"go/ast"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -42,6 +44,11 @@ func (u *Unit) reword(message string) string {
 
 // undefinedHint says what an undefined name may have been meant to be.
 func undefinedHint(name string, declared []string) string {
+	for _, t := range elem.Types {
+		if t.ComputedIn != "" && (t.Name == name || slices.Contains(t.Nicknames, name)) {
+			return fmt.Sprintf("; %d-bit floats are storage, and the body computes in %s", 8*t.Bytes, t.ComputedIn)
+		}
+	}
 	switch name {
 	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id", "get_local_id", "get_group_id":
 		return "; the body runs once an item, whose number is index()"
@@ -51,8 +58,6 @@ func undefinedHint(name string, declared []string) string {
 		return "; give the argument the form accum []T, and write c[k] += v"
 	case "math", "bits":
 		return "; sqrt, exp, onesCount and the like are built in, with no package name"
-	case "float16", "bfloat16", "half":
-		return "; 16-bit floats are storage, and the body computes in float32"
 	case "float", "double":
 		return "; write float32 or float64"
 	case "init":

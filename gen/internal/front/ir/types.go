@@ -7,26 +7,26 @@ import (
 	"fmt"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/elem"
 )
 
 // A Kind is a family of types.
-type Kind uint8
+type Kind = elem.Kind
 
 // The kinds.
 const (
-	Boolean Kind = iota
-	Signed
-	Unsigned
-	Float
-	Array
-	Struct
+	Boolean  = elem.Boolean
+	Signed   = elem.Signed
+	Unsigned = elem.Unsigned
+	Float    = elem.Float
+	Array    = elem.Kinds
+	Struct   = elem.Kinds + 1
 )
 
 // A Type is a scalar, an array or a struct. Equal types of one Program are one pointer.
 type Type struct {
-	Kind   Kind
-	Name   string // of a scalar as a spec writes it; of a struct, if it has one
-	Bytes  int64  // of a scalar
+	elem.Type // of an array or struct only the Kind, and a struct's Name if it has one
+
 	Len    Extent
 	Elem   *Type
 	Fields []Field
@@ -40,31 +40,37 @@ type Field struct {
 	Type *Type
 }
 
-var scalars = map[string]*Type{}
+var scalars = func() map[string]*Type {
+	byName := map[string]*Type{}
+	for _, row := range elem.Types {
+		byName[row.Name] = &Type{Type: row}
+	}
+	return byName
+}()
 
-func scalar(name string, kind Kind, bytes int64) *Type {
-	scalars[name] = &Type{Kind: kind, Name: name, Bytes: bytes}
-	return scalars[name]
+// The scalar types that the generator has rules for.
+var (
+	Bool    = Scalar("bool")
+	Int16   = Scalar("int16")
+	Int32   = Scalar("int32")
+	Int64   = Scalar("int64")
+	Int     = Scalar("int")
+	Uint32  = Scalar("uint32")
+	Uint64  = Scalar("uint64")
+	Float16 = Scalar("float16")
+	Float32 = Scalar("float32")
+	Float64 = Scalar("float64")
+)
+
+// ArrayOf returns a new array type.
+func ArrayOf(length Extent, element *Type) *Type {
+	return &Type{Type: elem.Type{Kind: Array}, Len: length, Elem: element}
 }
 
-// The scalar types. The 16-bit floats are only ever stored, never computed in.
-var (
-	Bool     = scalar("bool", Boolean, 1)
-	Int8     = scalar("int8", Signed, 1)
-	Int16    = scalar("int16", Signed, 2)
-	Int32    = scalar("int32", Signed, 4)
-	Int64    = scalar("int64", Signed, 8)
-	Int      = scalar("int", Signed, 8)
-	Uint8    = scalar("uint8", Unsigned, 1)
-	Uint16   = scalar("uint16", Unsigned, 2)
-	Uint32   = scalar("uint32", Unsigned, 4)
-	Uint64   = scalar("uint64", Unsigned, 8)
-	Uint     = scalar("uint", Unsigned, 8)
-	Float16  = scalar("float16", Float, 2)
-	BFloat16 = scalar("bfloat16", Float, 2)
-	Float32  = scalar("float32", Float, 4)
-	Float64  = scalar("float64", Float, 8)
-)
+// StructOf returns a new struct type.
+func StructOf(name string, fields ...Field) *Type {
+	return &Type{Type: elem.Type{Kind: Struct, Name: name}, Fields: fields}
+}
 
 // Scalar returns the scalar type of that name, or nil.
 func Scalar(name string) *Type { return scalars[name] }
@@ -75,16 +81,16 @@ func (t *Type) IsScalar() bool { return t.Kind < Array }
 // IsInteger reports whether t is an integer type.
 func (t *Type) IsInteger() bool { return t.Kind == Signed || t.Kind == Unsigned }
 
-// IsHalf reports whether t is a 16-bit float.
-func (t *Type) IsHalf() bool { return t.Kind == Float && t.Bytes == 2 }
+// IsNarrow reports whether t is only ever stored, and computed in a wider type.
+func (t *Type) IsNarrow() bool { return t.ComputedIn != "" }
 
 // Bits is the width of a scalar.
 func (t *Type) Bits() int64 { return 8 * t.Bytes }
 
 // Computed is the type in which a body sees a stored element.
 func (t *Type) Computed() *Type {
-	if t.IsHalf() {
-		return Float32
+	if t.IsNarrow() {
+		return Scalar(t.ComputedIn)
 	}
 	return t
 }
@@ -101,8 +107,8 @@ func (t *Type) measured() *measures {
 		return &measures{formula.Number(t.Bytes), t.Bytes, 1}
 	case t.measures != nil:
 	case t.Kind == Array:
-		elem := t.Elem.measured()
-		t.measures = &measures{formula.Apply("*", t.Len.Formula, elem.size), elem.align, elem.scalars}
+		each := t.Elem.measured()
+		t.measures = &measures{formula.Apply("*", t.Len.Formula, each.size), each.align, each.scalars}
 	default:
 		m := &measures{formula.Number(0), 1, 0}
 		for _, field := range t.Fields {

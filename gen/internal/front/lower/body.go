@@ -65,7 +65,7 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 		known := between(0, maxCount)
 		known.limit = entries
 		l.steady[entries], l.spans[entries] = true, known
-		l.values[object] = value{typ: &ir.Type{Kind: ir.Array, Elem: l.convertType(table.Elem(), name)}, runs: runs, entries: entries}
+		l.values[object] = value{typ: ir.ArrayOf(ir.Extent{}, l.convertType(table.Elem(), name)), runs: runs, entries: entries}
 		return nil
 	}
 	place := inMemory(l.convertType(object.Type(), name), runs)

@@ -171,7 +171,7 @@ func worst(t *ir.Type, which string) ir.Expr {
 // ranked makes argmin or argmax a fold over pairs of a value and its index.
 func (l *lowerer) ranked(c *collective, which string) {
 	t := c.operands[0].Type()
-	pairType := l.intern("ranked "+t.Name, &ir.Type{Kind: ir.Struct, Name: "ranked", Fields: []ir.Field{{Name: "value", Type: t}, {Name: "at", Type: ir.Int}}})
+	pairType := l.intern("ranked "+t.Name, ir.StructOf("ranked", ir.Field{Name: "value", Type: t}, ir.Field{Name: "at", Type: ir.Int}))
 	pair := func(name string, v, at ir.Expr) ir.Expr {
 		p := l.declare(name, pairType, nil)
 		l.store(p.field(0), valueOf(v))

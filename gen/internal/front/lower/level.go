@@ -35,7 +35,7 @@ func (s *splitter) addLevel(level int) {
 	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true, Counts: len(calls) == 1 && calls[0].counts}
 	lv.AddsFloats = len(calls) == 1 && calls[0].adds() && lv.State.Kind == ir.Float
 	if len(calls) > 1 {
-		lv.State = &ir.Type{Kind: ir.Struct, Name: "state"}
+		lv.State = ir.StructOf("state")
 		for i, c := range calls {
 			lv.State.Fields = append(lv.State.Fields, ir.Field{Name: fmt.Sprint(c.name, i), Type: c.result.Var.Of})
 		}

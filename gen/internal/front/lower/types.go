@@ -71,11 +71,11 @@ func (l *lowerer) arrayLength(array *types.Array, at ast.Node) ir.Extent {
 }
 
 func (l *lowerer) arrayOf(length ir.Extent, elem *ir.Type) *ir.Type {
-	return l.intern(fmt.Sprintf("[%s]%p", length, elem), &ir.Type{Kind: ir.Array, Len: length, Elem: elem})
+	return l.intern(fmt.Sprintf("[%s]%p", length, elem), ir.ArrayOf(length, elem))
 }
 
 func (l *lowerer) structOf(t types.Type, shape *types.Struct, at ast.Node) *ir.Type {
-	converted, key := &ir.Type{Kind: ir.Struct}, []byte("struct")
+	converted, key := ir.StructOf(""), []byte("struct")
 	if named, ok := types.Unalias(t).(*types.Named); ok {
 		converted.Name = named.Obj().Name()
 	}

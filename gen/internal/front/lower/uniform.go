@@ -4,19 +4,20 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"math"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// A uniform number is below 1. A 16-bit store would round the greatest ones up to 1, so
+// A uniform number is below 1. A narrow store would round the greatest ones up to 1, so
 // a number that is drawn as such a type, or stored as one, stops at that type's last value below 1.
 
 // belowOne returns v, held to the values that stay below 1 when they are stored.
 func belowOne(v value, stored *ir.Type) value {
-	if !stored.IsHalf() {
+	if !stored.IsNarrow() {
 		return v
 	}
-	last := map[*ir.Type]float64{ir.Float16: 1 - 0x1p-11, ir.BFloat16: 1 - 0x1p-8}[stored]
+	last := 1 - math.Ldexp(1, -stored.Digits)
 	return valueOf(&ir.Builtin{Name: "min", Args: []ir.Expr{v.expr, &ir.Const{Of: v.typ, Value: constant.MakeFloat64(last)}}, Result: v.typ})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/elem"
 )
 
 // A Mode is the word that an argument's form starts with.
@@ -129,7 +130,7 @@ func (r *reader) arg(e entry) Arg {
 
 // problem says why no operation could take the form, or is empty.
 func (a Arg) problem() string {
-	elements := append([]string{"T"}, ElementTypes...)
+	elements := append([]string{"T"}, elem.Names()...)
 	plain := !a.Slice && a.Dims == nil
 	switch {
 	case a.Mode != Scalar && !slices.Contains(modes, string(a.Mode)):

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/internal/textfile"
+	"gopkg.in/yaml.v3"
 )
 
 // MaxFileBytes is the size of the largest spec.
@@ -175,7 +175,7 @@ func (r *reader) bodies(k Kernel, node *yaml.Node) []*Kernel {
 func (r *reader) types(node *yaml.Node) []string {
 	var types []string
 	for _, item := range r.oneOrMore(node) {
-		word := r.choice(item, "type", ElementTypes...)
+		word := r.choice(item, "type", elem.Names()...)
 		if slices.Contains(types, word.Text) {
 			r.errs.Addf(word.Pos, "%s is listed twice", word.Text)
 		}

@@ -12,12 +12,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
-// ElementTypes lists what a buffer can hold.
-var ElementTypes = []string{
-	"bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
-	"float16", "bfloat16", "float32", "float64",
-}
-
 // A File is one spec.
 type File struct {
 	Header  string // plain lines, for a comment above each generated file

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/internal/textfile"
+	"gopkg.in/yaml.v3"
 )
 
 // A Tuning is the knobs that suit one kernel, with one type and set of sizes, on
@@ -104,7 +104,7 @@ func (r *reader) deviceTunings(e entry) (tunings []Tuning) {
 		t := Tuning{Device: e.key.Text, Pos: r.pos(node)}
 		present := r.fields(node, "a tuning", []field{
 			{"kernel", func(n *yaml.Node) { name, _ := r.word(n, "kernel"); t.Kernel = name.Text }},
-			{"type", func(n *yaml.Node) { t.Type = r.choice(n, "type", ElementTypes...).Text }},
+			{"type", func(n *yaml.Node) { t.Type = r.choice(n, "type", elem.Names()...).Text }},
 			{"sizes", func(n *yaml.Node) { t.Sizes = r.numbersByName(1, n, "sizes") }},
 			{"knobs", func(n *yaml.Node) { t.Knobs = r.numbersByName(0, n, "knobs") }},
 		})

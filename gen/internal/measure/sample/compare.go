@@ -40,15 +40,12 @@ func compare(job trial.Job, got, want [][]byte, tolerance func(trial.Job, values
 }
 
 // ownTolerance holds each element to its own magnitude. It allows for the narrowest
-// arithmetic that the arguments suggest, and for a 16-bit output being rounded the other way.
+// arithmetic that the arguments suggest, and for a narrow output being rounded the other way.
 func (s Signature) ownTolerance(job trial.Job, output *ir.Type) values.Tolerance {
-	arithmetic := 1e-10
+	arithmetic, rounding := ir.Float64.Tolerance.Arithmetic, output.Tolerance
 	for _, operand := range job.Operands {
-		if t := ir.Scalar(operand.Type); t.Kind == ir.Float && t != ir.Float64 {
-			arithmetic = 1e-4
-		}
+		arithmetic = max(arithmetic, ir.Scalar(operand.Type).Tolerance.Arithmetic)
 	}
-	rounding := map[*ir.Type]values.Tolerance{ir.Float16: {Relative: 0x1p-9, Absolute: 0x1p-24}, ir.BFloat16: {Relative: 0x1p-6}}[output]
 	return values.Tolerance{Relative: max(cmp.Or(s.Tolerance, arithmetic), rounding.Relative), Absolute: rounding.Absolute}
 }
 

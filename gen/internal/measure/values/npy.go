@@ -21,12 +21,12 @@ var (
 	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 )
 
-// npyStored is the type that a file holds. NumPy has no bfloat16, and float32 loses none of it.
-func npyStored(t *ir.Type) (*ir.Type, string) {
-	if t == ir.BFloat16 {
-		t = ir.Float32
+// npyStored is the type that a file holds. Where NumPy lacks t, the type that t is computed in loses none of it.
+func npyStored(t *ir.Type) *ir.Type {
+	if t.NPY == "" {
+		return t.Computed()
 	}
-	return t, fmt.Sprint(map[ir.Kind]string{ir.Boolean: "b", ir.Signed: "i", ir.Unsigned: "u", ir.Float: "f"}[t.Kind], t.Bytes)
+	return t
 }
 
 // npyName spells a code such as f8 as NumPy's users know it.
@@ -47,12 +47,12 @@ func DecodeNPY(t *ir.Type, file []byte) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	stored, code := npyStored(t)
+	stored := npyStored(t)
 	descr, shapeText := npyType.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
 	if descr == nil || shapeText == nil {
 		return Array{}, errors.New("the header gives no plain type and shape; records and objects cannot be read")
 	}
-	if descr[2] != code {
+	if descr[2] != stored.NPY {
 		return Array{}, fmt.Errorf("it holds %s, not %s; convert it with astype(%[2]q)", npyName(descr[2]), stored.Name)
 	}
 	var shape []int64
@@ -127,7 +127,7 @@ func (a Array) as(t *ir.Type) Array {
 
 // EncodeNPY returns the array as a .npy file.
 func (a Array) EncodeNPY(shape []int64) []byte {
-	stored, code := npyStored(a.Type)
+	stored := npyStored(a.Type)
 	order, extents := "<", ""
 	if stored.Bytes == 1 {
 		order = "|"
@@ -138,7 +138,7 @@ func (a Array) EncodeNPY(shape []int64) []byte {
 	if extents = strings.TrimSuffix(extents, " "); len(shape) > 1 {
 		extents = strings.TrimSuffix(extents, ",")
 	}
-	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, code, extents)
+	header := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, stored.NPY, extents)
 	const before, alignment = len(npyMagic) + 4, 64
 	header += strings.Repeat(" ", alignment-1-(before+len(header))%alignment) + "\n"
 	file := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))

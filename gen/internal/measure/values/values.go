@@ -9,9 +9,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unsafe"
 
-	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -44,34 +42,9 @@ func (a Array) Int(i int64) int64 {
 	return int64(a.bits(i))
 }
 
-// The 16-bit floats hide their bits, but are nothing else in memory.
-func half[T gpu.Float16 | gpu.BFloat16](bits uint16) T  { return *(*T)(unsafe.Pointer(&bits)) }
-func halfBits[T gpu.Float16 | gpu.BFloat16](f T) uint16 { return *(*uint16)(unsafe.Pointer(&f)) }
+func (a Array) float(i int64) float64 { return a.Type.Decode(a.bits(i)) }
 
-func (a Array) float(i int64) float64 {
-	switch a.Type {
-	case ir.Float16:
-		return float64(half[gpu.Float16](uint16(a.bits(i))).Float32())
-	case ir.BFloat16:
-		return float64(half[gpu.BFloat16](uint16(a.bits(i))).Float32())
-	case ir.Float32:
-		return float64(math.Float32frombits(uint32(a.bits(i))))
-	}
-	return math.Float64frombits(a.bits(i))
-}
-
-func (a *Array) appendFloat(f float64) {
-	switch a.Type {
-	case ir.Float16:
-		a.appendBits(uint64(halfBits(gpu.ToFloat16(float32(f)))))
-	case ir.BFloat16:
-		a.appendBits(uint64(halfBits(gpu.ToBFloat16(float32(f)))))
-	case ir.Float32:
-		a.appendBits(uint64(math.Float32bits(float32(f))))
-	default:
-		a.appendBits(math.Float64bits(f))
-	}
-}
+func (a *Array) appendFloat(f float64) { a.appendBits(a.Type.Encode(f)) }
 
 // Text formats an element.
 func (a Array) Text(i int64) string {
@@ -83,7 +56,7 @@ func (a Array) Text(i int64) string {
 	case ir.Unsigned:
 		return strconv.FormatUint(a.bits(i), 10)
 	}
-	return strconv.FormatFloat(a.float(i), 'g', -1, int(max(32, a.Type.Bits())))
+	return strconv.FormatFloat(a.float(i), 'g', -1, int(a.Type.Computed().Bits()))
 }
 
 // A SyntaxError is text that is no value of its kind, as opposed to one that is too large.
@@ -138,7 +111,7 @@ func (a *Array) appendText(text string) error {
 		}
 		return err
 	default:
-		f, err := strconv.ParseFloat(text, max(32, width))
+		f, err := strconv.ParseFloat(text, int(a.Type.Computed().Bits()))
 		a.appendFloat(f)
 		if !math.IsInf(f, 0) && math.IsInf(a.float(a.Len()-1), 0) {
 			return strconv.ErrRange

@@ -47,7 +47,7 @@ func (p *Printer) call(name string, args ...ir.Expr) (string, int) {
 }
 
 func (p *Printer) helper(name string, t *ir.Type, args ...ir.Expr) (string, int) {
-	return p.call("kg_"+name+"_"+Suffix(t), args...)
+	return p.call("kg_"+name+"_"+t.Suffix, args...)
 }
 
 func (p *Printer) print(e ir.Expr) (string, int) {
@@ -83,10 +83,10 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 }
 
 func (p *Printer) convert(e *ir.Convert) (string, int) {
-	text, cast := p.operand(e.X, prefix), "("+Scalar(e.To)+")"
+	text, cast := p.operand(e.X, prefix), "("+e.To.C+")"
 	switch from := e.X.Type(); {
 	case from.Kind == ir.Float && e.To.IsInteger():
-		return p.helper("saturate_"+Suffix(e.To), from, e.X)
+		return p.helper("saturate_"+e.To.Suffix, from, e.X)
 	case !e.Tame && from == ir.Int32 && e.To.IsInteger() && e.To.Bytes == 8:
 		text = "(i32)kg_as_is(" + p.expr(e.X) + ")"
 	case !e.Tame && from.IsInteger() && from.Bytes > 1 && e.To == ir.Int16:
@@ -143,7 +143,7 @@ func literal(c *ir.Const) (string, int) {
 // typed prints an operand whose C type must be its own, as a literal's may not be.
 func (p *Printer) typed(e ir.Expr, level int) string {
 	if isLiteral(e) && e.Type().IsInteger() && e.Type().Bytes == 8 {
-		return "(" + Scalar(e.Type()) + ")" + p.operand(e, prefix)
+		return "(" + e.Type().C + ")" + p.operand(e, prefix)
 	}
 	return p.operand(e, level)
 }
@@ -163,7 +163,7 @@ func (p *Printer) unary(e *ir.Unary) (string, int) {
 	case e.Op == token.SUB && t.Kind == ir.Signed:
 		return p.helper("sub", t, ir.Zero(t), e.X)
 	case t.IsInteger() && t.Bytes < 4:
-		return "(" + Scalar(t) + ")" + text, prefix
+		return "(" + t.C + ")" + text, prefix
 	}
 	return text, prefix
 }

@@ -60,53 +60,21 @@ func SizeMacro(size string) string {
 	return "Size_" + Legal(size)
 }
 
-// Suffix names a scalar type in the name of a helper.
-func Suffix(t *ir.Type) string {
-	switch t {
-	case ir.Bool:
-		return "bool"
-	case ir.BFloat16:
-		return "bf16"
-	}
-	return fmt.Sprint(map[ir.Kind]string{ir.Signed: "i", ir.Unsigned: "u", ir.Float: "f"}[t.Kind], t.Bits())
-}
-
-// Scalar is the C type that holds a scalar in a variable.
-func Scalar(t *ir.Type) string {
-	switch {
-	case t.IsHalf():
-		return "u16"
-	case t == ir.Float32:
-		return "float"
-	case t == ir.Float64:
-		return "double"
-	}
-	return Suffix(t)
-}
-
-// Stored is the C type that holds a scalar in a buffer.
-func Stored(t *ir.Type) string {
-	if t == ir.Bool {
-		return "u8"
-	}
-	return Scalar(t)
-}
-
 // Load converts an element from how it is stored to how a body sees it.
 func Load(t *ir.Type, element string) string {
 	switch {
 	case t == ir.Bool:
 		return "(" + element + " != 0)"
-	case t.IsHalf():
-		return fmt.Sprintf("kg_widen_%s(%s)", Suffix(t), element)
+	case t.IsNarrow():
+		return fmt.Sprintf("kg_widen_%s(%s)", t.Suffix, element)
 	}
 	return element
 }
 
 // Store undoes Load.
 func Store(t *ir.Type, value string) string {
-	if t.IsHalf() {
-		return fmt.Sprintf("kg_narrow_%s(%s)", Suffix(t), value)
+	if t.IsNarrow() {
+		return fmt.Sprintf("kg_narrow_%s(%s)", t.Suffix, value)
 	}
 	return value
 }

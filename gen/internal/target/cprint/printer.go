@@ -91,7 +91,7 @@ func (p *Printer) global(owner any, wish, ending string) string {
 // it is a value as in Go.
 func (p *Printer) Type(t *ir.Type) string {
 	if t.IsScalar() {
-		return Scalar(t)
+		return t.C
 	}
 	if p.globals.Of(t) != "" {
 		return p.global(t, "", "_type")
@@ -140,15 +140,15 @@ func (p *Printer) formula(f *formula.Formula) string {
 func (p *Printer) pointer(memory *ir.Var) string {
 	switch p.Space(memory) {
 	case Tally:
-		return "kg_tally_" + Suffix(memory.Of) + " *"
+		return "kg_tally_" + memory.Of.Suffix + " *"
 	case Bins:
-		return "kg_bins_" + Suffix(memory.Of) + " "
+		return "kg_bins_" + memory.Of.Suffix + " "
 	}
 	space := map[Space]string{Global: p.Dialect.Global, Shared: p.Dialect.SharedPointer}[p.Space(memory)]
 	if !memory.Written {
 		space += "const "
 	}
-	return space + Stored(memory.Of) + " *"
+	return space + memory.Of.CStored + " *"
 }
 
 func (p *Printer) function(lead string, f *ir.Func) string {

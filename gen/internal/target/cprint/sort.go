@@ -32,10 +32,10 @@ func (p *Printer) sort(v *ir.Var) {
 		sorter.Pointer = p.pointer(v)
 	} else {
 		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
-		sorter.Pointer, sorter.Stride = Scalar(elem)+" *", ""
+		sorter.Pointer, sorter.Stride = elem.C+" *", ""
 		sorter.Unroll = p.unrollPragma(ir.Formula("%s <= %d", length, longestNetwork))
 	}
-	sorter.Type, sorter.Suffix, sorter.IsFloat = Scalar(elem), Suffix(elem), elem.Kind == ir.Float
+	sorter.Type, sorter.Suffix, sorter.IsFloat = elem.C, elem.Suffix, elem.Kind == ir.Float
 	sorter.Key = fmt.Sprint("u", elem.Bits())
 	sorter.Len, sorter.Levels = p.formula(length.Formula), mergeLevels(length)
 	if p.sorters[sorter] == "" {

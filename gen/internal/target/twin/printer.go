@@ -87,7 +87,7 @@ func (p *Printer) global(owner any, wish string) string {
 func (p *Printer) Type(t *ir.Type) string {
 	switch {
 	case t.IsScalar():
-		return Scalar(t)
+		return t.Go
 	case t.Kind == ir.Array:
 		return fmt.Sprintf("[%s]%s", t.Len, p.Type(t.Elem))
 	case p.globals.Of(t) != "":
@@ -102,29 +102,18 @@ func (p *Printer) Type(t *ir.Type) string {
 	return name
 }
 
-// Scalar is the Go name of a scalar type.
-func Scalar(t *ir.Type) string {
-	switch t {
-	case ir.Float16:
-		return "gpu.Float16"
-	case ir.BFloat16:
-		return "gpu.BFloat16"
-	}
-	return t.Name
-}
-
 // Load converts an element from how it is stored to how a body sees it.
 func Load(t *ir.Type, element string) string {
-	if t.IsHalf() {
-		return element + ".Float32()"
+	if t.IsNarrow() {
+		return fmt.Sprintf(t.GoLoad, element)
 	}
 	return element
 }
 
 // Store undoes Load.
 func Store(t *ir.Type, value string) string {
-	if t.IsHalf() {
-		return fmt.Sprintf("%s(%s)", strings.Replace(Scalar(t), ".", ".To", 1), value)
+	if t.IsNarrow() {
+		return fmt.Sprintf(t.GoStore, value)
 	}
 	return value
 }
