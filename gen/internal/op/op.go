@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/columns"
 	"github.com/kerngen/kerngen/gen/internal/op/histogram"
@@ -33,6 +34,14 @@ var all = []*plan.Op{
 
 // All lists the operations that have a body.
 func All() []*plan.Op { return slices.Clone(all) }
+
+// Flows is what the front end knows of them.
+func Flows() (ops flow.Ops) {
+	for _, op := range all {
+		ops = append(ops, flow.Op{Name: op.Name, Flow: op.Flow})
+	}
+	return ops
+}
 
 // Find returns a kernel's operation, or reports that there is none.
 func Find(k *spec.Kernel, errs *diag.List) *plan.Op {

@@ -4,19 +4,20 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // An Op is an operation: its rules and its planner. Only Name, Twin, Check and Plan must be set.
 type Op struct {
-	Name      string     // in a spec, and of its folder of templates
-	Templates string     // the Name of another operation, if it uses that one's folder
-	Flow      lower.Flow // how its items work together
-	ByElement bool       // whether the body sees each in, out and inout array as one scalar
-	Axes      int        // how many coord() knows; 0 for as many as the shape has
-	Knobs     []Knob
+	Name       string    // in a spec, and of its folder of templates
+	Templates  string    // the Name of another operation, if it uses that one's folder
+	Flow       flow.Flow // how its items work together
+	ByElement  bool      // whether the body sees each in, out and inout array as one scalar
+	Transposes bool      // whether its outputs have the last two extents of the shape swapped
+	Axes       int       // how many coord() knows; 0 for as many as the shape has
+	Knobs      []Knob
 
 	// Check reports the forms and keys that the operation cannot take.
 	Check func(k *spec.Kernel, errs *diag.List)

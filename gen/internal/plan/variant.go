@@ -58,8 +58,7 @@ func (v *Variant) build(library *check.Library) {
 	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
-	// Which parts of a scan are summed apart is the plan's choice, so those must not overflow where no prefix does.
-	if v.Narrow = v.Program; v.Parent.Op.Flow == lower.Scanning && v.Program != nil && canWiden(v.Program.Levels[0].State) {
+	if v.Narrow = v.Program; v.Parent.Op.Flow.WideSums && v.Program != nil && canWiden(v.Program.Levels[0].State) {
 		v.wideSums = true
 		v.Twin, v.Program = v.lower(twinSpillsAbove, false), v.lower(0, v.Kernel.NoChecks)
 	}

@@ -52,7 +52,7 @@ func load(path string, tuned bool) *Spec {
 		return s
 	}
 	file, errs := spec.Read(path, data)
-	library, libraryErrs := check.NewLibrary(file.Funcs)
+	library, libraryErrs := check.NewLibrary(file.Funcs, op.Flows())
 	s.errs = slices.Concat(errs, libraryErrs)
 	s.library, s.header, s.tests = library, file.Header, file.Tests
 	if library == nil || !plan.FitsLimit(file.Kernels, &s.errs) {

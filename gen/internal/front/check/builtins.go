@@ -6,12 +6,15 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// builtinSource declares what a body may call beside Go's own min, max and len.
-const builtinSource = `package builtin
+// constraints are those of the signatures in ir.Builtins.
+const constraints = `package builtin
 
 type (
 	float   interface{ ~float32 | ~float64 }
@@ -20,55 +23,6 @@ type (
 	}
 	number interface{ float | integer }
 )
-
-func abs[N number](x N) N
-func sqrt[F float](x F) F
-func rsqrt[F float](x F) F
-func exp[F float](x F) F
-func exp2[F float](x F) F
-func log[F float](x F) F
-func log2[F float](x F) F
-func pow[F float](x, y F) F
-func sin[F float](x F) F
-func cos[F float](x F) F
-func tan[F float](x F) F
-func tanh[F float](x F) F
-func atan2[F float](y, x F) F
-func erf[F float](x F) F
-func floor[F float](x F) F
-func ceil[F float](x F) F
-func round[F float](x F) F
-func trunc[F float](x F) F
-func fma[F float](x, y, z F) F
-func isnan[F float](x F) bool
-func isfinite[N number](x N) bool
-func inf[F float]() F
-func unlikely(c bool) bool
-func onesCount[I integer](x I) int
-func leadingZeros[I integer](x I) int
-func trailingZeros[I integer](x I) int
-func float32bits(x float32) uint32
-func float64bits(x float64) uint64
-func float32frombits(x uint32) float32
-func float64frombits(x uint64) float64
-func where[V any](c bool, a, b V) V
-func sorted[A any](array A) A
-func index() int
-func coord(axis int) int
-func page() int
-
-func sum[N number](v N) N
-func minimum[N number](v N) N
-func maximum[N number](v N) N
-func argmin[N number](v N) int
-func argmax[N number](v N) int
-func fold[V any](v, identity V, f func(V, V) V) V
-func reduce[V any](v, identity V, f func(V, V) V) V
-func cumsum[N number](v N) N
-func scan[V any](v, identity V, f func(V, V) V) V
-func exscan[V any](v, identity V, f func(V, V) V) V
-func dot[N number](a, b N) N
-func transposed[N number](operand N) N
 `
 
 // builtinBase numbers the places in the built-ins apart from those in any spec.
@@ -84,14 +38,10 @@ type builtinPackage struct {
 var builtins = sync.OnceValue(func() *builtinPackage {
 	files := token.NewFileSet()
 	files.AddFile("", builtinBase, 0)
-	// A generic function must have a body.
-	lines := strings.Split(builtinSource, "\n")
-	for i, line := range lines {
-		if strings.HasPrefix(line, "func ") {
-			lines[i] += " { panic(0) }"
-		}
+	declarations := constraints
+	for _, name := range slices.Sorted(maps.Keys(ir.Builtins)) {
+		declarations += "func " + name + ir.Builtins[name].Signature + " { panic(0) }\n" // a generic function must have a body
 	}
-	declarations := strings.Join(lines, "\n")
 	b := &builtinPackage{info: newInfo(), written: map[types.Object]*ast.FuncDecl{}}
 	var err error
 	if b.file, err = parser.ParseFile(files, "", declarations+randomSource, parser.SkipObjectResolution); err != nil {

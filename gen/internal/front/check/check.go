@@ -26,7 +26,7 @@ func (lib *Library) Check(b Binding) (*Unit, diag.List) {
 	used := lib.reachable(names)
 	open := slices.DeleteFunc(slices.Clone(b.Kernel.Sizes), func(s spec.Size) bool { return b.Sizes[s.Name.Text] != 0 })
 	attempt := func(sizes map[string]int64) (*Unit, diag.List) {
-		u := &Unit{Binding: b, open: open, source: lib.assemble(b, sizes, used)}
+		u := &Unit{Binding: b, Ops: lib.ops, open: open, source: lib.assemble(b, sizes, used)}
 		return u, u.check(sizes)
 	}
 	if len(open) > 0 {

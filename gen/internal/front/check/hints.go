@@ -9,6 +9,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/elem"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -30,7 +31,7 @@ func (u *Unit) reword(message string) string {
 		for _, arg := range u.Kernel.Args {
 			names = append(names, arg.Name.Text)
 		}
-		return message + undefinedHint(match[1], names)
+		return message + u.undefinedHint(match[1], names)
 	}
 	if name, ok := strings.CutSuffix(message, " (built-in) must be called"); ok {
 		return name + " is built in, and cannot be passed; wrap it in a function under funcs"
@@ -43,7 +44,7 @@ func (u *Unit) reword(message string) string {
 }
 
 // undefinedHint says what an undefined name may have been meant to be.
-func undefinedHint(name string, declared []string) string {
+func (u *Unit) undefinedHint(name string, declared []string) string {
 	for _, t := range elem.Types {
 		if t.ComputedIn != "" && (t.Name == name || slices.Contains(t.Nicknames, name)) {
 			return fmt.Sprintf("; %d-bit floats are storage, and the body computes in %s", 8*t.Bytes, t.ComputedIn)
@@ -53,7 +54,9 @@ func undefinedHint(name string, declared []string) string {
 	case "threadIdx", "blockIdx", "blockDim", "gridDim", "get_global_id", "get_local_id", "get_group_id":
 		return "; the body runs once an item, whose number is index()"
 	case "__syncthreads", "barrier":
-		return "; items do not wait for each other, so combine their values with op: reduce, scan or rows"
+		// A barrier joins neighbouring threads, as these do neighbouring items.
+		joining := u.Ops.That(func(f flow.Flow) bool { return f.Allows(flow.Reductions) && !f.Optional && f.Along != flow.Column })
+		return "; items do not wait for each other, so combine their values with " + joining.String()
 	case "atomicAdd", "atomic_add", "atomic_inc":
 		return "; give the argument the form accum []T, and write c[k] += v"
 	case "math", "bits":

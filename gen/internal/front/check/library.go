@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
@@ -13,6 +14,7 @@ import (
 // that it reaches, since the others may need sizes that its kernel lacks.
 type Library struct {
 	text   spec.Text
+	ops    flow.Ops
 	byName map[string][]*declaration
 }
 
@@ -22,7 +24,7 @@ type declaration struct {
 }
 
 // NewLibrary parses a spec's funcs. It returns nil if they have errors.
-func NewLibrary(text spec.Text) (*Library, diag.List) {
+func NewLibrary(text spec.Text, ops flow.Ops) (*Library, diag.List) {
 	var errs diag.List
 	src := newSource(text.PosAt(0))
 	start := src.text.Len()
@@ -32,7 +34,7 @@ func NewLibrary(text spec.Text) (*Library, diag.List) {
 		return nil, errs
 	}
 	refuse := func(node ast.Node, message string) { errs.Addf(src.place(offset(node.Pos())), "%s", message) }
-	lib := &Library{text: text, byName: map[string][]*declaration{}}
+	lib := &Library{text: text, ops: ops, byName: map[string][]*declaration{}}
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -53,6 +54,7 @@ func (b Binding) Extent(f *formula.Formula) ir.Extent {
 // A Unit is a body that has passed the check.
 type Unit struct {
 	Binding
+	Ops  flow.Ops // for messages
 	Info *types.Info
 	Body *ast.FuncDecl // its parameters are the kernel's arguments
 

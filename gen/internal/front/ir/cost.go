@@ -89,8 +89,7 @@ func (c costs) operation(e Expr) int64 {
 	case *Call:
 		return c.of(e.Func)
 	case *Builtin:
-		switch e.Name {
-		case "exp", "exp2", "log", "log2", "pow", "sin", "cos", "tan", "tanh", "atan2", "erf":
+		if Builtins[e.Name].Slow {
 			return libraryCall
 		}
 		return 1

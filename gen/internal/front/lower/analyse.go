@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -50,10 +51,10 @@ func (l *lowerer) parameterDependence(v *ir.Var) dependence {
 	case ir.Entries:
 		return dependence{}
 	case ir.Coord:
-		return dependence{varies: (l.Flow != ByRow || v.Slot > 0) && (l.Flow != ByColumn || v.Slot == 0)}
+		return dependence{varies: (l.Flow.Along != flow.Row || v.Slot > 0) && (l.Flow.Along != flow.Column || v.Slot == 0)}
 	case ir.Argument:
 		arg := l.Kernel.Args[v.Slot]
-		if l.Flow == ByRow && arg.Mode != spec.Lookup && !arg.Contended() {
+		if l.Flow.Along == flow.Row && arg.Mode != spec.Lookup && !arg.Contended() {
 			return dependence{varies: arg.Dims != nil}
 		}
 		return dependence{varies: arg.PerItem() || arg.Mode == spec.Window || arg.Contended()}
@@ -138,13 +139,13 @@ func (l *lowerer) callDependence(c *collective, operand, identity dependence) de
 	if !identity.constant {
 		l.errs.Addf(l.Pos(c.node), "the identity of %s must be worked out from constants alone", c.name)
 	}
-	if operand.level > 0 && l.Flow != ByRow {
+	if operand.level > 0 && !l.Flow.ManyPasses {
 		l.errs.Addf(l.Pos(c.node), "the operand of %s needs the result of another such call, but op: %s makes one pass; use two kernels", c.name, l.Kernel.Op.Text)
 	}
 	if c.level = operand.level; c.level == maxLevels {
 		l.errs.Addf(l.Pos(c.node), "more than %d calls each need the result of the one before; split the kernel", maxLevels)
 	}
-	return dependence{level: c.level + 1, running: c.isScan(), total: !c.isScan() && l.Flow != ByRow && l.Flow != Multiplying}
+	return dependence{level: c.level + 1, running: c.isScan(), total: !c.isScan() && !l.Flow.SeesTotals}
 }
 
 func (l *lowerer) refuseMisplaced(st *step, shared, own map[*ir.Var]bool) {
@@ -158,7 +159,8 @@ func (l *lowerer) refuseMisplaced(st *step, shared, own map[*ir.Var]bool) {
 		case l.isEffectTarget(v) && st.total:
 			l.errs.Addf(st.line.Pos, "each item writes to %s by itself, and cannot see a total in the same pass; use a second kernel", v.Name)
 		case own[v] && st.total:
-			l.errs.Addf(st.line.Pos, "%s belongs to one item, which cannot see a total in the same pass; use a second kernel, or op: rows", v.Name)
+			others := l.Ops.That(func(f flow.Flow) bool { return f.SeesTotals && f.Allows(flow.Reductions) })
+			l.errs.Addf(st.line.Pos, "%s belongs to one item, which cannot see a total in the same pass; use a second kernel, or %s", v.Name, others)
 		}
 	}
 }

@@ -37,7 +37,7 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 	if _, callee := l.Callee(e.Fun); callee.Pkg() == nil {
 		l.refuse(e, "%s is not supported", name)
 	}
-	if _, ok := collectives[name]; ok {
+	if ir.Builtins[name].Family != 0 {
 		return l.collective(name, e)
 	}
 	call := &ir.Builtin{Name: name, Result: l.typeOf(e)}

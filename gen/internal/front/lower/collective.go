@@ -4,9 +4,11 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -15,17 +17,6 @@ const maxStateBytes = 256
 
 // maxLevels bounds the passes over a row, each of which repeats the code of all before it.
 const maxLevels = 64
-
-var (
-	reductions  = []Flow{Reducing, ByColumn, Stencilling, Scanning, ByRow}
-	collectives = map[string][]Flow{
-		"sum": reductions, "minimum": reductions, "maximum": reductions, "argmin": reductions, "argmax": reductions,
-		"fold": reductions, "reduce": reductions,
-		"cumsum": {Scanning}, "scan": {Scanning}, "exscan": {Scanning},
-		"dot": {Multiplying},
-	}
-	flowNames = map[Flow]string{Reducing: "op: reduce, rows, columns, scan or stencil", Scanning: "op: scan", Multiplying: "op: matmul"}
-)
 
 // A collective is one call that combines values over items. Each is a fold.
 type collective struct {
@@ -43,22 +34,22 @@ type collective struct {
 	transposed  [2]bool     // for dot
 }
 
-func (c *collective) isScan() bool { return collectives[c.name][0] == Scanning }
+func (c *collective) isScan() bool { return ir.Builtins[c.name].Family == flow.Scans }
 
 func (c *collective) adds() bool { return c.name == "sum" || c.name == "cumsum" }
 
 // refuseMisplacedCall holds a collective call to where every item comes to it.
 func (l *lowerer) refuseMisplacedCall(name string, e *ast.CallExpr) {
-	switch flows := collectives[name]; {
-	case !slices.Contains(flows, l.Flow):
-		l.refuse(e, "%s needs %s", name, flowNames[flows[0]])
+	switch family := ir.Builtins[name].Family; {
+	case !l.Flow.Allows(family):
+		l.refuse(e, "%s needs %s", name, l.Ops.Allowing(family))
 	case l.caller != nil:
 		l.refuse(e, "%s must stand in the body, not in a function", name)
 	case l.depth > 0:
 		l.refuse(e, "%s must stand outside loops and branches, as every item takes part; choose its operand with where", name)
 	case l.returned:
 		l.refuse(e, "%s cannot follow a return, as every item takes part; choose its operand with where", name)
-	case len(e.Args) == 1 && (name == "dot" || name == "fold" || name == "reduce" || name == "scan" || name == "exscan"):
+	case len(e.Args) < l.Info.TypeOf(e.Fun).(*types.Signature).Params().Len():
 		l.refuse(e, "write out the operands of %s", name)
 	}
 }
@@ -179,10 +170,10 @@ func (l *lowerer) ranked(c *collective, which string) {
 		return p.expr
 	}
 	var at value
-	switch l.Flow {
-	case ByRow:
+	switch l.Flow.Along {
+	case flow.Row:
 		at = l.implicitValue(ir.Coord, 1, "coord1")
-	case ByColumn:
+	case flow.Column:
 		at = l.implicitValue(ir.Coord, 0, "coord0")
 	default:
 		at = l.implicitValue(ir.ItemIndex, 0, "index")

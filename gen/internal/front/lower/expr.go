@@ -7,6 +7,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -126,7 +127,7 @@ func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {
 
 // checked returns an operand, after a check that faults if it is bad.
 func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Fault, at ast.Node, bad func(ir.Expr) ir.Expr) ir.Expr {
-	if v, named := operand.(*ir.Var); named && l.Flow == Scanning {
+	if v, named := operand.(*ir.Var); named && l.Flow.Allows(flow.Scans) {
 		operand = l.variable(name, v) // a stage that uses this copy needs this check; see isNeeded
 	}
 	operand = l.reusable(name, l.notConstant(operand))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/check"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
@@ -33,7 +34,7 @@ type Options struct {
 	NoChecks   bool
 	WideSums   bool // whether each float sum has a scaled copy, which stands in where a part of it overflows
 	Axes       int  // how many coord() knows
-	Flow       Flow
+	Flow       flow.Flow
 }
 
 type lowerer struct {

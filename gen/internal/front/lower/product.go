@@ -8,10 +8,10 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// splitProduct cuts a matmul's body into the two operands of dot, and the rest.
+// splitProduct cuts a body into the two operands of dot, and the rest.
 func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 	if len(l.calls) != 1 {
-		l.refuse(l.Body.Body, "the body of a matmul calls dot once, not %d times", len(l.calls))
+		l.refuse(l.Body.Body, "the body of a %s calls dot once, not %d times", l.Kernel.Op.Text, len(l.calls))
 	}
 	s := l.newSplitter(steps)
 	s.addLevel(0)

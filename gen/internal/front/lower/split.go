@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
@@ -13,7 +14,7 @@ import (
 // next: each works out again what it needs, and compilers merge the repeats
 // where the values are still at hand.
 func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
-	if l.Flow == Apart || l.Flow == Stencilling && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
+	if l.Flow.Calls == 0 || l.Flow.Optional && len(l.calls) == 0 && len(l.sharedOutputs()) == 0 {
 		setup, stmts := l.hoist(stmts)
 		return &ir.Program{Setup: setup, Item: l.stage("item", l.finished(stmts, writeBack))}
 	}
@@ -21,7 +22,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 	if len(l.errs) > 0 {
 		return nil
 	}
-	if l.Flow == Multiplying {
+	if l.Flow.Allows(flow.Products) {
 		return l.splitProduct(steps)
 	}
 	s := l.newSplitter(steps)
@@ -29,19 +30,21 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 		s.addLevel(level)
 	}
 	if len(s.program.Levels) == 0 {
-		l.refuse(l.Body.Body, "the body has no collective call, such as sum or cumsum; use op: map")
+		plain := l.Ops.That(func(f flow.Flow) bool { return f.Calls == 0 })
+		l.refuse(l.Body.Body, "the body has no collective call, such as sum or cumsum; use %s", plain[:min(1, len(plain))])
 	}
 	all := len(s.program.Levels)
+	shareIsAll := !l.Flow.SeesTotals && !l.Flow.Allows(flow.Scans) // of an item's work
 	for level, lv := range s.program.Levels {
 		share := &ir.Var{Name: "share", Of: lv.State, Role: ir.Share, Slot: level, Written: true}
-		if l.Flow.reduces() {
+		if shareIsAll {
 			body := s.slice(level, share, l.ownOutputs(), anyStep)
 			lv.Share = l.stage("share", l.finished(body, writeBack))
 		} else {
 			lv.Share = l.stage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, nil, anyStep)), nil))
 		}
 	}
-	if !l.Flow.reduces() {
+	if !shareIsAll {
 		s.program.Item = l.stage("item", l.finished(s.slice(all, nil, l.ownOutputs(), func(st *step) bool { return !st.total }), writeBack))
 	}
 	if slices.ContainsFunc(l.Kernel.Args, l.Flow.IsSharedOutput) {

@@ -169,7 +169,7 @@ func (in *Inputs) shapeOf(arg spec.Arg) ([]int64, error) {
 	if arg.Slice || arg.Mode == spec.Window {
 		shape = slices.Clone(in.grid)
 	}
-	if n := len(shape); n > 1 && arg.Writes() && in.Kernel.Op.Name == "transpose" {
+	if n := len(shape); n > 1 && arg.Writes() && in.Kernel.Op.Transposes {
 		shape[n-2], shape[n-1] = shape[n-1], shape[n-2]
 	}
 	for _, dim := range in.Kernel.OwnDims(arg) {

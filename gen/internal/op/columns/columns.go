@@ -3,8 +3,8 @@ package columns
 
 import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -13,7 +13,7 @@ import (
 // Op is op: columns.
 var Op = plan.Op{
 	Name:         "columns",
-	Flow:         lower.ByColumn,
+	Flow:         flow.Flow{Calls: flow.Reductions, Along: flow.Column},
 	ByElement:    true,
 	Axes:         2,
 	Knobs:        []plan.Knob{kit.BlockKnob, kit.UnrollKnob},

@@ -7,8 +7,8 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -17,7 +17,7 @@ import (
 // Op is op: matmul.
 var Op = plan.Op{
 	Name:      "matmul",
-	Flow:      lower.Multiplying,
+	Flow:      flow.Flow{Calls: flow.Products, SeesTotals: true},
 	ByElement: true,
 	Axes:      3,
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, {Name: "step", Min: 4, Max: 32}},

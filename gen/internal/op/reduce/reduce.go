@@ -2,7 +2,7 @@
 package reduce
 
 import (
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -10,7 +10,7 @@ import (
 // Op is op: reduce.
 var Op = plan.Op{
 	Name:  "reduce",
-	Flow:  lower.Reducing,
+	Flow:  flow.Flow{Calls: flow.Reductions},
 	Knobs: []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:  "reduce twin",
 	Check: kit.Forms{Result: true}.Check,

@@ -6,8 +6,8 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -16,7 +16,7 @@ import (
 // Op is op: rows.
 var Op = plan.Op{
 	Name:         "rows",
-	Flow:         lower.ByRow,
+	Flow:         flow.Flow{Calls: flow.Reductions, Along: flow.Row, SeesTotals: true, ManyPasses: true},
 	ByElement:    true,
 	Axes:         2,
 	Knobs:        []plan.Knob{kit.BlockKnob, {Name: "team", Min: 1, Max: 1024}},

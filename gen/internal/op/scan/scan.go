@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -13,7 +13,7 @@ import (
 // Op is op: scan.
 var Op = plan.Op{
 	Name:  "scan",
-	Flow:  lower.Scanning,
+	Flow:  flow.Flow{Calls: flow.Reductions | flow.Scans, WideSums: true},
 	Knobs: []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:  "scan twin",
 	Check: kit.Forms{Result: true}.Check,

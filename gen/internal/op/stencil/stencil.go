@@ -8,8 +8,8 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/front/flow"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
-	"github.com/kerngen/kerngen/gen/internal/front/lower"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -19,7 +19,7 @@ import (
 // Op is op: stencil.
 var Op = plan.Op{
 	Name:      "stencil",
-	Flow:      lower.Stencilling,
+	Flow:      flow.Flow{Calls: flow.Reductions, Optional: true},
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Twin:      "stencil twin",
 	TwinData:  func(v *plan.Variant) any { return gridOf(v) },

@@ -16,12 +16,13 @@ import (
 
 // Op is op: transpose.
 var Op = plan.Op{
-	Name:      "transpose",
-	Knobs:     []plan.Knob{kit.BlockKnob},
-	Twin:      "transpose twin",
-	TwinData:  func(v *plan.Variant) any { return transposition{Rank: len(v.Kernel.Shape)} },
-	Check:     checkTranspose,
-	Scattered: func(v *plan.Variant, slot int) bool { return v.Kernel.Args[slot].PerItem() },
+	Name:       "transpose",
+	Transposes: true,
+	Knobs:      []plan.Knob{kit.BlockKnob},
+	Twin:       "transpose twin",
+	TwinData:   func(v *plan.Variant) any { return transposition{Rank: len(v.Kernel.Shape)} },
+	Check:      checkTranspose,
+	Scattered:  func(v *plan.Variant, slot int) bool { return v.Kernel.Args[slot].PerItem() },
 	TwinElement: func(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 		if arg.Writes() {
 			return "toTmp"
