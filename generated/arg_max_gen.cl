@@ -43,9 +43,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static inline __attribute__((always_inline)) ranked_type identity0_fn(void) {
-    ranked_type nothing = {0}; // reductions.yaml:120
-    nothing.value = -kg_inf_f32(); // reductions.yaml:120
-    nothing.at = -1; // reductions.yaml:120
+    ranked_type nothing = {0};
+    nothing.value = -kg_inf_f32();
+    nothing.at = -1;
     return nothing;
 }
 
@@ -54,15 +54,15 @@ static inline __attribute__((always_inline)) ranked_type combine0_fn(ranked_type
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, i64 index, ranked_type *share) {
-    ranked_type candidate = {0}; // reductions.yaml:120
-    candidate.value = x; // reductions.yaml:120
-    candidate.at = index; // reductions.yaml:120
-    *share = candidate; // reductions.yaml:120
+    ranked_type candidate = {0};
+    candidate.value = x;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:120
-    *at = (i64)argmax.at; // reductions.yaml:120
+    ranked_type argmax = combined;
+    *at = (i64)argmax.at;
 }
 
 #if KG_PLAN == 0
@@ -345,9 +345,9 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double value; i64 at; } ranked_type;
 
 static inline __attribute__((always_inline)) ranked_type identity0_fn(void) {
-    ranked_type nothing = {0}; // reductions.yaml:120
-    nothing.value = -kg_inf_f64(); // reductions.yaml:120
-    nothing.at = -1; // reductions.yaml:120
+    ranked_type nothing = {0};
+    nothing.value = -kg_inf_f64();
+    nothing.at = -1;
     return nothing;
 }
 
@@ -356,15 +356,15 @@ static inline __attribute__((always_inline)) ranked_type combine0_fn(ranked_type
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, i64 index, ranked_type *share) {
-    ranked_type candidate = {0}; // reductions.yaml:120
-    candidate.value = x; // reductions.yaml:120
-    candidate.at = index; // reductions.yaml:120
-    *share = candidate; // reductions.yaml:120
+    ranked_type candidate = {0};
+    candidate.value = x;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:120
-    *at = (i64)argmax.at; // reductions.yaml:120
+    ranked_type argmax = combined;
+    *at = (i64)argmax.at;
 }
 
 #if KG_PLAN == 0
@@ -644,9 +644,9 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 typedef struct { i32 value; i64 at; } ranked_type;
 
 static inline __attribute__((always_inline)) ranked_type identity0_fn(void) {
-    ranked_type nothing = {0}; // reductions.yaml:120
-    nothing.value = (-2147483647 - 1); // reductions.yaml:120
-    nothing.at = -1; // reductions.yaml:120
+    ranked_type nothing = {0};
+    nothing.value = (-2147483647 - 1);
+    nothing.at = -1;
     return nothing;
 }
 
@@ -655,15 +655,15 @@ static inline __attribute__((always_inline)) ranked_type combine0_fn(ranked_type
 }
 
 static inline __attribute__((always_inline)) void share_fn(i32 x, i64 index, ranked_type *share) {
-    ranked_type candidate = {0}; // reductions.yaml:120
-    candidate.value = x; // reductions.yaml:120
-    candidate.at = index; // reductions.yaml:120
-    *share = candidate; // reductions.yaml:120
+    ranked_type candidate = {0};
+    candidate.value = x;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:120
-    *at = (i64)argmax.at; // reductions.yaml:120
+    ranked_type argmax = combined;
+    *at = (i64)argmax.at;
 }
 
 #if KG_PLAN == 0

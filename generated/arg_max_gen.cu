@@ -54,9 +54,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // reductions.yaml:120
-    nothing.value = -kg_inf_f32(); // reductions.yaml:120
-    nothing.at = -1; // reductions.yaml:120
+    ranked_type nothing = {};
+    nothing.value = -kg_inf_f32();
+    nothing.at = -1;
     return nothing;
 }
 
@@ -65,15 +65,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(float x, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // reductions.yaml:120
-    candidate.value = x; // reductions.yaml:120
-    candidate.at = index; // reductions.yaml:120
-    *share = candidate; // reductions.yaml:120
+    ranked_type candidate = {};
+    candidate.value = x;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:120
-    *at = (i64)argmax.at; // reductions.yaml:120
+    ranked_type argmax = combined;
+    *at = (i64)argmax.at;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -265,9 +265,9 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // reductions.yaml:120
-    nothing.value = -kg_inf_f64(); // reductions.yaml:120
-    nothing.at = -1; // reductions.yaml:120
+    ranked_type nothing = {};
+    nothing.value = -kg_inf_f64();
+    nothing.at = -1;
     return nothing;
 }
 
@@ -276,15 +276,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(double x, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // reductions.yaml:120
-    candidate.value = x; // reductions.yaml:120
-    candidate.at = index; // reductions.yaml:120
-    *share = candidate; // reductions.yaml:120
+    ranked_type candidate = {};
+    candidate.value = x;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:120
-    *at = (i64)argmax.at; // reductions.yaml:120
+    ranked_type argmax = combined;
+    *at = (i64)argmax.at;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -474,9 +474,9 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 typedef struct { i32 value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // reductions.yaml:120
-    nothing.value = (-2147483647 - 1); // reductions.yaml:120
-    nothing.at = -1; // reductions.yaml:120
+    ranked_type nothing = {};
+    nothing.value = (-2147483647 - 1);
+    nothing.at = -1;
     return nothing;
 }
 
@@ -485,15 +485,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(i32 x, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // reductions.yaml:120
-    candidate.value = x; // reductions.yaml:120
-    candidate.at = index; // reductions.yaml:120
-    *share = candidate; // reductions.yaml:120
+    ranked_type candidate = {};
+    candidate.value = x;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *at, ranked_type combined) {
-    ranked_type argmax = combined; // reductions.yaml:120
-    *at = (i64)argmax.at; // reductions.yaml:120
+    ranked_type argmax = combined;
+    *at = (i64)argmax.at;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

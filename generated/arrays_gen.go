@@ -57,8 +57,15 @@ func BatchSaxpy(q gpu.Queue, a *gpu.Buffer[float32], x, y *gpu.Batch[float32]) e
 	return kgBatchSaxpy.Launch(q, "float32", launch.Buffer(a), launch.Batch(x), launch.Batch(y))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgSortRows__lines   = []int{16}
+	kgSolve__lines      = []int{27, 80, 82, 83}
+	kgBatchSaxpy__lines = []int{86, 94}
+)
+
 var kgSortRows = launch.Kernel{
-	Name: "sort_rows", Spec: "arrays.yaml", Line: 16,
+	Name: "sort_rows", Spec: "arrays.yaml", Lines: kgSortRows__lines,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 4096},
 	},
@@ -268,7 +275,7 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 				x[i] = x_row[i]
 			}
 			var y [16]float32
-			sorted := x // arrays.yaml:25
+			sorted := x
 			builtin.Sort(sorted[:])
 			y = sorted
 			for i := int(0); i < 16; i++ {
@@ -297,7 +304,7 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:25
+			for i := int(0); i < NSizeTmp; i++ {
 				sorted1Tmp[i] = x[i]
 			}
 			builtin.Sort(sorted1Tmp[:])
@@ -325,7 +332,7 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 				x[i] = x_row[i]
 			}
 			var y [16]int32
-			sorted := x // arrays.yaml:25
+			sorted := x
 			builtin.Sort(sorted[:])
 			y = sorted
 			for i := int(0); i < 16; i++ {
@@ -354,7 +361,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				y0Tmp[i] = 0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:25
+			for i := int(0); i < NSizeTmp; i++ {
 				sorted1Tmp[i] = x[i]
 			}
 			builtin.Sort(sorted1Tmp[:])
@@ -370,7 +377,7 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 }
 
 var kgSolve = launch.Kernel{
-	Name: "solve", Spec: "arrays.yaml", Line: 27,
+	Name: "solve", Spec: "arrays.yaml", Lines: kgSolve__lines,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 32},
 	},
@@ -595,57 +602,57 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 				b[i] = b_row[i]
 			}
 			var x [6]float32
-			m := a // arrays.yaml:38
+			m := a
 			r := b
-			var levels [6]float32         // arrays.yaml:40
-			var peak float32              // arrays.yaml:41
-			for i := int(0); i < 6; i++ { // arrays.yaml:42
-				var largest float32           // arrays.yaml:43
-				for j := int(0); j < 6; j++ { // arrays.yaml:44
-					largest = builtin.Max(largest, builtin.Abs(m[i][j])) // arrays.yaml:45
+			var levels [6]float32
+			var peak float32
+			for i := int(0); i < 6; i++ {
+				var largest float32
+				for j := int(0); j < 6; j++ {
+					largest = builtin.Max(largest, builtin.Abs(m[i][j]))
 				}
-				if largest < 8.077936e-28 { // arrays.yaml:47
-					for j := int(0); j < 6; j++ { // arrays.yaml:48
-						m[i][j] *= 1.9342813e+25 // arrays.yaml:49
+				if largest < 8.077936e-28 {
+					for j := int(0); j < 6; j++ {
+						m[i][j] *= 1.9342813e+25
 					}
-					r[i] = r[i] * 1.9342813e+25 // arrays.yaml:51
+					r[i] = r[i] * 1.9342813e+25
 					largest *= 1.9342813e+25
 				}
-				levels[i] = kgSolve_float32_6_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
-				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])              // arrays.yaml:54
+				levels[i] = kgSolve_float32_6_twin__leveller(builtin.Abs(largest))
+				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])
 			}
-			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20)) // arrays.yaml:56
-			for i := int(0); i < 6; i++ {                                                      // arrays.yaml:57
-				for j := int(0); j < 6; j++ { // arrays.yaml:58
-					m[i][j] *= levels[i] // arrays.yaml:59
+			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20))
+			for i := int(0); i < 6; i++ {
+				for j := int(0); j < 6; j++ {
+					m[i][j] *= levels[i]
 				}
-				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink)) // arrays.yaml:61
+				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
 			}
-			for k := int(0); k < 6; k++ { // arrays.yaml:63
-				for i := k + 1; i < 6; i++ { // arrays.yaml:64
-					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) { // arrays.yaml:65
-						old := m[i] // arrays.yaml:66
+			for k := int(0); k < 6; k++ {
+				for i := k + 1; i < 6; i++ {
+					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) {
+						old := m[i]
 						m[i] = m[k]
 						m[k] = old
-						old_2 := r[i] // arrays.yaml:67
+						old_2 := r[i]
 						r[i] = r[k]
 						r[k] = old_2
 					}
 				}
-				for i := k + 1; i < 6; i++ { // arrays.yaml:70
-					f := -m[i][k] / m[k][k]      // arrays.yaml:71
-					for j := k + 1; j < 6; j++ { // arrays.yaml:72
-						m[i][j] = builtin.FMA32(f, m[k][j], m[i][j]) // arrays.yaml:73
+				for i := k + 1; i < 6; i++ {
+					f := -m[i][k] / m[k][k]
+					for j := k + 1; j < 6; j++ {
+						m[i][j] = builtin.FMA32(f, m[k][j], m[i][j])
 					}
-					r[i] = builtin.FMA32(f, r[k], r[i]) // arrays.yaml:75
+					r[i] = builtin.FMA32(f, r[k], r[i])
 				}
 			}
-			for i := int(5); i >= 0; i-- { // arrays.yaml:78
-				for j := i + 1; j < 6; j++ { // arrays.yaml:79
-					r[i] = builtin.FMA32(-m[i][j], r[j], r[i]) // arrays.yaml:80
+			for i := int(5); i >= 0; i-- {
+				for j := i + 1; j < 6; j++ {
+					r[i] = builtin.FMA32(-m[i][j], r[j], r[i])
 				}
-				r[i] /= m[i][i]                                                                  // arrays.yaml:82
-				x[i] = r[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19)) // arrays.yaml:83
+				r[i] /= m[i][i]
+				x[i] = r[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19))
 			}
 			for i := int(0); i < 6; i++ {
 				x_row[i] = x[i]
@@ -656,7 +663,7 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 }
 
 func kgSolve_float32_6_twin__leveller(x float32) float32 {
-	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23) // arrays.yaml:12
+	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23)
 }
 
 // kgSolve_float32_any_twin is solve for T = float32, any N on the Go device.
@@ -682,7 +689,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				x0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:38
+			for i := int(0); i < NSizeTmp; i++ {
 				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
 				}
@@ -690,36 +697,36 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				r2Tmp[i] = b[i]
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:40
+			for i := int(0); i < NSizeTmp; i++ {
 				levels3Tmp[i] = 0.0
 			}
-			var peak float32                     // arrays.yaml:41
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:42
-				var largest float32                  // arrays.yaml:43
-				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:44
-					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j])) // arrays.yaml:45
+			var peak float32
+			for i := int(0); i < NSizeTmp; i++ {
+				var largest float32
+				for j := int(0); j < NSizeTmp; j++ {
+					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j]))
 				}
-				if largest < 8.077936e-28 { // arrays.yaml:47
-					for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:48
-						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813e+25 // arrays.yaml:49
+				if largest < 8.077936e-28 {
+					for j := int(0); j < NSizeTmp; j++ {
+						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813e+25
 					}
-					r2Tmp[i] = r2Tmp[i] * 1.9342813e+25 // arrays.yaml:51
+					r2Tmp[i] = r2Tmp[i] * 1.9342813e+25
 					largest *= 1.9342813e+25
 				}
-				levels3Tmp[i] = kgSolve_float32_any_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
-				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])            // arrays.yaml:54
+				levels3Tmp[i] = kgSolve_float32_any_twin__leveller(builtin.Abs(largest))
+				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])
 			}
-			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20)) // arrays.yaml:56
-			for i := int(0); i < NSizeTmp; i++ {                                               // arrays.yaml:57
-				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:58
-					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i] // arrays.yaml:59
+			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20))
+			for i := int(0); i < NSizeTmp; i++ {
+				for j := int(0); j < NSizeTmp; j++ {
+					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i]
 				}
-				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink)) // arrays.yaml:61
+				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink))
 			}
-			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:63
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:64
-					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:65
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:66
+			for k := int(0); k < NSizeTmp; k++ {
+				for i := k + 1; i < NSizeTmp; i++ {
+					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) {
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 							old4Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
 						}
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
@@ -728,62 +735,62 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 							m1Tmp[k*NSizeTmp+i_2] = old4Tmp[i_2]
 						}
-						old := r2Tmp[i] // arrays.yaml:67
+						old := r2Tmp[i]
 						r2Tmp[i] = r2Tmp[k]
 						r2Tmp[k] = old
 					}
 				}
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:70
-					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:71
-					for j := k + 1; j < NSizeTmp; j++ {             // arrays.yaml:72
-						m1Tmp[i*NSizeTmp+j] = builtin.FMA32(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j]) // arrays.yaml:73
+				for i := k + 1; i < NSizeTmp; i++ {
+					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k]
+					for j := k + 1; j < NSizeTmp; j++ {
+						m1Tmp[i*NSizeTmp+j] = builtin.FMA32(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j])
 					}
-					r2Tmp[i] = builtin.FMA32(f, r2Tmp[k], r2Tmp[i]) // arrays.yaml:75
+					r2Tmp[i] = builtin.FMA32(f, r2Tmp[k], r2Tmp[i])
 				}
 			}
-			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:78
-				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:79
-					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:80
-						fault = launch.BadIndex.At(80)
+			for i := NSizeTmp - 1; i >= 0; i-- {
+				for j := i + 1; j < NSizeTmp; j++ {
+					if uint64(i) >= uint64(NSizeTmp) {
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					r2Tmp[i] = builtin.FMA32(-m1Tmp[i*NSizeTmp+j], r2Tmp[j], r2Tmp[i])
 				}
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:82
-					fault = launch.BadIndex.At(82)
+				if uint64(i) >= uint64(NSizeTmp) {
+					fault = launch.BadIndex.At(2)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(82)
+					fault = launch.BadIndex.At(2)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(82)
+					fault = launch.BadIndex.At(2)
 					return
 				}
 				r2Tmp[i] = r2Tmp[i] / m1Tmp[i*NSizeTmp+i]
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:83
-					fault = launch.BadIndex.At(83)
+				if uint64(i) >= uint64(NSizeTmp) {
+					fault = launch.BadIndex.At(3)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(83)
+					fault = launch.BadIndex.At(3)
 					return
 				}
 				x0Tmp[i] = r2Tmp[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19))
@@ -797,7 +804,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 }
 
 func kgSolve_float32_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23) // arrays.yaml:12
+	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23)
 }
 
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
@@ -821,57 +828,57 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 				b[i] = b_row[i]
 			}
 			var x [6]float64
-			m := a // arrays.yaml:38
+			m := a
 			r := b
-			var levels [6]float64         // arrays.yaml:40
-			var peak float64              // arrays.yaml:41
-			for i := int(0); i < 6; i++ { // arrays.yaml:42
-				var largest float64           // arrays.yaml:43
-				for j := int(0); j < 6; j++ { // arrays.yaml:44
-					largest = builtin.Max(largest, builtin.Abs(m[i][j])) // arrays.yaml:45
+			var levels [6]float64
+			var peak float64
+			for i := int(0); i < 6; i++ {
+				var largest float64
+				for j := int(0); j < 6; j++ {
+					largest = builtin.Max(largest, builtin.Abs(m[i][j]))
 				}
-				if largest < 8.077935669463161e-28 { // arrays.yaml:47
-					for j := int(0); j < 6; j++ { // arrays.yaml:48
-						m[i][j] *= 1.9342813113834067e+25 // arrays.yaml:49
+				if largest < 8.077935669463161e-28 {
+					for j := int(0); j < 6; j++ {
+						m[i][j] *= 1.9342813113834067e+25
 					}
-					r[i] = r[i] * 1.9342813113834067e+25 // arrays.yaml:51
+					r[i] = r[i] * 1.9342813113834067e+25
 					largest *= 1.9342813113834067e+25
 				}
-				levels[i] = kgSolve_float64_6_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
-				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])              // arrays.yaml:54
+				levels[i] = kgSolve_float64_6_twin__leveller(builtin.Abs(largest))
+				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])
 			}
-			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20)) // arrays.yaml:56
-			for i := int(0); i < 6; i++ {                                                                        // arrays.yaml:57
-				for j := int(0); j < 6; j++ { // arrays.yaml:58
-					m[i][j] *= levels[i] // arrays.yaml:59
+			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20))
+			for i := int(0); i < 6; i++ {
+				for j := int(0); j < 6; j++ {
+					m[i][j] *= levels[i]
 				}
-				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink)) // arrays.yaml:61
+				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
 			}
-			for k := int(0); k < 6; k++ { // arrays.yaml:63
-				for i := k + 1; i < 6; i++ { // arrays.yaml:64
-					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) { // arrays.yaml:65
-						old := m[i] // arrays.yaml:66
+			for k := int(0); k < 6; k++ {
+				for i := k + 1; i < 6; i++ {
+					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) {
+						old := m[i]
 						m[i] = m[k]
 						m[k] = old
-						old_2 := r[i] // arrays.yaml:67
+						old_2 := r[i]
 						r[i] = r[k]
 						r[k] = old_2
 					}
 				}
-				for i := k + 1; i < 6; i++ { // arrays.yaml:70
-					f := -m[i][k] / m[k][k]      // arrays.yaml:71
-					for j := k + 1; j < 6; j++ { // arrays.yaml:72
-						m[i][j] = math.FMA(f, m[k][j], m[i][j]) // arrays.yaml:73
+				for i := k + 1; i < 6; i++ {
+					f := -m[i][k] / m[k][k]
+					for j := k + 1; j < 6; j++ {
+						m[i][j] = math.FMA(f, m[k][j], m[i][j])
 					}
-					r[i] = math.FMA(f, r[k], r[i]) // arrays.yaml:75
+					r[i] = math.FMA(f, r[k], r[i])
 				}
 			}
-			for i := int(5); i >= 0; i-- { // arrays.yaml:78
-				for j := i + 1; j < 6; j++ { // arrays.yaml:79
-					r[i] = math.FMA(-m[i][j], r[j], r[i]) // arrays.yaml:80
+			for i := int(5); i >= 0; i-- {
+				for j := i + 1; j < 6; j++ {
+					r[i] = math.FMA(-m[i][j], r[j], r[i])
 				}
-				r[i] /= m[i][i]                                                                           // arrays.yaml:82
-				x[i] = r[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19)) // arrays.yaml:83
+				r[i] /= m[i][i]
+				x[i] = r[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19))
 			}
 			for i := int(0); i < 6; i++ {
 				x_row[i] = x[i]
@@ -882,7 +889,7 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 }
 
 func kgSolve_float64_6_twin__leveller(x float64) float64 {
-	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52) // arrays.yaml:10
+	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52)
 }
 
 // kgSolve_float64_any_twin is solve for T = float64, any N on the Go device.
@@ -908,7 +915,7 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				x0Tmp[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:38
+			for i := int(0); i < NSizeTmp; i++ {
 				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
 				}
@@ -916,36 +923,36 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 			for i := int(0); i < NSizeTmp; i++ {
 				r2Tmp[i] = b[i]
 			}
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:40
+			for i := int(0); i < NSizeTmp; i++ {
 				levels3Tmp[i] = 0.0
 			}
-			var peak float64                     // arrays.yaml:41
-			for i := int(0); i < NSizeTmp; i++ { // arrays.yaml:42
-				var largest float64                  // arrays.yaml:43
-				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:44
-					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j])) // arrays.yaml:45
+			var peak float64
+			for i := int(0); i < NSizeTmp; i++ {
+				var largest float64
+				for j := int(0); j < NSizeTmp; j++ {
+					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j]))
 				}
-				if largest < 8.077935669463161e-28 { // arrays.yaml:47
-					for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:48
-						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813113834067e+25 // arrays.yaml:49
+				if largest < 8.077935669463161e-28 {
+					for j := int(0); j < NSizeTmp; j++ {
+						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813113834067e+25
 					}
-					r2Tmp[i] = r2Tmp[i] * 1.9342813113834067e+25 // arrays.yaml:51
+					r2Tmp[i] = r2Tmp[i] * 1.9342813113834067e+25
 					largest *= 1.9342813113834067e+25
 				}
-				levels3Tmp[i] = kgSolve_float64_any_twin__leveller(builtin.Abs(largest)) // arrays.yaml:53
-				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])            // arrays.yaml:54
+				levels3Tmp[i] = kgSolve_float64_any_twin__leveller(builtin.Abs(largest))
+				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])
 			}
-			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20)) // arrays.yaml:56
-			for i := int(0); i < NSizeTmp; i++ {                                                                 // arrays.yaml:57
-				for j := int(0); j < NSizeTmp; j++ { // arrays.yaml:58
-					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i] // arrays.yaml:59
+			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20))
+			for i := int(0); i < NSizeTmp; i++ {
+				for j := int(0); j < NSizeTmp; j++ {
+					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i]
 				}
-				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink)) // arrays.yaml:61
+				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink))
 			}
-			for k := int(0); k < NSizeTmp; k++ { // arrays.yaml:63
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:64
-					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) { // arrays.yaml:65
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ { // arrays.yaml:66
+			for k := int(0); k < NSizeTmp; k++ {
+				for i := k + 1; i < NSizeTmp; i++ {
+					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) {
+						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 							old4Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
 						}
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
@@ -954,62 +961,62 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
 							m1Tmp[k*NSizeTmp+i_2] = old4Tmp[i_2]
 						}
-						old := r2Tmp[i] // arrays.yaml:67
+						old := r2Tmp[i]
 						r2Tmp[i] = r2Tmp[k]
 						r2Tmp[k] = old
 					}
 				}
-				for i := k + 1; i < NSizeTmp; i++ { // arrays.yaml:70
-					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k] // arrays.yaml:71
-					for j := k + 1; j < NSizeTmp; j++ {             // arrays.yaml:72
-						m1Tmp[i*NSizeTmp+j] = math.FMA(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j]) // arrays.yaml:73
+				for i := k + 1; i < NSizeTmp; i++ {
+					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k]
+					for j := k + 1; j < NSizeTmp; j++ {
+						m1Tmp[i*NSizeTmp+j] = math.FMA(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j])
 					}
-					r2Tmp[i] = math.FMA(f, r2Tmp[k], r2Tmp[i]) // arrays.yaml:75
+					r2Tmp[i] = math.FMA(f, r2Tmp[k], r2Tmp[i])
 				}
 			}
-			for i := NSizeTmp - 1; i >= 0; i-- { // arrays.yaml:78
-				for j := i + 1; j < NSizeTmp; j++ { // arrays.yaml:79
-					if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:80
-						fault = launch.BadIndex.At(80)
+			for i := NSizeTmp - 1; i >= 0; i-- {
+				for j := i + 1; j < NSizeTmp; j++ {
+					if uint64(i) >= uint64(NSizeTmp) {
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(80)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					r2Tmp[i] = math.FMA(-m1Tmp[i*NSizeTmp+j], r2Tmp[j], r2Tmp[i])
 				}
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:82
-					fault = launch.BadIndex.At(82)
+				if uint64(i) >= uint64(NSizeTmp) {
+					fault = launch.BadIndex.At(2)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(82)
+					fault = launch.BadIndex.At(2)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(82)
+					fault = launch.BadIndex.At(2)
 					return
 				}
 				r2Tmp[i] = r2Tmp[i] / m1Tmp[i*NSizeTmp+i]
-				if uint64(i) >= uint64(NSizeTmp) { // arrays.yaml:83
-					fault = launch.BadIndex.At(83)
+				if uint64(i) >= uint64(NSizeTmp) {
+					fault = launch.BadIndex.At(3)
 					return
 				}
 				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(83)
+					fault = launch.BadIndex.At(3)
 					return
 				}
 				x0Tmp[i] = r2Tmp[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19))
@@ -1023,11 +1030,11 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 }
 
 func kgSolve_float64_any_twin__leveller(x float64) float64 {
-	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52) // arrays.yaml:10
+	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52)
 }
 
 var kgBatchSaxpy = launch.Kernel{
-	Name: "batch_saxpy", Spec: "arrays.yaml", Line: 86,
+	Name: "batch_saxpy", Spec: "arrays.yaml", Lines: kgBatchSaxpy__lines,
 	Params: []launch.Param{
 		{Name: "a", Form: launch.Table},
 		{Name: "x", Form: launch.Paged},
@@ -1078,8 +1085,8 @@ func kgBatchSaxpy_float32_twin(call *launch.Call) {
 			y := yBuf[item]
 			a_len := len(aBuf)
 			page := call.Page()
-			if uint64(page) >= uint64(a_len) { // arrays.yaml:94
-				fault = launch.BadIndex.At(94)
+			if uint64(page) >= uint64(a_len) {
+				fault = launch.BadIndex.At(1)
 				return
 			}
 			y = builtin.FMA32(aBuf[page], x, y)

@@ -33,7 +33,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a, float x, float *y, i64 a_len, i64 page) {
-    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(94); // arrays.yaml:94
+    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(1);
     *y = fma(a[page], x, *y);
     return 0;
 }

@@ -35,7 +35,7 @@ static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ u32 item_fn(const float *a, float x, float *y, i64 a_len, i64 page) {
-    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(94); // arrays.yaml:94
+    if ((u64)page >= (u64)a_len) return KG_BAD_INDEX(1);
     *y = fmaf(a[page], x, *y);
     return 0;
 }

@@ -81,14 +81,14 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f16;
 
 static inline __attribute__((always_inline)) float gelu_fn(float x) {
-    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
-    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
-    float root = rsqrt(1.0f + e); // elementwise.yaml:8
-    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
+    x = kg_max_f32(x, -20.0f);
+    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x)));
+    float root = rsqrt(1.0f + e);
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:43
+    *y = gelu_fn(x + b);
 }
 
 #if KG_PLAN == 0
@@ -276,14 +276,14 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_bf16;
 
 static inline __attribute__((always_inline)) float gelu_fn(float x) {
-    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
-    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
-    float root = rsqrt(1.0f + e); // elementwise.yaml:8
-    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
+    x = kg_max_f32(x, -20.0f);
+    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x)));
+    float root = rsqrt(1.0f + e);
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:43
+    *y = gelu_fn(x + b);
 }
 
 #if KG_PLAN == 0
@@ -453,14 +453,14 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) float gelu_fn(float x) {
-    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
-    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
-    float root = rsqrt(1.0f + e); // elementwise.yaml:8
-    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
+    x = kg_max_f32(x, -20.0f);
+    float e = kg_exp_f32(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x)));
+    float root = rsqrt(1.0f + e);
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:43
+    *y = gelu_fn(x + b);
 }
 
 #if KG_PLAN == 0

@@ -63,14 +63,14 @@ static __device__ __forceinline__ u16 kg_narrow_f16(float x) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ float gelu_fn(float x) {
-    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
-    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
-    float root = rsqrtf(1.0f + e); // elementwise.yaml:8
-    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
+    x = kg_max_f32(x, -20.0f);
+    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x)));
+    float root = rsqrtf(1.0f + e);
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f);
 }
 
 static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:43
+    *y = gelu_fn(x + b);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -218,14 +218,14 @@ static __device__ __forceinline__ u16 kg_narrow_bf16(float x) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ float gelu_fn(float x) {
-    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
-    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
-    float root = rsqrtf(1.0f + e); // elementwise.yaml:8
-    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
+    x = kg_max_f32(x, -20.0f);
+    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x)));
+    float root = rsqrtf(1.0f + e);
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f);
 }
 
 static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:43
+    *y = gelu_fn(x + b);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -356,14 +356,14 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ float gelu_fn(float x) {
-    x = kg_max_f32(x, -20.0f); // elementwise.yaml:6
-    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x))); // elementwise.yaml:7
-    float root = rsqrtf(1.0f + e); // elementwise.yaml:8
-    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f); // elementwise.yaml:9
+    x = kg_max_f32(x, -20.0f);
+    float e = expf(-kg_abs_f32(x * (1.5957692f + 0.071354814f * x * x)));
+    float root = rsqrtf(1.0f + e);
+    return x * root * root * kg_where_f32(x < 0.0f, e, 1.0f);
 }
 
 static __device__ __forceinline__ void item_fn(float x, float b, float *y) {
-    *y = gelu_fn(x + b); // elementwise.yaml:43
+    *y = gelu_fn(x + b);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -27,7 +27,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_u8;
 
 static inline __attribute__((always_inline)) void item_fn(u8 x, u8 y, u8 *z) {
-    *z = (u8)((3u * (u32)x + (u32)y) >> 2); // elementwise.yaml:52
+    *z = (u8)((3u * (u32)x + (u32)y) >> 2);
 }
 
 #if KG_PLAN == 0

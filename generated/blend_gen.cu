@@ -28,7 +28,7 @@ typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(u8 x, u8 y, u8 *z) {
-    *z = (u8)((3u * (u32)x + (u32)y) >> 2); // elementwise.yaml:52
+    *z = (u8)((3u * (u32)x + (u32)y) >> 2);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -58,14 +58,14 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, state_type *share) {
-    share->sum0 = x; // rows.yaml:76
-    share->sum1 = x * 9.094947e-13f; // rows.yaml:76
+    share->sum0 = x;
+    share->sum1 = x * 9.094947e-13f;
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *totals, state_type combined) {
-    float plain = combined.sum0; // rows.yaml:76
-    float shrunk = combined.sum1; // rows.yaml:76
-    *totals = kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 9.094947e-13f); // rows.yaml:77
+    float plain = combined.sum0;
+    float shrunk = combined.sum1;
+    *totals = kg_where_f32(kg_isfinite_f32(plain), plain, shrunk / 9.094947e-13f);
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the
@@ -289,14 +289,14 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, state_type *share) {
-    share->sum0 = x; // rows.yaml:76
-    share->sum1 = x * 9.094947017729282e-13; // rows.yaml:76
+    share->sum0 = x;
+    share->sum1 = x * 9.094947017729282e-13;
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *totals, state_type combined) {
-    double plain = combined.sum0; // rows.yaml:76
-    double shrunk = combined.sum1; // rows.yaml:76
-    *totals = kg_where_f64(kg_isfinite_f64(plain), plain, shrunk / 9.094947017729282e-13); // rows.yaml:77
+    double plain = combined.sum0;
+    double shrunk = combined.sum1;
+    *totals = kg_where_f64(kg_isfinite_f64(plain), plain, shrunk / 9.094947017729282e-13);
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the

@@ -81,24 +81,24 @@ static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float limit, float x, i64 *share) {
-    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:158
-    *share = keep; // reductions.yaml:159
+    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0);
+    *share = keep;
 }
 
 static __device__ __forceinline__ u32 item_fn(float limit, float x, float *kept, i64 kept_len, i64 combined) {
-    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0); // reductions.yaml:158
-    i64 through = combined; // reductions.yaml:159
-    if (keep != 0) { // reductions.yaml:160
-        i64 k = kg_sub_i64(through, 1); // reductions.yaml:161
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(161);
+    i64 keep = kg_where_i64(kg_gt_f32(x, limit), 1, 0);
+    i64 through = combined;
+    if (keep != 0) {
+        i64 k = kg_sub_i64(through, 1);
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1);
         kept[(i64)k] = x;
     }
     return 0;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *count, i64 combined) {
-    i64 sum = combined; // reductions.yaml:163
-    *count = sum; // reductions.yaml:163
+    i64 sum = combined;
+    *count = sum;
 }
 
 // One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so
@@ -379,24 +379,24 @@ static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(i32 limit, i32 x, i64 *share) {
-    i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:158
-    *share = keep; // reductions.yaml:159
+    i64 keep = kg_where_i64(x > limit, 1, 0);
+    *share = keep;
 }
 
 static __device__ __forceinline__ u32 item_fn(i32 limit, i32 x, i32 *kept, i64 kept_len, i64 combined) {
-    i64 keep = kg_where_i64(x > limit, 1, 0); // reductions.yaml:158
-    i64 through = combined; // reductions.yaml:159
-    if (keep != 0) { // reductions.yaml:160
-        i64 k = kg_sub_i64(through, 1); // reductions.yaml:161
-        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(161);
+    i64 keep = kg_where_i64(x > limit, 1, 0);
+    i64 through = combined;
+    if (keep != 0) {
+        i64 k = kg_sub_i64(through, 1);
+        if ((u64)k >= (u64)kept_len) return KG_BAD_INDEX(1);
         kept[(i64)k] = x;
     }
     return 0;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *count, i64 combined) {
-    i64 sum = combined; // reductions.yaml:163
-    *count = sum; // reductions.yaml:163
+    i64 sum = combined;
+    *count = sum;
 }
 
 // One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so

@@ -77,60 +77,60 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, __global const float *w, float *y, i64 x_pitch) {
-    float earlier = 0.0f; // stencils.yaml:26
+    float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:27
-        if (Const1 != 0) { // stencils.yaml:28
-            earlier += *y; // stencils.yaml:29
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (Const1 != 0) {
+            earlier += *y;
             *y = 0.0f;
         }
 #if 2 * R + 1 <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:31
-            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:32
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) { // stencils.yaml:35
-        *y += earlier; // stencils.yaml:36
+    if (Const1 != 0) {
+        *y += earlier;
     }
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:38
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(w);
-        *y = 0.0f; // stencils.yaml:39
+        *y = 0.0f;
         #pragma unroll 1
-        for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:40
+        for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             #pragma unroll 1
-            for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:41
-                *y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f); // stencils.yaml:42
+            for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+                *y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
             }
         }
-        *y /= 9.094947e-13f; // stencils.yaml:45
+        *y /= 9.094947e-13f;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const float *x, __global const float *w, float *y, i64 x_pitch, bool *again) {
-    float earlier = 0.0f; // stencils.yaml:26
+    float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:27
-        if (Const1 != 0) { // stencils.yaml:28
-            earlier += *y; // stencils.yaml:29
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (Const1 != 0) {
+            earlier += *y;
             *y = 0.0f;
         }
 #if 2 * R + 1 <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:31
-            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:32
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) { // stencils.yaml:35
-        *y += earlier; // stencils.yaml:36
+    if (Const1 != 0) {
+        *y += earlier;
     }
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:38
+    *again = !kg_isfinite_f32(*y) || *again;
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -238,37 +238,37 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void convolve_tiles(
 // gathered in scratch memory.
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, __global const float *w, float *y, i64 x_pitch) {
-    float earlier = 0.0f; // stencils.yaml:26
+    float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:27
-        if (Const1 != 0) { // stencils.yaml:28
-            earlier += *y; // stencils.yaml:29
+    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+        if (Const1 != 0) {
+            earlier += *y;
             *y = 0.0f;
         }
 #if 2 * R + 1 <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:31
-            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j]; // stencils.yaml:32
+        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+            *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) { // stencils.yaml:35
-        *y += earlier; // stencils.yaml:36
+    if (Const1 != 0) {
+        *y += earlier;
     }
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:38
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
         KG_AFRESH(w);
-        *y = 0.0f; // stencils.yaml:39
+        *y = 0.0f;
         #pragma unroll 1
-        for (i64 i = 0; i < (2 * (i64)R + 1); i++) { // stencils.yaml:40
+        for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             #pragma unroll 1
-            for (i64 j = 0; j < (2 * (i64)R + 1); j++) { // stencils.yaml:41
-                *y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f); // stencils.yaml:42
+            for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+                *y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
             }
         }
-        *y /= 9.094947e-13f; // stencils.yaml:45
+        *y /= 9.094947e-13f;
     }
 }
 

@@ -55,14 +55,14 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->cumsum0 = x; // reductions.yaml:146
-    share->cumsum1 = x * 9.094947e-13f; // reductions.yaml:146
+    share->cumsum0 = x;
+    share->cumsum1 = x * 9.094947e-13f;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float *y, state_type combined) {
-    float cumsum = combined.cumsum0; // reductions.yaml:146
-    float cumsum_2 = combined.cumsum1; // reductions.yaml:146
-    *y = kg_where_f32(kg_isfinite_f32(cumsum), cumsum, cumsum_2 * 1.0995116e+12f); // reductions.yaml:146
+    float cumsum = combined.cumsum0;
+    float cumsum_2 = combined.cumsum1;
+    *y = kg_where_f32(kg_isfinite_f32(cumsum), cumsum, cumsum_2 * 1.0995116e+12f);
 }
 
 #if KG_PLAN == 0
@@ -553,14 +553,14 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share0_fn(double x, state_type *share) {
-    share->cumsum0 = x; // reductions.yaml:146
-    share->cumsum1 = x * 9.094947017729282e-13; // reductions.yaml:146
+    share->cumsum0 = x;
+    share->cumsum1 = x * 9.094947017729282e-13;
 }
 
 static inline __attribute__((always_inline)) void item_fn(double *y, state_type combined) {
-    double cumsum = combined.cumsum0; // reductions.yaml:146
-    double cumsum_2 = combined.cumsum1; // reductions.yaml:146
-    *y = kg_where_f64(kg_isfinite_f64(cumsum), cumsum, cumsum_2 * 1.099511627776e+12); // reductions.yaml:146
+    double cumsum = combined.cumsum0;
+    double cumsum_2 = combined.cumsum1;
+    *y = kg_where_f64(kg_isfinite_f64(cumsum), cumsum, cumsum_2 * 1.099511627776e+12);
 }
 
 #if KG_PLAN == 0
@@ -1036,12 +1036,12 @@ static inline __attribute__((always_inline)) i32 combine0_fn(i32 a, i32 b) {
 }
 
 static inline __attribute__((always_inline)) void share0_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:146
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void item_fn(i32 *y, i32 combined) {
-    i32 cumsum = combined; // reductions.yaml:146
-    *y = cumsum; // reductions.yaml:146
+    i32 cumsum = combined;
+    *y = cumsum;
 }
 
 #if KG_PLAN == 0
@@ -1517,12 +1517,12 @@ static inline __attribute__((always_inline)) i64 combine0_fn(i64 a, i64 b) {
 }
 
 static inline __attribute__((always_inline)) void share0_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:146
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void item_fn(i64 *y, i64 combined) {
-    i64 cumsum = combined; // reductions.yaml:146
-    *y = cumsum; // reductions.yaml:146
+    i64 cumsum = combined;
+    *y = cumsum;
 }
 
 #if KG_PLAN == 0

@@ -77,12 +77,12 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // reductions.yaml:146
+    *share = x;
 }
 
 static __device__ __forceinline__ void item_fn(float *y, float combined) {
-    float cumsum = combined; // reductions.yaml:146
-    *y = cumsum; // reductions.yaml:146
+    float cumsum = combined;
+    *y = cumsum;
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such
@@ -500,12 +500,12 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share0_fn(double x, double *share) {
-    *share = x; // reductions.yaml:146
+    *share = x;
 }
 
 static __device__ __forceinline__ void item_fn(double *y, double combined) {
-    double cumsum = combined; // reductions.yaml:146
-    *y = cumsum; // reductions.yaml:146
+    double cumsum = combined;
+    *y = cumsum;
 }
 
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
@@ -865,14 +865,14 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share0_fn(double x, state_type *share) {
-    share->cumsum0 = x; // reductions.yaml:146
-    share->cumsum1 = x * 9.094947017729282e-13; // reductions.yaml:146
+    share->cumsum0 = x;
+    share->cumsum1 = x * 9.094947017729282e-13;
 }
 
 static __device__ __forceinline__ void item_fn(double *y, state_type combined) {
-    double cumsum = combined.cumsum0; // reductions.yaml:146
-    double cumsum_2 = combined.cumsum1; // reductions.yaml:146
-    *y = kg_where_f64(kg_isfinite_f64(cumsum), cumsum, cumsum_2 * 1.099511627776e+12); // reductions.yaml:146
+    double cumsum = combined.cumsum0;
+    double cumsum_2 = combined.cumsum1;
+    *y = kg_where_f64(kg_isfinite_f64(cumsum), cumsum, cumsum_2 * 1.099511627776e+12);
 }
 
 static __device__ __forceinline__ kg_pack_f64 kg_load_f64(const double *from, bool aligned) {
@@ -1221,12 +1221,12 @@ static __device__ __forceinline__ i32 combine0_fn(i32 a, i32 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:146
+    *share = x;
 }
 
 static __device__ __forceinline__ void item_fn(i32 *y, i32 combined) {
-    i32 cumsum = combined; // reductions.yaml:146
-    *y = cumsum; // reductions.yaml:146
+    i32 cumsum = combined;
+    *y = cumsum;
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such
@@ -1561,12 +1561,12 @@ static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:146
+    *share = x;
 }
 
 static __device__ __forceinline__ void item_fn(i64 *y, i64 combined) {
-    i64 cumsum = combined; // reductions.yaml:146
-    *y = cumsum; // reductions.yaml:146
+    i64 cumsum = combined;
+    *y = cumsum;
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such

@@ -76,10 +76,10 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static inline __attribute__((always_inline)) float shrunkProduct_fn(float x, float y) {
-    if (kg_unlikely_bool(!kg_lt_f32(kg_abs_f32(x * y), 1.9342813e+25f))) { // reductions.yaml:22
-        return kg_where_f32(kg_gt_f32(kg_abs_f32(x), kg_abs_f32(y)), kg_rounded_mul_f32(x * 5.169879e-26f * 5.169879e-26f, y), kg_rounded_mul_f32(y * 5.169879e-26f * 5.169879e-26f, x)); // reductions.yaml:23
+    if (kg_unlikely_bool(!kg_lt_f32(kg_abs_f32(x * y), 1.9342813e+25f))) {
+        return kg_where_f32(kg_gt_f32(kg_abs_f32(x), kg_abs_f32(y)), kg_rounded_mul_f32(x * 5.169879e-26f * 5.169879e-26f, y), kg_rounded_mul_f32(y * 5.169879e-26f * 5.169879e-26f, x));
     }
-    return 0.0f; // reductions.yaml:25
+    return 0.0f;
 }
 
 static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
@@ -110,16 +110,16 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, float y, state_type *share) {
-    share->sum0 = x * 1.9342813e+25f * (y * 1.9342813e+25f); // reductions.yaml:71
-    share->sum1 = x * y; // reductions.yaml:71
-    share->sum2 = shrunkProduct_fn(x, y); // reductions.yaml:71
+    share->sum0 = x * 1.9342813e+25f * (y * 1.9342813e+25f);
+    share->sum1 = x * y;
+    share->sum2 = shrunkProduct_fn(x, y);
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *total, state_type combined) {
-    float grown = combined.sum0; // reductions.yaml:71
-    float plain = combined.sum1; // reductions.yaml:71
-    float shrunk = combined.sum2; // reductions.yaml:71
-    *total = kg_where_f32(kg_isfinite_f32(grown), grown * 5.169879e-26f * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f)); // reductions.yaml:72
+    float grown = combined.sum0;
+    float plain = combined.sum1;
+    float shrunk = combined.sum2;
+    *total = kg_where_f32(kg_isfinite_f32(grown), grown * 5.169879e-26f * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f));
 }
 
 #if KG_PLAN == 0
@@ -421,10 +421,10 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double sum0; double sum1; double sum2; } state_type;
 
 static inline __attribute__((always_inline)) double shrunkProduct_fn(double x, double y) {
-    if (kg_unlikely_bool(!(kg_abs_f64(x * y) < 3.599131035634557e+162))) { // reductions.yaml:22
-        return kg_where_f64(kg_abs_f64(x) > kg_abs_f64(y), kg_rounded_mul_f64(x * 2.778448436856347e-163 * 2.778448436856347e-163, y), kg_rounded_mul_f64(y * 2.778448436856347e-163 * 2.778448436856347e-163, x)); // reductions.yaml:23
+    if (kg_unlikely_bool(!(kg_abs_f64(x * y) < 3.599131035634557e+162))) {
+        return kg_where_f64(kg_abs_f64(x) > kg_abs_f64(y), kg_rounded_mul_f64(x * 2.778448436856347e-163 * 2.778448436856347e-163, y), kg_rounded_mul_f64(y * 2.778448436856347e-163 * 2.778448436856347e-163, x));
     }
-    return 0.0; // reductions.yaml:25
+    return 0.0;
 }
 
 static inline __attribute__((always_inline)) double sum_fn(double a, double b) {
@@ -455,16 +455,16 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, double y, state_type *share) {
-    share->sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162); // reductions.yaml:71
-    share->sum1 = x * y; // reductions.yaml:71
-    share->sum2 = shrunkProduct_fn(x, y); // reductions.yaml:71
+    share->sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162);
+    share->sum1 = x * y;
+    share->sum2 = shrunkProduct_fn(x, y);
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *total, state_type combined) {
-    double grown = combined.sum0; // reductions.yaml:71
-    double plain = combined.sum1; // reductions.yaml:71
-    double shrunk = combined.sum2; // reductions.yaml:71
-    *total = kg_where_f64(kg_isfinite_f64(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163, kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162)); // reductions.yaml:72
+    double grown = combined.sum0;
+    double plain = combined.sum1;
+    double shrunk = combined.sum2;
+    *total = kg_where_f64(kg_isfinite_f64(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163, kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162));
 }
 
 #if KG_PLAN == 0

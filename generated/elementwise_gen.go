@@ -104,8 +104,18 @@ func Gather[T float32 | int32](q gpu.Queue, table *gpu.Buffer[T], at *gpu.Buffer
 	return kgGather.Launch(q, launch.TypeName[T](), launch.Buffer(table), launch.Buffer(at), launch.Buffer(y))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgSaxpy__lines     = []int{13}
+	kgVectorAdd__lines = []int{32}
+	kgVectorMul__lines = []int{33}
+	kgBiasGelu__lines  = []int{35}
+	kgBlend__lines     = []int{45}
+	kgGather__lines    = []int{54, 62}
+)
+
 var kgSaxpy = launch.Kernel{
-	Name: "saxpy", Spec: "elementwise.yaml", Line: 13,
+	Name: "saxpy", Spec: "elementwise.yaml", Lines: kgSaxpy__lines,
 	Params: []launch.Param{
 		{Name: "a"},
 		{Name: "x", Form: launch.PerItem},
@@ -164,7 +174,7 @@ func kgSaxpy_float32_twin(call *launch.Call) {
 			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
-			y = builtin.FMA32(a, x, y) // elementwise.yaml:21
+			y = builtin.FMA32(a, x, y)
 			yBuf[item] = y
 		}
 		return 0
@@ -181,7 +191,7 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
-			y = math.FMA(a, x, y) // elementwise.yaml:21
+			y = math.FMA(a, x, y)
 			yBuf[item] = y
 		}
 		return 0
@@ -189,7 +199,7 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 }
 
 var kgVectorAdd = launch.Kernel{
-	Name: "vector_add", Spec: "elementwise.yaml", Line: 32,
+	Name: "vector_add", Spec: "elementwise.yaml", Lines: kgVectorAdd__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -248,7 +258,7 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z float32
-			z = x + y // elementwise.yaml:32
+			z = x + y
 			zBuf[item] = z
 		}
 		return 0
@@ -265,7 +275,7 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z int32
-			z = x + y // elementwise.yaml:32
+			z = x + y
 			zBuf[item] = z
 		}
 		return 0
@@ -273,7 +283,7 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 }
 
 var kgVectorMul = launch.Kernel{
-	Name: "vector_mul", Spec: "elementwise.yaml", Line: 33,
+	Name: "vector_mul", Spec: "elementwise.yaml", Lines: kgVectorMul__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -332,7 +342,7 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z float32
-			z = x * y // elementwise.yaml:33
+			z = x * y
 			zBuf[item] = z
 		}
 		return 0
@@ -349,7 +359,7 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z int32
-			z = x * y // elementwise.yaml:33
+			z = x * y
 			zBuf[item] = z
 		}
 		return 0
@@ -357,7 +367,7 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 }
 
 var kgBiasGelu = launch.Kernel{
-	Name: "bias_gelu", Spec: "elementwise.yaml", Line: 35,
+	Name: "bias_gelu", Spec: "elementwise.yaml", Lines: kgBiasGelu__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "b", Form: launch.PerItem},
@@ -433,7 +443,7 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
 			var y float32
-			y = kgBiasGelu_float16_twin__gelu(x + b) // elementwise.yaml:43
+			y = kgBiasGelu_float16_twin__gelu(x + b)
 			yBuf[item] = gpu.ToFloat16(y)
 		}
 		return 0
@@ -441,10 +451,10 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 }
 
 func kgBiasGelu_float16_twin__gelu(x float32) float32 {
-	x = builtin.Max(x, float32(-20.0))                                               // elementwise.yaml:6
-	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x))))) // elementwise.yaml:7
-	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
-	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
+	x = builtin.Max(x, float32(-20.0))
+	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x)))))
+	root := float32(1 / math.Sqrt(float64(1.0+e)))
+	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))
 }
 
 // kgBiasGelu_bfloat16_twin is bias_gelu for T = bfloat16 on the Go device.
@@ -457,7 +467,7 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
 			var y float32
-			y = kgBiasGelu_bfloat16_twin__gelu(x + b) // elementwise.yaml:43
+			y = kgBiasGelu_bfloat16_twin__gelu(x + b)
 			yBuf[item] = gpu.ToBFloat16(y)
 		}
 		return 0
@@ -465,10 +475,10 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 }
 
 func kgBiasGelu_bfloat16_twin__gelu(x float32) float32 {
-	x = builtin.Max(x, float32(-20.0))                                               // elementwise.yaml:6
-	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x))))) // elementwise.yaml:7
-	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
-	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
+	x = builtin.Max(x, float32(-20.0))
+	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x)))))
+	root := float32(1 / math.Sqrt(float64(1.0+e)))
+	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))
 }
 
 // kgBiasGelu_float32_twin is bias_gelu for T = float32 on the Go device.
@@ -481,7 +491,7 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			b := bBuf[item]
 			var y float32
-			y = kgBiasGelu_float32_twin__gelu(x + b) // elementwise.yaml:43
+			y = kgBiasGelu_float32_twin__gelu(x + b)
 			yBuf[item] = y
 		}
 		return 0
@@ -489,14 +499,14 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 }
 
 func kgBiasGelu_float32_twin__gelu(x float32) float32 {
-	x = builtin.Max(x, float32(-20.0))                                               // elementwise.yaml:6
-	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x))))) // elementwise.yaml:7
-	root := float32(1 / math.Sqrt(float64(1.0+e)))                                   // elementwise.yaml:8
-	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))                 // elementwise.yaml:9
+	x = builtin.Max(x, float32(-20.0))
+	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x)))))
+	root := float32(1 / math.Sqrt(float64(1.0+e)))
+	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))
 }
 
 var kgBlend = launch.Kernel{
-	Name: "blend", Spec: "elementwise.yaml", Line: 45,
+	Name: "blend", Spec: "elementwise.yaml", Lines: kgBlend__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -537,7 +547,7 @@ func kgBlend_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			var z uint8
-			z = uint8((3*uint32(x) + uint32(y)) >> 2) // elementwise.yaml:52
+			z = uint8((3*uint32(x) + uint32(y)) >> 2)
 			zBuf[item] = z
 		}
 		return 0
@@ -545,7 +555,7 @@ func kgBlend_twin(call *launch.Call) {
 }
 
 var kgGather = launch.Kernel{
-	Name: "gather", Spec: "elementwise.yaml", Line: 54,
+	Name: "gather", Spec: "elementwise.yaml", Lines: kgGather__lines,
 	Params: []launch.Param{
 		{Name: "table", Form: launch.Table},
 		{Name: "at", Form: launch.PerItem},
@@ -606,8 +616,8 @@ func kgGather_float32_twin(call *launch.Call) {
 			at := atBuf[item]
 			var y float32
 			table_len := len(tableBuf)
-			if uint64(at) >= uint64(table_len) { // elementwise.yaml:62
-				fault = launch.BadIndex.At(62)
+			if uint64(at) >= uint64(table_len) {
+				fault = launch.BadIndex.At(1)
 				return
 			}
 			y = tableBuf[int(at)]
@@ -627,8 +637,8 @@ func kgGather_int32_twin(call *launch.Call) {
 			at := atBuf[item]
 			var y int32
 			table_len := len(tableBuf)
-			if uint64(at) >= uint64(table_len) { // elementwise.yaml:62
-				fault = launch.BadIndex.At(62)
+			if uint64(at) >= uint64(table_len) {
+				fault = launch.BadIndex.At(1)
 				return
 			}
 			y = tableBuf[int(at)]

@@ -82,15 +82,15 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:109
-    share->maximum1 = x; // reductions.yaml:109
+    share->minimum0 = x;
+    share->maximum1 = x;
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *least, float *greatest, state_type combined) {
-    float minimum = combined.minimum0; // reductions.yaml:109
-    float maximum = combined.maximum1; // reductions.yaml:109
-    *least = minimum; // reductions.yaml:109
-    *greatest = maximum; // reductions.yaml:109
+    float minimum = combined.minimum0;
+    float maximum = combined.maximum1;
+    *least = minimum;
+    *greatest = maximum;
 }
 
 #if KG_PLAN == 0
@@ -413,15 +413,15 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:109
-    share->maximum1 = x; // reductions.yaml:109
+    share->minimum0 = x;
+    share->maximum1 = x;
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *least, double *greatest, state_type combined) {
-    double minimum = combined.minimum0; // reductions.yaml:109
-    double maximum = combined.maximum1; // reductions.yaml:109
-    *least = minimum; // reductions.yaml:109
-    *greatest = maximum; // reductions.yaml:109
+    double minimum = combined.minimum0;
+    double maximum = combined.maximum1;
+    *least = minimum;
+    *greatest = maximum;
 }
 
 #if KG_PLAN == 0
@@ -729,15 +729,15 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(i32 x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:109
-    share->maximum1 = x; // reductions.yaml:109
+    share->minimum0 = x;
+    share->maximum1 = x;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i32 *least, i32 *greatest, state_type combined) {
-    i32 minimum = combined.minimum0; // reductions.yaml:109
-    i32 maximum = combined.maximum1; // reductions.yaml:109
-    *least = minimum; // reductions.yaml:109
-    *greatest = maximum; // reductions.yaml:109
+    i32 minimum = combined.minimum0;
+    i32 maximum = combined.maximum1;
+    *least = minimum;
+    *greatest = maximum;
 }
 
 #if KG_PLAN == 0

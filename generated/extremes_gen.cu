@@ -94,15 +94,15 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(float x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:109
-    share->maximum1 = x; // reductions.yaml:109
+    share->minimum0 = x;
+    share->maximum1 = x;
 }
 
 static __device__ __forceinline__ void result_fn(float *least, float *greatest, state_type combined) {
-    float minimum = combined.minimum0; // reductions.yaml:109
-    float maximum = combined.maximum1; // reductions.yaml:109
-    *least = minimum; // reductions.yaml:109
-    *greatest = maximum; // reductions.yaml:109
+    float minimum = combined.minimum0;
+    float maximum = combined.maximum1;
+    *least = minimum;
+    *greatest = maximum;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -326,15 +326,15 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(double x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:109
-    share->maximum1 = x; // reductions.yaml:109
+    share->minimum0 = x;
+    share->maximum1 = x;
 }
 
 static __device__ __forceinline__ void result_fn(double *least, double *greatest, state_type combined) {
-    double minimum = combined.minimum0; // reductions.yaml:109
-    double maximum = combined.maximum1; // reductions.yaml:109
-    *least = minimum; // reductions.yaml:109
-    *greatest = maximum; // reductions.yaml:109
+    double minimum = combined.minimum0;
+    double maximum = combined.maximum1;
+    *least = minimum;
+    *greatest = maximum;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -544,15 +544,15 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(i32 x, state_type *share) {
-    share->minimum0 = x; // reductions.yaml:109
-    share->maximum1 = x; // reductions.yaml:109
+    share->minimum0 = x;
+    share->maximum1 = x;
 }
 
 static __device__ __forceinline__ void result_fn(i32 *least, i32 *greatest, state_type combined) {
-    i32 minimum = combined.minimum0; // reductions.yaml:109
-    i32 maximum = combined.maximum1; // reductions.yaml:109
-    *least = minimum; // reductions.yaml:109
-    *greatest = maximum; // reductions.yaml:109
+    i32 minimum = combined.minimum0;
+    i32 maximum = combined.maximum1;
+    *least = minimum;
+    *greatest = maximum;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

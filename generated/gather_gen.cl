@@ -42,7 +42,7 @@ typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits3
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *table, i64 at, float *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(62); // elementwise.yaml:62
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1);
     *y = table[(i64)at];
     return 0;
 }
@@ -198,7 +198,7 @@ typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits3
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const i32 *table, i64 at, i32 *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(62); // elementwise.yaml:62
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1);
     *y = table[(i64)at];
     return 0;
 }

@@ -42,7 +42,7 @@ static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ u32 item_fn(const float *table, i64 at, float *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(62); // elementwise.yaml:62
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1);
     *y = table[(i64)at];
     return 0;
 }
@@ -163,7 +163,7 @@ static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ u32 item_fn(const i32 *table, i64 at, i32 *y, i64 table_len) {
-    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(62); // elementwise.yaml:62
+    if ((u64)at >= (u64)table_len) return KG_BAD_INDEX(1);
     *y = table[(i64)at];
     return 0;
 }

@@ -97,7 +97,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static inline __attribute__((always_inline)) float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
@@ -109,30 +109,30 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float rate, __local const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
-        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    *share = kg_abs_f32(change);
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(float rate, __local const float *x, float *y, float *share, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:123
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_f32(*y) || *again;
+    *share = kg_abs_f32(change);
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *residual, float combined) {
-    float maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+    float maximum = combined;
+    *residual = kg_max_f32(maximum, 0.0f);
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -343,7 +343,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
 // gathered in scratch memory.
 
 static inline __attribute__((always_inline)) float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) float identity0_fn(void) {
@@ -355,22 +355,22 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float rate, __global const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
-        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    *share = kg_abs_f32(change);
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *residual, float combined) {
-    float maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+    float maximum = combined;
+    *residual = kg_max_f32(maximum, 0.0f);
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -632,7 +632,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) double identity0_fn(void) {
@@ -644,30 +644,30 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double rate, __local const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
-        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    *share = kg_abs_f64(change);
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(double rate, __local const double *x, double *y, double *share, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:123
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_f64(*y) || *again;
+    *share = kg_abs_f64(change);
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
+    double maximum = combined;
+    *residual = kg_max_f64(maximum, 0.0);
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -878,7 +878,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void heat_step_finis
 // gathered in scratch memory.
 
 static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) double identity0_fn(void) {
@@ -890,22 +890,22 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double rate, __global const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
-        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    *share = kg_abs_f64(change);
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
+    double maximum = combined;
+    *residual = kg_max_f64(maximum, 0.0);
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.

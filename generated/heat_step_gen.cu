@@ -110,7 +110,7 @@ static __device__ __forceinline__ void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ float identity0_fn(void) {
@@ -122,30 +122,30 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
-        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    *share = kg_abs_f32(change);
 }
 
 static __device__ __forceinline__ void hasty_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:123
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_f32(*y) || *again;
+    *share = kg_abs_f32(change);
 }
 
 static __device__ __forceinline__ void result_fn(float *residual, float combined) {
-    float maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+    float maximum = combined;
+    *residual = kg_max_f32(maximum, 0.0f);
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
@@ -332,7 +332,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ float identity0_fn(void) {
@@ -344,30 +344,30 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
-        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    *share = kg_abs_f32(change);
 }
 
 static __device__ __forceinline__ void hasty_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:123
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_f32(*y) || *again;
+    *share = kg_abs_f32(change);
 }
 
 static __device__ __forceinline__ void result_fn(float *residual, float combined) {
-    float maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+    float maximum = combined;
+    *residual = kg_max_f32(maximum, 0.0f);
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
@@ -540,7 +540,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
 // gathered in scratch memory.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ float identity0_fn(void) {
@@ -552,22 +552,22 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float rate, const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:120
-    float change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:123
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:124
-        change = rate * flow / 9.094947e-13f; // stencils.yaml:125
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
-    *share = kg_abs_f32(change); // stencils.yaml:127
+    *share = kg_abs_f32(change);
 }
 
 static __device__ __forceinline__ void result_fn(float *residual, float combined) {
-    float maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f32(maximum, 0.0f); // stencils.yaml:127
+    float maximum = combined;
+    *residual = kg_max_f32(maximum, 0.0f);
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
@@ -799,7 +799,7 @@ static __device__ __forceinline__ void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ double identity0_fn(void) {
@@ -811,30 +811,30 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share_fn(double rate, const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
-        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    *share = kg_abs_f64(change);
 }
 
 static __device__ __forceinline__ void hasty_fn(double rate, const double *x, double *y, double *share, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:123
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_f64(*y) || *again;
+    *share = kg_abs_f64(change);
 }
 
 static __device__ __forceinline__ void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
+    double maximum = combined;
+    *residual = kg_max_f64(maximum, 0.0);
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
@@ -1021,7 +1021,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ double identity0_fn(void) {
@@ -1033,30 +1033,30 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share_fn(double rate, const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
-        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    *share = kg_abs_f64(change);
 }
 
 static __device__ __forceinline__ void hasty_fn(double rate, const double *x, double *y, double *share, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:123
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    *again = !kg_isfinite_f64(*y) || *again;
+    *share = kg_abs_f64(change);
 }
 
 static __device__ __forceinline__ void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
+    double maximum = combined;
+    *residual = kg_max_f64(maximum, 0.0);
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
@@ -1229,7 +1229,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(
 // gathered in scratch memory.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ double identity0_fn(void) {
@@ -1241,22 +1241,22 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share_fn(double rate, const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:119
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:120
-    double change = rate * flow; // stencils.yaml:121
-    *y = at + change; // stencils.yaml:122
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:123
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double change = rate * flow;
+    *y = at + change;
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:124
-        change = rate * flow / 9.094947017729282e-13; // stencils.yaml:125
+        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }
-    *share = kg_abs_f64(change); // stencils.yaml:127
+    *share = kg_abs_f64(change);
 }
 
 static __device__ __forceinline__ void result_fn(double *residual, double combined) {
-    double maximum = combined; // stencils.yaml:127
-    *residual = kg_max_f64(maximum, 0.0); // stencils.yaml:127
+    double maximum = combined;
+    *residual = kg_max_f64(maximum, 0.0);
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.

@@ -228,23 +228,23 @@ typedef struct { float at[3]; } float_x3_type;
 typedef struct { float at[6]; } float_x6_type;
 
 static __device__ __forceinline__ float scaleFor_fn(float lo, float hi) {
-    return kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f, 3.7252903e-09f, kg_where_f32(kg_lt_f32(hi - lo, 7.888609e-31f), 1.2089258e+24f, 1.0f)); // histograms.yaml:13
+    return kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f, 3.7252903e-09f, kg_where_f32(kg_lt_f32(hi - lo, 7.888609e-31f), 1.2089258e+24f, 1.0f));
 }
 
 static __device__ __forceinline__ u32 above_fn(float x) {
-    return kg_bits_f32(x) - 1262485504u; // histograms.yaml:20
+    return kg_bits_f32(x) - 1262485504u;
 }
 
 static __device__ __forceinline__ void add_fn(float a, float b, float *out, float *out_2) {
-    float sum = a + b; // histograms.yaml:25
-    float part = sum - a; // histograms.yaml:26
-    *out = sum; // histograms.yaml:27
+    float sum = a + b;
+    float part = sum - a;
+    *out = sum;
     *out_2 = a - (sum - part) + (b - part);
     return;
 }
 
 static __device__ __forceinline__ bool reaches_fn(float x, float lo, float hi, float k) {
-    float_x3_type values = {}; // histograms.yaml:32
+    float_x3_type values = {};
     values.at[0] = x;
     values.at[1] = lo;
     values.at[2] = hi;
@@ -252,81 +252,81 @@ static __device__ __forceinline__ bool reaches_fn(float x, float lo, float hi, f
     weights.at[0] = 256.0f;
     weights.at[1] = k - 256.0f;
     weights.at[2] = -k;
-    float_x6_type terms = {}; // histograms.yaml:33
+    float_x6_type terms = {};
     #pragma unroll
-    for (i64 i = 0; i < 3; i++) { // histograms.yaml:34
+    for (i64 i = 0; i < 3; i++) {
         float v = values.at[i];
-        v = kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f && kg_abs_f32(v) > 1.0f, v * 3.7252903e-09f, v); // histograms.yaml:36
-        terms.at[2 * i] = kg_rounded_mul_f32(v, weights.at[i]); // histograms.yaml:37
-        terms.at[2 * i + 1] = fmaf(v, weights.at[i], -terms.at[2 * i]); // histograms.yaml:38
+        v = kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f && kg_abs_f32(v) > 1.0f, v * 3.7252903e-09f, v);
+        terms.at[2 * i] = kg_rounded_mul_f32(v, weights.at[i]);
+        terms.at[2 * i + 1] = fmaf(v, weights.at[i], -terms.at[2 * i]);
     }
-    float edge; // histograms.yaml:40
+    float edge;
     float lost;
     add_fn(terms.at[2], terms.at[4], &edge, &lost);
-    if (((lost == 0.0f && terms.at[1] == 0.0f) && terms.at[3] == 0.0f) && terms.at[5] == 0.0f) { // histograms.yaml:41
-        return kg_ge_f32(terms.at[0], -edge); // histograms.yaml:42
+    if (((lost == 0.0f && terms.at[1] == 0.0f) && terms.at[3] == 0.0f) && terms.at[5] == 0.0f) {
+        return kg_ge_f32(terms.at[0], -edge);
     }
     #pragma unroll
-    for (i64 i = 1; i < 6; i++) { // histograms.yaml:45
+    for (i64 i = 1; i < 6; i++) {
         #pragma unroll
-        for (i64 j = 0; j < i; j++) { // histograms.yaml:46
-            float result; // histograms.yaml:47
+        for (i64 j = 0; j < i; j++) {
+            float result;
             float result_2;
             add_fn(terms.at[i], terms.at[j], &result, &result_2);
             terms.at[i] = result;
             terms.at[j] = result_2;
         }
     }
-    float lead = 0.0f; // histograms.yaml:50
+    float lead = 0.0f;
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // histograms.yaml:51
+    for (i64 i = 0; i < 6; i++) {
         float term = terms.at[i];
-        lead = kg_where_f32(term != 0.0f, term, lead); // histograms.yaml:52
+        lead = kg_where_f32(term != 0.0f, term, lead);
     }
-    return kg_ge_f32(lead, 0.0f); // histograms.yaml:54
+    return kg_ge_f32(lead, 0.0f);
 }
 
 static __device__ __noinline__ u32 exactBin_fn(float x, float lo, float hi) {
-    float scale = scaleFor_fn(lo, hi); // histograms.yaml:59
-    float place = (x * scale - lo * scale) * kg_div_f32(256.0f, hi * scale - lo * scale); // histograms.yaml:60
-    u32 bin = kg_saturate_u32_f32(kg_rounded_mul_f32(place, 0.9999995f)); // histograms.yaml:61
-    for (; bin < kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(place, 1.0000005f)), 255u) && reaches_fn(x, lo, hi, (float)(bin + 1u));) { // histograms.yaml:62
-        bin++; // histograms.yaml:63
+    float scale = scaleFor_fn(lo, hi);
+    float place = (x * scale - lo * scale) * kg_div_f32(256.0f, hi * scale - lo * scale);
+    u32 bin = kg_saturate_u32_f32(kg_rounded_mul_f32(place, 0.9999995f));
+    for (; bin < kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(place, 1.0000005f)), 255u) && reaches_fn(x, lo, hi, (float)(bin + 1u));) {
+        bin++;
     }
-    return bin; // histograms.yaml:65
+    return bin;
 }
 
 static __device__ __forceinline__ void setup_fn(float lo, float hi, float *scale_out, float *origin_out, float *start_out, float *doubt_out, float *width_out, float *perUnit_out, float *first_out) {
-    float scale = scaleFor_fn(lo, hi); // histograms.yaml:82
+    float scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    float origin = kg_where_f32(kg_le_f32(hi - lo, kg_min_f32(kg_abs_f32(lo), kg_abs_f32(hi))), lo * scale, 0.0f); // histograms.yaml:83
+    float origin = kg_where_f32(kg_le_f32(hi - lo, kg_min_f32(kg_abs_f32(lo), kg_abs_f32(hi))), lo * scale, 0.0f);
     *origin_out = origin;
-    float start = lo * scale - origin; // histograms.yaml:84
+    float start = lo * scale - origin;
     *start_out = start;
-    float end = hi * scale - origin; // histograms.yaml:84
-    float reach = kg_max_f32(-start, end) * 256.0f; // histograms.yaml:86
-    bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) && scale >= 1.0f; // histograms.yaml:87
-    float doubt = kg_where_f32(false, kg_inf_f32(), kg_where_f32(exact, 0.0f, reach * 4.7683716e-07f)); // histograms.yaml:88
+    float end = hi * scale - origin;
+    float reach = kg_max_f32(-start, end) * 256.0f;
+    bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) && scale >= 1.0f;
+    float doubt = kg_where_f32(false, kg_inf_f32(), kg_where_f32(exact, 0.0f, reach * 4.7683716e-07f));
     *doubt_out = doubt;
-    float width = end - start; // histograms.yaml:89
+    float width = end - start;
     *width_out = width;
-    float perUnit = kg_div_f32(256.0f, end - start); // histograms.yaml:89
+    float perUnit = kg_div_f32(256.0f, end - start);
     *perUnit_out = perUnit;
-    float first = start * 256.0f; // histograms.yaml:89
+    float first = start * 256.0f;
     *first_out = first;
 }
 
 static __device__ __forceinline__ void item_fn(float lo, float hi, float x, kg_tally_u32 *counts, float scale, float origin, float start, float doubt, float width, float perUnit, float first) {
-    float at = x * scale - origin; // histograms.yaml:92
-    float nearest = (at - start) * perUnit + 1.2582912e+07f; // histograms.yaml:93
-    float past = fmaf(at, 256.0f, -((nearest - 1.2582912e+07f) * width + first)); // histograms.yaml:94
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u); // histograms.yaml:95
-    bool inside = kg_ge_f32(x, lo) && kg_lt_f32(x, hi); // histograms.yaml:96
-    if (kg_unlikely_bool(inside && !kg_ge_f32(kg_abs_f32(past), doubt))) { // histograms.yaml:97
-        bin = exactBin_fn(x, lo, hi); // histograms.yaml:98
+    float at = x * scale - origin;
+    float nearest = (at - start) * perUnit + 1.2582912e+07f;
+    float past = fmaf(at, 256.0f, -((nearest - 1.2582912e+07f) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u);
+    bool inside = kg_ge_f32(x, lo) && kg_lt_f32(x, hi);
+    if (kg_unlikely_bool(inside && !kg_ge_f32(kg_abs_f32(past), doubt))) {
+        bin = exactBin_fn(x, lo, hi);
     }
-    if (inside) { // histograms.yaml:100
-        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u)); // histograms.yaml:101
+    if (inside) {
+        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u));
     }
 }
 
@@ -637,56 +637,56 @@ typedef struct { float at[3]; } float_x3_type;
 typedef struct { float at[6]; } float_x6_type;
 
 static __device__ __forceinline__ float scaleFor_fn(float lo, float hi) {
-    return kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f, 3.7252903e-09f, kg_where_f32(kg_lt_f32(hi - lo, 7.888609e-31f), 1.2089258e+24f, 1.0f)); // histograms.yaml:13
+    return kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f, 3.7252903e-09f, kg_where_f32(kg_lt_f32(hi - lo, 7.888609e-31f), 1.2089258e+24f, 1.0f));
 }
 
 static __device__ __forceinline__ u32 above_fn(float x) {
-    return kg_bits_f32(x) - 1262485504u; // histograms.yaml:20
+    return kg_bits_f32(x) - 1262485504u;
 }
 
 static __device__ __forceinline__ void add_fn(float a, float b, float *out, float *out_2) {
-    float sum = a + b; // histograms.yaml:25
-    float part = sum - a; // histograms.yaml:26
-    *out = sum; // histograms.yaml:27
+    float sum = a + b;
+    float part = sum - a;
+    *out = sum;
     *out_2 = a - (sum - part) + (b - part);
     return;
 }
 
 static __device__ __forceinline__ void setup_fn(float lo, float hi, float *scale_out, float *origin_out, float *start_out, float *doubt_out, float *width_out, float *perUnit_out, float *first_out) {
-    float scale = scaleFor_fn(lo, hi); // histograms.yaml:82
+    float scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    float origin = kg_where_f32(kg_le_f32(hi - lo, kg_min_f32(kg_abs_f32(lo), kg_abs_f32(hi))), lo * scale, 0.0f); // histograms.yaml:83
+    float origin = kg_where_f32(kg_le_f32(hi - lo, kg_min_f32(kg_abs_f32(lo), kg_abs_f32(hi))), lo * scale, 0.0f);
     *origin_out = origin;
-    float start = lo * scale - origin; // histograms.yaml:84
+    float start = lo * scale - origin;
     *start_out = start;
-    float end = hi * scale - origin; // histograms.yaml:84
-    float reach = kg_max_f32(-start, end) * (float)Bins; // histograms.yaml:86
-    bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) && scale >= 1.0f; // histograms.yaml:87
-    float doubt = kg_where_f32(Const1 != 0, kg_inf_f32(), kg_where_f32(exact, 0.0f, reach * 4.7683716e-07f)); // histograms.yaml:88
+    float end = hi * scale - origin;
+    float reach = kg_max_f32(-start, end) * (float)Bins;
+    bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) && scale >= 1.0f;
+    float doubt = kg_where_f32(Const1 != 0, kg_inf_f32(), kg_where_f32(exact, 0.0f, reach * 4.7683716e-07f));
     *doubt_out = doubt;
-    float width = end - start; // histograms.yaml:89
+    float width = end - start;
     *width_out = width;
-    float perUnit = kg_div_f32((float)Bins, end - start); // histograms.yaml:89
+    float perUnit = kg_div_f32((float)Bins, end - start);
     *perUnit_out = perUnit;
-    float first = start * (float)Bins; // histograms.yaml:89
+    float first = start * (float)Bins;
     *first_out = first;
 }
 
 static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_tally_u32 *counts, float scale, float origin, float start, float doubt, float width, float perUnit, float first) {
-    float at = x * scale - origin; // histograms.yaml:92
-    float nearest = (at - start) * perUnit + 1.2582912e+07f; // histograms.yaml:93
-    float past = fmaf(at, (float)Bins, -((nearest - 1.2582912e+07f) * width + first)); // histograms.yaml:94
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u); // histograms.yaml:95
-    bool inside = kg_ge_f32(x, lo) && kg_lt_f32(x, hi); // histograms.yaml:96
-    if (kg_unlikely_bool(inside && !kg_ge_f32(kg_abs_f32(past), doubt))) { // histograms.yaml:97
-        float x_2 = x; // histograms.yaml:98
+    float at = x * scale - origin;
+    float nearest = (at - start) * perUnit + 1.2582912e+07f;
+    float past = fmaf(at, (float)Bins, -((nearest - 1.2582912e+07f) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u);
+    bool inside = kg_ge_f32(x, lo) && kg_lt_f32(x, hi);
+    if (kg_unlikely_bool(inside && !kg_ge_f32(kg_abs_f32(past), doubt))) {
+        float x_2 = x;
         float lo_2 = lo;
         float hi_2 = hi;
         u32 result = 0u;
-        float scale_2 = scaleFor_fn(lo_2, hi_2); // histograms.yaml:59
-        float place = (x_2 * scale_2 - lo_2 * scale_2) * kg_div_f32((float)Bins, hi_2 * scale_2 - lo_2 * scale_2); // histograms.yaml:60
-        u32 bin_2 = kg_saturate_u32_f32(kg_rounded_mul_f32(place, 0.9999995f)); // histograms.yaml:61
-        for (;;) { // histograms.yaml:62
+        float scale_2 = scaleFor_fn(lo_2, hi_2);
+        float place = (x_2 * scale_2 - lo_2 * scale_2) * kg_div_f32((float)Bins, hi_2 * scale_2 - lo_2 * scale_2);
+        u32 bin_2 = kg_saturate_u32_f32(kg_rounded_mul_f32(place, 0.9999995f));
+        for (;;) {
             bool holds = bin_2 < kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(place, 1.0000005f)), (u32)((i64)Bins - 1));
             if (holds) {
                 float x_3 = x_2;
@@ -694,7 +694,7 @@ static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_ta
                 float hi_3 = hi_2;
                 float k = (float)(bin_2 + 1u);
                 bool result_2 = false;
-                float_x3_type values = {}; // histograms.yaml:32
+                float_x3_type values = {};
                 values.at[0] = x_3;
                 values.at[1] = lo_3;
                 values.at[2] = hi_3;
@@ -702,40 +702,40 @@ static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_ta
                 weights.at[0] = (float)Bins;
                 weights.at[1] = k - (float)Bins;
                 weights.at[2] = -k;
-                float_x6_type terms = {}; // histograms.yaml:33
+                float_x6_type terms = {};
                 #pragma unroll
-                for (i64 i = 0; i < 3; i++) { // histograms.yaml:34
+                for (i64 i = 0; i < 3; i++) {
                     float v = values.at[i];
-                    v = kg_where_f32(kg_max_f32(-lo_3, hi_3) > 1.2676506e+30f && kg_abs_f32(v) > 1.0f, v * 3.7252903e-09f, v); // histograms.yaml:36
-                    terms.at[2 * i] = kg_rounded_mul_f32(v, weights.at[i]); // histograms.yaml:37
-                    terms.at[2 * i + 1] = fmaf(v, weights.at[i], -terms.at[2 * i]); // histograms.yaml:38
+                    v = kg_where_f32(kg_max_f32(-lo_3, hi_3) > 1.2676506e+30f && kg_abs_f32(v) > 1.0f, v * 3.7252903e-09f, v);
+                    terms.at[2 * i] = kg_rounded_mul_f32(v, weights.at[i]);
+                    terms.at[2 * i + 1] = fmaf(v, weights.at[i], -terms.at[2 * i]);
                 }
-                float edge; // histograms.yaml:40
+                float edge;
                 float lost;
                 add_fn(terms.at[2], terms.at[4], &edge, &lost);
-                { // histograms.yaml:41
+                {
                     if (((lost == 0.0f && terms.at[1] == 0.0f) && terms.at[3] == 0.0f) && terms.at[5] == 0.0f) {
-                        result_2 = kg_ge_f32(terms.at[0], -edge); // histograms.yaml:42
+                        result_2 = kg_ge_f32(terms.at[0], -edge);
                         goto end_reaches_1;
                     }
                     #pragma unroll
-                    for (i64 i = 1; i < 6; i++) { // histograms.yaml:45
+                    for (i64 i = 1; i < 6; i++) {
                         #pragma unroll
-                        for (i64 j = 0; j < i; j++) { // histograms.yaml:46
-                            float result_3; // histograms.yaml:47
+                        for (i64 j = 0; j < i; j++) {
+                            float result_3;
                             float result_4;
                             add_fn(terms.at[i], terms.at[j], &result_3, &result_4);
                             terms.at[i] = result_3;
                             terms.at[j] = result_4;
                         }
                     }
-                    float lead = 0.0f; // histograms.yaml:50
+                    float lead = 0.0f;
                     #pragma unroll
-                    for (i64 i = 0; i < 6; i++) { // histograms.yaml:51
+                    for (i64 i = 0; i < 6; i++) {
                         float term = terms.at[i];
-                        lead = kg_where_f32(term != 0.0f, term, lead); // histograms.yaml:52
+                        lead = kg_where_f32(term != 0.0f, term, lead);
                     }
-                    result_2 = kg_ge_f32(lead, 0.0f); // histograms.yaml:54
+                    result_2 = kg_ge_f32(lead, 0.0f);
                 }
                 end_reaches_1:;
                 holds = result_2;
@@ -743,14 +743,14 @@ static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_ta
             if (!holds) {
                 break;
             }
-            bin_2++; // histograms.yaml:63
+            bin_2++;
         }
-        result = bin_2; // histograms.yaml:65
+        result = bin_2;
         bin = result;
     }
-    if (inside) { // histograms.yaml:100
-        u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1)); // histograms.yaml:101
-        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(101);
+    if (inside) {
+        u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
+        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
         kg_count_u32(counts, (i64)k);
     }
     return 0;
@@ -1014,23 +1014,23 @@ typedef struct { double at[3]; } double_x3_type;
 typedef struct { double at[6]; } double_x6_type;
 
 static __device__ __forceinline__ double scaleFor_fn(double lo, double hi) {
-    return kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299, 3.725290298461914e-09, kg_where_f64(hi - lo < 1.4932217896051502e-300, 1.2089258196146292e+24, 1.0)); // histograms.yaml:13
+    return kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299, 3.725290298461914e-09, kg_where_f64(hi - lo < 1.4932217896051502e-300, 1.2089258196146292e+24, 1.0));
 }
 
 static __device__ __forceinline__ u32 above_fn(double x) {
-    return (u32)kg_bits_f64(x); // histograms.yaml:18
+    return (u32)kg_bits_f64(x);
 }
 
 static __device__ __forceinline__ void add_fn(double a, double b, double *out, double *out_2) {
-    double sum = a + b; // histograms.yaml:25
-    double part = sum - a; // histograms.yaml:26
-    *out = sum; // histograms.yaml:27
+    double sum = a + b;
+    double part = sum - a;
+    *out = sum;
     *out_2 = a - (sum - part) + (b - part);
     return;
 }
 
 static __device__ __forceinline__ bool reaches_fn(double x, double lo, double hi, double k) {
-    double_x3_type values = {}; // histograms.yaml:32
+    double_x3_type values = {};
     values.at[0] = x;
     values.at[1] = lo;
     values.at[2] = hi;
@@ -1038,81 +1038,81 @@ static __device__ __forceinline__ bool reaches_fn(double x, double lo, double hi
     weights.at[0] = 256.0;
     weights.at[1] = k - 256.0;
     weights.at[2] = -k;
-    double_x6_type terms = {}; // histograms.yaml:33
+    double_x6_type terms = {};
     #pragma unroll
-    for (i64 i = 0; i < 3; i++) { // histograms.yaml:34
+    for (i64 i = 0; i < 3; i++) {
         double v = values.at[i];
-        v = kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299 && kg_abs_f64(v) > 1.0, v * 3.725290298461914e-09, v); // histograms.yaml:36
-        terms.at[2 * i] = kg_rounded_mul_f64(v, weights.at[i]); // histograms.yaml:37
-        terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]); // histograms.yaml:38
+        v = kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299 && kg_abs_f64(v) > 1.0, v * 3.725290298461914e-09, v);
+        terms.at[2 * i] = kg_rounded_mul_f64(v, weights.at[i]);
+        terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
     }
-    double edge; // histograms.yaml:40
+    double edge;
     double lost;
     add_fn(terms.at[2], terms.at[4], &edge, &lost);
-    if (((lost == 0.0 && terms.at[1] == 0.0) && terms.at[3] == 0.0) && terms.at[5] == 0.0) { // histograms.yaml:41
-        return terms.at[0] >= -edge; // histograms.yaml:42
+    if (((lost == 0.0 && terms.at[1] == 0.0) && terms.at[3] == 0.0) && terms.at[5] == 0.0) {
+        return terms.at[0] >= -edge;
     }
     #pragma unroll
-    for (i64 i = 1; i < 6; i++) { // histograms.yaml:45
+    for (i64 i = 1; i < 6; i++) {
         #pragma unroll
-        for (i64 j = 0; j < i; j++) { // histograms.yaml:46
-            double result; // histograms.yaml:47
+        for (i64 j = 0; j < i; j++) {
+            double result;
             double result_2;
             add_fn(terms.at[i], terms.at[j], &result, &result_2);
             terms.at[i] = result;
             terms.at[j] = result_2;
         }
     }
-    double lead = 0.0; // histograms.yaml:50
+    double lead = 0.0;
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // histograms.yaml:51
+    for (i64 i = 0; i < 6; i++) {
         double term = terms.at[i];
-        lead = kg_where_f64(term != 0.0, term, lead); // histograms.yaml:52
+        lead = kg_where_f64(term != 0.0, term, lead);
     }
-    return lead >= 0.0; // histograms.yaml:54
+    return lead >= 0.0;
 }
 
 static __device__ __noinline__ u32 exactBin_fn(double x, double lo, double hi) {
-    double scale = scaleFor_fn(lo, hi); // histograms.yaml:59
-    double place = (x * scale - lo * scale) * kg_div_f64(256.0, hi * scale - lo * scale); // histograms.yaml:60
-    u32 bin = kg_saturate_u32_f64(kg_rounded_mul_f64(place, 0.9999999999999991)); // histograms.yaml:61
-    for (; bin < kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(place, 1.0000000000000009)), 255u) && reaches_fn(x, lo, hi, (double)(bin + 1u));) { // histograms.yaml:62
-        bin++; // histograms.yaml:63
+    double scale = scaleFor_fn(lo, hi);
+    double place = (x * scale - lo * scale) * kg_div_f64(256.0, hi * scale - lo * scale);
+    u32 bin = kg_saturate_u32_f64(kg_rounded_mul_f64(place, 0.9999999999999991));
+    for (; bin < kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(place, 1.0000000000000009)), 255u) && reaches_fn(x, lo, hi, (double)(bin + 1u));) {
+        bin++;
     }
-    return bin; // histograms.yaml:65
+    return bin;
 }
 
 static __device__ __forceinline__ void setup_fn(double lo, double hi, double *scale_out, double *origin_out, double *start_out, double *doubt_out, double *width_out, double *perUnit_out, double *first_out) {
-    double scale = scaleFor_fn(lo, hi); // histograms.yaml:82
+    double scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    double origin = kg_where_f64(hi - lo <= kg_min_f64(kg_abs_f64(lo), kg_abs_f64(hi)), lo * scale, 0.0); // histograms.yaml:83
+    double origin = kg_where_f64(hi - lo <= kg_min_f64(kg_abs_f64(lo), kg_abs_f64(hi)), lo * scale, 0.0);
     *origin_out = origin;
-    double start = lo * scale - origin; // histograms.yaml:84
+    double start = lo * scale - origin;
     *start_out = start;
-    double end = hi * scale - origin; // histograms.yaml:84
-    double reach = kg_max_f64(-start, end) * 256.0; // histograms.yaml:86
-    bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0; // histograms.yaml:87
-    double doubt = kg_where_f64(false, kg_inf_f64(), kg_where_f64(exact, 0.0, reach * 8.881784197001252e-16)); // histograms.yaml:88
+    double end = hi * scale - origin;
+    double reach = kg_max_f64(-start, end) * 256.0;
+    bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0;
+    double doubt = kg_where_f64(false, kg_inf_f64(), kg_where_f64(exact, 0.0, reach * 8.881784197001252e-16));
     *doubt_out = doubt;
-    double width = end - start; // histograms.yaml:89
+    double width = end - start;
     *width_out = width;
-    double perUnit = kg_div_f64(256.0, end - start); // histograms.yaml:89
+    double perUnit = kg_div_f64(256.0, end - start);
     *perUnit_out = perUnit;
-    double first = start * 256.0; // histograms.yaml:89
+    double first = start * 256.0;
     *first_out = first;
 }
 
 static __device__ __forceinline__ void item_fn(double lo, double hi, double x, kg_tally_u32 *counts, double scale, double origin, double start, double doubt, double width, double perUnit, double first) {
-    double at = x * scale - origin; // histograms.yaml:92
-    double nearest = (at - start) * perUnit + 6.755399441055744e+15; // histograms.yaml:93
-    double past = fma(at, 256.0, -((nearest - 6.755399441055744e+15) * width + first)); // histograms.yaml:94
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u); // histograms.yaml:95
-    bool inside = x >= lo && x < hi; // histograms.yaml:96
-    if (kg_unlikely_bool(inside && !(kg_abs_f64(past) >= doubt))) { // histograms.yaml:97
-        bin = exactBin_fn(x, lo, hi); // histograms.yaml:98
+    double at = x * scale - origin;
+    double nearest = (at - start) * perUnit + 6.755399441055744e+15;
+    double past = fma(at, 256.0, -((nearest - 6.755399441055744e+15) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u);
+    bool inside = x >= lo && x < hi;
+    if (kg_unlikely_bool(inside && !(kg_abs_f64(past) >= doubt))) {
+        bin = exactBin_fn(x, lo, hi);
     }
-    if (inside) { // histograms.yaml:100
-        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u)); // histograms.yaml:101
+    if (inside) {
+        kg_count_u32(counts, (i64)kg_min_u32(bin, 255u));
     }
 }
 
@@ -1379,56 +1379,56 @@ typedef struct { double at[3]; } double_x3_type;
 typedef struct { double at[6]; } double_x6_type;
 
 static __device__ __forceinline__ double scaleFor_fn(double lo, double hi) {
-    return kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299, 3.725290298461914e-09, kg_where_f64(hi - lo < 1.4932217896051502e-300, 1.2089258196146292e+24, 1.0)); // histograms.yaml:13
+    return kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299, 3.725290298461914e-09, kg_where_f64(hi - lo < 1.4932217896051502e-300, 1.2089258196146292e+24, 1.0));
 }
 
 static __device__ __forceinline__ u32 above_fn(double x) {
-    return (u32)kg_bits_f64(x); // histograms.yaml:18
+    return (u32)kg_bits_f64(x);
 }
 
 static __device__ __forceinline__ void add_fn(double a, double b, double *out, double *out_2) {
-    double sum = a + b; // histograms.yaml:25
-    double part = sum - a; // histograms.yaml:26
-    *out = sum; // histograms.yaml:27
+    double sum = a + b;
+    double part = sum - a;
+    *out = sum;
     *out_2 = a - (sum - part) + (b - part);
     return;
 }
 
 static __device__ __forceinline__ void setup_fn(double lo, double hi, double *scale_out, double *origin_out, double *start_out, double *doubt_out, double *width_out, double *perUnit_out, double *first_out) {
-    double scale = scaleFor_fn(lo, hi); // histograms.yaml:82
+    double scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    double origin = kg_where_f64(hi - lo <= kg_min_f64(kg_abs_f64(lo), kg_abs_f64(hi)), lo * scale, 0.0); // histograms.yaml:83
+    double origin = kg_where_f64(hi - lo <= kg_min_f64(kg_abs_f64(lo), kg_abs_f64(hi)), lo * scale, 0.0);
     *origin_out = origin;
-    double start = lo * scale - origin; // histograms.yaml:84
+    double start = lo * scale - origin;
     *start_out = start;
-    double end = hi * scale - origin; // histograms.yaml:84
-    double reach = kg_max_f64(-start, end) * (double)Bins; // histograms.yaml:86
-    bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0; // histograms.yaml:87
-    double doubt = kg_where_f64(Const1 != 0, kg_inf_f64(), kg_where_f64(exact, 0.0, reach * 8.881784197001252e-16)); // histograms.yaml:88
+    double end = hi * scale - origin;
+    double reach = kg_max_f64(-start, end) * (double)Bins;
+    bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0;
+    double doubt = kg_where_f64(Const1 != 0, kg_inf_f64(), kg_where_f64(exact, 0.0, reach * 8.881784197001252e-16));
     *doubt_out = doubt;
-    double width = end - start; // histograms.yaml:89
+    double width = end - start;
     *width_out = width;
-    double perUnit = kg_div_f64((double)Bins, end - start); // histograms.yaml:89
+    double perUnit = kg_div_f64((double)Bins, end - start);
     *perUnit_out = perUnit;
-    double first = start * (double)Bins; // histograms.yaml:89
+    double first = start * (double)Bins;
     *first_out = first;
 }
 
 static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg_tally_u32 *counts, double scale, double origin, double start, double doubt, double width, double perUnit, double first) {
-    double at = x * scale - origin; // histograms.yaml:92
-    double nearest = (at - start) * perUnit + 6.755399441055744e+15; // histograms.yaml:93
-    double past = fma(at, (double)Bins, -((nearest - 6.755399441055744e+15) * width + first)); // histograms.yaml:94
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u); // histograms.yaml:95
-    bool inside = x >= lo && x < hi; // histograms.yaml:96
-    if (kg_unlikely_bool(inside && !(kg_abs_f64(past) >= doubt))) { // histograms.yaml:97
-        double x_2 = x; // histograms.yaml:98
+    double at = x * scale - origin;
+    double nearest = (at - start) * perUnit + 6.755399441055744e+15;
+    double past = fma(at, (double)Bins, -((nearest - 6.755399441055744e+15) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u);
+    bool inside = x >= lo && x < hi;
+    if (kg_unlikely_bool(inside && !(kg_abs_f64(past) >= doubt))) {
+        double x_2 = x;
         double lo_2 = lo;
         double hi_2 = hi;
         u32 result = 0u;
-        double scale_2 = scaleFor_fn(lo_2, hi_2); // histograms.yaml:59
-        double place = (x_2 * scale_2 - lo_2 * scale_2) * kg_div_f64((double)Bins, hi_2 * scale_2 - lo_2 * scale_2); // histograms.yaml:60
-        u32 bin_2 = kg_saturate_u32_f64(kg_rounded_mul_f64(place, 0.9999999999999991)); // histograms.yaml:61
-        for (;;) { // histograms.yaml:62
+        double scale_2 = scaleFor_fn(lo_2, hi_2);
+        double place = (x_2 * scale_2 - lo_2 * scale_2) * kg_div_f64((double)Bins, hi_2 * scale_2 - lo_2 * scale_2);
+        u32 bin_2 = kg_saturate_u32_f64(kg_rounded_mul_f64(place, 0.9999999999999991));
+        for (;;) {
             bool holds = bin_2 < kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(place, 1.0000000000000009)), (u32)((i64)Bins - 1));
             if (holds) {
                 double x_3 = x_2;
@@ -1436,7 +1436,7 @@ static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg
                 double hi_3 = hi_2;
                 double k = (double)(bin_2 + 1u);
                 bool result_2 = false;
-                double_x3_type values = {}; // histograms.yaml:32
+                double_x3_type values = {};
                 values.at[0] = x_3;
                 values.at[1] = lo_3;
                 values.at[2] = hi_3;
@@ -1444,40 +1444,40 @@ static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg
                 weights.at[0] = (double)Bins;
                 weights.at[1] = k - (double)Bins;
                 weights.at[2] = -k;
-                double_x6_type terms = {}; // histograms.yaml:33
+                double_x6_type terms = {};
                 #pragma unroll
-                for (i64 i = 0; i < 3; i++) { // histograms.yaml:34
+                for (i64 i = 0; i < 3; i++) {
                     double v = values.at[i];
-                    v = kg_where_f64(kg_max_f64(-lo_3, hi_3) > 6.696928794914171e+299 && kg_abs_f64(v) > 1.0, v * 3.725290298461914e-09, v); // histograms.yaml:36
-                    terms.at[2 * i] = kg_rounded_mul_f64(v, weights.at[i]); // histograms.yaml:37
-                    terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]); // histograms.yaml:38
+                    v = kg_where_f64(kg_max_f64(-lo_3, hi_3) > 6.696928794914171e+299 && kg_abs_f64(v) > 1.0, v * 3.725290298461914e-09, v);
+                    terms.at[2 * i] = kg_rounded_mul_f64(v, weights.at[i]);
+                    terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
                 }
-                double edge; // histograms.yaml:40
+                double edge;
                 double lost;
                 add_fn(terms.at[2], terms.at[4], &edge, &lost);
-                { // histograms.yaml:41
+                {
                     if (((lost == 0.0 && terms.at[1] == 0.0) && terms.at[3] == 0.0) && terms.at[5] == 0.0) {
-                        result_2 = terms.at[0] >= -edge; // histograms.yaml:42
+                        result_2 = terms.at[0] >= -edge;
                         goto end_reaches_1;
                     }
                     #pragma unroll
-                    for (i64 i = 1; i < 6; i++) { // histograms.yaml:45
+                    for (i64 i = 1; i < 6; i++) {
                         #pragma unroll
-                        for (i64 j = 0; j < i; j++) { // histograms.yaml:46
-                            double result_3; // histograms.yaml:47
+                        for (i64 j = 0; j < i; j++) {
+                            double result_3;
                             double result_4;
                             add_fn(terms.at[i], terms.at[j], &result_3, &result_4);
                             terms.at[i] = result_3;
                             terms.at[j] = result_4;
                         }
                     }
-                    double lead = 0.0; // histograms.yaml:50
+                    double lead = 0.0;
                     #pragma unroll
-                    for (i64 i = 0; i < 6; i++) { // histograms.yaml:51
+                    for (i64 i = 0; i < 6; i++) {
                         double term = terms.at[i];
-                        lead = kg_where_f64(term != 0.0, term, lead); // histograms.yaml:52
+                        lead = kg_where_f64(term != 0.0, term, lead);
                     }
-                    result_2 = lead >= 0.0; // histograms.yaml:54
+                    result_2 = lead >= 0.0;
                 }
                 end_reaches_1:;
                 holds = result_2;
@@ -1485,14 +1485,14 @@ static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg
             if (!holds) {
                 break;
             }
-            bin_2++; // histograms.yaml:63
+            bin_2++;
         }
-        result = bin_2; // histograms.yaml:65
+        result = bin_2;
         bin = result;
     }
-    if (inside) { // histograms.yaml:100
-        u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1)); // histograms.yaml:101
-        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(101);
+    if (inside) {
+        u32 k = kg_min_u32(bin, (u32)((i64)Bins - 1));
+        if ((u64)k >= (u64)Bins) return KG_BAD_INDEX(1);
         kg_count_u32(counts, (i64)k);
     }
     return 0;

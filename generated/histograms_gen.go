@@ -28,8 +28,13 @@ func Histogram[T float32 | float64](q gpu.Queue, Bins int, lo, hi T, x *gpu.Buff
 	return kgHistogram.Launch(q, launch.TypeName[T](), launch.Value(Bins), launch.Value(lo), launch.Value(hi), launch.Buffer(x), launch.Buffer(counts))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgHistogram__lines = []int{69, 101}
+)
+
 var kgHistogram = launch.Kernel{
-	Name: "histogram", Spec: "histograms.yaml", Line: 69,
+	Name: "histogram", Spec: "histograms.yaml", Lines: kgHistogram__lines,
 	Sizes: []launch.Size{
 		{Name: "Bins", Min: 1, Max: 16777216},
 	},
@@ -196,22 +201,22 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float32](call, 2)
 		lo_ := loArg
 		hi_ := hiArg
-		scale := kgHistogram_float32_256_twin__scaleFor(lo_, hi_) // histograms.yaml:82
+		scale := kgHistogram_float32_256_twin__scaleFor(lo_, hi_)
 		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float32(0.0)) // histograms.yaml:83
+		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float32(0.0))
 		fixed3Tmp = origin
-		start := lo_*scale - origin // histograms.yaml:84
+		start := lo_*scale - origin
 		fixed5Tmp = start
-		end := hi_*scale - origin                                                                                    // histograms.yaml:84
-		reach := builtin.Max(-start, end) * 256.0                                                                    // histograms.yaml:86
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0                // histograms.yaml:87
-		doubt := builtin.Where(false, float32(math.Inf(1)), builtin.Where(exact, float32(0.0), reach*4.7683716e-07)) // histograms.yaml:88
+		end := hi_*scale - origin
+		reach := builtin.Max(-start, end) * 256.0
+		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+		doubt := builtin.Where(false, float32(math.Inf(1)), builtin.Where(exact, float32(0.0), reach*4.7683716e-07))
 		fixed13Tmp = doubt
-		width := end - start // histograms.yaml:89
+		width := end - start
 		fixed15Tmp = width
-		perUnit := 256.0 / (end - start) // histograms.yaml:89
+		perUnit := 256.0 / (end - start)
 		fixed17Tmp = perUnit
-		first := start * 256.0 // histograms.yaml:89
+		first := start * 256.0
 		fixed19Tmp = first
 	}
 	call.Tally(26, []int{4}, func(lo, hi int) (fault launch.Fault) {
@@ -224,16 +229,16 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp                                                                         // histograms.yaml:92
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 1.2582912e+07                                                  // histograms.yaml:93
-			past := builtin.FMA32(at, float32(256.0), -((nearest-1.2582912e+07)*fixed15Tmp + fixed19Tmp))         // histograms.yaml:94
-			bin := kgHistogram_float32_256_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0)) // histograms.yaml:95
-			inside := x >= lo_ && x < hi_                                                                         // histograms.yaml:96
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {                                                     // histograms.yaml:97
-				bin = kgHistogram_float32_256_twin__exactBin(x, lo_, hi_) // histograms.yaml:98
+			at := x*fixed1Tmp - fixed3Tmp
+			nearest := (at-fixed5Tmp)*fixed17Tmp + 1.2582912e+07
+			past := builtin.FMA32(at, float32(256.0), -((nearest-1.2582912e+07)*fixed15Tmp + fixed19Tmp))
+			bin := kgHistogram_float32_256_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
+			inside := x >= lo_ && x < hi_
+			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
+				bin = kgHistogram_float32_256_twin__exactBin(x, lo_, hi_)
 			}
-			if inside { // histograms.yaml:100
-				countsBuf[int(builtin.Min(bin, uint32(255)))] += 1 // histograms.yaml:101
+			if inside {
+				countsBuf[int(builtin.Min(bin, uint32(255)))] += 1
 			}
 		}
 		return 0
@@ -241,21 +246,21 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 }
 
 func kgHistogram_float32_256_twin__scaleFor(lo_ float32, hi_ float32) float32 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, float32(3.7252903e-09), builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), float32(1.0))) // histograms.yaml:13
+	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, float32(3.7252903e-09), builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), float32(1.0)))
 }
 
 func kgHistogram_float32_256_twin__above(x float32) uint32 {
-	return math.Float32bits(x) - 1262485504 // histograms.yaml:20
+	return math.Float32bits(x) - 1262485504
 }
 
 func kgHistogram_float32_256_twin__add(a float32, b float32) (float32, float32) {
-	sum := a + b                              // histograms.yaml:25
-	part := sum - a                           // histograms.yaml:26
-	return sum, a - (sum - part) + (b - part) // histograms.yaml:27
+	sum := a + b
+	part := sum - a
+	return sum, a - (sum - part) + (b - part)
 }
 
 func kgHistogram_float32_256_twin__reaches(x float32, lo_ float32, hi_ float32, k float32) bool {
-	var values [3]float32 // histograms.yaml:32
+	var values [3]float32
 	values[0] = x
 	values[1] = lo_
 	values[2] = hi_
@@ -263,40 +268,40 @@ func kgHistogram_float32_256_twin__reaches(x float32, lo_ float32, hi_ float32, 
 	weights[0] = 256.0
 	weights[1] = k - 256.0
 	weights[2] = -k
-	var terms [6]float32          // histograms.yaml:33
-	for i := int(0); i < 3; i++ { // histograms.yaml:34
+	var terms [6]float32
+	for i := int(0); i < 3; i++ {
 		v := values[i]
-		v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v) // histograms.yaml:36
-		terms[2*i] = float32(v * weights[i])                                                                  // histograms.yaml:37
-		terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])                                              // histograms.yaml:38
+		v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
+		terms[2*i] = float32(v * weights[i])
+		terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
 	}
-	edge, lost := kgHistogram_float32_256_twin__add(terms[2], terms[4])       // histograms.yaml:40
-	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 { // histograms.yaml:41
-		return terms[0] >= -edge // histograms.yaml:42
+	edge, lost := kgHistogram_float32_256_twin__add(terms[2], terms[4])
+	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
+		return terms[0] >= -edge
 	}
-	for i := int(1); i < 6; i++ { // histograms.yaml:45
-		for j := int(0); j < i; j++ { // histograms.yaml:46
-			result, result_2 := kgHistogram_float32_256_twin__add(terms[i], terms[j]) // histograms.yaml:47
+	for i := int(1); i < 6; i++ {
+		for j := int(0); j < i; j++ {
+			result, result_2 := kgHistogram_float32_256_twin__add(terms[i], terms[j])
 			terms[i] = result
 			terms[j] = result_2
 		}
 	}
-	var lead float32              // histograms.yaml:50
-	for i := int(0); i < 6; i++ { // histograms.yaml:51
+	var lead float32
+	for i := int(0); i < 6; i++ {
 		term := terms[i]
-		lead = builtin.Where(term != 0.0, term, lead) // histograms.yaml:52
+		lead = builtin.Where(term != 0.0, term, lead)
 	}
-	return lead >= 0.0 // histograms.yaml:54
+	return lead >= 0.0
 }
 
 func kgHistogram_float32_256_twin__exactBin(x float32, lo_ float32, hi_ float32) uint32 {
-	scale := kgHistogram_float32_256_twin__scaleFor(lo_, hi_)                                                                                                               // histograms.yaml:59
-	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))                                                                                                      // histograms.yaml:60
-	bin := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))                                                                                                    // histograms.yaml:61
-	for bin < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), uint32(255)) && kgHistogram_float32_256_twin__reaches(x, lo_, hi_, float32(bin+1)) { // histograms.yaml:62
-		bin++ // histograms.yaml:63
+	scale := kgHistogram_float32_256_twin__scaleFor(lo_, hi_)
+	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))
+	bin := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
+	for bin < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), uint32(255)) && kgHistogram_float32_256_twin__reaches(x, lo_, hi_, float32(bin+1)) {
+		bin++
 	}
-	return bin // histograms.yaml:65
+	return bin
 }
 
 // kgHistogram_float32_any_twin is histogram for T = float32, any Bins on the Go device.
@@ -317,22 +322,22 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float32](call, 2)
 		lo_ := loArg
 		hi_ := hiArg
-		scale := kgHistogram_float32_any_twin__scaleFor(lo_, hi_) // histograms.yaml:82
+		scale := kgHistogram_float32_any_twin__scaleFor(lo_, hi_)
 		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float32(0.0)) // histograms.yaml:83
+		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float32(0.0))
 		fixed3Tmp = origin
-		start := lo_*scale - origin // histograms.yaml:84
+		start := lo_*scale - origin
 		fixed5Tmp = start
-		end := hi_*scale - origin                                                                                                 // histograms.yaml:84
-		reach := builtin.Max(-start, end) * float32(BinsSizeTmp)                                                                  // histograms.yaml:86
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0                             // histograms.yaml:87
-		doubt := builtin.Where(Const1SizeTmp != 0, float32(math.Inf(1)), builtin.Where(exact, float32(0.0), reach*4.7683716e-07)) // histograms.yaml:88
+		end := hi_*scale - origin
+		reach := builtin.Max(-start, end) * float32(BinsSizeTmp)
+		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+		doubt := builtin.Where(Const1SizeTmp != 0, float32(math.Inf(1)), builtin.Where(exact, float32(0.0), reach*4.7683716e-07))
 		fixed13Tmp = doubt
-		width := end - start // histograms.yaml:89
+		width := end - start
 		fixed15Tmp = width
-		perUnit := float32(BinsSizeTmp) / (end - start) // histograms.yaml:89
+		perUnit := float32(BinsSizeTmp) / (end - start)
 		fixed17Tmp = perUnit
-		first := start * float32(BinsSizeTmp) // histograms.yaml:89
+		first := start * float32(BinsSizeTmp)
 		fixed19Tmp = first
 	}
 	call.Tally(31, []int{4}, func(lo, hi int) (fault launch.Fault) {
@@ -345,20 +350,20 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp                                                                         // histograms.yaml:92
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 1.2582912e+07                                                  // histograms.yaml:93
-			past := builtin.FMA32(at, float32(BinsSizeTmp), -((nearest-1.2582912e+07)*fixed15Tmp + fixed19Tmp))   // histograms.yaml:94
-			bin := kgHistogram_float32_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0)) // histograms.yaml:95
-			inside := x >= lo_ && x < hi_                                                                         // histograms.yaml:96
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {                                                     // histograms.yaml:97
-				x_2 := x // histograms.yaml:98
+			at := x*fixed1Tmp - fixed3Tmp
+			nearest := (at-fixed5Tmp)*fixed17Tmp + 1.2582912e+07
+			past := builtin.FMA32(at, float32(BinsSizeTmp), -((nearest-1.2582912e+07)*fixed15Tmp + fixed19Tmp))
+			bin := kgHistogram_float32_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
+			inside := x >= lo_ && x < hi_
+			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
+				x_2 := x
 				lo_2 := lo_
 				hi_2 := hi_
 				var result uint32
-				scale := kgHistogram_float32_any_twin__scaleFor(lo_2, hi_2)                            // histograms.yaml:59
-				place := (x_2*scale - lo_2*scale) * (float32(BinsSizeTmp) / (hi_2*scale - lo_2*scale)) // histograms.yaml:60
-				bin_2 := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))                 // histograms.yaml:61
-				for {                                                                                  // histograms.yaml:62
+				scale := kgHistogram_float32_any_twin__scaleFor(lo_2, hi_2)
+				place := (x_2*scale - lo_2*scale) * (float32(BinsSizeTmp) / (hi_2*scale - lo_2*scale))
+				bin_2 := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
+				for {
 					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), uint32(BinsSizeTmp-1))
 					if holds {
 						x_3 := x_2
@@ -366,7 +371,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 						hi_3 := hi_2
 						k := float32(bin_2 + 1)
 						var result_2 bool
-						var values [3]float32 // histograms.yaml:32
+						var values [3]float32
 						values[0] = x_3
 						values[1] = lo_3
 						values[2] = hi_3
@@ -374,48 +379,48 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 						weights[0] = float32(BinsSizeTmp)
 						weights[1] = k - float32(BinsSizeTmp)
 						weights[2] = -k
-						var terms [6]float32          // histograms.yaml:33
-						for i := int(0); i < 3; i++ { // histograms.yaml:34
+						var terms [6]float32
+						for i := int(0); i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-lo_3, hi_3) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v) // histograms.yaml:36
-							terms[2*i] = float32(v * weights[i])                                                                    // histograms.yaml:37
-							terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])                                                // histograms.yaml:38
+							v = builtin.Where(builtin.Max(-lo_3, hi_3) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
+							terms[2*i] = float32(v * weights[i])
+							terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
 						}
-						edge, lost := kgHistogram_float32_any_twin__add(terms[2], terms[4]) // histograms.yaml:40
+						edge, lost := kgHistogram_float32_any_twin__add(terms[2], terms[4])
 						switch {
-						default: // histograms.yaml:41
+						default:
 							if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
-								result_2 = terms[0] >= -edge // histograms.yaml:42
+								result_2 = terms[0] >= -edge
 								break
 							}
-							for i := int(1); i < 6; i++ { // histograms.yaml:45
-								for j := int(0); j < i; j++ { // histograms.yaml:46
-									result_3, result_4 := kgHistogram_float32_any_twin__add(terms[i], terms[j]) // histograms.yaml:47
+							for i := int(1); i < 6; i++ {
+								for j := int(0); j < i; j++ {
+									result_3, result_4 := kgHistogram_float32_any_twin__add(terms[i], terms[j])
 									terms[i] = result_3
 									terms[j] = result_4
 								}
 							}
-							var lead float32              // histograms.yaml:50
-							for i := int(0); i < 6; i++ { // histograms.yaml:51
+							var lead float32
+							for i := int(0); i < 6; i++ {
 								term := terms[i]
-								lead = builtin.Where(term != 0.0, term, lead) // histograms.yaml:52
+								lead = builtin.Where(term != 0.0, term, lead)
 							}
-							result_2 = lead >= 0.0 // histograms.yaml:54
+							result_2 = lead >= 0.0
 						}
 						holds = result_2
 					}
 					if !holds {
 						break
 					}
-					bin_2++ // histograms.yaml:63
+					bin_2++
 				}
-				result = bin_2 // histograms.yaml:65
+				result = bin_2
 				bin = result
 			}
-			if inside { // histograms.yaml:100
-				k := builtin.Min(bin, uint32(BinsSizeTmp-1)) // histograms.yaml:101
+			if inside {
+				k := builtin.Min(bin, uint32(BinsSizeTmp-1))
 				if uint64(k) >= uint64(BinsSizeTmp) {
-					fault = launch.BadIndex.At(101)
+					fault = launch.BadIndex.At(1)
 					return
 				}
 				countsBuf[int(k)] += 1
@@ -426,17 +431,17 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 }
 
 func kgHistogram_float32_any_twin__scaleFor(lo_ float32, hi_ float32) float32 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, float32(3.7252903e-09), builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), float32(1.0))) // histograms.yaml:13
+	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, float32(3.7252903e-09), builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), float32(1.0)))
 }
 
 func kgHistogram_float32_any_twin__above(x float32) uint32 {
-	return math.Float32bits(x) - 1262485504 // histograms.yaml:20
+	return math.Float32bits(x) - 1262485504
 }
 
 func kgHistogram_float32_any_twin__add(a float32, b float32) (float32, float32) {
-	sum := a + b                              // histograms.yaml:25
-	part := sum - a                           // histograms.yaml:26
-	return sum, a - (sum - part) + (b - part) // histograms.yaml:27
+	sum := a + b
+	part := sum - a
+	return sum, a - (sum - part) + (b - part)
 }
 
 // kgHistogram_float64_256_twin is histogram for T = float64, Bins = 256 on the Go device.
@@ -453,22 +458,22 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float64](call, 2)
 		lo_ := loArg
 		hi_ := hiArg
-		scale := kgHistogram_float64_256_twin__scaleFor(lo_, hi_) // histograms.yaml:82
+		scale := kgHistogram_float64_256_twin__scaleFor(lo_, hi_)
 		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float64(0.0)) // histograms.yaml:83
+		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float64(0.0))
 		fixed3Tmp = origin
-		start := lo_*scale - origin // histograms.yaml:84
+		start := lo_*scale - origin
 		fixed5Tmp = start
-		end := hi_*scale - origin                                                                                   // histograms.yaml:84
-		reach := builtin.Max(-start, end) * 256.0                                                                   // histograms.yaml:86
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0               // histograms.yaml:87
-		doubt := builtin.Where(false, math.Inf(1), builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16)) // histograms.yaml:88
+		end := hi_*scale - origin
+		reach := builtin.Max(-start, end) * 256.0
+		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+		doubt := builtin.Where(false, math.Inf(1), builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16))
 		fixed13Tmp = doubt
-		width := end - start // histograms.yaml:89
+		width := end - start
 		fixed15Tmp = width
-		perUnit := 256.0 / (end - start) // histograms.yaml:89
+		perUnit := 256.0 / (end - start)
 		fixed17Tmp = perUnit
-		first := start * 256.0 // histograms.yaml:89
+		first := start * 256.0
 		fixed19Tmp = first
 	}
 	call.Tally(26, []int{4}, func(lo, hi int) (fault launch.Fault) {
@@ -481,16 +486,16 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp                                                                         // histograms.yaml:92
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 6.755399441055744e+15                                          // histograms.yaml:93
-			past := math.FMA(at, float64(256.0), -((nearest-6.755399441055744e+15)*fixed15Tmp + fixed19Tmp))      // histograms.yaml:94
-			bin := kgHistogram_float64_256_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0)) // histograms.yaml:95
-			inside := x >= lo_ && x < hi_                                                                         // histograms.yaml:96
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {                                                     // histograms.yaml:97
-				bin = kgHistogram_float64_256_twin__exactBin(x, lo_, hi_) // histograms.yaml:98
+			at := x*fixed1Tmp - fixed3Tmp
+			nearest := (at-fixed5Tmp)*fixed17Tmp + 6.755399441055744e+15
+			past := math.FMA(at, float64(256.0), -((nearest-6.755399441055744e+15)*fixed15Tmp + fixed19Tmp))
+			bin := kgHistogram_float64_256_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
+			inside := x >= lo_ && x < hi_
+			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
+				bin = kgHistogram_float64_256_twin__exactBin(x, lo_, hi_)
 			}
-			if inside { // histograms.yaml:100
-				countsBuf[int(builtin.Min(bin, uint32(255)))] += 1 // histograms.yaml:101
+			if inside {
+				countsBuf[int(builtin.Min(bin, uint32(255)))] += 1
 			}
 		}
 		return 0
@@ -498,21 +503,21 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 }
 
 func kgHistogram_float64_256_twin__scaleFor(lo_ float64, hi_ float64) float64 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, float64(3.725290298461914e-09), builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), float64(1.0))) // histograms.yaml:13
+	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, float64(3.725290298461914e-09), builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), float64(1.0)))
 }
 
 func kgHistogram_float64_256_twin__above(x float64) uint32 {
-	return uint32(math.Float64bits(x)) // histograms.yaml:18
+	return uint32(math.Float64bits(x))
 }
 
 func kgHistogram_float64_256_twin__add(a float64, b float64) (float64, float64) {
-	sum := a + b                              // histograms.yaml:25
-	part := sum - a                           // histograms.yaml:26
-	return sum, a - (sum - part) + (b - part) // histograms.yaml:27
+	sum := a + b
+	part := sum - a
+	return sum, a - (sum - part) + (b - part)
 }
 
 func kgHistogram_float64_256_twin__reaches(x float64, lo_ float64, hi_ float64, k float64) bool {
-	var values [3]float64 // histograms.yaml:32
+	var values [3]float64
 	values[0] = x
 	values[1] = lo_
 	values[2] = hi_
@@ -520,40 +525,40 @@ func kgHistogram_float64_256_twin__reaches(x float64, lo_ float64, hi_ float64, 
 	weights[0] = 256.0
 	weights[1] = k - 256.0
 	weights[2] = -k
-	var terms [6]float64          // histograms.yaml:33
-	for i := int(0); i < 3; i++ { // histograms.yaml:34
+	var terms [6]float64
+	for i := int(0); i < 3; i++ {
 		v := values[i]
-		v = builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v) // histograms.yaml:36
-		terms[2*i] = float64(v * weights[i])                                                                                   // histograms.yaml:37
-		terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])                                                                    // histograms.yaml:38
+		v = builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
+		terms[2*i] = float64(v * weights[i])
+		terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])
 	}
-	edge, lost := kgHistogram_float64_256_twin__add(terms[2], terms[4])       // histograms.yaml:40
-	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 { // histograms.yaml:41
-		return terms[0] >= -edge // histograms.yaml:42
+	edge, lost := kgHistogram_float64_256_twin__add(terms[2], terms[4])
+	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
+		return terms[0] >= -edge
 	}
-	for i := int(1); i < 6; i++ { // histograms.yaml:45
-		for j := int(0); j < i; j++ { // histograms.yaml:46
-			result, result_2 := kgHistogram_float64_256_twin__add(terms[i], terms[j]) // histograms.yaml:47
+	for i := int(1); i < 6; i++ {
+		for j := int(0); j < i; j++ {
+			result, result_2 := kgHistogram_float64_256_twin__add(terms[i], terms[j])
 			terms[i] = result
 			terms[j] = result_2
 		}
 	}
-	var lead float64              // histograms.yaml:50
-	for i := int(0); i < 6; i++ { // histograms.yaml:51
+	var lead float64
+	for i := int(0); i < 6; i++ {
 		term := terms[i]
-		lead = builtin.Where(term != 0.0, term, lead) // histograms.yaml:52
+		lead = builtin.Where(term != 0.0, term, lead)
 	}
-	return lead >= 0.0 // histograms.yaml:54
+	return lead >= 0.0
 }
 
 func kgHistogram_float64_256_twin__exactBin(x float64, lo_ float64, hi_ float64) uint32 {
-	scale := kgHistogram_float64_256_twin__scaleFor(lo_, hi_)                                                                                                               // histograms.yaml:59
-	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))                                                                                                      // histograms.yaml:60
-	bin := builtin.Saturate[uint32](float64(place * 0.9999999999999991))                                                                                                    // histograms.yaml:61
-	for bin < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), uint32(255)) && kgHistogram_float64_256_twin__reaches(x, lo_, hi_, float64(bin+1)) { // histograms.yaml:62
-		bin++ // histograms.yaml:63
+	scale := kgHistogram_float64_256_twin__scaleFor(lo_, hi_)
+	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))
+	bin := builtin.Saturate[uint32](float64(place * 0.9999999999999991))
+	for bin < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), uint32(255)) && kgHistogram_float64_256_twin__reaches(x, lo_, hi_, float64(bin+1)) {
+		bin++
 	}
-	return bin // histograms.yaml:65
+	return bin
 }
 
 // kgHistogram_float64_any_twin is histogram for T = float64, any Bins on the Go device.
@@ -574,22 +579,22 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 		hiArg := launch.ValueOf[float64](call, 2)
 		lo_ := loArg
 		hi_ := hiArg
-		scale := kgHistogram_float64_any_twin__scaleFor(lo_, hi_) // histograms.yaml:82
+		scale := kgHistogram_float64_any_twin__scaleFor(lo_, hi_)
 		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float64(0.0)) // histograms.yaml:83
+		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float64(0.0))
 		fixed3Tmp = origin
-		start := lo_*scale - origin // histograms.yaml:84
+		start := lo_*scale - origin
 		fixed5Tmp = start
-		end := hi_*scale - origin                                                                                                // histograms.yaml:84
-		reach := builtin.Max(-start, end) * float64(BinsSizeTmp)                                                                 // histograms.yaml:86
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0                            // histograms.yaml:87
-		doubt := builtin.Where(Const1SizeTmp != 0, math.Inf(1), builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16)) // histograms.yaml:88
+		end := hi_*scale - origin
+		reach := builtin.Max(-start, end) * float64(BinsSizeTmp)
+		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+		doubt := builtin.Where(Const1SizeTmp != 0, math.Inf(1), builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16))
 		fixed13Tmp = doubt
-		width := end - start // histograms.yaml:89
+		width := end - start
 		fixed15Tmp = width
-		perUnit := float64(BinsSizeTmp) / (end - start) // histograms.yaml:89
+		perUnit := float64(BinsSizeTmp) / (end - start)
 		fixed17Tmp = perUnit
-		first := start * float64(BinsSizeTmp) // histograms.yaml:89
+		first := start * float64(BinsSizeTmp)
 		fixed19Tmp = first
 	}
 	call.Tally(31, []int{4}, func(lo, hi int) (fault launch.Fault) {
@@ -602,20 +607,20 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 			lo_ := loArg
 			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp                                                                          // histograms.yaml:92
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 6.755399441055744e+15                                           // histograms.yaml:93
-			past := math.FMA(at, float64(BinsSizeTmp), -((nearest-6.755399441055744e+15)*fixed15Tmp + fixed19Tmp)) // histograms.yaml:94
-			bin := kgHistogram_float64_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))  // histograms.yaml:95
-			inside := x >= lo_ && x < hi_                                                                          // histograms.yaml:96
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {                                                      // histograms.yaml:97
-				x_2 := x // histograms.yaml:98
+			at := x*fixed1Tmp - fixed3Tmp
+			nearest := (at-fixed5Tmp)*fixed17Tmp + 6.755399441055744e+15
+			past := math.FMA(at, float64(BinsSizeTmp), -((nearest-6.755399441055744e+15)*fixed15Tmp + fixed19Tmp))
+			bin := kgHistogram_float64_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
+			inside := x >= lo_ && x < hi_
+			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
+				x_2 := x
 				lo_2 := lo_
 				hi_2 := hi_
 				var result uint32
-				scale := kgHistogram_float64_any_twin__scaleFor(lo_2, hi_2)                            // histograms.yaml:59
-				place := (x_2*scale - lo_2*scale) * (float64(BinsSizeTmp) / (hi_2*scale - lo_2*scale)) // histograms.yaml:60
-				bin_2 := builtin.Saturate[uint32](float64(place * 0.9999999999999991))                 // histograms.yaml:61
-				for {                                                                                  // histograms.yaml:62
+				scale := kgHistogram_float64_any_twin__scaleFor(lo_2, hi_2)
+				place := (x_2*scale - lo_2*scale) * (float64(BinsSizeTmp) / (hi_2*scale - lo_2*scale))
+				bin_2 := builtin.Saturate[uint32](float64(place * 0.9999999999999991))
+				for {
 					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), uint32(BinsSizeTmp-1))
 					if holds {
 						x_3 := x_2
@@ -623,7 +628,7 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 						hi_3 := hi_2
 						k := float64(bin_2 + 1)
 						var result_2 bool
-						var values [3]float64 // histograms.yaml:32
+						var values [3]float64
 						values[0] = x_3
 						values[1] = lo_3
 						values[2] = hi_3
@@ -631,48 +636,48 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 						weights[0] = float64(BinsSizeTmp)
 						weights[1] = k - float64(BinsSizeTmp)
 						weights[2] = -k
-						var terms [6]float64          // histograms.yaml:33
-						for i := int(0); i < 3; i++ { // histograms.yaml:34
+						var terms [6]float64
+						for i := int(0); i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-lo_3, hi_3) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v) // histograms.yaml:36
-							terms[2*i] = float64(v * weights[i])                                                                                     // histograms.yaml:37
-							terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])                                                                      // histograms.yaml:38
+							v = builtin.Where(builtin.Max(-lo_3, hi_3) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
+							terms[2*i] = float64(v * weights[i])
+							terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])
 						}
-						edge, lost := kgHistogram_float64_any_twin__add(terms[2], terms[4]) // histograms.yaml:40
+						edge, lost := kgHistogram_float64_any_twin__add(terms[2], terms[4])
 						switch {
-						default: // histograms.yaml:41
+						default:
 							if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
-								result_2 = terms[0] >= -edge // histograms.yaml:42
+								result_2 = terms[0] >= -edge
 								break
 							}
-							for i := int(1); i < 6; i++ { // histograms.yaml:45
-								for j := int(0); j < i; j++ { // histograms.yaml:46
-									result_3, result_4 := kgHistogram_float64_any_twin__add(terms[i], terms[j]) // histograms.yaml:47
+							for i := int(1); i < 6; i++ {
+								for j := int(0); j < i; j++ {
+									result_3, result_4 := kgHistogram_float64_any_twin__add(terms[i], terms[j])
 									terms[i] = result_3
 									terms[j] = result_4
 								}
 							}
-							var lead float64              // histograms.yaml:50
-							for i := int(0); i < 6; i++ { // histograms.yaml:51
+							var lead float64
+							for i := int(0); i < 6; i++ {
 								term := terms[i]
-								lead = builtin.Where(term != 0.0, term, lead) // histograms.yaml:52
+								lead = builtin.Where(term != 0.0, term, lead)
 							}
-							result_2 = lead >= 0.0 // histograms.yaml:54
+							result_2 = lead >= 0.0
 						}
 						holds = result_2
 					}
 					if !holds {
 						break
 					}
-					bin_2++ // histograms.yaml:63
+					bin_2++
 				}
-				result = bin_2 // histograms.yaml:65
+				result = bin_2
 				bin = result
 			}
-			if inside { // histograms.yaml:100
-				k := builtin.Min(bin, uint32(BinsSizeTmp-1)) // histograms.yaml:101
+			if inside {
+				k := builtin.Min(bin, uint32(BinsSizeTmp-1))
 				if uint64(k) >= uint64(BinsSizeTmp) {
-					fault = launch.BadIndex.At(101)
+					fault = launch.BadIndex.At(1)
 					return
 				}
 				countsBuf[int(k)] += 1
@@ -683,15 +688,15 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 }
 
 func kgHistogram_float64_any_twin__scaleFor(lo_ float64, hi_ float64) float64 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, float64(3.725290298461914e-09), builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), float64(1.0))) // histograms.yaml:13
+	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, float64(3.725290298461914e-09), builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), float64(1.0)))
 }
 
 func kgHistogram_float64_any_twin__above(x float64) uint32 {
-	return uint32(math.Float64bits(x)) // histograms.yaml:18
+	return uint32(math.Float64bits(x))
 }
 
 func kgHistogram_float64_any_twin__add(a float64, b float64) (float64, float64) {
-	sum := a + b                              // histograms.yaml:25
-	part := sum - a                           // histograms.yaml:26
-	return sum, a - (sum - part) + (b - part) // histograms.yaml:27
+	sum := a + b
+	part := sum - a
+	return sum, a - (sum - part) + (b - part)
 }

@@ -81,21 +81,21 @@ static __device__ __forceinline__ void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
-    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:80
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f; // stencils.yaml:81
+    float at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, bool *again) {
-    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:80
+    float at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    *again = !kg_isfinite_f32(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
@@ -210,21 +210,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
-    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:80
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f; // stencils.yaml:81
+    float at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, bool *again) {
-    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:80
+    float at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    *again = !kg_isfinite_f32(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
@@ -325,15 +325,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
 // gathered in scratch memory.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch) {
-    float at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f); // stencils.yaml:79
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:80
+    float at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f; // stencils.yaml:81
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f;
     }
 }
 
@@ -470,21 +470,21 @@ static __device__ __forceinline__ void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch) {
-    double at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0); // stencils.yaml:79
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:80
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13; // stencils.yaml:81
+    double at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, bool *again) {
-    double at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0); // stencils.yaml:79
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:80
+    double at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    *again = !kg_isfinite_f64(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
@@ -599,21 +599,21 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch) {
-    double at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0); // stencils.yaml:79
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:80
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13; // stencils.yaml:81
+    double at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, bool *again) {
-    double at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0); // stencils.yaml:79
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:80
+    double at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    *again = !kg_isfinite_f64(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
@@ -714,15 +714,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_2D_tiles(
 // gathered in scratch memory.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch) {
-    double at = x[x_pitch * 1 + 1]; // stencils.yaml:78
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0); // stencils.yaml:79
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:80
+    double at = x[x_pitch * 1 + 1];
+    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13; // stencils.yaml:81
+        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
     }
 }
 

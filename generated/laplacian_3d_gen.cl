@@ -80,22 +80,22 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static inline __attribute__((always_inline)) float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:99
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:100
-        *y /= 9.094947e-13f; // stencils.yaml:101
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y /= 9.094947e-13f;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const float *x, float *y, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:99
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    *again = !kg_isfinite_f32(*y) || *again;
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -202,16 +202,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
 // gathered in scratch memory.
 
 static inline __attribute__((always_inline)) float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:99
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:100
-        *y /= 9.094947e-13f; // stencils.yaml:101
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y /= 9.094947e-13f;
     }
 }
 
@@ -354,22 +354,22 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
-        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y /= 9.094947017729282e-13;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:99
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    *again = !kg_isfinite_f64(*y) || *again;
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -476,16 +476,16 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
 // gathered in scratch memory.
 
 static inline __attribute__((always_inline)) double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
-        *y /= 9.094947017729282e-13; // stencils.yaml:101
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y /= 9.094947017729282e-13;
     }
 }
 

@@ -82,22 +82,22 @@ static __device__ __forceinline__ void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:99
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:100
-        *y /= 9.094947e-13f; // stencils.yaml:101
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y /= 9.094947e-13f;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:99
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    *again = !kg_isfinite_f32(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
@@ -213,22 +213,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:99
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:100
-        *y /= 9.094947e-13f; // stencils.yaml:101
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y /= 9.094947e-13f;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    *again = !kg_isfinite_f32(*y) || *again; // stencils.yaml:99
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    *again = !kg_isfinite_f32(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
@@ -330,16 +330,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
 // gathered in scratch memory.
 
 static __device__ __forceinline__ float bend_fn(float before, float at, float after, float scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) { // stencils.yaml:99
+    float at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f); // stencils.yaml:100
-        *y /= 9.094947e-13f; // stencils.yaml:101
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y /= 9.094947e-13f;
     }
 }
 
@@ -478,22 +478,22 @@ static __device__ __forceinline__ void kg_await(void) {
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
-        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y /= 9.094947017729282e-13;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:99
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    *again = !kg_isfinite_f64(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
@@ -609,22 +609,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
 // slowest axis, so that their windows share registers.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
-        *y /= 9.094947017729282e-13; // stencils.yaml:101
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y /= 9.094947017729282e-13;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    *again = !kg_isfinite_f64(*y) || *again; // stencils.yaml:99
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    *again = !kg_isfinite_f64(*y) || *again;
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
@@ -726,16 +726,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(
 // gathered in scratch memory.
 
 static __device__ __forceinline__ double bend_fn(double before, double at, double after, double scale) {
-    return after * scale - at * scale - (at * scale - before * scale); // stencils.yaml:8
+    return after * scale - at * scale - (at * scale - before * scale);
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1]; // stencils.yaml:97
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0); // stencils.yaml:98
-    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) { // stencils.yaml:99
+    double at = x[x_plane * 1 + x_pitch * 1 + 1];
+    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13); // stencils.yaml:100
-        *y /= 9.094947017729282e-13; // stencils.yaml:101
+        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y /= 9.094947017729282e-13;
     }
 }
 

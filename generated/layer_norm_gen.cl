@@ -108,7 +108,7 @@ typedef struct { float maximum0; float sum1; } state_type;
 typedef struct { float sum0; float sum1; } state_2_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
 static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
@@ -154,29 +154,29 @@ static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_ty
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
-    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+    share->maximum0 = kg_abs_f32(x);
+    share->sum1 = x * 4.656613e-10f;
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    share->sum0 = d; // rows.yaml:40
-    share->sum1 = d * d; // rows.yaml:41
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    share->sum0 = d;
+    share->sum1 = d * d;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    float left = combined_2.sum0; // rows.yaml:40
-    float sum_2 = combined_2.sum1; // rows.yaml:41
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
-    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
-    *y = fma(fma(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    float left = combined_2.sum0;
+    float sum_2 = combined_2.sum1;
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    *y = fma(fma(d, (float)N, -left) * factor, scale, shift);
 }
 
 #if KG_PLAN == 0
@@ -1389,7 +1389,7 @@ typedef struct { float maximum0; float sum1; } state_type;
 typedef struct { float sum0; float sum1; } state_2_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
 static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
@@ -1435,29 +1435,29 @@ static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_ty
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
-    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+    share->maximum0 = kg_abs_f32(x);
+    share->sum1 = x * 4.656613e-10f;
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    share->sum0 = d; // rows.yaml:40
-    share->sum1 = d * d; // rows.yaml:41
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    share->sum0 = d;
+    share->sum1 = d * d;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    float left = combined_2.sum0; // rows.yaml:40
-    float sum_2 = combined_2.sum1; // rows.yaml:41
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
-    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
-    *y = fma(fma(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    float left = combined_2.sum0;
+    float sum_2 = combined_2.sum1;
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    *y = fma(fma(d, (float)N, -left) * factor, scale, shift);
 }
 
 #if KG_PLAN == 0
@@ -2656,7 +2656,7 @@ typedef struct { float maximum0; float sum1; } state_type;
 typedef struct { float sum0; float sum1; } state_2_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
 static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
@@ -2702,29 +2702,29 @@ static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_ty
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
-    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+    share->maximum0 = kg_abs_f32(x);
+    share->sum1 = x * 4.656613e-10f;
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    share->sum0 = d; // rows.yaml:40
-    share->sum1 = d * d; // rows.yaml:41
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    share->sum0 = d;
+    share->sum1 = d * d;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    float left = combined_2.sum0; // rows.yaml:40
-    float sum_2 = combined_2.sum1; // rows.yaml:41
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
-    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
-    *y = fma(fma(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrt(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    float left = combined_2.sum0;
+    float sum_2 = combined_2.sum1;
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    *y = fma(fma(d, (float)N, -left) * factor, scale, shift);
 }
 
 #if KG_PLAN == 0

@@ -146,7 +146,7 @@ typedef struct { float maximum0; float sum1; } state_type;
 typedef struct { float sum0; float sum1; } state_2_type;
 
 static __device__ __forceinline__ float leveller_fn(float x) {
-    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
 static __device__ __forceinline__ float maximum_fn(float a, float b) {
@@ -192,29 +192,29 @@ static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state
 }
 
 static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
-    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
-    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+    share->maximum0 = kg_abs_f32(x);
+    share->sum1 = x * 4.656613e-10f;
 }
 
 static __device__ __forceinline__ void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    share->sum0 = d; // rows.yaml:40
-    share->sum1 = d * d; // rows.yaml:41
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    share->sum0 = d;
+    share->sum1 = d * d;
 }
 
 static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    float left = combined_2.sum0; // rows.yaml:40
-    float sum_2 = combined_2.sum1; // rows.yaml:41
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
-    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
-    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    float left = combined_2.sum0;
+    float sum_2 = combined_2.sum1;
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift);
 }
 
 #if KG_PLAN == 1
@@ -1296,7 +1296,7 @@ typedef struct { float maximum0; float sum1; } state_type;
 typedef struct { float sum0; float sum1; } state_2_type;
 
 static __device__ __forceinline__ float leveller_fn(float x) {
-    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
 static __device__ __forceinline__ float maximum_fn(float a, float b) {
@@ -1342,29 +1342,29 @@ static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state
 }
 
 static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
-    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
-    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+    share->maximum0 = kg_abs_f32(x);
+    share->sum1 = x * 4.656613e-10f;
 }
 
 static __device__ __forceinline__ void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    share->sum0 = d; // rows.yaml:40
-    share->sum1 = d * d; // rows.yaml:41
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    share->sum0 = d;
+    share->sum1 = d * d;
 }
 
 static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    float left = combined_2.sum0; // rows.yaml:40
-    float sum_2 = combined_2.sum1; // rows.yaml:41
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
-    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
-    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    float left = combined_2.sum0;
+    float sum_2 = combined_2.sum1;
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift);
 }
 
 #if KG_PLAN == 1
@@ -2433,7 +2433,7 @@ typedef struct { float maximum0; float sum1; } state_type;
 typedef struct { float sum0; float sum1; } state_2_type;
 
 static __device__ __forceinline__ float leveller_fn(float x) {
-    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23); // rows.yaml:5
+    return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
 static __device__ __forceinline__ float maximum_fn(float a, float b) {
@@ -2479,29 +2479,29 @@ static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state
 }
 
 static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
-    share->maximum0 = kg_abs_f32(x); // rows.yaml:37
-    share->sum1 = x * 4.656613e-10f; // rows.yaml:39
+    share->maximum0 = kg_abs_f32(x);
+    share->sum1 = x * 4.656613e-10f;
 }
 
 static __device__ __forceinline__ void share1_fn(float epsilon, float x, state_type combined, state_2_type *share) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    share->sum0 = d; // rows.yaml:40
-    share->sum1 = d * d; // rows.yaml:41
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    share->sum0 = d;
+    share->sum1 = d * d;
 }
 
 static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float shift, float *y, state_type combined, state_2_type combined_2) {
-    float maximum = combined.maximum0; // rows.yaml:37
-    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon)))); // rows.yaml:37
-    float sum = combined.sum1; // rows.yaml:39
-    float d = x * level - sum * level * kg_frombits_f32((u32)Const1); // rows.yaml:39
-    float left = combined_2.sum0; // rows.yaml:40
-    float sum_2 = combined_2.sum1; // rows.yaml:41
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level; // rows.yaml:41
-    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2); // rows.yaml:42
-    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift); // rows.yaml:43
+    float maximum = combined.maximum0;
+    float level = leveller_fn(kg_max_f32(maximum, sqrtf(kg_abs_f32(epsilon))));
+    float sum = combined.sum1;
+    float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
+    float left = combined_2.sum0;
+    float sum_2 = combined_2.sum1;
+    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift);
 }
 
 #if KG_PLAN == 1

@@ -113,8 +113,8 @@ static inline __attribute__((always_inline)) void right_fn(float w, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float bias, float *y, float combined) {
-    float dot = combined; // matrices.yaml:43
-    *y = dot + bias; // matrices.yaml:43
+    float dot = combined;
+    *y = dot + bias;
 }
 
 #if KG_PLAN == 0
@@ -1670,8 +1670,8 @@ static inline __attribute__((always_inline)) void right_fn(float w, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float bias, float *y, float combined) {
-    float dot = combined; // matrices.yaml:43
-    *y = dot + bias; // matrices.yaml:43
+    float dot = combined;
+    *y = dot + bias;
 }
 
 #if KG_PLAN == 0

@@ -115,8 +115,8 @@ static __device__ __forceinline__ void right_fn(float w, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float bias, float *y, float combined) {
-    float dot = combined; // matrices.yaml:43
-    *y = dot + bias; // matrices.yaml:43
+    float dot = combined;
+    *y = dot + bias;
 }
 
 #if KG_PLAN == 0
@@ -1541,8 +1541,8 @@ static __device__ __forceinline__ void right_fn(float w, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float bias, float *y, float combined) {
-    float dot = combined; // matrices.yaml:43
-    *y = dot + bias; // matrices.yaml:43
+    float dot = combined;
+    *y = dot + bias;
 }
 
 #if KG_PLAN == 0

@@ -114,8 +114,8 @@ static inline __attribute__((always_inline)) void right_fn(float b, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float *c, float combined) {
-    float dot = combined; // matrices.yaml:29
-    *c = dot; // matrices.yaml:29
+    float dot = combined;
+    *c = dot;
 }
 
 #if KG_PLAN == 0
@@ -1649,8 +1649,8 @@ static inline __attribute__((always_inline)) void right_fn(float b, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float *c, float combined) {
-    float dot = combined; // matrices.yaml:29
-    *c = dot; // matrices.yaml:29
+    float dot = combined;
+    *c = dot;
 }
 
 #if KG_PLAN == 0
@@ -3449,8 +3449,8 @@ static inline __attribute__((always_inline)) void right_fn(double b, double *rig
 }
 
 static inline __attribute__((always_inline)) void item_fn(double *c, double combined) {
-    double dot = combined; // matrices.yaml:29
-    *c = dot; // matrices.yaml:29
+    double dot = combined;
+    *c = dot;
 }
 
 #if KG_PLAN == 0

@@ -116,8 +116,8 @@ static __device__ __forceinline__ void right_fn(float b, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float *c, float combined) {
-    float dot = combined; // matrices.yaml:29
-    *c = dot; // matrices.yaml:29
+    float dot = combined;
+    *c = dot;
 }
 
 #if KG_PLAN == 0
@@ -1529,8 +1529,8 @@ static __device__ __forceinline__ void right_fn(float b, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float *c, float combined) {
-    float dot = combined; // matrices.yaml:29
-    *c = dot; // matrices.yaml:29
+    float dot = combined;
+    *c = dot;
 }
 
 #if KG_PLAN == 0
@@ -3206,8 +3206,8 @@ static __device__ __forceinline__ void right_fn(double b, double *right) {
 }
 
 static __device__ __forceinline__ void item_fn(double *c, double combined) {
-    double dot = combined; // matrices.yaml:29
-    *c = dot; // matrices.yaml:29
+    double dot = combined;
+    *c = dot;
 }
 
 #if KG_PLAN == 0

@@ -67,8 +67,15 @@ func Linear[T gpu.Float16 | float32](q gpu.Queue, K, N int, x, w, bias, y *gpu.B
 	return kgLinear.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x), launch.Buffer(w), launch.Buffer(bias), launch.Buffer(y))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgTranspose__lines = []int{4}
+	kgMatmul__lines    = []int{17}
+	kgLinear__lines    = []int{31}
+)
+
 var kgTranspose = launch.Kernel{
-	Name: "transpose", Spec: "matrices.yaml", Line: 4,
+	Name: "transpose", Spec: "matrices.yaml", Lines: kgTranspose__lines,
 	Params: []launch.Param{
 		{Name: "count"},
 		{Name: "rows"},
@@ -267,7 +274,7 @@ func kgTranspose_uint8_twin(call *launch.Call) {
 					_, _ = item, toTmp
 					x := xBuf[item]
 					var y uint8
-					y = x // matrices.yaml:15
+					y = x
 					yBuf[toTmp] = y
 				}
 			}
@@ -297,7 +304,7 @@ func kgTranspose_float16_twin(call *launch.Call) {
 					_, _ = item, toTmp
 					x := xBuf[item].Float32()
 					var y float32
-					y = x // matrices.yaml:15
+					y = x
 					yBuf[toTmp] = gpu.ToFloat16(y)
 				}
 			}
@@ -327,7 +334,7 @@ func kgTranspose_float32_twin(call *launch.Call) {
 					_, _ = item, toTmp
 					x := xBuf[item]
 					var y float32
-					y = x // matrices.yaml:15
+					y = x
 					yBuf[toTmp] = y
 				}
 			}
@@ -357,7 +364,7 @@ func kgTranspose_float64_twin(call *launch.Call) {
 					_, _ = item, toTmp
 					x := xBuf[item]
 					var y float64
-					y = x // matrices.yaml:15
+					y = x
 					yBuf[toTmp] = y
 				}
 			}
@@ -367,7 +374,7 @@ func kgTranspose_float64_twin(call *launch.Call) {
 }
 
 var kgMatmul = launch.Kernel{
-	Name: "matmul", Spec: "matrices.yaml", Line: 17,
+	Name: "matmul", Spec: "matrices.yaml", Lines: kgMatmul__lines,
 	Sizes: []launch.Size{
 		{Name: "M", Min: 1, Max: 16777216},
 		{Name: "K", Min: 1, Max: 16777216},
@@ -997,8 +1004,8 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 				nTmp := leftTmp + jTmp
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				var c float32
-				dot := combined0Tmp // matrices.yaml:29
-				c = dot             // matrices.yaml:29
+				dot := combined0Tmp
+				c = dot
 				cBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = gpu.ToFloat16(c)
 			}
 		}
@@ -1080,8 +1087,8 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 					combined0Tmp = scaledTmp.Sum()
 				}
 				var c float32
-				dot := combined0Tmp // matrices.yaml:29
-				c = dot             // matrices.yaml:29
+				dot := combined0Tmp
+				c = dot
 				cBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = c
 			}
 		}
@@ -1163,8 +1170,8 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 					combined0Tmp = scaledTmp.Sum()
 				}
 				var c float64
-				dot := combined0Tmp // matrices.yaml:29
-				c = dot             // matrices.yaml:29
+				dot := combined0Tmp
+				c = dot
 				cBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = c
 			}
 		}
@@ -1185,7 +1192,7 @@ func kgMatmul_float64_any_any_any_twin__multiplyAdd(sum float64, a float64, b fl
 }
 
 var kgLinear = launch.Kernel{
-	Name: "linear", Spec: "matrices.yaml", Line: 31,
+	Name: "linear", Spec: "matrices.yaml", Lines: kgLinear__lines,
 	Sizes: []launch.Size{
 		{Name: "K", Min: 1, Max: 16777216},
 		{Name: "N", Min: 1, Max: 16777216},
@@ -1606,8 +1613,8 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
 				bias := biasBuf[nTmp].Float32()
 				var y float32
-				dot := combined0Tmp // matrices.yaml:43
-				y = dot + bias      // matrices.yaml:43
+				dot := combined0Tmp
+				y = dot + bias
 				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -1689,8 +1696,8 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 				}
 				bias := biasBuf[nTmp]
 				var y float32
-				dot := combined0Tmp // matrices.yaml:43
-				y = dot + bias      // matrices.yaml:43
+				dot := combined0Tmp
+				y = dot + bias
 				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
 			}
 		}

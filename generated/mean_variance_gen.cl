@@ -63,15 +63,15 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float count; float mean; float rest; float squares; float shrunk; float total; } moments_type;
 
 static inline __attribute__((always_inline)) moments_type merge_fn(moments_type a, moments_type b) {
-    float count = a.count + b.count; // reductions.yaml:38
-    float weight = kg_div_f32(b.count, kg_max_f32(count, 1.0f)); // reductions.yaml:39
-    float coarse = b.mean - a.mean; // reductions.yaml:40
+    float count = a.count + b.count;
+    float weight = kg_div_f32(b.count, kg_max_f32(count, 1.0f));
+    float coarse = b.mean - a.mean;
     float fine = b.rest - a.rest;
-    float gap = coarse + fine; // reductions.yaml:41
-    float mean = a.mean + coarse * weight; // reductions.yaml:42
-    float rest = a.rest + fine * weight + (a.mean - mean + coarse * weight); // reductions.yaml:43
-    float pull = gap * (weight * a.count); // reductions.yaml:44
-    moments_type value = {0}; // reductions.yaml:45
+    float gap = coarse + fine;
+    float mean = a.mean + coarse * weight;
+    float rest = a.rest + fine * weight + (a.mean - mean + coarse * weight);
+    float pull = gap * (weight * a.count);
+    moments_type value = {0};
     value.count = count;
     value.mean = mean;
     value.rest = rest;
@@ -82,7 +82,7 @@ static inline __attribute__((always_inline)) moments_type merge_fn(moments_type 
 }
 
 static inline __attribute__((always_inline)) moments_type identity0_fn(void) {
-    moments_type value = {0}; // reductions.yaml:131
+    moments_type value = {0};
     return value;
 }
 
@@ -92,20 +92,20 @@ static inline __attribute__((always_inline)) moments_type combine0_fn(moments_ty
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, moments_type *share) {
-    moments_type value = {0}; // reductions.yaml:131
-    value.count = 1.0f; // reductions.yaml:131
-    value.mean = x; // reductions.yaml:131
-    value.total = x * 9.094947e-13f; // reductions.yaml:131
-    *share = value; // reductions.yaml:131
+    moments_type value = {0};
+    value.count = 1.0f;
+    value.mean = x;
+    value.total = x * 9.094947e-13f;
+    *share = value;
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *mean, float *variance, moments_type combined) {
-    moments_type all = combined; // reductions.yaml:131
-    *mean = all.mean + all.rest; // reductions.yaml:132
-    *variance = kg_where_f32(kg_isfinite_f32(all.squares), kg_div_f32(all.squares, all.count), kg_div_f32(all.shrunk, all.count) / 9.094947e-13f); // reductions.yaml:133
-    if (!kg_isfinite_f32(*mean) || all.count == 0.0f) { // reductions.yaml:134
-        *mean = kg_div_f32(all.total, all.count) / 9.094947e-13f; // reductions.yaml:135
-        *variance = *mean - *mean + kg_inf_f32(); // reductions.yaml:136
+    moments_type all = combined;
+    *mean = all.mean + all.rest;
+    *variance = kg_where_f32(kg_isfinite_f32(all.squares), kg_div_f32(all.squares, all.count), kg_div_f32(all.shrunk, all.count) / 9.094947e-13f);
+    if (!kg_isfinite_f32(*mean) || all.count == 0.0f) {
+        *mean = kg_div_f32(all.total, all.count) / 9.094947e-13f;
+        *variance = *mean - *mean + kg_inf_f32();
     }
 }
 
@@ -415,15 +415,15 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double count; double mean; double rest; double squares; double shrunk; double total; } moments_type;
 
 static inline __attribute__((always_inline)) moments_type merge_fn(moments_type a, moments_type b) {
-    double count = a.count + b.count; // reductions.yaml:38
-    double weight = kg_div_f64(b.count, kg_max_f64(count, 1.0)); // reductions.yaml:39
-    double coarse = b.mean - a.mean; // reductions.yaml:40
+    double count = a.count + b.count;
+    double weight = kg_div_f64(b.count, kg_max_f64(count, 1.0));
+    double coarse = b.mean - a.mean;
     double fine = b.rest - a.rest;
-    double gap = coarse + fine; // reductions.yaml:41
-    double mean = a.mean + coarse * weight; // reductions.yaml:42
-    double rest = a.rest + fine * weight + (a.mean - mean + coarse * weight); // reductions.yaml:43
-    double pull = gap * (weight * a.count); // reductions.yaml:44
-    moments_type value = {0}; // reductions.yaml:45
+    double gap = coarse + fine;
+    double mean = a.mean + coarse * weight;
+    double rest = a.rest + fine * weight + (a.mean - mean + coarse * weight);
+    double pull = gap * (weight * a.count);
+    moments_type value = {0};
     value.count = count;
     value.mean = mean;
     value.rest = rest;
@@ -434,7 +434,7 @@ static inline __attribute__((always_inline)) moments_type merge_fn(moments_type 
 }
 
 static inline __attribute__((always_inline)) moments_type identity0_fn(void) {
-    moments_type value = {0}; // reductions.yaml:131
+    moments_type value = {0};
     return value;
 }
 
@@ -444,20 +444,20 @@ static inline __attribute__((always_inline)) moments_type combine0_fn(moments_ty
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, moments_type *share) {
-    moments_type value = {0}; // reductions.yaml:131
-    value.count = 1.0; // reductions.yaml:131
-    value.mean = x; // reductions.yaml:131
-    value.total = x * 9.094947017729282e-13; // reductions.yaml:131
-    *share = value; // reductions.yaml:131
+    moments_type value = {0};
+    value.count = 1.0;
+    value.mean = x;
+    value.total = x * 9.094947017729282e-13;
+    *share = value;
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *mean, double *variance, moments_type combined) {
-    moments_type all = combined; // reductions.yaml:131
-    *mean = all.mean + all.rest; // reductions.yaml:132
-    *variance = kg_where_f64(kg_isfinite_f64(all.squares), kg_div_f64(all.squares, all.count), kg_div_f64(all.shrunk, all.count) / 9.094947017729282e-13); // reductions.yaml:133
-    if (!kg_isfinite_f64(*mean) || all.count == 0.0) { // reductions.yaml:134
-        *mean = kg_div_f64(all.total, all.count) / 9.094947017729282e-13; // reductions.yaml:135
-        *variance = *mean - *mean + kg_inf_f64(); // reductions.yaml:136
+    moments_type all = combined;
+    *mean = all.mean + all.rest;
+    *variance = kg_where_f64(kg_isfinite_f64(all.squares), kg_div_f64(all.squares, all.count), kg_div_f64(all.shrunk, all.count) / 9.094947017729282e-13);
+    if (!kg_isfinite_f64(*mean) || all.count == 0.0) {
+        *mean = kg_div_f64(all.total, all.count) / 9.094947017729282e-13;
+        *variance = *mean - *mean + kg_inf_f64();
     }
 }
 

@@ -91,12 +91,12 @@ static inline __attribute__((always_inline)) void sort_u8_fn(u8 *a) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const u8 *x, u8 *y, i64 x_pitch) {
-    u8_x9_type v = {0}; // stencils.yaml:60
+    u8_x9_type v = {0};
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
+    for (i64 i = 0; i < 9; i++) {
+        v.at[i] = x[x_pitch * (i / 3) + i % 3];
     }
-    u8_x9_type sorted = v; // stencils.yaml:64
+    u8_x9_type sorted = v;
     sort_u8_fn(sorted.at);
     *y = sorted.at[4];
 }
@@ -216,12 +216,12 @@ static inline __attribute__((always_inline)) void sort_u8_fn(u8 *a) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const u8 *x, u8 *y, i64 x_pitch) {
-    u8_x9_type v = {0}; // stencils.yaml:60
+    u8_x9_type v = {0};
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
+    for (i64 i = 0; i < 9; i++) {
+        v.at[i] = x[x_pitch * (i / 3) + i % 3];
     }
-    u8_x9_type sorted = v; // stencils.yaml:64
+    u8_x9_type sorted = v;
     sort_u8_fn(sorted.at);
     *y = sorted.at[4];
 }
@@ -395,12 +395,12 @@ static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, float *y, i64 x_pitch) {
-    float_x9_type v = {0}; // stencils.yaml:60
+    float_x9_type v = {0};
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
+    for (i64 i = 0; i < 9; i++) {
+        v.at[i] = x[x_pitch * (i / 3) + i % 3];
     }
-    float_x9_type sorted = v; // stencils.yaml:64
+    float_x9_type sorted = v;
     sort_f32_fn(sorted.at);
     *y = sorted.at[4];
 }
@@ -524,12 +524,12 @@ static inline __attribute__((always_inline)) void sort_f32_fn(float *a) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, float *y, i64 x_pitch) {
-    float_x9_type v = {0}; // stencils.yaml:60
+    float_x9_type v = {0};
     #pragma unroll
-    for (i64 i = 0; i < 9; i++) { // stencils.yaml:61
-        v.at[i] = x[x_pitch * (i / 3) + i % 3]; // stencils.yaml:62
+    for (i64 i = 0; i < 9; i++) {
+        v.at[i] = x[x_pitch * (i / 3) + i % 3];
     }
-    float_x9_type sorted = v; // stencils.yaml:64
+    float_x9_type sorted = v;
     sort_f32_fn(sorted.at);
     *y = sorted.at[4];
 }

@@ -56,12 +56,12 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, float *share) {
-    *share = kg_abs_f32(x); // reductions.yaml:99
+    *share = kg_abs_f32(x);
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *norm, float combined) {
-    float maximum = combined; // reductions.yaml:99
-    *norm = kg_max_f32(maximum, 0.0f); // reductions.yaml:99
+    float maximum = combined;
+    *norm = kg_max_f32(maximum, 0.0f);
 }
 
 #if KG_PLAN == 0
@@ -349,12 +349,12 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, double *share) {
-    *share = kg_abs_f64(x); // reductions.yaml:99
+    *share = kg_abs_f64(x);
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *norm, double combined) {
-    double maximum = combined; // reductions.yaml:99
-    *norm = kg_max_f64(maximum, 0.0); // reductions.yaml:99
+    double maximum = combined;
+    *norm = kg_max_f64(maximum, 0.0);
 }
 
 #if KG_PLAN == 0

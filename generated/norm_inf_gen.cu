@@ -68,12 +68,12 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float x, float *share) {
-    *share = kg_abs_f32(x); // reductions.yaml:99
+    *share = kg_abs_f32(x);
 }
 
 static __device__ __forceinline__ void result_fn(float *norm, float combined) {
-    float maximum = combined; // reductions.yaml:99
-    *norm = kg_max_f32(maximum, 0.0f); // reductions.yaml:99
+    float maximum = combined;
+    *norm = kg_max_f32(maximum, 0.0f);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -270,12 +270,12 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share_fn(double x, double *share) {
-    *share = kg_abs_f64(x); // reductions.yaml:99
+    *share = kg_abs_f64(x);
 }
 
 static __device__ __forceinline__ void result_fn(double *norm, double combined) {
-    double maximum = combined; // reductions.yaml:99
-    *norm = kg_max_f64(maximum, 0.0); // reductions.yaml:99
+    double maximum = combined;
+    *norm = kg_max_f64(maximum, 0.0);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

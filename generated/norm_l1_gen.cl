@@ -41,12 +41,12 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, float *share) {
-    *share = kg_abs_f32(x); // reductions.yaml:94
+    *share = kg_abs_f32(x);
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *norm, float combined) {
-    float sum = combined; // reductions.yaml:94
-    *norm = sum; // reductions.yaml:94
+    float sum = combined;
+    *norm = sum;
 }
 
 #if KG_PLAN == 0
@@ -323,12 +323,12 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, double *share) {
-    *share = kg_abs_f64(x); // reductions.yaml:94
+    *share = kg_abs_f64(x);
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *norm, double combined) {
-    double sum = combined; // reductions.yaml:94
-    *norm = sum; // reductions.yaml:94
+    double sum = combined;
+    *norm = sum;
 }
 
 #if KG_PLAN == 0

@@ -52,12 +52,12 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float x, float *share) {
-    *share = kg_abs_f32(x); // reductions.yaml:94
+    *share = kg_abs_f32(x);
 }
 
 static __device__ __forceinline__ void result_fn(float *norm, float combined) {
-    float sum = combined; // reductions.yaml:94
-    *norm = sum; // reductions.yaml:94
+    float sum = combined;
+    *norm = sum;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -243,12 +243,12 @@ static __device__ __forceinline__ double combine0_fn(double a, double b) {
 }
 
 static __device__ __forceinline__ void share_fn(double x, double *share) {
-    *share = kg_abs_f64(x); // reductions.yaml:94
+    *share = kg_abs_f64(x);
 }
 
 static __device__ __forceinline__ void result_fn(double *norm, double combined) {
-    double sum = combined; // reductions.yaml:94
-    *norm = sum; // reductions.yaml:94
+    double sum = combined;
+    *norm = sum;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

@@ -50,7 +50,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static __device__ __forceinline__ float square_fn(float x) {
-    return x * x; // reductions.yaml:18
+    return x * x;
 }
 
 static __device__ __forceinline__ float sum_fn(float a, float b) {
@@ -81,16 +81,16 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.9342813e+25f); // reductions.yaml:97
-    share->sum1 = square_fn(x); // reductions.yaml:97
-    share->sum2 = square_fn(kg_abs_f32(x) * 5.169879e-26f + 2.1684043e-19f); // reductions.yaml:97
+    share->sum0 = square_fn(x * 1.9342813e+25f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 5.169879e-26f + 2.1684043e-19f);
 }
 
 static __device__ __forceinline__ void result_fn(float *norm, state_type combined) {
-    float grown = combined.sum0; // reductions.yaml:97
-    float plain = combined.sum1; // reductions.yaml:97
-    float shrunk = combined.sum2; // reductions.yaml:97
-    *norm = kg_where_f32(kg_isfinite_f32(grown), sqrtf(grown) * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), sqrtf(plain), sqrtf(shrunk) * 1.9342813e+25f)); // reductions.yaml:98
+    float grown = combined.sum0;
+    float plain = combined.sum1;
+    float shrunk = combined.sum2;
+    *norm = kg_where_f32(kg_isfinite_f32(grown), sqrtf(grown) * 5.169879e-26f, kg_where_f32(kg_isfinite_f32(plain), sqrtf(plain), sqrtf(shrunk) * 1.9342813e+25f));
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -275,7 +275,7 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double sum0; double sum1; double sum2; } state_type;
 
 static __device__ __forceinline__ double square_fn(double x) {
-    return x * x; // reductions.yaml:18
+    return x * x;
 }
 
 static __device__ __forceinline__ double sum_fn(double a, double b) {
@@ -306,16 +306,16 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(double x, state_type *share) {
-    share->sum0 = square_fn(x * 3.599131035634557e+162); // reductions.yaml:97
-    share->sum1 = square_fn(x); // reductions.yaml:97
-    share->sum2 = square_fn(kg_abs_f64(x) * 2.778448436856347e-163 + 2.983336292480083e-154); // reductions.yaml:97
+    share->sum0 = square_fn(x * 3.599131035634557e+162);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f64(x) * 2.778448436856347e-163 + 2.983336292480083e-154);
 }
 
 static __device__ __forceinline__ void result_fn(double *norm, state_type combined) {
-    double grown = combined.sum0; // reductions.yaml:97
-    double plain = combined.sum1; // reductions.yaml:97
-    double shrunk = combined.sum2; // reductions.yaml:97
-    *norm = kg_where_f64(kg_isfinite_f64(grown), sqrt(grown) * 2.778448436856347e-163, kg_where_f64(kg_isfinite_f64(plain), sqrt(plain), sqrt(shrunk) * 3.599131035634557e+162)); // reductions.yaml:98
+    double grown = combined.sum0;
+    double plain = combined.sum1;
+    double shrunk = combined.sum2;
+    *norm = kg_where_f64(kg_isfinite_f64(grown), sqrt(grown) * 2.778448436856347e-163, kg_where_f64(kg_isfinite_f64(plain), sqrt(plain), sqrt(shrunk) * 3.599131035634557e+162));
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

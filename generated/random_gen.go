@@ -44,8 +44,14 @@ func RandomNormal[T float32 | float64](q gpu.Queue, seed uint64, first int, y *g
 	return kgRandomNormal.Launch(q, launch.TypeName[T](), launch.Value(seed), launch.Value(first), launch.Buffer(y))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgRandomUniform__lines = []int{13}
+	kgRandomNormal__lines  = []int{14}
+)
+
 var kgRandomUniform = launch.Kernel{
-	Name: "random_uniform", Spec: "random.yaml", Line: 13,
+	Name: "random_uniform", Spec: "random.yaml", Lines: kgRandomUniform__lines,
 	Params: []launch.Param{
 		{Name: "seed"},
 		{Name: "first"},
@@ -105,7 +111,7 @@ func kgRandomUniform_float32_twin(call *launch.Call) {
 			first := firstArg
 			var y float32
 			index := lo + item
-			y = kgRandomUniform_float32_twin__uniform(seed, first+index) // random.yaml:13
+			y = kgRandomUniform_float32_twin__uniform(seed, first+index)
 			yBuf[item] = y
 		}
 		return 0
@@ -168,7 +174,7 @@ func kgRandomUniform_float64_twin(call *launch.Call) {
 			first := firstArg
 			var y float64
 			index := lo + item
-			y = kgRandomUniform_float64_twin__uniform(seed, first+index) // random.yaml:13
+			y = kgRandomUniform_float64_twin__uniform(seed, first+index)
 			yBuf[item] = y
 		}
 		return 0
@@ -221,7 +227,7 @@ func kgRandomUniform_float64_twin__uniform(seed uint64, n int) float64 {
 }
 
 var kgRandomNormal = launch.Kernel{
-	Name: "random_normal", Spec: "random.yaml", Line: 14,
+	Name: "random_normal", Spec: "random.yaml", Lines: kgRandomNormal__lines,
 	Params: []launch.Param{
 		{Name: "seed"},
 		{Name: "first"},
@@ -281,7 +287,7 @@ func kgRandomNormal_float32_twin(call *launch.Call) {
 			first := firstArg
 			var y float32
 			index := lo + item
-			y = kgRandomNormal_float32_twin__normal(seed, first+index) // random.yaml:14
+			y = kgRandomNormal_float32_twin__normal(seed, first+index)
 			yBuf[item] = y
 		}
 		return 0
@@ -392,7 +398,7 @@ func kgRandomNormal_float64_twin(call *launch.Call) {
 			first := firstArg
 			var y float64
 			index := lo + item
-			y = kgRandomNormal_float64_twin__normal(seed, first+index) // random.yaml:14
+			y = kgRandomNormal_float64_twin__normal(seed, first+index)
 			yBuf[item] = y
 		}
 		return 0

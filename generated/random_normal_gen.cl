@@ -171,7 +171,7 @@ static inline __attribute__((always_inline)) float normal_fn(u64 seed, i64 n) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(u64 seed, i64 first, float *y, i64 index) {
-    *y = normal_fn(seed, kg_add_i64(first, index)); // random.yaml:14
+    *y = normal_fn(seed, kg_add_i64(first, index));
 }
 
 #if KG_PLAN == 0
@@ -386,7 +386,7 @@ static inline __attribute__((always_inline)) double normal_fn(u64 seed, i64 n) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(u64 seed, i64 first, double *y, i64 index) {
-    *y = normal_fn(seed, kg_add_i64(first, index)); // random.yaml:14
+    *y = normal_fn(seed, kg_add_i64(first, index));
 }
 
 #if KG_PLAN == 0

@@ -160,7 +160,7 @@ static __device__ __forceinline__ float normal_fn(u64 seed, i64 n) {
 }
 
 static __device__ __forceinline__ void item_fn(u64 seed, i64 first, float *y, i64 index) {
-    *y = normal_fn(seed, kg_add_i64(first, index)); // random.yaml:14
+    *y = normal_fn(seed, kg_add_i64(first, index));
 }
 
 // A thread takes one item, as the body is long.
@@ -333,7 +333,7 @@ static __device__ __forceinline__ double normal_fn(u64 seed, i64 n) {
 }
 
 static __device__ __forceinline__ void item_fn(u64 seed, i64 first, double *y, i64 index) {
-    *y = normal_fn(seed, kg_add_i64(first, index)); // random.yaml:14
+    *y = normal_fn(seed, kg_add_i64(first, index));
 }
 
 // A thread takes one item, as the body is long.

@@ -97,7 +97,7 @@ static inline __attribute__((always_inline)) float uniform_fn(u64 seed, i64 n) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(u64 seed, i64 first, float *y, i64 index) {
-    *y = uniform_fn(seed, kg_add_i64(first, index)); // random.yaml:13
+    *y = uniform_fn(seed, kg_add_i64(first, index));
 }
 
 #if KG_PLAN == 0
@@ -277,7 +277,7 @@ static inline __attribute__((always_inline)) double uniform_fn(u64 seed, i64 n) 
 }
 
 static inline __attribute__((always_inline)) void item_fn(u64 seed, i64 first, double *y, i64 index) {
-    *y = uniform_fn(seed, kg_add_i64(first, index)); // random.yaml:13
+    *y = uniform_fn(seed, kg_add_i64(first, index));
 }
 
 #if KG_PLAN == 0

@@ -92,7 +92,7 @@ static __device__ __forceinline__ float uniform_fn(u64 seed, i64 n) {
 }
 
 static __device__ __forceinline__ void item_fn(u64 seed, i64 first, float *y, i64 index) {
-    *y = uniform_fn(seed, kg_add_i64(first, index)); // random.yaml:13
+    *y = uniform_fn(seed, kg_add_i64(first, index));
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -239,7 +239,7 @@ static __device__ __forceinline__ double uniform_fn(u64 seed, i64 n) {
 }
 
 static __device__ __forceinline__ void item_fn(u64 seed, i64 first, double *y, i64 index) {
-    *y = uniform_fn(seed, kg_add_i64(first, index)); // random.yaml:13
+    *y = uniform_fn(seed, kg_add_i64(first, index));
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -83,7 +83,7 @@ func NormL1[T float32 | float64](q gpu.Queue, x, norm *gpu.Buffer[T]) error {
 //
 // The body, for op: reduce, is
 //
-//	const floor = T(0x1p-62*(1-wide) + 0x1p-510*wide) // keeps squares from being subnormal, which is slow on CPUs
+//	const floor = T(0x1p-62*(1-wide) + 0x1p-510*wide)
 //	grown, plain, shrunk := sum(square(x*up)), sum(square(x)), sum(square(abs(x)*down+floor))
 //	norm = where(isfinite(grown), sqrt(grown)*down, where(isfinite(plain), sqrt(plain), sqrt(shrunk)*up))
 func NormL2[T float32 | float64](q gpu.Queue, x, norm *gpu.Buffer[T]) error {
@@ -162,7 +162,7 @@ func ArgMax[T float32 | float64 | int32](q gpu.Queue, x *gpu.Buffer[T], at *gpu.
 //	all := reduce(moments{count: 1, mean: x, total: x * shrink}, moments{}, merge)
 //	mean = all.mean + all.rest
 //	variance = where(isfinite(all.squares), all.squares/all.count, all.shrunk/all.count/shrink)
-//	if !isfinite(mean) || all.count == 0 { // the values span more than T, or are not all finite
+//	if !isfinite(mean) || all.count == 0 {
 //	    mean = all.total / all.count / shrink
 //	    variance = mean - mean + inf[T]()
 //	}
@@ -206,8 +206,24 @@ func Compact[T float32 | int32](q gpu.Queue, limit T, x, kept *gpu.Buffer[T], co
 	return kgCompact.Launch(q, launch.TypeName[T](), launch.Value(limit), launch.Buffer(x), launch.Buffer(kept), launch.Buffer(count))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgSum__lines             = []int{53}
+	kgDot__lines             = []int{62}
+	kgSquaredDistance__lines = []int{74}
+	kgNormL1__lines          = []int{94}
+	kgNormL2__lines          = []int{95}
+	kgNormInf__lines         = []int{99}
+	kgExtremes__lines        = []int{101}
+	kgArgMin__lines          = []int{119}
+	kgArgMax__lines          = []int{120}
+	kgMeanVariance__lines    = []int{122}
+	kgCumsum__lines          = []int{139}
+	kgCompact__lines         = []int{148, 161}
+)
+
 var kgSum = launch.Kernel{
-	Name: "sum", Spec: "reductions.yaml", Line: 53,
+	Name: "sum", Spec: "reductions.yaml", Lines: kgSum__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "total", Form: launch.Fixed, Access: launch.Write},
@@ -367,8 +383,8 @@ func kgSum_float32_twin(call *launch.Call) {
 				var shareTmp kgSum_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.sum0 = x                // reductions.yaml:60
-					shareTmp.sum1 = x * 9.094947e-13 // reductions.yaml:60
+					shareTmp.sum0 = x
+					shareTmp.sum1 = x * 9.094947e-13
 				}
 				totalTmp = kgSum_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -380,9 +396,9 @@ func kgSum_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 1)
 		var total float32
-		sum := combined0Tmp.sum0                      // reductions.yaml:60
-		sum_2 := combined0Tmp.sum1                    // reductions.yaml:60
-		total = kgSum_float32_twin__whole(sum, sum_2) // reductions.yaml:60
+		sum := combined0Tmp.sum0
+		sum_2 := combined0Tmp.sum1
+		total = kgSum_float32_twin__whole(sum, sum_2)
 		totalBuf[0] = total
 		return 0
 	})
@@ -394,7 +410,7 @@ type kgSum_float32_twin__state struct {
 }
 
 func kgSum_float32_twin__whole(plain float32, shrunk float32) float32 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06) // reductions.yaml:9
+	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 }
 
 func kgSum_float32_twin__sum(a float32, b float32) float32 {
@@ -432,8 +448,8 @@ func kgSum_float64_twin(call *launch.Call) {
 				var shareTmp kgSum_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.sum0 = x                         // reductions.yaml:60
-					shareTmp.sum1 = x * 9.094947017729282e-13 // reductions.yaml:60
+					shareTmp.sum0 = x
+					shareTmp.sum1 = x * 9.094947017729282e-13
 				}
 				totalTmp = kgSum_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -445,9 +461,9 @@ func kgSum_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 1)
 		var total float64
-		sum := combined0Tmp.sum0                      // reductions.yaml:60
-		sum_2 := combined0Tmp.sum1                    // reductions.yaml:60
-		total = kgSum_float64_twin__whole(sum, sum_2) // reductions.yaml:60
+		sum := combined0Tmp.sum0
+		sum_2 := combined0Tmp.sum1
+		total = kgSum_float64_twin__whole(sum, sum_2)
 		totalBuf[0] = total
 		return 0
 	})
@@ -459,7 +475,7 @@ type kgSum_float64_twin__state struct {
 }
 
 func kgSum_float64_twin__whole(plain float64, shrunk float64) float64 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06) // reductions.yaml:9
+	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 }
 
 func kgSum_float64_twin__sum(a float64, b float64) float64 {
@@ -495,7 +511,7 @@ func kgSum_int32_twin(call *launch.Call) {
 				var shareTmp int32
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:60
+					shareTmp = x
 				}
 				totalTmp = kgSum_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -507,16 +523,16 @@ func kgSum_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[int32](call, 1)
 		var total int32
-		sum := combined0Tmp                         // reductions.yaml:60
-		value := int32(0)                           // reductions.yaml:60
-		total = kgSum_int32_twin__whole(sum, value) // reductions.yaml:60
+		sum := combined0Tmp
+		value := int32(0)
+		total = kgSum_int32_twin__whole(sum, value)
 		totalBuf[0] = total
 		return 0
 	})
 }
 
 func kgSum_int32_twin__whole(plain int32, shrunk int32) int32 {
-	value := true // reductions.yaml:9
+	value := true
 	return builtin.Where(value, plain, shrunk*1048576*1048576)
 }
 
@@ -540,7 +556,7 @@ func kgSum_int64_twin(call *launch.Call) {
 				var shareTmp int64
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:60
+					shareTmp = x
 				}
 				totalTmp = kgSum_int64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -552,16 +568,16 @@ func kgSum_int64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[int64](call, 1)
 		var total int64
-		sum := combined0Tmp                         // reductions.yaml:60
-		value := int64(0)                           // reductions.yaml:60
-		total = kgSum_int64_twin__whole(sum, value) // reductions.yaml:60
+		sum := combined0Tmp
+		value := int64(0)
+		total = kgSum_int64_twin__whole(sum, value)
 		totalBuf[0] = total
 		return 0
 	})
 }
 
 func kgSum_int64_twin__whole(plain int64, shrunk int64) int64 {
-	value := true // reductions.yaml:9
+	value := true
 	return builtin.Where(value, plain, shrunk*1048576*1048576)
 }
 
@@ -574,7 +590,7 @@ func kgSum_int64_twin__combine0(a int64, b int64) int64 {
 }
 
 var kgDot = launch.Kernel{
-	Name: "dot", Spec: "reductions.yaml", Line: 62,
+	Name: "dot", Spec: "reductions.yaml", Lines: kgDot__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -671,9 +687,9 @@ func kgDot_float32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp.sum0 = x * 1.9342813e+25 * (y * 1.9342813e+25) // reductions.yaml:71
-					shareTmp.sum1 = x * y                                   // reductions.yaml:71
-					shareTmp.sum2 = kgDot_float32_twin__shrunkProduct(x, y) // reductions.yaml:71
+					shareTmp.sum0 = x * 1.9342813e+25 * (y * 1.9342813e+25)
+					shareTmp.sum1 = x * y
+					shareTmp.sum2 = kgDot_float32_twin__shrunkProduct(x, y)
 				}
 				totalTmp = kgDot_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -685,10 +701,10 @@ func kgDot_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 2)
 		var total float32
-		grown := combined0Tmp.sum0                                                                                                                                         // reductions.yaml:71
-		plain := combined0Tmp.sum1                                                                                                                                         // reductions.yaml:71
-		shrunk := combined0Tmp.sum2                                                                                                                                        // reductions.yaml:71
-		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.9342813e+25*1.9342813e+25)) // reductions.yaml:72
+		grown := combined0Tmp.sum0
+		plain := combined0Tmp.sum1
+		shrunk := combined0Tmp.sum2
+		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.9342813e+25*1.9342813e+25))
 		totalBuf[0] = total
 		return 0
 	})
@@ -701,10 +717,10 @@ type kgDot_float32_twin__state struct {
 }
 
 func kgDot_float32_twin__shrunkProduct(x float32, y float32) float32 {
-	if !(builtin.Abs(x*y) < 1.9342813e+25) { // reductions.yaml:22
-		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y), float32(y*5.169879e-26*5.169879e-26*x)) // reductions.yaml:23
+	if !(builtin.Abs(x*y) < 1.9342813e+25) {
+		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y), float32(y*5.169879e-26*5.169879e-26*x))
 	}
-	return 0.0 // reductions.yaml:25
+	return 0.0
 }
 
 func kgDot_float32_twin__sum(a float32, b float32) float32 {
@@ -750,9 +766,9 @@ func kgDot_float64_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp.sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162) // reductions.yaml:71
-					shareTmp.sum1 = x * y                                                     // reductions.yaml:71
-					shareTmp.sum2 = kgDot_float64_twin__shrunkProduct(x, y)                   // reductions.yaml:71
+					shareTmp.sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162)
+					shareTmp.sum1 = x * y
+					shareTmp.sum2 = kgDot_float64_twin__shrunkProduct(x, y)
 				}
 				totalTmp = kgDot_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -764,10 +780,10 @@ func kgDot_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 2)
 		var total float64
-		grown := combined0Tmp.sum0                                                                                                                                                                               // reductions.yaml:71
-		plain := combined0Tmp.sum1                                                                                                                                                                               // reductions.yaml:71
-		shrunk := combined0Tmp.sum2                                                                                                                                                                              // reductions.yaml:71
-		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), plain, shrunk*3.599131035634557e+162*3.599131035634557e+162)) // reductions.yaml:72
+		grown := combined0Tmp.sum0
+		plain := combined0Tmp.sum1
+		shrunk := combined0Tmp.sum2
+		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), plain, shrunk*3.599131035634557e+162*3.599131035634557e+162))
 		totalBuf[0] = total
 		return 0
 	})
@@ -780,10 +796,10 @@ type kgDot_float64_twin__state struct {
 }
 
 func kgDot_float64_twin__shrunkProduct(x float64, y float64) float64 {
-	if !(builtin.Abs(x*y) < 3.599131035634557e+162) { // reductions.yaml:22
-		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float64(x*2.778448436856347e-163*2.778448436856347e-163*y), float64(y*2.778448436856347e-163*2.778448436856347e-163*x)) // reductions.yaml:23
+	if !(builtin.Abs(x*y) < 3.599131035634557e+162) {
+		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float64(x*2.778448436856347e-163*2.778448436856347e-163*y), float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
 	}
-	return 0.0 // reductions.yaml:25
+	return 0.0
 }
 
 func kgDot_float64_twin__sum(a float64, b float64) float64 {
@@ -814,7 +830,7 @@ func kgDot_float64_twin__combine0(a kgDot_float64_twin__state, b kgDot_float64_t
 }
 
 var kgSquaredDistance = launch.Kernel{
-	Name: "squared_distance", Spec: "reductions.yaml", Line: 74,
+	Name: "squared_distance", Spec: "reductions.yaml", Lines: kgSquaredDistance__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
@@ -911,8 +927,8 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp.sum0 = kgSquaredDistance_float32_twin__square((x - y) * 1.9342813e+25) // reductions.yaml:83
-					shareTmp.sum1 = kgSquaredDistance_float32_twin__square(x - y)                   // reductions.yaml:83
+					shareTmp.sum0 = kgSquaredDistance_float32_twin__square((x - y) * 1.9342813e+25)
+					shareTmp.sum1 = kgSquaredDistance_float32_twin__square(x - y)
 				}
 				totalTmp = kgSquaredDistance_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -924,9 +940,9 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float32](call, 2)
 		var total float32
-		grown := combined0Tmp.sum0                                                             // reductions.yaml:83
-		plain := combined0Tmp.sum1                                                             // reductions.yaml:83
-		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, plain) // reductions.yaml:84
+		grown := combined0Tmp.sum0
+		plain := combined0Tmp.sum1
+		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, plain)
 		totalBuf[0] = total
 		return 0
 	})
@@ -938,7 +954,7 @@ type kgSquaredDistance_float32_twin__state struct {
 }
 
 func kgSquaredDistance_float32_twin__square(x float32) float32 {
-	return x * x // reductions.yaml:18
+	return x * x
 }
 
 func kgSquaredDistance_float32_twin__sum(a float32, b float32) float32 {
@@ -978,8 +994,8 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					y := yBuf[item]
-					shareTmp.sum0 = kgSquaredDistance_float64_twin__square((x - y) * 3.599131035634557e+162) // reductions.yaml:83
-					shareTmp.sum1 = kgSquaredDistance_float64_twin__square(x - y)                            // reductions.yaml:83
+					shareTmp.sum0 = kgSquaredDistance_float64_twin__square((x - y) * 3.599131035634557e+162)
+					shareTmp.sum1 = kgSquaredDistance_float64_twin__square(x - y)
 				}
 				totalTmp = kgSquaredDistance_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -991,9 +1007,9 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		totalBuf := launch.SliceOf[float64](call, 2)
 		var total float64
-		grown := combined0Tmp.sum0                                                                                 // reductions.yaml:83
-		plain := combined0Tmp.sum1                                                                                 // reductions.yaml:83
-		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, plain) // reductions.yaml:84
+		grown := combined0Tmp.sum0
+		plain := combined0Tmp.sum1
+		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, plain)
 		totalBuf[0] = total
 		return 0
 	})
@@ -1005,7 +1021,7 @@ type kgSquaredDistance_float64_twin__state struct {
 }
 
 func kgSquaredDistance_float64_twin__square(x float64) float64 {
-	return x * x // reductions.yaml:18
+	return x * x
 }
 
 func kgSquaredDistance_float64_twin__sum(a float64, b float64) float64 {
@@ -1030,7 +1046,7 @@ func kgSquaredDistance_float64_twin__combine0(a kgSquaredDistance_float64_twin__
 }
 
 var kgNormL1 = launch.Kernel{
-	Name: "norm_l1", Spec: "reductions.yaml", Line: 94,
+	Name: "norm_l1", Spec: "reductions.yaml", Lines: kgNormL1__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
@@ -1122,7 +1138,7 @@ func kgNormL1_float32_twin(call *launch.Call) {
 				var shareTmp float32
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:94
+					shareTmp = builtin.Abs(x)
 				}
 				totalTmp = kgNormL1_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1134,8 +1150,8 @@ func kgNormL1_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		sum := combined0Tmp // reductions.yaml:94
-		norm = sum          // reductions.yaml:94
+		sum := combined0Tmp
+		norm = sum
 		normBuf[0] = norm
 		return 0
 	})
@@ -1161,7 +1177,7 @@ func kgNormL1_float64_twin(call *launch.Call) {
 				var shareTmp float64
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:94
+					shareTmp = builtin.Abs(x)
 				}
 				totalTmp = kgNormL1_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1173,8 +1189,8 @@ func kgNormL1_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		sum := combined0Tmp // reductions.yaml:94
-		norm = sum          // reductions.yaml:94
+		sum := combined0Tmp
+		norm = sum
 		normBuf[0] = norm
 		return 0
 	})
@@ -1189,7 +1205,7 @@ func kgNormL1_float64_twin__combine0(a float64, b float64) float64 {
 }
 
 var kgNormL2 = launch.Kernel{
-	Name: "norm_l2", Spec: "reductions.yaml", Line: 95,
+	Name: "norm_l2", Spec: "reductions.yaml", Lines: kgNormL2__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
@@ -1283,9 +1299,9 @@ func kgNormL2_float32_twin(call *launch.Call) {
 				var shareTmp kgNormL2_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.sum0 = kgNormL2_float32_twin__square(x * 1.9342813e+25)                           // reductions.yaml:97
-					shareTmp.sum1 = kgNormL2_float32_twin__square(x)                                           // reductions.yaml:97
-					shareTmp.sum2 = kgNormL2_float32_twin__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19) // reductions.yaml:97
+					shareTmp.sum0 = kgNormL2_float32_twin__square(x * 1.9342813e+25)
+					shareTmp.sum1 = kgNormL2_float32_twin__square(x)
+					shareTmp.sum2 = kgNormL2_float32_twin__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19)
 				}
 				totalTmp = kgNormL2_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1297,10 +1313,10 @@ func kgNormL2_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		grown := combined0Tmp.sum0                                                                                                                                                                                                    // reductions.yaml:97
-		plain := combined0Tmp.sum1                                                                                                                                                                                                    // reductions.yaml:97
-		shrunk := combined0Tmp.sum2                                                                                                                                                                                                   // reductions.yaml:97
-		norm = builtin.Where(builtin.IsFinite(grown), float32(math.Sqrt(float64(grown)))*5.169879e-26, builtin.Where(builtin.IsFinite(plain), float32(math.Sqrt(float64(plain))), float32(math.Sqrt(float64(shrunk)))*1.9342813e+25)) // reductions.yaml:98
+		grown := combined0Tmp.sum0
+		plain := combined0Tmp.sum1
+		shrunk := combined0Tmp.sum2
+		norm = builtin.Where(builtin.IsFinite(grown), float32(math.Sqrt(float64(grown)))*5.169879e-26, builtin.Where(builtin.IsFinite(plain), float32(math.Sqrt(float64(plain))), float32(math.Sqrt(float64(shrunk)))*1.9342813e+25))
 		normBuf[0] = norm
 		return 0
 	})
@@ -1313,7 +1329,7 @@ type kgNormL2_float32_twin__state struct {
 }
 
 func kgNormL2_float32_twin__square(x float32) float32 {
-	return x * x // reductions.yaml:18
+	return x * x
 }
 
 func kgNormL2_float32_twin__sum(a float32, b float32) float32 {
@@ -1357,9 +1373,9 @@ func kgNormL2_float64_twin(call *launch.Call) {
 				var shareTmp kgNormL2_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.sum0 = kgNormL2_float64_twin__square(x * 3.599131035634557e+162)                                     // reductions.yaml:97
-					shareTmp.sum1 = kgNormL2_float64_twin__square(x)                                                              // reductions.yaml:97
-					shareTmp.sum2 = kgNormL2_float64_twin__square(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154) // reductions.yaml:97
+					shareTmp.sum0 = kgNormL2_float64_twin__square(x * 3.599131035634557e+162)
+					shareTmp.sum1 = kgNormL2_float64_twin__square(x)
+					shareTmp.sum2 = kgNormL2_float64_twin__square(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154)
 				}
 				totalTmp = kgNormL2_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1371,10 +1387,10 @@ func kgNormL2_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		grown := combined0Tmp.sum0                                                                                                                                                                 // reductions.yaml:97
-		plain := combined0Tmp.sum1                                                                                                                                                                 // reductions.yaml:97
-		shrunk := combined0Tmp.sum2                                                                                                                                                                // reductions.yaml:97
-		norm = builtin.Where(builtin.IsFinite(grown), math.Sqrt(grown)*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain), math.Sqrt(shrunk)*3.599131035634557e+162)) // reductions.yaml:98
+		grown := combined0Tmp.sum0
+		plain := combined0Tmp.sum1
+		shrunk := combined0Tmp.sum2
+		norm = builtin.Where(builtin.IsFinite(grown), math.Sqrt(grown)*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain), math.Sqrt(shrunk)*3.599131035634557e+162))
 		normBuf[0] = norm
 		return 0
 	})
@@ -1387,7 +1403,7 @@ type kgNormL2_float64_twin__state struct {
 }
 
 func kgNormL2_float64_twin__square(x float64) float64 {
-	return x * x // reductions.yaml:18
+	return x * x
 }
 
 func kgNormL2_float64_twin__sum(a float64, b float64) float64 {
@@ -1418,7 +1434,7 @@ func kgNormL2_float64_twin__combine0(a kgNormL2_float64_twin__state, b kgNormL2_
 }
 
 var kgNormInf = launch.Kernel{
-	Name: "norm_inf", Spec: "reductions.yaml", Line: 99,
+	Name: "norm_inf", Spec: "reductions.yaml", Lines: kgNormInf__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
@@ -1510,7 +1526,7 @@ func kgNormInf_float32_twin(call *launch.Call) {
 				var shareTmp float32
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:99
+					shareTmp = builtin.Abs(x)
 				}
 				totalTmp = kgNormInf_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1522,8 +1538,8 @@ func kgNormInf_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float32](call, 1)
 		var norm float32
-		maximum := combined0Tmp                   // reductions.yaml:99
-		norm = builtin.Max(maximum, float32(0.0)) // reductions.yaml:99
+		maximum := combined0Tmp
+		norm = builtin.Max(maximum, float32(0.0))
 		normBuf[0] = norm
 		return 0
 	})
@@ -1549,7 +1565,7 @@ func kgNormInf_float64_twin(call *launch.Call) {
 				var shareTmp float64
 				{
 					x := xBuf[item]
-					shareTmp = builtin.Abs(x) // reductions.yaml:99
+					shareTmp = builtin.Abs(x)
 				}
 				totalTmp = kgNormInf_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1561,8 +1577,8 @@ func kgNormInf_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		normBuf := launch.SliceOf[float64](call, 1)
 		var norm float64
-		maximum := combined0Tmp                   // reductions.yaml:99
-		norm = builtin.Max(maximum, float64(0.0)) // reductions.yaml:99
+		maximum := combined0Tmp
+		norm = builtin.Max(maximum, float64(0.0))
 		normBuf[0] = norm
 		return 0
 	})
@@ -1577,7 +1593,7 @@ func kgNormInf_float64_twin__combine0(a float64, b float64) float64 {
 }
 
 var kgExtremes = launch.Kernel{
-	Name: "extremes", Spec: "reductions.yaml", Line: 101,
+	Name: "extremes", Spec: "reductions.yaml", Lines: kgExtremes__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "least", Form: launch.Fixed, Access: launch.Write},
@@ -1705,8 +1721,8 @@ func kgExtremes_float32_twin(call *launch.Call) {
 				var shareTmp kgExtremes_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.minimum0 = x // reductions.yaml:109
-					shareTmp.maximum1 = x // reductions.yaml:109
+					shareTmp.minimum0 = x
+					shareTmp.maximum1 = x
 				}
 				totalTmp = kgExtremes_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1720,10 +1736,10 @@ func kgExtremes_float32_twin(call *launch.Call) {
 		greatestBuf := launch.SliceOf[float32](call, 2)
 		var least float32
 		var greatest float32
-		minimum := combined0Tmp.minimum0 // reductions.yaml:109
-		maximum := combined0Tmp.maximum1 // reductions.yaml:109
-		least = minimum                  // reductions.yaml:109
-		greatest = maximum               // reductions.yaml:109
+		minimum := combined0Tmp.minimum0
+		maximum := combined0Tmp.maximum1
+		least = minimum
+		greatest = maximum
 		leastBuf[0] = least
 		greatestBuf[0] = greatest
 		return 0
@@ -1770,8 +1786,8 @@ func kgExtremes_float64_twin(call *launch.Call) {
 				var shareTmp kgExtremes_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.minimum0 = x // reductions.yaml:109
-					shareTmp.maximum1 = x // reductions.yaml:109
+					shareTmp.minimum0 = x
+					shareTmp.maximum1 = x
 				}
 				totalTmp = kgExtremes_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1785,10 +1801,10 @@ func kgExtremes_float64_twin(call *launch.Call) {
 		greatestBuf := launch.SliceOf[float64](call, 2)
 		var least float64
 		var greatest float64
-		minimum := combined0Tmp.minimum0 // reductions.yaml:109
-		maximum := combined0Tmp.maximum1 // reductions.yaml:109
-		least = minimum                  // reductions.yaml:109
-		greatest = maximum               // reductions.yaml:109
+		minimum := combined0Tmp.minimum0
+		maximum := combined0Tmp.maximum1
+		least = minimum
+		greatest = maximum
 		leastBuf[0] = least
 		greatestBuf[0] = greatest
 		return 0
@@ -1835,8 +1851,8 @@ func kgExtremes_int32_twin(call *launch.Call) {
 				var shareTmp kgExtremes_int32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.minimum0 = x // reductions.yaml:109
-					shareTmp.maximum1 = x // reductions.yaml:109
+					shareTmp.minimum0 = x
+					shareTmp.maximum1 = x
 				}
 				totalTmp = kgExtremes_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1850,10 +1866,10 @@ func kgExtremes_int32_twin(call *launch.Call) {
 		greatestBuf := launch.SliceOf[int32](call, 2)
 		var least int32
 		var greatest int32
-		minimum := combined0Tmp.minimum0 // reductions.yaml:109
-		maximum := combined0Tmp.maximum1 // reductions.yaml:109
-		least = minimum                  // reductions.yaml:109
-		greatest = maximum               // reductions.yaml:109
+		minimum := combined0Tmp.minimum0
+		maximum := combined0Tmp.maximum1
+		least = minimum
+		greatest = maximum
 		leastBuf[0] = least
 		greatestBuf[0] = greatest
 		return 0
@@ -1887,7 +1903,7 @@ func kgExtremes_int32_twin__combine0(a kgExtremes_int32_twin__state, b kgExtreme
 }
 
 var kgArgMin = launch.Kernel{
-	Name: "arg_min", Spec: "reductions.yaml", Line: 119,
+	Name: "arg_min", Spec: "reductions.yaml", Lines: kgArgMin__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "at", Form: launch.Fixed, Access: launch.Write},
@@ -2015,10 +2031,10 @@ func kgArgMin_float32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMin_float32_twin__ranked // reductions.yaml:119
-					candidate.value = x                         // reductions.yaml:119
-					candidate.at = index                        // reductions.yaml:119
-					shareTmp = candidate                        // reductions.yaml:119
+					var candidate kgArgMin_float32_twin__ranked
+					candidate.value = x
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgArgMin_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2030,8 +2046,8 @@ func kgArgMin_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmin := combined0Tmp // reductions.yaml:119
-		at = int64(argmin.at)  // reductions.yaml:119
+		argmin := combined0Tmp
+		at = int64(argmin.at)
 		atBuf[0] = at
 		return 0
 	})
@@ -2043,9 +2059,9 @@ type kgArgMin_float32_twin__ranked struct {
 }
 
 func kgArgMin_float32_twin__identity0() kgArgMin_float32_twin__ranked {
-	var nothing kgArgMin_float32_twin__ranked // reductions.yaml:119
-	nothing.value = float32(math.Inf(1))      // reductions.yaml:119
-	nothing.at = -1                           // reductions.yaml:119
+	var nothing kgArgMin_float32_twin__ranked
+	nothing.value = float32(math.Inf(1))
+	nothing.at = -1
 	return nothing
 }
 
@@ -2068,10 +2084,10 @@ func kgArgMin_float64_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMin_float64_twin__ranked // reductions.yaml:119
-					candidate.value = x                         // reductions.yaml:119
-					candidate.at = index                        // reductions.yaml:119
-					shareTmp = candidate                        // reductions.yaml:119
+					var candidate kgArgMin_float64_twin__ranked
+					candidate.value = x
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgArgMin_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2083,8 +2099,8 @@ func kgArgMin_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmin := combined0Tmp // reductions.yaml:119
-		at = int64(argmin.at)  // reductions.yaml:119
+		argmin := combined0Tmp
+		at = int64(argmin.at)
 		atBuf[0] = at
 		return 0
 	})
@@ -2096,9 +2112,9 @@ type kgArgMin_float64_twin__ranked struct {
 }
 
 func kgArgMin_float64_twin__identity0() kgArgMin_float64_twin__ranked {
-	var nothing kgArgMin_float64_twin__ranked // reductions.yaml:119
-	nothing.value = math.Inf(1)               // reductions.yaml:119
-	nothing.at = -1                           // reductions.yaml:119
+	var nothing kgArgMin_float64_twin__ranked
+	nothing.value = math.Inf(1)
+	nothing.at = -1
 	return nothing
 }
 
@@ -2121,10 +2137,10 @@ func kgArgMin_int32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMin_int32_twin__ranked // reductions.yaml:119
-					candidate.value = x                       // reductions.yaml:119
-					candidate.at = index                      // reductions.yaml:119
-					shareTmp = candidate                      // reductions.yaml:119
+					var candidate kgArgMin_int32_twin__ranked
+					candidate.value = x
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgArgMin_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2136,8 +2152,8 @@ func kgArgMin_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmin := combined0Tmp // reductions.yaml:119
-		at = int64(argmin.at)  // reductions.yaml:119
+		argmin := combined0Tmp
+		at = int64(argmin.at)
 		atBuf[0] = at
 		return 0
 	})
@@ -2149,9 +2165,9 @@ type kgArgMin_int32_twin__ranked struct {
 }
 
 func kgArgMin_int32_twin__identity0() kgArgMin_int32_twin__ranked {
-	var nothing kgArgMin_int32_twin__ranked // reductions.yaml:119
-	nothing.value = 2147483647              // reductions.yaml:119
-	nothing.at = -1                         // reductions.yaml:119
+	var nothing kgArgMin_int32_twin__ranked
+	nothing.value = 2147483647
+	nothing.at = -1
 	return nothing
 }
 
@@ -2160,7 +2176,7 @@ func kgArgMin_int32_twin__combine0(a kgArgMin_int32_twin__ranked, b kgArgMin_int
 }
 
 var kgArgMax = launch.Kernel{
-	Name: "arg_max", Spec: "reductions.yaml", Line: 120,
+	Name: "arg_max", Spec: "reductions.yaml", Lines: kgArgMax__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "at", Form: launch.Fixed, Access: launch.Write},
@@ -2288,10 +2304,10 @@ func kgArgMax_float32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMax_float32_twin__ranked // reductions.yaml:120
-					candidate.value = x                         // reductions.yaml:120
-					candidate.at = index                        // reductions.yaml:120
-					shareTmp = candidate                        // reductions.yaml:120
+					var candidate kgArgMax_float32_twin__ranked
+					candidate.value = x
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgArgMax_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2303,8 +2319,8 @@ func kgArgMax_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmax := combined0Tmp // reductions.yaml:120
-		at = int64(argmax.at)  // reductions.yaml:120
+		argmax := combined0Tmp
+		at = int64(argmax.at)
 		atBuf[0] = at
 		return 0
 	})
@@ -2316,9 +2332,9 @@ type kgArgMax_float32_twin__ranked struct {
 }
 
 func kgArgMax_float32_twin__identity0() kgArgMax_float32_twin__ranked {
-	var nothing kgArgMax_float32_twin__ranked // reductions.yaml:120
-	nothing.value = -float32(math.Inf(1))     // reductions.yaml:120
-	nothing.at = -1                           // reductions.yaml:120
+	var nothing kgArgMax_float32_twin__ranked
+	nothing.value = -float32(math.Inf(1))
+	nothing.at = -1
 	return nothing
 }
 
@@ -2341,10 +2357,10 @@ func kgArgMax_float64_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMax_float64_twin__ranked // reductions.yaml:120
-					candidate.value = x                         // reductions.yaml:120
-					candidate.at = index                        // reductions.yaml:120
-					shareTmp = candidate                        // reductions.yaml:120
+					var candidate kgArgMax_float64_twin__ranked
+					candidate.value = x
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgArgMax_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2356,8 +2372,8 @@ func kgArgMax_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmax := combined0Tmp // reductions.yaml:120
-		at = int64(argmax.at)  // reductions.yaml:120
+		argmax := combined0Tmp
+		at = int64(argmax.at)
 		atBuf[0] = at
 		return 0
 	})
@@ -2369,9 +2385,9 @@ type kgArgMax_float64_twin__ranked struct {
 }
 
 func kgArgMax_float64_twin__identity0() kgArgMax_float64_twin__ranked {
-	var nothing kgArgMax_float64_twin__ranked // reductions.yaml:120
-	nothing.value = -math.Inf(1)              // reductions.yaml:120
-	nothing.at = -1                           // reductions.yaml:120
+	var nothing kgArgMax_float64_twin__ranked
+	nothing.value = -math.Inf(1)
+	nothing.at = -1
 	return nothing
 }
 
@@ -2394,10 +2410,10 @@ func kgArgMax_int32_twin(call *launch.Call) {
 				{
 					x := xBuf[item]
 					index := lo + item
-					var candidate kgArgMax_int32_twin__ranked // reductions.yaml:120
-					candidate.value = x                       // reductions.yaml:120
-					candidate.at = index                      // reductions.yaml:120
-					shareTmp = candidate                      // reductions.yaml:120
+					var candidate kgArgMax_int32_twin__ranked
+					candidate.value = x
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgArgMax_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2409,8 +2425,8 @@ func kgArgMax_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		atBuf := launch.SliceOf[int64](call, 1)
 		var at int64
-		argmax := combined0Tmp // reductions.yaml:120
-		at = int64(argmax.at)  // reductions.yaml:120
+		argmax := combined0Tmp
+		at = int64(argmax.at)
 		atBuf[0] = at
 		return 0
 	})
@@ -2422,9 +2438,9 @@ type kgArgMax_int32_twin__ranked struct {
 }
 
 func kgArgMax_int32_twin__identity0() kgArgMax_int32_twin__ranked {
-	var nothing kgArgMax_int32_twin__ranked // reductions.yaml:120
-	nothing.value = -2147483648             // reductions.yaml:120
-	nothing.at = -1                         // reductions.yaml:120
+	var nothing kgArgMax_int32_twin__ranked
+	nothing.value = -2147483648
+	nothing.at = -1
 	return nothing
 }
 
@@ -2433,7 +2449,7 @@ func kgArgMax_int32_twin__combine0(a kgArgMax_int32_twin__ranked, b kgArgMax_int
 }
 
 var kgMeanVariance = launch.Kernel{
-	Name: "mean_variance", Spec: "reductions.yaml", Line: 122,
+	Name: "mean_variance", Spec: "reductions.yaml", Lines: kgMeanVariance__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "mean", Form: launch.Fixed, Access: launch.Write},
@@ -2528,11 +2544,11 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 				var shareTmp kgMeanVariance_float32_twin__moments
 				{
 					x := xBuf[item]
-					var value kgMeanVariance_float32_twin__moments // reductions.yaml:131
-					value.count = 1.0                              // reductions.yaml:131
-					value.mean = x                                 // reductions.yaml:131
-					value.total = x * 9.094947e-13                 // reductions.yaml:131
-					shareTmp = value                               // reductions.yaml:131
+					var value kgMeanVariance_float32_twin__moments
+					value.count = 1.0
+					value.mean = x
+					value.total = x * 9.094947e-13
+					shareTmp = value
 				}
 				totalTmp = kgMeanVariance_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2546,12 +2562,12 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 		varianceBuf := launch.SliceOf[float32](call, 2)
 		var mean float32
 		var variance float32
-		all := combined0Tmp                                                                                               // reductions.yaml:131
-		mean = all.mean + all.rest                                                                                        // reductions.yaml:132
-		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947e-13) // reductions.yaml:133
-		if !builtin.IsFinite(mean) || all.count == 0.0 {                                                                  // reductions.yaml:134
-			mean = all.total / all.count / 9.094947e-13   // reductions.yaml:135
-			variance = mean - mean + float32(math.Inf(1)) // reductions.yaml:136
+		all := combined0Tmp
+		mean = all.mean + all.rest
+		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947e-13)
+		if !builtin.IsFinite(mean) || all.count == 0.0 {
+			mean = all.total / all.count / 9.094947e-13
+			variance = mean - mean + float32(math.Inf(1))
 		}
 		meanBuf[0] = mean
 		varianceBuf[0] = variance
@@ -2569,15 +2585,15 @@ type kgMeanVariance_float32_twin__moments struct {
 }
 
 func kgMeanVariance_float32_twin__merge(a kgMeanVariance_float32_twin__moments, b kgMeanVariance_float32_twin__moments) kgMeanVariance_float32_twin__moments {
-	count := a.count + b.count                           // reductions.yaml:38
-	weight := b.count / builtin.Max(count, float32(1.0)) // reductions.yaml:39
-	coarse := b.mean - a.mean                            // reductions.yaml:40
+	count := a.count + b.count
+	weight := b.count / builtin.Max(count, float32(1.0))
+	coarse := b.mean - a.mean
 	fine := b.rest - a.rest
-	gap := coarse + fine                                           // reductions.yaml:41
-	mean := a.mean + coarse*weight                                 // reductions.yaml:42
-	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight) // reductions.yaml:43
-	pull := gap * (weight * a.count)                               // reductions.yaml:44
-	var value kgMeanVariance_float32_twin__moments                 // reductions.yaml:45
+	gap := coarse + fine
+	mean := a.mean + coarse*weight
+	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+	pull := gap * (weight * a.count)
+	var value kgMeanVariance_float32_twin__moments
 	value.count = count
 	value.mean = mean
 	value.rest = rest
@@ -2588,7 +2604,7 @@ func kgMeanVariance_float32_twin__merge(a kgMeanVariance_float32_twin__moments, 
 }
 
 func kgMeanVariance_float32_twin__identity0() kgMeanVariance_float32_twin__moments {
-	var value kgMeanVariance_float32_twin__moments // reductions.yaml:131
+	var value kgMeanVariance_float32_twin__moments
 	return value
 }
 
@@ -2611,11 +2627,11 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 				var shareTmp kgMeanVariance_float64_twin__moments
 				{
 					x := xBuf[item]
-					var value kgMeanVariance_float64_twin__moments // reductions.yaml:131
-					value.count = 1.0                              // reductions.yaml:131
-					value.mean = x                                 // reductions.yaml:131
-					value.total = x * 9.094947017729282e-13        // reductions.yaml:131
-					shareTmp = value                               // reductions.yaml:131
+					var value kgMeanVariance_float64_twin__moments
+					value.count = 1.0
+					value.mean = x
+					value.total = x * 9.094947017729282e-13
+					shareTmp = value
 				}
 				totalTmp = kgMeanVariance_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2629,12 +2645,12 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 		varianceBuf := launch.SliceOf[float64](call, 2)
 		var mean float64
 		var variance float64
-		all := combined0Tmp                                                                                                        // reductions.yaml:131
-		mean = all.mean + all.rest                                                                                                 // reductions.yaml:132
-		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947017729282e-13) // reductions.yaml:133
-		if !builtin.IsFinite(mean) || all.count == 0.0 {                                                                           // reductions.yaml:134
-			mean = all.total / all.count / 9.094947017729282e-13 // reductions.yaml:135
-			variance = mean - mean + math.Inf(1)                 // reductions.yaml:136
+		all := combined0Tmp
+		mean = all.mean + all.rest
+		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947017729282e-13)
+		if !builtin.IsFinite(mean) || all.count == 0.0 {
+			mean = all.total / all.count / 9.094947017729282e-13
+			variance = mean - mean + math.Inf(1)
 		}
 		meanBuf[0] = mean
 		varianceBuf[0] = variance
@@ -2652,15 +2668,15 @@ type kgMeanVariance_float64_twin__moments struct {
 }
 
 func kgMeanVariance_float64_twin__merge(a kgMeanVariance_float64_twin__moments, b kgMeanVariance_float64_twin__moments) kgMeanVariance_float64_twin__moments {
-	count := a.count + b.count                           // reductions.yaml:38
-	weight := b.count / builtin.Max(count, float64(1.0)) // reductions.yaml:39
-	coarse := b.mean - a.mean                            // reductions.yaml:40
+	count := a.count + b.count
+	weight := b.count / builtin.Max(count, float64(1.0))
+	coarse := b.mean - a.mean
 	fine := b.rest - a.rest
-	gap := coarse + fine                                           // reductions.yaml:41
-	mean := a.mean + coarse*weight                                 // reductions.yaml:42
-	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight) // reductions.yaml:43
-	pull := gap * (weight * a.count)                               // reductions.yaml:44
-	var value kgMeanVariance_float64_twin__moments                 // reductions.yaml:45
+	gap := coarse + fine
+	mean := a.mean + coarse*weight
+	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+	pull := gap * (weight * a.count)
+	var value kgMeanVariance_float64_twin__moments
 	value.count = count
 	value.mean = mean
 	value.rest = rest
@@ -2671,7 +2687,7 @@ func kgMeanVariance_float64_twin__merge(a kgMeanVariance_float64_twin__moments, 
 }
 
 func kgMeanVariance_float64_twin__identity0() kgMeanVariance_float64_twin__moments {
-	var value kgMeanVariance_float64_twin__moments // reductions.yaml:131
+	var value kgMeanVariance_float64_twin__moments
 	return value
 }
 
@@ -2681,7 +2697,7 @@ func kgMeanVariance_float64_twin__combine0(a kgMeanVariance_float64_twin__moment
 }
 
 var kgCumsum = launch.Kernel{
-	Name: "cumsum", Spec: "reductions.yaml", Line: 139,
+	Name: "cumsum", Spec: "reductions.yaml", Lines: kgCumsum__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
@@ -2913,8 +2929,8 @@ func kgCumsum_float32_twin(call *launch.Call) {
 				var shareTmp kgCumsum_float32_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.cumsum0 = x                // reductions.yaml:146
-					shareTmp.cumsum1 = x * 9.094947e-13 // reductions.yaml:146
+					shareTmp.cumsum0 = x
+					shareTmp.cumsum1 = x * 9.094947e-13
 				}
 				totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -2932,15 +2948,15 @@ func kgCumsum_float32_twin(call *launch.Call) {
 			var shareTmp kgCumsum_float32_twin__state
 			{
 				x := xBuf[item]
-				shareTmp.cumsum0 = x                // reductions.yaml:146
-				shareTmp.cumsum1 = x * 9.094947e-13 // reductions.yaml:146
+				shareTmp.cumsum0 = x
+				shareTmp.cumsum1 = x * 9.094947e-13
 			}
 			totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_float32_twin__combine0(startTmp, totalTmp)
 			var y float32
-			cumsum := combined0Tmp.cumsum0                                              // reductions.yaml:146
-			cumsum_2 := combined0Tmp.cumsum1                                            // reductions.yaml:146
-			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12) // reductions.yaml:146
+			cumsum := combined0Tmp.cumsum0
+			cumsum_2 := combined0Tmp.cumsum1
+			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -2985,8 +3001,8 @@ func kgCumsum_float64_twin(call *launch.Call) {
 				var shareTmp kgCumsum_float64_twin__state
 				{
 					x := xBuf[item]
-					shareTmp.cumsum0 = x                         // reductions.yaml:146
-					shareTmp.cumsum1 = x * 9.094947017729282e-13 // reductions.yaml:146
+					shareTmp.cumsum0 = x
+					shareTmp.cumsum1 = x * 9.094947017729282e-13
 				}
 				totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3004,15 +3020,15 @@ func kgCumsum_float64_twin(call *launch.Call) {
 			var shareTmp kgCumsum_float64_twin__state
 			{
 				x := xBuf[item]
-				shareTmp.cumsum0 = x                         // reductions.yaml:146
-				shareTmp.cumsum1 = x * 9.094947017729282e-13 // reductions.yaml:146
+				shareTmp.cumsum0 = x
+				shareTmp.cumsum1 = x * 9.094947017729282e-13
 			}
 			totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_float64_twin__combine0(startTmp, totalTmp)
 			var y float64
-			cumsum := combined0Tmp.cumsum0                                                   // reductions.yaml:146
-			cumsum_2 := combined0Tmp.cumsum1                                                 // reductions.yaml:146
-			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12) // reductions.yaml:146
+			cumsum := combined0Tmp.cumsum0
+			cumsum_2 := combined0Tmp.cumsum1
+			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -3055,7 +3071,7 @@ func kgCumsum_int32_twin(call *launch.Call) {
 				var shareTmp int32
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:146
+					shareTmp = x
 				}
 				totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3073,13 +3089,13 @@ func kgCumsum_int32_twin(call *launch.Call) {
 			var shareTmp int32
 			{
 				x := xBuf[item]
-				shareTmp = x // reductions.yaml:146
+				shareTmp = x
 			}
 			totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_int32_twin__combine0(startTmp, totalTmp)
 			var y int32
-			cumsum := combined0Tmp // reductions.yaml:146
-			y = cumsum             // reductions.yaml:146
+			cumsum := combined0Tmp
+			y = cumsum
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -3108,7 +3124,7 @@ func kgCumsum_int64_twin(call *launch.Call) {
 				var shareTmp int64
 				{
 					x := xBuf[item]
-					shareTmp = x // reductions.yaml:146
+					shareTmp = x
 				}
 				totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3126,13 +3142,13 @@ func kgCumsum_int64_twin(call *launch.Call) {
 			var shareTmp int64
 			{
 				x := xBuf[item]
-				shareTmp = x // reductions.yaml:146
+				shareTmp = x
 			}
 			totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCumsum_int64_twin__combine0(startTmp, totalTmp)
 			var y int64
-			cumsum := combined0Tmp // reductions.yaml:146
-			y = cumsum             // reductions.yaml:146
+			cumsum := combined0Tmp
+			y = cumsum
 			yBuf[item] = y
 		}
 		return totalTmp, 0
@@ -3150,7 +3166,7 @@ func kgCumsum_int64_twin__combine0(a int64, b int64) int64 {
 }
 
 var kgCompact = launch.Kernel{
-	Name: "compact", Spec: "reductions.yaml", Line: 148,
+	Name: "compact", Spec: "reductions.yaml", Lines: kgCompact__lines,
 	Params: []launch.Param{
 		{Name: "limit"},
 		{Name: "x", Form: launch.PerItem},
@@ -3267,8 +3283,8 @@ func kgCompact_float32_twin(call *launch.Call) {
 				{
 					limit := limitArg
 					x := xBuf[item]
-					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
-					shareTmp = keep                                      // reductions.yaml:159
+					keep := builtin.Where(x > limit, int64(1), int64(0))
+					shareTmp = keep
 				}
 				totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3288,20 +3304,20 @@ func kgCompact_float32_twin(call *launch.Call) {
 			{
 				limit := limitArg
 				x := xBuf[item]
-				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
-				shareTmp = keep                                      // reductions.yaml:159
+				keep := builtin.Where(x > limit, int64(1), int64(0))
+				shareTmp = keep
 			}
 			totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCompact_float32_twin__combine0(startTmp, totalTmp)
 			limit := limitArg
 			x := xBuf[item]
 			kept_len := len(keptBuf)
-			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
-			through := combined0Tmp                              // reductions.yaml:159
-			if keep != 0 {                                       // reductions.yaml:160
-				k := through - 1 // reductions.yaml:161
+			keep := builtin.Where(x > limit, int64(1), int64(0))
+			through := combined0Tmp
+			if keep != 0 {
+				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
-					fault = launch.BadIndex.At(161)
+					fault = launch.BadIndex.At(1)
 					return
 				}
 				keptBuf[int(k)] = x
@@ -3313,8 +3329,8 @@ func kgCompact_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
-		sum := combined0Tmp // reductions.yaml:163
-		count = sum         // reductions.yaml:163
+		sum := combined0Tmp
+		count = sum
 		countBuf[0] = count
 		return 0
 	})
@@ -3343,8 +3359,8 @@ func kgCompact_int32_twin(call *launch.Call) {
 				{
 					limit := limitArg
 					x := xBuf[item]
-					keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
-					shareTmp = keep                                      // reductions.yaml:159
+					keep := builtin.Where(x > limit, int64(1), int64(0))
+					shareTmp = keep
 				}
 				totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
 			}
@@ -3364,20 +3380,20 @@ func kgCompact_int32_twin(call *launch.Call) {
 			{
 				limit := limitArg
 				x := xBuf[item]
-				keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
-				shareTmp = keep                                      // reductions.yaml:159
+				keep := builtin.Where(x > limit, int64(1), int64(0))
+				shareTmp = keep
 			}
 			totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgCompact_int32_twin__combine0(startTmp, totalTmp)
 			limit := limitArg
 			x := xBuf[item]
 			kept_len := len(keptBuf)
-			keep := builtin.Where(x > limit, int64(1), int64(0)) // reductions.yaml:158
-			through := combined0Tmp                              // reductions.yaml:159
-			if keep != 0 {                                       // reductions.yaml:160
-				k := through - 1 // reductions.yaml:161
+			keep := builtin.Where(x > limit, int64(1), int64(0))
+			through := combined0Tmp
+			if keep != 0 {
+				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
-					fault = launch.BadIndex.At(161)
+					fault = launch.BadIndex.At(1)
 					return
 				}
 				keptBuf[int(k)] = x
@@ -3389,8 +3405,8 @@ func kgCompact_int32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		countBuf := launch.SliceOf[int64](call, 3)
 		var count int64
-		sum := combined0Tmp // reductions.yaml:163
-		count = sum         // reductions.yaml:163
+		sum := combined0Tmp
+		count = sum
 		countBuf[0] = count
 		return 0
 	})

@@ -91,7 +91,7 @@ typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits3
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static inline __attribute__((always_inline)) float square_fn(float x) {
-    return x * x; // rows.yaml:7
+    return x * x;
 }
 
 static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
@@ -122,21 +122,21 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
-    share->sum1 = square_fn(x); // rows.yaml:60
-    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+    share->sum0 = square_fn(x * 1.2379401e+27f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
-    float sum = combined.sum0; // rows.yaml:59
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
-    float sum_2 = combined.sum1; // rows.yaml:60
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
-    float sum_3 = combined.sum2; // rows.yaml:61
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
-    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
-    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
-    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
+    float sum = combined.sum0;
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float sum_2 = combined.sum1;
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float sum_3 = combined.sum2;
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
+    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
 }
 
 #if KG_PLAN == 0
@@ -959,7 +959,7 @@ typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits3
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static inline __attribute__((always_inline)) float square_fn(float x) {
-    return x * x; // rows.yaml:7
+    return x * x;
 }
 
 static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
@@ -990,21 +990,21 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
-    share->sum1 = square_fn(x); // rows.yaml:60
-    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+    share->sum0 = square_fn(x * 1.2379401e+27f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
-    float sum = combined.sum0; // rows.yaml:59
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
-    float sum_2 = combined.sum1; // rows.yaml:60
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
-    float sum_3 = combined.sum2; // rows.yaml:61
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
-    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
-    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
-    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
+    float sum = combined.sum0;
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float sum_2 = combined.sum1;
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float sum_3 = combined.sum2;
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
+    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
 }
 
 #if KG_PLAN == 0
@@ -1811,7 +1811,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static inline __attribute__((always_inline)) float square_fn(float x) {
-    return x * x; // rows.yaml:7
+    return x * x;
 }
 
 static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
@@ -1842,21 +1842,21 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
-    share->sum1 = square_fn(x); // rows.yaml:60
-    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+    share->sum0 = square_fn(x * 1.2379401e+27f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
-    float sum = combined.sum0; // rows.yaml:59
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
-    float sum_2 = combined.sum1; // rows.yaml:60
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
-    float sum_3 = combined.sum2; // rows.yaml:61
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
-    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
-    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
-    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
+    float sum = combined.sum0;
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float sum_2 = combined.sum1;
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float sum_3 = combined.sum2;
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
+    float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
 }
 
 #if KG_PLAN == 0

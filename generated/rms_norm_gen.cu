@@ -129,7 +129,7 @@ template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static __device__ __forceinline__ float square_fn(float x) {
-    return x * x; // rows.yaml:7
+    return x * x;
 }
 
 static __device__ __forceinline__ float sum_fn(float a, float b) {
@@ -160,21 +160,21 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
-    share->sum1 = square_fn(x); // rows.yaml:60
-    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+    share->sum0 = square_fn(x * 1.2379401e+27f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f);
 }
 
 static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
-    float sum = combined.sum0; // rows.yaml:59
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
-    float sum_2 = combined.sum1; // rows.yaml:60
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
-    float sum_3 = combined.sum2; // rows.yaml:61
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
-    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
-    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
-    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
+    float sum = combined.sum0;
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float sum_2 = combined.sum1;
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float sum_3 = combined.sum2;
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
+    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
 }
 
 #if KG_PLAN == 1
@@ -965,7 +965,7 @@ template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static __device__ __forceinline__ float square_fn(float x) {
-    return x * x; // rows.yaml:7
+    return x * x;
 }
 
 static __device__ __forceinline__ float sum_fn(float a, float b) {
@@ -996,21 +996,21 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
-    share->sum1 = square_fn(x); // rows.yaml:60
-    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+    share->sum0 = square_fn(x * 1.2379401e+27f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f);
 }
 
 static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
-    float sum = combined.sum0; // rows.yaml:59
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
-    float sum_2 = combined.sum1; // rows.yaml:60
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
-    float sum_3 = combined.sum2; // rows.yaml:61
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
-    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
-    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
-    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
+    float sum = combined.sum0;
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float sum_2 = combined.sum1;
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float sum_3 = combined.sum2;
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
+    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
 }
 
 #if KG_PLAN == 1
@@ -1786,7 +1786,7 @@ template <class any> static __device__ __forceinline__ any *kg_pinned(any *p) {
 typedef struct { float sum0; float sum1; float sum2; } state_type;
 
 static __device__ __forceinline__ float square_fn(float x) {
-    return x * x; // rows.yaml:7
+    return x * x;
 }
 
 static __device__ __forceinline__ float sum_fn(float a, float b) {
@@ -1817,21 +1817,21 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share0_fn(float x, state_type *share) {
-    share->sum0 = square_fn(x * 1.2379401e+27f); // rows.yaml:59
-    share->sum1 = square_fn(x); // rows.yaml:60
-    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f); // rows.yaml:61
+    share->sum0 = square_fn(x * 1.2379401e+27f);
+    share->sum1 = square_fn(x);
+    share->sum2 = square_fn(kg_abs_f32(x) * 8.271806e-25f + 2.1684043e-19f);
 }
 
 static __device__ __forceinline__ void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
-    float sum = combined.sum0; // rows.yaml:59
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f; // rows.yaml:59
-    float sum_2 = combined.sum1; // rows.yaml:60
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon; // rows.yaml:60
-    float sum_3 = combined.sum2; // rows.yaml:61
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f; // rows.yaml:61
-    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f); // rows.yaml:62
-    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk))); // rows.yaml:63
-    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale; // rows.yaml:64
+    float sum = combined.sum0;
+    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float sum_2 = combined.sum1;
+    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float sum_3 = combined.sum2;
+    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
+    float factor = rsqrtf(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
+    *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
 }
 
 #if KG_PLAN == 1

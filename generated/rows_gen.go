@@ -46,7 +46,6 @@ func Softmax[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, x, y *g
 //
 //	const each = 1.0 / N
 //	level := leveller(max(maximum(abs(x)), sqrt(abs(epsilon))))
-//	// The first mean is rounded, which matters if it is far from 0. What is left over corrects it.
 //	d := x*level - sum(x*0x1p-31)*level*(0x1p31*each)
 //	left := sum(d)
 //	variance := max(sum(d*d)-left*(left*each), 0)*each + epsilon*level*level
@@ -68,7 +67,6 @@ func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsil
 //
 // The body, for op: rows, is
 //
-//	// Of three scales, one keeps the squares in range. The floor keeps them from being subnormal, which is slow on CPUs.
 //	const up, down, each = 0x1p90, 0x1p-80, 1.0 / N
 //	grown := sum(square(x*up))*each + epsilon*up*up
 //	plain := sum(square(x))*each + epsilon
@@ -90,15 +88,23 @@ func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon
 //
 // The body, for op: columns, is
 //
-//	const shrink = 0x1p-40 // at which no part of a sum overflows
+//	const shrink = 0x1p-40
 //	plain, shrunk := sum(x), sum(x*shrink)
 //	totals = where(isfinite(plain), plain, shrunk/shrink)
 func ColumnSums[T float32 | float64](q gpu.Queue, n int, x, totals *gpu.Buffer[T]) error {
 	return kgColumnSums.Launch(q, launch.TypeName[T](), launch.Value(n), launch.Buffer(x), launch.Buffer(totals))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgSoftmax__lines    = []int{10}
+	kgLayerNorm__lines  = []int{23, 36, 39}
+	kgRMSNorm__lines    = []int{45, 58}
+	kgColumnSums__lines = []int{66}
+)
+
 var kgSoftmax = launch.Kernel{
-	Name: "softmax", Spec: "rows.yaml", Line: 10,
+	Name: "softmax", Spec: "rows.yaml", Lines: kgSoftmax__lines,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 1073741824},
 	},
@@ -423,7 +429,7 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x // rows.yaml:20
+						shareTmp = x
 					}
 					totalTmp = kgSoftmax_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -440,9 +446,9 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp                      // rows.yaml:20
-						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
-						shareTmp = e                                 // rows.yaml:21
+						maximum := combined0Tmp
+						e := float32(math.Exp(float64(x - maximum)))
+						shareTmp = e
 					}
 					totalTmp = kgSoftmax_float16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -463,10 +469,10 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 				_ = startTmp + columnTmp
 				x := xBuf[startTmp+columnTmp].Float32()
 				var y float32
-				maximum := combined0Tmp                      // rows.yaml:20
-				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
-				sum := combined1Tmp                          // rows.yaml:21
-				y = e / sum                                  // rows.yaml:21
+				maximum := combined0Tmp
+				e := float32(math.Exp(float64(x - maximum)))
+				sum := combined1Tmp
+				y = e / sum
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -510,7 +516,7 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x // rows.yaml:20
+						shareTmp = x
 					}
 					totalTmp = kgSoftmax_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -527,9 +533,9 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp                      // rows.yaml:20
-						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
-						shareTmp = e                                 // rows.yaml:21
+						maximum := combined0Tmp
+						e := float32(math.Exp(float64(x - maximum)))
+						shareTmp = e
 					}
 					totalTmp = kgSoftmax_bfloat16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -550,10 +556,10 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 				_ = startTmp + columnTmp
 				x := xBuf[startTmp+columnTmp].Float32()
 				var y float32
-				maximum := combined0Tmp                      // rows.yaml:20
-				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
-				sum := combined1Tmp                          // rows.yaml:21
-				y = e / sum                                  // rows.yaml:21
+				maximum := combined0Tmp
+				e := float32(math.Exp(float64(x - maximum)))
+				sum := combined1Tmp
+				y = e / sum
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -597,7 +603,7 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp = x // rows.yaml:20
+						shareTmp = x
 					}
 					totalTmp = kgSoftmax_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -614,9 +620,9 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 					var shareTmp float32
 					{
 						x := xBuf[startTmp+columnTmp]
-						maximum := combined0Tmp                      // rows.yaml:20
-						e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
-						shareTmp = e                                 // rows.yaml:21
+						maximum := combined0Tmp
+						e := float32(math.Exp(float64(x - maximum)))
+						shareTmp = e
 					}
 					totalTmp = kgSoftmax_float32_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -637,10 +643,10 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				_ = startTmp + columnTmp
 				x := xBuf[startTmp+columnTmp]
 				var y float32
-				maximum := combined0Tmp                      // rows.yaml:20
-				e := float32(math.Exp(float64(x - maximum))) // rows.yaml:20
-				sum := combined1Tmp                          // rows.yaml:21
-				y = e / sum                                  // rows.yaml:21
+				maximum := combined0Tmp
+				e := float32(math.Exp(float64(x - maximum)))
+				sum := combined1Tmp
+				y = e / sum
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -665,7 +671,7 @@ func kgSoftmax_float32_any_twin__combine1(a float32, b float32) float32 {
 }
 
 var kgLayerNorm = launch.Kernel{
-	Name: "layer_norm", Spec: "rows.yaml", Line: 23,
+	Name: "layer_norm", Spec: "rows.yaml", Lines: kgLayerNorm__lines,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 1073741824},
 	},
@@ -681,11 +687,11 @@ var kgLayerNorm = launch.Kernel{
 		Sizes: []int{0},
 		Steps: []launch.Step{
 			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 36},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 36},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
 			{Op: "literal", Type: "real", Value: "2147483648"},
-			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Line: 39},
+			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
 		},
@@ -788,11 +794,11 @@ var kgLayerNorm = launch.Kernel{
 		Sizes: []int{0},
 		Steps: []launch.Step{
 			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 36},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 36},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
 			{Op: "literal", Type: "real", Value: "2147483648"},
-			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Line: 39},
+			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
 		},
@@ -895,11 +901,11 @@ var kgLayerNorm = launch.Kernel{
 		Sizes: []int{0},
 		Steps: []launch.Step{
 			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 36},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 36},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
 			{Op: "literal", Type: "real", Value: "2147483648"},
-			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Line: 39},
+			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
 		},
@@ -1034,8 +1040,8 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 					var shareTmp kgLayerNorm_float16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.maximum0 = builtin.Abs(x) // rows.yaml:37
-						shareTmp.sum1 = x * 4.656613e-10   // rows.yaml:39
+						shareTmp.maximum0 = builtin.Abs(x)
+						shareTmp.sum1 = x * 4.656613e-10
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1055,12 +1061,12 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 					{
 						epsilon := epsilonArg
 						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp.maximum0                                                                                         // rows.yaml:37
-						level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon)))))) // rows.yaml:37
-						sum := combined0Tmp.sum1                                                                                                 // rows.yaml:39
-						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                     // rows.yaml:39
-						shareTmp.sum0 = d                                                                                                        // rows.yaml:40
-						shareTmp.sum1 = d * d                                                                                                    // rows.yaml:41
+						maximum := combined0Tmp.maximum0
+						level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+						sum := combined0Tmp.sum1
+						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
+						shareTmp.sum0 = d
+						shareTmp.sum1 = d * d
 					}
 					totalTmp = kgLayerNorm_float16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1084,15 +1090,15 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				shift := shiftBuf[columnTmp].Float32()
 				var y float32
-				maximum := combined0Tmp.maximum0                                                                                                                                       // rows.yaml:37
-				level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))                                               // rows.yaml:37
-				sum := combined0Tmp.sum1                                                                                                                                               // rows.yaml:39
-				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                                                                   // rows.yaml:39
-				left := combined1Tmp.sum0                                                                                                                                              // rows.yaml:40
-				sum_2 := combined1Tmp.sum1                                                                                                                                             // rows.yaml:41
-				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level // rows.yaml:41
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))         // rows.yaml:42
-				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)                                                                                     // rows.yaml:43
+				maximum := combined0Tmp.maximum0
+				level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				sum := combined0Tmp.sum1
+				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
+				left := combined1Tmp.sum0
+				sum_2 := combined1Tmp.sum1
+				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))
+				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -1111,7 +1117,7 @@ type kgLayerNorm_float16_any_twin__state_2 struct {
 }
 
 func kgLayerNorm_float16_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23) // rows.yaml:5
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
 }
 
 func kgLayerNorm_float16_any_twin__maximum(a float32, b float32) float32 {
@@ -1185,8 +1191,8 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp kgLayerNorm_bfloat16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.maximum0 = builtin.Abs(x) // rows.yaml:37
-						shareTmp.sum1 = x * 4.656613e-10   // rows.yaml:39
+						shareTmp.maximum0 = builtin.Abs(x)
+						shareTmp.sum1 = x * 4.656613e-10
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1206,12 +1212,12 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 					{
 						epsilon := epsilonArg
 						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp.maximum0                                                                                          // rows.yaml:37
-						level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon)))))) // rows.yaml:37
-						sum := combined0Tmp.sum1                                                                                                  // rows.yaml:39
-						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                      // rows.yaml:39
-						shareTmp.sum0 = d                                                                                                         // rows.yaml:40
-						shareTmp.sum1 = d * d                                                                                                     // rows.yaml:41
+						maximum := combined0Tmp.maximum0
+						level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+						sum := combined0Tmp.sum1
+						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
+						shareTmp.sum0 = d
+						shareTmp.sum1 = d * d
 					}
 					totalTmp = kgLayerNorm_bfloat16_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1235,15 +1241,15 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				shift := shiftBuf[columnTmp].Float32()
 				var y float32
-				maximum := combined0Tmp.maximum0                                                                                                                                       // rows.yaml:37
-				level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))                                              // rows.yaml:37
-				sum := combined0Tmp.sum1                                                                                                                                               // rows.yaml:39
-				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                                                                   // rows.yaml:39
-				left := combined1Tmp.sum0                                                                                                                                              // rows.yaml:40
-				sum_2 := combined1Tmp.sum1                                                                                                                                             // rows.yaml:41
-				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level // rows.yaml:41
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))         // rows.yaml:42
-				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)                                                                                     // rows.yaml:43
+				maximum := combined0Tmp.maximum0
+				level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				sum := combined0Tmp.sum1
+				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
+				left := combined1Tmp.sum0
+				sum_2 := combined1Tmp.sum1
+				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))
+				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1262,7 +1268,7 @@ type kgLayerNorm_bfloat16_any_twin__state_2 struct {
 }
 
 func kgLayerNorm_bfloat16_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23) // rows.yaml:5
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
 }
 
 func kgLayerNorm_bfloat16_any_twin__maximum(a float32, b float32) float32 {
@@ -1336,8 +1342,8 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 					var shareTmp kgLayerNorm_float32_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp.maximum0 = builtin.Abs(x) // rows.yaml:37
-						shareTmp.sum1 = x * 4.656613e-10   // rows.yaml:39
+						shareTmp.maximum0 = builtin.Abs(x)
+						shareTmp.sum1 = x * 4.656613e-10
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1357,12 +1363,12 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 					{
 						epsilon := epsilonArg
 						x := xBuf[startTmp+columnTmp]
-						maximum := combined0Tmp.maximum0                                                                                         // rows.yaml:37
-						level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon)))))) // rows.yaml:37
-						sum := combined0Tmp.sum1                                                                                                 // rows.yaml:39
-						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                     // rows.yaml:39
-						shareTmp.sum0 = d                                                                                                        // rows.yaml:40
-						shareTmp.sum1 = d * d                                                                                                    // rows.yaml:41
+						maximum := combined0Tmp.maximum0
+						level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+						sum := combined0Tmp.sum1
+						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
+						shareTmp.sum0 = d
+						shareTmp.sum1 = d * d
 					}
 					totalTmp = kgLayerNorm_float32_any_twin__combine1(totalTmp, shareTmp)
 				}
@@ -1386,15 +1392,15 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp]
 				shift := shiftBuf[columnTmp]
 				var y float32
-				maximum := combined0Tmp.maximum0                                                                                                                                       // rows.yaml:37
-				level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))                                               // rows.yaml:37
-				sum := combined0Tmp.sum1                                                                                                                                               // rows.yaml:39
-				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))                                                                                                   // rows.yaml:39
-				left := combined1Tmp.sum0                                                                                                                                              // rows.yaml:40
-				sum_2 := combined1Tmp.sum1                                                                                                                                             // rows.yaml:41
-				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level // rows.yaml:41
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))         // rows.yaml:42
-				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)                                                                                     // rows.yaml:43
+				maximum := combined0Tmp.maximum0
+				level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				sum := combined0Tmp.sum1
+				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
+				left := combined1Tmp.sum0
+				sum_2 := combined1Tmp.sum1
+				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))
+				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -1413,7 +1419,7 @@ type kgLayerNorm_float32_any_twin__state_2 struct {
 }
 
 func kgLayerNorm_float32_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23) // rows.yaml:5
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
 }
 
 func kgLayerNorm_float32_any_twin__maximum(a float32, b float32) float32 {
@@ -1459,7 +1465,7 @@ func kgLayerNorm_float32_any_twin__combine1(a kgLayerNorm_float32_any_twin__stat
 }
 
 var kgRMSNorm = launch.Kernel{
-	Name: "RMS_norm", Spec: "rows.yaml", Line: 45,
+	Name: "RMS_norm", Spec: "rows.yaml", Lines: kgRMSNorm__lines,
 	Sizes: []launch.Size{
 		{Name: "N", Min: 1, Max: 1073741824},
 	},
@@ -1474,9 +1480,9 @@ var kgRMSNorm = launch.Kernel{
 		Sizes: []int{0},
 		Steps: []launch.Step{
 			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 58},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
 		},
 		CUDA:   kgRMSNorm__cu,
@@ -1577,9 +1583,9 @@ var kgRMSNorm = launch.Kernel{
 		Sizes: []int{0},
 		Steps: []launch.Step{
 			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 58},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
 		},
 		CUDA:   kgRMSNorm__cu,
@@ -1680,9 +1686,9 @@ var kgRMSNorm = launch.Kernel{
 		Sizes: []int{0},
 		Steps: []launch.Step{
 			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Line: 58},
+			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Line: 58},
+			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
 			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
 		},
 		CUDA:   kgRMSNorm__cu,
@@ -1812,9 +1818,9 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 					var shareTmp kgRMSNorm_float16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.sum0 = kgRMSNorm_float16_any_twin__square(x * 1.2379401e+27)                           // rows.yaml:59
-						shareTmp.sum1 = kgRMSNorm_float16_any_twin__square(x)                                           // rows.yaml:60
-						shareTmp.sum2 = kgRMSNorm_float16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19) // rows.yaml:61
+						shareTmp.sum0 = kgRMSNorm_float16_any_twin__square(x * 1.2379401e+27)
+						shareTmp.sum1 = kgRMSNorm_float16_any_twin__square(x)
+						shareTmp.sum2 = kgRMSNorm_float16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)
 					}
 					totalTmp = kgRMSNorm_float16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1833,15 +1839,15 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp].Float32()
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp.sum0                                                                                                                        // rows.yaml:59
-				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27                                                  // rows.yaml:59
-				sum_2 := combined0Tmp.sum1                                                                                                                      // rows.yaml:60
-				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon                                                                            // rows.yaml:60
-				sum_3 := combined0Tmp.sum2                                                                                                                      // rows.yaml:61
-				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25                                                 // rows.yaml:61
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))                                                           // rows.yaml:62
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk))))) // rows.yaml:63
-				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale                                  // rows.yaml:64
+				sum := combined0Tmp.sum0
+				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27
+				sum_2 := combined0Tmp.sum1
+				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon
+				sum_3 := combined0Tmp.sum2
+				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
+				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
 		}
@@ -1856,7 +1862,7 @@ type kgRMSNorm_float16_any_twin__state struct {
 }
 
 func kgRMSNorm_float16_any_twin__square(x float32) float32 {
-	return x * x // rows.yaml:7
+	return x * x
 }
 
 func kgRMSNorm_float16_any_twin__sum(a float32, b float32) float32 {
@@ -1912,9 +1918,9 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 					var shareTmp kgRMSNorm_bfloat16_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.sum0 = kgRMSNorm_bfloat16_any_twin__square(x * 1.2379401e+27)                           // rows.yaml:59
-						shareTmp.sum1 = kgRMSNorm_bfloat16_any_twin__square(x)                                           // rows.yaml:60
-						shareTmp.sum2 = kgRMSNorm_bfloat16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19) // rows.yaml:61
+						shareTmp.sum0 = kgRMSNorm_bfloat16_any_twin__square(x * 1.2379401e+27)
+						shareTmp.sum1 = kgRMSNorm_bfloat16_any_twin__square(x)
+						shareTmp.sum2 = kgRMSNorm_bfloat16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)
 					}
 					totalTmp = kgRMSNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -1933,15 +1939,15 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp].Float32()
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
-				sum := combined0Tmp.sum0                                                                                                                        // rows.yaml:59
-				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27                                                  // rows.yaml:59
-				sum_2 := combined0Tmp.sum1                                                                                                                      // rows.yaml:60
-				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon                                                                            // rows.yaml:60
-				sum_3 := combined0Tmp.sum2                                                                                                                      // rows.yaml:61
-				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25                                                 // rows.yaml:61
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))                                                           // rows.yaml:62
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk))))) // rows.yaml:63
-				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale                                  // rows.yaml:64
+				sum := combined0Tmp.sum0
+				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27
+				sum_2 := combined0Tmp.sum1
+				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon
+				sum_3 := combined0Tmp.sum2
+				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
+				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
 		}
@@ -1956,7 +1962,7 @@ type kgRMSNorm_bfloat16_any_twin__state struct {
 }
 
 func kgRMSNorm_bfloat16_any_twin__square(x float32) float32 {
-	return x * x // rows.yaml:7
+	return x * x
 }
 
 func kgRMSNorm_bfloat16_any_twin__sum(a float32, b float32) float32 {
@@ -2012,9 +2018,9 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 					var shareTmp kgRMSNorm_float32_any_twin__state
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp.sum0 = kgRMSNorm_float32_any_twin__square(x * 1.2379401e+27)                           // rows.yaml:59
-						shareTmp.sum1 = kgRMSNorm_float32_any_twin__square(x)                                           // rows.yaml:60
-						shareTmp.sum2 = kgRMSNorm_float32_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19) // rows.yaml:61
+						shareTmp.sum0 = kgRMSNorm_float32_any_twin__square(x * 1.2379401e+27)
+						shareTmp.sum1 = kgRMSNorm_float32_any_twin__square(x)
+						shareTmp.sum2 = kgRMSNorm_float32_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)
 					}
 					totalTmp = kgRMSNorm_float32_any_twin__combine0(totalTmp, shareTmp)
 				}
@@ -2033,15 +2039,15 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp]
 				scale := scaleBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp.sum0                                                                                                                        // rows.yaml:59
-				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27                                                  // rows.yaml:59
-				sum_2 := combined0Tmp.sum1                                                                                                                      // rows.yaml:60
-				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon                                                                            // rows.yaml:60
-				sum_3 := combined0Tmp.sum2                                                                                                                      // rows.yaml:61
-				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25                                                 // rows.yaml:61
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))                                                           // rows.yaml:62
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk))))) // rows.yaml:63
-				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale                                  // rows.yaml:64
+				sum := combined0Tmp.sum0
+				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27
+				sum_2 := combined0Tmp.sum1
+				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon
+				sum_3 := combined0Tmp.sum2
+				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
+				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -2056,7 +2062,7 @@ type kgRMSNorm_float32_any_twin__state struct {
 }
 
 func kgRMSNorm_float32_any_twin__square(x float32) float32 {
-	return x * x // rows.yaml:7
+	return x * x
 }
 
 func kgRMSNorm_float32_any_twin__sum(a float32, b float32) float32 {
@@ -2087,7 +2093,7 @@ func kgRMSNorm_float32_any_twin__combine0(a kgRMSNorm_float32_any_twin__state, b
 }
 
 var kgColumnSums = launch.Kernel{
-	Name: "column_sums", Spec: "rows.yaml", Line: 66,
+	Name: "column_sums", Spec: "rows.yaml", Lines: kgColumnSums__lines,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "x", Form: launch.PerItem, Length: "n"},
@@ -2180,8 +2186,8 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 						var shareTmp kgColumnSums_float32_twin__state
 						{
 							x := xBuf[startTmp+columnTmp]
-							shareTmp.sum0 = x                // rows.yaml:76
-							shareTmp.sum1 = x * 9.094947e-13 // rows.yaml:76
+							shareTmp.sum0 = x
+							shareTmp.sum1 = x * 9.094947e-13
 						}
 						totalTmp = kgColumnSums_float32_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -2200,9 +2206,9 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 				coordTmp := [2]int{1: columnTmp}
 				_, _ = coordTmp, combined0Tmp
 				var totals float32
-				plain := combined0Tmp.sum0                                                  // rows.yaml:76
-				shrunk := combined0Tmp.sum1                                                 // rows.yaml:76
-				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947e-13) // rows.yaml:77
+				plain := combined0Tmp.sum0
+				shrunk := combined0Tmp.sum1
+				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947e-13)
 				totalsBuf[columnTmp] = totals
 			}
 			return 0
@@ -2266,8 +2272,8 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 						var shareTmp kgColumnSums_float64_twin__state
 						{
 							x := xBuf[startTmp+columnTmp]
-							shareTmp.sum0 = x                         // rows.yaml:76
-							shareTmp.sum1 = x * 9.094947017729282e-13 // rows.yaml:76
+							shareTmp.sum0 = x
+							shareTmp.sum1 = x * 9.094947017729282e-13
 						}
 						totalTmp = kgColumnSums_float64_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -2286,9 +2292,9 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 				coordTmp := [2]int{1: columnTmp}
 				_, _ = coordTmp, combined0Tmp
 				var totals float64
-				plain := combined0Tmp.sum0                                                           // rows.yaml:76
-				shrunk := combined0Tmp.sum1                                                          // rows.yaml:76
-				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947017729282e-13) // rows.yaml:77
+				plain := combined0Tmp.sum0
+				shrunk := combined0Tmp.sum1
+				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947017729282e-13)
 				totalsBuf[columnTmp] = totals
 			}
 			return 0

@@ -32,7 +32,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) void item_fn(float a, float x, float *y) {
-    *y = fma(a, x, *y); // elementwise.yaml:21
+    *y = fma(a, x, *y);
 }
 
 #if KG_PLAN == 0
@@ -173,7 +173,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
 static inline __attribute__((always_inline)) void item_fn(double a, double x, double *y) {
-    *y = fma(a, x, *y); // elementwise.yaml:21
+    *y = fma(a, x, *y);
 }
 
 #if KG_PLAN == 0

@@ -33,7 +33,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(float a, float x, float *y) {
-    *y = fmaf(a, x, *y); // elementwise.yaml:21
+    *y = fmaf(a, x, *y);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -145,7 +145,7 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(double a, double x, double *y) {
-    *y = fma(a, x, *y); // elementwise.yaml:21
+    *y = fma(a, x, *y);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -133,20 +133,20 @@ static inline __attribute__((always_inline)) float combine1_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:20
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:20
-    float e = kg_exp_f32(x - maximum); // rows.yaml:20
-    *share = e; // rows.yaml:21
+    float maximum = combined;
+    float e = kg_exp_f32(x - maximum);
+    *share = e;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:20
-    float e = kg_exp_f32(x - maximum); // rows.yaml:20
-    float sum = combined_2; // rows.yaml:21
-    *y = kg_div_f32(e, sum); // rows.yaml:21
+    float maximum = combined;
+    float e = kg_exp_f32(x - maximum);
+    float sum = combined_2;
+    *y = kg_div_f32(e, sum);
 }
 
 #if KG_PLAN == 0
@@ -1331,20 +1331,20 @@ static inline __attribute__((always_inline)) float combine1_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:20
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:20
-    float e = kg_exp_f32(x - maximum); // rows.yaml:20
-    *share = e; // rows.yaml:21
+    float maximum = combined;
+    float e = kg_exp_f32(x - maximum);
+    *share = e;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:20
-    float e = kg_exp_f32(x - maximum); // rows.yaml:20
-    float sum = combined_2; // rows.yaml:21
-    *y = kg_div_f32(e, sum); // rows.yaml:21
+    float maximum = combined;
+    float e = kg_exp_f32(x - maximum);
+    float sum = combined_2;
+    *y = kg_div_f32(e, sum);
 }
 
 #if KG_PLAN == 0
@@ -2515,20 +2515,20 @@ static inline __attribute__((always_inline)) float combine1_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:20
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:20
-    float e = kg_exp_f32(x - maximum); // rows.yaml:20
-    *share = e; // rows.yaml:21
+    float maximum = combined;
+    float e = kg_exp_f32(x - maximum);
+    *share = e;
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:20
-    float e = kg_exp_f32(x - maximum); // rows.yaml:20
-    float sum = combined_2; // rows.yaml:21
-    *y = kg_div_f32(e, sum); // rows.yaml:21
+    float maximum = combined;
+    float e = kg_exp_f32(x - maximum);
+    float sum = combined_2;
+    *y = kg_div_f32(e, sum);
 }
 
 #if KG_PLAN == 0

@@ -155,20 +155,20 @@ static __device__ __forceinline__ float combine1_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:20
+    *share = x;
 }
 
 static __device__ __forceinline__ void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:20
-    float e = expf(x - maximum); // rows.yaml:20
-    *share = e; // rows.yaml:21
+    float maximum = combined;
+    float e = expf(x - maximum);
+    *share = e;
 }
 
 static __device__ __forceinline__ void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:20
-    float e = expf(x - maximum); // rows.yaml:20
-    float sum = combined_2; // rows.yaml:21
-    *y = kg_div_f32(e, sum); // rows.yaml:21
+    float maximum = combined;
+    float e = expf(x - maximum);
+    float sum = combined_2;
+    *y = kg_div_f32(e, sum);
 }
 
 #if KG_PLAN == 1
@@ -1218,20 +1218,20 @@ static __device__ __forceinline__ float combine1_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:20
+    *share = x;
 }
 
 static __device__ __forceinline__ void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:20
-    float e = expf(x - maximum); // rows.yaml:20
-    *share = e; // rows.yaml:21
+    float maximum = combined;
+    float e = expf(x - maximum);
+    *share = e;
 }
 
 static __device__ __forceinline__ void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:20
-    float e = expf(x - maximum); // rows.yaml:20
-    float sum = combined_2; // rows.yaml:21
-    *y = kg_div_f32(e, sum); // rows.yaml:21
+    float maximum = combined;
+    float e = expf(x - maximum);
+    float sum = combined_2;
+    *y = kg_div_f32(e, sum);
 }
 
 #if KG_PLAN == 1
@@ -2268,20 +2268,20 @@ static __device__ __forceinline__ float combine1_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share0_fn(float x, float *share) {
-    *share = x; // rows.yaml:20
+    *share = x;
 }
 
 static __device__ __forceinline__ void share1_fn(float x, float combined, float *share) {
-    float maximum = combined; // rows.yaml:20
-    float e = expf(x - maximum); // rows.yaml:20
-    *share = e; // rows.yaml:21
+    float maximum = combined;
+    float e = expf(x - maximum);
+    *share = e;
 }
 
 static __device__ __forceinline__ void item_fn(float x, float *y, float combined, float combined_2) {
-    float maximum = combined; // rows.yaml:20
-    float e = expf(x - maximum); // rows.yaml:20
-    float sum = combined_2; // rows.yaml:21
-    *y = kg_div_f32(e, sum); // rows.yaml:21
+    float maximum = combined;
+    float e = expf(x - maximum);
+    float sum = combined_2;
+    *y = kg_div_f32(e, sum);
 }
 
 #if KG_PLAN == 1

@@ -117,7 +117,7 @@ typedef struct { float at[6]; } float_x6_type;
 typedef struct { float_x6_type at[6]; } float_x6_x6_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *a_row, __global const float *b_row, __global float *x_row) {
@@ -135,68 +135,68 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         b.at[i] = b_row[i];
     }
     float_x6_type x = {0};
-    float_x6_x6_type m = a; // arrays.yaml:38
+    float_x6_x6_type m = a;
     float_x6_type r = b;
-    float_x6_type levels = {0}; // arrays.yaml:40
-    float peak = 0.0f; // arrays.yaml:41
+    float_x6_type levels = {0};
+    float peak = 0.0f;
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
-        float largest = 0.0f; // arrays.yaml:43
+    for (i64 i = 0; i < 6; i++) {
+        float largest = 0.0f;
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
-            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < 6; j++) {
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) {
             #pragma unroll
-            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] *= 1.9342813e+25f;
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813e+25f;
             largest *= 1.9342813e+25f;
         }
-        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
-        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f32(largest));
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]);
     }
-    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < 6; i++) {
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < 6; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < 6; k++) {
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
-                float_x6_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < 6; i++) {
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) {
+                float_x6_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:67
+                float old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
-            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < 6; i++) {
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]);
             #pragma unroll
-            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < 6; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
+    for (i64 i = 5; i >= 0; i--) {
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
+        for (i64 j = i + 1; j < 6; j++) {
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]); // arrays.yaml:82
-        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f); // arrays.yaml:83
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -233,7 +233,7 @@ typedef struct { float at[6]; } float_x6_type;
 typedef struct { float_x6_type at[6]; } float_x6_x6_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *a_row, __local const float *b_row, __local float *x_row) {
@@ -251,68 +251,68 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *a
         b.at[i] = b_row[i];
     }
     float_x6_type x = {0};
-    float_x6_x6_type m = a; // arrays.yaml:38
+    float_x6_x6_type m = a;
     float_x6_type r = b;
-    float_x6_type levels = {0}; // arrays.yaml:40
-    float peak = 0.0f; // arrays.yaml:41
+    float_x6_type levels = {0};
+    float peak = 0.0f;
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
-        float largest = 0.0f; // arrays.yaml:43
+    for (i64 i = 0; i < 6; i++) {
+        float largest = 0.0f;
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
-            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < 6; j++) {
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) {
             #pragma unroll
-            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] *= 1.9342813e+25f;
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813e+25f;
             largest *= 1.9342813e+25f;
         }
-        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
-        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f32(largest));
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]);
     }
-    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < 6; i++) {
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < 6; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < 6; k++) {
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
-                float_x6_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < 6; i++) {
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) {
+                float_x6_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:67
+                float old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
-            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < 6; i++) {
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]);
             #pragma unroll
-            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < 6; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
+    for (i64 i = 5; i >= 0; i--) {
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
+        for (i64 j = i + 1; j < 6; j++) {
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]); // arrays.yaml:82
-        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f); // arrays.yaml:83
+        r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
+        x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -522,7 +522,7 @@ typedef struct { float at[N]; } float_xN_type;
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a_row, __global const float *b_row, __global float *x_row) {
@@ -546,60 +546,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         b.at[i] = b_row[i];
     }
     float_xN_type x = {0};
-    float_xN_xN_type m = a; // arrays.yaml:38
+    float_xN_xN_type m = a;
     float_xN_type r = b;
-    float_xN_type levels = {0}; // arrays.yaml:40
-    float peak = 0.0f; // arrays.yaml:41
+    float_xN_type levels = {0};
+    float peak = 0.0f;
 #if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        float largest = 0.0f; // arrays.yaml:43
+    for (i64 i = 0; i < N; i++) {
+        float largest = 0.0f;
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) {
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m.at[i].at[j] *= 1.9342813e+25f;
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813e+25f;
             largest *= 1.9342813e+25f;
         }
-        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
-        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f32(largest));
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]);
     }
-    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
 #if N <= 128 && N * (N + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < N; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
 #if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < N; k++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
-                float_xN_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) {
+                float_xN_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:67
+                float old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -607,35 +607,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < N; i++) {
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < N; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
@@ -678,7 +678,7 @@ typedef struct { float at[N]; } float_xN_type;
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_row, __local const float *b_row, __local float *x_row) {
@@ -702,60 +702,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
         b.at[i] = b_row[i];
     }
     float_xN_type x = {0};
-    float_xN_xN_type m = a; // arrays.yaml:38
+    float_xN_xN_type m = a;
     float_xN_type r = b;
-    float_xN_type levels = {0}; // arrays.yaml:40
-    float peak = 0.0f; // arrays.yaml:41
+    float_xN_type levels = {0};
+    float peak = 0.0f;
 #if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        float largest = 0.0f; // arrays.yaml:43
+    for (i64 i = 0; i < N; i++) {
+        float largest = 0.0f;
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) {
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m.at[i].at[j] *= 1.9342813e+25f;
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813e+25f;
             largest *= 1.9342813e+25f;
         }
-        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
-        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f32(largest));
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]);
     }
-    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
 #if N <= 128 && N * (N + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < N; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
 #if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < N; k++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
-                float_xN_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) {
+                float_xN_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:67
+                float old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -763,35 +763,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const float *a_
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < N; i++) {
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < N; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
@@ -893,7 +893,7 @@ typedef struct { float at[N]; } float_xN_type;
 typedef struct { float_xN_type at[N]; } float_xN_xN_type;
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a_row, __global const float *b_row, __global float *x_row) {
@@ -917,60 +917,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
         b.at[i] = b_row[i];
     }
     float_xN_type x = {0};
-    float_xN_xN_type m = a; // arrays.yaml:38
+    float_xN_xN_type m = a;
     float_xN_type r = b;
-    float_xN_type levels = {0}; // arrays.yaml:40
-    float peak = 0.0f; // arrays.yaml:41
+    float_xN_type levels = {0};
+    float peak = 0.0f;
 #if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        float largest = 0.0f; // arrays.yaml:43
+    for (i64 i = 0; i < N; i++) {
+        float largest = 0.0f;
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f32(largest, kg_abs_f32(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) {
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813e+25f; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m.at[i].at[j] *= 1.9342813e+25f;
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813e+25f;
             largest *= 1.9342813e+25f;
         }
-        levels.at[i] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
-        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f32(largest));
+        peak = kg_max_f32(peak, kg_abs_f32(r.at[i]) * levels.at[i]);
     }
-    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
 #if N <= 128 && N * (N + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < N; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f32(kg_lt_f32(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
 #if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < N; k++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) { // arrays.yaml:65
-                float_xN_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_gt_f32(kg_abs_f32(m.at[i].at[k]), kg_abs_f32(m.at[k].at[k]))) {
+                float_xN_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                float old_2 = r.at[i]; // arrays.yaml:67
+                float old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -978,35 +978,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < N; i++) {
+            float f = kg_div_f32(-m.at[i].at[k], m.at[k].at[k]);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < N; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r.at[i] = kg_div_f32(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x.at[i] = r.at[i] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
@@ -1043,7 +1043,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 // group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) float leveller_fn(float x) {
-    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23); // arrays.yaml:12
+    return kg_frombits_f32(kg_min_u32(286u - (kg_bits_f32(x) >> 23), 254u) << 23);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *a, __global const float *b, __global float *x_row, __global float *x, __global float *m, __global float *r, __global float *levels, __global float *old) {
@@ -1053,7 +1053,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
 #if N <= 128 && N * N <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:38
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
@@ -1067,37 +1067,37 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
     for (i64 i = 0; i < N; i++) {
         r[i * LANES] = b[i];
     }
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:40
+    for (i64 i = 0; i < N; i++) {
         levels[i * LANES] = 0.0f;
     }
-    float peak = 0.0f; // arrays.yaml:41
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        float largest = 0.0f; // arrays.yaml:43
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f32(largest, kg_abs_f32(m[(i * N + j) * LANES])); // arrays.yaml:45
+    float peak = 0.0f;
+    for (i64 i = 0; i < N; i++) {
+        float largest = 0.0f;
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f32(largest, kg_abs_f32(m[(i * N + j) * LANES]));
         }
-        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) { // arrays.yaml:47
+        if (kg_unlikely_bool(kg_lt_f32(largest, 8.077936e-28f))) {
             #pragma unroll 1
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813e+25f; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813e+25f;
             }
-            r[i * LANES] = r[i * LANES] * 1.9342813e+25f; // arrays.yaml:51
+            r[i * LANES] = r[i * LANES] * 1.9342813e+25f;
             largest *= 1.9342813e+25f;
         }
-        levels[i * LANES] = leveller_fn(kg_abs_f32(largest)); // arrays.yaml:53
-        peak = kg_max_f32(peak, kg_abs_f32(r[i * LANES]) * levels[i * LANES]); // arrays.yaml:54
+        levels[i * LANES] = leveller_fn(kg_abs_f32(largest));
+        peak = kg_max_f32(peak, kg_abs_f32(r[i * LANES]) * levels[i * LANES]);
     }
-    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f); // arrays.yaml:56
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES]; // arrays.yaml:59
+    float shrink = kg_where_f32(kg_lt_f32(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
+    for (i64 i = 0; i < N; i++) {
+        for (i64 j = 0; j < N; j++) {
+            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES];
         }
-        r[i * LANES] = kg_where_f32(kg_lt_f32(levels[i * LANES], 1.0f), r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink)); // arrays.yaml:61
+        r[i * LANES] = kg_where_f32(kg_lt_f32(levels[i * LANES], 1.0f), r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink));
     }
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) { // arrays.yaml:65
-                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:66
+    for (i64 k = 0; k < N; k++) {
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_gt_f32(kg_abs_f32(m[(i * N + k) * LANES]), kg_abs_f32(m[(k * N + k) * LANES]))) {
+                for (i64 i_2 = 0; i_2 < N; i_2++) {
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
@@ -1106,34 +1106,34 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *a
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
                     m[(k * N + i_2) * LANES] = old[i_2 * LANES];
                 }
-                float old_2 = r[i * LANES]; // arrays.yaml:67
+                float old_2 = r[i * LANES];
                 r[i * LANES] = r[k * LANES];
                 r[k * LANES] = old_2;
             }
         }
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            float f = kg_div_f32(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:71
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]); // arrays.yaml:73
+        for (i64 i = k + 1; i < N; i++) {
+            float f = kg_div_f32(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]);
+            for (i64 j = k + 1; j < N; j++) {
+                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]);
             }
-            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]); // arrays.yaml:75
+            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]);
         }
     }
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r[i * LANES] = fma(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r[i * LANES] = kg_div_f32(r[i * LANES], m[(i * N + i) * LANES]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x[i * LANES] = r[i * LANES] * kg_where_f32(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
@@ -1269,7 +1269,7 @@ typedef struct { double at[6]; } double_x6_type;
 typedef struct { double_x6_type at[6]; } double_x6_x6_type;
 
 static inline __attribute__((always_inline)) double leveller_fn(double x) {
-    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const double *a_row, __global const double *b_row, __global double *x_row) {
@@ -1287,68 +1287,68 @@ static inline __attribute__((always_inline)) void item_fn(__global const double 
         b.at[i] = b_row[i];
     }
     double_x6_type x = {0};
-    double_x6_x6_type m = a; // arrays.yaml:38
+    double_x6_x6_type m = a;
     double_x6_type r = b;
-    double_x6_type levels = {0}; // arrays.yaml:40
-    double peak = 0.0; // arrays.yaml:41
+    double_x6_type levels = {0};
+    double peak = 0.0;
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
-        double largest = 0.0; // arrays.yaml:43
+    for (i64 i = 0; i < 6; i++) {
+        double largest = 0.0;
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
-            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < 6; j++) {
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
             #pragma unroll
-            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] *= 1.9342813113834067e+25;
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813113834067e+25;
             largest *= 1.9342813113834067e+25;
         }
-        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
-        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f64(largest));
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]);
     }
-    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < 6; i++) {
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < 6; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < 6; k++) {
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
-                double_x6_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < 6; i++) {
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) {
+                double_x6_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:67
+                double old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
-            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < 6; i++) {
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]);
             #pragma unroll
-            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < 6; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
+    for (i64 i = 5; i >= 0; i--) {
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
+        for (i64 j = i + 1; j < 6; j++) {
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]); // arrays.yaml:82
-        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19); // arrays.yaml:83
+        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
+        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -1385,7 +1385,7 @@ typedef struct { double at[6]; } double_x6_type;
 typedef struct { double_x6_type at[6]; } double_x6_x6_type;
 
 static inline __attribute__((always_inline)) double leveller_fn(double x) {
-    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52);
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const double *a_row, __local const double *b_row, __local double *x_row) {
@@ -1403,68 +1403,68 @@ static inline __attribute__((always_inline)) void item_fn(__local const double *
         b.at[i] = b_row[i];
     }
     double_x6_type x = {0};
-    double_x6_x6_type m = a; // arrays.yaml:38
+    double_x6_x6_type m = a;
     double_x6_type r = b;
-    double_x6_type levels = {0}; // arrays.yaml:40
-    double peak = 0.0; // arrays.yaml:41
+    double_x6_type levels = {0};
+    double peak = 0.0;
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:42
-        double largest = 0.0; // arrays.yaml:43
+    for (i64 i = 0; i < 6; i++) {
+        double largest = 0.0;
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:44
-            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < 6; j++) {
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
             #pragma unroll
-            for (i64 j = 0; j < 6; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] *= 1.9342813113834067e+25;
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813113834067e+25;
             largest *= 1.9342813113834067e+25;
         }
-        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
-        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f64(largest));
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]);
     }
-    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < 6; i++) {
         #pragma unroll
-        for (i64 j = 0; j < 6; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < 6; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
     #pragma unroll
-    for (i64 k = 0; k < 6; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < 6; k++) {
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:64
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
-                double_x6_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < 6; i++) {
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) {
+                double_x6_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:67
+                double old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
         }
         #pragma unroll
-        for (i64 i = k + 1; i < 6; i++) { // arrays.yaml:70
-            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < 6; i++) {
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]);
             #pragma unroll
-            for (i64 j = k + 1; j < 6; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < 6; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
     #pragma unroll
-    for (i64 i = 5; i >= 0; i--) { // arrays.yaml:78
+    for (i64 i = 5; i >= 0; i--) {
         #pragma unroll
-        for (i64 j = i + 1; j < 6; j++) { // arrays.yaml:79
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]); // arrays.yaml:80
+        for (i64 j = i + 1; j < 6; j++) {
+            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]); // arrays.yaml:82
-        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19); // arrays.yaml:83
+        r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
+        x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
@@ -1647,7 +1647,7 @@ typedef struct { double at[N]; } double_xN_type;
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
 
 static inline __attribute__((always_inline)) double leveller_fn(double x) {
-    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const double *a_row, __global const double *b_row, __global double *x_row) {
@@ -1671,60 +1671,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
         b.at[i] = b_row[i];
     }
     double_xN_type x = {0};
-    double_xN_xN_type m = a; // arrays.yaml:38
+    double_xN_xN_type m = a;
     double_xN_type r = b;
-    double_xN_type levels = {0}; // arrays.yaml:40
-    double peak = 0.0; // arrays.yaml:41
+    double_xN_type levels = {0};
+    double peak = 0.0;
 #if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        double largest = 0.0; // arrays.yaml:43
+    for (i64 i = 0; i < N; i++) {
+        double largest = 0.0;
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m.at[i].at[j] *= 1.9342813113834067e+25;
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813113834067e+25;
             largest *= 1.9342813113834067e+25;
         }
-        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
-        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f64(largest));
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]);
     }
-    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
 #if N <= 128 && N * (N + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < N; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
 #if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < N; k++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
-                double_xN_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) {
+                double_xN_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:67
+                double old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -1732,35 +1732,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < N; i++) {
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < N; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
@@ -1803,7 +1803,7 @@ typedef struct { double at[N]; } double_xN_type;
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
 
 static inline __attribute__((always_inline)) double leveller_fn(double x) {
-    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__local const double *a_row, __local const double *b_row, __local double *x_row) {
@@ -1827,60 +1827,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const double *a
         b.at[i] = b_row[i];
     }
     double_xN_type x = {0};
-    double_xN_xN_type m = a; // arrays.yaml:38
+    double_xN_xN_type m = a;
     double_xN_type r = b;
-    double_xN_type levels = {0}; // arrays.yaml:40
-    double peak = 0.0; // arrays.yaml:41
+    double_xN_type levels = {0};
+    double peak = 0.0;
 #if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        double largest = 0.0; // arrays.yaml:43
+    for (i64 i = 0; i < N; i++) {
+        double largest = 0.0;
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m.at[i].at[j] *= 1.9342813113834067e+25;
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813113834067e+25;
             largest *= 1.9342813113834067e+25;
         }
-        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
-        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f64(largest));
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]);
     }
-    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
 #if N <= 128 && N * (N + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < N; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
 #if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < N; k++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
-                double_xN_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) {
+                double_xN_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:67
+                double old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -1888,35 +1888,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__local const double *a
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < N; i++) {
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < N; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
@@ -2018,7 +2018,7 @@ typedef struct { double at[N]; } double_xN_type;
 typedef struct { double_xN_type at[N]; } double_xN_xN_type;
 
 static inline __attribute__((always_inline)) double leveller_fn(double x) {
-    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const double *a_row, __global const double *b_row, __global double *x_row) {
@@ -2042,60 +2042,60 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
         b.at[i] = b_row[i];
     }
     double_xN_type x = {0};
-    double_xN_xN_type m = a; // arrays.yaml:38
+    double_xN_xN_type m = a;
     double_xN_type r = b;
-    double_xN_type levels = {0}; // arrays.yaml:40
-    double peak = 0.0; // arrays.yaml:41
+    double_xN_type levels = {0};
+    double peak = 0.0;
 #if N <= 128 && N * (N + N + 2 + 3) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        double largest = 0.0; // arrays.yaml:43
+    for (i64 i = 0; i < N; i++) {
+        double largest = 0.0;
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j])); // arrays.yaml:45
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f64(largest, kg_abs_f64(m.at[i].at[j]));
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m.at[i].at[j] *= 1.9342813113834067e+25; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m.at[i].at[j] *= 1.9342813113834067e+25;
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25; // arrays.yaml:51
+            r.at[i] = r.at[i] * 1.9342813113834067e+25;
             largest *= 1.9342813113834067e+25;
         }
-        levels.at[i] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
-        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]); // arrays.yaml:54
+        levels.at[i] = leveller_fn(kg_abs_f64(largest));
+        peak = kg_max_f64(peak, kg_abs_f64(r.at[i]) * levels.at[i]);
     }
-    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
 #if N <= 128 && N * (N + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m.at[i].at[j] *= levels.at[i]; // arrays.yaml:59
+        for (i64 j = 0; j < N; j++) {
+            m.at[i].at[j] *= levels.at[i];
         }
-        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink)); // arrays.yaml:61
+        r.at[i] = kg_where_f64(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
     }
 #if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
+    for (i64 k = 0; k < N; k++) {
 #if N <= 128
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) { // arrays.yaml:65
-                double_xN_type old = m.at[i]; // arrays.yaml:66
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_abs_f64(m.at[i].at[k]) > kg_abs_f64(m.at[k].at[k])) {
+                double_xN_type old = m.at[i];
                 m.at[i] = m.at[k];
                 m.at[k] = old;
-                double old_2 = r.at[i]; // arrays.yaml:67
+                double old_2 = r.at[i];
                 r.at[i] = r.at[k];
                 r.at[k] = old_2;
             }
@@ -2103,35 +2103,35 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
 #if N <= 128 && N * (N + 2) <= 2500
         #pragma unroll
 #endif
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]); // arrays.yaml:71
+        for (i64 i = k + 1; i < N; i++) {
+            double f = kg_div_f64(-m.at[i].at[k], m.at[k].at[k]);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]); // arrays.yaml:73
+            for (i64 j = k + 1; j < N; j++) {
+                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]); // arrays.yaml:75
+            r.at[i] = fma(f, r.at[k], r.at[i]);
         }
     }
 #if N - 1 + 1 <= 128
     #pragma unroll
 #endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r.at[i] = kg_div_f64(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x.at[i] = r.at[i] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
@@ -2168,7 +2168,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(
 // group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) double leveller_fn(double x) {
-    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52); // arrays.yaml:10
+    return kg_frombits_f64(kg_min_u64(2078u - (kg_bits_f64(x) >> 52), 2046u) << 52);
 }
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const double *a, __global const double *b, __global double *x_row, __global double *x, __global double *m, __global double *r, __global double *levels, __global double *old) {
@@ -2178,7 +2178,7 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
 #if N <= 128 && N * N <= 2500
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:38
+    for (i64 i = 0; i < N; i++) {
 #if N <= 128
         #pragma unroll
 #endif
@@ -2192,37 +2192,37 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
     for (i64 i = 0; i < N; i++) {
         r[i * LANES] = b[i];
     }
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:40
+    for (i64 i = 0; i < N; i++) {
         levels[i * LANES] = 0.0;
     }
-    double peak = 0.0; // arrays.yaml:41
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:42
-        double largest = 0.0; // arrays.yaml:43
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:44
-            largest = kg_max_f64(largest, kg_abs_f64(m[(i * N + j) * LANES])); // arrays.yaml:45
+    double peak = 0.0;
+    for (i64 i = 0; i < N; i++) {
+        double largest = 0.0;
+        for (i64 j = 0; j < N; j++) {
+            largest = kg_max_f64(largest, kg_abs_f64(m[(i * N + j) * LANES]));
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) { // arrays.yaml:47
+        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
             #pragma unroll 1
-            for (i64 j = 0; j < N; j++) { // arrays.yaml:48
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813113834067e+25; // arrays.yaml:49
+            for (i64 j = 0; j < N; j++) {
+                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813113834067e+25;
             }
-            r[i * LANES] = r[i * LANES] * 1.9342813113834067e+25; // arrays.yaml:51
+            r[i * LANES] = r[i * LANES] * 1.9342813113834067e+25;
             largest *= 1.9342813113834067e+25;
         }
-        levels[i * LANES] = leveller_fn(kg_abs_f64(largest)); // arrays.yaml:53
-        peak = kg_max_f64(peak, kg_abs_f64(r[i * LANES]) * levels[i * LANES]); // arrays.yaml:54
+        levels[i * LANES] = leveller_fn(kg_abs_f64(largest));
+        peak = kg_max_f64(peak, kg_abs_f64(r[i * LANES]) * levels[i * LANES]);
     }
-    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20); // arrays.yaml:56
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:57
-        for (i64 j = 0; j < N; j++) { // arrays.yaml:58
-            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES]; // arrays.yaml:59
+    double shrink = kg_where_f64(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
+    for (i64 i = 0; i < N; i++) {
+        for (i64 j = 0; j < N; j++) {
+            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES];
         }
-        r[i * LANES] = kg_where_f64(levels[i * LANES] < 1.0, r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink)); // arrays.yaml:61
+        r[i * LANES] = kg_where_f64(levels[i * LANES] < 1.0, r[i * LANES] * levels[i * LANES] * shrink, r[i * LANES] * (levels[i * LANES] * shrink));
     }
-    for (i64 k = 0; k < N; k++) { // arrays.yaml:63
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:64
-            if (kg_abs_f64(m[(i * N + k) * LANES]) > kg_abs_f64(m[(k * N + k) * LANES])) { // arrays.yaml:65
-                for (i64 i_2 = 0; i_2 < N; i_2++) { // arrays.yaml:66
+    for (i64 k = 0; k < N; k++) {
+        for (i64 i = k + 1; i < N; i++) {
+            if (kg_abs_f64(m[(i * N + k) * LANES]) > kg_abs_f64(m[(k * N + k) * LANES])) {
+                for (i64 i_2 = 0; i_2 < N; i_2++) {
                     old[i_2 * LANES] = m[(i * N + i_2) * LANES];
                 }
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
@@ -2231,34 +2231,34 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const double *
                 for (i64 i_2 = 0; i_2 < N; i_2++) {
                     m[(k * N + i_2) * LANES] = old[i_2 * LANES];
                 }
-                double old_2 = r[i * LANES]; // arrays.yaml:67
+                double old_2 = r[i * LANES];
                 r[i * LANES] = r[k * LANES];
                 r[k * LANES] = old_2;
             }
         }
-        for (i64 i = k + 1; i < N; i++) { // arrays.yaml:70
-            double f = kg_div_f64(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]); // arrays.yaml:71
-            for (i64 j = k + 1; j < N; j++) { // arrays.yaml:72
-                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]); // arrays.yaml:73
+        for (i64 i = k + 1; i < N; i++) {
+            double f = kg_div_f64(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]);
+            for (i64 j = k + 1; j < N; j++) {
+                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]);
             }
-            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]); // arrays.yaml:75
+            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]);
         }
     }
-    for (i64 i = (i64)N - 1; i >= 0; i--) { // arrays.yaml:78
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) { // arrays.yaml:79
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80); // arrays.yaml:80
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(80);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(80);
+    for (i64 i = (i64)N - 1; i >= 0; i--) {
+        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
             r[i * LANES] = fma(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82); // arrays.yaml:82
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(82);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
         r[i * LANES] = kg_div_f64(r[i * LANES], m[(i * N + i) * LANES]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83); // arrays.yaml:83
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(83);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
+        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
         x[i * LANES] = r[i * LANES] * kg_where_f64(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128

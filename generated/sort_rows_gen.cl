@@ -109,7 +109,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         x.at[i] = x_row[i];
     }
     float_x16_type y = {0};
-    float_x16_type sorted = x; // arrays.yaml:25
+    float_x16_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -178,7 +178,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
         x.at[i] = x_row[i];
     }
     float_x16_type y = {0};
-    float_x16_type sorted = x; // arrays.yaml:25
+    float_x16_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -383,7 +383,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         x.at[i] = x_row[i];
     }
     float_xN_type y = {0};
-    float_xN_type sorted = x; // arrays.yaml:25
+    float_xN_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -466,7 +466,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
         x.at[i] = x_row[i];
     }
     float_xN_type y = {0};
-    float_xN_type sorted = x; // arrays.yaml:25
+    float_xN_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -606,7 +606,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
         x.at[i] = x_row[i];
     }
     float_xN_type y = {0};
-    float_xN_type sorted = x; // arrays.yaml:25
+    float_xN_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -668,7 +668,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
+    for (i64 i = 0; i < N; i++) {
         sorted[i * LANES] = x[i];
     }
     sort_f32_fn(sorted);
@@ -798,7 +798,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
         x.at[i] = x_row[i];
     }
     i32_x16_type y = {0};
-    i32_x16_type sorted = x; // arrays.yaml:25
+    i32_x16_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -863,7 +863,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const i32 *x_r
         x.at[i] = x_row[i];
     }
     i32_x16_type y = {0};
-    i32_x16_type sorted = x; // arrays.yaml:25
+    i32_x16_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -1047,7 +1047,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {0};
-    i32_xN_type sorted = x; // arrays.yaml:25
+    i32_xN_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -1122,7 +1122,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const i32 *x_r
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {0};
-    i32_xN_type sorted = x; // arrays.yaml:25
+    i32_xN_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -1254,7 +1254,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x_
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {0};
-    i32_xN_type sorted = x; // arrays.yaml:25
+    i32_xN_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -1314,7 +1314,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const i32 *x,
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
+    for (i64 i = 0; i < N; i++) {
         sorted[i * LANES] = x[i];
     }
     sort_i32_fn(sorted);

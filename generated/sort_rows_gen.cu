@@ -105,7 +105,7 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
         x.at[i] = x_row[i];
     }
     float_x16_type y = {};
-    float_x16_type sorted = x; // arrays.yaml:25
+    float_x16_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -307,7 +307,7 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
         x.at[i] = x_row[i];
     }
     float_xN_type y = {};
-    float_xN_type sorted = x; // arrays.yaml:25
+    float_xN_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -442,7 +442,7 @@ static __device__ __forceinline__ void item_fn(const float *x_row, float *y_row)
         x.at[i] = x_row[i];
     }
     float_xN_type y = {};
-    float_xN_type sorted = x; // arrays.yaml:25
+    float_xN_type sorted = x;
     sort_f32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -502,7 +502,7 @@ static __device__ __forceinline__ void item_fn(const float *x, float *y_row, flo
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
+    for (i64 i = 0; i < N; i++) {
         sorted[i * LANES] = x[i];
     }
     sort_f32_fn(sorted);
@@ -625,7 +625,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
         x.at[i] = x_row[i];
     }
     i32_x16_type y = {};
-    i32_x16_type sorted = x; // arrays.yaml:25
+    i32_x16_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
     #pragma unroll
@@ -806,7 +806,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {};
-    i32_xN_type sorted = x; // arrays.yaml:25
+    i32_xN_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -933,7 +933,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x_row, i32 *y_row) {
         x.at[i] = x_row[i];
     }
     i32_xN_type y = {};
-    i32_xN_type sorted = x; // arrays.yaml:25
+    i32_xN_type sorted = x;
     sort_i32_fn(sorted.at);
     y = sorted;
 #if N <= 128
@@ -991,7 +991,7 @@ static __device__ __forceinline__ void item_fn(const i32 *x, i32 *y_row, i32 *y,
 #if N <= 128
     #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) { // arrays.yaml:25
+    for (i64 i = 0; i < N; i++) {
         sorted[i * LANES] = x[i];
     }
     sort_i32_fn(sorted);

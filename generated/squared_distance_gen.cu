@@ -50,7 +50,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float sum0; float sum1; } state_type;
 
 static __device__ __forceinline__ float square_fn(float x) {
-    return x * x; // reductions.yaml:18
+    return x * x;
 }
 
 static __device__ __forceinline__ float sum_fn(float a, float b) {
@@ -75,14 +75,14 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(float x, float y, state_type *share) {
-    share->sum0 = square_fn((x - y) * 1.9342813e+25f); // reductions.yaml:83
-    share->sum1 = square_fn(x - y); // reductions.yaml:83
+    share->sum0 = square_fn((x - y) * 1.9342813e+25f);
+    share->sum1 = square_fn(x - y);
 }
 
 static __device__ __forceinline__ void result_fn(float *total, state_type combined) {
-    float grown = combined.sum0; // reductions.yaml:83
-    float plain = combined.sum1; // reductions.yaml:83
-    *total = kg_where_f32(kg_isfinite_f32(grown), grown * 5.169879e-26f * 5.169879e-26f, plain); // reductions.yaml:84
+    float grown = combined.sum0;
+    float plain = combined.sum1;
+    *total = kg_where_f32(kg_isfinite_f32(grown), grown * 5.169879e-26f * 5.169879e-26f, plain);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -273,7 +273,7 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double sum0; double sum1; } state_type;
 
 static __device__ __forceinline__ double square_fn(double x) {
-    return x * x; // reductions.yaml:18
+    return x * x;
 }
 
 static __device__ __forceinline__ double sum_fn(double a, double b) {
@@ -298,14 +298,14 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(double x, double y, state_type *share) {
-    share->sum0 = square_fn((x - y) * 3.599131035634557e+162); // reductions.yaml:83
-    share->sum1 = square_fn(x - y); // reductions.yaml:83
+    share->sum0 = square_fn((x - y) * 3.599131035634557e+162);
+    share->sum1 = square_fn(x - y);
 }
 
 static __device__ __forceinline__ void result_fn(double *total, state_type combined) {
-    double grown = combined.sum0; // reductions.yaml:83
-    double plain = combined.sum1; // reductions.yaml:83
-    *total = kg_where_f64(kg_isfinite_f64(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163, plain); // reductions.yaml:84
+    double grown = combined.sum0;
+    double plain = combined.sum1;
+    *total = kg_where_f64(kg_isfinite_f64(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163, plain);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

@@ -123,8 +123,17 @@ func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, 
 	return kgHeatStep.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Value(rate), launch.Buffer(x), launch.Buffer(y), launch.Buffer(residual))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgConvolve__lines    = []int{11}
+	kgMedian__lines      = []int{48}
+	kgLaplacian2D__lines = []int{66}
+	kgLaplacian3D__lines = []int{84}
+	kgHeatStep__lines    = []int{104}
+)
+
 var kgConvolve = launch.Kernel{
-	Name: "convolve", Spec: "stencils.yaml", Line: 11,
+	Name: "convolve", Spec: "stencils.yaml", Lines: kgConvolve__lines,
 	Sizes: []launch.Size{
 		{Name: "R", Min: 1, Max: 64},
 	},
@@ -259,27 +268,27 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			var earlier float32                          // stencils.yaml:26
-			for i := int(0); i < (2*RSizeTmp + 1); i++ { // stencils.yaml:27
-				if Const1SizeTmp != 0 { // stencils.yaml:28
-					earlier += y // stencils.yaml:29
+			var earlier float32
+			for i := int(0); i < (2*RSizeTmp + 1); i++ {
+				if Const1SizeTmp != 0 {
+					earlier += y
 					y = 0.0
 				}
-				for j := int(0); j < (2*RSizeTmp + 1); j++ { // stencils.yaml:31
-					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j] // stencils.yaml:32
+				for j := int(0); j < (2*RSizeTmp + 1); j++ {
+					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j]
 				}
 			}
-			if Const1SizeTmp != 0 { // stencils.yaml:35
-				y += earlier // stencils.yaml:36
+			if Const1SizeTmp != 0 {
+				y += earlier
 			}
-			if !builtin.IsFinite(y) { // stencils.yaml:38
-				y = 0.0                                      // stencils.yaml:39
-				for i := int(0); i < (2*RSizeTmp + 1); i++ { // stencils.yaml:40
-					for j := int(0); j < (2*RSizeTmp + 1); j++ { // stencils.yaml:41
-						y += wBuf[i*(2*RSizeTmp+1)+j] * (xBuf[x_pitch*i+j] * 9.094947e-13) // stencils.yaml:42
+			if !builtin.IsFinite(y) {
+				y = 0.0
+				for i := int(0); i < (2*RSizeTmp + 1); i++ {
+					for j := int(0); j < (2*RSizeTmp + 1); j++ {
+						y += wBuf[i*(2*RSizeTmp+1)+j] * (xBuf[x_pitch*i+j] * 9.094947e-13)
 					}
 				}
-				y /= 9.094947e-13 // stencils.yaml:45
+				y /= 9.094947e-13
 			}
 			yBuf[item] = y
 		}
@@ -288,7 +297,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 }
 
 var kgMedian = launch.Kernel{
-	Name: "median", Spec: "stencils.yaml", Line: 48,
+	Name: "median", Spec: "stencils.yaml", Lines: kgMedian__lines,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -493,11 +502,11 @@ func kgMedian_uint8_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y uint8
 			x_pitch := xWindowTmp.Pitch
-			var v [9]uint8                // stencils.yaml:60
-			for i := int(0); i < 9; i++ { // stencils.yaml:61
-				v[i] = xBuf[x_pitch*(i/3)+i%3] // stencils.yaml:62
+			var v [9]uint8
+			for i := int(0); i < 9; i++ {
+				v[i] = xBuf[x_pitch*(i/3)+i%3]
 			}
-			sorted := v // stencils.yaml:64
+			sorted := v
 			builtin.Sort(sorted[:])
 			y = sorted[4]
 			yBuf[item] = y
@@ -516,11 +525,11 @@ func kgMedian_float32_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			var v [9]float32              // stencils.yaml:60
-			for i := int(0); i < 9; i++ { // stencils.yaml:61
-				v[i] = xBuf[x_pitch*(i/3)+i%3] // stencils.yaml:62
+			var v [9]float32
+			for i := int(0); i < 9; i++ {
+				v[i] = xBuf[x_pitch*(i/3)+i%3]
 			}
-			sorted := v // stencils.yaml:64
+			sorted := v
 			builtin.Sort(sorted[:])
 			y = sorted[4]
 			yBuf[item] = y
@@ -530,7 +539,7 @@ func kgMedian_float32_twin(call *launch.Call) {
 }
 
 var kgLaplacian2D = launch.Kernel{
-	Name: "laplacian_2D", Spec: "stencils.yaml", Line: 66,
+	Name: "laplacian_2D", Spec: "stencils.yaml", Lines: kgLaplacian2D__lines,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -735,10 +744,10 @@ func kgLaplacian2D_float32_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			at := xBuf[x_pitch*1+1]                                                                                                                                               // stencils.yaml:78
-			y = kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0) // stencils.yaml:79
-			if !builtin.IsFinite(y) {                                                                                                                                             // stencils.yaml:80
-				y = (kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947e-13) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947e-13)) / 9.094947e-13 // stencils.yaml:81
+			at := xBuf[x_pitch*1+1]
+			y = kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0)
+			if !builtin.IsFinite(y) {
+				y = (kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947e-13) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947e-13)) / 9.094947e-13
 			}
 			yBuf[item] = y
 		}
@@ -747,7 +756,7 @@ func kgLaplacian2D_float32_twin(call *launch.Call) {
 }
 
 func kgLaplacian2D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
-	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
@@ -760,10 +769,10 @@ func kgLaplacian2D_float64_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float64
 			x_pitch := xWindowTmp.Pitch
-			at := xBuf[x_pitch*1+1]                                                                                                                                               // stencils.yaml:78
-			y = kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0) // stencils.yaml:79
-			if !builtin.IsFinite(y) {                                                                                                                                             // stencils.yaml:80
-				y = (kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947017729282e-13)) / 9.094947017729282e-13 // stencils.yaml:81
+			at := xBuf[x_pitch*1+1]
+			y = kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0)
+			if !builtin.IsFinite(y) {
+				y = (kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947017729282e-13)) / 9.094947017729282e-13
 			}
 			yBuf[item] = y
 		}
@@ -772,11 +781,11 @@ func kgLaplacian2D_float64_twin(call *launch.Call) {
 }
 
 func kgLaplacian2D_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
-	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 var kgLaplacian3D = launch.Kernel{
-	Name: "laplacian_3D", Spec: "stencils.yaml", Line: 84,
+	Name: "laplacian_3D", Spec: "stencils.yaml", Lines: kgLaplacian3D__lines,
 	Params: []launch.Param{
 		{Name: "planes"},
 		{Name: "rows"},
@@ -991,11 +1000,11 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 			var y float32
 			x_pitch := xWindowTmp.Pitch
 			x_plane := xWindowTmp.Plane
-			at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                                   // stencils.yaml:97
-			y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:98
-			if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                           // stencils.yaml:99
-				y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13) // stencils.yaml:100
-				y /= 9.094947e-13                                                                                                                                                                                                                                                                                                                              // stencils.yaml:101
+			at := xBuf[x_plane*1+x_pitch*1+1]
+			y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+			if !builtin.IsFinite(y) {
+				y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13)
+				y /= 9.094947e-13
 			}
 			yBuf[item] = y
 		}
@@ -1004,7 +1013,7 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 }
 
 func kgLaplacian3D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
-	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
@@ -1018,11 +1027,11 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 			var y float64
 			x_pitch := xWindowTmp.Pitch
 			x_plane := xWindowTmp.Plane
-			at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                                   // stencils.yaml:97
-			y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:98
-			if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                           // stencils.yaml:99
-				y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13) // stencils.yaml:100
-				y /= 9.094947017729282e-13                                                                                                                                                                                                                                                                                                                                                // stencils.yaml:101
+			at := xBuf[x_plane*1+x_pitch*1+1]
+			y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+			if !builtin.IsFinite(y) {
+				y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13)
+				y /= 9.094947017729282e-13
 			}
 			yBuf[item] = y
 		}
@@ -1031,11 +1040,11 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 }
 
 func kgLaplacian3D_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
-	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 var kgHeatStep = launch.Kernel{
-	Name: "heat_step", Spec: "stencils.yaml", Line: 104,
+	Name: "heat_step", Spec: "stencils.yaml", Lines: kgHeatStep__lines,
 	Params: []launch.Param{
 		{Name: "planes"},
 		{Name: "rows"},
@@ -1282,16 +1291,16 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 					var y float32
 					x_pitch := xWindowTmp.Pitch
 					x_plane := xWindowTmp.Plane
-					at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                              // stencils.yaml:119
-					flow := kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:120
-					change := rate * flow                                                                                                                                                                                                                                                                                          // stencils.yaml:121
-					y = at + change                                                                                                                                                                                                                                                                                                // stencils.yaml:122
-					if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                      // stencils.yaml:123
-						flow = kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13) // stencils.yaml:124
-						change = rate * flow / 9.094947e-13                                                                                                                                                                                                                                                                                                      // stencils.yaml:125
+					at := xBuf[x_plane*1+x_pitch*1+1]
+					flow := kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+					change := rate * flow
+					y = at + change
+					if !builtin.IsFinite(y) {
+						flow = kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13)
+						change = rate * flow / 9.094947e-13
 						y = (at*9.094947e-13 + rate*flow) / 9.094947e-13
 					}
-					shareTmp = builtin.Abs(change) // stencils.yaml:127
+					shareTmp = builtin.Abs(change)
 					yBuf[item] = y
 				}
 				totalTmp = kgHeatStep_float32_twin__combine0(totalTmp, shareTmp)
@@ -1304,15 +1313,15 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 6)
 		var residual float32
-		maximum := combined0Tmp                       // stencils.yaml:127
-		residual = builtin.Max(maximum, float32(0.0)) // stencils.yaml:127
+		maximum := combined0Tmp
+		residual = builtin.Max(maximum, float32(0.0))
 		residualBuf[0] = residual
 		return 0
 	})
 }
 
 func kgHeatStep_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
-	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 func kgHeatStep_float32_twin__identity0() float32 {
@@ -1342,16 +1351,16 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 					var y float64
 					x_pitch := xWindowTmp.Pitch
 					x_plane := xWindowTmp.Plane
-					at := xBuf[x_plane*1+x_pitch*1+1]                                                                                                                                                                                                                                                                              // stencils.yaml:119
-					flow := kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0) // stencils.yaml:120
-					change := rate * flow                                                                                                                                                                                                                                                                                          // stencils.yaml:121
-					y = at + change                                                                                                                                                                                                                                                                                                // stencils.yaml:122
-					if !builtin.IsFinite(y) {                                                                                                                                                                                                                                                                                      // stencils.yaml:123
-						flow = kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13) // stencils.yaml:124
-						change = rate * flow / 9.094947017729282e-13                                                                                                                                                                                                                                                                                                                        // stencils.yaml:125
+					at := xBuf[x_plane*1+x_pitch*1+1]
+					flow := kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+					change := rate * flow
+					y = at + change
+					if !builtin.IsFinite(y) {
+						flow = kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13)
+						change = rate * flow / 9.094947017729282e-13
 						y = (at*9.094947017729282e-13 + rate*flow) / 9.094947017729282e-13
 					}
-					shareTmp = builtin.Abs(change) // stencils.yaml:127
+					shareTmp = builtin.Abs(change)
 					yBuf[item] = y
 				}
 				totalTmp = kgHeatStep_float64_twin__combine0(totalTmp, shareTmp)
@@ -1364,15 +1373,15 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float64](call, 6)
 		var residual float64
-		maximum := combined0Tmp                       // stencils.yaml:127
-		residual = builtin.Max(maximum, float64(0.0)) // stencils.yaml:127
+		maximum := combined0Tmp
+		residual = builtin.Max(maximum, float64(0.0))
 		residualBuf[0] = residual
 		return 0
 	})
 }
 
 func kgHeatStep_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
-	return after*scale - at*scale - (at*scale - before*scale) // stencils.yaml:8
+	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 func kgHeatStep_float64_twin__identity0() float64 {

@@ -38,7 +38,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float sum0; float sum1; } state_type;
 
 static inline __attribute__((always_inline)) float whole_fn(float plain, float shrunk) {
-    return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f); // reductions.yaml:9
+    return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f);
 }
 
 static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
@@ -63,14 +63,14 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, state_type *share) {
-    share->sum0 = x; // reductions.yaml:60
-    share->sum1 = x * 9.094947e-13f; // reductions.yaml:60
+    share->sum0 = x;
+    share->sum1 = x * 9.094947e-13f;
 }
 
 static inline __attribute__((always_inline)) void result_fn(float *total, state_type combined) {
-    float sum = combined.sum0; // reductions.yaml:60
-    float sum_2 = combined.sum1; // reductions.yaml:60
-    *total = whole_fn(sum, sum_2); // reductions.yaml:60
+    float sum = combined.sum0;
+    float sum_2 = combined.sum1;
+    *total = whole_fn(sum, sum_2);
 }
 
 #if KG_PLAN == 0
@@ -345,7 +345,7 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double sum0; double sum1; } state_type;
 
 static inline __attribute__((always_inline)) double whole_fn(double plain, double shrunk) {
-    return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06); // reductions.yaml:9
+    return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06);
 }
 
 static inline __attribute__((always_inline)) double sum_fn(double a, double b) {
@@ -370,14 +370,14 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, state_type *share) {
-    share->sum0 = x; // reductions.yaml:60
-    share->sum1 = x * 9.094947017729282e-13; // reductions.yaml:60
+    share->sum0 = x;
+    share->sum1 = x * 9.094947017729282e-13;
 }
 
 static inline __attribute__((always_inline)) void result_fn(double *total, state_type combined) {
-    double sum = combined.sum0; // reductions.yaml:60
-    double sum_2 = combined.sum1; // reductions.yaml:60
-    *total = whole_fn(sum, sum_2); // reductions.yaml:60
+    double sum = combined.sum0;
+    double sum_2 = combined.sum1;
+    *total = whole_fn(sum, sum_2);
 }
 
 #if KG_PLAN == 0
@@ -648,7 +648,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
 static inline __attribute__((always_inline)) i32 whole_fn(i32 plain, i32 shrunk) {
-    bool value = true; // reductions.yaml:9
+    bool value = true;
     return kg_where_i32(value, plain, kg_mul_i32(kg_mul_i32(shrunk, 1048576), 1048576));
 }
 
@@ -661,13 +661,13 @@ static inline __attribute__((always_inline)) i32 combine0_fn(i32 a, i32 b) {
 }
 
 static inline __attribute__((always_inline)) void share_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:60
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i32 *total, i32 combined) {
-    i32 sum = combined; // reductions.yaml:60
-    i32 value = 0; // reductions.yaml:60
-    *total = whole_fn(sum, value); // reductions.yaml:60
+    i32 sum = combined;
+    i32 value = 0;
+    *total = whole_fn(sum, value);
 }
 
 #if KG_PLAN == 0
@@ -938,7 +938,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
 
 static inline __attribute__((always_inline)) i64 whole_fn(i64 plain, i64 shrunk) {
-    bool value = true; // reductions.yaml:9
+    bool value = true;
     return kg_where_i64(value, plain, kg_mul_i64(kg_mul_i64(shrunk, 1048576), 1048576));
 }
 
@@ -951,13 +951,13 @@ static inline __attribute__((always_inline)) i64 combine0_fn(i64 a, i64 b) {
 }
 
 static inline __attribute__((always_inline)) void share_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:60
+    *share = x;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i64 *total, i64 combined) {
-    i64 sum = combined; // reductions.yaml:60
-    i64 value = 0; // reductions.yaml:60
-    *total = whole_fn(sum, value); // reductions.yaml:60
+    i64 sum = combined;
+    i64 value = 0;
+    *total = whole_fn(sum, value);
 }
 
 #if KG_PLAN == 0

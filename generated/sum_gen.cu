@@ -49,7 +49,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float sum0; float sum1; } state_type;
 
 static __device__ __forceinline__ float whole_fn(float plain, float shrunk) {
-    return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f); // reductions.yaml:9
+    return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f);
 }
 
 static __device__ __forceinline__ float sum_fn(float a, float b) {
@@ -74,14 +74,14 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(float x, state_type *share) {
-    share->sum0 = x; // reductions.yaml:60
-    share->sum1 = x * 9.094947e-13f; // reductions.yaml:60
+    share->sum0 = x;
+    share->sum1 = x * 9.094947e-13f;
 }
 
 static __device__ __forceinline__ void result_fn(float *total, state_type combined) {
-    float sum = combined.sum0; // reductions.yaml:60
-    float sum_2 = combined.sum1; // reductions.yaml:60
-    *total = whole_fn(sum, sum_2); // reductions.yaml:60
+    float sum = combined.sum0;
+    float sum_2 = combined.sum1;
+    *total = whole_fn(sum, sum_2);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -265,7 +265,7 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 typedef struct { double sum0; double sum1; } state_type;
 
 static __device__ __forceinline__ double whole_fn(double plain, double shrunk) {
-    return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06); // reductions.yaml:9
+    return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06);
 }
 
 static __device__ __forceinline__ double sum_fn(double a, double b) {
@@ -290,14 +290,14 @@ static __device__ __forceinline__ state_type combine0_fn(state_type a, state_typ
 }
 
 static __device__ __forceinline__ void share_fn(double x, state_type *share) {
-    share->sum0 = x; // reductions.yaml:60
-    share->sum1 = x * 9.094947017729282e-13; // reductions.yaml:60
+    share->sum0 = x;
+    share->sum1 = x * 9.094947017729282e-13;
 }
 
 static __device__ __forceinline__ void result_fn(double *total, state_type combined) {
-    double sum = combined.sum0; // reductions.yaml:60
-    double sum_2 = combined.sum1; // reductions.yaml:60
-    *total = whole_fn(sum, sum_2); // reductions.yaml:60
+    double sum = combined.sum0;
+    double sum_2 = combined.sum1;
+    *total = whole_fn(sum, sum_2);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -478,7 +478,7 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
 static __device__ __forceinline__ i32 whole_fn(i32 plain, i32 shrunk) {
-    bool value = true; // reductions.yaml:9
+    bool value = true;
     return kg_where_i32(value, plain, kg_mul_i32(kg_mul_i32(shrunk, 1048576), 1048576));
 }
 
@@ -491,13 +491,13 @@ static __device__ __forceinline__ i32 combine0_fn(i32 a, i32 b) {
 }
 
 static __device__ __forceinline__ void share_fn(i32 x, i32 *share) {
-    *share = x; // reductions.yaml:60
+    *share = x;
 }
 
 static __device__ __forceinline__ void result_fn(i32 *total, i32 combined) {
-    i32 sum = combined; // reductions.yaml:60
-    i32 value = 0; // reductions.yaml:60
-    *total = whole_fn(sum, value); // reductions.yaml:60
+    i32 sum = combined;
+    i32 value = 0;
+    *total = whole_fn(sum, value);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length
@@ -678,7 +678,7 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
 
 static __device__ __forceinline__ i64 whole_fn(i64 plain, i64 shrunk) {
-    bool value = true; // reductions.yaml:9
+    bool value = true;
     return kg_where_i64(value, plain, kg_mul_i64(kg_mul_i64(shrunk, 1048576), 1048576));
 }
 
@@ -691,13 +691,13 @@ static __device__ __forceinline__ i64 combine0_fn(i64 a, i64 b) {
 }
 
 static __device__ __forceinline__ void share_fn(i64 x, i64 *share) {
-    *share = x; // reductions.yaml:60
+    *share = x;
 }
 
 static __device__ __forceinline__ void result_fn(i64 *total, i64 combined) {
-    i64 sum = combined; // reductions.yaml:60
-    i64 value = 0; // reductions.yaml:60
-    *total = whole_fn(sum, value); // reductions.yaml:60
+    i64 sum = combined;
+    i64 value = 0;
+    *total = whole_fn(sum, value);
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

@@ -51,7 +51,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(u8 x, u8 *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0
@@ -302,7 +302,7 @@ static inline __attribute__((always_inline)) u16 kg_narrow_f16(float x) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0
@@ -535,7 +535,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0
@@ -769,7 +769,7 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 }
 
 static inline __attribute__((always_inline)) void item_fn(double x, double *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0

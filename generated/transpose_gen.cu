@@ -53,7 +53,7 @@ static __device__ __forceinline__ void kg_await(void) {
 }
 
 static __device__ __forceinline__ void item_fn(u8 x, u8 *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0
@@ -257,7 +257,7 @@ static __device__ __forceinline__ u16 kg_narrow_f16(float x) {
 }
 
 static __device__ __forceinline__ void item_fn(float x, float *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0
@@ -452,7 +452,7 @@ static __device__ __forceinline__ void kg_await(void) {
 }
 
 static __device__ __forceinline__ void item_fn(float x, float *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0
@@ -647,7 +647,7 @@ static __device__ __forceinline__ void kg_await(void) {
 }
 
 static __device__ __forceinline__ void item_fn(double x, double *y) {
-    *y = x; // matrices.yaml:15
+    *y = x;
 }
 
 #if KG_PLAN == 0

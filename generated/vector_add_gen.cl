@@ -32,7 +32,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) void item_fn(float x, float y, float *z) {
-    *z = x + y; // elementwise.yaml:32
+    *z = x + y;
 }
 
 #if KG_PLAN == 0
@@ -178,7 +178,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
 static inline __attribute__((always_inline)) void item_fn(i32 x, i32 y, i32 *z) {
-    *z = kg_add_i32(x, y); // elementwise.yaml:32
+    *z = kg_add_i32(x, y);
 }
 
 #if KG_PLAN == 0

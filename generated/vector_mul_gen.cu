@@ -33,7 +33,7 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(float x, float y, float *z) {
-    *z = x * y; // elementwise.yaml:33
+    *z = x * y;
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.
@@ -149,7 +149,7 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(i32 x, i32 y, i32 *z) {
-    *z = kg_mul_i32(x, y); // elementwise.yaml:33
+    *z = kg_mul_i32(x, y);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -41,7 +41,7 @@ func eachItem(entry string, args ...string) launch.Pass {
 }
 
 func kernel(name string, params []launch.Param, variants ...launch.Variant) *launch.Kernel {
-	return &launch.Kernel{Name: name, Spec: "spec.yaml", Line: 3, Params: params, Variants: variants}
+	return &launch.Kernel{Name: name, Spec: "spec.yaml", Lines: []int{3, 7, 12}, Params: params, Variants: variants}
 }
 
 func forEach(c *launch.Call, item func(i int) launch.Fault) {
@@ -81,13 +81,13 @@ var gatherKernel = kernel("gather",
 	variant(`KERNEL run(PTR(int, table), i64 entries, PTR(int, k), PTR(int, y), i64 n, PTR(unsigned, fault)) {
 	if (THREAD >= n) return;
 	int at = AT(int, k)[THREAD];
-	if (at < 0 || at >= entries) *AT(unsigned, fault) = 12 * 4 + 1;
+	if (at < 0 || at >= entries) *AT(unsigned, fault) = 2 * 4 + 1;
 	else AT(int, y)[THREAD] = AT(int, table)[at];
 }`, func(c *launch.Call) {
 		table, k, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1), launch.SliceOf[int32](c, 2)
 		forEach(c, func(i int) launch.Fault {
 			if k[i] < 0 || int(k[i]) >= len(table) {
-				return launch.BadIndex.At(12)
+				return launch.BadIndex.At(2)
 			}
 			y[i] = table[k[i]]
 			return 0
@@ -113,13 +113,13 @@ KERNEL run(PTR(int, x), PTR(int, y), i64 n, i64 page, PTR(unsigned, fault)) {
 	i64 i = THREAD;
 #endif
 	if (i >= n) return;
-	if (AT(int, x)[i] == 0) *AT(unsigned, fault) = 7 * 4 + 2;
+	if (AT(int, x)[i] == 0) *AT(unsigned, fault) = 1 * 4 + 2;
 	else AT(int, y)[i] = 100 / AT(int, x)[i] + (int)page;
 }`, func(c *launch.Call) {
 		x, y := launch.SliceOf[int32](c, 0), launch.SliceOf[int32](c, 1)
 		forEach(c, func(i int) launch.Fault {
 			if x[i] == 0 {
-				return launch.ZeroDivisor.At(7)
+				return launch.ZeroDivisor.At(1)
 			}
 			y[i] = 100/x[i] + int32(c.Page())
 			return 0

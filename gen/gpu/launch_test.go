@@ -196,10 +196,7 @@ func TestKernelTakesFewerThreadsThanTheDevice(t *testing.T) {
 
 func TestBuildError(t *testing.T) {
 	k := kernel("broken", nil, variant(`KERNEL run(i64 n) {
-	n = 1; // spec.yaml:20
-	n = 2; // spec.yaml:21
 	n = nonsense;
-	n = 3; // spec.yaml:22
 }`, nil))
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		skipGo(t, dev)
@@ -208,8 +205,8 @@ func TestBuildError(t *testing.T) {
 		if !errors.As(err, &build) || !strings.Contains(build.Log, "nonsense") {
 			t.Fatalf("got %#v, want a BuildError with the log", err)
 		}
-		if text := err.Error(); !strings.HasPrefix(text, "spec.yaml:21: ") || !strings.Contains(text, "nonsense") || strings.Contains(text, "\n") {
-			t.Errorf("got %q, want one line about spec.yaml:21", text)
+		if text := err.Error(); !strings.HasPrefix(text, "spec.yaml:3: ") || !strings.Contains(text, "nonsense") || strings.Contains(text, "\n") {
+			t.Errorf("got %q, want one line about spec.yaml:3", text)
 		}
 	})
 }
@@ -230,12 +227,12 @@ func TestParallel(t *testing.T) {
 			}
 			return launch.NegativeShift.At(lo + 1)
 		})
-		c.Fail(launch.BadIndex.At(99))
+		c.Fail(launch.BadIndex.At(2))
 	}))
 	if !slices.Equal(visits, repeat(len(visits), 1)) {
 		t.Error("not every index was visited once")
 	}
-	fails(t, dev.Sync(), gpu.ErrFault, "k (spec.yaml:1): negative shift amount")
+	fails(t, dev.Sync(), gpu.ErrFault, "k (spec.yaml:7): negative shift amount")
 
 	var busy atomic.Int32
 	ok(t, run(func(c *launch.Call) {

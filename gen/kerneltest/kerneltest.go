@@ -45,6 +45,13 @@ func (s *Suite) signature() sample.Signature {
 	return sample.Signature{Params: s.Params, Tolerance: s.Tolerance}
 }
 
+func (s *Suite) described() *launch.Kernel {
+	if handWritten, ok := s.Kernel.(*launch.SourceKernel); ok {
+		return &handWritten.Kernel
+	}
+	return s.Kernel.(*launch.Kernel)
+}
+
 // Test runs the examples and the cases, with canaries around every buffer.
 func (s *Suite) Test(t *testing.T) {
 	t.Helper()
@@ -52,7 +59,7 @@ func (s *Suite) Test(t *testing.T) {
 		t.Fatal("nothing tests this kernel: it is hand-written, so it has no twin; give it examples under test, or move it to a spec without tests: on")
 	}
 	for _, example := range s.Examples {
-		t.Run(example.Name, func(t *testing.T) {
+		t.Run(sample.ExampleName(example.Type, s.described().Lines[example.Site]), func(t *testing.T) {
 			s.onDevices(t, func(dev *gpu.Device) error { return s.signature().CheckExample(dev, s.Kernel, example) })
 		})
 	}
@@ -85,7 +92,7 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 
 // marking is the kernel with the markers as its twins.
 func (s *Suite) marking() *launch.Kernel {
-	k := s.Kernel.(*launch.Kernel)
+	k := s.described()
 	variants := slices.Clone(k.Variants)
 	for i, marker := range s.Markers {
 		variants[i].Twin = marker
@@ -94,7 +101,7 @@ func (s *Suite) marking() *launch.Kernel {
 	for _, name := range sample.MarkerArgs {
 		params = append(params, launch.Param{Name: name})
 	}
-	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Line: k.Line, Sizes: k.Sizes, Params: params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
+	return &launch.Kernel{Name: k.Name, Spec: k.Spec, Lines: k.Lines, Sizes: k.Sizes, Params: params, Shape: k.Shape, Devices: k.Devices, Variants: variants}
 }
 
 func (s *Suite) onDevices(t *testing.T, check func(*gpu.Device) error) {

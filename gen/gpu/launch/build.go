@@ -129,7 +129,7 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 		}
 		built, err := t.compile(driver.Program{Text: source}, entries, 0)
 		if refused := new(*driver.CompileError); errors.As(err, refused) {
-			return nil, k.buildError(source, (*refused).Log)
+			return nil, k.buildError((*refused).Log)
 		} else if err != nil {
 			return nil, k.blame(err)
 		}

@@ -65,7 +65,7 @@ func (d *derivation) derive(sizes []int64) *derived {
 		return &derived{sizes: sizes, values: values}
 	}
 	step := d.steps[failure.Step]
-	return &derived{sizes: sizes, err: badArgument("%s:%d: %s %v (at %s)", d.kernel.Spec, step.Line, step.Text, failure.Cause, strings.Join(described, ", "))}
+	return &derived{sizes: sizes, err: badArgument("%s:%d: %s %v (at %s)", d.kernel.Spec, d.kernel.line(step.Site), step.Text, failure.Cause, strings.Join(described, ", "))}
 }
 
 // locals are the named steps, as the constants that lead those of each plan.

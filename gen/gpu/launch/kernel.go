@@ -38,7 +38,7 @@ type thisFileIsOutOfDateRunKerngenGenerate struct{}
 type Kernel struct {
 	Name     string   // as in the spec
 	Spec     string   // the spec file's base name
-	Line     int      // where the kernel starts in it
+	Lines    []int    // in it, of each numbered site; site 0 is where the kernel starts
 	Sizes    []Size   // the open sizes, which lead the arguments
 	Params   []Param  // the other arguments
 	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
@@ -150,7 +150,7 @@ type Pass struct {
 	Args   []string
 }
 
-// A Fault is what a kernel reports where Go would panic: its line in the spec
+// A Fault is what a kernel reports where Go would panic: its site
 // times four, plus one of the causes below. Zero means no fault.
 type Fault uint32
 
@@ -161,5 +161,13 @@ const (
 	NegativeShift Fault = 3
 )
 
-// At returns the fault with this cause at a line of the spec.
-func (cause Fault) At(line int) Fault { return Fault(line)<<2 | cause }
+// At returns the fault with this cause at a site.
+func (cause Fault) At(site int) Fault { return Fault(site)<<2 | cause }
+
+// line is that of a site or, if the kernel has no such site, its own.
+func (k *Kernel) line(site int) int {
+	if site >= len(k.Lines) {
+		site = 0
+	}
+	return k.Lines[site]
+}

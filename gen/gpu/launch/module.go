@@ -60,7 +60,7 @@ func (m *module) build() error {
 	built, err := m.device.Build(driver.Program{Text: source})
 	var refused *driver.CompileError
 	if errors.As(err, &refused) {
-		m.refusal = m.kernel.buildError(source, refused.Log)
+		m.refusal = m.kernel.buildError(refused.Log)
 		return m.refusal
 	} else if err != nil {
 		return err
@@ -120,28 +120,8 @@ func firstError(log string) (file string, line int, message string) {
 	return file, line, strings.TrimSpace(message)
 }
 
-// buildError traces the first error in a compiler's log back to the spec.
-func (k *Kernel) buildError(source, log string) *gpu.BuildError {
-	_, line, message := firstError(log)
-	return &gpu.BuildError{Spec: k.Spec, Line: k.specLine(source, line), Kernel: k.Name, Message: message, Log: log}
-}
-
-// specLine finds the nearest "// spec.yaml:12" at or before a line of a source,
-// within its function.
-func (k *Kernel) specLine(source string, line int) int {
-	marker := regexp.MustCompile(`// ` + regexp.QuoteMeta(k.Spec) + `:(\d+)\s*$`)
-	lines := strings.Split(source, "\n")
-	if line > len(lines) {
-		return k.Line
-	}
-	for i, text := range slices.Backward(lines[:line]) {
-		if match := marker.FindStringSubmatch(text); match != nil {
-			number, _ := strconv.Atoi(match[1])
-			return number
-		}
-		if i < line-1 && strings.TrimSuffix(text, "\r") == "}" {
-			break
-		}
-	}
-	return k.Line
+// buildError places the first error in a generated source at the kernel.
+func (k *Kernel) buildError(log string) *gpu.BuildError {
+	_, _, message := firstError(log)
+	return &gpu.BuildError{Spec: k.Spec, Line: k.line(0), Kernel: k.Name, Message: message, Log: log}
 }

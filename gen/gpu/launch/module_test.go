@@ -1,32 +1,25 @@
 package launch
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
-func TestBuildErrorFindsTheSpecLine(t *testing.T) {
-	const source = `int helper() {
-	return a; // my.yaml:30
-}
-void run() {
-	int i = b;
-	if (i) { // my.yaml:12
-		c;
-	}
-	d; // other.yaml:40
-}`
-	k := &Kernel{Name: "k", Spec: "my.yaml", Line: 5}
+func TestFirstError(t *testing.T) {
 	for log, want := range map[string]string{
-		"kernel.cu(2): error: a is undefined\n  return a;":                "my.yaml:30: k does not compile: a is undefined",
-		"kernel.cu(2): warning #177-D: unused\nkernel.cu(5): error: no b": "my.yaml:5: k does not compile: no b",
-		"<kernel>:7:3: error: no c\n<kernel>:2:1: error: later":           "my.yaml:12: k does not compile: no c",
-		"error: /cache/temp.cl:9:2: no d\nDevice failed to build":         "my.yaml:12: k does not compile: no d",
-		"error: /cache/temp.cl:6:2 <Spelling=/cache/temp.cl:1:9>: no i":   "my.yaml:12: k does not compile: no i",
-		`"C:\temp\a.cl", line 7: error: no c`:                             "my.yaml:12: k does not compile: no c",
-		"kernel.cu(99): catastrophic error: past the end":                 "my.yaml:5: k does not compile: past the end",
-		"ptxas error   : Entry function uses too much shared data":        "my.yaml:5: k does not compile: Entry function uses too much shared data",
-		"the compiler crashed\nfor no reason":                             "my.yaml:5: k does not compile: the compiler crashed",
-		"":                                                                "my.yaml:5: k does not compile: ",
+		"kernel.cu(2): error: a is undefined\n  return a;":                "kernel.cu:2: a is undefined",
+		"kernel.cu(2): warning #177-D: unused\nkernel.cu(5): error: no b": "kernel.cu:5: no b",
+		"<kernel>:7:3: error: no c\n<kernel>:2:1: error: later":           "<kernel>:7: no c",
+		"error: /cache/temp.cl:9:2: no d\nDevice failed to build":         "/cache/temp.cl:9: no d",
+		"error: /cache/temp.cl:6:2 <Spelling=/cache/temp.cl:1:9>: no i":   "/cache/temp.cl:6: no i",
+		`"C:\temp\a.cl", line 7: error: no c`:                             `C:\temp\a.cl:7: no c`,
+		"kernel.cu(99): catastrophic error: past the end":                 "kernel.cu:99: past the end",
+		"ptxas error   : Entry function uses too much shared data":        ":0: Entry function uses too much shared data",
+		"the compiler crashed\nfor no reason":                             ":0: the compiler crashed",
+		"":                                                                ":0: ",
 	} {
-		if got := k.buildError(source, log); got.Error() != want || got.Log != log {
+		file, line, message := firstError(log)
+		if got := fmt.Sprintf("%s:%d: %s", file, line, message); got != want {
 			t.Errorf("log %q: got %q, want %q", log, got, want)
 		}
 	}

@@ -235,5 +235,5 @@ func (k *Kernel) report(code uint32) error {
 	case NegativeShift:
 		what = "negative shift amount"
 	}
-	return driver.Errorf(gpu.ErrFault, "%s (%s:%d): %s", k.Name, k.Spec, cmp.Or(int(code>>causeBits), k.Line), what)
+	return driver.Errorf(gpu.ErrFault, "%s (%s:%d): %s", k.Name, k.Spec, k.line(int(code>>causeBits)), what)
 }

@@ -44,7 +44,7 @@ type SourceKernel struct {
 // SharedSpace stand for the Kernel's Params, in order.
 type Slot struct {
 	Name     string
-	Line     int    // in the spec
+	Site     int
 	Type     string // of the elements, as the spec writes it
 	Space    Space
 	Optional bool     // nil is passed as a null pointer

@@ -51,7 +51,7 @@ func (m *sourceModule) foreseeBlock() error {
 		}
 	}
 	if misfit := m.blockMisfit(block); misfit != "" {
-		return s.refuse(s.Kernel.Line, "%s", misfit)
+		return s.refuse(0, "%s", misfit)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -105,6 +106,11 @@ func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (
 // assertion matches how a compiler words the checks that the generator adds. Some leave out the quotes.
 var assertion = regexp.MustCompile(`(?:"|: )kerngen: ([^"]*)`)
 
+// SiteFile is what a #line directive calls the spec when its number is a site.
+const SiteFile = "kg_spec_site"
+
+var siteInLog = regexp.MustCompile(SiteFile + `([(:]|", line )(\d+)`)
+
 // explain gives a compiler's refusal the place that the source's #line directives name.
 func (s *sourceProgram) explain(err error) error {
 	var refused *driver.CompileError
@@ -112,9 +118,13 @@ func (s *sourceProgram) explain(err error) error {
 		return err
 	}
 	k := &s.Kernel
-	e := &gpu.BuildError{Kernel: k.Name, Log: refused.Log}
-	if e.Spec, e.Line, e.Message = firstError(refused.Log); e.Line == 0 {
-		e.Spec, e.Line = k.Spec, k.Line
+	e := &gpu.BuildError{Kernel: k.Name, Log: siteInLog.ReplaceAllStringFunc(refused.Log, func(place string) string {
+		parts := siteInLog.FindStringSubmatch(place)
+		site, _ := strconv.Atoi(parts[2])
+		return k.Spec + parts[1] + strconv.Itoa(k.line(site))
+	})}
+	if e.Spec, e.Line, e.Message = firstError(e.Log); e.Line == 0 {
+		e.Spec, e.Line = k.Spec, k.line(0)
 	}
 	e.Spec = strings.TrimPrefix(e.Spec, "./")
 	if match := assertion.FindStringSubmatch(e.Message); match != nil {
@@ -123,23 +133,23 @@ func (s *sourceProgram) explain(err error) error {
 	return e
 }
 
-// refuse is the error for a line of the spec that disagrees with the compiled entry.
-func (s *sourceProgram) refuse(line int, format string, args ...any) error {
+// refuse is the error for a site of the spec that disagrees with the compiled entry.
+func (s *sourceProgram) refuse(site int, format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
-	return &gpu.BuildError{Spec: s.Kernel.Spec, Line: line, Kernel: s.Kernel.Name, Message: message, Log: message}
+	return &gpu.BuildError{Spec: s.Kernel.Spec, Line: s.Kernel.line(site), Kernel: s.Kernel.Name, Message: message, Log: message}
 }
 
 // checkSignature holds the slots against an OpenCL kernel's parameters.
 func (s *sourceProgram) checkSignature(params []driver.Param, variantType string) error {
 	if len(params) != len(s.slots) {
-		return s.refuse(s.Kernel.Line, "the spec passes %d parameters, and %s takes %d", len(s.slots), s.Entry, len(params))
+		return s.refuse(0, "the spec passes %d parameters, and %s takes %d", len(s.slots), s.Entry, len(params))
 	}
 	for i, p := range params {
 		slot := &s.slots[i]
 		element := slot.element(variantType)
 		if want := slot.mismatch(p, element); want != "" {
 			declared := strings.TrimSpace(p.Space + " " + p.Declared + " " + p.Name)
-			return s.refuse(slot.Line, "%s is %s %s, which parameter %d of %s (%s) is not", slot.Name, want, element, i+1, s.Entry, declared)
+			return s.refuse(slot.Site, "%s is %s %s, which parameter %d of %s (%s) is not", slot.Name, want, element, i+1, s.Entry, declared)
 		}
 	}
 	return nil

@@ -21,6 +21,7 @@ type Kernel struct {
 	Op       *Op
 	SpecName string // the spec's base name, fit to stand in a comment
 	Variants []*Variant
+	Sites    []int // the lines that its code may report, in order
 	// HandWritten is the descriptor, with the sources, of a kernel of op: source.
 	HandWritten *launch.SourceKernel
 }
@@ -58,6 +59,7 @@ func Build(k *spec.Kernel, op *Op, library *check.Library, specName string) (*Ke
 	if len(errs) > 0 {
 		return nil, errs
 	}
+	kernel.numberSites()
 	return kernel, nil
 }
 

@@ -106,7 +106,7 @@ func doc(k *plan.Kernel) []string {
 		return append(lines, "", " A buffer may be longer than its extents say. The code is in "+printable(strings.Join(files, " and "))+".")
 	}
 	const longestBody = 12
-	if body := strings.Split(strings.TrimSpace(k.Body.Value), "\n"); len(body) <= longestBody && !strings.Contains(k.Body.Value, "+build") {
+	if body := spec.Uncommented(k.Body.Value); len(body) <= longestBody && !strings.Contains(strings.Join(body, ""), "+build") {
 		lines = append(lines, "", " The body, for op: "+k.Op.Name+", is", "")
 		for _, line := range body {
 			lines = append(lines, "\t"+printable(line))

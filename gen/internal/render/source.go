@@ -137,7 +137,7 @@ func title(v *plan.Variant) string {
 
 func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) section {
 	printer := cprint.New(cprint.Options{
-		Dialect: d, Spec: v.Parent.SpecName, Sizes: append(v.OpenSizes(), v.Derived()...), FastMath: v.Kernel.Math == "fast",
+		Dialect: d, Sizes: append(v.OpenSizes(), v.Derived()...), FastMath: v.Kernel.Math == "fast",
 		Space: func(memory *ir.Var) cprint.Space {
 			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
 				return space

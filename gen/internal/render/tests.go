@@ -23,6 +23,9 @@ func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 	e := &executor{set: goTemplates()}
 	views := make([]suiteView, len(suites))
 	for i, s := range suites {
+		for n := range s.Examples {
+			s.Examples[n].Name = "" // it holds a line
+		}
 		if views[i].Suite = s; s.Marking != nil {
 			for _, v := range s.Marking.Variants {
 				views[i].Markers = append(views[i].Markers, e.twin(v, "marker"))

@@ -59,7 +59,7 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 // twin prints a variant as a Go function, whose name ends in its role.
 func (e *executor) twin(v *plan.Variant, role string) variantView {
 	name := Variable(v.Kernel) + v.Suffix() + "_" + role
-	printer := twin.New(name, v.Parent.SpecName)
+	printer := twin.New(name)
 	code := e.execute(v.Parent.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
 	return variantView{name, Stem(v), Stem(v), title(v), code, printer.Definitions(v.Twin)}
 }

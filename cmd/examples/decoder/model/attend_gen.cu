@@ -125,52 +125,52 @@ static __device__ __forceinline__ float combine1_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ u32 share0_fn(const float *query, const float *keys, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float *share) {
-    i64 head = coord0; // kernels.yaml:66
-    i64 position = coord1; // kernels.yaml:66
-    float score = 0.0f; // kernels.yaml:67
+    i64 head = coord0;
+    i64 position = coord1;
+    float score = 0.0f;
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
+    for (i64 i = 0; i < 32; i++) {
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(1);
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(1);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(1);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    *share = score; // kernels.yaml:71
+    *share = score;
     return 0;
 }
 
 static __device__ __forceinline__ u32 share1_fn(const float *query, const float *keys, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float combined, float *share) {
-    i64 head = coord0; // kernels.yaml:66
-    i64 position = coord1; // kernels.yaml:66
-    float score = 0.0f; // kernels.yaml:67
+    i64 head = coord0;
+    i64 position = coord1;
+    float score = 0.0f;
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
+    for (i64 i = 0; i < 32; i++) {
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(1);
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(1);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(1);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    float maximum = combined; // kernels.yaml:71
-    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f))); // kernels.yaml:71
-    *share = e; // kernels.yaml:72
+    float maximum = combined;
+    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f)));
+    *share = e;
     return 0;
 }
 
 static __device__ __forceinline__ u32 item_fn(const float *query, const float *keys, float *attention, i64 query_len, i64 keys_len, i64 coord0, i64 coord1, float combined, float combined_2) {
-    i64 head = coord0; // kernels.yaml:66
-    i64 position = coord1; // kernels.yaml:66
-    float score = 0.0f; // kernels.yaml:67
+    i64 head = coord0;
+    i64 position = coord1;
+    float score = 0.0f;
     #pragma unroll
-    for (i64 i = 0; i < 32; i++) { // kernels.yaml:68
-        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(69); // kernels.yaml:69
-        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(69);
-        if ((u64)head >= 4u) return KG_BAD_INDEX(69);
+    for (i64 i = 0; i < 32; i++) {
+        if ((u64)head >= (u64)query_len) return KG_BAD_INDEX(1);
+        if ((u64)position >= (u64)keys_len) return KG_BAD_INDEX(1);
+        if ((u64)head >= 4u) return KG_BAD_INDEX(1);
         score += query[head * 32 + i] * keys[(position * 4 + head) * 32 + i];
     }
-    float maximum = combined; // kernels.yaml:71
-    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f))); // kernels.yaml:71
-    float sum = combined_2; // kernels.yaml:72
-    *attention = kg_div_f32(e, sum); // kernels.yaml:72
+    float maximum = combined;
+    float e = expf(kg_div_f32(score - maximum, sqrtf(32.0f)));
+    float sum = combined_2;
+    *attention = kg_div_f32(e, sum);
     return 0;
 }
 

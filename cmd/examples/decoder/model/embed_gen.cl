@@ -33,8 +33,8 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *table, i64 token, float *x, i64 table_len, i64 index) {
-    if ((u64)token >= (u64)table_len) return KG_BAD_INDEX(11); // kernels.yaml:11
-    if ((u64)index >= 128u) return KG_BAD_INDEX(11);
+    if ((u64)token >= (u64)table_len) return KG_BAD_INDEX(1);
+    if ((u64)index >= 128u) return KG_BAD_INDEX(1);
     *x = table[token * 128 + index];
     return 0;
 }

@@ -33,8 +33,8 @@ static __device__ __forceinline__ void kg_report(u32 *fault, u32 code) {
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ u32 item_fn(const float *table, i64 token, float *x, i64 table_len, i64 index) {
-    if ((u64)token >= (u64)table_len) return KG_BAD_INDEX(11); // kernels.yaml:11
-    if ((u64)index >= 128u) return KG_BAD_INDEX(11);
+    if ((u64)token >= (u64)table_len) return KG_BAD_INDEX(1);
+    if ((u64)index >= 128u) return KG_BAD_INDEX(1);
     *x = table[token * 128 + index];
     return 0;
 }

@@ -46,7 +46,7 @@ func Embed(q gpu.Queue, table *gpu.Buffer[float32], token int, x *gpu.Buffer[flo
 //
 // The body, for op: rows, is
 //
-//	const shrink = 0x1p-70 // at which no sum of squares overflows
+//	const shrink = 0x1p-70
 //	plain, shrunk := sum(x*x)/Dim, sum(x*shrink*(x*shrink))/Dim
 //	y = x * where(isfinite(plain), rsqrt(plain+1e-5), rsqrt(shrunk)*shrink) * gain
 func RMSNorm(q gpu.Queue, x, gain, y *gpu.Buffer[float32]) error {
@@ -87,7 +87,6 @@ func Project(q gpu.Queue, K, m int, w *gpu.Buffer[int8], scale, x *gpu.Buffer[fl
 //
 // The body, for op: map, is
 //
-//	// A rate counts 2⁻⁶⁴ turns, so whole turns wrap away and leave the angle all its digits.
 //	angle := float32(int64(uint64(position)*rates[index()%(Head/2)])) * (6.283185307179586 / (1 << 64))
 //	c, s := cos(angle), sin(angle)
 //	query[0], query[1] = c*query[0]-s*query[1], s*query[0]+c*query[1]
@@ -150,7 +149,7 @@ func Mix(q gpu.Queue, n int, attention, values, y *gpu.Buffer[float32]) error {
 //
 // The body, for op: map, is
 //
-//	e := exp(-abs(gate)) // exp(-gate) would overflow
+//	e := exp(-abs(gate))
 //	x *= max(gate, -200) * where(gate < 0, e, 1) / (1 + e)
 func SwiGLU(q gpu.Queue, gate, x *gpu.Buffer[float32]) error {
 	return kgSwiGLU.Launch(q, "", launch.Buffer(gate), launch.Buffer(x))
@@ -170,8 +169,20 @@ func Pick(q gpu.Queue, logits *gpu.Buffer[float32], token *gpu.Buffer[int32]) er
 	return kgPick.Launch(q, "", launch.Buffer(logits), launch.Buffer(token))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgEmbed__lines   = []int{2, 11}
+	kgRMSNorm__lines = []int{13}
+	kgProject__lines = []int{25}
+	kgRotate__lines  = []int{39}
+	kgAttend__lines  = []int{55, 69}
+	kgMix__lines     = []int{74, 83}
+	kgSwiGLU__lines  = []int{85}
+	kgPick__lines    = []int{94}
+)
+
 var kgEmbed = launch.Kernel{
-	Name: "embed", Spec: "kernels.yaml", Line: 2,
+	Name: "embed", Spec: "kernels.yaml", Lines: kgEmbed__lines,
 	Params: []launch.Param{
 		{Name: "table", Form: launch.Table, Length: "128"},
 		{Name: "token"},
@@ -215,12 +226,12 @@ func kgEmbed_twin(call *launch.Call) {
 			var x float32
 			table_len := len(tableBuf) / 128
 			index := lo + item
-			if uint64(token) >= uint64(table_len) { // kernels.yaml:11
-				fault = launch.BadIndex.At(11)
+			if uint64(token) >= uint64(table_len) {
+				fault = launch.BadIndex.At(1)
 				return
 			}
 			if uint64(index) >= 128 {
-				fault = launch.BadIndex.At(11)
+				fault = launch.BadIndex.At(1)
 				return
 			}
 			x = tableBuf[token*128+index]
@@ -231,7 +242,7 @@ func kgEmbed_twin(call *launch.Call) {
 }
 
 var kgRMSNorm = launch.Kernel{
-	Name: "RMS_norm", Spec: "kernels.yaml", Line: 13,
+	Name: "RMS_norm", Spec: "kernels.yaml", Lines: kgRMSNorm__lines,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem, Length: "128"},
 		{Name: "gain", Form: launch.Fixed, Length: "128"},
@@ -320,8 +331,8 @@ func kgRMSNorm_twin(call *launch.Call) {
 					var shareTmp kgRMSNorm_twin__state
 					{
 						x := xBuf[startTmp+columnTmp]
-						shareTmp.sum0 = x * x                                   // kernels.yaml:22
-						shareTmp.sum1 = x * 8.4703295e-22 * (x * 8.4703295e-22) // kernels.yaml:22
+						shareTmp.sum0 = x * x
+						shareTmp.sum1 = x * 8.4703295e-22 * (x * 8.4703295e-22)
 					}
 					totalTmp = kgRMSNorm_twin__combine0(totalTmp, shareTmp)
 				}
@@ -339,11 +350,11 @@ func kgRMSNorm_twin(call *launch.Call) {
 				x := xBuf[startTmp+columnTmp]
 				gain := gainBuf[columnTmp]
 				var y float32
-				sum := combined0Tmp.sum0                                                                                                                               // kernels.yaml:22
-				sum_2 := combined0Tmp.sum1                                                                                                                             // kernels.yaml:22
-				plain := sum / 128.0                                                                                                                                   // kernels.yaml:22
-				shrunk := sum_2 / 128.0                                                                                                                                // kernels.yaml:22
-				y = x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))), float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain // kernels.yaml:23
+				sum := combined0Tmp.sum0
+				sum_2 := combined0Tmp.sum1
+				plain := sum / 128.0
+				shrunk := sum_2 / 128.0
+				y = x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))), float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
 				yBuf[startTmp+columnTmp] = y
 			}
 		}
@@ -378,7 +389,7 @@ func kgRMSNorm_twin__combine0(a kgRMSNorm_twin__state, b kgRMSNorm_twin__state) 
 }
 
 var kgProject = launch.Kernel{
-	Name: "project", Spec: "kernels.yaml", Line: 25,
+	Name: "project", Spec: "kernels.yaml", Lines: kgProject__lines,
 	Sizes: []launch.Size{
 		{Name: "K", Values: []int{128, 384}},
 	},
@@ -531,8 +542,8 @@ func kgProject_128_twin(call *launch.Call) {
 				scale := scaleBuf[mTmp*colsTmp+nTmp]
 				add := addArg
 				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
-				dot := combined0Tmp                                 // kernels.yaml:37
-				y = dot*scale + builtin.Where(add, y, float32(0.0)) // kernels.yaml:37
+				dot := combined0Tmp
+				y = dot*scale + builtin.Where(add, y, float32(0.0))
 				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
 			}
 		}
@@ -614,8 +625,8 @@ func kgProject_384_twin(call *launch.Call) {
 				scale := scaleBuf[mTmp*colsTmp+nTmp]
 				add := addArg
 				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
-				dot := combined0Tmp                                 // kernels.yaml:37
-				y = dot*scale + builtin.Where(add, y, float32(0.0)) // kernels.yaml:37
+				dot := combined0Tmp
+				y = dot*scale + builtin.Where(add, y, float32(0.0))
 				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
 			}
 		}
@@ -636,7 +647,7 @@ func kgProject_384_twin__multiplyAdd(sum float32, a float32, b float32) float32 
 }
 
 var kgRotate = launch.Kernel{
-	Name: "rotate", Spec: "kernels.yaml", Line: 39,
+	Name: "rotate", Spec: "kernels.yaml", Lines: kgRotate__lines,
 	Params: []launch.Param{
 		{Name: "position"},
 		{Name: "rates", Form: launch.Fixed, Length: "16"},
@@ -695,13 +706,13 @@ func kgRotate_twin(call *launch.Call) {
 			for i := int(0); i < 2; i++ {
 				key[i] = key_row[i]
 			}
-			angle := float32(int64(uint64(position)*ratesBuf[index%16])) * 3.4061217e-19 // kernels.yaml:50
-			c := float32(math.Cos(float64(angle)))                                       // kernels.yaml:51
+			angle := float32(int64(uint64(position)*ratesBuf[index%16])) * 3.4061217e-19
+			c := float32(math.Cos(float64(angle)))
 			s := float32(math.Sin(float64(angle)))
-			old := s*query[0] + c*query[1] // kernels.yaml:52
+			old := s*query[0] + c*query[1]
 			query[0] = c*query[0] - s*query[1]
 			query[1] = old
-			old_2 := s*key[0] + c*key[1] // kernels.yaml:53
+			old_2 := s*key[0] + c*key[1]
 			key[0] = c*key[0] - s*key[1]
 			key[1] = old_2
 			for i := int(0); i < 2; i++ {
@@ -716,7 +727,7 @@ func kgRotate_twin(call *launch.Call) {
 }
 
 var kgAttend = launch.Kernel{
-	Name: "attend", Spec: "kernels.yaml", Line: 55,
+	Name: "attend", Spec: "kernels.yaml", Lines: kgAttend__lines,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "query", Form: launch.Table, Length: "32"},
@@ -871,25 +882,25 @@ func kgAttend_twin(call *launch.Call) {
 						keys_len := len(keysBuf) / 128
 						coord0 := coordTmp[0]
 						coord1 := coordTmp[1]
-						head := coord0                 // kernels.yaml:66
-						position := coord1             // kernels.yaml:66
-						var score float32              // kernels.yaml:67
-						for i := int(0); i < 32; i++ { // kernels.yaml:68
-							if uint64(head) >= uint64(query_len) { // kernels.yaml:69
-								fault = launch.BadIndex.At(69)
+						head := coord0
+						position := coord1
+						var score float32
+						for i := int(0); i < 32; i++ {
+							if uint64(head) >= uint64(query_len) {
+								fault = launch.BadIndex.At(1)
 								return
 							}
 							if uint64(position) >= uint64(keys_len) {
-								fault = launch.BadIndex.At(69)
+								fault = launch.BadIndex.At(1)
 								return
 							}
 							if uint64(head) >= 4 {
-								fault = launch.BadIndex.At(69)
+								fault = launch.BadIndex.At(1)
 								return
 							}
 							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 						}
-						shareTmp = score // kernels.yaml:71
+						shareTmp = score
 					}
 					totalTmp = kgAttend_twin__combine0(totalTmp, shareTmp)
 				}
@@ -912,27 +923,27 @@ func kgAttend_twin(call *launch.Call) {
 						keys_len := len(keysBuf) / 128
 						coord0 := coordTmp[0]
 						coord1 := coordTmp[1]
-						head := coord0                 // kernels.yaml:66
-						position := coord1             // kernels.yaml:66
-						var score float32              // kernels.yaml:67
-						for i := int(0); i < 32; i++ { // kernels.yaml:68
-							if uint64(head) >= uint64(query_len) { // kernels.yaml:69
-								fault = launch.BadIndex.At(69)
+						head := coord0
+						position := coord1
+						var score float32
+						for i := int(0); i < 32; i++ {
+							if uint64(head) >= uint64(query_len) {
+								fault = launch.BadIndex.At(1)
 								return
 							}
 							if uint64(position) >= uint64(keys_len) {
-								fault = launch.BadIndex.At(69)
+								fault = launch.BadIndex.At(1)
 								return
 							}
 							if uint64(head) >= 4 {
-								fault = launch.BadIndex.At(69)
+								fault = launch.BadIndex.At(1)
 								return
 							}
 							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 						}
-						maximum := combined0Tmp                                                                         // kernels.yaml:71
-						e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:71
-						shareTmp = e                                                                                    // kernels.yaml:72
+						maximum := combined0Tmp
+						e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
+						shareTmp = e
 					}
 					totalTmp = kgAttend_twin__combine1(totalTmp, shareTmp)
 				}
@@ -959,28 +970,28 @@ func kgAttend_twin(call *launch.Call) {
 				keys_len := len(keysBuf) / 128
 				coord0 := coordTmp[0]
 				coord1 := coordTmp[1]
-				head := coord0                 // kernels.yaml:66
-				position := coord1             // kernels.yaml:66
-				var score float32              // kernels.yaml:67
-				for i := int(0); i < 32; i++ { // kernels.yaml:68
-					if uint64(head) >= uint64(query_len) { // kernels.yaml:69
-						fault = launch.BadIndex.At(69)
+				head := coord0
+				position := coord1
+				var score float32
+				for i := int(0); i < 32; i++ {
+					if uint64(head) >= uint64(query_len) {
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(position) >= uint64(keys_len) {
-						fault = launch.BadIndex.At(69)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					if uint64(head) >= 4 {
-						fault = launch.BadIndex.At(69)
+						fault = launch.BadIndex.At(1)
 						return
 					}
 					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 				}
-				maximum := combined0Tmp                                                                         // kernels.yaml:71
-				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0))))))) // kernels.yaml:71
-				sum := combined1Tmp                                                                             // kernels.yaml:72
-				attention = e / sum                                                                             // kernels.yaml:72
+				maximum := combined0Tmp
+				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
+				sum := combined1Tmp
+				attention = e / sum
 				attentionBuf[startTmp+columnTmp] = attention
 			}
 		}
@@ -1005,7 +1016,7 @@ func kgAttend_twin__combine1(a float32, b float32) float32 {
 }
 
 var kgMix = launch.Kernel{
-	Name: "mix", Spec: "kernels.yaml", Line: 74,
+	Name: "mix", Spec: "kernels.yaml", Lines: kgMix__lines,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "attention", Form: launch.Table},
@@ -1082,12 +1093,12 @@ func kgMix_twin(call *launch.Call) {
 							attention_len := len(attentionBuf)
 							coord0 := coordTmp[0]
 							coord1 := coordTmp[1]
-							k := coord1/32*n + coord0               // kernels.yaml:83
-							if uint64(k) >= uint64(attention_len) { // kernels.yaml:83
-								fault = launch.BadIndex.At(83)
+							k := coord1/32*n + coord0
+							if uint64(k) >= uint64(attention_len) {
+								fault = launch.BadIndex.At(1)
 								return
 							}
-							shareTmp = values * attentionBuf[k] // kernels.yaml:83
+							shareTmp = values * attentionBuf[k]
 						}
 						totalTmp = kgMix_twin__combine0(totalTmp, shareTmp)
 						totalsTmp[jTmp] = totalTmp
@@ -1106,8 +1117,8 @@ func kgMix_twin(call *launch.Call) {
 				coordTmp := [2]int{1: columnTmp}
 				_, _ = coordTmp, combined0Tmp
 				var y float32
-				sum := combined0Tmp // kernels.yaml:83
-				y = sum             // kernels.yaml:83
+				sum := combined0Tmp
+				y = sum
 				yBuf[columnTmp] = y
 			}
 			return 0
@@ -1124,7 +1135,7 @@ func kgMix_twin__combine0(a float32, b float32) float32 {
 }
 
 var kgSwiGLU = launch.Kernel{
-	Name: "swiGLU", Spec: "kernels.yaml", Line: 85,
+	Name: "swiGLU", Spec: "kernels.yaml", Lines: kgSwiGLU__lines,
 	Params: []launch.Param{
 		{Name: "gate", Form: launch.PerItem},
 		{Name: "x", Form: launch.PerItem, Access: launch.Update},
@@ -1162,8 +1173,8 @@ func kgSwiGLU_twin(call *launch.Call) {
 		for item := range hi - lo {
 			gate := gateBuf[item]
 			x := xBuf[item]
-			e := float32(math.Exp(float64(-builtin.Abs(gate))))                                              // kernels.yaml:91
-			x *= builtin.Max(gate, float32(-200.0)) * builtin.Where(gate < 0.0, e, float32(1.0)) / (1.0 + e) // kernels.yaml:92
+			e := float32(math.Exp(float64(-builtin.Abs(gate))))
+			x *= builtin.Max(gate, float32(-200.0)) * builtin.Where(gate < 0.0, e, float32(1.0)) / (1.0 + e)
 			xBuf[item] = x
 		}
 		return 0
@@ -1171,7 +1182,7 @@ func kgSwiGLU_twin(call *launch.Call) {
 }
 
 var kgPick = launch.Kernel{
-	Name: "pick", Spec: "kernels.yaml", Line: 94,
+	Name: "pick", Spec: "kernels.yaml", Lines: kgPick__lines,
 	Params: []launch.Param{
 		{Name: "logits", Form: launch.PerItem},
 		{Name: "token", Form: launch.Fixed, Access: launch.Write},
@@ -1232,10 +1243,10 @@ func kgPick_twin(call *launch.Call) {
 				{
 					logits := logitsBuf[item]
 					index := lo + item
-					var candidate kgPick_twin__ranked // kernels.yaml:100
-					candidate.value = logits          // kernels.yaml:100
-					candidate.at = index              // kernels.yaml:100
-					shareTmp = candidate              // kernels.yaml:100
+					var candidate kgPick_twin__ranked
+					candidate.value = logits
+					candidate.at = index
+					shareTmp = candidate
 				}
 				totalTmp = kgPick_twin__combine0(totalTmp, shareTmp)
 			}
@@ -1247,8 +1258,8 @@ func kgPick_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		tokenBuf := launch.SliceOf[int32](call, 1)
 		var token int32
-		argmax := combined0Tmp   // kernels.yaml:100
-		token = int32(argmax.at) // kernels.yaml:100
+		argmax := combined0Tmp
+		token = int32(argmax.at)
 		tokenBuf[0] = token
 		return 0
 	})
@@ -1260,9 +1271,9 @@ type kgPick_twin__ranked struct {
 }
 
 func kgPick_twin__identity0() kgPick_twin__ranked {
-	var nothing kgPick_twin__ranked       // kernels.yaml:100
-	nothing.value = -float32(math.Inf(1)) // kernels.yaml:100
-	nothing.at = -1                       // kernels.yaml:100
+	var nothing kgPick_twin__ranked
+	nothing.value = -float32(math.Inf(1))
+	nothing.at = -1
 	return nothing
 }
 

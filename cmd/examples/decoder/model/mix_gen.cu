@@ -55,15 +55,15 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ u32 share_fn(i64 n, const float *attention, float values, i64 attention_len, i64 coord0, i64 coord1, float *share) {
-    i64 k = kg_add_i64(kg_mul_i64(coord1 / 32, n), coord0); // kernels.yaml:83
-    if ((u64)k >= (u64)attention_len) return KG_BAD_INDEX(83); // kernels.yaml:83
-    *share = values * attention[k]; // kernels.yaml:83
+    i64 k = kg_add_i64(kg_mul_i64(coord1 / 32, n), coord0);
+    if ((u64)k >= (u64)attention_len) return KG_BAD_INDEX(1);
+    *share = values * attention[k];
     return 0;
 }
 
 static __device__ __forceinline__ void result_fn(float *y, float combined) {
-    float sum = combined; // kernels.yaml:83
-    *y = sum; // kernels.yaml:83
+    float sum = combined;
+    *y = sum;
 }
 
 // A group streams down a strip of columns. Where the strips alone would not fill the device, the

@@ -38,9 +38,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static inline __attribute__((always_inline)) ranked_type identity0_fn(void) {
-    ranked_type nothing = {0}; // kernels.yaml:100
-    nothing.value = -kg_inf_f32(); // kernels.yaml:100
-    nothing.at = -1; // kernels.yaml:100
+    ranked_type nothing = {0};
+    nothing.value = -kg_inf_f32();
+    nothing.at = -1;
     return nothing;
 }
 
@@ -49,15 +49,15 @@ static inline __attribute__((always_inline)) ranked_type combine0_fn(ranked_type
 }
 
 static inline __attribute__((always_inline)) void share_fn(float logits, i64 index, ranked_type *share) {
-    ranked_type candidate = {0}; // kernels.yaml:100
-    candidate.value = logits; // kernels.yaml:100
-    candidate.at = index; // kernels.yaml:100
-    *share = candidate; // kernels.yaml:100
+    ranked_type candidate = {0};
+    candidate.value = logits;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i32 *token, ranked_type combined) {
-    ranked_type argmax = combined; // kernels.yaml:100
-    *token = (i32)argmax.at; // kernels.yaml:100
+    ranked_type argmax = combined;
+    *token = (i32)argmax.at;
 }
 
 #if KG_PLAN == 0

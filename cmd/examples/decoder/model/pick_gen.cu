@@ -49,9 +49,9 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 typedef struct { float value; i64 at; } ranked_type;
 
 static __device__ __forceinline__ ranked_type identity0_fn(void) {
-    ranked_type nothing = {}; // kernels.yaml:100
-    nothing.value = -kg_inf_f32(); // kernels.yaml:100
-    nothing.at = -1; // kernels.yaml:100
+    ranked_type nothing = {};
+    nothing.value = -kg_inf_f32();
+    nothing.at = -1;
     return nothing;
 }
 
@@ -60,15 +60,15 @@ static __device__ __forceinline__ ranked_type combine0_fn(ranked_type a, ranked_
 }
 
 static __device__ __forceinline__ void share_fn(float logits, i64 index, ranked_type *share) {
-    ranked_type candidate = {}; // kernels.yaml:100
-    candidate.value = logits; // kernels.yaml:100
-    candidate.at = index; // kernels.yaml:100
-    *share = candidate; // kernels.yaml:100
+    ranked_type candidate = {};
+    candidate.value = logits;
+    candidate.at = index;
+    *share = candidate;
 }
 
 static __device__ __forceinline__ void result_fn(i32 *token, ranked_type combined) {
-    ranked_type argmax = combined; // kernels.yaml:100
-    *token = (i32)argmax.at; // kernels.yaml:100
+    ranked_type argmax = combined;
+    *token = (i32)argmax.at;
 }
 
 // A group folds a few tiles, and a second pass joins the groups. The order depends on the length

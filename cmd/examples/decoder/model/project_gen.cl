@@ -80,8 +80,8 @@ static inline __attribute__((always_inline)) void right_fn(float x, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float scale, bool add, float *y, float combined) {
-    float dot = combined; // kernels.yaml:37
-    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:37
+    float dot = combined;
+    *y = dot * scale + kg_where_f32(add, *y, 0.0f);
 }
 
 #if KG_PLAN == 0
@@ -520,8 +520,8 @@ static inline __attribute__((always_inline)) void right_fn(float x, float *right
 }
 
 static inline __attribute__((always_inline)) void item_fn(float scale, bool add, float *y, float combined) {
-    float dot = combined; // kernels.yaml:37
-    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:37
+    float dot = combined;
+    *y = dot * scale + kg_where_f32(add, *y, 0.0f);
 }
 
 #if KG_PLAN == 0

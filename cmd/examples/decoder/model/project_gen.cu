@@ -85,8 +85,8 @@ static __device__ __forceinline__ void right_fn(float x, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float scale, bool add, float *y, float combined) {
-    float dot = combined; // kernels.yaml:37
-    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:37
+    float dot = combined;
+    *y = dot * scale + kg_where_f32(add, *y, 0.0f);
 }
 
 // One operand is thin. A team of threads streams along the inner extent of the other.
@@ -397,8 +397,8 @@ static __device__ __forceinline__ void right_fn(float x, float *right) {
 }
 
 static __device__ __forceinline__ void item_fn(float scale, bool add, float *y, float combined) {
-    float dot = combined; // kernels.yaml:37
-    *y = dot * scale + kg_where_f32(add, *y, 0.0f); // kernels.yaml:37
+    float dot = combined;
+    *y = dot * scale + kg_where_f32(add, *y, 0.0f);
 }
 
 // One operand is thin. A team of threads streams along the inner extent of the other.

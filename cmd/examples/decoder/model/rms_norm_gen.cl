@@ -55,16 +55,16 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share0_fn(float x, state_type *share) {
-    share->sum0 = x * x; // kernels.yaml:22
-    share->sum1 = x * 8.4703295e-22f * (x * 8.4703295e-22f); // kernels.yaml:22
+    share->sum0 = x * x;
+    share->sum1 = x * 8.4703295e-22f * (x * 8.4703295e-22f);
 }
 
 static inline __attribute__((always_inline)) void item_fn(float x, float gain, float *y, state_type combined) {
-    float sum = combined.sum0; // kernels.yaml:22
-    float sum_2 = combined.sum1; // kernels.yaml:22
-    float plain = sum / 128.0f; // kernels.yaml:22
-    float shrunk = sum_2 / 128.0f; // kernels.yaml:22
-    *y = x * kg_where_f32(kg_isfinite_f32(plain), rsqrt(plain + 1e-05f), rsqrt(shrunk) * 8.4703295e-22f) * gain; // kernels.yaml:23
+    float sum = combined.sum0;
+    float sum_2 = combined.sum1;
+    float plain = sum / 128.0f;
+    float shrunk = sum_2 / 128.0f;
+    *y = x * kg_where_f32(kg_isfinite_f32(plain), rsqrt(plain + 1e-05f), rsqrt(shrunk) * 8.4703295e-22f) * gain;
 }
 
 #if KG_PLAN == 0

@@ -67,13 +67,13 @@ static inline __attribute__((always_inline)) void item_fn(i64 position, __global
     for (i64 i = 0; i < 2; i++) {
         key.at[i] = key_row[i];
     }
-    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f; // kernels.yaml:50
-    float c = cos(angle); // kernels.yaml:51
+    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f;
+    float c = cos(angle);
     float s = sin(angle);
-    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:52
+    float old = s * query.at[0] + c * query.at[1];
     query.at[0] = c * query.at[0] - s * query.at[1];
     query.at[1] = old;
-    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:53
+    float old_2 = s * key.at[0] + c * key.at[1];
     key.at[0] = c * key.at[0] - s * key.at[1];
     key.at[1] = old_2;
     #pragma unroll
@@ -124,13 +124,13 @@ static inline __attribute__((always_inline)) void item_fn(i64 position, __global
     for (i64 i = 0; i < 2; i++) {
         key.at[i] = key_row[i];
     }
-    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f; // kernels.yaml:50
-    float c = cos(angle); // kernels.yaml:51
+    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f;
+    float c = cos(angle);
     float s = sin(angle);
-    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:52
+    float old = s * query.at[0] + c * query.at[1];
     query.at[0] = c * query.at[0] - s * query.at[1];
     query.at[1] = old;
-    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:53
+    float old_2 = s * key.at[0] + c * key.at[1];
     key.at[0] = c * key.at[0] - s * key.at[1];
     key.at[1] = old_2;
     #pragma unroll

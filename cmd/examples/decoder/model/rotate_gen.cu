@@ -63,13 +63,13 @@ static __device__ __forceinline__ void item_fn(i64 position, const u64 *rates, f
     for (i64 i = 0; i < 2; i++) {
         key.at[i] = key_row[i];
     }
-    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f; // kernels.yaml:50
-    float c = cosf(angle); // kernels.yaml:51
+    float angle = (float)(i64)((u64)position * rates[index % 16]) * 3.4061217e-19f;
+    float c = cosf(angle);
     float s = sinf(angle);
-    float old = s * query.at[0] + c * query.at[1]; // kernels.yaml:52
+    float old = s * query.at[0] + c * query.at[1];
     query.at[0] = c * query.at[0] - s * query.at[1];
     query.at[1] = old;
-    float old_2 = s * key.at[0] + c * key.at[1]; // kernels.yaml:53
+    float old_2 = s * key.at[0] + c * key.at[1];
     key.at[0] = c * key.at[0] - s * key.at[1];
     key.at[1] = old_2;
     #pragma unroll

@@ -63,8 +63,8 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 static inline __attribute__((always_inline)) void item_fn(float gate, float *x) {
-    float e = kg_exp_f32(-kg_abs_f32(gate)); // kernels.yaml:91
-    *x *= kg_div_f32(kg_max_f32(gate, -200.0f) * kg_where_f32(gate < 0.0f, e, 1.0f), 1.0f + e); // kernels.yaml:92
+    float e = kg_exp_f32(-kg_abs_f32(gate));
+    *x *= kg_div_f32(kg_max_f32(gate, -200.0f) * kg_where_f32(gate < 0.0f, e, 1.0f), 1.0f + e);
 }
 
 #if KG_PLAN == 0

@@ -49,8 +49,8 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(float gate, float *x) {
-    float e = expf(-kg_abs_f32(gate)); // kernels.yaml:91
-    *x *= kg_div_f32(kg_max_f32(gate, -200.0f) * kg_where_f32(gate < 0.0f, e, 1.0f), 1.0f + e); // kernels.yaml:92
+    float e = expf(-kg_abs_f32(gate));
+    *x *= kg_div_f32(kg_max_f32(gate, -200.0f) * kg_where_f32(gate < 0.0f, e, 1.0f), 1.0f + e);
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -75,15 +75,15 @@ typedef struct { u8 at[4]; } u8_x4_type;
 typedef struct { u8_x4_type at[5]; } u8_x4_x5_type;
 
 static __device__ __forceinline__ void item_fn(const u8 *rgba, u8 *grey, i64 rgba_pitch) {
-    i32_x5_type weights = {}; // kernels.yaml:13
+    i32_x5_type weights = {};
     weights.at[0] = 1;
     weights.at[1] = 4;
     weights.at[2] = 6;
     weights.at[3] = 4;
     weights.at[4] = 1;
-    i32 total = 0; // kernels.yaml:14
+    i32 total = 0;
     #pragma unroll
-    for (i64 i = 0; i < 5; i++) { // kernels.yaml:15
+    for (i64 i = 0; i < 5; i++) {
         u8_x4_x5_type row = {};
         #pragma unroll
         for (i64 i_2 = 0; i_2 < 5; i_2++) {
@@ -93,12 +93,12 @@ static __device__ __forceinline__ void item_fn(const u8 *rgba, u8 *grey, i64 rgb
             }
         }
         #pragma unroll
-        for (i64 j = 0; j < 5; j++) { // kernels.yaml:16
+        for (i64 j = 0; j < 5; j++) {
             u8_x4_type p = row.at[j];
-            total = kg_add_i32(total, kg_mul_i32(kg_mul_i32(weights.at[i], weights.at[j]), 77 * (i32)p.at[0] + 150 * (i32)p.at[1] + 29 * (i32)p.at[2])); // kernels.yaml:17
+            total = kg_add_i32(total, kg_mul_i32(kg_mul_i32(weights.at[i], weights.at[j]), 77 * (i32)p.at[0] + 150 * (i32)p.at[1] + 29 * (i32)p.at[2]));
         }
     }
-    *grey = (u8)(kg_add_i32(total, 32768) >> 16); // kernels.yaml:20
+    *grey = (u8)(kg_add_i32(total, 32768) >> 16);
 }
 
 #if KG_PLAN == 0

@@ -123,7 +123,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 }
 
 static inline __attribute__((always_inline)) void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_count_u32(counts, (i64)level); // kernels.yaml:44
+    kg_count_u32(counts, (i64)level);
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_runs(
@@ -228,7 +228,7 @@ static inline __attribute__((always_inline)) void kg_close_u32(kg_tally_u32 *tal
 }
 
 static inline __attribute__((always_inline)) void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_count_u32(counts, (i64)level); // kernels.yaml:44
+    kg_count_u32(counts, (i64)level);
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_tiles(

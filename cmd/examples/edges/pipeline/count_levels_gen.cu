@@ -127,7 +127,7 @@ static __device__ __forceinline__ void kg_close_u32(kg_tally_u32 *tally) {
 }
 
 static __device__ __forceinline__ void item_fn(u8 level, kg_tally_u32 *counts) {
-    kg_count_u32(counts, (i64)level); // kernels.yaml:44
+    kg_count_u32(counts, (i64)level);
 }
 
 // A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in

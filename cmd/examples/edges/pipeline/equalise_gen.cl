@@ -28,7 +28,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_u8;
 
 static inline __attribute__((always_inline)) void item_fn(__global const u32 *upTo, u8 *level) {
-    *level = (u8)((u64)(upTo[(i64)*level] - upTo[0]) * 255u / (u64)kg_max_u32(upTo[255] - upTo[0], 1u)); // kernels.yaml:59
+    *level = (u8)((u64)(upTo[(i64)*level] - upTo[0]) * 255u / (u64)kg_max_u32(upTo[255] - upTo[0], 1u));
 }
 
 #if KG_PLAN == 0

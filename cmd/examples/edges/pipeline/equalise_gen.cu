@@ -29,7 +29,7 @@ typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 static __device__ __forceinline__ void item_fn(const u32 *upTo, u8 *level) {
-    *level = (u8)((u64)(upTo[(i64)*level] - upTo[0]) * 255u / (u64)kg_max_u32(upTo[255] - upTo[0], 1u)); // kernels.yaml:59
+    *level = (u8)((u64)(upTo[(i64)*level] - upTo[0]) * 255u / (u64)kg_max_u32(upTo[255] - upTo[0], 1u));
 }
 
 // A thread moves its items 16 bytes at a time, and starts all its loads before it uses any.

@@ -100,8 +100,17 @@ func Equalise(q gpu.Queue, upTo *gpu.Buffer[uint32], level *gpu.Buffer[uint8]) e
 	return kgEqualise.Launch(q, "", launch.Buffer(upTo), launch.Buffer(level))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgBlur__lines        = []int{2}
+	kgSobel__lines       = []int{22}
+	kgCountLevels__lines = []int{39}
+	kgRunUp__lines       = []int{46}
+	kgEqualise__lines    = []int{53}
+)
+
 var kgBlur = launch.Kernel{
-	Name: "blur", Spec: "kernels.yaml", Line: 2,
+	Name: "blur", Spec: "kernels.yaml", Lines: kgBlur__lines,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -216,26 +225,26 @@ func kgBlur_twin(call *launch.Call) {
 			rgbaBuf := rgbaWindowTmp.Next()
 			var grey uint8
 			rgba_pitch := rgbaWindowTmp.Pitch
-			var weights [5]int32 // kernels.yaml:13
+			var weights [5]int32
 			weights[0] = 1
 			weights[1] = 4
 			weights[2] = 6
 			weights[3] = 4
 			weights[4] = 1
-			var total int32               // kernels.yaml:14
-			for i := int(0); i < 5; i++ { // kernels.yaml:15
+			var total int32
+			for i := int(0); i < 5; i++ {
 				var row [5][4]uint8
 				for i_2 := int(0); i_2 < 5; i_2++ {
 					for i_3 := int(0); i_3 < 4; i_3++ {
 						row[i_2][i_3] = rgbaBuf[rgba_pitch*i+i_2*4+i_3]
 					}
 				}
-				for j := int(0); j < 5; j++ { // kernels.yaml:16
+				for j := int(0); j < 5; j++ {
 					p := row[j]
-					total += weights[i] * weights[j] * (77*int32(p[0]) + 150*int32(p[1]) + 29*int32(p[2])) // kernels.yaml:17
+					total += weights[i] * weights[j] * (77*int32(p[0]) + 150*int32(p[1]) + 29*int32(p[2]))
 				}
 			}
-			grey = uint8((total + 32768) >> 16) // kernels.yaml:20
+			grey = uint8((total + 32768) >> 16)
 			greyBuf[item] = grey
 		}
 		return 0
@@ -243,7 +252,7 @@ func kgBlur_twin(call *launch.Call) {
 }
 
 var kgSobel = launch.Kernel{
-	Name: "sobel", Spec: "kernels.yaml", Line: 22,
+	Name: "sobel", Spec: "kernels.yaml", Lines: kgSobel__lines,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -358,18 +367,18 @@ func kgSobel_twin(call *launch.Call) {
 			greyBuf := greyWindowTmp.Next()
 			var slope uint8
 			grey_pitch := greyWindowTmp.Pitch
-			var across int32 // kernels.yaml:32
+			var across int32
 			var down int32
-			var value [3]int32 // kernels.yaml:33
+			var value [3]int32
 			value[0] = 1
 			value[1] = 2
 			value[2] = 1
 			for i := int(0); i < 3; i++ {
 				weight := value[i]
-				across += weight * (int32(greyBuf[grey_pitch*i+2]) - int32(greyBuf[grey_pitch*i+0])) // kernels.yaml:34
-				down += weight * (int32(greyBuf[grey_pitch*2+i]) - int32(greyBuf[grey_pitch*0+i]))   // kernels.yaml:35
+				across += weight * (int32(greyBuf[grey_pitch*i+2]) - int32(greyBuf[grey_pitch*i+0]))
+				down += weight * (int32(greyBuf[grey_pitch*2+i]) - int32(greyBuf[grey_pitch*0+i]))
 			}
-			slope = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, int32(255))) // kernels.yaml:37
+			slope = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, int32(255)))
 			slopeBuf[item] = slope
 		}
 		return 0
@@ -377,7 +386,7 @@ func kgSobel_twin(call *launch.Call) {
 }
 
 var kgCountLevels = launch.Kernel{
-	Name: "count_levels", Spec: "kernels.yaml", Line: 39,
+	Name: "count_levels", Spec: "kernels.yaml", Lines: kgCountLevels__lines,
 	Params: []launch.Param{
 		{Name: "level", Form: launch.PerItem},
 		{Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "256"},
@@ -425,14 +434,14 @@ func kgCountLevels_twin(call *launch.Call) {
 		levelBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
 		for item := range hi - lo {
 			level := levelBuf[item]
-			countsBuf[int(level)] += 1 // kernels.yaml:44
+			countsBuf[int(level)] += 1
 		}
 		return 0
 	})
 }
 
 var kgRunUp = launch.Kernel{
-	Name: "run_up", Spec: "kernels.yaml", Line: 46,
+	Name: "run_up", Spec: "kernels.yaml", Lines: kgRunUp__lines,
 	Params: []launch.Param{
 		{Name: "counts", Form: launch.PerItem, Access: launch.Update},
 	},
@@ -507,7 +516,7 @@ func kgRunUp_twin(call *launch.Call) {
 				var shareTmp uint32
 				{
 					counts := countsBuf[item]
-					shareTmp = counts // kernels.yaml:51
+					shareTmp = counts
 				}
 				totalTmp = kgRunUp_twin__combine0(totalTmp, shareTmp)
 			}
@@ -524,13 +533,13 @@ func kgRunUp_twin(call *launch.Call) {
 			var shareTmp uint32
 			{
 				counts := countsBuf[item]
-				shareTmp = counts // kernels.yaml:51
+				shareTmp = counts
 			}
 			totalTmp = kgRunUp_twin__combine0(totalTmp, shareTmp)
 			combined0Tmp = kgRunUp_twin__combine0(startTmp, totalTmp)
 			counts := countsBuf[item]
-			cumsum := combined0Tmp // kernels.yaml:51
-			counts = cumsum        // kernels.yaml:51
+			cumsum := combined0Tmp
+			counts = cumsum
 			countsBuf[item] = counts
 		}
 		return totalTmp, 0
@@ -548,7 +557,7 @@ func kgRunUp_twin__combine0(a uint32, b uint32) uint32 {
 }
 
 var kgEqualise = launch.Kernel{
-	Name: "equalise", Spec: "kernels.yaml", Line: 53,
+	Name: "equalise", Spec: "kernels.yaml", Lines: kgEqualise__lines,
 	Params: []launch.Param{
 		{Name: "upTo", Form: launch.Fixed, Length: "256"},
 		{Name: "level", Form: launch.PerItem, Access: launch.Update},
@@ -585,7 +594,7 @@ func kgEqualise_twin(call *launch.Call) {
 		levelBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		for item := range hi - lo {
 			level := levelBuf[item]
-			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 / uint64(builtin.Max(upToBuf[255]-upToBuf[0], uint32(1)))) // kernels.yaml:59
+			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 / uint64(builtin.Max(upToBuf[255]-upToBuf[0], uint32(1))))
 			levelBuf[item] = level
 		}
 		return 0

@@ -33,12 +33,12 @@ static inline __attribute__((always_inline)) u32 combine0_fn(u32 a, u32 b) {
 }
 
 static inline __attribute__((always_inline)) void share0_fn(u32 *counts, u32 *share) {
-    *share = *counts; // kernels.yaml:51
+    *share = *counts;
 }
 
 static inline __attribute__((always_inline)) void item_fn(u32 *counts, u32 combined) {
-    u32 cumsum = combined; // kernels.yaml:51
-    *counts = cumsum; // kernels.yaml:51
+    u32 cumsum = combined;
+    *counts = cumsum;
 }
 
 #if KG_PLAN == 0

@@ -59,12 +59,12 @@ static __device__ __forceinline__ u32 combine0_fn(u32 a, u32 b) {
 }
 
 static __device__ __forceinline__ void share0_fn(u32 *counts, u32 *share) {
-    *share = *counts; // kernels.yaml:51
+    *share = *counts;
 }
 
 static __device__ __forceinline__ void item_fn(u32 *counts, u32 combined) {
-    u32 cumsum = combined; // kernels.yaml:51
-    *counts = cumsum; // kernels.yaml:51
+    u32 cumsum = combined;
+    *counts = cumsum;
 }
 
 // One pass: each group posts its tile's total, and learns what comes before it from a tree of such

@@ -66,19 +66,19 @@ static inline __attribute__((always_inline)) void kg_await(void) {
 typedef struct { i32 at[3]; } i32_x3_type;
 
 static inline __attribute__((always_inline)) void item_fn(__local const u8 *grey, u8 *slope, i64 grey_pitch) {
-    i32 across = 0; // kernels.yaml:32
+    i32 across = 0;
     i32 down = 0;
-    i32_x3_type value = {0}; // kernels.yaml:33
+    i32_x3_type value = {0};
     value.at[0] = 1;
     value.at[1] = 2;
     value.at[2] = 1;
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
         i32 weight = value.at[i];
-        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0])); // kernels.yaml:34
-        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i])); // kernels.yaml:35
+        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0]));
+        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i]));
     }
-    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
+    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -171,19 +171,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(
 typedef struct { i32 at[3]; } i32_x3_type;
 
 static inline __attribute__((always_inline)) void item_fn(__global const u8 *grey, u8 *slope, i64 grey_pitch) {
-    i32 across = 0; // kernels.yaml:32
+    i32 across = 0;
     i32 down = 0;
-    i32_x3_type value = {0}; // kernels.yaml:33
+    i32_x3_type value = {0};
     value.at[0] = 1;
     value.at[1] = 2;
     value.at[2] = 1;
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
         i32 weight = value.at[i];
-        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0])); // kernels.yaml:34
-        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i])); // kernels.yaml:35
+        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0]));
+        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i]));
     }
-    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
+    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
 
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_lines(

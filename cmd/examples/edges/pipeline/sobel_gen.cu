@@ -63,19 +63,19 @@ static __device__ __forceinline__ void kg_await(void) {
 typedef struct { i32 at[3]; } i32_x3_type;
 
 static __device__ __forceinline__ void item_fn(const u8 *grey, u8 *slope, i64 grey_pitch) {
-    i32 across = 0; // kernels.yaml:32
+    i32 across = 0;
     i32 down = 0;
-    i32_x3_type value = {}; // kernels.yaml:33
+    i32_x3_type value = {};
     value.at[0] = 1;
     value.at[1] = 2;
     value.at[2] = 1;
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
         i32 weight = value.at[i];
-        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0])); // kernels.yaml:34
-        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i])); // kernels.yaml:35
+        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0]));
+        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i]));
     }
-    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255); // kernels.yaml:37
+    *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
 
 #if KG_PLAN == 0

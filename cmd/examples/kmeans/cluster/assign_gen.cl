@@ -311,38 +311,38 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 i = 0; i < D; i++) {
         point.at[i] = point_row[i];
     }
-    i64 nearest = 0; // kernels.yaml:16
+    i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < K; k++) { // kernels.yaml:17
-        float distance = 0.0f; // kernels.yaml:18
+    for (i64 k = 0; k < K; k++) {
+        float distance = 0.0f;
 #if D <= 128
         #pragma unroll
 #endif
-        for (i64 d = 0; d < D; d++) { // kernels.yaml:19
+        for (i64 d = 0; d < D; d++) {
             float v = point.at[d];
-            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
+            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]);
         }
-        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
-            nearest = k; // kernels.yaml:23
+        if (kg_lt_f32(distance, least)) {
+            nearest = k;
             least = distance;
         }
     }
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:26
+    for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
         kg_accumulate_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
     kg_count_u32(counts, nearest);
-    if (*label != (i32)nearest) { // kernels.yaml:30
-        *label = (i32)nearest; // kernels.yaml:31
-        kg_count_u32(changes, 0); // kernels.yaml:32
+    if (*label != (i32)nearest) {
+        *label = (i32)nearest;
+        kg_count_u32(changes, 0);
     }
     return 0;
 }
@@ -536,38 +536,38 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 i = 0; i < D; i++) {
         point.at[i] = point_row[i];
     }
-    i64 nearest = 0; // kernels.yaml:16
+    i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < K; k++) { // kernels.yaml:17
-        float distance = 0.0f; // kernels.yaml:18
+    for (i64 k = 0; k < K; k++) {
+        float distance = 0.0f;
 #if D <= 128
         #pragma unroll
 #endif
-        for (i64 d = 0; d < D; d++) { // kernels.yaml:19
+        for (i64 d = 0; d < D; d++) {
             float v = point.at[d];
-            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
+            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]);
         }
-        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
-            nearest = k; // kernels.yaml:23
+        if (kg_lt_f32(distance, least)) {
+            nearest = k;
             least = distance;
         }
     }
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:26
+    for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
         kg_accumulate_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
     kg_count_u32(counts, nearest);
-    if (*label != (i32)nearest) { // kernels.yaml:30
-        *label = (i32)nearest; // kernels.yaml:31
-        kg_count_u32(changes, 0); // kernels.yaml:32
+    if (*label != (i32)nearest) {
+        *label = (i32)nearest;
+        kg_count_u32(changes, 0);
     }
     return 0;
 }
@@ -675,38 +675,38 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 i = 0; i < D; i++) {
         point.at[i] = point_row[i];
     }
-    i64 nearest = 0; // kernels.yaml:16
+    i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < K; k++) { // kernels.yaml:17
-        float distance = 0.0f; // kernels.yaml:18
+    for (i64 k = 0; k < K; k++) {
+        float distance = 0.0f;
 #if D <= 128
         #pragma unroll
 #endif
-        for (i64 d = 0; d < D; d++) { // kernels.yaml:19
+        for (i64 d = 0; d < D; d++) {
             float v = point.at[d];
-            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
+            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]);
         }
-        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
-            nearest = k; // kernels.yaml:23
+        if (kg_lt_f32(distance, least)) {
+            nearest = k;
             least = distance;
         }
     }
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:26
+    for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
         kg_add_to_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
     kg_add_to_u32(counts, nearest, 1u);
-    if (*label != (i32)nearest) { // kernels.yaml:30
-        *label = (i32)nearest; // kernels.yaml:31
-        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
+    if (*label != (i32)nearest) {
+        *label = (i32)nearest;
+        kg_add_to_u32(changes, 0, 1u);
     }
     return 0;
 }
@@ -761,38 +761,38 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 i = 0; i < D; i++) {
         point.at[i] = point_row[i];
     }
-    i64 nearest = 0; // kernels.yaml:16
+    i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < K; k++) { // kernels.yaml:17
-        float distance = 0.0f; // kernels.yaml:18
+    for (i64 k = 0; k < K; k++) {
+        float distance = 0.0f;
 #if D <= 128
         #pragma unroll
 #endif
-        for (i64 d = 0; d < D; d++) { // kernels.yaml:19
+        for (i64 d = 0; d < D; d++) {
             float v = point.at[d];
-            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
+            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]);
         }
-        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
-            nearest = k; // kernels.yaml:23
+        if (kg_lt_f32(distance, least)) {
+            nearest = k;
             least = distance;
         }
     }
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:26
+    for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
         kg_add_to_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
     kg_add_to_u32(counts, nearest, 1u);
-    if (*label != (i32)nearest) { // kernels.yaml:30
-        *label = (i32)nearest; // kernels.yaml:31
-        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
+    if (*label != (i32)nearest) {
+        *label = (i32)nearest;
+        kg_add_to_u32(changes, 0, 1u);
     }
     return 0;
 }
@@ -928,38 +928,38 @@ static inline __attribute__((always_inline)) u32 item_fn(__global const float *c
     for (i64 i = 0; i < D; i++) {
         point.at[i] = point_row[i];
     }
-    i64 nearest = 0; // kernels.yaml:16
+    i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < K; k++) { // kernels.yaml:17
-        float distance = 0.0f; // kernels.yaml:18
+    for (i64 k = 0; k < K; k++) {
+        float distance = 0.0f;
 #if D <= 128
         #pragma unroll
 #endif
-        for (i64 d = 0; d < D; d++) { // kernels.yaml:19
+        for (i64 d = 0; d < D; d++) {
             float v = point.at[d];
-            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
+            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]);
         }
-        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
-            nearest = k; // kernels.yaml:23
+        if (kg_lt_f32(distance, least)) {
+            nearest = k;
             least = distance;
         }
     }
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:26
+    for (i64 d = 0; d < D; d++) {
         float v = point.at[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
         kg_add_to_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
     kg_add_to_u32(counts, nearest, 1u);
-    if (*label != (i32)nearest) { // kernels.yaml:30
-        *label = (i32)nearest; // kernels.yaml:31
-        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
+    if (*label != (i32)nearest) {
+        *label = (i32)nearest;
+        kg_add_to_u32(changes, 0, 1u);
     }
     return 0;
 }
@@ -1003,38 +1003,38 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void assign_loop(
 // group's threads touch neighbouring addresses.
 
 static inline __attribute__((always_inline)) u32 item_fn(__global const float *centres, __global const float *point, i32 *label, kg_bins_f32 sums, kg_bins_u32 counts, kg_bins_u32 changes) {
-    i64 nearest = 0; // kernels.yaml:16
+    i64 nearest = 0;
     float least = kg_inf_f32();
 #if K <= 128 && K * (D * 2 + 2 + 1) <= 2500
     #pragma unroll
 #endif
-    for (i64 k = 0; k < K; k++) { // kernels.yaml:17
-        float distance = 0.0f; // kernels.yaml:18
+    for (i64 k = 0; k < K; k++) {
+        float distance = 0.0f;
 #if D <= 128
         #pragma unroll
 #endif
-        for (i64 d = 0; d < D; d++) { // kernels.yaml:19
+        for (i64 d = 0; d < D; d++) {
             float v = point[d];
-            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]); // kernels.yaml:20
+            distance += (v - centres[k * D + d]) * (v - centres[k * D + d]);
         }
-        if (kg_lt_f32(distance, least)) { // kernels.yaml:22
-            nearest = k; // kernels.yaml:23
+        if (kg_lt_f32(distance, least)) {
+            nearest = k;
             least = distance;
         }
     }
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:26
+    for (i64 d = 0; d < D; d++) {
         float v = point[d];
-        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(27); // kernels.yaml:27
+        if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(1);
         kg_add_to_f32(sums, nearest * D + d, v);
     }
-    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(29); // kernels.yaml:29
+    if ((u64)nearest >= (u64)K) return KG_BAD_INDEX(2);
     kg_add_to_u32(counts, nearest, 1u);
-    if (*label != (i32)nearest) { // kernels.yaml:30
-        *label = (i32)nearest; // kernels.yaml:31
-        kg_add_to_u32(changes, 0, 1u); // kernels.yaml:32
+    if (*label != (i32)nearest) {
+        *label = (i32)nearest;
+        kg_add_to_u32(changes, 0, 1u);
     }
     return 0;
 }

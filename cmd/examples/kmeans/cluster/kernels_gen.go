@@ -51,8 +51,14 @@ func Recentre(q gpu.Queue, D int, total *gpu.Buffer[float32], count *gpu.Buffer[
 	return kgRecentre.Launch(q, "", launch.Value(D), launch.Buffer(total), launch.Buffer(count), launch.Buffer(centre))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgAssign__lines   = []int{2, 27, 29}
+	kgRecentre__lines = []int{35}
+)
+
 var kgAssign = launch.Kernel{
-	Name: "assign", Spec: "kernels.yaml", Line: 2,
+	Name: "assign", Spec: "kernels.yaml", Lines: kgAssign__lines,
 	Sizes: []launch.Size{
 		{Name: "K", Min: 1, Max: 4096},
 		{Name: "D", Min: 1, Max: 256},
@@ -179,35 +185,35 @@ func kgAssign_any_any_twin(call *launch.Call) {
 		for item := range hi - lo {
 			point := pointBuf[item*(DSizeTmp):][:DSizeTmp]
 			label := labelBuf[item]
-			nearest := int(0) // kernels.yaml:16
+			nearest := int(0)
 			least := float32(math.Inf(1))
-			for k := int(0); k < KSizeTmp; k++ { // kernels.yaml:17
-				var distance float32                 // kernels.yaml:18
-				for d := int(0); d < DSizeTmp; d++ { // kernels.yaml:19
+			for k := int(0); k < KSizeTmp; k++ {
+				var distance float32
+				for d := int(0); d < DSizeTmp; d++ {
 					v := point[d]
-					distance += (v - centresBuf[k*DSizeTmp+d]) * (v - centresBuf[k*DSizeTmp+d]) // kernels.yaml:20
+					distance += (v - centresBuf[k*DSizeTmp+d]) * (v - centresBuf[k*DSizeTmp+d])
 				}
-				if distance < least { // kernels.yaml:22
-					nearest = k // kernels.yaml:23
+				if distance < least {
+					nearest = k
 					least = distance
 				}
 			}
-			for d := int(0); d < DSizeTmp; d++ { // kernels.yaml:26
+			for d := int(0); d < DSizeTmp; d++ {
 				v := point[d]
-				if uint64(nearest) >= uint64(KSizeTmp) { // kernels.yaml:27
-					fault = launch.BadIndex.At(27)
+				if uint64(nearest) >= uint64(KSizeTmp) {
+					fault = launch.BadIndex.At(1)
 					return
 				}
 				sumsBufCarriesTmp.Add(sumsBuf, nearest*DSizeTmp+d, v)
 			}
-			if uint64(nearest) >= uint64(KSizeTmp) { // kernels.yaml:29
-				fault = launch.BadIndex.At(29)
+			if uint64(nearest) >= uint64(KSizeTmp) {
+				fault = launch.BadIndex.At(2)
 				return
 			}
 			countsBuf[nearest] += 1
-			if label != int32(nearest) { // kernels.yaml:30
-				label = int32(nearest) // kernels.yaml:31
-				changesBuf[0] += 1     // kernels.yaml:32
+			if label != int32(nearest) {
+				label = int32(nearest)
+				changesBuf[0] += 1
 			}
 			labelBuf[item] = label
 		}
@@ -216,7 +222,7 @@ func kgAssign_any_any_twin(call *launch.Call) {
 }
 
 var kgRecentre = launch.Kernel{
-	Name: "recentre", Spec: "kernels.yaml", Line: 35,
+	Name: "recentre", Spec: "kernels.yaml", Lines: kgRecentre__lines,
 	Sizes: []launch.Size{
 		{Name: "D", Min: 1, Max: 256},
 	},
@@ -322,13 +328,13 @@ func kgRecentre_any_twin(call *launch.Call) {
 			for i := int(0); i < DSizeTmp; i++ {
 				centre1Tmp[i] = centre_row[i]
 			}
-			for d := int(0); d < DSizeTmp; d++ { // kernels.yaml:45
-				if count > 0 { // kernels.yaml:46
-					centre1Tmp[d] = total0Tmp[d] / float32(count) // kernels.yaml:47
+			for d := int(0); d < DSizeTmp; d++ {
+				if count > 0 {
+					centre1Tmp[d] = total0Tmp[d] / float32(count)
 				}
-				total0Tmp[d] = 0.0 // kernels.yaml:49
+				total0Tmp[d] = 0.0
 			}
-			count = 0 // kernels.yaml:51
+			count = 0
 			for i := int(0); i < DSizeTmp; i++ {
 				total_row[i] = total0Tmp[i]
 			}

@@ -95,13 +95,13 @@ static inline __attribute__((always_inline)) void item_fn(__global float *total_
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre.at[d] = kg_div_f32(total.at[d], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre.at[d] = kg_div_f32(total.at[d], (float)*count);
         }
-        total.at[d] = 0.0f; // kernels.yaml:49
+        total.at[d] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif
@@ -162,13 +162,13 @@ static inline __attribute__((always_inline)) void item_fn(__local float *total_r
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre.at[d] = kg_div_f32(total.at[d], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre.at[d] = kg_div_f32(total.at[d], (float)*count);
         }
-        total.at[d] = 0.0f; // kernels.yaml:49
+        total.at[d] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif
@@ -337,13 +337,13 @@ static inline __attribute__((always_inline)) void item_fn(__global float *total_
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre.at[d] = kg_div_f32(total.at[d], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre.at[d] = kg_div_f32(total.at[d], (float)*count);
         }
-        total.at[d] = 0.0f; // kernels.yaml:49
+        total.at[d] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif
@@ -395,13 +395,13 @@ static inline __attribute__((always_inline)) void item_fn(__global float *total_
     for (i64 i = 0; i < D; i++) {
         centre[i * LANES] = centre_row[i];
     }
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre[d * LANES] = kg_div_f32(total[d * LANES], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre[d * LANES] = kg_div_f32(total[d * LANES], (float)*count);
         }
-        total[d * LANES] = 0.0f; // kernels.yaml:49
+        total[d * LANES] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif

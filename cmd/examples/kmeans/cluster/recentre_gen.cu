@@ -90,13 +90,13 @@ static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, flo
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre.at[d] = kg_div_f32(total.at[d], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre.at[d] = kg_div_f32(total.at[d], (float)*count);
         }
-        total.at[d] = 0.0f; // kernels.yaml:49
+        total.at[d] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif
@@ -259,13 +259,13 @@ static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, flo
 #if D <= 128
     #pragma unroll
 #endif
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre.at[d] = kg_div_f32(total.at[d], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre.at[d] = kg_div_f32(total.at[d], (float)*count);
         }
-        total.at[d] = 0.0f; // kernels.yaml:49
+        total.at[d] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif
@@ -314,13 +314,13 @@ static __device__ __forceinline__ void item_fn(float *total_row, u32 *count, flo
     for (i64 i = 0; i < D; i++) {
         centre[i * LANES] = centre_row[i];
     }
-    for (i64 d = 0; d < D; d++) { // kernels.yaml:45
-        if (*count > 0u) { // kernels.yaml:46
-            centre[d * LANES] = kg_div_f32(total[d * LANES], (float)*count); // kernels.yaml:47
+    for (i64 d = 0; d < D; d++) {
+        if (*count > 0u) {
+            centre[d * LANES] = kg_div_f32(total[d * LANES], (float)*count);
         }
-        total[d * LANES] = 0.0f; // kernels.yaml:49
+        total[d * LANES] = 0.0f;
     }
-    *count = 0u; // kernels.yaml:51
+    *count = 0u;
 #if D <= 128
     #pragma unroll
 #endif

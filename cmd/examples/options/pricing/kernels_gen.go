@@ -34,7 +34,6 @@ const _ = launch.SupportsVersion2
 // The body, for op: reduce, is
 //
 //	spread := max(volatility*sqrt(years), 1e-30)
-//	// A path gains sure, which is discounted to today, and its own move. Leaving sure out of the sums keeps their digits.
 //	sure, unit := spot-strike-strike*growth(-rate*years), spot*min(spread, 1)
 //	move := growth(spread*(normal[float32](seed, index())-spread/2)) * max(1/spread, 1)
 //	above, below := max(sure, 0)/unit, max(-sure, 0)/unit
@@ -45,8 +44,13 @@ func Simulate(q gpu.Queue, paths int, seed uint64, spot, strike, rate, volatilit
 	return kgSimulate.Launch(q, "", launch.Value(paths), launch.Value(seed), launch.Value(spot), launch.Value(strike), launch.Value(rate), launch.Value(volatility), launch.Value(years), launch.Buffer(call), launch.Buffer(put))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgSimulate__lines = []int{12}
+)
+
 var kgSimulate = launch.Kernel{
-	Name: "simulate", Spec: "kernels.yaml", Line: 12,
+	Name: "simulate", Spec: "kernels.yaml", Lines: kgSimulate__lines,
 	Params: []launch.Param{
 		{Name: "paths"},
 		{Name: "seed"},
@@ -125,18 +129,18 @@ func kgSimulate_twin(call *launch.Call) {
 					volatility := volatilityArg
 					years := yearsArg
 					index := lo + item
-					spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))                                              // kernels.yaml:27
-					sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)                                                               // kernels.yaml:29
-					unit := spot * builtin.Min(spread, float32(1.0))                                                                                  // kernels.yaml:29
-					move := kgSimulate_twin__growth(spread*(kgSimulate_twin__normal(seed, index)-spread/2.0)) * builtin.Max(1.0/spread, float32(1.0)) // kernels.yaml:30
-					above := builtin.Max(sure, float32(0.0)) / unit                                                                                   // kernels.yaml:31
-					below := builtin.Max(-sure, float32(0.0)) / unit                                                                                  // kernels.yaml:31
-					up := builtin.Max(move-below, -above)                                                                                             // kernels.yaml:32
-					down := builtin.Max(-move-above, -below)                                                                                          // kernels.yaml:32
-					shareTmp.sum0 = up                                                                                                                // kernels.yaml:33
-					shareTmp.sum1 = up * up                                                                                                           // kernels.yaml:33
-					shareTmp.sum2 = down                                                                                                              // kernels.yaml:34
-					shareTmp.sum3 = down * down                                                                                                       // kernels.yaml:34
+					spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))
+					sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)
+					unit := spot * builtin.Min(spread, float32(1.0))
+					move := kgSimulate_twin__growth(spread*(kgSimulate_twin__normal(seed, index)-spread/2.0)) * builtin.Max(1.0/spread, float32(1.0))
+					above := builtin.Max(sure, float32(0.0)) / unit
+					below := builtin.Max(-sure, float32(0.0)) / unit
+					up := builtin.Max(move-below, -above)
+					down := builtin.Max(-move-above, -below)
+					shareTmp.sum0 = up
+					shareTmp.sum1 = up * up
+					shareTmp.sum2 = down
+					shareTmp.sum3 = down * down
 				}
 				totalTmp = kgSimulate_twin__combine0(totalTmp, shareTmp)
 			}
@@ -162,15 +166,15 @@ func kgSimulate_twin(call *launch.Call) {
 		years := yearsArg
 		var call_ [2]float32
 		var put [2]float32
-		spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))                  // kernels.yaml:27
-		sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)                                   // kernels.yaml:29
-		unit := spot * builtin.Min(spread, float32(1.0))                                                      // kernels.yaml:29
-		sum := combined0Tmp.sum0                                                                              // kernels.yaml:33
-		sum_2 := combined0Tmp.sum1                                                                            // kernels.yaml:33
-		call_ = kgSimulate_twin__estimate(builtin.Max(sure, float32(0.0)), unit, sum, sum_2, float32(paths))  // kernels.yaml:33
-		sum_3 := combined0Tmp.sum2                                                                            // kernels.yaml:34
-		sum_4 := combined0Tmp.sum3                                                                            // kernels.yaml:34
-		put = kgSimulate_twin__estimate(builtin.Max(-sure, float32(0.0)), unit, sum_3, sum_4, float32(paths)) // kernels.yaml:34
+		spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))
+		sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)
+		unit := spot * builtin.Min(spread, float32(1.0))
+		sum := combined0Tmp.sum0
+		sum_2 := combined0Tmp.sum1
+		call_ = kgSimulate_twin__estimate(builtin.Max(sure, float32(0.0)), unit, sum, sum_2, float32(paths))
+		sum_3 := combined0Tmp.sum2
+		sum_4 := combined0Tmp.sum3
+		put = kgSimulate_twin__estimate(builtin.Max(-sure, float32(0.0)), unit, sum_3, sum_4, float32(paths))
 		for i := int(0); i < 2; i++ {
 			callBuf[i] = call_[i]
 		}
@@ -189,7 +193,7 @@ type kgSimulate_twin__state struct {
 }
 
 func kgSimulate_twin__growth(x float32) float32 {
-	return builtin.Where(builtin.Abs(x) < 0.02, x*(1.0+x*(0.5+x*0.16666667)), float32(math.Exp(float64(x)))-1.0) // kernels.yaml:9
+	return builtin.Where(builtin.Abs(x) < 0.02, x*(1.0+x*(0.5+x*0.16666667)), float32(math.Exp(float64(x)))-1.0)
 }
 
 func kgSimulate_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
@@ -286,8 +290,8 @@ func kgSimulate_twin__normal(seed uint64, n int) float32 {
 }
 
 func kgSimulate_twin__estimate(sure float32, unit float32, total float32, squares float32, n float32) [2]float32 {
-	mean := total / n    // kernels.yaml:4
-	var value [2]float32 // kernels.yaml:5
+	mean := total / n
+	var value [2]float32
 	value[0] = sure + mean*unit
 	value[1] = float32(math.Sqrt(float64(builtin.Max(squares/n-mean*mean, float32(0.0))/(n-1.0)))) * unit
 	return value

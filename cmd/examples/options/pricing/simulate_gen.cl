@@ -117,7 +117,7 @@ typedef struct { float at[2]; } float_x2_type;
 typedef struct { float sum0; float sum1; float sum2; float sum3; } state_type;
 
 static inline __attribute__((always_inline)) float growth_fn(float x) {
-    return kg_where_f32(kg_lt_f32(kg_abs_f32(x), 0.02f), x * (1.0f + x * (0.5f + x * 0.16666667f)), kg_exp_f32(x) - 1.0f); // kernels.yaml:9
+    return kg_where_f32(kg_lt_f32(kg_abs_f32(x), 0.02f), x * (1.0f + x * (0.5f + x * 0.16666667f)), kg_exp_f32(x) - 1.0f);
 }
 
 static inline __attribute__((always_inline)) u32_x4_type philox_fn(u32_x4_type counter, u32_x2_type key) {
@@ -220,8 +220,8 @@ static inline __attribute__((always_inline)) float normal_fn(u64 seed, i64 n) {
 }
 
 static inline __attribute__((always_inline)) float_x2_type estimate_fn(float sure, float unit, float total, float squares, float n) {
-    float mean = kg_div_f32(total, n); // kernels.yaml:4
-    float_x2_type value = {0}; // kernels.yaml:5
+    float mean = kg_div_f32(total, n);
+    float_x2_type value = {0};
     value.at[0] = sure + mean * unit;
     value.at[1] = sqrt(kg_div_f32(kg_max_f32(kg_div_f32(squares, n) - mean * mean, 0.0f), n - 1.0f)) * unit;
     return value;
@@ -261,32 +261,32 @@ static inline __attribute__((always_inline)) state_type combine0_fn(state_type a
 }
 
 static inline __attribute__((always_inline)) void share_fn(u64 seed, float spot, float strike, float rate, float volatility, float years, i64 index, state_type *share) {
-    float spread = kg_max_f32(volatility * sqrt(years), 1e-30f); // kernels.yaml:27
-    float sure = spot - strike - strike * growth_fn(-rate * years); // kernels.yaml:29
-    float unit = spot * kg_min_f32(spread, 1.0f); // kernels.yaml:29
-    float move = growth_fn(spread * (normal_fn(seed, index) - spread / 2.0f)) * kg_max_f32(kg_div_f32(1.0f, spread), 1.0f); // kernels.yaml:30
-    float above = kg_div_f32(kg_max_f32(sure, 0.0f), unit); // kernels.yaml:31
-    float below = kg_div_f32(kg_max_f32(-sure, 0.0f), unit); // kernels.yaml:31
-    float up = kg_max_f32(move - below, -above); // kernels.yaml:32
-    float down = kg_max_f32(-move - above, -below); // kernels.yaml:32
-    share->sum0 = up; // kernels.yaml:33
-    share->sum1 = up * up; // kernels.yaml:33
-    share->sum2 = down; // kernels.yaml:34
-    share->sum3 = down * down; // kernels.yaml:34
+    float spread = kg_max_f32(volatility * sqrt(years), 1e-30f);
+    float sure = spot - strike - strike * growth_fn(-rate * years);
+    float unit = spot * kg_min_f32(spread, 1.0f);
+    float move = growth_fn(spread * (normal_fn(seed, index) - spread / 2.0f)) * kg_max_f32(kg_div_f32(1.0f, spread), 1.0f);
+    float above = kg_div_f32(kg_max_f32(sure, 0.0f), unit);
+    float below = kg_div_f32(kg_max_f32(-sure, 0.0f), unit);
+    float up = kg_max_f32(move - below, -above);
+    float down = kg_max_f32(-move - above, -below);
+    share->sum0 = up;
+    share->sum1 = up * up;
+    share->sum2 = down;
+    share->sum3 = down * down;
 }
 
 static inline __attribute__((always_inline)) void result_fn(i64 paths, float spot, float strike, float rate, float volatility, float years, __global float *call_row, __global float *put_row, state_type combined) {
     float_x2_type call = {0};
     float_x2_type put = {0};
-    float spread = kg_max_f32(volatility * sqrt(years), 1e-30f); // kernels.yaml:27
-    float sure = spot - strike - strike * growth_fn(-rate * years); // kernels.yaml:29
-    float unit = spot * kg_min_f32(spread, 1.0f); // kernels.yaml:29
-    float sum = combined.sum0; // kernels.yaml:33
-    float sum_2 = combined.sum1; // kernels.yaml:33
-    call = estimate_fn(kg_max_f32(sure, 0.0f), unit, sum, sum_2, (float)paths); // kernels.yaml:33
-    float sum_3 = combined.sum2; // kernels.yaml:34
-    float sum_4 = combined.sum3; // kernels.yaml:34
-    put = estimate_fn(kg_max_f32(-sure, 0.0f), unit, sum_3, sum_4, (float)paths); // kernels.yaml:34
+    float spread = kg_max_f32(volatility * sqrt(years), 1e-30f);
+    float sure = spot - strike - strike * growth_fn(-rate * years);
+    float unit = spot * kg_min_f32(spread, 1.0f);
+    float sum = combined.sum0;
+    float sum_2 = combined.sum1;
+    call = estimate_fn(kg_max_f32(sure, 0.0f), unit, sum, sum_2, (float)paths);
+    float sum_3 = combined.sum2;
+    float sum_4 = combined.sum3;
+    put = estimate_fn(kg_max_f32(-sure, 0.0f), unit, sum_3, sum_4, (float)paths);
     #pragma unroll
     for (i64 i = 0; i < 2; i++) {
         call_row[i] = call.at[i];

@@ -121,68 +121,68 @@ static inline __attribute__((always_inline)) u32 item_fn(float dt, float softeni
         velocity.at[i] = velocity_row[i];
     }
     float_x4_type moved = {0};
-    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(33); // kernels.yaml:33
+    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1);
     #pragma unroll
     for (i64 i = 0; i < 4; i++) {
         moved.at[i] = bodies[index * 4 + i];
     }
-    float_x3_type pull = {0}; // kernels.yaml:34
-    for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:35
+    float_x3_type pull = {0};
+    for (i64 i = 0; i < bodies_len; i++) {
         float_x4_type other = {0};
         #pragma unroll
         for (i64 i_2 = 0; i_2 < 4; i_2++) {
             other.at[i_2] = bodies[i * 4 + i_2];
         }
-        float x = other.at[0] - moved.at[0]; // kernels.yaml:36
+        float x = other.at[0] - moved.at[0];
         float y = other.at[1] - moved.at[1];
         float z = other.at[2] - moved.at[2];
-        float near = rsqrt(x * x + y * y + z * z + softening * softening); // kernels.yaml:37
-        float_x3_type value = {0}; // kernels.yaml:38
+        float near = rsqrt(x * x + y * y + z * z + softening * softening);
+        float_x3_type value = {0};
         value.at[0] = x;
         value.at[1] = y;
         value.at[2] = z;
         #pragma unroll
         for (i64 axis = 0; axis < 3; axis++) {
             float gap = value.at[axis];
-            pull.at[axis] += other.at[3] * near * near * near * gap; // kernels.yaml:39
+            pull.at[axis] += other.at[3] * near * near * near * gap;
         }
     }
-    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]); // kernels.yaml:43
+    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]);
     if (kg_unlikely_bool(!kg_isfinite_f32(strength) || kg_lt_f32(strength, 1e-15f))) {
         KG_AFRESH(bodies);
-        float_x3_type value = {0}; // kernels.yaml:44
+        float_x3_type value = {0};
         pull = value;
-        for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:45
+        for (i64 i = 0; i < bodies_len; i++) {
             float_x4_type other = {0};
             #pragma unroll
             for (i64 i_2 = 0; i_2 < 4; i_2++) {
                 other.at[i_2] = bodies[i * 4 + i_2];
             }
-            float_x3_type gaps = {0}; // kernels.yaml:46
+            float_x3_type gaps = {0};
             gaps.at[0] = other.at[0] - moved.at[0];
             gaps.at[1] = other.at[1] - moved.at[1];
             gaps.at[2] = other.at[2] - moved.at[2];
-            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])), kg_abs_f32(gaps.at[2])), softening); // kernels.yaml:47
-            float x = kg_div_f32(gaps.at[0], unit); // kernels.yaml:48
+            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])), kg_abs_f32(gaps.at[2])), softening);
+            float x = kg_div_f32(gaps.at[0], unit);
             float y = kg_div_f32(gaps.at[1], unit);
             float z = kg_div_f32(gaps.at[2], unit);
             float soft = kg_div_f32(softening, unit);
-            float near = rsqrt(x * x + y * y + z * z + soft * soft); // kernels.yaml:49
-            float_x3_type value_2 = {0}; // kernels.yaml:50
+            float near = rsqrt(x * x + y * y + z * z + soft * soft);
+            float_x3_type value_2 = {0};
             value_2.at[0] = x;
             value_2.at[1] = y;
             value_2.at[2] = z;
             #pragma unroll
             for (i64 axis = 0; axis < 3; axis++) {
                 float gap = value_2.at[axis];
-                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f, kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit)); // kernels.yaml:51
+                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f, kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit));
             }
         }
     }
     #pragma unroll
-    for (i64 axis = 0; axis < 3; axis++) { // kernels.yaml:55
-        velocity.at[axis] += dt * pull.at[axis]; // kernels.yaml:56
-        moved.at[axis] += dt * velocity.at[axis]; // kernels.yaml:57
+    for (i64 axis = 0; axis < 3; axis++) {
+        velocity.at[axis] += dt * pull.at[axis];
+        moved.at[axis] += dt * velocity.at[axis];
     }
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
@@ -235,68 +235,68 @@ static inline __attribute__((always_inline)) u32 item_fn(float dt, float softeni
         velocity.at[i] = velocity_row[i];
     }
     float_x4_type moved = {0};
-    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(33); // kernels.yaml:33
+    if ((u64)index >= (u64)bodies_len) return KG_BAD_INDEX(1);
     #pragma unroll
     for (i64 i = 0; i < 4; i++) {
         moved.at[i] = bodies[index * 4 + i];
     }
-    float_x3_type pull = {0}; // kernels.yaml:34
-    for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:35
+    float_x3_type pull = {0};
+    for (i64 i = 0; i < bodies_len; i++) {
         float_x4_type other = {0};
         #pragma unroll
         for (i64 i_2 = 0; i_2 < 4; i_2++) {
             other.at[i_2] = bodies[i * 4 + i_2];
         }
-        float x = other.at[0] - moved.at[0]; // kernels.yaml:36
+        float x = other.at[0] - moved.at[0];
         float y = other.at[1] - moved.at[1];
         float z = other.at[2] - moved.at[2];
-        float near = rsqrt(x * x + y * y + z * z + softening * softening); // kernels.yaml:37
-        float_x3_type value = {0}; // kernels.yaml:38
+        float near = rsqrt(x * x + y * y + z * z + softening * softening);
+        float_x3_type value = {0};
         value.at[0] = x;
         value.at[1] = y;
         value.at[2] = z;
         #pragma unroll
         for (i64 axis = 0; axis < 3; axis++) {
             float gap = value.at[axis];
-            pull.at[axis] += other.at[3] * near * near * near * gap; // kernels.yaml:39
+            pull.at[axis] += other.at[3] * near * near * near * gap;
         }
     }
-    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]); // kernels.yaml:43
+    float strength = kg_abs_f32(pull.at[0]) + kg_abs_f32(pull.at[1]) + kg_abs_f32(pull.at[2]);
     if (kg_unlikely_bool(!kg_isfinite_f32(strength) || kg_lt_f32(strength, 1e-15f))) {
         KG_AFRESH(bodies);
-        float_x3_type value = {0}; // kernels.yaml:44
+        float_x3_type value = {0};
         pull = value;
-        for (i64 i = 0; i < bodies_len; i++) { // kernels.yaml:45
+        for (i64 i = 0; i < bodies_len; i++) {
             float_x4_type other = {0};
             #pragma unroll
             for (i64 i_2 = 0; i_2 < 4; i_2++) {
                 other.at[i_2] = bodies[i * 4 + i_2];
             }
-            float_x3_type gaps = {0}; // kernels.yaml:46
+            float_x3_type gaps = {0};
             gaps.at[0] = other.at[0] - moved.at[0];
             gaps.at[1] = other.at[1] - moved.at[1];
             gaps.at[2] = other.at[2] - moved.at[2];
-            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])), kg_abs_f32(gaps.at[2])), softening); // kernels.yaml:47
-            float x = kg_div_f32(gaps.at[0], unit); // kernels.yaml:48
+            float unit = kg_max_f32(kg_max_f32(kg_max_f32(kg_abs_f32(gaps.at[0]), kg_abs_f32(gaps.at[1])), kg_abs_f32(gaps.at[2])), softening);
+            float x = kg_div_f32(gaps.at[0], unit);
             float y = kg_div_f32(gaps.at[1], unit);
             float z = kg_div_f32(gaps.at[2], unit);
             float soft = kg_div_f32(softening, unit);
-            float near = rsqrt(x * x + y * y + z * z + soft * soft); // kernels.yaml:49
-            float_x3_type value_2 = {0}; // kernels.yaml:50
+            float near = rsqrt(x * x + y * y + z * z + soft * soft);
+            float_x3_type value_2 = {0};
             value_2.at[0] = x;
             value_2.at[1] = y;
             value_2.at[2] = z;
             #pragma unroll
             for (i64 axis = 0; axis < 3; axis++) {
                 float gap = value_2.at[axis];
-                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f, kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit)); // kernels.yaml:51
+                pull.at[axis] += kg_where_f32(gaps.at[axis] == 0.0f, 0.0f, kg_div_f32(kg_div_f32(other.at[3] * near * near * near * gap, unit), unit));
             }
         }
     }
     #pragma unroll
-    for (i64 axis = 0; axis < 3; axis++) { // kernels.yaml:55
-        velocity.at[axis] += dt * pull.at[axis]; // kernels.yaml:56
-        moved.at[axis] += dt * velocity.at[axis]; // kernels.yaml:57
+    for (i64 axis = 0; axis < 3; axis++) {
+        velocity.at[axis] += dt * pull.at[axis];
+        moved.at[axis] += dt * velocity.at[axis];
     }
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {

@@ -99,27 +99,27 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float source, const float *u, float *next, float *share, i64 u_pitch, i64 u_plane) {
-    float at = u[u_plane * 1 + u_pitch * 1 + 1]; // kernels.yaml:15
-    float change = source / 8.0f; // kernels.yaml:16
-    float_x6_type value = {}; // kernels.yaml:17
-    value.at[0] = u[u_plane * 0 + u_pitch * 1 + 1]; // kernels.yaml:17
-    value.at[1] = u[u_plane * 2 + u_pitch * 1 + 1]; // kernels.yaml:17
-    value.at[2] = u[u_plane * 1 + u_pitch * 0 + 1]; // kernels.yaml:17
-    value.at[3] = u[u_plane * 1 + u_pitch * 2 + 1]; // kernels.yaml:17
-    value.at[4] = u[u_plane * 1 + u_pitch * 1 + 0]; // kernels.yaml:17
-    value.at[5] = u[u_plane * 1 + u_pitch * 1 + 2]; // kernels.yaml:17
+    float at = u[u_plane * 1 + u_pitch * 1 + 1];
+    float change = source / 8.0f;
+    float_x6_type value = {};
+    value.at[0] = u[u_plane * 0 + u_pitch * 1 + 1];
+    value.at[1] = u[u_plane * 2 + u_pitch * 1 + 1];
+    value.at[2] = u[u_plane * 1 + u_pitch * 0 + 1];
+    value.at[3] = u[u_plane * 1 + u_pitch * 2 + 1];
+    value.at[4] = u[u_plane * 1 + u_pitch * 1 + 0];
+    value.at[5] = u[u_plane * 1 + u_pitch * 1 + 2];
     #pragma unroll
-    for (i64 i = 0; i < 6; i++) { // kernels.yaml:17
+    for (i64 i = 0; i < 6; i++) {
         float v = value.at[i];
-        change += v / 8.0f - at / 8.0f; // kernels.yaml:18
+        change += v / 8.0f - at / 8.0f;
     }
-    *next = at + change; // kernels.yaml:20
-    *share = kg_abs_f32(change); // kernels.yaml:21
+    *next = at + change;
+    *share = kg_abs_f32(change);
 }
 
 static __device__ __forceinline__ void result_fn(float *residual, float combined) {
-    float maximum = combined; // kernels.yaml:21
-    *residual = kg_max_f32(maximum, 0.0f); // kernels.yaml:21
+    float maximum = combined;
+    *residual = kg_max_f32(maximum, 0.0f);
 }
 
 #if KG_PLAN == 0

@@ -28,7 +28,6 @@ const _ = launch.SupportsVersion2
 //
 // The body, for op: stencil, is
 //
-//	// Differences keep their digits where the cube is hot all over.
 //	at := u[1][1][1]
 //	change := source / 8
 //	for _, v := range [6]float32{u[0][1][1], u[2][1][1], u[1][0][1], u[1][2][1], u[1][1][0], u[1][1][2]} {
@@ -53,8 +52,14 @@ func Attract(q gpu.Queue, dt, softening float32, bodies, velocity, moved *gpu.Bu
 	return kgAttract.Launch(q, "", launch.Value(dt), launch.Value(softening), launch.Buffer(bodies), launch.Buffer(velocity), launch.Buffer(moved))
 }
 
+// The lines of the spec that messages name, by site. Nothing else changes when lines move.
+var (
+	kgDiffuse__lines = []int{2}
+	kgAttract__lines = []int{23, 33}
+)
+
 var kgDiffuse = launch.Kernel{
-	Name: "diffuse", Spec: "kernels.yaml", Line: 2,
+	Name: "diffuse", Spec: "kernels.yaml", Lines: kgDiffuse__lines,
 	Params: []launch.Param{
 		{Name: "side"},
 		{Name: "source", Form: launch.PerItem},
@@ -194,21 +199,21 @@ func kgDiffuse_twin(call *launch.Call) {
 					var next float32
 					u_pitch := uWindowTmp.Pitch
 					u_plane := uWindowTmp.Plane
-					at := uBuf[u_plane*1+u_pitch*1+1]      // kernels.yaml:15
-					change := source / 8.0                 // kernels.yaml:16
-					var value [6]float32                   // kernels.yaml:17
-					value[0] = uBuf[u_plane*0+u_pitch*1+1] // kernels.yaml:17
-					value[1] = uBuf[u_plane*2+u_pitch*1+1] // kernels.yaml:17
-					value[2] = uBuf[u_plane*1+u_pitch*0+1] // kernels.yaml:17
-					value[3] = uBuf[u_plane*1+u_pitch*2+1] // kernels.yaml:17
-					value[4] = uBuf[u_plane*1+u_pitch*1+0] // kernels.yaml:17
-					value[5] = uBuf[u_plane*1+u_pitch*1+2] // kernels.yaml:17
-					for i := int(0); i < 6; i++ {          // kernels.yaml:17
+					at := uBuf[u_plane*1+u_pitch*1+1]
+					change := source / 8.0
+					var value [6]float32
+					value[0] = uBuf[u_plane*0+u_pitch*1+1]
+					value[1] = uBuf[u_plane*2+u_pitch*1+1]
+					value[2] = uBuf[u_plane*1+u_pitch*0+1]
+					value[3] = uBuf[u_plane*1+u_pitch*2+1]
+					value[4] = uBuf[u_plane*1+u_pitch*1+0]
+					value[5] = uBuf[u_plane*1+u_pitch*1+2]
+					for i := int(0); i < 6; i++ {
 						v := value[i]
-						change += v/8.0 - at/8.0 // kernels.yaml:18
+						change += v/8.0 - at/8.0
 					}
-					next = at + change             // kernels.yaml:20
-					shareTmp = builtin.Abs(change) // kernels.yaml:21
+					next = at + change
+					shareTmp = builtin.Abs(change)
 					nextBuf[item] = next
 				}
 				totalTmp = kgDiffuse_twin__combine0(totalTmp, shareTmp)
@@ -221,8 +226,8 @@ func kgDiffuse_twin(call *launch.Call) {
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 4)
 		var residual float32
-		maximum := combined0Tmp                       // kernels.yaml:21
-		residual = builtin.Max(maximum, float32(0.0)) // kernels.yaml:21
+		maximum := combined0Tmp
+		residual = builtin.Max(maximum, float32(0.0))
 		residualBuf[0] = residual
 		return 0
 	})
@@ -237,7 +242,7 @@ func kgDiffuse_twin__combine0(a float32, b float32) float32 {
 }
 
 var kgAttract = launch.Kernel{
-	Name: "attract", Spec: "kernels.yaml", Line: 23,
+	Name: "attract", Spec: "kernels.yaml", Lines: kgAttract__lines,
 	Params: []launch.Param{
 		{Name: "dt"},
 		{Name: "softening"},
@@ -298,64 +303,64 @@ func kgAttract_twin(call *launch.Call) {
 				velocity[i] = velocity_row[i]
 			}
 			var moved [4]float32
-			if uint64(index) >= uint64(bodies_len) { // kernels.yaml:33
-				fault = launch.BadIndex.At(33)
+			if uint64(index) >= uint64(bodies_len) {
+				fault = launch.BadIndex.At(1)
 				return
 			}
 			for i := int(0); i < 4; i++ {
 				moved[i] = bodiesBuf[index*4+i]
 			}
-			var pull [3]float32                    // kernels.yaml:34
-			for i := int(0); i < bodies_len; i++ { // kernels.yaml:35
+			var pull [3]float32
+			for i := int(0); i < bodies_len; i++ {
 				var other [4]float32
 				for i_2 := int(0); i_2 < 4; i_2++ {
 					other[i_2] = bodiesBuf[i*4+i_2]
 				}
-				x := other[0] - moved[0] // kernels.yaml:36
+				x := other[0] - moved[0]
 				y := other[1] - moved[1]
 				z := other[2] - moved[2]
-				near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+softening*softening))) // kernels.yaml:37
-				var value [3]float32                                                     // kernels.yaml:38
+				near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+softening*softening)))
+				var value [3]float32
 				value[0] = x
 				value[1] = y
 				value[2] = z
 				for axis := int(0); axis < 3; axis++ {
 					gap := value[axis]
-					pull[axis] += other[3] * near * near * near * gap // kernels.yaml:39
+					pull[axis] += other[3] * near * near * near * gap
 				}
 			}
-			strength := builtin.Abs(pull[0]) + builtin.Abs(pull[1]) + builtin.Abs(pull[2]) // kernels.yaml:43
+			strength := builtin.Abs(pull[0]) + builtin.Abs(pull[1]) + builtin.Abs(pull[2])
 			if !builtin.IsFinite(strength) || strength < 1e-15 {
-				var value [3]float32 // kernels.yaml:44
+				var value [3]float32
 				pull = value
-				for i := int(0); i < bodies_len; i++ { // kernels.yaml:45
+				for i := int(0); i < bodies_len; i++ {
 					var other [4]float32
 					for i_2 := int(0); i_2 < 4; i_2++ {
 						other[i_2] = bodiesBuf[i*4+i_2]
 					}
-					var gaps [3]float32 // kernels.yaml:46
+					var gaps [3]float32
 					gaps[0] = other[0] - moved[0]
 					gaps[1] = other[1] - moved[1]
 					gaps[2] = other[2] - moved[2]
-					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs(gaps[0]), builtin.Abs(gaps[1])), builtin.Abs(gaps[2])), softening) // kernels.yaml:47
-					x := gaps[0] / unit                                                                                                        // kernels.yaml:48
+					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs(gaps[0]), builtin.Abs(gaps[1])), builtin.Abs(gaps[2])), softening)
+					x := gaps[0] / unit
 					y := gaps[1] / unit
 					z := gaps[2] / unit
 					soft := softening / unit
-					near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+soft*soft))) // kernels.yaml:49
-					var value_2 [3]float32                                         // kernels.yaml:50
+					near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+soft*soft)))
+					var value_2 [3]float32
 					value_2[0] = x
 					value_2[1] = y
 					value_2[2] = z
 					for axis := int(0); axis < 3; axis++ {
 						gap := value_2[axis]
-						pull[axis] += builtin.Where(gaps[axis] == 0.0, float32(0.0), other[3]*near*near*near*gap/unit/unit) // kernels.yaml:51
+						pull[axis] += builtin.Where(gaps[axis] == 0.0, float32(0.0), other[3]*near*near*near*gap/unit/unit)
 					}
 				}
 			}
-			for axis := int(0); axis < 3; axis++ { // kernels.yaml:55
-				velocity[axis] += dt * pull[axis]  // kernels.yaml:56
-				moved[axis] += dt * velocity[axis] // kernels.yaml:57
+			for axis := int(0); axis < 3; axis++ {
+				velocity[axis] += dt * pull[axis]
+				moved[axis] += dt * velocity[axis]
 			}
 			for i := int(0); i < 3; i++ {
 				velocity_row[i] = velocity[i]

@@ -23,7 +23,7 @@ type Step struct {
 
 	Name string // under which the kernel uses the value, if it does
 	Text string // what an error calls the step
-	Line int    // in the spec
+	Site int    // where it is in the spec; see launch.Kernel
 }
 
 // The types of untyped constants.

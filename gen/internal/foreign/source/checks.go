@@ -63,9 +63,9 @@ func shortPos(pos diag.Pos) string { return pos.File + ":" + strconv.Itoa(pos.Li
 func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 	entry, slots, suffix := f.code.Entry, f.parameters(), launch.MemberSuffix(member)
 	lines = append(lines,
-		lineAt(entry.Pos, "#define KG_ENTRY%s %s", suffix, entry.Text),
-		lineAt(entry.Pos, "typedef decltype(&KG_ENTRY%s) kg_entry%[1]s;", suffix),
-		lineAt(entry.Pos, `static_assert(kg_count<kg_entry%s>::kg_value == %d, "kerngen: the spec passes %[2]d parameters, and %s takes another number");`,
+		lineAt(f.site(entry.Pos), "#define KG_ENTRY%s %s", suffix, entry.Text),
+		lineAt(f.site(entry.Pos), "typedef decltype(&KG_ENTRY%s) kg_entry%[1]s;", suffix),
+		lineAt(f.site(entry.Pos), `static_assert(kg_count<kg_entry%s>::kg_value == %d, "kerngen: the spec passes %[2]d parameters, and %s takes another number");`,
 			suffix, len(slots), entry.Text))
 	var alignments []string
 	for i, slot := range slots {
@@ -80,13 +80,13 @@ func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 		if slot.Writes() {
 			want += " writable"
 		}
-		lines = append(lines, lineAt(slot.Pos, `static_assert(%s<%s>(%s, %t), "kerngen: %s is %s %s, which parameter %d of %s is not%s");`,
+		lines = append(lines, lineAt(f.site(slot.Pos), `static_assert(%s<%s>(%s, %t), "kerngen: %s is %s %s, which parameter %d of %s is not%s");`,
 			test, param, elementCode(f.Stored(slot.Arg)), slot.Writes(), slot.Name.Text, want, f.Stored(slot.Arg).Name, i+1, entry.Text, widthHint(slot)))
 		alignments = append(alignments, "kg_target<"+param+">::kg_align")
 	}
 	for _, slot := range f.Kernel.Source.Slots {
 		if slot.Constant {
-			lines = append(lines, lineAt(slot.Pos, `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the variable %[1]s does not hold %[3]s");`,
+			lines = append(lines, lineAt(f.site(slot.Pos), `static_assert(kg_holds<decltype(%s)>(%s), "kerngen: the variable %[1]s does not hold %[3]s");`,
 				slot.Name.Text, elementCode(f.Stored(slot.Arg)), f.Stored(slot.Arg).Name))
 		}
 	}
@@ -96,10 +96,10 @@ func (f *file) signatureChecks(member int) (lines []ctext.Line) {
 // unsetChecks lists the memory that the spec does not set up. Whether the entry
 // uses it is known once it is compiled.
 func (f *file) unsetChecks(u *ctext.Unit, member int) (lines []ctext.Line) {
-	pos, slots := f.Kernel.Name.Pos, f.Kernel.Source.Slots
+	pos, slots := f.site(f.Kernel.Name.Pos), f.Kernel.Source.Slots
 	refuse := func(name, what, form string) {
 		lines = append(lines, ownLines("// kg_unset KG_ENTRY%s %s %s(%d): error: %s uses %s, which the spec lacks; add %s to args",
-			launch.MemberSuffix(member), name, ctext.Relative(f.folder, pos.File), pos.Line, f.code.Entry.Text, what, form)...)
+			launch.MemberSuffix(member), name, launch.SiteFile, pos.Line, f.code.Entry.Text, what, form)...)
 	}
 	for _, v := range u.Constants() {
 		name := v.Name.Text

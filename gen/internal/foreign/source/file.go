@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
@@ -140,7 +141,12 @@ func embedded(name string) []ctext.Line {
 	return ctext.Split("", string(text))
 }
 
-// lineAt returns a line whose errors belong to a place in the spec.
+// site is what the compiler is told of a place in the spec.
+func (f *file) site(pos diag.Pos) diag.Pos {
+	return diag.Pos{File: filepath.Join(f.folder, launch.SiteFile), Line: f.Parent.Site(pos.Line)}
+}
+
+// lineAt returns a line whose errors belong to a place.
 func lineAt(pos diag.Pos, format string, args ...any) ctext.Line {
 	return ctext.Line{Text: fmt.Sprintf(format, args...), File: pos.File, Number: pos.Line}
 }

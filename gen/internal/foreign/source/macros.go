@@ -35,7 +35,7 @@ func (f *file) macros() map[string]string {
 func (f *file) prelude(macros map[string]string) (lines []ctext.Line) {
 	switch t := ir.Scalar(f.Type); {
 	case f.dialect.CUDA && t != nil && t.CUDAHeader != "":
-		lines = append(lines, lineAt(f.Kernel.Name.Pos, "#include <"+t.CUDAHeader+">"))
+		lines = append(lines, lineAt(f.site(f.Kernel.Name.Pos), "#include <"+t.CUDAHeader+">"))
 	case !f.dialect.CUDA && f.Kernel.Math == "exact":
 		lines = ownLines("#pragma OPENCL FP_CONTRACT OFF")
 	}

@@ -165,6 +165,7 @@ func join(members []*member) {
 			}
 		}
 	}
+	shareSites(members)
 	for key, first := range members[0].builds {
 		var files []*file
 		for _, m := range members {
@@ -183,6 +184,22 @@ func join(members []*member) {
 			if i > 0 {
 				f.SameCUDAAs = first.Variant
 			}
+		}
+	}
+}
+
+// shareSites gives the kernels the same sites, as the one that is built first reports for all.
+func shareSites(members []*member) {
+	var lines []int
+	for _, m := range members {
+		lines = append(lines, m.Parent.Sites...)
+	}
+	for _, m := range members {
+		k, described := m.Parent, m.Parent.HandWritten
+		k.SetSites(lines)
+		described.Kernel.Lines = k.Lines()
+		for i, slot := range k.Source.Slots {
+			described.Slots[i].Site = k.Site(slot.Pos.Line)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -16,6 +17,11 @@ import (
 func (files *Files) Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.List) {
 	var errs diag.List
 	kernel := plan.Expand(k, specName, &errs)
+	lines := []int{k.Name.Pos.Line, cmp.Or(k.Source.CUDA.Entry.Pos.Line, k.Name.Pos.Line)}
+	for _, slot := range k.Source.Slots {
+		lines = append(lines, slot.Pos.Line)
+	}
+	kernel.SetSites(lines)
 	described := describe(kernel)
 	for i, v := range kernel.Variants {
 		if evaluateConsts(v, &errs); len(errs) == 0 {
@@ -45,7 +51,7 @@ func Fixed(k *spec.Kernel) map[string]int64 {
 func describe(k *plan.Kernel) *launch.SourceKernel {
 	s, common := k.Source, k.Describe()
 	d := &launch.SourceKernel{
-		Kernel:      launch.Kernel{Name: common.Name, Spec: common.Spec, Line: common.Line, Sizes: common.Sizes, Devices: common.Devices, Variants: common.Variants},
+		Kernel:      launch.Kernel{Name: common.Name, Spec: common.Spec, Lines: common.Lines, Sizes: common.Sizes, Devices: common.Devices, Variants: common.Variants},
 		CUDAOptions: slices.Concat(map[string][]string{"fast": {"--use_fast_math"}, "exact": {"--fmad=false"}}[k.Math], s.CUDA.Options),
 	}
 	if s.OpenCL.File.Text != "" {
@@ -56,7 +62,7 @@ func describe(k *plan.Kernel) *launch.SourceKernel {
 		d.Block, d.Threads = append(d.Block, settle(s.Block[axis].Formula, k)), append(d.Threads, settle(s.Threads[axis].Formula, k))
 	}
 	for _, slot := range s.Slots {
-		described := launch.Slot{Name: slot.Name.Text, Line: slot.Pos.Line, Type: slot.Elem, Optional: slot.Optional, Aliases: slot.Aliases}
+		described := launch.Slot{Name: slot.Name.Text, Site: k.Site(slot.Pos.Line), Type: slot.Elem, Optional: slot.Optional, Aliases: slot.Aliases}
 		length := settle(plan.Product(slot.Dims), k)
 		switch {
 		case slot.Local:

@@ -13,6 +13,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // constants turns the constant expressions that depend on open sizes into steps.
@@ -239,6 +240,9 @@ const longestQuote = 60
 
 func (u *Unit) origin(what string, e ast.Expr) origin {
 	text := u.source.text.String()[offset(e.Pos()):offset(e.End())]
+	if strings.ContainsAny(text[:min(len(text), longestQuote+1)], "/\n") {
+		text = strings.Join(strings.Fields(strings.Join(spec.Uncommented(text[:min(len(text), 30*longestQuote)]), " ")), " ")
+	}
 	if len(text) > longestQuote {
 		text = strings.ToValidUTF8(text[:longestQuote], "") + "..."
 	}

@@ -151,7 +151,7 @@ func (g *graph) closure(chosen func(*step) bool) (steps []*step, listed []exact.
 			own.Args = append(own.Args, place[operand.number])
 		}
 		if !s.safe || s.Type == exact.Real && s.operands != nil { // bounds do not keep a fraction from getting too small
-			own.Text, own.Line = s.origin.text, s.origin.pos.Line
+			own.Text, own.Site = s.origin.text, s.origin.pos.Line
 		}
 		place[i], steps, listed = len(steps), append(steps, s), append(listed, own)
 	}

@@ -147,7 +147,7 @@ type Check struct {
 	Bad     Expr
 	Operand Expr // the index, divisor or count that Bad tests
 	Cause   launch.Fault
-	Line    int
+	Site    int // its line in the spec, until package plan has numbered the sites
 }
 
 // An Invoke calls a function, declares its results, and passes a fault on.

@@ -132,7 +132,7 @@ func (l *lowerer) checked(name string, operand ir.Expr, cause launch.Fault, at a
 	}
 	operand = l.reusable(name, l.notConstant(operand))
 	if !l.NoChecks {
-		l.emit(&ir.Check{Bad: bad(operand), Operand: operand, Cause: cause, Line: l.Pos(at).Line})
+		l.emit(&ir.Check{Bad: bad(operand), Operand: operand, Cause: cause, Site: l.Pos(at).Line})
 	}
 	return operand
 }

@@ -115,7 +115,8 @@ func exampleCase(k *plan.Kernel, example spec.Example, elementType string, errs 
 	if err != nil {
 		errs.Addf(example.Pos, "%v", err)
 	}
-	c.Name = strings.TrimPrefix(fmt.Sprint(elementType, "/example_at_line_", example.Pos.Line), "/")
+	c.Name = sample.ExampleName(elementType, example.Pos.Line)
+	c.Site = 1 + len(k.Sites) + slices.IndexFunc(k.Test.Examples, func(e spec.Example) bool { return e.Pos == example.Pos })
 	return c
 }
 

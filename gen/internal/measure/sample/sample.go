@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"path"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -30,6 +31,7 @@ type Param struct {
 
 // A Case is one launch.
 type Case struct {
+	Site       int // of an example in generated tests, in place of its Name
 	Name, Type string
 	Offset     int     // in elements, of each buffer from an aligned address
 	Pages      []int64 // the items in each page of a batch; nil for one page
@@ -44,6 +46,11 @@ type Input struct {
 	Distinct bool   // whether to avoid repeats
 	Nil      bool   // whether an optional argument is left out
 	Want     string // what a worked example leaves in it
+}
+
+// ExampleName is the Name of the example at a line of the spec.
+func ExampleName(elementType string, line int) string {
+	return path.Join(elementType, fmt.Sprint("example_at_line_", line))
 }
 
 func (p Param) stored(elementType string) *ir.Type {

@@ -29,7 +29,6 @@ const (
 // Options say what to print for.
 type Options struct {
 	Dialect  *dialect.Dialect
-	Spec     string   // the file that comments refer to
 	Sizes    []string // the open sizes
 	FastMath bool
 	Space    func(memory *ir.Var) Space
@@ -47,8 +46,7 @@ type Printer struct {
 	sorters     map[Sorter]string
 	fn          *ir.Func
 	out         *strings.Builder
-	comment     string // for the next line that is printed
-	unlikely    int    // how many unlikely branches are open
+	unlikely    int // how many unlikely branches are open
 	loops       []*ir.Label
 	jumps       map[jump]string
 }
@@ -152,7 +150,7 @@ func (p *Printer) pointer(memory *ir.Var) string {
 }
 
 func (p *Printer) function(lead string, f *ir.Func) string {
-	p.fn, p.names, p.out, p.jumps, p.comment = f, p.newScope(), &strings.Builder{}, map[jump]string{}, ""
+	p.fn, p.names, p.out, p.jumps = f, p.newScope(), &strings.Builder{}, map[jump]string{}
 	var params []string
 	for _, v := range f.Params {
 		declared := p.Type(v.Of) + " "
@@ -187,11 +185,4 @@ func (p *Printer) function(lead string, f *ir.Func) string {
 	return p.out.String()
 }
 
-func (p *Printer) line(format string, args ...any) {
-	fmt.Fprintf(p.out, format, args...)
-	if !strings.HasPrefix(format, "}") {
-		p.out.WriteString(p.comment)
-	}
-	p.out.WriteString("\n")
-	p.comment = ""
-}
+func (p *Printer) line(format string, args ...any) { fmt.Fprintf(p.out, format+"\n", args...) }

@@ -30,8 +30,6 @@ func (p *Printer) stmts(list []ir.Stmt) {
 
 func (p *Printer) stmt(s ir.Stmt) {
 	switch s := s.(type) {
-	case *ir.Line:
-		p.comment = fmt.Sprintf(" // %s:%d", p.Spec, s.Pos.Line)
 	case *ir.Declare:
 		p.line("%s;", p.declare(s))
 	case *ir.Assign:
@@ -62,7 +60,7 @@ func (p *Printer) stmt(s ir.Stmt) {
 	case *ir.Return:
 		p.returnStmt(s)
 	case *ir.Check:
-		p.line("if (%s) return %s(%d);", p.expr(s.Bad), causes[s.Cause], s.Line)
+		p.line("if (%s) return %s(%d);", p.expr(s.Bad), causes[s.Cause], s.Site)
 	case *ir.Invoke:
 		p.invoke(s)
 	case *ir.Sort:

@@ -37,13 +37,11 @@ func legal(wish string) string {
 // A Printer prints one program.
 type Printer struct {
 	prefix      string // of every name at package level
-	spec        string
 	globals     *scope.Names
 	names       *scope.Names
 	labels      *scope.Names
 	definitions []string
 	out         *strings.Builder
-	comment     string
 	fn          *ir.Func
 	exit        *ir.Label // where a return goes in an inlined stage
 	breakable   []*ir.Label
@@ -53,9 +51,9 @@ type Printer struct {
 
 // New returns a printer. Each open size must be an int variable, named by
 // SizeVariable, wherever a stage is inlined.
-func New(prefix, spec string) *Printer {
+func New(prefix string) *Printer {
 	same := func(wish string) string { return wish }
-	return &Printer{prefix: prefix, spec: spec, globals: scope.New(same), labels: scope.New(same), jumpedTo: map[*ir.Label]bool{}}
+	return &Printer{prefix: prefix, globals: scope.New(same), labels: scope.New(same), jumpedTo: map[*ir.Label]bool{}}
 }
 
 // SizeVariable holds an open size, or an argument that is an extent.
@@ -129,7 +127,7 @@ func Formula(f *formula.Formula) string {
 }
 
 func (p *Printer) begin(f *ir.Func) {
-	p.fn, p.names, p.out, p.exit, p.comment, p.read = f, scope.New(legal), &strings.Builder{}, nil, "", reads(f.Body)
+	p.fn, p.names, p.out, p.exit, p.read = f, scope.New(legal), &strings.Builder{}, nil, reads(f.Body)
 }
 
 func (p *Printer) function(f *ir.Func) string {
@@ -210,11 +208,4 @@ func reads(stmts []ir.Stmt) map[*ir.Var]bool {
 	return read
 }
 
-func (p *Printer) line(format string, args ...any) {
-	fmt.Fprintf(p.out, format, args...)
-	if !strings.HasPrefix(format, "}") {
-		p.out.WriteString(p.comment)
-	}
-	p.out.WriteString("\n")
-	p.comment = ""
-}
+func (p *Printer) line(format string, args ...any) { fmt.Fprintf(p.out, format+"\n", args...) }

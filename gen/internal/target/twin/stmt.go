@@ -21,8 +21,6 @@ func (p *Printer) stmts(list []ir.Stmt) {
 
 func (p *Printer) stmt(s ir.Stmt) {
 	switch s := s.(type) {
-	case *ir.Line:
-		p.comment = fmt.Sprintf(" // %s:%d", p.spec, s.Pos.Line)
 	case *ir.Declare:
 		p.line("%s", p.declare(s))
 		p.markUsed(s.Var)
@@ -55,7 +53,7 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.returnStmt(s)
 	case *ir.Check:
 		p.line("if %s {", p.expr(s.Bad))
-		p.fail(fmt.Sprintf("launch.%s.At(%d)", causes[s.Cause], s.Line))
+		p.fail(fmt.Sprintf("launch.%s.At(%d)", causes[s.Cause], s.Site))
 		p.line("}")
 	case *ir.Invoke:
 		p.invoke(s)
@@ -131,14 +129,14 @@ func (p *Printer) loop(s *ir.Loop) {
 // to. If optional is set, it prints just the body unless something jumps out.
 func (p *Printer) labelled(label *ir.Label, head string, body []ir.Stmt, optional bool) {
 	name := p.labels.Declare(label, label.Name)
-	outer, comment := p.out, p.comment
-	p.out, p.comment, p.breakable = &strings.Builder{}, "", append(p.breakable, label)
+	outer := p.out
+	p.out, p.breakable = &strings.Builder{}, append(p.breakable, label)
 	if optional {
 		p.breakable[len(p.breakable)-1] = nil // so that every jump names it
 	}
 	p.stmts(body)
 	inside := p.out.String()
-	p.out, p.comment, p.breakable = outer, comment, p.breakable[:len(p.breakable)-1]
+	p.out, p.breakable = outer, p.breakable[:len(p.breakable)-1]
 	jumpedTo := p.jumpedTo[label]
 	delete(p.jumpedTo, label)
 	if optional && !jumpedTo {

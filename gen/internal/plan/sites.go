@@ -1,0 +1,58 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+)
+
+// Generated code holds no line of the spec, which any comment would move, but numbered sites.
+// Site 0 is the kernel itself, then come its Sites, and then its examples.
+
+// Lines gives the line of each site.
+func (k *Kernel) Lines() []int {
+	lines := append([]int{k.Name.Pos.Line}, k.Sites...)
+	for _, example := range k.Test.Examples {
+		lines = append(lines, example.Pos.Line)
+	}
+	return lines
+}
+
+// SetSites takes lines in any order, and with repeats.
+func (k *Kernel) SetSites(lines []int) { k.Sites = slices.Compact(slices.Sorted(slices.Values(lines))) }
+
+// Site numbers a line that is among the Sites.
+func (k *Kernel) Site(line int) int {
+	i, _ := slices.BinarySearch(k.Sites, line)
+	return 1 + i
+}
+
+// numberSites replaces the line that the front end has left in each check and step by its site.
+func (k *Kernel) numberSites() {
+	lines := map[*int]int{} // by the field that holds it
+	for _, v := range k.Variants {
+		for i, step := range v.steps {
+			if step.Site != 0 {
+				lines[&v.steps[i].Site] = step.Site
+			}
+		}
+		programs := []*ir.Program{v.Twin}
+		for _, p := range v.Plans {
+			programs = append(programs, p.Program)
+		}
+		for _, program := range programs {
+			for _, f := range append(program.Funcs(), program.Stages()...) {
+				ir.Walk(f.Body, func(s ir.Stmt) {
+					if check, ok := s.(*ir.Check); ok {
+						lines[&check.Site] = check.Site
+					}
+				})
+			}
+		}
+	}
+	k.SetSites(slices.Collect(maps.Values(lines)))
+	for site, line := range lines {
+		*site = k.Site(line)
+	}
+}
