@@ -69,7 +69,7 @@ func TestCommentsMoveOnlyTheTableOfLines(t *testing.T) {
 	if diff := cmp.Diff(plain, moved); diff != "" {
 		t.Error(diff)
 	}
-	want := "__lines = []int{11, 7, 17, 20, 24}; __lines = []int{25, 25, 28, 34}"
+	want := "__lines = []int{11, 7, 17, 20, 24}; __lines = []int{25, 25, 34}"
 	if got := strings.Join(lines, "; "); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
