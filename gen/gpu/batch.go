@@ -8,17 +8,9 @@ import (
 
 // A Batch is a list of separate buffers, its pages, that one call of a kernel
 // works through. It keeps them from being garbage collected.
-type Batch[T Element] struct {
-	_    [0]T // forbids conversion to a batch of another type
-	core *core.Batch
-}
+type Batch[T Element] core.TypedBatch[T]
 
-func (b *Batch[T]) batch() *core.Batch {
-	if b == nil {
-		return nil
-	}
-	return b.core
-}
+func (b *Batch[T]) batch() *core.Batch { return (*core.TypedBatch[T])(b).Batch() }
 
 // NewBatch returns a batch of buffers on q's device. They may differ in length,
 // be empty or be views. Making a batch takes time for each page, so keep it for
@@ -29,11 +21,11 @@ func NewBatch[T Element](q Queue, pages ...*Buffer[T]) (*Batch[T], error) {
 	for i, page := range pages {
 		views[i] = page.view()
 	}
-	batch, err := queueOf(q).NewBatch(views)
+	batch, err := core.QueueOf(q).NewBatch(views)
 	if err != nil {
 		return nil, during("NewBatch", err)
 	}
-	return &Batch[T]{core: batch}, nil
+	return (*Batch[T])(core.TypedAs[T](batch)), nil
 }
 
 // Len returns the number of pages, which is 0 for a nil batch.
@@ -41,7 +33,7 @@ func (b *Batch[T]) Len() int {
 	if b.batch() == nil {
 		return 0
 	}
-	return b.core.Len()
+	return b.batch().Len()
 }
 
 // Free releases the batch's own tables, and not its pages. Freeing it again

@@ -17,50 +17,44 @@ type Element interface {
 // A Buffer is an array on a device, or a view of part of one. The memory is
 // released by Free, by closing the device, or when the buffer and all its views
 // have been garbage collected.
-type Buffer[T Element] struct {
-	_    [0]T // forbids conversion to a buffer of another type
-	core core.View
-}
+type Buffer[T Element] core.TypedView[T]
 
-func (b *Buffer[T]) view() *core.View {
-	if b == nil {
-		return nil
-	}
-	return &b.core
-}
+func newBuffer[T Element](v core.View) *Buffer[T] { return (*Buffer[T])(core.Typed[T](v)) }
+
+func (b *Buffer[T]) view() *core.View { return (*core.TypedView[T])(b).View() }
 
 // Alloc returns a buffer of n zeros on q's device.
 func Alloc[T Element](q Queue, n int) (*Buffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := queueOf(q).Alloc(n, widthOf[T]())
+	view, err := core.QueueOf(q).Alloc(n, widthOf[T]())
 	if err != nil {
 		return nil, during("Alloc", err)
 	}
-	return &Buffer[T]{core: view}, nil
+	return newBuffer[T](view), nil
 }
 
 // Upload returns a buffer on q's device with a copy of data, which the caller
 // may then change.
 func Upload[T Element](q Queue, data []T) (*Buffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := queueOf(q).Upload(bytesOf(data), widthOf[T]())
+	view, err := core.QueueOf(q).Upload(bytesOf(data), widthOf[T]())
 	if err != nil {
 		return nil, during("Upload", err)
 	}
-	return &Buffer[T]{core: view}, nil
+	return newBuffer[T](view), nil
 }
 
 // Fill enqueues setting every element of b to v.
 func Fill[T Element](q Queue, b *Buffer[T], v T) error {
 	defer runtime.KeepAlive(q)
-	return during("Fill", queueOf(q).Fill(b.view(), bytesOf([]T{v})))
+	return during("Fill", core.QueueOf(q).Fill(b.view(), bytesOf([]T{v})))
 }
 
 // Copy enqueues copying src to dst. They must have one length, and be the very
 // same range or not overlap.
 func Copy[T Element](q Queue, dst, src *Buffer[T]) error {
 	defer runtime.KeepAlive(q)
-	return during("Copy", queueOf(q).Copy(dst.view(), src.view()))
+	return during("Copy", core.QueueOf(q).Copy(dst.view(), src.view()))
 }
 
 // Len returns the number of elements, which is 0 for a nil buffer.
@@ -68,19 +62,19 @@ func (b *Buffer[T]) Len() int {
 	if b == nil {
 		return 0
 	}
-	return b.core.Len()
+	return b.view().Len()
 }
 
 // Slice returns a view of elements lo to hi-1, which shares b's memory. It
 // panics unless 0 ≤ lo ≤ hi ≤ b.Len(). A nil buffer gives nil, whose use is [ErrArgument].
 func (b *Buffer[T]) Slice(lo, hi int) *Buffer[T] {
-	if b == nil || b.core == (core.View{}) {
+	if b == nil || *b.view() == (core.View{}) {
 		return nil
 	}
 	if lo < 0 || hi < lo || hi > b.Len() {
 		panic(fmt.Sprintf("gpu: slice bounds out of range [%d:%d] with length %d", lo, hi, b.Len()))
 	}
-	return &Buffer[T]{core: b.core.Slice(lo, hi)}
+	return newBuffer[T](b.view().Slice(lo, hi))
 }
 
 // Read waits for the work that writes b, then copies it to dst, which must have

@@ -33,7 +33,7 @@ func WithCUDA(q Queue, work func(stream uintptr) error, buffers ...AnyBuffer) er
 			views[i] = b.view()
 		}
 	}
-	return during("WithCUDA", queueOf(q).WithStream(views, work))
+	return during("WithCUDA", core.QueueOf(q).WithStream(views, work))
 }
 
 // CUDAPointer returns the CUdeviceptr of b's first element, for other CUDA code.
@@ -52,23 +52,23 @@ func (b *Buffer[T]) CUDAPointer() (uintptr, error) {
 // have been given by then, and what they are given later follows it.
 func WrapCUDA[T Element](q Queue, pointer uintptr, n int) (*Buffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := queueOf(q).Wrap(pointer, n, widthOf[T]())
+	view, err := core.QueueOf(q).Wrap(pointer, n, widthOf[T]())
 	if err != nil {
 		return nil, during("WrapCUDA", err)
 	}
-	return &Buffer[T]{core: view}, nil
+	return newBuffer[T](view), nil
 }
 
 // SetStackLimit sets the bytes of stack that each CUDA thread has for recursion
 // and alloca. It holds for the GPU's primary context, and so for the whole process.
 func (d *Device) SetStackLimit(bytes int64) error {
 	defer runtime.KeepAlive(d)
-	return during("SetStackLimit", d.queue().SetLimit(driver.StackLimit, bytes))
+	return during("SetStackLimit", core.QueueOf(d).SetLimit(driver.StackLimit, bytes))
 }
 
 // SetHeapLimit sets the bytes that CUDA kernels can malloc, likewise. It must
 // come before the first launch of any kernel that does.
 func (d *Device) SetHeapLimit(bytes int64) error {
 	defer runtime.KeepAlive(d)
-	return during("SetHeapLimit", d.queue().SetLimit(driver.HeapLimit, bytes))
+	return during("SetHeapLimit", core.QueueOf(d).SetLimit(driver.HeapLimit, bytes))
 }

@@ -14,37 +14,23 @@ type Queue interface {
 	// launches that no earlier Sync has covered.
 	Sync() error
 
-	queue() *core.Queue
+	core.Handler
 }
 
-// queueOf leaves it to the caller to keep q alive, since a queue that is collected closes.
-func queueOf(q Queue) *core.Queue {
-	if q == nil {
-		return nil
-	}
-	return q.queue()
-}
+type handle = core.Handle // so that the field is not exported
 
 // A Device is an open device, and its default queue. It also closes once it and
 // all that was made on it have been garbage collected.
 type Device struct {
-	info  DeviceInfo
-	main  *core.Queue
-	lease *core.Lease
+	handle
+	info DeviceInfo
 }
 
 var errNilDevice = driver.Errorf(ErrArgument, "gpu: the device is nil")
 
-func (d *Device) queue() *core.Queue {
-	if d == nil {
-		return nil
-	}
-	return d.main
-}
-
 // Info describes the device. For a nil one, its Err is [ErrArgument].
 func (d *Device) Info() DeviceInfo {
-	if d.queue() == nil {
+	if core.QueueOf(d) == nil {
 		return DeviceInfo{Err: errNilDevice}
 	}
 	return d.info
@@ -53,17 +39,17 @@ func (d *Device) Info() DeviceInfo {
 // Sync waits for the default queue, not for streams. See [Queue].
 func (d *Device) Sync() error {
 	defer runtime.KeepAlive(d)
-	return during("Sync", d.queue().Sync())
+	return during("Sync", core.QueueOf(d).Sync())
 }
 
 // Close waits for all work, then frees the device's buffers and streams.
 // Closing it again does nothing.
 func (d *Device) Close() error {
 	defer runtime.KeepAlive(d)
-	if d.queue() == nil {
+	if core.QueueOf(d) == nil {
 		return errNilDevice
 	}
-	return during("Close", d.main.Device.Close())
+	return during("Close", core.QueueOf(d).Device.Close())
 }
 
 // SetScratchLimit sets the most working memory that one launch may use, which
@@ -71,60 +57,50 @@ func (d *Device) Close() error {
 // fit returns [ErrOutOfMemory].
 func (d *Device) SetScratchLimit(bytes int64) error {
 	defer runtime.KeepAlive(d)
-	if d.queue() == nil {
+	if core.QueueOf(d) == nil {
 		return errNilDevice
 	}
-	return during("SetScratchLimit", d.main.Device.SetScratchLimit(bytes))
+	return during("SetScratchLimit", core.QueueOf(d).Device.SetScratchLimit(bytes))
 }
 
 // ReleaseMemory gives the memory of freed buffers, which the device keeps for
 // reuse, back to the driver. An allocation that does not fit does so by itself.
 func (d *Device) ReleaseMemory() error {
 	defer runtime.KeepAlive(d)
-	if d.queue() == nil {
+	if core.QueueOf(d) == nil {
 		return errNilDevice
 	}
-	return during("ReleaseMemory", d.main.Device.ReleasePool())
+	return during("ReleaseMemory", core.QueueOf(d).Device.ReleasePool())
 }
 
 // NewStream returns another queue on the device.
 func (d *Device) NewStream() (*Stream, error) {
 	defer runtime.KeepAlive(d)
-	if d.queue() == nil {
+	if core.QueueOf(d) == nil {
 		return nil, errNilDevice
 	}
-	q, lease, err := d.main.Device.NewStream()
+	q, lease, err := core.QueueOf(d).Device.NewStream()
 	if err != nil {
 		return nil, during("NewStream", err)
 	}
-	return &Stream{q, lease}, nil
+	return &Stream{core.NewHandle(q, lease)}, nil
 }
 
 // A Stream is a queue whose work may overlap that of others, where they do not
 // share buffers. One that is garbage collected is closed, and its work still runs.
-type Stream struct {
-	core  *core.Queue
-	lease *core.Lease
-}
-
-func (s *Stream) queue() *core.Queue {
-	if s == nil {
-		return nil
-	}
-	return s.core
-}
+type Stream struct{ handle }
 
 // Sync waits for the stream. See [Queue].
 func (s *Stream) Sync() error {
 	defer runtime.KeepAlive(s)
-	return during("Sync", s.queue().Sync())
+	return during("Sync", core.QueueOf(s).Sync())
 }
 
 // Close waits for the stream's work and releases it. Buffers made through it
 // stay valid. Closing it again does nothing.
 func (s *Stream) Close() error {
 	defer runtime.KeepAlive(s)
-	return during("Close", s.queue().Close())
+	return during("Close", core.QueueOf(s).Close())
 }
 
 // Time calls work, waits for what it enqueued on q, and returns how long the
@@ -136,5 +112,5 @@ func Time(q Queue, work func() error) (time.Duration, error) {
 	if work == nil {
 		return 0, driver.Errorf(ErrArgument, "gpu.Time: work is nil")
 	}
-	return queueOf(q).Time(work)
+	return core.QueueOf(q).Time(work)
 }

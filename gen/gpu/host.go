@@ -23,23 +23,23 @@ func (h *HostBuffer[T]) inner() *Buffer[T] {
 // AllocHost returns a host buffer of n zeros for q's device. Pinning is slow, so reuse it.
 func AllocHost[T Element](q Queue, n int) (*HostBuffer[T], error) {
 	defer runtime.KeepAlive(q)
-	view, err := queueOf(q).AllocHost(n, widthOf[T]())
+	view, err := core.QueueOf(q).AllocHost(n, widthOf[T]())
 	if err != nil {
 		return nil, during("AllocHost", err)
 	}
-	return &HostBuffer[T]{Buffer[T]{core: view}}, nil
+	return &HostBuffer[T]{*newBuffer[T](view)}, nil
 }
 
 // CopyToDevice enqueues copying src to dst, which must have one length.
 func CopyToDevice[T Element](q Queue, dst *Buffer[T], src *HostBuffer[T]) error {
 	defer runtime.KeepAlive(q)
-	return during("CopyToDevice", queueOf(q).Copy(dst.view(), src.view()))
+	return during("CopyToDevice", core.QueueOf(q).Copy(dst.view(), src.view()))
 }
 
 // CopyToHost enqueues copying src to dst, which must have one length.
 func CopyToHost[T Element](q Queue, dst *HostBuffer[T], src *Buffer[T]) error {
 	defer runtime.KeepAlive(q)
-	return during("CopyToHost", queueOf(q).Copy(dst.view(), src.view()))
+	return during("CopyToHost", core.QueueOf(q).Copy(dst.view(), src.view()))
 }
 
 func (h *HostBuffer[T]) view() *core.View { return h.inner().view() }

@@ -131,5 +131,5 @@ func (c candidate) open() (*Device, error) {
 	}
 	family, _, _ := strings.Cut(c.ID, ":")
 	dev.Model = family + "/" + c.Name
-	return &Device{info: c.DeviceInfo, main: dev.Main, lease: dev.Lease()}, nil
+	return &Device{core.NewHandle(dev.Main, dev.Lease()), c.DeviceInfo}, nil
 }

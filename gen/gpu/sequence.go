@@ -21,17 +21,16 @@ func Record(q Queue, work func(q Queue) error) (*Sequence, error) {
 	if work == nil {
 		return nil, driver.Errorf(ErrArgument, "gpu.Record: work is nil")
 	}
-	sequence, err := queueOf(q).Record(func(q *core.Queue) error { return work(recorder{q}) })
+	sequence, err := core.QueueOf(q).Record(func(q *core.Queue) error { return work(&recorder{core.NewHandle(q, nil)}) })
 	if err != nil {
 		return nil, during("Record", err)
 	}
 	return &Sequence{sequence}, nil
 }
 
-type recorder struct{ core *core.Queue }
+type recorder struct{ handle }
 
-func (r recorder) queue() *core.Queue { return r.core }
-func (r recorder) Sync() error        { return during("Sync", r.core.Sync()) }
+func (r *recorder) Sync() error { return during("Sync", core.QueueOf(r).Sync()) }
 
 func (s *Sequence) sequence() *core.Sequence {
 	if s == nil {
@@ -44,7 +43,7 @@ func (s *Sequence) sequence() *core.Sequence {
 // would have if each part were enqueued by itself.
 func (s *Sequence) Replay(q Queue) error {
 	defer runtime.KeepAlive(q)
-	return during("Replay", s.sequence().Replay(queueOf(q)))
+	return during("Replay", s.sequence().Replay(core.QueueOf(q)))
 }
 
 // Free releases the sequence, as garbage collection also does. Replays that are

@@ -25,10 +25,10 @@ const huge class = 1 << 4 // a uint64 that no formula can hold
 func (c class) size() int { return int(c &^ huge) }
 
 // Buffer passes a buffer, which may be nil.
-func Buffer[T gpu.Element](b *gpu.Buffer[T]) Arg { return Arg{view: core.ViewOf(b)} }
+func Buffer[T gpu.Element](b *gpu.Buffer[T]) Arg { return Arg{view: (*core.TypedView[T])(b).View()} }
 
 // Batch passes a batch, which may be nil.
-func Batch[T gpu.Element](b *gpu.Batch[T]) Arg { return Arg{batch: core.BatchOf(b)} }
+func Batch[T gpu.Element](b *gpu.Batch[T]) Arg { return Arg{batch: (*core.TypedBatch[T])(b).Batch()} }
 
 // Value passes a scalar or an open size.
 func Value[T gpu.Element | int](v T) Arg {

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -11,12 +9,6 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
-
-func specFile(t *testing.T, kernels string) string {
-	path := filepath.Join(t.TempDir(), "k.yaml")
-	gputest.Must(t, os.WriteFile(path, []byte("kernels:\n"+kernels), 0o600))
-	return path
-}
 
 func needOpenCL(t *testing.T) {
 	dev, err := gpu.Open("opencl")
@@ -43,7 +35,7 @@ func TestEndedContext(t *testing.T) {
 
 func TestContextStopsAnEndlessTwin(t *testing.T) {
 	t.Parallel()
-	spec := specFile(t, `- {name: spin, op: map, args: {y: "out []int32"}, body: "for y == 0 {}"}`)
+	spec := gputest.File(t, "k.yaml", `kernels: [{name: spin, op: map, args: {y: "out []int32"}, body: "for y == 0 {}"}]`)
 	ctx, cancel := context.WithTimeout(t.Context(), 1500*time.Millisecond)
 	defer cancel()
 	_, err := gen.Run(ctx, gen.RunOptions{Spec: spec, Device: "go", Items: 1})

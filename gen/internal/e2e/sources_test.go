@@ -17,16 +17,16 @@ func TestSources(t *testing.T) {
 		t.Skip("builds every kernel for every device")
 	}
 	t.Parallel()
-	dependOnSources(t)
+	dependOnSources(t, "../../..")
 	dir := filepath.Join("testdata", "sources")
 	inCI, noNVRTC := os.Getenv("CI") != "", launch.Target{Arch: 75}.Check()
 	if noNVRTC != nil && !inCI {
-		goTool(t, dir, "generate", "-skip=--ptx")
+		MustGo(t, dir, "generate", "-skip=--ptx")
 	} else {
-		goTool(t, dir, "generate")
+		MustGo(t, dir, "generate")
 	}
-	goTool(t, dir, "vet", ".")
-	goTool(t, dir, "test", "-count=1", ".")
+	MustGo(t, dir, "vet", ".")
+	MustGo(t, dir, "test", "-count=1", ".")
 
 	// Without a GPU nothing runs the CUDA code, so it is at least compiled and held against its specs.
 	t.Run("nvrtc", func(t *testing.T) {

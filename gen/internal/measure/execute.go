@@ -45,11 +45,11 @@ func launchable(k *plan.Kernel) (trial.Kernel, error) {
 	if k.HandWritten != nil {
 		return k.HandWritten, nil
 	}
-	return withSources(k)
+	return WithSources(k)
 }
 
-// withSources is the descriptor that the wrapper would hold, less the twins.
-func withSources(k *plan.Kernel) (*launch.Kernel, error) {
+// WithSources is the descriptor that the wrapper would hold, less the twins.
+func WithSources(k *plan.Kernel) (*launch.Kernel, error) {
 	described := k.Describe()
 	cuda, cudaErr := render.Source(k, dialect.CUDA, noHeader)
 	openCL, openCLErr := render.Source(k, dialect.OpenCL, noHeader)

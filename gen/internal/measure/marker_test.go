@@ -22,7 +22,7 @@ func TestMarkerCompilesForCUDA(t *testing.T) {
 	for _, k := range s.Kernels {
 		marking, err := s.Marking(k)
 		gputest.Must(t, err)
-		kernel, err := withSources(marking)
+		kernel, err := WithSources(marking)
 		gputest.Must(t, err)
 		if built, err := kernel.Build(target, 0, nil); err != nil || len(built) == 0 {
 			t.Errorf("got %d entries, and %v", len(built), err)

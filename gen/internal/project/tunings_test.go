@@ -2,8 +2,6 @@ package project
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 
@@ -13,8 +11,7 @@ import (
 
 func TestRunsThatSaveAtOnceLoseNoTuning(t *testing.T) {
 	const runs = 8
-	path := filepath.Join(t.TempDir(), "k.yaml")
-	gputest.Must(t, os.WriteFile(path, []byte("kernels: [{name: k, op: map, args: {y: 'out []int32'}, body: y = 1}]"), 0o600))
+	path := gputest.File(t, "k.yaml", "kernels: [{name: k, op: map, args: {y: 'out []int32'}, body: y = 1}]")
 	var group sync.WaitGroup
 	for i := range runs {
 		group.Go(func() {

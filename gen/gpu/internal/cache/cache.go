@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,9 +21,8 @@ const (
 	suffix       = ".kernel"
 )
 
-// ours matches entries and abandoned temporaries. Nothing else is ever removed,
-// since the user may name any folder.
-var ours = regexp.MustCompile(`^[0-9a-f]{64}\.kernel(\.\d+)?$`)
+// ours matches entries. Nothing else is ever removed, since the user may name any folder.
+var ours = regexp.MustCompile(`^[0-9a-f]{64}\.kernel$`)
 
 // A Cache is a folder of entries, which processes may share.
 type Cache struct {
@@ -81,18 +79,12 @@ func (c *Cache) Load(key Key) []byte {
 	return data
 }
 
-// Store replaces an entry atomically, then evicts the least recently used.
+// Store replaces an entry, then evicts the least recently used. One that is
+// half written, or mixed with another writer's, fails its checksum.
 func (c *Cache) Store(key Key, data []byte) {
-	file, err := os.CreateTemp(c.dir, filepath.Base(c.path(key))+".*")
-	if err != nil {
-		return
+	if os.WriteFile(c.path(key), append(checksum(key, data), data...), 0o600) == nil {
+		c.trim()
 	}
-	_, err = file.Write(append(checksum(key, data), data...))
-	if errors.Join(err, file.Close()) != nil || os.Rename(file.Name(), c.path(key)) != nil {
-		_ = os.Remove(file.Name())
-		return
-	}
-	c.trim()
 }
 
 func (c *Cache) trim() {

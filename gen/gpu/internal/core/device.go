@@ -23,13 +23,6 @@ const DefaultScratchLimit = 256 << 20
 
 var errClosed = driver.Errorf(driver.ErrArgument, "the device is closed")
 
-// Package gpu sets these, so that package launch can see inside its types.
-var (
-	QueueOf func(queue any) *Queue
-	ViewOf  func(buffer any) *View
-	BatchOf func(batch any) *Batch
-)
-
 // A Device is an open device.
 type Device struct {
 	Traits driver.Traits

@@ -5,8 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"go/format"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/gen/internal/e2e"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
@@ -89,37 +88,24 @@ func failures(t *testing.T, all []*kernel) (failed []*kernel, log string) {
 
 // goTest writes a module with the kernels, their judges and the harness, and runs go test in it.
 func goTest(t *testing.T, all []*kernel, flags ...string) (string, error) {
-	root, err := filepath.Abs(filepath.Join("..", "..", "..", ".."))
-	gputest.Must(t, err)
-	dir := t.TempDir()
-	files := map[string]string{
-		"go.mod":    "module github.com/kerngen/kerngen/gen/plain\n\ngo 1.25.0\n", // a path from which gputest can be imported
-		"go.work":   fmt.Sprintf("go 1.25.0\n\nuse (\n.\n%q\n)\n", root),
-		"shared.go": "package plain\n\n" + sharedFuncs,
-	}
+	files := map[string]string{"shared.go": "package plain\n\n" + sharedFuncs}
 	harness, err := filepath.Glob(filepath.Join("testdata", "*.go"))
 	gputest.Must(t, err)
 	for _, path := range append(harness, "../testdata/suite/plain/builtins.go") {
-		code, err := os.ReadFile(path)
-		gputest.Must(t, err)
-		files[filepath.Base(path)] = string(code)
+		files[filepath.Base(path)] = gputest.Read(t, path)
 	}
 	for id, k := range all {
 		files[fmt.Sprint("kernel", id, ".yaml")], files[fmt.Sprint("judge", id, "_test.go")] = k.spec(id), k.judge(id)
 	}
-	for name, code := range files {
-		gputest.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(code), 0o600))
-	}
+	dir := e2e.Module(t, files)
 	output, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir})
 	if err != nil {
 		t.Fatal(quoteLines(err.Error(), files))
 	}
 	gputest.Must(t, output.Write())
 	// Without fmahash, Go would fuse products on arm64.
-	command := exec.CommandContext(t.Context(), "go", append([]string{"test", "-vet=off", "-gcflags=-d=fmahash=qn"}, flags...)...)
-	command.Dir = dir
-	log, err := command.CombinedOutput()
-	return quoteLines(string(log), files), err
+	log, err := e2e.Go(t, dir, append([]string{"test", "-vet=off", "-gcflags=-d=fmahash=qn"}, flags...)...)
+	return quoteLines(log, files), err
 }
 
 var position = regexp.MustCompile(`(?m)(\w+\.(?:yaml|go)):(\d+):\d+:.*$`)

@@ -1,7 +1,6 @@
 package ctext
 
 import (
-	"regexp"
 	"slices"
 )
 
@@ -123,25 +122,3 @@ func UseIn(code ...[]Token) Use {
 func (use Use) of(name string) []mention {
 	return slices.DeleteFunc(slices.Clone(use.places[name]), func(m mention) bool { return HasAt(m.tokens, m.at-1, ".", "->") })
 }
-
-// MayWrite is false only if the code plainly does no more than read the variable.
-func (use Use) MayWrite(v Variable) bool {
-	declared := v.object().axes
-	return slices.ContainsFunc(use.places[v.Name.Text], func(m mention) bool {
-		tokens, end, axes := m.tokens, m.at+1, 0
-		if tokens[m.at] == v.Name {
-			return false
-		}
-		for HasAt(tokens, end, "[") && closing(tokens, end) > 0 {
-			end, axes = closing(tokens, end)+1, axes+1
-		}
-		before, after := Join(tokens[max(m.at-3, 0):m.at]), Join(tokens[end:min(end+3, len(tokens))])
-		return axes < declared || writtenBefore.MatchString(before) || writtenAfter.MatchString(after) ||
-			use.references && HasAt(tokens, m.at-1, "(", ",")
-	})
-}
-
-var (
-	writtenBefore = regexp.MustCompile(`(\+\+|--|[(,=)]&|&\w+=)\(?$`)
-	writtenAfter  = regexp.MustCompile(`^\)?(\+\+|--|\.|([-+*/%&|^]|<<|>>)?=([^=]|$))`)
-)

@@ -45,17 +45,39 @@ func (o object) path(tokens []Token, at int) (end, axes int, member bool) {
 	}
 }
 
-// writes reports whether a mention changes an object, or hands it to something that may.
-// Unlike [Use.MayWrite] it looks at members and into calls, for a likely answer rather than a safe one.
-func (all *routines) writes(m mention, o object) bool {
-	tokens, at := m.tokens, m.at
-	end, axes, member := o.path(tokens, at)
-	if o.pointer && (axes < 0 || member || HasAt(tokens, at-1, "*")) {
-		return false
+// An access is what a mention does with an object, as far as the tokens around it tell.
+type access struct {
+	changes   bool // it is assigned to, incremented or has a method called
+	byAddress bool // it stands for its address, or for that of a part
+	member    bool
+	beyond    bool // what is meant is the memory that it points to
+}
+
+func (o object) access(m mention) access {
+	end, axes, member := o.path(m.tokens, m.at)
+	before, after := Join(m.tokens[max(m.at-3, 0):m.at]), Join(m.tokens[end:min(end+4, len(m.tokens))])
+	return access{
+		changes:   increment.MatchString(before) || assignment.MatchString(after) || member && HasAt(m.tokens, end, "("),
+		byAddress: axes > 0 || address.MatchString(before),
+		member:    member,
+		beyond:    o.pointer && (axes < 0 || member || HasAt(m.tokens, m.at-1, "*")),
 	}
-	before, after := Join(tokens[max(at-3, 0):at]), Join(tokens[end:min(end+4, len(tokens))])
-	return increment.MatchString(before) || assignment.MatchString(after) || member && HasAt(tokens, end, "(") ||
-		all.lends(tokens, at, axes > 0 || address.MatchString(before))
+}
+
+// MayWrite is the safe answer: it is false only if the code plainly does no more than read the variable.
+func (use Use) MayWrite(v Variable) bool {
+	o := v.object()
+	return slices.ContainsFunc(use.places[o.name], func(m mention) bool {
+		a := o.access(m)
+		return m.tokens[m.at] != v.Name &&
+			(a.changes || a.byAddress || a.member && !a.beyond || use.references && HasAt(m.tokens, m.at-1, "(", ","))
+	})
+}
+
+// writes is the likely answer, for which it looks into calls: whether a mention changes an object, or hands it to something that may.
+func (all *routines) writes(m mention, o object) bool {
+	a := o.access(m)
+	return !a.beyond && (a.changes || all.lends(m.tokens, m.at, a.byAddress))
 }
 
 // lends reports whether a mention gives other code the means to write.
