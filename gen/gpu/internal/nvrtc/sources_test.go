@@ -12,6 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/nvrtc"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/measure"
@@ -84,6 +85,8 @@ func checkMaxwell(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, source s
 
 // preambles tries many launches, and returns the launcher's lines for each plan that one of them chooses.
 func preambles(t *testing.T, k *launch.Kernel, v launch.Variant, cluster int64) map[int]string {
+	steps, err := exact.NewProgram(v.Steps)
+	gputest.Must(t, err)
 	found := map[int]string{}
 	for _, device := range []struct{ scratch, cluster int64 }{{256 << 20, cluster}, {256 << 20, 0}, {1, 0}} {
 		for size := int64(3); size < 1<<24; size += size/4 + 1 {
@@ -95,9 +98,17 @@ func preambles(t *testing.T, k *launch.Kernel, v launch.Variant, cluster int64) 
 				for i, open := range k.Sizes {
 					known[open.Name] = cmp.Or(int64(v.Sizes[i]), min(max(size, int64(open.Min)), int64(open.Max)))
 				}
+				derived, refusal := steps.Run(known)
+				head := ""
+				for _, step := range v.Steps {
+					if refusal == nil && step.Name != "" {
+						head += fmt.Sprintf("#define %s %d\n", step.Name, derived[0])
+						known[step.Name], derived = derived[0], derived[1:]
+					}
+				}
 				for index, plan := range v.Plans {
-					if lines, ok := choose(t, plan, maps.Clone(known), size); ok {
-						found[index] = cmp.Or(found[index], fmt.Sprintf("#define KG_PLAN %d\n%s", index, lines))
+					if lines, ok := choose(t, plan, maps.Clone(known), size); ok && refusal == nil {
+						found[index] = cmp.Or(found[index], fmt.Sprintf("#define KG_PLAN %d\n%s", index, head+lines))
 						break
 					}
 				}
