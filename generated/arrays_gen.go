@@ -115,8 +115,8 @@ var kgSortRows = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"STAGED = N * 4 + where(N * 4 % 32 == 0, 16, 0)",
-				"BLOCK = min(min(max(32, min(128, floorpow2(16384 / $STAGED))), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(16, floorpow2(64 / $STAGED)), floorpow2($maxShared / $STAGED / $BLOCK))",
+				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
+				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
 				"PITCH_0 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
 				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
 			},
@@ -140,9 +140,9 @@ var kgSortRows = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -156,9 +156,9 @@ var kgSortRows = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -205,8 +205,8 @@ var kgSortRows = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"STAGED = N * 4 + where(N * 4 % 32 == 0, 16, 0)",
-				"BLOCK = min(min(max(32, min(128, floorpow2(16384 / $STAGED))), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(16, floorpow2(64 / $STAGED)), floorpow2($maxShared / $STAGED / $BLOCK))",
+				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
+				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
 				"PITCH_0 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
 				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
 			},
@@ -230,9 +230,9 @@ var kgSortRows = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -246,9 +246,9 @@ var kgSortRows = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -430,8 +430,8 @@ var kgSolve = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"STAGED = N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))",
-				"BLOCK = min(min(max(32, min(128, floorpow2(16384 / $STAGED))), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(16, floorpow2(64 / $STAGED)), floorpow2($maxShared / $STAGED / $BLOCK))",
+				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
+				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
 				"PITCH_0 = (N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0)) / 4",
 				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
 				"PITCH_2 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
@@ -456,9 +456,9 @@ var kgSolve = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -472,9 +472,9 @@ var kgSolve = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -523,8 +523,8 @@ var kgSolve = launch.Kernel{
 			Constants: []string{
 				"N = N",
 				"STAGED = N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0) + (N * 8 + where(N * 8 % 32 == 0, 16, 0))",
-				"BLOCK = min(min(max(32, min(128, floorpow2(16384 / $STAGED))), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(16, floorpow2(64 / $STAGED)), floorpow2($maxShared / $STAGED / $BLOCK))",
+				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
+				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
 				"PITCH_0 = (N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0)) / 8",
 				"PITCH_1 = (N * 8 + where(N * 8 % 32 == 0, 16, 0)) / 8",
 				"PITCH_2 = (N * 8 + where(N * 8 % 32 == 0, 16, 0)) / 8",
@@ -549,9 +549,9 @@ var kgSolve = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -565,9 +565,9 @@ var kgSolve = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -1053,7 +1053,7 @@ var kgBatchSaxpy = launch.Kernel{
 				{Entry: "batch_saxpy_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items", "$page"}},
 			},
 		}, {
-			When:      "$cuda",
+			When:      "$addressTables",
 			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
 			PageTile:  "$TILE",
 			Passes: []launch.Pass{

@@ -55,7 +55,7 @@ var kgHistogram = launch.Kernel{
 			Constants: []string{
 				"BLOCK = 1",
 				"TILE = 262144",
-				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / 256)))",
+				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
@@ -66,10 +66,10 @@ var kgHistogram = launch.Kernel{
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
-				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / 256)))",
+				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))",
 			},
 			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
+				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
 			},
 		}},
 	}, {
@@ -93,7 +93,7 @@ var kgHistogram = launch.Kernel{
 				"Bins = Bins",
 				"BLOCK = 1",
 				"TILE = 262144",
-				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / Bins)))",
+				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 262144) / 8 * 2 / Bins), 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
@@ -105,10 +105,10 @@ var kgHistogram = launch.Kernel{
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
-				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / Bins)))",
+				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 32768) / 8 * 2 / Bins), 32))",
 			},
 			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
+				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
 			},
 		}},
 	}, {
@@ -122,7 +122,7 @@ var kgHistogram = launch.Kernel{
 			Constants: []string{
 				"BLOCK = 1",
 				"TILE = 262144",
-				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / 256)))",
+				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
@@ -133,10 +133,10 @@ var kgHistogram = launch.Kernel{
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
-				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / 256)))",
+				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))",
 			},
 			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
+				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
 			},
 		}},
 	}, {
@@ -160,7 +160,7 @@ var kgHistogram = launch.Kernel{
 				"Bins = Bins",
 				"BLOCK = 1",
 				"TILE = 262144",
-				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / Bins)))",
+				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 262144) / 8 * 2 / Bins), 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
@@ -172,10 +172,10 @@ var kgHistogram = launch.Kernel{
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
-				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / Bins)))",
+				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 32768) / 8 * 2 / Bins), 32))",
 			},
 			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
+				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
 			},
 		}},
 	}},

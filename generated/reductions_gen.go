@@ -236,7 +236,7 @@ var kgSum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -244,15 +244,15 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -269,7 +269,7 @@ var kgSum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -277,15 +277,15 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -302,7 +302,7 @@ var kgSum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 4",
 			Passes: []launch.Pass{
 				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -310,15 +310,15 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -335,7 +335,7 @@ var kgSum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -343,15 +343,15 @@ var kgSum = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -604,7 +604,7 @@ var kgDot = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 12",
 			Passes: []launch.Pass{
 				{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -612,15 +612,15 @@ var kgDot = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 12))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 12))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 12",
@@ -637,7 +637,7 @@ var kgDot = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -645,15 +645,15 @@ var kgDot = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 2",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 2 * 2",
 				"BATCH = 8",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -844,7 +844,7 @@ var kgSquaredDistance = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -852,15 +852,15 @@ var kgSquaredDistance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 2",
 				"TILE = $BLOCK * 4 * 2",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -877,7 +877,7 @@ var kgSquaredDistance = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -885,15 +885,15 @@ var kgSquaredDistance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1059,7 +1059,7 @@ var kgNormL1 = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 4",
 			Passes: []launch.Pass{
 				{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1067,15 +1067,15 @@ var kgNormL1 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1092,7 +1092,7 @@ var kgNormL1 = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1100,15 +1100,15 @@ var kgNormL1 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1218,7 +1218,7 @@ var kgNormL2 = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 12",
 			Passes: []launch.Pass{
 				{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1226,15 +1226,15 @@ var kgNormL2 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 12))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 12))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 12",
@@ -1251,7 +1251,7 @@ var kgNormL2 = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1259,15 +1259,15 @@ var kgNormL2 = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
 				"BATCH = 8",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -1447,7 +1447,7 @@ var kgNormInf = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 4",
 			Passes: []launch.Pass{
 				{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1455,15 +1455,15 @@ var kgNormInf = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 4))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 4))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 4",
@@ -1480,7 +1480,7 @@ var kgNormInf = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1488,15 +1488,15 @@ var kgNormInf = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1607,7 +1607,7 @@ var kgExtremes = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1615,15 +1615,15 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1640,7 +1640,7 @@ var kgExtremes = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1648,15 +1648,15 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1673,7 +1673,7 @@ var kgExtremes = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1681,15 +1681,15 @@ var kgExtremes = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 8))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 32",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 8",
@@ -1916,7 +1916,7 @@ var kgArgMin = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1924,15 +1924,15 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1949,7 +1949,7 @@ var kgArgMin = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1957,15 +1957,15 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -1982,7 +1982,7 @@ var kgArgMin = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1990,15 +1990,15 @@ var kgArgMin = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2189,7 +2189,7 @@ var kgArgMax = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2197,15 +2197,15 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2222,7 +2222,7 @@ var kgArgMax = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2230,15 +2230,15 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 2 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2255,7 +2255,7 @@ var kgArgMax = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2263,15 +2263,15 @@ var kgArgMax = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",
@@ -2463,7 +2463,7 @@ var kgMeanVariance = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 24",
 			Passes: []launch.Pass{
 				{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2471,15 +2471,15 @@ var kgMeanVariance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 24))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
 				"PACK = 4",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 4 * 4",
 				"BATCH = 8",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 24",
@@ -2496,7 +2496,7 @@ var kgMeanVariance = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 48",
 			Passes: []launch.Pass{
 				{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2504,15 +2504,15 @@ var kgMeanVariance = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(256, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 48))",
+				"BLOCK = min(min(where($shuffles, 256, 256), $maxBlock), floorpow2($maxShared / 48))",
 				"PACK = 2",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 2 * 4",
 				"BATCH = 4",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 8, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 48",
@@ -2710,7 +2710,7 @@ var kgCumsum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2718,18 +2718,18 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda",
+			When: "$progress && $shuffles",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
-				"RESIDENT = max(1, 512 / $BLOCK)",
+				"RESIDENT = max(512 / $BLOCK, 1)",
 				"AHEAD = 9437184 / ($TILE * 4)",
 				"TICKETS = 16",
 				"WORDS = 1",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31) * 2"},
+			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -2743,8 +2743,8 @@ var kgCumsum = launch.Kernel{
 				"TILE = $BLOCK * 4 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
@@ -2761,7 +2761,7 @@ var kgCumsum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2769,18 +2769,18 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda && ceildiv($items, $TILE) * 4 * 9 + 128 <= $scratchLimit",
+			When: "$progress && $shuffles && ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
 				"TILE = $BLOCK * 2 * 16",
-				"RESIDENT = max(1, 512 / $BLOCK)",
+				"RESIDENT = max(512 / $BLOCK, 1)",
 				"AHEAD = 9437184 / ($TILE * 8)",
 				"TICKETS = 16",
 				"WORDS = 2",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31) * 4"},
+			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 4"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -2794,8 +2794,8 @@ var kgCumsum = launch.Kernel{
 				"TILE = $BLOCK * 2 * 4",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 16))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 16, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 16",
 			Passes: []launch.Pass{
@@ -2812,7 +2812,7 @@ var kgCumsum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 4",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2820,18 +2820,18 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda",
+			When: "$progress && $shuffles",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
-				"RESIDENT = max(1, 512 / $BLOCK)",
+				"RESIDENT = max(512 / $BLOCK, 1)",
 				"AHEAD = 9437184 / ($TILE * 4)",
 				"TICKETS = 16",
 				"WORDS = 1",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31)"},
+			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -2845,8 +2845,8 @@ var kgCumsum = launch.Kernel{
 				"TILE = $BLOCK * 4 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 4))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 4, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 4",
 			Passes: []launch.Pass{
@@ -2863,7 +2863,7 @@ var kgCumsum = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -2871,18 +2871,18 @@ var kgCumsum = launch.Kernel{
 				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda",
+			When: "$progress && $shuffles",
 			Constants: []string{
 				"PACK = 2",
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
 				"TILE = $BLOCK * 2 * 16",
-				"RESIDENT = max(1, 512 / $BLOCK)",
+				"RESIDENT = max(512 / $BLOCK, 1)",
 				"AHEAD = 9437184 / ($TILE * 8)",
 				"TICKETS = 16",
 				"WORDS = 2",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31) * 2"},
+			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -2896,8 +2896,8 @@ var kgCumsum = launch.Kernel{
 				"TILE = $BLOCK * 2 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
@@ -3182,7 +3182,7 @@ var kgCompact = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -3190,9 +3190,9 @@ var kgCompact = launch.Kernel{
 				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When:      "$cuda",
+			When:      "$progress && $shuffles",
 			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
-			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = 16 + ($count + $count / 31) * 2"},
+			Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
@@ -3206,8 +3206,8 @@ var kgCompact = launch.Kernel{
 				"TILE = $BLOCK * 4 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{
@@ -3225,7 +3225,7 @@ var kgCompact = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -3233,9 +3233,9 @@ var kgCompact = launch.Kernel{
 				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When:      "$cuda",
+			When:      "$progress && $shuffles",
 			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
-			Values:    []string{"count = max(1, ceildiv($items, 16384))", "words = 16 + ($count + $count / 31) * 2"},
+			Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
 			Scratch:   "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
@@ -3249,8 +3249,8 @@ var kgCompact = launch.Kernel{
 				"TILE = $BLOCK * 4 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 8))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 8",
 			Passes: []launch.Pass{

@@ -127,7 +127,7 @@ KERNEL run(PTR(int, x), PTR(int, y), i64 n, i64 page, PTR(unsigned, fault)) {
 	})
 	v.Plans = []launch.Plan{
 		{
-			When: "$cuda", Constants: []string{"BLOCK = 64"}, PageTile: "$BLOCK", Values: []string{"groups = $tiles"},
+			When: "$addressTables", Constants: []string{"BLOCK = 64"}, PageTile: "$BLOCK", Values: []string{"groups = $tiles"},
 			Passes: []launch.Pass{{Entry: "run", Block: "$BLOCK", Groups: "$groups"}},
 		},
 		{Passes: []launch.Pass{eachItem("run", "$page")}},

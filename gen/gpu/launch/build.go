@@ -151,7 +151,7 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 // hold, whatever the arguments.
 func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 	known := map[string]int64{}
-	for _, at := range []int{atCUDA, atCPU, atMaxBlock, atMaxShared, atDevice} {
+	for _, at := range []int{atCPU, atShuffles, atProgress, atAddressTables, atManyRegisters, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
 	}
 	if l.values[atMaxCluster] == 0 { // a device that could have clusters may still do without
@@ -169,7 +169,7 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 			known[p.locals[i].name] = constants[i]
 		}
 	}
-	if p.pageTile.present() && l.values[atCUDA] == 0 {
+	if p.pageTile.present() && l.values[atAddressTables] == 0 {
 		return nil, false, false
 	}
 	if !p.when.present() {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
-	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
 // A geometry is a plan worked out for some arguments.
@@ -188,7 +187,7 @@ func (l *launcher) noPlan() error {
 // page by page, once it is sure that every page can be launched.
 func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
 	lead := args[l.lead].batch
-	if l.device.Traits.API == driver.CUDA {
+	if l.values[atAddressTables] != 0 {
 		l.values[atItems] = int64(lead.Total()) / max(l.lengths[l.lead], 1)
 		if len(l.shape) == 0 {
 			l.setItems(l.values[atItems])

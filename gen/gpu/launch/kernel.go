@@ -6,8 +6,11 @@
 // (see package formula). Formulas name open sizes and integer arguments as the
 // spec does, and these with a dollar sign:
 //
-//	$cuda          1 on CUDA, else 0
-//	$cpu           1 on an OpenCL device that is a CPU, else 0
+//	$cpu           1 on a device that is a CPU, else 0
+//	$shuffles      1 where the 32 threads of a warp can shuffle and vote
+//	$progress      1 where a group may wait for one that started before it
+//	$addressTables 1 where a kernel can follow addresses that it reads from memory
+//	$manyRegisters 1 where a thread can keep over a hundred words in registers
 //	$units         the device's multiprocessors or cores
 //	$maxBlock      its most threads in a group, rounded down to a power of two;
 //	               less for a kernel that, as compiled, cannot have so many
@@ -120,8 +123,8 @@ type Plan struct {
 	// Scratch is how many bytes of device memory the passes work in, if any. It
 	// is aligned to 256 bytes and starts with unknown contents.
 	Scratch string
-	// PageTile, if set, makes all pages of a batch one launch, which only CUDA
-	// can do. Each page is cut into tiles of this many items. A Paged argument
+	// PageTile, if set, makes all pages of a batch one launch, which needs
+	// $addressTables. Each page is cut into tiles of this many items. A Paged argument
 	// is then a table of page addresses, and a tile table is passed too: for
 	// each tile, its first item in its page (int64), its page (int32) and its
 	// item count (int32).

@@ -104,8 +104,8 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 			l.operands = append(l.operands, core.Operand{Reads: param.Access != Write, Writes: param.Access != Read})
 		}
 	}
-	if d.Traits.API == driver.CUDA {
-		l.values[atCUDA] = 1
+	for _, at := range capabilities[d.Traits.API] {
+		l.values[at] = 1
 	}
 	if d.Traits.CPU {
 		l.values[atCPU] = 1

@@ -17,8 +17,11 @@ import (
 // Formulas read one list of values: these, then one for each argument, then the
 // plan's constants and values.
 const (
-	atCUDA = iota
-	atCPU
+	atCPU = iota
+	atShuffles
+	atProgress
+	atAddressTables
+	atManyRegisters
 	atUnits
 	atMaxBlock
 	atMaxShared
@@ -36,9 +39,13 @@ const (
 const maxAxes = 3
 
 var builtinNames = [atArgs]string{
-	"$cuda", "$cpu", "$units", "$maxBlock", "$maxShared", "$maxCluster", "$scratchLimit", "$device", "$variant",
+	"$cpu", "$shuffles", "$progress", "$addressTables", "$manyRegisters",
+	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$scratchLimit", "$device", "$variant",
 	"$items", "$extent0", "$extent1", "$extent2", "$page", "$tiles",
 }
+
+// capabilities lists the values that are 1 on all devices of an API.
+var capabilities = map[driver.API][]int{driver.CUDA: {atShuffles, atProgress, atAddressTables, atManyRegisters}}
 
 // parsed is the state that a Kernel prepares on its first launch.
 type parsed struct {

@@ -1,21 +1,36 @@
 package plan
 
-import "slices"
+import (
+	"slices"
 
-// A DeviceKind is what is known of a device before it is opened.
-type DeviceKind struct{ CUDA, CPU int64 }
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+// A DeviceKind is what is known of a device before it is opened. Package device names its fields for plans.
+type DeviceKind struct{ cpu, shuffles, progress, addressTables, manyRegisters, clusters bool }
 
 // The kinds of device.
 var (
-	CUDA        = DeviceKind{CUDA: 1}
+	CUDA        = DeviceKind{shuffles: true, progress: true, addressTables: true, manyRegisters: true, clusters: true}
 	OpenCLGPU   = DeviceKind{}
-	OpenCLCPU   = DeviceKind{CPU: 1}
+	OpenCLCPU   = DeviceKind{cpu: true}
 	deviceKinds = []DeviceKind{CUDA, OpenCLGPU, OpenCLCPU}
 )
 
 // Facts are the names whose values a kind settles.
 func (kind DeviceKind) Facts() map[string]int64 {
-	return map[string]int64{"$cuda": kind.CUDA, "$cpu": kind.CPU}
+	truth := map[bool]int64{true: 1}
+	facts := map[string]int64{
+		device.CPU.String():           truth[kind.cpu],
+		device.Shuffles.String():      truth[kind.shuffles],
+		device.Progress.String():      truth[kind.progress],
+		device.AddressTables.String(): truth[kind.addressTables],
+		device.ManyRegisters.String(): truth[kind.manyRegisters],
+	}
+	if !kind.clusters { // a kind that may have them leaves the number to the device
+		facts[device.MaxCluster.String()] = 0
+	}
+	return facts
 }
 
 // PlansFor lists the plans that a kind of device may come to use.
@@ -35,8 +50,6 @@ func (v *Variant) PlansFor(kind DeviceKind) []*Plan {
 
 // AloneOnCPU reports whether a CPU may use the plan, and always with one thread in a group.
 func (p *Plan) AloneOnCPU() bool {
-	return slices.Contains(p.variant.PlansFor(OpenCLCPU), p) && slices.ContainsFunc(p.Constants, func(c Named) bool {
-		threads, settled := c.Value.Fold(OpenCLCPU.Facts()).Constant()
-		return c.Name == "BLOCK" && settled && threads == 1
-	})
+	threads, _ := p.threads.Fold(OpenCLCPU.Facts()).Constant()
+	return threads == 1 && slices.Contains(p.variant.PlansFor(OpenCLCPU), p)
 }

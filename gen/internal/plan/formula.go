@@ -5,17 +5,16 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 // Product multiplies extents.
 func Product(extents []spec.Expr) *formula.Formula {
-	product := ir.Formula("1")
+	product := formula.Number(1)
 	for _, extent := range extents {
-		product = ir.Formula("(%s) * (%s)", product, extent)
+		product = product.Mul(extent.Fold(nil))
 	}
-	return product
+	return readable(product)
 }
 
 // Sum adds formulas, with like terms gathered.
@@ -28,31 +27,24 @@ func Sum(terms []*formula.Formula) *formula.Formula {
 			texts[term] = term.String()
 		}
 		if text := texts[term]; text == "" {
-			fixed = formula.Apply("+", fixed, term)
+			fixed = fixed.Add(term)
 		} else if counts[text]++; counts[text] == 1 {
 			order = append(order, term)
 		}
 	}
 	sum := formula.Number(0)
 	for _, term := range order {
-		sum = formula.Apply("+", sum, formula.Apply("*", term, formula.Number(counts[texts[term]])))
+		sum = sum.Add(term.Mul(counts[texts[term]]))
 	}
-	return formula.Apply("+", sum, fixed)
+	return sum.Add(fixed)
 }
 
-// Both joins two conditions, either of which may be settled already.
-func Both(a, b *formula.Formula) *formula.Formula {
-	aHolds, aSettled := a.Constant()
-	bHolds, bSettled := b.Constant()
-	switch {
-	case aSettled && aHolds == 0:
-		return a
-	case aSettled, bSettled && bHolds == 0:
-		return b
-	case bSettled:
-		return a
+// readable returns a formula that a launcher would read, and leaves any other to ReportLongFormula.
+func readable(f *formula.Formula) *formula.Formula {
+	if len(f.String()) > formula.MaxLength {
+		panic(formula.ErrTooLong)
 	}
-	return ir.Formula("(%s) && (%s)", a, b)
+	return f
 }
 
 // ReportLongFormula is to be deferred. It recovers from a formula that no launcher would read, which any planner may build.

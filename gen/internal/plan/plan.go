@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,15 +11,13 @@ import (
 )
 
 // A Plan is one way to run a variant on a device. Its numbers are formulas, so
-// that one planner serves sizes that are known now and sizes that are not; see
-// package launch for the names that they can use. A planner gives each as a
-// format and arguments, so a remainder is written %%.
+// that one planner serves sizes that are known now and sizes that are not.
 type Plan struct {
 	Template string // its name in templates/
 	Summary  string // tells the reader of the source what was chosen
 	Program  *ir.Program
 	Data     any      // for the template
-	Place    string   // where pack u of a thread starts in its tile
+	Place    string   // where vector u of a thread starts in its tile
 	Staged   []Staged // the arguments that pass through shared memory
 	// Spaces holds the memory arguments, by slot, that the body does not see in global memory.
 	Spaces map[int]cprint.Space
@@ -32,11 +28,11 @@ type Plan struct {
 	Passes    []Pass
 
 	variant  *Variant
-	values   []Named  // worked out at each launch
-	passed   []string // the values that Set has made
+	threads  *formula.Formula // what defines BLOCK
+	values   []Named          // worked out at each launch
+	passed   []Value          // those of them that ConstOrArg has made
 	scratch  *formula.Formula
 	pageTile *formula.Formula
-	known    map[string]int64 // the names whose values are settled already
 }
 
 // Staged is an argument's place in shared memory.
@@ -53,6 +49,23 @@ type Named struct {
 	Value *formula.Formula
 }
 
+// A Value stands in formulas for a number that has a name, under which a pass can take it as an argument.
+type Value struct {
+	*formula.Formula
+	name string
+}
+
+// given is the value that a launch knows by a name.
+func given(name string) Value { return Value{formula.Name("$" + name), name} }
+
+// settled is given, unless the value's definition is just a number.
+func settled(name string, definition *formula.Formula) Value {
+	if _, known := definition.Constant(); known {
+		return Value{definition, name}
+	}
+	return given(name)
+}
+
 // A Pass is one launch.
 type Pass struct {
 	Name, Entry   string
@@ -61,18 +74,10 @@ type Pass struct {
 	Args []Named
 }
 
-// AddPlan adds a plan for when a condition holds and no earlier one does. It
+// AddPlan adds a plan for when some conditions hold and no earlier plan's do. It
 // returns nil if that can never be.
-func (v *Variant) AddPlan(template string, program *ir.Program, when string, args ...any) *Plan {
-	p := &Plan{Template: template, Program: program, Spaces: map[int]cprint.Space{}, Elements: map[int]string{}, variant: v, known: maps.Clone(v.Sizes)}
-	for axis, extent := range v.Kernel.Shape {
-		if n, ok := extent.Fold(v.Sizes).Constant(); ok {
-			p.known[fmt.Sprint("$extent", axis)] = n
-		}
-	}
-	if n, ok := Product(v.Kernel.Shape).Fold(v.Sizes).Constant(); ok && v.Kernel.Shape != nil {
-		p.known["$items"] = n
-	}
+func (v *Variant) AddPlan(template string, program *ir.Program, when ...*formula.Formula) *Plan {
+	p := &Plan{Template: template, Program: program, Spaces: map[int]cprint.Space{}, Elements: map[int]string{}, variant: v}
 	for slot, arg := range v.Kernel.Args {
 		if arg.Result() {
 			p.Elements[slot] = "@_buf[0]"
@@ -80,20 +85,20 @@ func (v *Variant) AddPlan(template string, program *ir.Program, when string, arg
 			p.Spaces[slot] = cprint.Bins
 		}
 	}
-	p.When = p.Formula(when, args...)
+	p.When = p.fold(formula.All(when...))
 	v.Plans = append(v.Plans, p)
 	if !p.keepIfReachable() {
 		return nil
 	}
 	for _, size := range v.OpenSizes() {
-		p.Constants = append(p.Constants, Named{cprint.SizeMacro(size), ir.Formula("%s", size)})
+		p.Constants = append(p.Constants, Named{cprint.SizeMacro(size), formula.Name(size)})
 	}
 	return p
 }
 
-// Require adds a condition, which may use the constants. The plan must be the latest.
-func (p *Plan) Require(format string, args ...any) {
-	p.When = Both(p.When, p.Formula(format, args...))
+// Require adds conditions, which may use the constants. The plan must be the latest.
+func (p *Plan) Require(conditions ...*formula.Formula) {
+	p.When = p.fold(formula.All(append([]*formula.Formula{p.When}, conditions...)...))
 	p.keepIfReachable()
 }
 
@@ -107,81 +112,88 @@ func (p *Plan) keepIfReachable() bool {
 	return false
 }
 
-// Formula builds a formula with all that the plan knows put in.
-func (p *Plan) Formula(format string, args ...any) *formula.Formula {
-	return ir.Formula(format, args...).Fold(p.known)
+// fold puts in the variant's sizes.
+func (p *Plan) fold(x formula.Operand) *formula.Formula {
+	return readable(formula.Of(x).Fold(p.variant.Sizes))
 }
 
-// bind folds a formula, and remembers its value under the name if that settles it.
-func (p *Plan) bind(name, format string, args []any) Named {
-	named := Named{name, p.Formula(format, args...)}
-	if n, ok := named.Value.Constant(); ok {
-		p.known["$"+name] = n
-	}
-	return named
+// Const adds a macro for the template, and returns what stands for it in later formulas.
+// The name has three or more capitals, which keeps it apart from the user's.
+func (p *Plan) Const(name string, value formula.Operand) *formula.Formula {
+	definition := p.fold(value)
+	p.Constants = append(p.Constants, Named{name, definition})
+	return settled(name, definition).Formula
 }
 
-// Define adds a macro for the template, which later formulas know as $NAME. The
-// name has three or more capitals, which keeps it apart from the user's.
-func (p *Plan) Define(name, format string, args ...any) {
-	p.Constants = append(p.Constants, p.bind(name, format, args))
+// SetBlock is Const for BLOCK, the threads in a block of each pass.
+func (p *Plan) SetBlock(threads formula.Operand) *formula.Formula {
+	p.threads = p.fold(threads)
+	return p.Const("BLOCK", threads)
 }
 
 // Let names a value that is worked out at each launch.
-func (p *Plan) Let(name, format string, args ...any) {
-	if named := p.bind(name, format, args); len(named.Value.Names()) > 0 {
-		p.values = append(p.values, named)
+func (p *Plan) Let(name string, value formula.Operand) Value {
+	definition := p.fold(value)
+	if _, known := definition.Constant(); !known {
+		p.values = append(p.values, Named{name, definition})
 	}
+	return settled(name, definition)
 }
 
-// Set is Define for a value that is known when the kernel is compiled. Any other
+// ConstOrArg is Const for a value that is known when the kernel is compiled. Any other
 // is passed at each launch, to all passes that are added later, under the same name.
-func (p *Plan) Set(name, format string, args ...any) {
-	value := p.Formula(format, args...)
-	if !p.variant.Kernel.Varies(value) && !slices.ContainsFunc(p.passed, func(name string) bool { return slices.Contains(value.Names(), "$"+name) }) {
-		p.Define(name, "%s", value)
-		return
+func (p *Plan) ConstOrArg(name string, value formula.Operand) *formula.Formula {
+	definition := p.fold(value)
+	uses := func(passed Value) bool { return slices.Contains(definition.Names(), passed.String()) }
+	if !p.variant.Kernel.Varies(definition) && !slices.ContainsFunc(p.passed, uses) {
+		return p.Const(name, definition)
 	}
-	p.Let(name, "%s", value)
-	p.passed = append(p.passed, name)
+	arg := p.Let(name, definition)
+	p.passed = append(p.passed, arg)
+	return arg.Formula
 }
 
-// Passed reports whether Set has made a value one that is passed at each launch.
-func (p *Plan) Passed(name string) bool { return slices.Contains(p.passed, name) }
+// Passed reports whether ConstOrArg has made a value an argument.
+func (p *Plan) Passed(name string) bool {
+	return slices.ContainsFunc(p.passed, func(passed Value) bool { return passed.name == name })
+}
 
 // NeedScratch gives the passes so many bytes of device memory.
-func (p *Plan) NeedScratch(format string, args ...any) { p.scratch = p.Formula(format, args...) }
+func (p *Plan) NeedScratch(bytes *formula.Formula) { p.scratch = p.fold(bytes) }
 
 // HasScratch reports whether the passes get scratch memory.
 func (p *Plan) HasScratch() bool { return p.scratch != nil }
 
-// JoinPages makes a batch one launch, with a group for each $TILE items of a page.
-func (p *Plan) JoinPages() { p.pageTile = p.Formula("$TILE") }
+// JoinPages makes a batch one launch, and returns how many tiles of a size its pages have in all.
+func (p *Plan) JoinPages(tile *formula.Formula) *formula.Formula {
+	p.pageTile = tile
+	return given("tiles").Formula
+}
 
 // JoinsPages reports whether JoinPages was called.
 func (p *Plan) JoinsPages() bool { return p.pageTile != nil }
 
-// AddPass adds a launch. Each of args names a value, without its dollar sign.
-func (p *Plan) AddPass(name, block, groups string, args ...string) {
-	pass := Pass{Name: name, Block: p.Formula("%s", block), Groups: p.Formula("%s", groups)}
+// AddPass adds a launch of so many blocks, after SetBlock. A launch of none is left out.
+func (p *Plan) AddPass(name string, blocks formula.Operand, args ...Value) {
+	pass := Pass{Name: name, Block: settled("BLOCK", p.threads).Formula, Groups: p.fold(blocks)}
 	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
 	for _, arg := range slices.Concat(args, p.passed) {
-		pass.Args = append(pass.Args, Named{arg, p.Formula("$%s", arg)})
+		pass.Args = append(pass.Args, Named{arg.name, arg.Formula})
 	}
 	p.Passes = append(p.Passes, pass)
 }
 
-// ItemArgs names the values from which a pass works out which item it has.
-func (p *Plan) ItemArgs() []string {
-	var args []string
+// AddItemPass is AddPass with first the values from which a thread works out which item it has.
+func (p *Plan) AddItemPass(name string, blocks formula.Operand, args ...Value) {
+	var first []Value
 	if !p.JoinsPages() {
-		args = append(args, "items")
+		first = append(first, p.variant.Items())
 		if Uses(p.Program, ir.Page, AnySlot) {
-			args = append(args, "page")
+			first = append(first, given("page"))
 		}
 	}
 	for axis := 1; axis < len(p.variant.Kernel.Shape) && Uses(p.Program, ir.Coord, AnySlot); axis++ {
-		args = append(args, fmt.Sprint("extent", axis))
+		first = append(first, p.variant.Extent(axis))
 	}
-	return args
+	p.AddPass(name, blocks, append(first, args...)...)
 }

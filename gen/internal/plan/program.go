@@ -45,7 +45,7 @@ func Scratches(program *ir.Program) []*ir.Var {
 func ScratchBytes(program *ir.Program) *formula.Formula {
 	var sizes []*formula.Formula
 	for _, memory := range Scratches(program) {
-		sizes = append(sizes, ir.Formula("(%s) * %d", memory.Len, memory.Of.Bytes))
+		sizes = append(sizes, memory.Len.Mul(memory.Of.Bytes))
 	}
 	return Sum(sizes)
 }

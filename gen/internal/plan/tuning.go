@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
 // Choices holds the values that a tuning may give each of a kernel's knobs.
@@ -84,26 +83,26 @@ func (v *Variant) Tunings() (tuned []Tuned) {
 		if !v.serves(t.Type, t.Sizes) || first >= 0 && v.Parent.Variants[first] != v {
 			continue
 		}
-		terms := []string{fmt.Sprint("$device == ", 1+slices.Index(v.Kernel.Devices(), t.Device))}
+		when := device.Model.Eq(1 + slices.Index(v.Kernel.Devices(), t.Device))
 		for _, name := range v.OpenSizes() {
-			terms = append(terms, fmt.Sprintf("%s == %d", name, t.Sizes[name]))
+			when = formula.All(when, formula.Name(name).Eq(t.Sizes[name]))
 		}
-		tuned = append(tuned, Tuned{t, ir.Formula("%s", strings.Join(terms, " && "))})
+		tuned = append(tuned, Tuned{t, when})
 	}
 	return tuned
 }
 
-// Knob returns a device's tuned value, else the one under tune, else the given formula.
-func (v *Variant) Knob(name, format string, args ...any) *formula.Formula {
-	value := ir.Formula(format, args...)
+// Knob returns a device's tuned value, else the one under tune, else the usual one.
+func (v *Variant) Knob(knob Knob, usual formula.Operand) *formula.Formula {
+	value := formula.Of(usual)
 	for _, pin := range v.Kernel.Tune {
-		if pin.Name.Text == name {
-			value = ir.Formula("%d", pin.Value)
+		if pin.Name.Text == knob.Name {
+			value = formula.Number(pin.Value)
 		}
 	}
 	for _, t := range v.Tunings() {
-		if tuned, ok := t.Knobs[name]; ok {
-			value = ir.Formula("where(%s, %d, %s)", t.When, tuned, value)
+		if tuned, ok := t.Knobs[knob.Name]; ok {
+			value = formula.Where(t.When, tuned, value)
 		}
 	}
 	return value

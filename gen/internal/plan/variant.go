@@ -146,7 +146,23 @@ func (v *Variant) Length(arg spec.Arg) *formula.Formula { return Product(arg.Dim
 
 // Bytes is the size of an argument's array, or of its element if there is none.
 func (v *Variant) Bytes(arg spec.Arg) *formula.Formula {
-	return ir.Formula("(%s) * %d", v.Length(arg), v.Stored(arg).Bytes)
+	return v.Length(arg).Mul(v.Stored(arg).Bytes)
+}
+
+// Items is the item count, which a fixed shape settles.
+func (v *Variant) Items() Value {
+	if v.Kernel.Shape == nil {
+		return given("items")
+	}
+	return settled("items", Product(v.Kernel.Shape).Fold(v.Sizes))
+}
+
+// Extent is that of the shape along an axis.
+func (v *Variant) Extent(axis int) Value {
+	if v.Kernel.Shape == nil {
+		return given(fmt.Sprint("extent", axis))
+	}
+	return settled(fmt.Sprint("extent", axis), v.Kernel.Shape[axis].Fold(v.Sizes))
 }
 
 // HasCarries reports whether an argument is a float32 accum, which keeps what its additions round away.

@@ -22,7 +22,7 @@ func (v *Variant) Windows() (windows []Window) {
 		if arg.Mode != spec.Window || !Uses(v.Program, ir.Argument, slot) {
 			continue
 		}
-		w := Window{slot, slices.Repeat([]*formula.Formula{ir.Formula("1")}, 3), Product(v.Kernel.OwnDims(arg)).Fold(v.Sizes)}
+		w := Window{slot, slices.Repeat([]*formula.Formula{formula.Number(1)}, 3), Product(v.Kernel.OwnDims(arg)).Fold(v.Sizes)}
 		for axis, dim := range arg.Dims[:rank] {
 			w.Extents[3-rank+axis] = dim.Fold(v.Sizes)
 		}

@@ -263,9 +263,9 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"WIDTH = 128",
 				"PACK = 4",
-				"TEAM = min(8, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"TEAM = min(8, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
 				"UNROLL = ceildiv(128, $TEAM * 4)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1)))))",
+				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1)))))",
 				"TILE = $BLOCK / $TEAM",
 			},
 			Passes: []launch.Pass{
@@ -276,10 +276,10 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"WIDTH = 128",
 				"PACK = 4",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 4))",
-				"STRIDE = $TEAM * $UNROLL * 4",
+				"STRIDE = $TEAM * 4 * $UNROLL",
 				"STATES = 8",
 			},
 			Values:  []string{"span = $STRIDE * ceildiv(128, $STRIDE * $BLOCK)", "parts = ceildiv(128, $span)"},
@@ -292,10 +292,10 @@ var kgRMSNorm = launch.Kernel{
 			Constants: []string{
 				"WIDTH = 128",
 				"PACK = 4",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($cuda, 32, 1))))",
+				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 8))",
-				"STRIDE = $TEAM * $UNROLL * 4",
+				"STRIDE = $TEAM * 4 * $UNROLL",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"},
@@ -420,18 +420,18 @@ var kgProject = launch.Kernel{
 			Values: []string{
 				"ROWS = m",
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * 4 * 4 * max(4, ceildiv(128, $TEAM * 4 * 4 * max(1, $units * 16 / max(1, $count))))",
+				"span = $TEAM * 4 * 4 * max(ceildiv(128, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
 				"parts = ceildiv(128, $span)",
 				"outputs = $items * $ROWS",
 			},
 			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 			Passes: []launch.Pass{
 				{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts", "$ROWS"}},
-				{Entry: "project_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts", "$ROWS"}},
+				{Entry: "project_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts", "$ROWS"}},
 			},
 		}, {
 			Constants: []string{"COLS = 1", "INNER = 128", "BLOCK = 1", "HEIGHT = 4", "WIDTH = 1"},
-			Values:    []string{"ROWS = m", "batches = $items", "rows = $ROWS"},
+			Values:    []string{"ROWS = m", "rows = $ROWS"},
 			Passes: []launch.Pass{
 				{Entry: "project_loop", Block: "1", Groups: "$items * ceildiv($ROWS, 4)", Args: []string{"$rows", "$ROWS"}},
 			},
@@ -455,18 +455,18 @@ var kgProject = launch.Kernel{
 			Values: []string{
 				"ROWS = m",
 				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * 4 * 4 * max(4, ceildiv(384, $TEAM * 4 * 4 * max(1, $units * 16 / max(1, $count))))",
+				"span = $TEAM * 4 * 4 * max(ceildiv(384, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
 				"parts = ceildiv(384, $span)",
 				"outputs = $items * $ROWS",
 			},
 			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 			Passes: []launch.Pass{
 				{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts", "$ROWS"}},
-				{Entry: "project_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", Args: []string{"$items", "$parts", "$ROWS"}},
+				{Entry: "project_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts", "$ROWS"}},
 			},
 		}, {
 			Constants: []string{"COLS = 1", "INNER = 384", "BLOCK = 1", "HEIGHT = 4", "WIDTH = 1"},
-			Values:    []string{"ROWS = m", "batches = $items", "rows = $ROWS"},
+			Values:    []string{"ROWS = m", "rows = $ROWS"},
 			Passes: []launch.Pass{
 				{Entry: "project_loop", Block: "1", Groups: "$items * ceildiv($ROWS, 4)", Args: []string{"$rows", "$ROWS"}},
 			},
@@ -743,70 +743,70 @@ var kgAttend = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 32"},
-			Values:    []string{"WIDTH = n", "TILE = floorpow2(33 / max(1, $WIDTH))"},
+			Values:    []string{"WIDTH = n", "TILE = floorpow2(33 / max($WIDTH, 1))"},
 			Passes: []launch.Pass{
 				{Entry: "attend_runs", Block: "1", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TILE"}},
 			},
 		}, {
-			When:      "$cuda && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
-			Constants: []string{"PACK = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK * 2"},
+			When:      "$shuffles && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
+			Constants: []string{"PACK = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK * 2"},
 			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
 			Passes: []launch.Pass{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
 			},
 		}, {
-			When:      "$cuda && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
-			Constants: []string{"PACK = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK / 2"},
+			When:      "$shuffles && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
+			Constants: []string{"PACK = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 2"},
 			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
 			Passes: []launch.Pass{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
 			},
 		}, {
-			When:      "$cuda && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
-			Constants: []string{"PACK = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK / 4"},
+			When:      "$shuffles && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
+			Constants: []string{"PACK = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 4"},
 			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
 			Passes: []launch.Pass{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
 			},
 		}, {
-			When: "n > 0 && n % 1 == 0 && n <= $BLOCK",
+			When: "n > 0 && n <= $BLOCK",
 			Constants: []string{
 				"PACK = 1",
 				"UNROLL = 1",
-				"BLOCK = min(256, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"BLOCK = min(256, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			},
 			Values: []string{
 				"WIDTH = n",
-				"TEAM = min($BLOCK, max(ceilpow2($WIDTH), min(8, floorpow2($WIDTH / 4))))",
+				"TEAM = min(max(ceilpow2($WIDTH), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
 				"TILE = $BLOCK / $TEAM",
 			},
 			Passes: []launch.Pass{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
 			},
 		}, {
-			When: "n > 0 && n % 1 == 0 && n <= $BLOCK * 2",
+			When: "n > 0 && n <= $BLOCK * 2",
 			Constants: []string{
 				"PACK = 1",
 				"UNROLL = 2",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			},
 			Values: []string{
 				"WIDTH = n",
-				"TEAM = min($BLOCK, max(ceilpow2(ceildiv($WIDTH, 2)), min(8, floorpow2($WIDTH / 4))))",
+				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 2)), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
 				"TILE = $BLOCK / $TEAM",
 			},
 			Passes: []launch.Pass{
 				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
 			},
 		}, {
-			When:      "$cuda && n > 0 && n % 1 == 0 && (8 <= $maxCluster && 1040 <= $maxShared) && n <= 4096",
+			When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 1040 <= $maxShared && n <= 4096",
 			Constants: []string{"PACK = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
 			Values:    []string{"WIDTH = n"},
 			Passes: []launch.Pass{
 				{Entry: "attend_cluster", Block: "256", Groups: "32", Args: []string{"$WIDTH"}},
 			},
 		}, {
-			When:      "$cuda && n > 0 && n % 1 == 0 && (8 <= $maxCluster && 2064 <= $maxShared) && n <= 8192",
+			When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 2064 <= $maxShared && n <= 8192",
 			Constants: []string{"PACK = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
 			Values:    []string{"WIDTH = n"},
 			Passes: []launch.Pass{
@@ -816,7 +816,7 @@ var kgAttend = launch.Kernel{
 			When: "4 < $units && n > 0 || n > 2097152",
 			Constants: []string{
 				"PACK = 1",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = 1",
 				"STRIDE = $TEAM",
@@ -836,7 +836,7 @@ var kgAttend = launch.Kernel{
 		}, {
 			Constants: []string{
 				"PACK = 1",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($cuda, 32, 1))))",
+				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 				"TEAM = $BLOCK",
 				"UNROLL = 2",
 				"STRIDE = $TEAM * 2",
@@ -1038,13 +1038,13 @@ var kgMix = launch.Kernel{
 			},
 			Values: []string{
 				"strips = ceildiv(128, $ACROSS * 4)",
-				"each = 8 * max(2, ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max(1, $scratchLimit / 512))))",
-				"parts = max(1, ceildiv($items, $BLOCK / $ACROSS * $each))",
+				"each = 8 * max(ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / 512, 1))), 2)",
+				"parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)",
 			},
 			Scratch: "where($parts > 1, $parts * 128 * 4, 0)",
 			Passes: []launch.Pass{
 				{Entry: "mix_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts"}},
-				{Entry: "mix_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv(128 * min(32, $BLOCK), $BLOCK), 0)", Args: []string{"$parts"}},
+				{Entry: "mix_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv(128 * min($BLOCK, 32), $BLOCK), 0)", Args: []string{"$parts"}},
 			},
 		}},
 	}},
@@ -1194,7 +1194,7 @@ var kgPick = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "pick_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -1202,15 +1202,15 @@ var kgPick = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 4",
 				"UNROLL = 8",
 				"TILE = $BLOCK * 4 * 8",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",

@@ -123,12 +123,12 @@ var kgBlur = launch.Kernel{
 		OpenCL: kgBlur__cl,
 		Twin:   kgBlur_twin,
 		Plans: []launch.Plan{{
-			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+			When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"LARGE = 1",
 				"BLOCK = min(128, $maxBlock)",
 				"UNROLL = 16",
-				"WIDTH = min(128, $BLOCK)",
+				"WIDTH = min($BLOCK, 128)",
 				"HEIGHT = $BLOCK / $WIDTH * 16",
 				"DEPTH = 1",
 				"LEFT_2 = 16",
@@ -149,7 +149,7 @@ var kgBlur = launch.Kernel{
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
-				"WIDTH = min(128, $BLOCK)",
+				"WIDTH = min($BLOCK, 128)",
 				"HEIGHT = $BLOCK / $WIDTH * 16",
 				"DEPTH = 1",
 				"LEFT_2 = 16",
@@ -170,7 +170,7 @@ var kgBlur = launch.Kernel{
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 4",
-				"WIDTH = min(128, $BLOCK)",
+				"WIDTH = min($BLOCK, 128)",
 				"HEIGHT = $BLOCK / $WIDTH * 4",
 				"DEPTH = 1",
 				"LEFT_2 = 16",
@@ -190,18 +190,18 @@ var kgBlur = launch.Kernel{
 			Constants: []string{
 				"FRAME = 104",
 				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 104)))",
+				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 104)))",
 				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
 				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (104 * $BLOCK)))",
-				"each = max(1, ceildiv($stretches, $most))",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (104 * $BLOCK), 1))",
+				"each = max(ceildiv($stretches, $most), 1)",
 				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$count * ($BLOCK * 104)",
+			Scratch: "$count * (104 * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "blur_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
@@ -265,12 +265,12 @@ var kgSobel = launch.Kernel{
 		OpenCL: kgSobel__cl,
 		Twin:   kgSobel_twin,
 		Plans: []launch.Plan{{
-			When: "$cuda && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+			When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"LARGE = 0",
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
-				"WIDTH = min(128, $BLOCK)",
+				"WIDTH = min($BLOCK, 128)",
 				"HEIGHT = $BLOCK / $WIDTH * 16",
 				"DEPTH = 1",
 				"LEFT_2 = 16",
@@ -291,7 +291,7 @@ var kgSobel = launch.Kernel{
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 16",
-				"WIDTH = min(128, $BLOCK)",
+				"WIDTH = min($BLOCK, 128)",
 				"HEIGHT = $BLOCK / $WIDTH * 16",
 				"DEPTH = 1",
 				"LEFT_2 = 16",
@@ -312,7 +312,7 @@ var kgSobel = launch.Kernel{
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 4",
-				"WIDTH = min(128, $BLOCK)",
+				"WIDTH = min($BLOCK, 128)",
 				"HEIGHT = $BLOCK / $WIDTH * 4",
 				"DEPTH = 1",
 				"LEFT_2 = 16",
@@ -332,18 +332,18 @@ var kgSobel = launch.Kernel{
 			Constants: []string{
 				"FRAME = 16",
 				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 16)))",
+				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 16)))",
 				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
 			},
 			Values: []string{
 				"rows = $extent0",
 				"cols = $extent1",
 				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (16 * $BLOCK)))",
-				"each = max(1, ceildiv($stretches, $most))",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (16 * $BLOCK), 1))",
+				"each = max(ceildiv($stretches, $most), 1)",
 				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$count * ($BLOCK * 16)",
+			Scratch: "$count * (16 * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "sobel_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
 			},
@@ -400,7 +400,7 @@ var kgCountLevels = launch.Kernel{
 			Constants: []string{
 				"BLOCK = 1",
 				"TILE = 262144",
-				"ROOM_1 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(1, floorpow2(min($maxShared, 262144) / 8 * 2 / 256)))",
+				"ROOM_1 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "count_levels_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
@@ -411,10 +411,10 @@ var kgCountLevels = launch.Kernel{
 				"PACK = 16",
 				"UNROLL = 4",
 				"TILE = $BLOCK * 16 * 4",
-				"ROOM_1 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(32, floorpow2(min($maxShared, 32768) / 8 * 2 / 256)))",
+				"ROOM_1 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))",
 			},
 			Passes: []launch.Pass{
-				{Entry: "count_levels_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
+				{Entry: "count_levels_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
 			},
 		}},
 	}},
@@ -452,7 +452,7 @@ var kgRunUp = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 4",
 			Passes: []launch.Pass{
 				{Entry: "run_up_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -460,18 +460,18 @@ var kgRunUp = launch.Kernel{
 				{Entry: "run_up_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
 			},
 		}, {
-			When: "$cuda",
+			When: "$progress && $shuffles",
 			Constants: []string{
 				"PACK = 4",
 				"UNROLL = 16",
 				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
 				"TILE = $BLOCK * 4 * 16",
-				"RESIDENT = max(1, 512 / $BLOCK)",
+				"RESIDENT = max(512 / $BLOCK, 1)",
 				"AHEAD = 9437184 / ($TILE * 4)",
 				"TICKETS = 16",
 				"WORDS = 1",
 			},
-			Values:  []string{"count = max(1, ceildiv($items, $TILE))", "words = 16 + ($count + $count / 31)"},
+			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
 			Scratch: "$words * 8",
 			Passes: []launch.Pass{
 				{Entry: "run_up_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
@@ -485,8 +485,8 @@ var kgRunUp = launch.Kernel{
 				"TILE = $BLOCK * 4 * 8",
 			},
 			Values: []string{
-				"span = $TILE * max(1, ceildiv($items, $TILE * max(1, min(262144, $scratchLimit / 4))))",
-				"count = max(1, ceildiv($items, $span))",
+				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 4, 262144), 1)), 1)",
+				"count = max(ceildiv($items, $span), 1)",
 			},
 			Scratch: "$count * 4",
 			Passes: []launch.Pass{

@@ -85,9 +85,9 @@ var kgAssign = launch.Kernel{
 				"D = D",
 				"BLOCK = 1",
 				"TILE = 262144",
-				"ROOM_3 = where(K * D > min($maxShared, 393216) / 3 / 8 * 2, 1, K * D * min(1, floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / (K * D))))",
-				"ROOM_4 = where(K > min($maxShared, 393216) / 3 / 8 * 2, 1, K * min(1, floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / K)))",
-				"ROOM_5 = where(1 > min($maxShared, 393216) / 3 / 8 * 2, 1, min(1, floorpow2(min($maxShared, 262144) / 3 / 8 * 2)))",
+				"ROOM_3 = where(K * D > min($maxShared, 393216) / 3 / 8 * 2, 1, K * D * min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / (K * D)), 1))",
+				"ROOM_4 = where(K > min($maxShared, 393216) / 3 / 8 * 2, 1, K * min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / K), 1))",
+				"ROOM_5 = where(1 > min($maxShared, 393216) / 3 / 8 * 2, 1, min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2), 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "assign_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
@@ -101,12 +101,12 @@ var kgAssign = launch.Kernel{
 				"PACK = 1",
 				"UNROLL = 1",
 				"TILE = $BLOCK",
-				"ROOM_3 = where(K * D > min($maxShared, 49152) / 3 / 8 * 2, 1, K * D * min(32, floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / (K * D))))",
-				"ROOM_4 = where(K > min($maxShared, 49152) / 3 / 8 * 2, 1, K * min(32, floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / K)))",
-				"ROOM_5 = where(1 > min($maxShared, 49152) / 3 / 8 * 2, 1, min(32, floorpow2(min($maxShared, 32768) / 3 / 8 * 2)))",
+				"ROOM_3 = where(K * D > min($maxShared, 49152) / 3 / 8 * 2, 1, K * D * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / (K * D)), 32))",
+				"ROOM_4 = where(K > min($maxShared, 49152) / 3 / 8 * 2, 1, K * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / K), 32))",
+				"ROOM_5 = where(1 > min($maxShared, 49152) / 3 / 8 * 2, 1, min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2), 32))",
 			},
 			Passes: []launch.Pass{
-				{Entry: "assign_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, 2 * $TILE), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
+				{Entry: "assign_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
 			},
 		}, {
 			When:      "$cpu && D * 4 <= 2048",
@@ -120,8 +120,8 @@ var kgAssign = launch.Kernel{
 				"K = K",
 				"D = D",
 				"STAGED = D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4",
-				"BLOCK = min(min(max(32, min(128, floorpow2(16384 / $STAGED))), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(16, floorpow2(64 / $STAGED)), floorpow2($maxShared / $STAGED / $BLOCK))",
+				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
+				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
 				"PITCH_1 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4",
 				"PITCH_2 = 1",
 			},
@@ -139,9 +139,9 @@ var kgAssign = launch.Kernel{
 			Constants: []string{"K = K", "D = D", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK", "FRAME = 8"},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / (8 * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / (8 * $BLOCK), 1))",
 			},
-			Scratch: "$groups * 8 * $BLOCK",
+			Scratch: "$groups * (8 * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "assign_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -149,9 +149,9 @@ var kgAssign = launch.Kernel{
 			Constants: []string{"K = K", "D = D", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK", "FRAME = 8"},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / (8 * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / (8 * $BLOCK), 1))",
 			},
-			Scratch: "$groups * 8 * $BLOCK",
+			Scratch: "$groups * (8 * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "assign_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -247,8 +247,8 @@ var kgRecentre = launch.Kernel{
 			Constants: []string{
 				"D = D",
 				"STAGED = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4",
-				"BLOCK = min(min(max(32, min(128, floorpow2(16384 / $STAGED))), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(16, floorpow2(64 / $STAGED)), floorpow2($maxShared / $STAGED / $BLOCK))",
+				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
+				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
 				"PITCH_0 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4",
 				"PITCH_1 = 1",
 				"PITCH_2 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4",
@@ -273,9 +273,9 @@ var kgRecentre = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "recentre_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},
@@ -289,9 +289,9 @@ var kgRecentre = launch.Kernel{
 			},
 			Values: []string{
 				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, where($cpu, $units * 4, $units * 32)), max(1, $scratchLimit / ($FRAME * $BLOCK)))",
+				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
 			},
-			Scratch: "$groups * $FRAME * $BLOCK",
+			Scratch: "$groups * ($FRAME * $BLOCK)",
 			Passes: []launch.Pass{
 				{Entry: "recentre_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
 			},

@@ -70,7 +70,7 @@ var kgSimulate = launch.Kernel{
 		Plans: []launch.Plan{{
 			When:      "$cpu",
 			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(1, ceildiv($items, 4096))"},
+			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
 			Scratch:   "$count * 16",
 			Passes: []launch.Pass{
 				{Entry: "simulate_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
@@ -78,15 +78,15 @@ var kgSimulate = launch.Kernel{
 			},
 		}, {
 			Constants: []string{
-				"BLOCK = min(min(min(512, where($cuda, 512, 256)), $maxBlock), floorpow2($maxShared / 16))",
+				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
 				"PACK = 2",
 				"UNROLL = 1",
 				"TILE = $BLOCK * 2",
 				"BATCH = 16",
 			},
 			Values: []string{
-				"tileCount = max(1, ceildiv($items, $TILE))",
-				"rounds = max(min(where($cuda, 1, 2) * 2, $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
+				"tileCount = max(ceildiv($items, $TILE), 1)",
+				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
 				"count = ceildiv($tileCount, $rounds)",
 			},
 			Scratch: "$count * 16",

@@ -73,12 +73,12 @@ var kgDiffuse = launch.Kernel{
 		OpenCL: kgDiffuse__cl,
 		Twin:   kgDiffuse_twin,
 		Plans: []launch.Plan{{
-			When: "$cuda && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+			When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
 			Constants: []string{
 				"LARGE = 0",
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
-				"WIDTH = min(64, $BLOCK)",
+				"WIDTH = min($BLOCK, 64)",
 				"HEIGHT = $BLOCK / $WIDTH",
 				"DEPTH = 8",
 				"LEFT_2 = 4",
@@ -103,7 +103,7 @@ var kgDiffuse = launch.Kernel{
 			Constants: []string{
 				"BLOCK = min(512, $maxBlock)",
 				"UNROLL = 8",
-				"WIDTH = min(64, $BLOCK)",
+				"WIDTH = min($BLOCK, 64)",
 				"HEIGHT = $BLOCK / $WIDTH",
 				"DEPTH = 8",
 				"LEFT_2 = 4",
@@ -128,7 +128,7 @@ var kgDiffuse = launch.Kernel{
 			Constants: []string{
 				"BLOCK = min(256, $maxBlock)",
 				"UNROLL = 4",
-				"WIDTH = min(32, $BLOCK)",
+				"WIDTH = min($BLOCK, 32)",
 				"HEIGHT = $BLOCK / $WIDTH",
 				"DEPTH = 4",
 				"LEFT_2 = 4",
@@ -152,7 +152,7 @@ var kgDiffuse = launch.Kernel{
 			Constants: []string{
 				"FRAME = 112",
 				"PARTIAL = 8",
-				"BLOCK = where($cpu, 1, min(min(64, $maxBlock), floorpow2($scratchLimit / 112)))",
+				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 112)))",
 				"TILE = where($BLOCK > 1, $BLOCK, 128)",
 				"BATCH = 32",
 			},
@@ -161,11 +161,11 @@ var kgDiffuse = launch.Kernel{
 				"rows = $extent1",
 				"cols = $extent2",
 				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max(1, $scratchLimit / (112 * $BLOCK + 8)))",
-				"each = max(1, ceildiv($stretches, $most))",
+				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (112 * $BLOCK + 8), 1))",
+				"each = max(ceildiv($stretches, $most), 1)",
 				"count = ceildiv($stretches, $each)",
 			},
-			Scratch: "$count * ($BLOCK * 112 + 8)",
+			Scratch: "$count * (112 * $BLOCK + 8)",
 			Passes: []launch.Pass{
 				{Entry: "diffuse_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
 				{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},

@@ -92,7 +92,7 @@ func preambles(t *testing.T, k *launch.Kernel, v launch.Variant, cluster int64) 
 		for size := int64(3); size < 1<<24; size += size/4 + 1 {
 			for _, items := range []int64{size, 1 << 33} {
 				known := map[string]int64{
-					"$cuda": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
+					"$shuffles": 1, "$progress": 1, "$addressTables": 1, "$manyRegisters": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
 					"$scratchLimit": device.scratch, "$maxCluster": device.cluster, "$items": items,
 				}
 				for i, open := range k.Sizes {

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	tightest  = 5
-	maxLength = 1 << 16 // bounds the depth of recursion
+	tightest = 5
+	// MaxLength is the most bytes that Parse reads, which bounds the depth of recursion.
+	MaxLength = 1 << 16
 )
 
 var precedence = map[string]int{
@@ -29,11 +30,11 @@ var (
 )
 
 // ErrTooLong is the error of Parse for a text that it does not read.
-var ErrTooLong = fmt.Errorf("expression is longer than %d bytes", maxLength)
+var ErrTooLong = fmt.Errorf("expression is longer than %d bytes", MaxLength)
 
 // Parse reads a formula.
 func Parse(text string) (*Formula, error) {
-	if len(text) > maxLength {
+	if len(text) > MaxLength {
 		return nil, ErrTooLong
 	}
 	p := &parser{tokens: tokenPattern.FindAllString(text, -1)}

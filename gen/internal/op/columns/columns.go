@@ -2,12 +2,13 @@
 package columns
 
 import (
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
 // Op is op: columns.
@@ -36,8 +37,23 @@ func checkColumns(k *spec.Kernel, errs *diag.List) {
 	}
 }
 
+var tuning = struct {
+	block, cpuBlock int64
+	code, copies    int64 // the most cost of all copies of the body, and the most copies
+	stateBytes      int64 // the most that the states of a thread's columns take
+	unroll          int64 // the rows that a thread loads at once
+	strip, across   int64 // the columns of a strip, and the fewest threads across one
+	blocksPerUnit   int64 // so many fill a device
+	// A thread takes few enough rows that its sum stays accurate, and that a CPU finds them in its cache.
+	rowsPerThread, maxParts int64
+	minRounds               int64 // a thread loads at least so many times
+}{
+	block: 256, cpuBlock: 32, code: 4 * kit.HeavyBody, copies: 32, stateBytes: 64, unroll: 8,
+	strip: 128, across: 8, blocksPerUnit: 16, rowsPerThread: 512, maxParts: 4096, minRounds: 2,
+}
+
 func planColumns(v *plan.Variant) {
-	p := v.AddPlan("columns tiles", v.Program, "%s", kit.FrameFits(v))
+	p := v.AddPlan("columns tiles", v.Program, kit.FrameFits(v))
 	if p == nil {
 		return
 	}
@@ -50,19 +66,24 @@ func planColumns(v *plan.Variant) {
 			p.Elements[slot] = "@_buf[column]"
 		}
 	}
-	level := v.Program.Levels[0]
-	bytes, copies := kit.StateBytes(level), kit.FloorPow2(min(32, 4*kit.HeavyBody/v.Program.Cost()))
-	p.Define("PACK", "%s", kit.PackDividing(v, min(kit.PackOf(v, kit.HasOwnArray), copies, kit.FloorPow2(64/bytes)), kit.RowWidth(v)))
-	p.Define("UNROLL", "%s", v.Knob("unroll", "min(8, %d / $PACK)", copies))
-	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $PACK / %d))", v.Knob("block", "where($cpu, 32, 256)"), bytes)
-	p.Set("WIDTH", "%s", kit.RowWidth(v))
-	p.Set("ACROSS", "min($BLOCK, max(8, 128 / $PACK), ceilpow2($WIDTH / $PACK))")
-	p.Let("strips", "ceildiv($WIDTH, $ACROSS * $PACK)")
-	// A thread takes few enough rows that its sum stays accurate, and that a CPU finds them in its cache.
-	wanted := ir.Formula("max(ceildiv($units * 16, max(1, $strips)), min($items / ($BLOCK / $ACROSS * 512), 4096))")
-	p.Let("each", "$UNROLL * max(2, ceildiv($items, $BLOCK / $ACROSS * $UNROLL * min(%s, max(1, $scratchLimit / max(1, $WIDTH * %d)))))", wanted, bytes)
-	p.Let("parts", "max(1, ceildiv($items, $BLOCK / $ACROSS * $each))")
-	p.NeedScratch("where($parts > 1, $parts * $WIDTH * %d, 0)", bytes)
-	p.AddPass("tiles", "$BLOCK", "$strips * $parts", "items", "strips", "each", "parts")
-	p.AddPass("finish", "$BLOCK", "where($parts > 1, ceildiv($WIDTH * min(32, $BLOCK), $BLOCK), 0)", "parts")
+	items, bytes := v.Items(), kit.StateBytes(v.Program.Levels[0])
+	copies := kit.FloorPow2(min(tuning.copies, tuning.code/v.Program.Cost()))
+	longest := min(kit.VectorOf(v, kit.HasOwnArray), copies, kit.FloorPow2(tuning.stateBytes/bytes))
+	vector := p.Const("PACK", kit.VectorDividing(v, longest, kit.RowWidth(v)))
+	unroll := p.Const("UNROLL", v.Knob(kit.UnrollKnob, formula.Of(copies).Div(vector).AtMost(tuning.unroll)))
+	usual := formula.Where(device.CPU, tuning.cpuBlock, tuning.block)
+	block := p.SetBlock(kit.Block(v, usual).AtMost(formula.Fit(device.MaxShared.Div(vector), bytes)))
+	width := p.ConstOrArg("WIDTH", kit.RowWidth(v))
+	across := p.ConstOrArg("ACROSS", block.AtMost(formula.Of(tuning.strip).Div(vector).AtLeast(tuning.across), width.Div(vector).CeilPow2()))
+	down := block.Div(across)
+
+	strips := p.Let("strips", width.CeilDiv(across.Mul(vector)))
+	toFill := device.Units.Mul(tuning.blocksPerUnit).CeilDiv(strips.AtLeast(1))
+	toStayAccurate := items.Div(down.Mul(tuning.rowsPerThread)).AtMost(tuning.maxParts)
+	wanted := toFill.AtLeast(toStayAccurate).AtMost(device.ScratchLimit.Div(width.Mul(bytes).AtLeast(1)).AtLeast(1))
+	each := p.Let("each", unroll.Mul(items.CeilDiv(down.Mul(unroll, wanted)).AtLeast(tuning.minRounds)))
+	parts := p.Let("parts", items.CeilDiv(down.Mul(each)).AtLeast(1))
+	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(width, bytes), 0))
+	p.AddPass("tiles", strips.Mul(parts), items, strips, each, parts)
+	p.AddPass("finish", formula.Where(parts.Gt(1), width.Mul(block.AtMost(device.Warp)).CeilDiv(block), 0), parts)
 }

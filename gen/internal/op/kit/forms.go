@@ -20,6 +20,12 @@ func SlotsOf(k *spec.Kernel, kind func(spec.Arg) bool) []int {
 	return slots
 }
 
+// CountOf counts the arguments of some kind, as a divisor: it is at least 1.
+func CountOf(k *spec.Kernel, kind func(spec.Arg) bool) int64 {
+	return int64(max(1, len(SlotsOf(k, kind))))
+}
+
+// HasOwnArray is true of a [][N]T.
 func HasOwnArray(arg spec.Arg) bool { return arg.PerItem() && arg.Dims != nil }
 
 // IsArray is true of the arguments of which op: rows, columns and matmul show a body one element.
@@ -27,14 +33,14 @@ func IsArray(arg spec.Arg) bool {
 	return HasOwnArray(arg) || arg.Shared() || arg.Result() && arg.Dims != nil
 }
 
+// IsItemInput is true of an argument of which each item reads a part of its own.
 func IsItemInput(arg spec.Arg) bool { return arg.PerItem() && arg.Reads() }
 
 // IsByRow is true of a []T, which in those operations has one value for a whole row or matrix.
 func IsByRow(arg spec.Arg) bool { return arg.PerItem() && arg.Dims == nil }
 
+// IsAccum is true of bins.
 func IsAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
-
-func IsWindow(arg spec.Arg) bool { return arg.Mode == spec.Window }
 
 // Forms says which of the special forms an operation takes. All take scalars,
 // in, out and inout with a leading [], shared arrays, lookups, accum and scatter.

@@ -3,6 +3,7 @@ package kit
 import (
 	"slices"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
@@ -13,29 +14,43 @@ func StateBytes(level *ir.Level) int64 {
 	return bytes
 }
 
+// Alignment suits any type.
+const Alignment = 8
+
 // PaddedStateBytes keeps what follows a state aligned for any type.
-func PaddedStateBytes(level *ir.Level) int64 { return (StateBytes(level) + 7) / 8 * 8 }
+func PaddedStateBytes(level *ir.Level) int64 {
+	return (StateBytes(level) + Alignment - 1) / Alignment * Alignment
+}
 
 // InOrder reports whether the program has a fold that need not commute.
 func InOrder(program *ir.Program) bool {
 	return slices.ContainsFunc(program.Levels, func(level *ir.Level) bool { return !level.Commutative })
 }
 
-// BlockFor leaves each thread the registers for a few copies of a level's state.
-func BlockFor(level *ir.Level) int64 { return min(512, max(128, FloorPow2(8192/StateBytes(level)))) }
+var levelTuning = struct {
+	blockBytes, minBlock, maxBlock int64 // a block's states take so much, which leaves registers for a few copies
+	batchBytes, maxBatch           int64 // a thread of the finishing pass loads so many partial results at once
+	cpuWays, cpuSteps              int64 // a core folds a run in so many lanes, each of so many items
+}{blockBytes: 8192, minBlock: 128, maxBlock: 512, batchBytes: 256, maxBatch: 32, cpuWays: 64, cpuSteps: 64}
 
-// AddFinish adds the pass that joins $count partial results, when a condition holds.
-func AddFinish(p *plan.Plan, when string) {
-	p.Define("BATCH", "%d", min(32, FloorPow2(256/StateBytes(p.Program.Levels[0]))))
-	p.AddPass("finish", "$BLOCK", when, "count")
+// BlockFor is the usual block for combining a level's states.
+func BlockFor(level *ir.Level) int64 {
+	return min(levelTuning.maxBlock, max(levelTuning.minBlock, FloorPow2(levelTuning.blockBytes/StateBytes(level))))
 }
 
-// PlanRuns adds the pass in which each core of a CPU leaves one value for a run of items.
-func PlanRuns(p *plan.Plan, level *ir.Level) {
-	p.Define("BLOCK", "1")
-	p.Define("WAYS", "64")
-	p.Define("TILE", "$WAYS * 64")
-	p.Let("count", "max(1, ceildiv($items, $TILE))")
-	p.NeedScratch("$count * %d", StateBytes(level))
-	p.AddPass("runs", "$BLOCK", "$count", p.ItemArgs()...)
+// AddFinish adds the pass of one block, or none, that joins count partial results.
+func AddFinish(p *plan.Plan, blocks formula.Operand, count plan.Value) {
+	p.Const("BATCH", min(levelTuning.maxBatch, FloorPow2(levelTuning.batchBytes/StateBytes(p.Program.Levels[0]))))
+	p.AddPass("finish", blocks, count)
+}
+
+// PlanRuns adds the pass in which each core of a CPU leaves one value for a run of items, and counts the runs.
+func PlanRuns(v *plan.Variant, p *plan.Plan) plan.Value {
+	p.SetBlock(1)
+	ways := p.Const("WAYS", levelTuning.cpuWays)
+	tile := p.Const("TILE", ways.Mul(levelTuning.cpuSteps))
+	count := p.Let("count", v.Items().CeilDiv(tile).AtLeast(1))
+	p.NeedScratch(count.Mul(StateBytes(p.Program.Levels[0])))
+	p.AddItemPass("runs", count)
+	return count
 }

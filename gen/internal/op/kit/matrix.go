@@ -23,10 +23,12 @@ func CheckWidths(k *spec.Kernel, errs *diag.List) {
 	}
 }
 
+// RowWidth counts the elements of a row.
 func RowWidth(v *plan.Variant) *formula.Formula {
 	return v.Length(v.Kernel.Args[slices.IndexFunc(v.Kernel.Args, HasOwnArray)])
 }
 
+// CheckSameWidth reports the arrays that are not as long as a row.
 func CheckSameWidth(v *plan.Variant) {
 	for _, slot := range SlotsOf(v.Kernel, IsArray) {
 		if arg := v.Kernel.Args[slot]; v.Length(arg).String() != RowWidth(v).String() {

@@ -8,53 +8,63 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-// LeastShared is the shared memory that OpenCL promises a group.
-const LeastShared = 32 << 10
+// VectorBytes is the most that one load or store moves, and RegisterBytes what a register or a bank of shared memory holds.
+const VectorBytes, RegisterBytes = 16, 4
 
-// Where pack u of a thread starts in a tile. Striped packs coalesce best, and
-// Blocked ones keep a thread's items in order.
+// Where vector u of a thread starts in a tile. Striped vectors coalesce best, and
+// blocked ones keep a thread's items in order.
 const (
 	Striped = "(u * BLOCK + thread) * PACK"
 	Blocked = "(thread * UNROLL + u) * PACK"
 )
 
-// PackOf is how many elements fill 16 bytes of the widest argument of some kind.
-func PackOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
+// VectorOf is how many elements fill a vector of the widest argument of some kind.
+func VectorOf(v *plan.Variant, kind func(spec.Arg) bool) int64 {
 	widest := int64(1)
 	for _, slot := range SlotsOf(v.Kernel, kind) {
 		widest = max(widest, v.Stored(v.Kernel.Args[slot]).Bytes)
 	}
-	return 16 / widest
+	return VectorBytes / widest
 }
 
-// PackDividing is the largest pack, up to most, into which rows of each length divide.
-func PackDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *formula.Formula {
-	pack := ir.Formula("%d", most)
+// HeldIn is how many elements of some kind fit in so many registers, of which even the shortest takes a whole one.
+func HeldIn(v *plan.Variant, registers int64, kind func(spec.Arg) bool) int64 {
+	return registers * VectorOf(v, kind) / max(VectorOf(v, kind), VectorBytes/RegisterBytes)
+}
+
+// VectorDividing is the longest vector, up to most, into which rows of each length divide.
+func VectorDividing(v *plan.Variant, most int64, lengths ...*formula.Formula) *formula.Formula {
+	vector := formula.Number(most)
 	for _, length := range lengths {
 		if v.Kernel.Varies(length) {
-			return ir.Formula("1")
+			return formula.Number(1)
 		}
-		pack = ir.Formula("min(%s, (%s) & -(%[2]s))", pack, length)
+		vector = vector.AtMost(length.LowestBit())
 	}
-	return pack
+	return vector
 }
 
-// DefinePacks gives each thread UNROLL packs of PACK items, with at most the
-// given number of packs in flight; not even tune can exceed the limit.
+var vectorTuning = struct {
+	code        int64 // the cost of all copies of the body; more would only fill the instruction cache
+	copies      int64 // the most copies, however cheap
+	arrayCopies int64 // the same, of a body that has arrays
+}{code: 4 * HeavyBody, copies: 128, arrayCopies: 4}
+
+// DefineVectors gives each thread UNROLL vectors of PACK items, with at most the
+// given number of vectors in flight; not even tune can exceed the limit.
 // An item's own arrays stay in their buffers.
-func DefinePacks(v *plan.Variant, p *plan.Plan, loads, limit int64) {
-	// More copies of the body than this would only fill the instruction cache.
-	copies := FloorPow2(min(128, 4*HeavyBody/v.Program.Cost()))
-	pack := min(PackOf(v, spec.Arg.PerItem), copies)
+func DefineVectors(v *plan.Variant, p *plan.Plan, loads, limit int64) (vector, unroll *formula.Formula) {
+	copies := FloorPow2(min(vectorTuning.copies, vectorTuning.code/v.Program.Cost()))
+	items := min(VectorOf(v, spec.Arg.PerItem), copies)
 	for _, slot := range SlotsOf(v.Kernel, HasOwnArray) {
-		p.Elements[slot], pack, copies = "@_buf[(first + at)%]", 1, min(copies, 4)
+		p.Elements[slot], items, copies = "@_buf[(first + at)%]", 1, min(copies, vectorTuning.arrayCopies)
 	}
-	inputs := SlotsOf(v.Kernel, IsItemInput)
-	p.Define("PACK", "%d", pack)
-	p.Define("UNROLL", "min(%s, %d)", v.Knob("unroll", "%d", min(copies/pack, FloorPow2(loads/int64(max(len(inputs), 1))))), limit)
 	p.Place = Striped
+	usual := min(copies/items, FloorPow2(loads/CountOf(v.Kernel, IsItemInput)))
+	return p.Const("PACK", items), p.Const("UNROLL", v.Knob(UnrollKnob, usual).AtMost(limit))
 }
 
 // StagedRows lays the arguments of some kind out in shared memory, and returns
@@ -73,7 +83,8 @@ func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, 
 	for _, slot := range SlotsOf(v.Kernel, kind) {
 		if args[slot].Writes() || plan.Uses(v.Program, ir.Argument, slot) {
 			// Rows an odd number of accesses apart fall in different banks.
-			pitch := ir.Formula("%s + where((%[1]s) %% 32 == 0, 16, 0)", v.Bytes(args[slot]))
+			bytes := v.Bytes(args[slot])
+			pitch := bytes.Add(formula.Where(bytes.IsMultipleOf(2*VectorBytes), VectorBytes, 0))
 			rows, sizes = append(rows, plan.Staged{Slot: slot, Region: slot, Pitch: pitch, Room: fmt.Sprint("PITCH_", slot)}), append(sizes, pitch)
 		}
 	}
@@ -88,28 +99,30 @@ func StagedOver(v *plan.Variant, kind func(spec.Arg) bool, mayTake func(output, 
 		}
 		rows[i].Region, taken[rows[j].Slot], sizes[i] = rows[j].Slot, true, nil
 		if row.Pitch.String() != rows[j].Pitch.String() {
-			rows[j].Room, sizes[j] = fmt.Sprintf("KG_MAX(%s, %s)", rows[j].Room, row.Room), ir.Formula("max(%s, %s)", rows[j].Pitch, row.Pitch)
+			rows[j].Room, sizes[j] = fmt.Sprintf("KG_MAX(%s, %s)", rows[j].Room, row.Room), rows[j].Pitch.AtLeast(row.Pitch)
 		}
 	}
 	return rows, plan.Sum(slices.DeleteFunc(sizes, func(size *formula.Formula) bool { return size == nil }))
 }
 
-func DefinePitches(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
+// Stage makes some rows pass through shared memory.
+func Stage(v *plan.Variant, p *plan.Plan, rows []plan.Staged) {
+	p.Staged = rows
 	for _, row := range rows {
-		p.Define(fmt.Sprint("PITCH_", row.Slot), "(%s) / %d", row.Pitch, v.Stored(v.Kernel.Args[row.Slot]).Bytes)
+		p.Const(fmt.Sprint("PITCH_", row.Slot), row.Pitch.Div(v.Stored(v.Kernel.Args[row.Slot]).Bytes))
 	}
 }
 
-// WithinShared is the condition under which a group has so many bytes of shared memory.
-func WithinShared(p *plan.Plan, bytes *formula.Formula) *formula.Formula {
-	if n, known := p.Formula("%s", bytes).Constant(); known && n <= LeastShared {
-		return ir.Formula("1")
+// WithinShared is the condition under which a block has so many bytes of shared memory.
+func WithinShared(bytes *formula.Formula) *formula.Formula {
+	if n, known := bytes.Constant(); known && n <= device.LeastShared {
+		return formula.Number(1)
 	}
-	return ir.Formula("%s <= $maxShared", bytes)
+	return bytes.Le(device.MaxShared)
 }
 
-// A GPU sets local memory aside for every thread that it can hold, some 270,000
-// on an H100, so a thread's own arrays must stay small.
+// MaxFrameBytes keeps a thread's own arrays small, as a GPU sets local memory aside
+// for every thread that it can hold, some 270,000 on an H100.
 const MaxFrameBytes = 2048
 
 // FrameFits is the condition under which a thread has room for the body's
@@ -121,5 +134,5 @@ func FrameFits(v *plan.Variant) *formula.Formula {
 		v.Errorf(v.Kernel.Body.PosAt(0), "a thread's arrays and structs, arguments and copies included, take %d bytes, and the limit for op: %s is %d; op: map takes any size",
 			bytes, v.Kernel.Op.Text, limit)
 	}
-	return ir.Formula("%s <= %d", frame, limit)
+	return frame.Le(limit)
 }

@@ -2,7 +2,6 @@
 package mapping
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -10,6 +9,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
@@ -23,73 +23,92 @@ var Op = plan.Op{
 	Plan:    planMap,
 }
 
+var tuning = struct {
+	cpuTileCost int64 // the work in a core's run of items
+	// A vector of each buffer fills the memory system, and more only spread the accesses out.
+	block, unroll int64
+	// A block of a batch waits for its table first, and so takes twice as much.
+	batchBlock, batchUnroll int64
+	heavyBlock              int64 // where the body is long, or has long arrays
+	depth                   int64 // the most elements in flight, where a thread loads them one by one
+	// A block stages about stagedBytes, and each of its threads as many items as fill threadBytes.
+	stagedBytes, stagedBlock, threadBytes int64
+	// Where arrays are in scratch memory, the grid is bounded.
+	spilledBlock, blocksPerUnit, blocksPerCore int64
+}{
+	cpuTileCost: 1 << 16, block: 512, unroll: 1, batchBlock: 256, batchUnroll: 2, heavyBlock: 128, depth: 8,
+	stagedBytes: 16 << 10, stagedBlock: 128, threadBytes: 64, spilledBlock: 32, blocksPerUnit: 32, blocksPerCore: 4,
+}
+
 // maxSmallBytes bounds the arrays that are each too small to spill.
 const maxSmallBytes = 32 << 10
 
+// A planner adds plans that either make a batch one launch, or take its pages one by one.
+type planner struct {
+	*plan.Variant
+	joinPages bool
+}
+
 func planMap(v *plan.Variant) {
-	fits := ir.Formula("%s <= %d", plan.FrameBytes(v.Program), kit.MaxFrameBytes)
+	fits := plan.FrameBytes(v.Program).Le(kit.MaxFrameBytes)
+	byPage, joined := planner{v, false}, planner{v, true}
 	if slices.ContainsFunc(v.Kernel.Args, kit.IsAccum) && !v.Kernel.HasBatch() {
 		planTallies(v, fits)
 	}
-	if p := v.AddPlan("map loop", v.Program, "%s", kit.Both("$cpu", fits)); p != nil {
+	if p := v.AddPlan("map loop", v.Program, device.CPU, fits); p != nil {
 		p.Summary = "A core takes a run of neighbouring items, in a loop that the compiler can vectorise. Arrays are on its stack."
-		p.Define("BLOCK", "1")
-		p.Define("TILE", "floorpow2(%d)", (1<<16)/ir.Cost(v.Program.Item))
-		addMapPass(p, "loop", "")
+		p.SetBlock(1)
+		p.AddItemPass("loop", byPage.tiles(p, kit.FloorPow2(tuning.cpuTileCost/ir.Cost(v.Program.Item))))
 	}
-	// Only CUDA can follow a table of addresses, so only there is a batch one launch.
 	if v.Kernel.HasBatch() {
-		planMapOnGPU(v, kit.Both("$cuda", fits), true)
+		joined.planOnGPU(formula.All(device.AddressTables, fits))
 	}
-	planMapOnGPU(v, fits, false)
-	if always, _ := fits.Constant(); always == 0 {
-		planSpilled(v)
+	byPage.planOnGPU(fits)
+	if always, _ := fits.Constant(); always != 0 || v.Spilled() == nil {
+		return
 	}
+	if small, _ := plan.FrameBytes(v.Spilled()).Constant(); small > maxSmallBytes {
+		v.Errorf(v.Kernel.Body.PosAt(0), "the body's small arrays and structs take %d bytes together, and the limit is %d", small, maxSmallBytes)
+	}
+	frame := plan.ScratchBytes(v.Spilled()).AtLeast(1).RoundUp(kit.Alignment)
+	block := v.Knob(kit.BlockKnob, tuning.spilledBlock)
+	room := frame.Mul(block).Le(device.ScratchLimit)
+	if v.Kernel.HasBatch() {
+		joined.planSpilled(frame, block, device.AddressTables, room)
+	}
+	byPage.planSpilled(frame, block, device.GPU, room)
+	byPage.planSpilled(frame, formula.Number(1))
 }
 
-func planMapOnGPU(v *plan.Variant, when *formula.Formula, joinPages bool) {
-	finish := func(p *plan.Plan, name string) {
-		if joinPages {
-			p.JoinPages()
-		}
-		addMapPass(p, name, "")
+// tiles defines the items in a tile, and counts the tiles.
+func (m planner) tiles(p *plan.Plan, items formula.Operand) *formula.Formula {
+	tile := p.Const("TILE", items)
+	if m.joinPages {
+		return p.JoinPages(tile)
 	}
-	if !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
-		if p := v.AddPlan("map tiles", v.Program, "%s", when); p != nil {
-			planTiles(v, p, joinPages)
-			finish(p, "tiles")
+	return m.Items().CeilDiv(tile)
+}
+
+func (m planner) planOnGPU(when *formula.Formula) {
+	if !slices.ContainsFunc(m.Kernel.Args, kit.HasOwnArray) {
+		if p := m.AddPlan("map tiles", m.Program, when); p != nil {
+			m.planTiles(p)
 		}
 		return
 	}
-	rows, bytes := kit.StagedRows(v, spec.Arg.PerItem)
-	if p := v.AddPlan("map staged", v.Program, "%s && (%s) * 32 <= $maxShared", when, bytes); p != nil {
-		planStaged(v, p, rows, bytes)
-		finish(p, "staged")
+	rows, bytes := kit.StagedRows(m.Variant, spec.Arg.PerItem)
+	least := bytes.Mul(kit.BlockKnob.Min)
+	if p := m.AddPlan("map staged", m.Program, when, least.Le(device.MaxShared)); p != nil {
+		m.planStaged(p, rows, bytes)
 	}
-	if total, known := bytes.Constant(); known && total*32 <= kit.LeastShared {
+	if total, known := least.Constant(); known && total <= device.LeastShared {
 		return
 	}
-	if p := v.AddPlan("map loop", v.Program, "%s", when); p != nil {
+	if p := m.AddPlan("map loop", m.Program, when); p != nil {
 		p.Summary = "A thread takes an item. Its arrays are in local memory, and too long to pass through shared memory."
-		p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "128"))
-		p.Define("TILE", "$BLOCK")
-		finish(p, "loop")
+		block := p.SetBlock(kit.Block(m.Variant, tuning.heavyBlock))
+		p.AddItemPass("loop", m.tiles(p, block))
 	}
-}
-
-// addMapPass launches a group for each tile, or at most the given number.
-func addMapPass(p *plan.Plan, name, mostGroups string) {
-	tiles := "ceildiv($items, $TILE)"
-	if p.JoinsPages() {
-		tiles = "$tiles"
-	}
-	if mostGroups == "" {
-		p.AddPass(name, "$BLOCK", tiles, p.ItemArgs()...)
-		return
-	}
-	p.Let("count", "%s", tiles)
-	p.Let("groups", "min($count, %s)", mostGroups)
-	p.AddPass(name, "$BLOCK", "$groups", append(p.ItemArgs(), "count")...)
 }
 
 // tiling tells the "map tiles" template what it can leave out.
@@ -98,83 +117,54 @@ type tiling struct {
 	Guarded bool // whether the last tile can be short
 }
 
-func planTiles(v *plan.Variant, p *plan.Plan, joinPages bool) {
-	block := v.Knob("block", "512")
-	// A pack of each buffer fills the memory system, and more only spread the accesses out.
-	// A group of a batch waits for its table first, and so takes twice as much.
-	unroll := 1
-	if joinPages {
-		block, unroll = v.Knob("block", "256"), 2
-	}
-	heavy := ir.Cost(v.Program.Item) > kit.HeavyBody
+func (m planner) planTiles(p *plan.Plan) {
+	heavy := ir.Cost(m.Program.Item) > kit.HeavyBody
+	threads, unroll := tuning.block, tuning.unroll
 	if heavy {
-		block = v.Knob("block", "128")
+		threads = tuning.heavyBlock
+	} else if m.joinPages {
+		threads, unroll = tuning.batchBlock, tuning.batchUnroll
 	}
-	p.Define("BLOCK", "min(%s, $maxBlock)", block)
-	layout := tiling{Guarded: true}
-	perThread := ir.Formula("1")
-	if heavy {
-		p.Summary = "A thread takes one item, as the body is long."
-		p.Define("DEPTH", "1")
-	} else {
+	block, perThread := p.SetBlock(kit.Block(m.Variant, threads)), formula.Number(1)
+	p.Summary = "A thread takes one item, as the body is long."
+	if !heavy {
 		p.Summary = "A thread moves its items 16 bytes at a time, and starts all its loads before it uses any."
-		layout.Packed = true
-		p.Define("PACK", "%d", kit.PackOf(v, spec.Arg.PerItem))
-		p.Define("UNROLL", "%s", v.Knob("unroll", "%d", unroll))
-		perThread = p.Formula("$PACK * $UNROLL")
-		p.Define("DEPTH", "min(%s, 8)", perThread)
+		vector := p.Const("PACK", kit.VectorOf(m.Variant, spec.Arg.PerItem))
+		perThread = vector.Mul(p.Const("UNROLL", m.Knob(kit.UnrollKnob, unroll)))
 	}
-	p.Define("TILE", "$BLOCK * %s", perThread)
+	p.Const("DEPTH", perThread.AtMost(tuning.depth))
 	// A device that caps the block halves the tile, which then still divides.
-	if rest, known := p.Formula("$items %% (%s * %s)", block, perThread).Constant(); known && rest == 0 {
-		layout.Guarded = false
-	}
-	p.Data, p.Place = layout, kit.Striped
+	whole, _ := m.Items().IsMultipleOf(m.Knob(kit.BlockKnob, threads).Mul(perThread)).Constant()
+	p.Data, p.Place = tiling{Packed: !heavy, Guarded: whole == 0}, kit.Striped
+	p.AddItemPass("tiles", m.tiles(p, block.Mul(perThread)))
 }
 
-func planStaged(v *plan.Variant, p *plan.Plan, rows []plan.Staged, bytes *formula.Formula) {
+func (m planner) planStaged(p *plan.Plan, rows []plan.Staged, bytes *formula.Formula) {
 	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, " +
 		"or in local memory where they are long or indexed by data."
-	p.Define("STAGED", "%s", bytes)
-	p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / $STAGED))", v.Knob("block", "max(32, min(128, floorpow2(16384 / $STAGED)))"))
-	p.Define("TILE", "$BLOCK * min(%s, floorpow2($maxShared / $STAGED / $BLOCK))", v.Knob("unroll", "min(16, floorpow2(64 / $STAGED))"))
-	kit.DefinePitches(v, p, rows)
+	staged := p.Const("STAGED", bytes)
+	usual := formula.Fit(tuning.stagedBytes, staged).AtMost(tuning.stagedBlock).AtLeast(kit.BlockKnob.Min)
+	block := p.SetBlock(kit.Block(m.Variant, usual).AtMost(formula.Fit(device.MaxShared, staged)))
+	unroll := m.Knob(kit.UnrollKnob, formula.Fit(tuning.threadBytes, staged).AtMost(kit.UnrollKnob.Max))
+	p.AddItemPass("staged", m.tiles(p, block.Mul(unroll.AtMost(formula.Fit(device.MaxShared.Div(staged), block)))))
+	kit.Stage(m.Variant, p, rows)
 	for _, row := range rows {
 		p.Spaces[row.Slot] = cprint.Shared
 	}
-	p.Staged = rows
 }
 
-func planSpilled(v *plan.Variant) {
-	program := v.Spilled()
-	if program == nil {
+func (m planner) planSpilled(bytes, threads *formula.Formula, when ...*formula.Formula) {
+	p := m.AddPlan("map loop", m.Spilled(), when...)
+	if p == nil {
 		return
 	}
-	if small, _ := plan.FrameBytes(program).Constant(); small > maxSmallBytes {
-		v.Errorf(v.Kernel.Body.PosAt(0), "the body's small arrays and structs take %d bytes together, and the limit is %d", small, maxSmallBytes)
-	}
-	frame := ir.Formula("ceildiv(max(%s, 1), 8) * 8", plan.ScratchBytes(program))
-	add := func(when string, block *formula.Formula, joinPages bool) {
-		p := v.AddPlan("map loop", program, "%s", when)
-		if p == nil {
-			return
-		}
-		p.Summary = "A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads touch neighbouring addresses."
-		p.Define("BLOCK", "min(%s, $maxBlock)", block)
-		p.Define("LANES", "$BLOCK")
-		p.Define("TILE", "$BLOCK")
-		p.Define("FRAME", "%s", frame)
-		if joinPages {
-			p.JoinPages()
-		}
-		addMapPass(p, "loop", "where($cpu, $units * 4, $units * 32), max(1, $scratchLimit / ($FRAME * $BLOCK))")
-		p.NeedScratch("$groups * $FRAME * $BLOCK")
-	}
-	block := v.Knob("block", "32")
-	room := fmt.Sprintf("(%s) * %s <= $scratchLimit", frame, block)
-	if v.Kernel.HasBatch() {
-		add("$cuda && "+room, block, true)
-	}
-	add("!$cpu && "+room, block, false)
-	add("1", ir.Formula("1"), false)
+	p.Summary = "A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads touch neighbouring addresses."
+	block := p.SetBlock(threads.AtMost(device.MaxBlock))
+	p.Const("LANES", block)
+	count := p.Let("count", m.tiles(p, block))
+	frames := p.Const("FRAME", bytes).Mul(block)
+	toFill := device.Units.Mul(formula.Where(device.CPU, tuning.blocksPerCore, tuning.blocksPerUnit))
+	groups := p.Let("groups", count.AtMost(toFill, device.ScratchLimit.Div(frames).AtLeast(1)))
+	p.NeedScratch(groups.Mul(frames))
+	p.AddItemPass("loop", groups, count)
 }

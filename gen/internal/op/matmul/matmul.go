@@ -2,16 +2,15 @@
 package matmul
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
 // Op is op: matmul.
@@ -20,7 +19,7 @@ var Op = plan.Op{
 	Flow:      flow.Flow{Calls: flow.Products, SeesTotals: true},
 	ByElement: true,
 	Axes:      3,
-	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, {Name: "step", Min: 4, Max: 32}},
+	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, stepKnob},
 	Twin:      "matmul twin",
 	TwinData: func(v *plan.Variant) any {
 		pr, _ := productOf(v)
@@ -31,6 +30,8 @@ var Op = plan.Op{
 	TwinElement: productElement,
 	Plan:        planMatmul,
 }
+
+var stepKnob = plan.Knob{Name: "step", Min: 4, Max: 32}
 
 func checkMatmul(k *spec.Kernel, errs *diag.List) {
 	kit.Forms{Varying: true}.Check(k, errs)
@@ -47,8 +48,8 @@ func checkMatmul(k *spec.Kernel, errs *diag.List) {
 	}
 }
 
-// A matmulPlanner adds the plans in the order of preference.
-type matmulPlanner struct {
+// A planner adds the plans in the order of preference.
+type planner struct {
 	*plan.Variant
 	product
 	fits  *formula.Formula
@@ -60,30 +61,34 @@ func planMatmul(v *plan.Variant) {
 	if !ok {
 		return
 	}
-	m := matmulPlanner{v, pr, kit.FrameFits(v), kit.StateBytes(v.Program.Levels[0])}
+	m := planner{v, pr, kit.FrameFits(v), kit.StateBytes(v.Program.Levels[0])}
 	if !v.Kernel.Varies(m.M) {
 		m.planStaged()
 	}
 	m.planThin(m.Left, m.Right, m.M, m.N)
 	m.planThin(m.Right, m.Left, m.N, m.M)
 	m.planTiles()
-	if p := m.add("matmul loop", "1"); p != nil {
+	if p := m.add("matmul loop"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
-		p.Define("BLOCK", "1")
-		if v.Kernel.Varies(m.M) {
-			p.Define("HEIGHT", "4")
-		} else {
-			p.Define("HEIGHT", "min($ROWS, 4)")
+		p.SetBlock(1)
+		height := formula.Of(loopTuning.height)
+		if !v.Kernel.Varies(m.M) {
+			height = p.rows.AtMost(height)
 		}
-		p.Define("WIDTH", "min($COLS, 32)")
-		m.letRows(p, false)
-		p.AddPass("loop", "$BLOCK", "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", "rows")
+		down, across := p.rows.CeilDiv(p.Const("HEIGHT", height)), p.cols.CeilDiv(p.Const("WIDTH", p.cols.AtMost(loopTuning.width)))
+		p.AddPass("loop", v.Items().Mul(down, across), p.Let("rows", p.rows))
 	}
 }
 
+// A productPlan is a plan with what stands for its ROWS, COLS and INNER.
+type productPlan struct {
+	*plan.Plan
+	rows, cols, inner *formula.Formula
+}
+
 // add is AddPlan with what all templates of matmul need.
-func (m matmulPlanner) add(template, when string, args ...any) *plan.Plan {
-	p := m.AddPlan(template, m.Program, "%s", plan.Both(ir.Formula(when, args...), m.fits))
+func (m planner) add(template string, when ...*formula.Formula) *productPlan {
+	p := m.AddPlan(template, m.Program, append(when, m.fits)...)
 	if p == nil {
 		return nil
 	}
@@ -95,84 +100,81 @@ func (m matmulPlanner) add(template, when string, args ...any) *plan.Plan {
 			p.Elements[slot] = "@_at[n]"
 		}
 	}
-	p.Set("ROWS", "%s", m.M)
-	p.Define("COLS", "%s", m.N)
-	p.Define("INNER", "%s", m.K)
-	return p
+	return &productPlan{p, p.ConstOrArg("ROWS", m.M), p.Const("COLS", m.N), p.Const("INNER", m.K)}
 }
 
-// letRows names how many products there are, and how many rows each has.
-func (m matmulPlanner) letRows(p *plan.Plan, stack bool) {
-	if stack {
-		p.Let("batches", "1")
-		p.Let("rows", "$items * $ROWS")
-	} else {
-		p.Let("batches", "$items")
-		p.Let("rows", "$ROWS")
-	}
-}
-
-// pack is how many elements of each of some matrices one access can move.
-func (m matmulPlanner) pack(slots ...int) int64 {
-	return kit.PackOf(m.Variant, func(arg spec.Arg) bool {
+// vector is how many elements of each of some matrices one access can move.
+func (m planner) vector(slots ...int) int64 {
+	return kit.VectorOf(m.Variant, func(arg spec.Arg) bool {
 		return slices.ContainsFunc(slots, func(slot int) bool { return m.Kernel.Args[slot].Name == arg.Name })
 	})
 }
 
-// splitInner cuts the inner extent into parts of whole steps, so that few outputs still fill a GPU.
-func (m matmulPlanner) splitInner(p *plan.Plan, name, groups, step, perUnit string, args ...string) {
-	p.Let("count", "%s", groups)
-	p.Let("span", "%s * max(4, ceildiv($INNER, %[1]s * max(1, $units * %s / max(1, $count))))", step, perUnit)
-	p.Let("parts", "ceildiv($INNER, $span)")
-	p.Let("outputs", "$items * $ROWS * $COLS")
-	p.NeedScratch("where($parts > 1, $parts * $outputs * %d, 0)", m.bytes)
-	p.AddPass(name, "$BLOCK", "$count * $parts", append(args, "items", "span", "parts")...)
-	p.AddPass("finish", "$BLOCK", "where($parts > 1, ceildiv($outputs * min(8, $BLOCK), $BLOCK), 0)", "items", "parts")
+// A split is a pass that has too few blocks to fill a GPU, unless the inner extent is cut into parts of whole steps.
+type split struct {
+	pass                string
+	block, blocks, step *formula.Formula
+	blocksPerUnit       *formula.Formula
+}
+
+func (m planner) addSplit(p *productPlan, s split, args ...plan.Value) {
+	count := p.Let("count", s.blocks)
+	wanted := device.Units.Mul(s.blocksPerUnit).Div(count.AtLeast(1)).AtLeast(1)
+	span := p.Let("span", s.step.Mul(p.inner.CeilDiv(s.step.Mul(wanted)).AtLeast(splitTuning.minSteps)))
+	parts := p.Let("parts", p.inner.CeilDiv(span))
+	outputs := p.Let("outputs", m.Items().Mul(p.rows, p.cols))
+	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(outputs, m.bytes), 0))
+	p.AddPass(s.pass, count.Mul(parts), append(args, m.Items(), span, parts)...)
+	p.AddPass("finish", formula.Where(parts.Gt(1), outputs.Mul(s.block.AtMost(splitTuning.team)).CeilDiv(s.block), 0), m.Items(), parts)
 }
 
 // planThin serves products in which the held operand's outer extent, few, is so
 // small that the time goes in reading the streamed one.
-func (m matmulPlanner) planThin(streamed, held operand, long, few *formula.Formula) {
-	template, most := "matmul flat", 8
+func (m planner) planThin(streamed, held operand, long, few *formula.Formula) {
+	t := thinTuning
+	template, most := "matmul flat", t.flatFew
 	if streamed.AlongInner {
-		template, most = "matmul narrow", 4
+		template, most = "matmul narrow", t.narrowFew
 	}
-	when := fmt.Sprintf("!$cpu && %s <= %d", few, most)
+	when := few.Le(most)
 	if m.Kernel.Varies(few) {
-		when, few = fmt.Sprintf("!$cpu && %s == 1", few), ir.Formula("1")
+		when, few = few.Eq(1), formula.Number(1)
 	}
 	if m.Stacked && held.Name == "left" {
-		when += fmt.Sprintf(" && $items * (%s) <= %d", few, most)
+		when = formula.All(when, m.Items().Mul(few).Le(most))
 	}
 	if streamed.Name == "left" && streamed.AlongInner && !held.AlongInner && !m.Kernel.Varies(m.M) {
-		// A team's reads of four columns are far apart, and a tile takes them faster.
-		when += fmt.Sprintf(" && !(%s == 4 && %s >= 128 && %s)", few, m.tall(), m.fewColumns())
+		when = formula.All(when, formula.All(few.Eq(most), m.tall().Ge(t.tileRows), m.fewColumns()).Not())
 	}
-	p := m.add(template, "%s", when)
+	p := m.add(template, device.GPU, when)
 	if p == nil {
 		return
 	}
 	pr := m.product
 	pr.Streamed, pr.Held = streamed, held
 	p.Data = pr
-	p.Define("FEW", "%s", few)
-	p.Define("BLOCK", "min(%s, $maxBlock, 512)", m.Knob("block", "256"))
-	outer := "$" + streamed.Outer
+	few = p.Const("FEW", few)
+	block, perUnit := p.SetBlock(kit.Block(m.Variant, t.block).AtMost(t.maxBlock)), formula.Of(t.blocksPerUnit)
+	outer := p.cols
+	if streamed.Name == "left" {
+		outer = p.rows
+	}
 	if streamed.AlongInner {
 		p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
-		p.Define("PACK", "%s", kit.PackDividing(m.Variant, m.pack(m.Operands()...), m.K))
-		p.Define("UNROLL", "%s", m.Knob("unroll", "where($PACK > 2 && $FEW > 1, 2, 4)"))
-		p.Define("TEAM", "min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))")
-		m.splitInner(p, "narrow", "ceildiv($items * "+outer+", $BLOCK / $TEAM)", "$TEAM * $PACK * $UNROLL", "16")
+		vector := p.Const("PACK", kit.VectorDividing(m.Variant, m.vector(m.Operands()...), m.K))
+		crowded := formula.All(vector.Gt(t.crowdedAbove), few.Gt(1))
+		unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(crowded, t.narrowUnroll/2, t.narrowUnroll)))
+		team := p.Const("TEAM", block.AtMost(formula.Fit(p.inner.Div(vector), unroll)))
+		m.addSplit(p, split{"narrow", block, m.Items().Mul(outer).CeilDiv(block.Div(team)), team.Mul(vector, unroll), perUnit})
 		return
 	}
 	p.Summary = "One operand is thin. A group streams down a strip of the other."
-	p.Define("PACK", "min(%s, floorpow2(32 / $FEW))", kit.PackDividing(m.Variant, m.pack(streamed.Slots...), long))
-	p.Define("UNROLL", "%s", m.Knob("unroll", "where($FEW > 2, 4, 8)"))
+	vector := p.Const("PACK", kit.VectorDividing(m.Variant, m.vector(streamed.Slots...), long).AtMost(formula.Fit(t.sums, few)))
+	unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(few.Gt(t.crowdedAbove), t.flatUnroll/2, t.flatUnroll)))
+	threads := block.AtMost(t.across, outer.Div(vector).CeilPow2())
 	if m.Kernel.Varies(long) {
-		p.Define("ACROSS", "min($BLOCK, 64)")
-	} else {
-		p.Define("ACROSS", "min($BLOCK, 32, ceilpow2(%s / $PACK))", outer)
+		threads = block.AtMost(t.varyingAcross)
 	}
-	m.splitInner(p, "flat", "$items * ceildiv("+outer+", $ACROSS * $PACK)", "$BLOCK / $ACROSS * $UNROLL", "16")
+	across := p.Const("ACROSS", threads)
+	m.addSplit(p, split{"flat", block, m.Items().Mul(outer.CeilDiv(across.Mul(vector))), block.Div(across).Mul(unroll), perUnit})
 }

@@ -1,15 +1,16 @@
 package matmul
 
 import (
-	"fmt"
-
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-func (m matmulPlanner) planStaged() {
-	p := m.add("matmul staged", "!$cpu && max(%s, %s) <= 64 && (%s) * (%[2]s) <= 4096", m.M, m.N, m.K)
+func (m planner) planStaged() {
+	t := stagedTuning
+	p := m.add("matmul staged", device.GPU, m.M.AtLeast(m.N).Le(t.maxSide), m.K.Mul(m.N).Le(t.maxOperand))
 	if p == nil {
 		return
 	}
@@ -18,34 +19,38 @@ func (m matmulPlanner) planStaged() {
 	rows, bytes := kit.StagedOver(m.Variant, kit.HasOwnArray, func(_, input int) bool {
 		return plan.Param(m.Program.Item, ir.Argument, input) == nil
 	})
-	slack := 32 * len(rows) // to align and skew each
-	p.Define("STAGED", "max(1, %s)", bytes)
-	m.defineTeam(p)
-	p.Define("MOST", "max(1, min($BLOCK / ($DOWN * $ACROSS), %d / $STAGED))", kit.LeastShared-slack)
-	// A multiple of 4 products makes each tile start at a multiple of 16 bytes.
-	p.Define("TILE", "where($MOST > 4, $MOST / 4 * 4, $MOST)")
-	kit.DefinePitches(m.Variant, p, rows)
-	p.Staged = rows
-	p.AddPass("staged", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("$DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * $DOWN * $ACROSS >= min($BLOCK, 32) / 2 && $STAGED + %d <= $maxShared", slack)
+	slack := t.slack * int64(len(rows))
+	staged := p.Const("STAGED", bytes.AtLeast(1))
+	team, block := m.defineTeam(p, staged)
+	most := p.Const("MOST", block.Div(team).AtMost(formula.Of(device.LeastShared-slack).Div(staged)).AtLeast(1))
+	const aligned = kit.VectorBytes / kit.RegisterBytes // a multiple of so many products makes each tile start at a whole vector
+	tile := p.Const("TILE", formula.Where(most.Gt(aligned), most.RoundDown(aligned), most))
+	kit.Stage(m.Variant, p.Plan, rows)
+	p.AddPass("staged", m.Items().CeilDiv(tile), m.Items())
+	busy := tile.Mul(team).Ge(block.AtMost(device.Warp).Div(2))
+	p.Require(team.Le(block.AtMost(t.maxTeam)), busy, staged.Add(slack).Le(device.MaxShared))
 }
 
 // defineTeam lays DOWN by ACROSS threads over a staged product, each with HEIGHT by WIDTH sums.
-func (m matmulPlanner) defineTeam(p *plan.Plan) {
-	// A thread has 4 by 4 sums, or fewer where that would leave too few threads for the memory in use.
-	p.Define("QUADS", "ceildiv($ROWS, 4) * ceildiv($COLS, 4)")
-	p.Define("SIDE", "where($STAGED <= 256 * $QUADS, 4, where($STAGED <= 64 * $ROWS * $COLS, 2, 1))")
-	// Shared memory cannot feed so few in a large product. There a thread has up to 8 by 8, in a team of full warps.
-	large, down, across := "$QUADS > 64", "8", fmt.Sprintf("where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * %d > 200, 16, 8)", m.bytes)
-	if m.pack(m.Operands()...) > 4 && m.bytes <= 4 { // short elements bring more work for each byte, so they get there sooner
-		down, across = "ceilpow2(ceildiv($ROWS, 8))", "ceilpow2(ceildiv($COLS, 8))"
-		large += fmt.Sprintf(" || $QUADS > 9 && $STAGED <= 320 * %s * %s", down, across)
+func (m planner) defineTeam(p *productPlan, staged *formula.Formula) (team, block *formula.Formula) {
+	t := stagedTuning
+	quads := p.Const("QUADS", p.rows.CeilDiv(t.side).Mul(p.cols.CeilDiv(t.side)))
+	fewer := formula.Where(staged.Le(p.rows.Mul(p.cols, t.threadBytes/t.side)), t.side/2, 1)
+	side := p.Const("SIDE", formula.Where(staged.Le(quads.Mul(t.threadBytes)), t.side, fewer))
+
+	rows, cols := p.rows.CeilDiv(t.largeSide), p.cols.CeilDiv(t.largeSide)
+	large, down := quads.Gt(t.largeAbove), formula.Of(t.largeSide)
+	across := formula.Where(rows.Mul(cols, m.bytes).Gt(t.largeBytes), 2*t.largeSide, t.largeSide)
+	if m.vector(m.Operands()...) > kit.VectorBytes/kit.RegisterBytes && m.bytes <= kit.RegisterBytes {
+		down, across = rows.CeilPow2(), cols.CeilPow2()
+		large = large.Or(formula.All(quads.Gt(t.shortAbove), staged.Le(down.Mul(across, t.shortThreadBytes))))
 	}
-	p.Define("LARGE", "%s", large)
-	p.Define("DOWN", "where($LARGE, %s, ceildiv($ROWS, $SIDE))", down)
-	p.Define("ACROSS", "where($LARGE, %s, ceildiv($COLS, $SIDE))", across)
-	p.Define("GAP", "where($LARGE, $ACROSS, 1)")
-	p.Define("HEIGHT", "ceildiv($ROWS, $DOWN)")
-	p.Define("WIDTH", "ceildiv($COLS, $ACROSS)")
-	p.Define("BLOCK", "min($maxBlock, max(%s, ceilpow2($DOWN * $ACROSS)))", m.Knob("block", "where($LARGE, 64, 128)"))
+	large = p.Const("LARGE", large)
+	down = p.Const("DOWN", formula.Where(large, down, p.rows.CeilDiv(side)))
+	across = p.Const("ACROSS", formula.Where(large, across, p.cols.CeilDiv(side)))
+	p.Const("GAP", formula.Where(large, across, 1))
+	p.Const("HEIGHT", p.rows.CeilDiv(down))
+	p.Const("WIDTH", p.cols.CeilDiv(across))
+	team = down.Mul(across)
+	return team, p.SetBlock(m.Knob(kit.BlockKnob, formula.Where(large, t.largeBlock, t.block)).AtLeast(team.CeilPow2()).AtMost(device.MaxBlock))
 }

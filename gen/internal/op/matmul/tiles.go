@@ -1,86 +1,94 @@
 package matmul
 
 import (
-	"fmt"
-
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-// A tileShape has formulas for a group's threads, how many of them lie across, and the
-// slice of the inner extent. Each thread has height by width sums.
-type tileShape struct {
-	block, across, step string
-	height, width       int
-}
-
 // tall counts the rows that can share tiles.
-func (m matmulPlanner) tall() string {
+func (m planner) tall() *formula.Formula {
 	if m.Stacked {
-		return fmt.Sprintf("$items * (%s)", m.M)
+		return m.Items().Mul(m.M)
 	}
-	return m.M.String()
+	return m.M
 }
 
 // run is how many sums one access to shared memory moves.
-func (m matmulPlanner) run() int64 { return min(4, 16/m.bytes) }
+func (m planner) run() int64 { return min(tileTuning.run, kit.VectorBytes/m.bytes) }
 
-func (m matmulPlanner) leftPack() *formula.Formula {
-	return kit.PackDividing(m.Variant, min(m.run(), m.pack(m.Left.Slots...)), m.Left.extents(m.M, m.K)[1])
+func (m planner) leftVector() *formula.Formula {
+	return kit.VectorDividing(m.Variant, min(m.run(), m.vector(m.Left.Slots...)), m.Left.extents(m.M, m.K)[1])
 }
 
 // fewColumns is the condition for narrow tiles. Their threads have registers for the
-// many loads of the left operand only if it is one matrix, read in full packs.
-func (m matmulPlanner) fewColumns() *formula.Formula {
-	return ir.Formula("%s <= 16 && %s == %d", m.N, m.leftPack(), m.run()*int64(len(m.Left.Slots)))
+// many loads of the left operand only if it is one matrix, read in full vectors.
+func (m planner) fewColumns() *formula.Formula {
+	return formula.All(m.N.Le(tileTuning.narrow.cols()), m.leftVector().Eq(m.run()*int64(len(m.Left.Slots))))
 }
 
-func (m matmulPlanner) planTiles() {
-	tall := m.tall()
-	if m.bytes <= 4 {
-		// Large tiles reuse more, but only pay where they are well filled and there is one for each multiprocessor.
-		// They have no registers to spare for the second sum that keeps a very long one accurate.
-		m.addTiles(tileShape{"128", "16", "8", 16, 8}, false,
-			"$maxBlock >= 128 && %s > 64 && %s > 64 && $items * (%s) * (%[2]s) / 16384 >= $units && %[4]s <= 1 << 15", tall, m.N, m.M, m.K)
+func (s tileShape) rows() int64 { return s.block / s.across * s.height }
+func (s tileShape) cols() int64 { return s.across * s.width }
+
+func (m planner) planTiles() {
+	t, tall := tileTuning, m.tall()
+	if m.bytes <= kit.RegisterBytes {
+		enough := m.Items().Mul(m.M, m.N).Div(t.large.rows() * t.large.cols()).Ge(device.Units)
+		if p := m.addTiles(t.large.block, tall.Gt(t.large.rows()/2), m.N.Gt(t.large.cols()/2), enough, m.K.Le(t.largeInner)); p != nil {
+			block := p.SetBlock(device.MaxBlock.AtMost(t.large.block))
+			tiles, rows := m.defineTile(p, t.large, block, t.large.across, t.large.step)
+			p.AddPass("tiles", tiles, rows)
+		}
 	}
-	m.addTiles(tileShape{"128", "32", "16", 4, 4}, true, "$maxBlock >= 128 && %s <= 32 && %s > 64", tall, m.N)
-	// With few columns the time goes in reading the left operand, so a slice takes whole lines of the cache.
-	few := m.fewColumns()
-	m.addTiles(tileShape{
-		fmt.Sprintf("where(%s, 64, 256)", few),
-		fmt.Sprintf("where(%s, where($COLS <= 8, 2, 4), where($COLS <= 32 || $BLOCK < 256, 8, 16))", few),
-		fmt.Sprintf("where(%s && $INNER > 16, 32, 16)", few), 4, 4,
-	}, true, "$maxBlock >= 64")
+	if p := m.addTiles(t.short.block, tall.Le(t.shortRows), m.N.Gt(t.short.cols()/2)); p != nil {
+		m.splitTiles(p, t.short, p.SetBlock(device.MaxBlock.AtMost(t.short.block)), t.short.across, t.short.step)
+	}
+	if p := m.addTiles(t.narrow.block); p != nil {
+		few := m.fewColumns()
+		block := p.SetBlock(formula.Where(few, t.narrow.block, t.usual.block).AtMost(device.MaxBlock))
+		// A tile is half as wide where the columns or the threads are too few for it.
+		narrow := formula.Where(p.cols.Le(t.narrow.cols()/2), t.narrow.across/2, t.narrow.across)
+		usual := formula.Where(p.cols.Le(t.usual.cols()/2).Or(block.Lt(t.usual.block)), t.usual.across/2, t.usual.across)
+		step := formula.Where(formula.All(few, p.inner.Gt(t.usual.step)), t.narrow.step, t.usual.step)
+		m.splitTiles(p, t.usual, block, formula.Where(few, narrow, usual), step)
+	}
 }
 
-// addTiles adds a plan that, if it splits, may give a tile only a part of the inner extent.
-func (m matmulPlanner) addTiles(shape tileShape, splits bool, when string, args ...any) {
-	p := m.add("matmul tiles", "!$cpu && "+when, args...)
-	if p == nil {
-		return
+// addTiles starts a plan for GPUs that allow so many threads in a block.
+func (m planner) addTiles(threads int64, when ...*formula.Formula) *productPlan {
+	p := m.add("matmul tiles", append([]*formula.Formula{device.GPU, device.MaxBlock.Ge(threads)}, when...)...)
+	if p != nil {
+		p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
+			"and the next is loaded while one is multiplied."
+		p.Const("RUN", m.run())
+		p.Const("LEFT_PACK", m.leftVector())
+		p.Const("PACK", kit.VectorDividing(m.Variant, min(m.run(), m.vector(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
 	}
-	p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
-		"and the next is loaded while one is multiplied."
-	p.Define("RUN", "%d", m.run())
-	p.Define("LEFT_PACK", "%s", m.leftPack())
-	p.Define("PACK", "%s", kit.PackDividing(m.Variant, min(m.run(), m.pack(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
-	p.Define("BLOCK", "min(%s, $maxBlock)", shape.block)
-	p.Define("ACROSS", "%s", shape.across)
-	p.Define("HEIGHT", "%d", shape.height)
-	p.Define("WIDTH", "%d", shape.width)
-	p.Define("TALL", "$BLOCK / $ACROSS * $HEIGHT")
-	p.Define("WIDE", "$ACROSS * $WIDTH")
-	p.Define("STEP", "min(%s, floorpow2($maxShared / (2 * %d * ($TALL + $WIDE + 8))))", m.Knob("step", "%s", shape.step), m.bytes)
-	p.Define("BAND", "8")
-	m.letRows(p, m.Stacked)
-	tiles := "$batches * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)"
-	if !splits {
-		p.AddPass("tiles", "$BLOCK", tiles, "rows")
-		return
+	return p
+}
+
+// defineTile counts the tiles, and the rows that share them.
+func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Formula, threadsAcross, step formula.Operand) (*formula.Formula, plan.Value) {
+	across, height, width := p.Const("ACROSS", threadsAcross), p.Const("HEIGHT", shape.height), p.Const("WIDTH", shape.width)
+	tall, wide := p.Const("TALL", block.Div(across).Mul(height)), p.Const("WIDE", across.Mul(width))
+	stepBytes := tall.Add(wide, 2*tileTuning.run).Mul(2 * m.bytes) // of two padded slices of each operand
+	p.Const("STEP", m.Knob(stepKnob, step).AtMost(formula.Fit(device.MaxShared, stepBytes)))
+	p.Const("BAND", tileTuning.band)
+	products, height := m.Items().Formula, p.rows
+	if m.Stacked {
+		products, height = formula.Number(1), products.Mul(height)
 	}
-	split := m.product
-	split.Split = true
-	p.Data = split
-	m.splitInner(p, "tiles", tiles, "128", "min(4, 512 / $BLOCK)", "rows")
+	rows := p.Let("rows", height)
+	return products.Mul(rows.CeilDiv(tall), p.cols.CeilDiv(wide)), rows
+}
+
+// splitTiles finishes a plan that may give a tile only a part of the inner extent.
+func (m planner) splitTiles(p *productPlan, shape tileShape, block *formula.Formula, across, step formula.Operand) {
+	tiles, rows := m.defineTile(p, shape, block, across, step)
+	pr := m.product
+	pr.Split = true
+	p.Data = pr
+	perUnit := formula.Of(tileTuning.threadsPerUnit).Div(block).AtMost(tileTuning.blocksPerUnit)
+	m.addSplit(p, split{"tiles", block, tiles, formula.Of(tileTuning.splitStep), perUnit}, rows)
 }

@@ -4,171 +4,180 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-// A multiprocessor holds several groups of this size, so that some load while others work.
-const rowBlock = 256
-
 // planFixed adds the plans that keep a row in registers, for a width that is known when they are compiled.
-func (r rowPlanner) planFixed() {
+// A thread may hold twice its usual share rather than leave a row to a loop.
+func (r planner) planFixed() {
 	r.planStaged()
-	clustersAbove := rowBlock * r.held
+	clustersAbove := tuning.block * r.held
 	if r.combiningIsDear() && len(r.Program.Levels) == 1 {
 		clustersAbove *= 2
 	}
-	if p := r.addCluster("%s > %d", r.width, clustersAbove); p != nil {
-		p.Define("TEAM", "min(4096, ceilpow2(ceildiv($WIDTH, %d)))", r.held)
-		p.Define("BLOCK", "max(%s, $TEAM / 8)", r.Knob("block", "%d", rowBlock))
-		p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
-		if r.combiningIsDear() && kit.StateBytes(r.Program.Levels[0]) > 4 {
-			p.Define("RESIDENT", "where($UNROLL * $PACK <= %d, 1024 / $BLOCK, 1)", r.held)
+	if p, width := r.addCluster(r.width.Gt(clustersAbove)); p != nil {
+		vector := p.Const("PACK", r.vector)
+		team := p.Const("TEAM", width.CeilDiv(r.held).CeilPow2().AtMost(tuning.clusterTeam))
+		block := p.SetBlock(r.Knob(kit.BlockKnob, tuning.block).AtLeast(team.Div(tuning.cluster)))
+		each := cover(p, width, team, vector)
+		if r.combiningIsDear() && kit.StateBytes(r.Program.Levels[0]) > kit.RegisterBytes {
+			p.Const("RESIDENT", formula.Where(each.Le(r.held), formula.Of(tuning.residentThreads).Div(block), 1))
 		}
-		r.finishCluster(p)
-		p.Require("$CLUSTER > 1 && $UNROLL * $PACK <= %d", 2*r.held)
+		cluster := r.finishCluster(p, team, block)
+		p.Require(cluster.Gt(1), each.Le(2*r.held))
 	}
 	r.planHeld()
 }
 
-// combiningIsDear reports whether a team combines several values, in the short time that 16-bit elements take to move.
-func (r rowPlanner) combiningIsDear() bool {
-	return kit.PackOf(r.Variant, kit.IsArray) > 4 && r.states > 8
+// cover gives each thread of a team enough vectors to cover a row, and returns how many elements that is.
+func cover(p *plan.Plan, width, team, vector *formula.Formula) *formula.Formula {
+	return p.Const("UNROLL", width.CeilDiv(team.Mul(vector))).Mul(vector)
 }
+
+// combiningIsDear reports whether a team combines several values, in the short time that 16-bit elements take to move.
+func (r planner) combiningIsDear() bool {
+	return kit.VectorOf(r.Variant, kit.IsArray) > kit.VectorBytes/kit.RegisterBytes && r.states > tuning.dearBytes
+}
+
+// halfHeld is a thread's share where there are threads to spare.
+func (r planner) halfHeld() int64 { return max(1, r.held/2) }
 
 // planVarying is planFixed for a width that is an argument. Each plan serves a range of widths with one compile.
-func (r rowPlanner) planVarying() {
-	each := max(1, r.held/2)
-	if full := r.fullPack(); full > 1 && full <= each {
-		r.pack = ir.Formula("%d", full)
-		r.planRanges(each)
-		r.pack = ir.Formula("1")
+func (r planner) planVarying() {
+	if full := r.fullVector(); full > 1 && full <= r.halfHeld() {
+		r.planRanges(full)
 	}
-	for _, team := range []int64{1, 2, 4} {
-		r.planShort(team, each)
+	for _, team := range tuning.shortTeams {
+		r.planShort(team, r.halfHeld())
 	}
-	r.planRanges(each)
+	r.planRanges(1)
 }
 
-func (r rowPlanner) planRanges(each int64) {
-	r.planAnyTeam(rowBlock, each)
-	r.planAnyTeam(1024, r.held)
-	for _, block := range []int64{rowBlock, 2 * rowBlock} {
-		if p := r.addCluster("%s > 0 && (%[1]s) %% %s == 0", r.width, r.pack); p != nil {
-			p.Define("BLOCK", "%d", block)
-			p.Define("TEAM", "8 * $BLOCK")
-			p.Define("UNROLL", "%d / $PACK", r.held)
-			r.finishCluster(p)
-			p.Require("%s <= $TEAM * $UNROLL * $PACK", r.width)
+func (r planner) planRanges(vector int64) {
+	divides := formula.All(r.width.Gt(0), r.width.IsMultipleOf(vector))
+	r.planAnyTeam(divides, vector, tuning.block, r.halfHeld())
+	r.planAnyTeam(divides, vector, teamKnob.Max, r.held)
+	for threads := tuning.block; threads*tuning.cluster <= tuning.clusterTeam; threads *= 2 {
+		if p, _ := r.addCluster(divides); p != nil {
+			p.Const("PACK", vector)
+			block := p.SetBlock(threads)
+			team := p.Const("TEAM", block.Mul(tuning.cluster))
+			unroll := p.Const("UNROLL", r.held/vector)
+			r.finishCluster(p, team, block)
+			p.Require(r.width.Le(team.Mul(unroll, vector)))
 		}
 	}
 }
 
-const stagedRowsSummary = "A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers."
+// addHeld adds the pass in which a block holds a tile of rows.
+func (r planner) addHeld(p *plan.Plan, tile *formula.Formula) {
+	p.AddPass("held", r.Items().CeilDiv(tile), r.Items())
+}
 
-// planStaged serves rows that threads could not read straight in whole packs.
-func (r rowPlanner) planStaged() {
-	full := kit.PackOf(r.Variant, kit.IsArray)
-	p := r.add("rows held", "%s <= %d || (%[1]s) %% %[3]d != 0", r.width, 8*full, full)
+// finishStaged is addHeld for rows that take so many bytes of shared memory each.
+func (r planner) finishStaged(p *plan.Plan, block, tile, bytes *formula.Formula) {
+	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers."
+	r.addHeld(p, tile)
+	p.Require(tile.Mul(bytes).Add(block.Mul(r.states), kit.VectorBytes*len(p.Staged)).Le(device.MaxShared))
+}
+
+// planStaged serves rows that threads could not read straight in whole vectors.
+func (r planner) planStaged() {
+	full := kit.VectorOf(r.Variant, kit.IsArray)
+	p, width := r.add("rows held", r.width.Le(tuning.stagedVectors*full).Or(r.width.IsMultipleOf(full).Not()))
 	if p == nil {
 		return
 	}
-	p.Summary = stagedRowsSummary
 	rows, bytes := kit.StagedRows(r.Variant, kit.HasOwnArray)
-	p.Define("PACK", "%s", r.pack)
-	p.Define("STAGED", "max(1, %s)", bytes)
-	// Without shuffles a team is dear, so OpenCL gives a thread more.
-	p.Define("TEAM", "%s", r.Knob("team", "ceilpow2(ceildiv($WIDTH, where($cuda, %d, %d)))", max(1, r.held/2), r.held*3/2))
-	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
-	// So many rows make each tile start at a multiple of 16 bytes.
-	p.Define("BLOCK", "max(min(%s, $maxBlock), $TEAM * %d)", r.Knob("block", "128"), full)
-	p.Define("TILE", "$BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))")
-	kit.DefinePitches(r.Variant, p, rows)
-	p.Staged = rows
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("$BLOCK <= $maxBlock && $UNROLL * $PACK <= %d && $TILE * $STAGED + $BLOCK * %d + %d <= $maxShared", 4*r.held, r.states, 16*len(rows))
+	vector := p.Const("PACK", r.vector)
+	staged := p.Const("STAGED", bytes.AtLeast(1))
+	share := formula.Where(device.Shuffles, r.halfHeld(), r.held*3/2) // without shuffles a team is dear
+	team := p.Const("TEAM", r.Knob(teamKnob, width.CeilDiv(share).CeilPow2()))
+	each := cover(p, width, team, vector)
+	// So many rows make each tile start at a whole vector.
+	block := p.SetBlock(kit.Block(r.Variant, tuning.smallBlock).AtLeast(team.Mul(full)))
+	tile := p.Const("TILE", block.Div(team).Mul(formula.Where(team.Gt(1), 1, formula.Fit(tuning.threadBytes, staged))))
+	kit.Stage(r.Variant, p, rows)
+	r.finishStaged(p, block, tile, staged)
+	p.Require(block.Le(device.MaxBlock), each.Le(4*r.held))
 }
 
-func (r rowPlanner) planHeld() {
-	p := r.add("rows held", "%s <= %d", r.width, 1024*r.held)
+func (r planner) planHeld() {
+	p, width := r.add("rows held", r.width.Le(teamKnob.Max*r.held))
 	if p == nil {
 		return
 	}
 	p.Summary = "A team of threads keeps a row in registers, so that it is read and written once."
-	p.Define("PACK", "%s", r.pack)
-	fillsAbove := rowBlock * r.held / 2
+	vector := p.Const("PACK", r.vector)
+	fillsAbove := tuning.block * r.held / 2
 	if r.combiningIsDear() {
-		fillsAbove = 8 * r.held
+		fillsAbove = tuning.dearTeam * r.held
 	}
-	team := r.Knob("team", "max(ceilpow2(ceildiv($WIDTH, where($WIDTH > %d, %d, %d))), min(8, floorpow2($WIDTH / $PACK)))",
-		fillsAbove, r.held, max(1, r.held/2))
-	p.Define("TEAM", "min(%s, %s)", team, r.mostThreads())
-	p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK)")
-	p.Define("BLOCK", "max($TEAM, min(%s, %s))", r.Knob("block", "128"), r.mostThreads())
-	p.Define("TILE", "$BLOCK / $TEAM")
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("$UNROLL * $PACK <= %d", 2*r.held)
+	share := formula.Where(width.Gt(fillsAbove), r.held, r.halfHeld())
+	usual := width.CeilDiv(share).CeilPow2().AtLeast(formula.Fit(width, vector).AtMost(tuning.sector))
+	team := p.Const("TEAM", r.Knob(teamKnob, usual).AtMost(r.mostThreads()))
+	each := cover(p, width, team, vector)
+	block := p.SetBlock(team.AtLeast(r.block(tuning.smallBlock)))
+	r.addHeld(p, p.Const("TILE", block.Div(team)))
+	p.Require(each.Le(2 * r.held))
 }
 
 // planShort is planStaged for widths up to team * each, at which a team's own accesses would fill no sector of memory.
-func (r rowPlanner) planShort(team, each int64) {
-	p := r.add("rows held", "$cuda && %s > 0 && %[1]s <= %d", r.width, team*each)
+func (r planner) planShort(team, each int64) {
+	p, _ := r.add("rows held", device.Shuffles, r.width.Gt(0), r.width.Le(team*each))
 	if p == nil {
 		return
 	}
-	p.Summary = stagedRowsSummary
 	p.Staged, _ = kit.StagedRows(r.Variant, kit.HasOwnArray)
 	bytes := int64(0)
 	for i, row := range p.Staged {
 		p.Staged[i].Room = "TEAM * UNROLL"
-		p.Set(fmt.Sprint("PITCH_", row.Slot), "%s", r.width)
+		p.ConstOrArg(fmt.Sprint("PITCH_", row.Slot), r.width)
 		bytes += team * each * r.Stored(r.Kernel.Args[row.Slot]).Bytes
 	}
-	p.Define("PACK", "1")
-	p.Define("TEAM", "%d", team)
-	p.Define("UNROLL", "%d", each)
-	p.Define("BLOCK", "min(128, $maxBlock)")
-	p.Define("TILE", "$BLOCK / $TEAM * where($TEAM > 1, 1, 2)")
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("$TILE * %d + $BLOCK * %d + %d <= $maxShared", bytes, r.states, 16*len(p.Staged))
+	p.Const("PACK", 1)
+	shared := p.Const("TEAM", team).Gt(1)
+	p.Const("UNROLL", each)
+	block := p.SetBlock(device.MaxBlock.AtMost(tuning.smallBlock))
+	tile := p.Const("TILE", block.Div(team).Mul(formula.Where(shared, 1, tuning.shortRows)))
+	r.finishStaged(p, block, tile, formula.Of(bytes))
 }
 
-// planAnyTeam serves widths up to block * each, as the team's size is an argument.
-func (r rowPlanner) planAnyTeam(block, each int64) {
-	p := r.add("rows held", "%s > 0 && (%[1]s) %% %s == 0", r.width, r.pack)
+// planAnyTeam serves widths up to threads * each, as the team's size is an argument.
+func (r planner) planAnyTeam(when *formula.Formula, vector, threads, each int64) {
+	p, width := r.add("rows held", when)
 	if p == nil {
 		return
 	}
 	p.Summary = "A team of threads, sized at each launch, keeps a row in registers, so that it is read and written once."
-	p.Define("PACK", "%s", r.pack)
-	p.Define("UNROLL", "%d / $PACK", each)
-	p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%d", block), r.mostThreads())
-	// A team covers a whole sector of memory, unless that leaves a thread too few loads.
-	p.Set("TEAM", "min($BLOCK, max(ceilpow2(ceildiv($WIDTH, %d)), min(8 / $PACK, floorpow2($WIDTH / 4))))", each)
-	p.Set("TILE", "$BLOCK / $TEAM")
-	p.AddPass("held", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	p.Require("%s <= $BLOCK * %d", r.width, each)
+	p.Const("PACK", vector)
+	p.Const("UNROLL", each/vector)
+	block := p.SetBlock(r.block(threads))
+	least := formula.Fit(width, tuning.minLoads).AtMost(tuning.sector / vector)
+	team := p.ConstOrArg("TEAM", width.CeilDiv(each).CeilPow2().AtLeast(least).AtMost(block))
+	r.addHeld(p, p.ConstOrArg("TILE", block.Div(team)))
+	p.Require(r.width.Le(block.Mul(each)))
 }
 
-// addCluster starts a plan in which several groups share a row. Nothing there orders
+// addCluster starts a plan in which several blocks share a row. Nothing there orders
 // their reads of a row's own value before the write of its new one.
-func (r rowPlanner) addCluster(when string, args ...any) *plan.Plan {
+func (r planner) addCluster(when *formula.Formula) (*plan.Plan, *formula.Formula) {
 	updates := slices.ContainsFunc(r.Kernel.Args, func(arg spec.Arg) bool { return kit.IsByRow(arg) && arg.Mode == spec.InOut })
 	if updates || r.states == 0 {
-		return nil
+		return nil, nil
 	}
-	p := r.add("rows cluster", "$cuda && %s", ir.Formula(when, args...))
-	if p != nil {
-		p.Summary = "A cluster of groups keeps a row in registers, so that it is read and written once."
-		p.Define("PACK", "%s", r.pack)
-	}
-	return p
+	return r.add("rows cluster", device.Shuffles, device.MaxCluster.Gt(0), when)
 }
 
-func (r rowPlanner) finishCluster(p *plan.Plan) {
-	p.Define("CLUSTER", "max(1, $TEAM / $BLOCK)")
-	p.AddPass("cluster", "$BLOCK", "$items * $CLUSTER")
-	p.Require("$CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * %d <= $maxShared", r.states)
+// finishCluster returns the blocks in a cluster.
+func (r planner) finishCluster(p *plan.Plan, team, block *formula.Formula) *formula.Formula {
+	p.Summary = "A cluster of groups keeps a row in registers, so that it is read and written once."
+	cluster := p.Const("CLUSTER", team.Div(block).AtLeast(1))
+	p.AddPass("cluster", r.Items().Mul(cluster))
+	p.Require(cluster.Le(device.MaxCluster), team.Div(device.Warp).Add(1).Mul(r.states).Le(device.MaxShared))
+	return cluster
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
 // Op is op: rows.
@@ -19,7 +19,7 @@ var Op = plan.Op{
 	Flow:         flow.Flow{Calls: flow.Reductions, Along: flow.Row, SeesTotals: true, ManyPasses: true},
 	ByElement:    true,
 	Axes:         2,
-	Knobs:        []plan.Knob{kit.BlockKnob, {Name: "team", Min: 1, Max: 1024}},
+	Knobs:        []plan.Knob{kit.BlockKnob, teamKnob},
 	Twin:         "rows twin",
 	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
 	Check:        checkRows,
@@ -28,6 +28,8 @@ var Op = plan.Op{
 	TwinElement:  kit.RowElement,
 	Plan:         planRows,
 }
+
+var teamKnob = plan.Knob{Name: "team", Min: 1, Max: 1024}
 
 func checkRows(k *spec.Kernel, errs *diag.List) {
 	kit.Forms{Varying: true}.Check(k, errs)
@@ -38,54 +40,46 @@ func checkRows(k *spec.Kernel, errs *diag.List) {
 type rowLayout struct {
 	ByColumn, Updated []int
 	Index             string // the C type of a column
-	Skips             bool   // whether a team's later packs are often all past the end
+	Skips             bool   // whether a team's later vectors are often all past the end
 	Returns           bool   // whether a group comes back to a row, which it hopes to find in the cache
 }
 
-// A rowPlanner holds what all plans for a GPU start from.
-type rowPlanner struct {
+// A planner holds what all plans start from.
+type planner struct {
 	*plan.Variant
 	width, fits *formula.Formula
-	pack        *formula.Formula // divides the width
+	vector      *formula.Formula // divides the width
 	held        int64            // how many elements a thread can keep in registers
 	states      int64            // the bytes that a thread passes on, in all levels
 }
 
 func planRows(v *plan.Variant) {
-	r := rowPlanner{Variant: v, width: kit.RowWidth(v), fits: kit.FrameFits(v)}
-	inputs := kit.SlotsOf(v.Kernel, func(arg spec.Arg) bool { return kit.HasOwnArray(arg) && arg.Reads() })
-	r.held = kit.FloorPow2(min(32/int64(max(len(inputs), 1)), 16*kit.HeavyBody/v.Program.Cost()) * kit.PackOf(v, kit.IsArray) / max(kit.PackOf(v, kit.IsArray), 4))
-	r.pack = kit.PackDividing(v, r.fullPack(), r.width)
+	r := planner{Variant: v, width: kit.RowWidth(v), fits: kit.FrameFits(v)}
+	inputs := kit.CountOf(v.Kernel, func(arg spec.Arg) bool { return kit.HasOwnArray(arg) && arg.Reads() })
+	r.held = kit.FloorPow2(kit.HeldIn(v, min(tuning.registers/inputs, tuning.code/v.Program.Cost()), kit.IsArray))
+	r.vector = kit.VectorDividing(v, r.fullVector(), r.width)
 	for _, level := range v.Program.Levels {
 		r.states += kit.PaddedStateBytes(level)
 	}
-	if p := r.add("rows runs", "$cpu"); p != nil {
-		p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
-		p.Define("BLOCK", "1")
-		if v.Kernel.Varies(r.width) {
-			p.Define("WAYS", "32")
-		} else {
-			p.Define("WAYS", "min(64, floorpow2($WIDTH / 8))")
-		}
-		p.Set("TILE", "floorpow2(%d / max(1, $WIDTH))", (1<<16)/v.Program.Cost())
-		for _, slot := range kit.SlotsOf(v.Kernel, spec.Arg.Shared) {
-			p.Elements[slot] = "@_buf[column]"
-		}
-		p.AddPass("runs", "$BLOCK", "ceildiv($items, $TILE)", "items")
-	}
+	r.planRuns()
 	if v.Kernel.Varies(r.width) {
 		r.planVarying()
 	} else {
 		r.planFixed()
 	}
-	r.planWide()
+	r.planSplit()
+	if p, width := r.add("rows loop"); p != nil {
+		p.Summary = "A group loops over a row once for each combined value that the next depends on; the cache serves the repeats."
+		r.defineStride(p, width, tuning.loopBlock, r.held)
+		p.AddPass("loop", v.Items())
+	}
 }
 
-// add is AddPlan with what all templates of rows need.
-func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
-	p := r.AddPlan(template, r.Program, "%s", plan.Both(ir.Formula(when, args...), r.fits))
+// add is AddPlan with what all templates of rows need. It also returns what stands for WIDTH.
+func (r planner) add(template string, when ...*formula.Formula) (*plan.Plan, *formula.Formula) {
+	p := r.AddPlan(template, r.Program, append(when, r.fits)...)
 	if p == nil {
-		return nil
+		return nil, nil
 	}
 	layout := rowLayout{ByColumn: kit.SlotsOf(r.Kernel, spec.Arg.Shared), Index: "int"}
 	layout.Returns = template == "rows loop" && !kit.InOrder(r.Program)
@@ -107,47 +101,67 @@ func (r rowPlanner) add(template, when string, args ...any) *plan.Plan {
 	if kit.InOrder(r.Program) {
 		p.Place = "(lane * UNROLL + u) * PACK"
 	}
-	p.Set("WIDTH", "%s", r.width)
-	return p
+	return p, p.ConstOrArg("WIDTH", r.width)
 }
 
-// mostThreads leaves each thread of an OpenCL group room to pass its values on.
-func (r rowPlanner) mostThreads() string {
-	return fmt.Sprintf("min($maxBlock, floorpow2($maxShared / %d * where($cuda, 32, 1)))", r.states)
+// mostThreads leaves room in shared memory for the values that each warp passes on or, without shuffles, each thread.
+func (r planner) mostThreads() *formula.Formula {
+	return device.MaxBlock.AtMost(device.MaxShared.Div(r.states).Mul(formula.Where(device.Shuffles, device.Warp, 1)).FloorPow2())
 }
 
-func (r rowPlanner) fullPack() int64 { return min(kit.PackOf(r.Variant, kit.IsArray), r.held) }
+func (r planner) block(usual int64) *formula.Formula {
+	return r.Knob(kit.BlockKnob, usual).AtMost(r.mostThreads())
+}
 
-func (r rowPlanner) planWide() {
-	define := func(p *plan.Plan, block string, each int64) {
-		p.Define("PACK", "%s", r.pack)
-		p.Define("BLOCK", "min(%s, %s)", r.Knob("block", "%s", block), r.mostThreads())
-		p.Define("TEAM", "$BLOCK")
-		if most := ir.Formula("max(1, %d / $PACK)", each); r.Kernel.Varies(r.width) {
-			p.Define("UNROLL", "%s", most)
-		} else { // strides of equal length waste no threads on the last
-			p.Define("UNROLL", "ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * %s))", most)
-		}
-		p.Define("STRIDE", "$TEAM * $UNROLL * $PACK")
+func (r planner) fullVector() int64 { return min(kit.VectorOf(r.Variant, kit.IsArray), r.held) }
+
+func (r planner) planRuns() {
+	p, width := r.add("rows runs", device.CPU)
+	if p == nil {
+		return
 	}
-	if p := r.add("rows split", "$items < $units && %s > 0 || %[1]s > 1 << 21", r.width); p != nil {
-		p.Summary = "Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with a pass for each combined value that the next depends on."
-		define(p, "512", r.held/2)
-		p.Define("STATES", "%d", r.states)
-		p.Let("span", "$STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)")
-		p.Let("parts", "ceildiv($WIDTH, $span)")
-		p.NeedScratch("$items * $parts * $STATES * %d", len(r.Program.Levels))
-		for level := range r.Program.Levels {
-			p.AddPass(fmt.Sprint("level", level), "$BLOCK", "$items * $parts", "items", "span", "parts")
-		}
-		p.AddPass("items", "$BLOCK", "$items * $parts", "items", "span", "parts")
-		if r.Program.Result != nil {
-			p.AddPass("result", "$BLOCK", "$items", "items", "parts")
-		}
+	p.Summary = "A core takes a run of rows, and reads each once for each combined value that the next depends on."
+	p.SetBlock(1)
+	if r.Kernel.Varies(r.width) {
+		p.Const("WAYS", tuning.cpuVaryingWays)
+	} else {
+		p.Const("WAYS", formula.Fit(width, tuning.cpuSteps).AtMost(tuning.cpuWays))
 	}
-	if p := r.add("rows loop", "1"); p != nil {
-		p.Summary = "A group loops over a row once for each combined value that the next depends on; the cache serves the repeats."
-		define(p, "1024", r.held)
-		p.AddPass("loop", "$BLOCK", "$items")
+	tile := p.ConstOrArg("TILE", formula.Fit(tuning.cpuTileCost/r.Program.Cost(), width.AtLeast(1)))
+	for _, slot := range kit.SlotsOf(r.Kernel, spec.Arg.Shared) {
+		p.Elements[slot] = "@_buf[column]"
+	}
+	p.AddPass("runs", r.Items().CeilDiv(tile), r.Items())
+}
+
+// defineStride lets a whole block step along a row, each thread taking up to so many elements at a time.
+func (r planner) defineStride(p *plan.Plan, width *formula.Formula, threads, each int64) (block, stride *formula.Formula) {
+	vector := p.Const("PACK", r.vector)
+	block = p.SetBlock(r.block(threads))
+	sweep, vectors := p.Const("TEAM", block).Mul(vector), formula.Of(each).Div(vector).AtLeast(1)
+	if !r.Kernel.Varies(r.width) { // strides of equal length waste no threads on the last
+		vectors = width.CeilDiv(sweep.Mul(width.CeilDiv(sweep.Mul(vectors))))
+	}
+	return block, p.Const("STRIDE", sweep.Mul(p.Const("UNROLL", vectors)))
+}
+
+func (r planner) planSplit() {
+	items := r.Items()
+	p, width := r.add("rows split", formula.All(items.Lt(device.Units), r.width.Gt(0)).Or(r.width.Gt(tuning.splitAbove)))
+	if p == nil {
+		return
+	}
+	p.Summary = "Rows too few to fill the device, or too wide for one accurate sum: each is cut into parts, with a pass for each combined value that the next depends on."
+	block, stride := r.defineStride(p, width, tuning.splitBlock, r.held/2)
+	p.Const("STATES", r.states)
+	span := p.Let("span", stride.Mul(width.CeilDiv(stride.Mul(block))))
+	parts := p.Let("parts", width.CeilDiv(span))
+	p.NeedScratch(items.Mul(parts, r.states, len(r.Program.Levels)))
+	for level := range r.Program.Levels {
+		p.AddPass(fmt.Sprint("level", level), items.Mul(parts), items, span, parts)
+	}
+	p.AddPass("items", items.Mul(parts), items, span, parts)
+	if r.Program.Result != nil {
+		p.AddPass("result", items, items, parts)
 	}
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
 // Op is op: scan.
@@ -20,47 +22,41 @@ var Op = plan.Op{
 	Plan:  planScan,
 }
 
-// prefetchBytes is how far ahead a one-pass scan asks for its inputs. Much more would not stay in the L2 cache.
-const prefetchBytes = 9 << 20
+var tuning = struct {
+	countedBlock int64
+	countedWords int64 // the registers in which a thread of a counted scan holds its inputs
+	countedCode  int64 // the most cost of all its copies of the body
+	// The vectors that a thread has in flight, or fewer where a state is wider than stateBytes.
+	// Large tiles keep memory busy while a block looks back.
+	chainedLoads, passesLoads, stateBytes int64
+	passesBlock, maxTotals                int64 // the most threads, and the most blocks, of a scan in three passes
+	// With states of up to residentBytes, the compiler leaves registers for so many threads on a multiprocessor.
+	residentBytes, residentThreads int64
+	prefetchBytes                  int64 // how far ahead inputs are asked for; much more would not stay in the L2 cache
+	ticketWords                    int64 // come before the first descriptor, so that the counter has a cache line to itself
+}{
+	countedBlock: 512, countedWords: 48, countedCode: 16 * kit.HeavyBody, chainedLoads: 16, passesLoads: 8, stateBytes: 8,
+	passesBlock: 256, maxTotals: 1 << 18, residentBytes: 16, residentThreads: 512, prefetchBytes: 9 << 20, ticketWords: 16,
+}
+
+// Each word of a tile's descriptor holds a part of the state, and a flag.
+const wordBytes, partBytes = 8, 4
+
+func descriptorWords(program *ir.Program) int64 {
+	return (kit.StateBytes(program.Levels[0]) + partBytes - 1) / partBytes
+}
 
 func planScan(v *plan.Variant) {
-	fits, level := kit.FrameFits(v), v.Program.Levels[0]
-	bytes := kit.StateBytes(level)
-	if p := v.AddPlan("scan runs", v.Program, "%s", kit.Both("$cpu", fits)); p != nil {
+	fits := kit.FrameFits(v)
+	if p := v.AddPlan("scan runs", v.Program, device.CPU, fits); p != nil {
 		p.Summary = "A core folds a run of items, a second pass scans those totals, and a third scans each run from its start."
-		kit.PlanRuns(p, level)
-		p.AddPass("starts", "$BLOCK", "1", "count")
-		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "count")...)
+		count := kit.PlanRuns(v, p)
+		p.AddPass("starts", 1, count)
+		p.AddItemPass("scan", count, count)
 	}
-	tiles := func(p *plan.Plan, block, loads int64) {
-		bytes := kit.StateBytes(p.Program.Levels[0])
-		kit.DefinePacks(v, p, min(loads, 8*loads/bytes), kit.FloorPow2(kit.LeastShared/32/bytes-3))
-		// A value for each pack and two for each thread are in shared memory.
-		p.Define("BLOCK", "min(%s, $maxBlock, floorpow2($maxShared / (%d * ($UNROLL + 3))))", v.Knob("block", "%d", block), bytes)
-		p.Define("TILE", "$BLOCK * $PACK * $UNROLL")
-	}
-	chain := func(p *plan.Plan) {
-		var read []*formula.Formula
-		for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
-			read = append(read, v.Bytes(v.Kernel.Args[slot]))
-		}
-		p.Define("AHEAD", "%d / ($TILE * max(1, %s))", prefetchBytes, plan.Sum(read))
-		p.Define("TICKETS", "16") // the words before the first post, so that the counter has a cache line to itself
-		p.Define("WORDS", "ceildiv(%d, 4)", kit.StateBytes(p.Program.Levels[0]))
-		p.Let("count", "max(1, ceildiv($items, $TILE))")
-		p.Let("words", "$TICKETS + ($count + $count / 31) * ceildiv(%d, 4)", bytes)
-		p.NeedScratch("$words * 8")
-		p.AddPass("clear", "$BLOCK", "where($count > 1, ceildiv($words, $BLOCK), 0)", "words")
-		p.AddPass("scan", "$BLOCK", "min($count, $units * 2048 / $BLOCK)", append(p.ItemArgs(), "count")...)
-	}
-	if level.Counts && !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
-		if p := v.AddPlan("scan counted", v.Program, "%s", kit.Both("$cuda", fits)); p != nil {
-			p.Summary = "One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so what they scatter lands together."
-			held := 48 * kit.PackOf(v, kit.IsItemInput) / max(4, kit.PackOf(v, kit.IsItemInput)) / int64(max(1, len(kit.SlotsOf(v.Kernel, kit.IsItemInput))))
-			p.Define("BLOCK", "%s", v.Knob("block", "512"))
-			p.Define("UNROLL", "%s", v.Knob("unroll", "%d", kit.FloorPow2(min(held, 16*kit.HeavyBody/v.Program.Cost()))))
-			p.Define("TILE", "$BLOCK * $UNROLL")
-			chain(p)
+	if v.Program.Levels[0].Counts && !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) {
+		if p := v.AddPlan("scan counted", v.Program, device.Progress, device.Shuffles, fits); p != nil {
+			planCounted(v, p)
 		}
 	}
 	// A tile of ordinary values needs no scaled copy of a sum. The template sees to that where there is just one.
@@ -68,30 +64,74 @@ func planScan(v *plan.Variant) {
 	if v.Narrow.Levels[0].AddsFloats {
 		chained = v.Narrow
 	}
-	if p := v.AddPlan("scan chained", chained, "%s", kit.Both("$cuda", fits)); p != nil {
-		p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
-		// Large tiles keep memory busy while a group waits for those before it.
-		tiles(p, kit.BlockFor(chained.Levels[0]), 16)
-		if bytes <= 16 {
-			p.Define("RESIDENT", "max(1, 512 / $BLOCK)")
-		}
-		chain(p)
-		if bytes > 8 { // small tiles and large posts
-			p.Require("ceildiv($items, $TILE) * ceildiv(%d, 4) * 9 + $TICKETS * 8 <= $scratchLimit", bytes)
-		}
+	if p := v.AddPlan("scan chained", chained, device.Progress, device.Shuffles, fits); p != nil {
+		planChained(v, p)
 	}
-	if p := v.AddPlan("scan passes", v.Program, "%s", fits); p != nil {
-		p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
-		tiles(p, min(256, kit.BlockFor(level)), 8)
-		p.Data = kit.Blocked // where the pass that folds the tiles finds its packs
-		if level.Commutative {
-			p.Data = kit.Striped
-		}
-		p.Let("span", "$TILE * max(1, ceildiv($items, $TILE * max(1, min(1 << 18, $scratchLimit / %d))))", bytes)
-		p.Let("count", "max(1, ceildiv($items, $span))")
-		p.NeedScratch("$count * %d", bytes)
-		p.AddPass("totals", "$BLOCK", "where($count > 1, $count, 0)", append(p.ItemArgs(), "span")...)
-		p.AddPass("starts", "$BLOCK", "$count > 1", "count")
-		p.AddPass("scan", "$BLOCK", "$count", append(p.ItemArgs(), "span", "count")...)
+	if p := v.AddPlan("scan passes", v.Program, fits); p != nil {
+		planPasses(v, p)
 	}
+}
+
+func planCounted(v *plan.Variant, p *plan.Plan) {
+	p.Summary = "One pass, in which a warp counts by voting. Neighbouring threads have neighbouring items, so what they scatter lands together."
+	held := kit.HeldIn(v, tuning.countedWords, kit.IsItemInput) / kit.CountOf(v.Kernel, kit.IsItemInput)
+	block := p.SetBlock(v.Knob(kit.BlockKnob, tuning.countedBlock))
+	unroll := p.Const("UNROLL", v.Knob(kit.UnrollKnob, kit.FloorPow2(min(held, tuning.countedCode/v.Program.Cost()))))
+	addLookBack(v, p, block, p.Const("TILE", block.Mul(unroll)))
+}
+
+func planChained(v *plan.Variant, p *plan.Plan) {
+	p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
+	block, tile := defineTile(v, p, kit.BlockFor(p.Program.Levels[0]), tuning.chainedLoads)
+	bytes := kit.StateBytes(v.Program.Levels[0])
+	if bytes <= tuning.residentBytes {
+		p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(block).AtLeast(1))
+	}
+	addLookBack(v, p, block, tile)
+	if bytes > tuning.stateBytes { // small tiles and large descriptors; a byte more for each word covers the tree's upper levels
+		p.Require(v.Items().CeilDiv(tile).Mul(descriptorWords(v.Program) * (wordBytes + 1)).Add(tuning.ticketWords * wordBytes).Le(device.ScratchLimit))
+	}
+}
+
+func planPasses(v *plan.Variant, p *plan.Plan) {
+	p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
+	level := v.Program.Levels[0]
+	_, tile := defineTile(v, p, min(tuning.passesBlock, kit.BlockFor(level)), tuning.passesLoads)
+	p.Data = kit.Blocked // where the pass that folds the tiles finds its vectors
+	if level.Commutative {
+		p.Data = kit.Striped
+	}
+	totals := device.ScratchLimit.Div(kit.StateBytes(level)).AtMost(tuning.maxTotals).AtLeast(1)
+	span := p.Let("span", tile.Mul(v.Items().CeilDiv(tile.Mul(totals)).AtLeast(1)))
+	count := p.Let("count", v.Items().CeilDiv(span).AtLeast(1))
+	p.NeedScratch(count.Mul(kit.StateBytes(level)))
+	p.AddItemPass("totals", formula.Where(count.Gt(1), count, 0), span)
+	p.AddPass("starts", count.Gt(1), count)
+	p.AddItemPass("scan", count, span, count)
+}
+
+func defineTile(v *plan.Variant, p *plan.Plan, threads, loads int64) (block, tile *formula.Formula) {
+	const spare = 3 // shared memory holds a state for each vector, and so many more for each thread
+	bytes := kit.StateBytes(p.Program.Levels[0])
+	limit := kit.FloorPow2(device.LeastShared/kit.BlockKnob.Min/bytes - spare)
+	vector, unroll := kit.DefineVectors(v, p, min(loads, loads*tuning.stateBytes/bytes), limit)
+	block = p.SetBlock(kit.Block(v, threads).AtMost(formula.Fit(device.MaxShared, unroll.Add(spare).Mul(bytes))))
+	return block, p.Const("TILE", block.Mul(vector, unroll))
+}
+
+// addLookBack adds the passes of a scan whose blocks look back at the descriptors of earlier tiles.
+func addLookBack(v *plan.Variant, p *plan.Plan, block, tile *formula.Formula) {
+	var read []*formula.Formula
+	for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
+		read = append(read, v.Bytes(v.Kernel.Args[slot]))
+	}
+	p.Const("AHEAD", formula.Of(tuning.prefetchBytes).Div(tile.Mul(plan.Sum(read).AtLeast(1))))
+	tickets := p.Const("TICKETS", tuning.ticketWords)
+	p.Const("WORDS", descriptorWords(p.Program))
+	count := p.Let("count", v.Items().CeilDiv(tile).AtLeast(1))
+	nodes := count.Add(count.Div(device.Warp - 1)) // of a tree in which each has a warp's worth of children
+	words := p.Let("words", tickets.Add(nodes.Mul(descriptorWords(v.Program))))
+	p.NeedScratch(words.Mul(wordBytes))
+	p.AddPass("clear", formula.Where(count.Gt(1), words.CeilDiv(block), 0), words)
+	p.AddItemPass("scan", count.AtMost(kit.Resident(block)), count)
 }

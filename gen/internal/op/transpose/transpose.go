@@ -11,6 +11,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
@@ -45,6 +46,22 @@ type transposition struct {
 	Inputs []int // the arguments that are in the order of the shape
 }
 
+var tuning = struct {
+	block int64
+	// A square tile's side is so many vectors, but no more elements than side while that leaves minVectors.
+	vectors, minVectors, side int64
+	unroll                    int64 // the vectors of it that a thread moves
+	band                      int64 // the tiles that go down before any goes across, as long runs matter more to writes than to reads
+	// A slab has as many items as fill slabBytes, within these bounds.
+	slabBytes, minArea, maxArea int64
+	// It starts from so many columns, or from the second number if its area is less than the first squared.
+	slabSide, smallSlabSide int64
+	loopSide, cpuLoopSide   int64 // of a tile that stays in the cache
+}{
+	block: 256, vectors: 16, minVectors: 8, side: 64, unroll: 2, band: 1024,
+	slabBytes: 16 << 10, minArea: 64, maxArea: 4096, slabSide: 32, smallSlabSide: 8, loopSide: 16, cpuLoopSide: 64,
+}
+
 func planTranspose(v *plan.Variant) {
 	fits, t := kit.FrameFits(v), transposition{Rank: len(v.Kernel.Shape)}
 	var sizes []*formula.Formula
@@ -53,64 +70,68 @@ func planTranspose(v *plan.Variant) {
 			t.Inputs, sizes = append(t.Inputs, slot), append(sizes, v.Bytes(arg))
 		}
 	}
-	bytes := ir.Formula("max(1, %s)", plan.Sum(sizes))
-	add := func(template, when, input string) *plan.Plan {
-		p := v.AddPlan(template, v.Program, "%s", kit.Both(when, fits))
+	add := func(template, input string, when ...*formula.Formula) *plan.Plan {
+		p := v.AddPlan(template, v.Program, append(when, fits)...)
 		if p != nil {
 			p.Data = t
-			kit.LetGrid(p, t.Rank)
 			for _, slot := range t.Inputs {
 				p.Elements[slot] = input
 			}
 		}
 		return p
 	}
-	// A body that is long or has arrays gains nothing from packs.
+	// A body that is long or has arrays gains nothing from vectors.
 	if !slices.ContainsFunc(v.Kernel.Args, kit.HasOwnArray) && v.Program.Cost() <= kit.HeavyBody {
-		pack := kit.PackOf(v, spec.Arg.PerItem)
-		side := min(16*pack, max(64, 8*pack))
-		wide := fmt.Sprintf("!$cpu && $maxBlock >= 32 && min($extent%d, $extent%d) > %d", t.Rank-2, t.Rank-1, side/2)
-		if p := add("transpose tiles", wide, "@_tile[KG_SKEWED(y, x, PITCH_#)]"); p != nil {
-			planSquares(v, p, t, pack, side)
+		vector := kit.VectorOf(v, spec.Arg.PerItem)
+		side := min(tuning.vectors*vector, max(tuning.side, tuning.minVectors*vector))
+		wide := v.Extent(t.Rank - 2).AtMost(v.Extent(t.Rank - 1)).Gt(side / 2)
+		if p := add("transpose tiles", "@_tile[KG_SKEWED(y, x, PITCH_#)]", device.GPU, device.MaxBlock.Ge(device.Warp), wide); p != nil {
+			planSquares(v, p, t, vector, side)
 		}
 	}
-	if p := add("transpose slabs", "!$cpu", "@_tile[((z * height + y) * pitch + x)%]"); p != nil {
-		p.Summary = "A tile is cut to fit the matrices, however thin or small, and passes through shared memory."
-		p.Define("BLOCK", "min(%s, $maxBlock)", v.Knob("block", "256"))
-		p.Define("AREA", "min(4096, floorpow2(16384 / (%s)))", bytes)
-		p.Let("side", "where($AREA >= 1024, 32, 8)")
-		p.Let("height", "max(1, min($rows, floorpow2($AREA / max(1, min($cols, $side)))))")
-		p.Let("width", "max(1, min($cols, floorpow2($AREA / $height)))")
-		p.Let("depth", "where($height == $rows && $width == $cols, $AREA / ($height * $width), 1)")
-		for _, slot := range t.Inputs {
-			p.Spaces[slot] = cprint.Shared
-		}
-		p.AddPass("slabs", "$BLOCK", "ceildiv($planes, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)",
-			"planes", "rows", "cols", "depth", "height", "width")
-		p.Require("$AREA >= 64")
+	if p := add("transpose slabs", "@_tile[((z * height + y) * pitch + x)%]", device.GPU); p != nil {
+		planSlabs(v, p, t, plan.Sum(sizes).AtLeast(1))
 	}
-	if p := add("transpose loop", "1", "@_buf[item%]"); p != nil {
+	if p := add("transpose loop", "@_buf[item%]"); p != nil {
 		p.Summary = "A group takes a tile that fits the cache, in the order of the outputs."
-		p.Define("BLOCK", "where($cpu, 1, min(%s, $maxBlock))", v.Knob("block", "256"))
-		p.Define("SIDE", "where($cpu, 64, 16)")
-		p.AddPass("loop", "$BLOCK", "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", "planes", "rows", "cols")
+		g := kit.LetGrid(v, p)
+		p.SetBlock(formula.Where(device.CPU, 1, kit.Block(v, tuning.block)))
+		side := p.Const("SIDE", formula.Where(device.CPU, tuning.cpuLoopSide, tuning.loopSide))
+		p.AddPass("loop", g.Tiles(1, side, side), g.Planes, g.Rows, g.Cols)
 	}
 }
 
-func planSquares(v *plan.Variant, p *plan.Plan, t transposition, pack, side int64) {
+func planSquares(v *plan.Variant, p *plan.Plan, t transposition, vector, side int64) {
 	p.Summary = "A square tile passes through skewed shared memory, and is read and written 16 bytes at a time."
-	p.Define("PACK", "%d", pack)
-	p.Define("SIDE", "%d", side)
-	p.Define("BLOCK", "min(%s, $maxBlock, $SIDE * $SIDE / $PACK)", v.Knob("block", "%d", side*side/pack/2))
-	p.Define("UNROLL", "$SIDE * $SIDE / $PACK / $BLOCK")
-	// Long runs matter more to writes than to reads.
-	p.Define("BAND", "1024")
-	var sizes []*formula.Formula
+	g, vectors := kit.LetGrid(v, p), side*side/vector
+	p.Const("PACK", vector)
+	p.Const("SIDE", side)
+	block := p.SetBlock(kit.Block(v, vectors/tuning.unroll).AtMost(vectors))
+	p.Const("UNROLL", formula.Of(vectors).Div(block))
+	p.Const("BAND", tuning.band)
+	shared := int64(0)
 	for _, slot := range t.Inputs {
 		bytes := v.Stored(v.Kernel.Args[slot]).Bytes
-		p.Define(fmt.Sprint("PITCH_", slot), "$SIDE + %d", max(1, 4/bytes))
-		sizes = append(sizes, ir.Formula("$SIDE * ($PITCH_%d + 1) * %d", slot, bytes))
+		pitch := side + max(1, kit.RegisterBytes/bytes)
+		p.Const(fmt.Sprint("PITCH_", slot), pitch)
+		shared += side * (pitch + 1) * bytes
 	}
-	p.AddPass("tiles", "$BLOCK", "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", "planes", "rows", "cols")
-	p.Require("%s", kit.WithinShared(p, plan.Sum(sizes)))
+	p.AddPass("tiles", g.Tiles(1, side, side), g.Planes, g.Rows, g.Cols)
+	p.Require(kit.WithinShared(formula.Of(shared)))
+}
+
+func planSlabs(v *plan.Variant, p *plan.Plan, t transposition, itemBytes *formula.Formula) {
+	p.Summary = "A tile is cut to fit the matrices, however thin or small, and passes through shared memory."
+	g := kit.LetGrid(v, p)
+	p.SetBlock(kit.Block(v, tuning.block))
+	area := p.Const("AREA", formula.Fit(tuning.slabBytes, itemBytes).AtMost(tuning.maxArea))
+	side := p.Let("side", formula.Where(area.Ge(tuning.slabSide*tuning.slabSide), tuning.slabSide, tuning.smallSlabSide))
+	height := p.Let("height", g.Rows.AtMost(formula.Fit(area, g.Cols.AtMost(side).AtLeast(1))).AtLeast(1))
+	width := p.Let("width", g.Cols.AtMost(formula.Fit(area, height)).AtLeast(1))
+	depth := p.Let("depth", formula.Where(formula.All(height.Eq(g.Rows), width.Eq(g.Cols)), area.Div(height.Mul(width)), 1))
+	for _, slot := range t.Inputs {
+		p.Spaces[slot] = cprint.Shared
+	}
+	p.AddPass("slabs", g.Tiles(depth, height, width), g.Planes, g.Rows, g.Cols, depth, height, width)
+	p.Require(area.Ge(tuning.minArea))
 }

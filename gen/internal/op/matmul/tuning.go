@@ -1,0 +1,67 @@
+package matmul
+
+// loopTuning is the sums that a core keeps.
+var loopTuning = struct{ height, width int64 }{height: 4, width: 32}
+
+var splitTuning = struct {
+	minSteps int64 // in a part of the inner extent
+	team     int64 // the threads that join the parts of one output
+}{minSteps: 4, team: 8}
+
+var thinTuning = struct {
+	flatFew, narrowFew             int64 // the most rows or columns of the held operand
+	tileRows                       int64 // from so many rows on, a tile is faster than a team's scattered reads of narrowFew columns
+	block, maxBlock, blocksPerUnit int64
+	// The vectors that a thread has in flight, or half as many where the vector or the held operand is wider than crowdedAbove.
+	flatUnroll, narrowUnroll, crowdedAbove int64
+	sums                                   int64 // the most that a thread keeps
+	across, varyingAcross                  int64 // the threads across a strip, where its length is fixed or an argument
+}{
+	flatFew: 8, narrowFew: 4, tileRows: 128, block: 256, maxBlock: 512, blocksPerUnit: 16,
+	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, across: 32, varyingAcross: 64,
+}
+
+// A tileShape has a block's threads, how many of them lie across, and the slice of
+// the inner extent. Each thread has height by width sums.
+type tileShape struct {
+	block, across, step int64
+	height, width       int64
+}
+
+var tileTuning = struct {
+	// Large tiles reuse more, but only pay where they are over half filled and there is one for each multiprocessor.
+	// They have no registers to spare for the second sum that keeps one over more than largeInner terms accurate.
+	large      tileShape
+	largeInner int64
+	// Short tiles are for up to shortRows, and the usual ones for the rest.
+	short, usual tileShape
+	shortRows    int64
+	// With few columns the time goes in reading the left operand, so a slice takes whole lines of the cache.
+	narrow tileShape
+	run    int64 // the most sums that one access to shared memory moves
+	band   int64 // the rows of tiles that run together, and so share operands in the cache
+	// A split is in steps of splitStep, and aims for so many threads, but no more blocks, on each multiprocessor.
+	splitStep, threadsPerUnit, blocksPerUnit int64
+}{
+	large: tileShape{block: 128, across: 16, step: 8, height: 16, width: 8}, largeInner: 1 << 15,
+	short: tileShape{block: 128, across: 32, step: 16, height: 4, width: 4}, shortRows: 32,
+	usual:  tileShape{block: 256, across: 16, step: 16, height: 4, width: 4},
+	narrow: tileShape{block: 64, across: 4, step: 32, height: 4, width: 4},
+	run:    4, band: 8, splitStep: 128, threadsPerUnit: 512, blocksPerUnit: 4,
+}
+
+var stagedTuning = struct {
+	maxSide, maxOperand int64 // the most rows or columns of the output, and elements of the right operand
+	maxTeam             int64 // the most threads for one product
+	slack               int64 // the bytes that align and skew each argument
+	// A thread has side by side sums, or fewer where a block would stage more than threadBytes for each thread.
+	side, threadBytes, block int64
+	// Shared memory cannot feed so few where more than largeAbove threads would share a product. There each has up to
+	// largeSide squared, in a team of largeSide by largeSide, or twice as wide if its sums would pass largeBytes.
+	largeAbove, largeSide, largeBytes, largeBlock int64
+	// Short elements bring more work for each byte, so they get there sooner, and take a team that is no larger than they need.
+	shortAbove, shortThreadBytes int64
+}{
+	maxSide: 64, maxOperand: 4096, maxTeam: 256, slack: 32, side: 4, threadBytes: 256, block: 128,
+	largeAbove: 64, largeSide: 8, largeBytes: 200, largeBlock: 64, shortAbove: 9, shortThreadBytes: 320,
+}

@@ -1,0 +1,34 @@
+// Package device names what a plan can ask of a device. A launch supplies the
+// values, and package launch says what each means.
+package device
+
+import "github.com/kerngen/kerngen/gen/gpu/launch/formula"
+
+// The capabilities, each 1 or 0.
+var (
+	CPU           = formula.Name("$cpu")
+	GPU           = CPU.Not()
+	Shuffles      = formula.Name("$shuffles")
+	Progress      = formula.Name("$progress")
+	AddressTables = formula.Name("$addressTables")
+	ManyRegisters = formula.Name("$manyRegisters")
+)
+
+// The limits, and which of a kernel's tuned models the device is.
+var (
+	Units        = formula.Name("$units")
+	MaxBlock     = formula.Name("$maxBlock")
+	MaxShared    = formula.Name("$maxShared")
+	MaxCluster   = formula.Name("$maxCluster")
+	ScratchLimit = formula.Name("$scratchLimit")
+	Model        = formula.Name("$device")
+)
+
+const (
+	// Warp is the threads that shuffle and vote together, where a device has Shuffles.
+	Warp = 32
+	// LeastShared is the bytes of shared memory that every device gives a block.
+	LeastShared = 32 << 10
+	// ThreadsPerUnit is the most that a multiprocessor holds at once.
+	ThreadsPerUnit = 2048
+)
