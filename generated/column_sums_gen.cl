@@ -36,24 +36,14 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 
 typedef struct { float sum0; float sum1; } state_type;
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -267,24 +257,14 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 
 typedef struct { double sum0; double sum1; } state_type;
 
-static inline __attribute__((always_inline)) double sum_fn(double a, double b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) double sum_2_fn(double a, double b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0;
-    state.sum1 = 0.0;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 

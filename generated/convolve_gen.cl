@@ -11,7 +11,6 @@
 // These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define Const1 1
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -82,7 +81,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -93,7 +92,7 @@ static inline __attribute__((always_inline)) void item_fn(__local const float *x
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
@@ -116,7 +115,7 @@ static inline __attribute__((always_inline)) void hasty_fn(__local const float *
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -127,7 +126,7 @@ static inline __attribute__((always_inline)) void hasty_fn(__local const float *
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     *again = !kg_isfinite_f32(*y) || *again;
@@ -243,7 +242,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -254,7 +253,7 @@ static inline __attribute__((always_inline)) void item_fn(__global const float *
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {

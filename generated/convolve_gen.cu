@@ -11,7 +11,6 @@
 // These are for a typical GPU, R = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define Const1 1
 #define R 20
 #define BLOCK 256
 #define UNROLL 1
@@ -83,7 +82,7 @@ static __device__ __forceinline__ void item_fn(const float *x, const float *w, f
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -94,7 +93,7 @@ static __device__ __forceinline__ void item_fn(const float *x, const float *w, f
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
@@ -121,7 +120,7 @@ static __device__ __forceinline__ void hasty_fn(const float *x, const float *w, 
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -132,7 +131,7 @@ static __device__ __forceinline__ void hasty_fn(const float *x, const float *w, 
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     *again = !kg_isfinite_f32(*y) || *again;
@@ -256,7 +255,7 @@ static __device__ __forceinline__ void item_fn(const float *x, const float *w, f
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -267,7 +266,7 @@ static __device__ __forceinline__ void item_fn(const float *x, const float *w, f
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
@@ -290,7 +289,7 @@ static __device__ __forceinline__ void hasty_fn(const float *x, const float *w, 
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -301,7 +300,7 @@ static __device__ __forceinline__ void hasty_fn(const float *x, const float *w, 
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     *again = !kg_isfinite_f32(*y) || *again;
@@ -411,7 +410,7 @@ static __device__ __forceinline__ void item_fn(const float *x, const float *w, f
     #pragma unroll
 #endif
     for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
-        if (Const1 != 0) {
+        if (R > 4) {
             earlier += *y;
             *y = 0.0f;
         }
@@ -422,7 +421,7 @@ static __device__ __forceinline__ void item_fn(const float *x, const float *w, f
             *y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }
-    if (Const1 != 0) {
+    if (R > 4) {
         *y += earlier;
     }
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {

@@ -37,20 +37,14 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 
 typedef struct { float cumsum0; float cumsum1; } state_type;
 
-static inline __attribute__((always_inline)) float cumsum_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.cumsum0 = 0.0f;
-    state.cumsum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
-    a.cumsum1 = cumsum_fn(a.cumsum1, b.cumsum1);
+    a.cumsum0 += b.cumsum0;
+    a.cumsum1 += b.cumsum1;
     return a;
 }
 
@@ -535,20 +529,14 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 
 typedef struct { double cumsum0; double cumsum1; } state_type;
 
-static inline __attribute__((always_inline)) double cumsum_fn(double a, double b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.cumsum0 = 0.0;
-    state.cumsum1 = 0.0;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
-    a.cumsum1 = cumsum_fn(a.cumsum1, b.cumsum1);
+    a.cumsum0 += b.cumsum0;
+    a.cumsum1 += b.cumsum1;
     return a;
 }
 

@@ -847,20 +847,14 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) cumsum_scan(
 
 typedef struct { double cumsum0; double cumsum1; } state_type;
 
-static __device__ __forceinline__ double cumsum_fn(double a, double b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
-    state.cumsum0 = 0.0;
-    state.cumsum1 = 0.0;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.cumsum0 = cumsum_fn(a.cumsum0, b.cumsum0);
-    a.cumsum1 = cumsum_fn(a.cumsum1, b.cumsum1);
+    a.cumsum0 += b.cumsum0;
+    a.cumsum1 += b.cumsum1;
     return a;
 }
 

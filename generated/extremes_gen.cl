@@ -27,6 +27,7 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -51,7 +52,6 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
-static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -59,14 +59,6 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f32;
 
 typedef struct { float minimum0; float maximum1; } state_type;
-
-static inline __attribute__((always_inline)) float minimum_fn(float a, float b) {
-    return kg_min_f32(a, b);
-}
-
-static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
 
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
@@ -76,8 +68,8 @@ static inline __attribute__((always_inline)) state_type identity0_fn(void) {
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.minimum0 = minimum_fn(a.minimum0, b.minimum0);
-    a.maximum1 = maximum_fn(a.maximum1, b.maximum1);
+    a.minimum0 = kg_min_f32(a.minimum0, b.minimum0);
+    a.maximum1 = kg_max_f32(a.maximum1, b.maximum1);
     return a;
 }
 
@@ -368,6 +360,7 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 static inline __attribute__((always_inline)) double kg_frombits_f64(u64 x) { return as_double(x); }
+static inline __attribute__((always_inline)) double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
 static inline __attribute__((always_inline)) u64 kg_bits_f64(double x) { return as_ulong(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -382,7 +375,6 @@ static inline __attribute__((always_inline)) double kg_max_f64(double a, double 
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
-static inline __attribute__((always_inline)) double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
@@ -390,14 +382,6 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_f64;
 
 typedef struct { double minimum0; double maximum1; } state_type;
-
-static inline __attribute__((always_inline)) double minimum_fn(double a, double b) {
-    return kg_min_f64(a, b);
-}
-
-static inline __attribute__((always_inline)) double maximum_fn(double a, double b) {
-    return kg_max_f64(a, b);
-}
 
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
@@ -407,8 +391,8 @@ static inline __attribute__((always_inline)) state_type identity0_fn(void) {
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.minimum0 = minimum_fn(a.minimum0, b.minimum0);
-    a.maximum1 = maximum_fn(a.maximum1, b.maximum1);
+    a.minimum0 = kg_min_f64(a.minimum0, b.minimum0);
+    a.maximum1 = kg_max_f64(a.maximum1, b.maximum1);
     return a;
 }
 
@@ -707,14 +691,6 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 
 typedef struct { i32 minimum0; i32 maximum1; } state_type;
 
-static inline __attribute__((always_inline)) i32 minimum_fn(i32 a, i32 b) {
-    return kg_min_i32(a, b);
-}
-
-static inline __attribute__((always_inline)) i32 maximum_fn(i32 a, i32 b) {
-    return kg_max_i32(a, b);
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
     state.minimum0 = 2147483647;
@@ -723,8 +699,8 @@ static inline __attribute__((always_inline)) state_type identity0_fn(void) {
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.minimum0 = minimum_fn(a.minimum0, b.minimum0);
-    a.maximum1 = maximum_fn(a.maximum1, b.maximum1);
+    a.minimum0 = kg_min_i32(a.minimum0, b.minimum0);
+    a.maximum1 = kg_max_i32(a.maximum1, b.maximum1);
     return a;
 }
 

@@ -26,8 +26,9 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-#define KG_SM (__CUDA_ARCH__ / 10)
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+#define KG_SM (__CUDA_ARCH__ / 10)
 static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -52,7 +53,6 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 #endif
 }
 
-static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -72,14 +72,6 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 
 typedef struct { float minimum0; float maximum1; } state_type;
 
-static __device__ __forceinline__ float minimum_fn(float a, float b) {
-    return kg_min_f32(a, b);
-}
-
-static __device__ __forceinline__ float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
     state.minimum0 = kg_inf_f32();
@@ -88,8 +80,8 @@ static __device__ __forceinline__ state_type identity0_fn(void) {
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.minimum0 = minimum_fn(a.minimum0, b.minimum0);
-    a.maximum1 = maximum_fn(a.maximum1, b.maximum1);
+    a.minimum0 = kg_min_f32(a.minimum0, b.minimum0);
+    a.maximum1 = kg_max_f32(a.maximum1, b.maximum1);
     return a;
 }
 
@@ -270,6 +262,7 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 static __device__ __forceinline__ double kg_frombits_f64(u64 x) { return __longlong_as_double(x); }
+static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
 static __device__ __forceinline__ u64 kg_bits_f64(double x) { return __double_as_longlong(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -284,7 +277,6 @@ static __device__ __forceinline__ double kg_max_f64(double a, double b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
-static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
@@ -304,14 +296,6 @@ typedef union { double at[16 / sizeof(double)]; uint4 bits128; uint2 bits64; u32
 
 typedef struct { double minimum0; double maximum1; } state_type;
 
-static __device__ __forceinline__ double minimum_fn(double a, double b) {
-    return kg_min_f64(a, b);
-}
-
-static __device__ __forceinline__ double maximum_fn(double a, double b) {
-    return kg_max_f64(a, b);
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
     state.minimum0 = kg_inf_f64();
@@ -320,8 +304,8 @@ static __device__ __forceinline__ state_type identity0_fn(void) {
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.minimum0 = minimum_fn(a.minimum0, b.minimum0);
-    a.maximum1 = maximum_fn(a.maximum1, b.maximum1);
+    a.minimum0 = kg_min_f64(a.minimum0, b.minimum0);
+    a.maximum1 = kg_max_f64(a.maximum1, b.maximum1);
     return a;
 }
 
@@ -522,14 +506,6 @@ typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits3
 
 typedef struct { i32 minimum0; i32 maximum1; } state_type;
 
-static __device__ __forceinline__ i32 minimum_fn(i32 a, i32 b) {
-    return kg_min_i32(a, b);
-}
-
-static __device__ __forceinline__ i32 maximum_fn(i32 a, i32 b) {
-    return kg_max_i32(a, b);
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
     state.minimum0 = 2147483647;
@@ -538,8 +514,8 @@ static __device__ __forceinline__ state_type identity0_fn(void) {
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.minimum0 = minimum_fn(a.minimum0, b.minimum0);
-    a.maximum1 = maximum_fn(a.maximum1, b.maximum1);
+    a.minimum0 = kg_min_i32(a.minimum0, b.minimum0);
+    a.maximum1 = kg_max_i32(a.maximum1, b.maximum1);
     return a;
 }
 

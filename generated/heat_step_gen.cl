@@ -109,12 +109,12 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float rate, __local const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    float flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     float change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
@@ -122,8 +122,8 @@ static inline __attribute__((always_inline)) void share_fn(float rate, __local c
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(float rate, __local const float *x, float *y, float *share, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    float flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     float change = rate * flow;
     *y = at + change;
     *again = !kg_isfinite_f32(*y) || *again;
@@ -355,13 +355,13 @@ static inline __attribute__((always_inline)) float combine0_fn(float a, float b)
 }
 
 static inline __attribute__((always_inline)) void share_fn(float rate, __global const float *x, float *y, float *share, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    float flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    float flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     float change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         change = rate * flow / 9.094947e-13f;
         *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
     }
@@ -644,12 +644,12 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double rate, __local const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    double flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     double change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }
@@ -657,8 +657,8 @@ static inline __attribute__((always_inline)) void share_fn(double rate, __local 
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(double rate, __local const double *x, double *y, double *share, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    double flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     double change = rate * flow;
     *y = at + change;
     *again = !kg_isfinite_f64(*y) || *again;
@@ -890,13 +890,13 @@ static inline __attribute__((always_inline)) double combine0_fn(double a, double
 }
 
 static inline __attribute__((always_inline)) void share_fn(double rate, __global const double *x, double *y, double *share, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    double flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    double flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     double change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         change = rate * flow / 9.094947017729282e-13;
         *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
     }

@@ -105,8 +105,6 @@ static __device__ __forceinline__ float kg_min_f32(float a, float b) {
 #endif
 }
 
-static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-
 typedef struct {
     u32 *at;
 } kg_bins_u32;
@@ -306,7 +304,7 @@ static __device__ __forceinline__ void setup_fn(float lo, float hi, float *scale
     float end = hi * scale - origin;
     float reach = kg_max_f32(-start, end) * 256.0f;
     bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) && scale >= 1.0f;
-    float doubt = kg_where_f32(false, kg_inf_f32(), kg_where_f32(exact, 0.0f, reach * 4.7683716e-07f));
+    float doubt = kg_where_f32(exact, 0.0f, reach * 4.7683716e-07f);
     *doubt_out = doubt;
     float width = end - start;
     *width_out = width;
@@ -679,25 +677,19 @@ static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_ta
     u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u);
     bool inside = kg_ge_f32(x, lo) && kg_lt_f32(x, hi);
     if (kg_unlikely_bool(inside && !kg_ge_f32(kg_abs_f32(past), doubt))) {
-        float x_2 = x;
-        float lo_2 = lo;
-        float hi_2 = hi;
         u32 result = 0u;
-        float scale_2 = scaleFor_fn(lo_2, hi_2);
-        float place = (x_2 * scale_2 - lo_2 * scale_2) * kg_div_f32((float)Bins, hi_2 * scale_2 - lo_2 * scale_2);
+        float scale_2 = scaleFor_fn(lo, hi);
+        float place = (x * scale_2 - lo * scale_2) * ((float)Bins / (hi * scale_2 - lo * scale_2));
         u32 bin_2 = kg_saturate_u32_f32(kg_rounded_mul_f32(place, 0.9999995f));
         for (;;) {
             bool holds = bin_2 < kg_min_u32(kg_saturate_u32_f32(kg_rounded_mul_f32(place, 1.0000005f)), (u32)((i64)Bins - 1));
             if (holds) {
-                float x_3 = x_2;
-                float lo_3 = lo_2;
-                float hi_3 = hi_2;
                 float k = (float)(bin_2 + 1u);
                 bool result_2 = false;
                 float_x3_type values = {};
-                values.at[0] = x_3;
-                values.at[1] = lo_3;
-                values.at[2] = hi_3;
+                values.at[0] = x;
+                values.at[1] = lo;
+                values.at[2] = hi;
                 float_x3_type weights = {};
                 weights.at[0] = (float)Bins;
                 weights.at[1] = k - (float)Bins;
@@ -706,7 +698,7 @@ static __device__ __forceinline__ u32 item_fn(float lo, float hi, float x, kg_ta
                 #pragma unroll
                 for (i64 i = 0; i < 3; i++) {
                     float v = values.at[i];
-                    v = kg_where_f32(kg_max_f32(-lo_3, hi_3) > 1.2676506e+30f && kg_abs_f32(v) > 1.0f, v * 3.7252903e-09f, v);
+                    v = kg_where_f32(kg_max_f32(-lo, hi) > 1.2676506e+30f && kg_abs_f32(v) > 1.0f, v * 3.7252903e-09f, v);
                     terms.at[2 * i] = kg_rounded_mul_f32(v, weights.at[i]);
                     terms.at[2 * i + 1] = fmaf(v, weights.at[i], -terms.at[2 * i]);
                 }
@@ -889,8 +881,6 @@ static __device__ __forceinline__ double kg_min_f64(double a, double b) {
     const double tie = kg_frombits_f64(kg_bits_f64(a) | kg_bits_f64(b));
     return a < b || a != a ? a : a == b ? tie : b;
 }
-
-static __device__ __forceinline__ double kg_inf_f64(void) { return kg_frombits_f64(0x7ff0000000000000u); }
 
 typedef struct {
     u32 *at;
@@ -1092,7 +1082,7 @@ static __device__ __forceinline__ void setup_fn(double lo, double hi, double *sc
     double end = hi * scale - origin;
     double reach = kg_max_f64(-start, end) * 256.0;
     bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0;
-    double doubt = kg_where_f64(false, kg_inf_f64(), kg_where_f64(exact, 0.0, reach * 8.881784197001252e-16));
+    double doubt = kg_where_f64(exact, 0.0, reach * 8.881784197001252e-16);
     *doubt_out = doubt;
     double width = end - start;
     *width_out = width;
@@ -1421,25 +1411,19 @@ static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg
     u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u);
     bool inside = x >= lo && x < hi;
     if (kg_unlikely_bool(inside && !(kg_abs_f64(past) >= doubt))) {
-        double x_2 = x;
-        double lo_2 = lo;
-        double hi_2 = hi;
         u32 result = 0u;
-        double scale_2 = scaleFor_fn(lo_2, hi_2);
-        double place = (x_2 * scale_2 - lo_2 * scale_2) * kg_div_f64((double)Bins, hi_2 * scale_2 - lo_2 * scale_2);
+        double scale_2 = scaleFor_fn(lo, hi);
+        double place = (x * scale_2 - lo * scale_2) * ((double)Bins / (hi * scale_2 - lo * scale_2));
         u32 bin_2 = kg_saturate_u32_f64(kg_rounded_mul_f64(place, 0.9999999999999991));
         for (;;) {
             bool holds = bin_2 < kg_min_u32(kg_saturate_u32_f64(kg_rounded_mul_f64(place, 1.0000000000000009)), (u32)((i64)Bins - 1));
             if (holds) {
-                double x_3 = x_2;
-                double lo_3 = lo_2;
-                double hi_3 = hi_2;
                 double k = (double)(bin_2 + 1u);
                 bool result_2 = false;
                 double_x3_type values = {};
-                values.at[0] = x_3;
-                values.at[1] = lo_3;
-                values.at[2] = hi_3;
+                values.at[0] = x;
+                values.at[1] = lo;
+                values.at[2] = hi;
                 double_x3_type weights = {};
                 weights.at[0] = (double)Bins;
                 weights.at[1] = k - (double)Bins;
@@ -1448,7 +1432,7 @@ static __device__ __forceinline__ u32 item_fn(double lo, double hi, double x, kg
                 #pragma unroll
                 for (i64 i = 0; i < 3; i++) {
                     double v = values.at[i];
-                    v = kg_where_f64(kg_max_f64(-lo_3, hi_3) > 6.696928794914171e+299 && kg_abs_f64(v) > 1.0, v * 3.725290298461914e-09, v);
+                    v = kg_where_f64(kg_max_f64(-lo, hi) > 6.696928794914171e+299 && kg_abs_f64(v) > 1.0, v * 3.725290298461914e-09, v);
                     terms.at[2 * i] = kg_rounded_mul_f64(v, weights.at[i]);
                     terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
                 }

@@ -210,7 +210,7 @@ func kgHistogram_float32_256_twin(call *launch.Call) {
 		end := hi_*scale - origin
 		reach := builtin.Max(-start, end) * 256.0
 		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
-		doubt := builtin.Where(false, float32(math.Inf(1)), builtin.Where(exact, float32(0.0), reach*4.7683716e-07))
+		doubt := builtin.Where(exact, float32(0.0), reach*4.7683716e-07)
 		fixed13Tmp = doubt
 		width := end - start
 		fixed15Tmp = width
@@ -356,25 +356,19 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 			bin := kgHistogram_float32_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
 			inside := x >= lo_ && x < hi_
 			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
-				x_2 := x
-				lo_2 := lo_
-				hi_2 := hi_
 				var result uint32
-				scale := kgHistogram_float32_any_twin__scaleFor(lo_2, hi_2)
-				place := (x_2*scale - lo_2*scale) * (float32(BinsSizeTmp) / (hi_2*scale - lo_2*scale))
+				scale := kgHistogram_float32_any_twin__scaleFor(lo_, hi_)
+				place := (x*scale - lo_*scale) * (float32(BinsSizeTmp) / (hi_*scale - lo_*scale))
 				bin_2 := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
 				for {
 					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), uint32(BinsSizeTmp-1))
 					if holds {
-						x_3 := x_2
-						lo_3 := lo_2
-						hi_3 := hi_2
 						k := float32(bin_2 + 1)
 						var result_2 bool
 						var values [3]float32
-						values[0] = x_3
-						values[1] = lo_3
-						values[2] = hi_3
+						values[0] = x
+						values[1] = lo_
+						values[2] = hi_
 						var weights [3]float32
 						weights[0] = float32(BinsSizeTmp)
 						weights[1] = k - float32(BinsSizeTmp)
@@ -382,7 +376,7 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 						var terms [6]float32
 						for i := int(0); i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-lo_3, hi_3) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
+							v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
 							terms[2*i] = float32(v * weights[i])
 							terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
 						}
@@ -467,7 +461,7 @@ func kgHistogram_float64_256_twin(call *launch.Call) {
 		end := hi_*scale - origin
 		reach := builtin.Max(-start, end) * 256.0
 		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
-		doubt := builtin.Where(false, math.Inf(1), builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16))
+		doubt := builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16)
 		fixed13Tmp = doubt
 		width := end - start
 		fixed15Tmp = width
@@ -613,25 +607,19 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 			bin := kgHistogram_float64_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
 			inside := x >= lo_ && x < hi_
 			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
-				x_2 := x
-				lo_2 := lo_
-				hi_2 := hi_
 				var result uint32
-				scale := kgHistogram_float64_any_twin__scaleFor(lo_2, hi_2)
-				place := (x_2*scale - lo_2*scale) * (float64(BinsSizeTmp) / (hi_2*scale - lo_2*scale))
+				scale := kgHistogram_float64_any_twin__scaleFor(lo_, hi_)
+				place := (x*scale - lo_*scale) * (float64(BinsSizeTmp) / (hi_*scale - lo_*scale))
 				bin_2 := builtin.Saturate[uint32](float64(place * 0.9999999999999991))
 				for {
 					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), uint32(BinsSizeTmp-1))
 					if holds {
-						x_3 := x_2
-						lo_3 := lo_2
-						hi_3 := hi_2
 						k := float64(bin_2 + 1)
 						var result_2 bool
 						var values [3]float64
-						values[0] = x_3
-						values[1] = lo_3
-						values[2] = hi_3
+						values[0] = x
+						values[1] = lo_
+						values[2] = hi_
 						var weights [3]float64
 						weights[0] = float64(BinsSizeTmp)
 						weights[1] = k - float64(BinsSizeTmp)
@@ -639,7 +627,7 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 						var terms [6]float64
 						for i := int(0); i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-lo_3, hi_3) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
+							v = builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
 							terms[2*i] = float64(v * weights[i])
 							terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])
 						}

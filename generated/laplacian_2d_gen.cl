@@ -83,16 +83,16 @@ static inline __attribute__((always_inline)) float bend_fn(float before, float a
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, float *y, i64 x_pitch) {
-    float at = x[x_pitch * 1 + 1];
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    float at = x[x_pitch + 1];
+    *y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f;
+        *y = (bend_fn(x[1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 9.094947e-13f)) / 9.094947e-13f;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const float *x, float *y, i64 x_pitch, bool *again) {
-    float at = x[x_pitch * 1 + 1];
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    float at = x[x_pitch + 1];
+    *y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0f);
     *again = !kg_isfinite_f32(*y) || *again;
 }
 
@@ -203,11 +203,11 @@ static inline __attribute__((always_inline)) float bend_fn(float before, float a
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, float *y, i64 x_pitch) {
-    float at = x[x_pitch * 1 + 1];
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0f);
+    float at = x[x_pitch + 1];
+    *y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947e-13f)) / 9.094947e-13f;
+        *y = (bend_fn(x[1], at, x[x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 9.094947e-13f)) / 9.094947e-13f;
     }
 }
 
@@ -352,16 +352,16 @@ static inline __attribute__((always_inline)) double bend_fn(double before, doubl
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const double *x, double *y, i64 x_pitch) {
-    double at = x[x_pitch * 1 + 1];
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    double at = x[x_pitch + 1];
+    *y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
+        *y = (bend_fn(x[1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const double *x, double *y, i64 x_pitch, bool *again) {
-    double at = x[x_pitch * 1 + 1];
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    double at = x[x_pitch + 1];
+    *y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0);
     *again = !kg_isfinite_f64(*y) || *again;
 }
 
@@ -472,11 +472,11 @@ static inline __attribute__((always_inline)) double bend_fn(double before, doubl
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const double *x, double *y, i64 x_pitch) {
-    double at = x[x_pitch * 1 + 1];
-    *y = bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 1.0);
+    double at = x[x_pitch + 1];
+    *y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        *y = (bend_fn(x[x_pitch * 0 + 1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch * 1 + 0], at, x[x_pitch * 1 + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
+        *y = (bend_fn(x[1], at, x[x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 9.094947017729282e-13)) / 9.094947017729282e-13;
     }
 }
 

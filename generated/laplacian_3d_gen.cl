@@ -84,17 +84,17 @@ static inline __attribute__((always_inline)) float bend_fn(float before, float a
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         *y /= 9.094947e-13f;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const float *x, float *y, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     *again = !kg_isfinite_f32(*y) || *again;
 }
 
@@ -206,11 +206,11 @@ static inline __attribute__((always_inline)) float bend_fn(float before, float a
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         *y /= 9.094947e-13f;
     }
 }
@@ -358,17 +358,17 @@ static inline __attribute__((always_inline)) double bend_fn(double before, doubl
 }
 
 static inline __attribute__((always_inline)) void item_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         *y /= 9.094947017729282e-13;
     }
 }
 
 static inline __attribute__((always_inline)) void hasty_fn(__local const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     *again = !kg_isfinite_f64(*y) || *again;
 }
 
@@ -480,11 +480,11 @@ static inline __attribute__((always_inline)) double bend_fn(double before, doubl
 }
 
 static inline __attribute__((always_inline)) void item_fn(__global const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         *y /= 9.094947017729282e-13;
     }
 }

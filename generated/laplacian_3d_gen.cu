@@ -86,17 +86,17 @@ static __device__ __forceinline__ float bend_fn(float before, float at, float af
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         *y /= 9.094947e-13f;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     *again = !kg_isfinite_f32(*y) || *again;
 }
 
@@ -217,17 +217,17 @@ static __device__ __forceinline__ float bend_fn(float before, float at, float af
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         *y /= 9.094947e-13f;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const float *x, float *y, i64 x_pitch, i64 x_plane, bool *again) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     *again = !kg_isfinite_f32(*y) || *again;
 }
 
@@ -334,11 +334,11 @@ static __device__ __forceinline__ float bend_fn(float before, float at, float af
 }
 
 static __device__ __forceinline__ void item_fn(const float *x, float *y, i64 x_pitch, i64 x_plane) {
-    float at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0f);
+    float at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
     if (kg_unlikely_bool(!kg_isfinite_f32(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947e-13f);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947e-13f);
         *y /= 9.094947e-13f;
     }
 }
@@ -482,17 +482,17 @@ static __device__ __forceinline__ double bend_fn(double before, double at, doubl
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         *y /= 9.094947017729282e-13;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     *again = !kg_isfinite_f64(*y) || *again;
 }
 
@@ -613,17 +613,17 @@ static __device__ __forceinline__ double bend_fn(double before, double at, doubl
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         *y /= 9.094947017729282e-13;
     }
 }
 
 static __device__ __forceinline__ void hasty_fn(const double *x, double *y, i64 x_pitch, i64 x_plane, bool *again) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     *again = !kg_isfinite_f64(*y) || *again;
 }
 
@@ -730,11 +730,11 @@ static __device__ __forceinline__ double bend_fn(double before, double at, doubl
 }
 
 static __device__ __forceinline__ void item_fn(const double *x, double *y, i64 x_pitch, i64 x_plane) {
-    double at = x[x_plane * 1 + x_pitch * 1 + 1];
-    *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 1.0);
+    double at = x[x_plane + x_pitch + 1];
+    *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
     if (kg_unlikely_bool(!kg_isfinite_f64(*y))) {
         KG_AFRESH(x);
-        *y = bend_fn(x[x_plane * 0 + x_pitch * 1 + 1], at, x[x_plane * 2 + x_pitch * 1 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 0 + 1], at, x[x_plane * 1 + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane * 1 + x_pitch * 1 + 0], at, x[x_plane * 1 + x_pitch * 1 + 2], 9.094947017729282e-13);
+        *y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 9.094947017729282e-13);
         *y /= 9.094947017729282e-13;
     }
 }

@@ -18,7 +18,7 @@
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define Const1 1288490189
-#define Const2 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -39,6 +39,7 @@ typedef unsigned short u16;
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
 static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
 static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
@@ -51,7 +52,6 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
-static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
 static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -111,45 +111,26 @@ static inline __attribute__((always_inline)) float leveller_fn(float x) {
     return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
-static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
     state.maximum0 = -kg_inf_f32();
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
+    a.maximum0 = kg_max_f32(a.maximum0, b.maximum0);
+    a.sum1 += b.sum1;
     return a;
 }
 
 static inline __attribute__((always_inline)) state_2_type identity1_fn(void) {
     state_2_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_type a, state_2_type b) {
-    a.sum0 = sum_2_fn(a.sum0, b.sum0);
-    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -174,8 +155,9 @@ static inline __attribute__((always_inline)) void item_fn(float epsilon, float x
     float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
     float left = combined_2.sum0;
     float sum_2 = combined_2.sum1;
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
-    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    float each = kg_frombits_f32((u32)Const_each);
+    float variance = kg_max_f32(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
     *y = fma(fma(d, (float)N, -left) * factor, scale, shift);
 }
 
@@ -1304,7 +1286,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define Const1 1288490189
-#define Const2 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -1325,6 +1307,7 @@ typedef unsigned short u16;
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
 static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
 static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
@@ -1337,7 +1320,6 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
-static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
 static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -1392,45 +1374,26 @@ static inline __attribute__((always_inline)) float leveller_fn(float x) {
     return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
-static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
     state.maximum0 = -kg_inf_f32();
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
+    a.maximum0 = kg_max_f32(a.maximum0, b.maximum0);
+    a.sum1 += b.sum1;
     return a;
 }
 
 static inline __attribute__((always_inline)) state_2_type identity1_fn(void) {
     state_2_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_type a, state_2_type b) {
-    a.sum0 = sum_2_fn(a.sum0, b.sum0);
-    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -1455,8 +1418,9 @@ static inline __attribute__((always_inline)) void item_fn(float epsilon, float x
     float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
     float left = combined_2.sum0;
     float sum_2 = combined_2.sum1;
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
-    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    float each = kg_frombits_f32((u32)Const_each);
+    float variance = kg_max_f32(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
     *y = fma(fma(d, (float)N, -left) * factor, scale, shift);
 }
 
@@ -2585,7 +2549,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define Const1 1288490189
-#define Const2 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -2605,6 +2569,7 @@ typedef unsigned int u32;
 static inline __attribute__((always_inline)) float kg_frombits_f32(u32 x) { return as_float(x); }
 static inline __attribute__((always_inline)) u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 static inline __attribute__((always_inline)) u32 kg_bits_f32(float x) { return as_uint(x); }
+static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
 static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) {
@@ -2617,7 +2582,6 @@ static inline __attribute__((always_inline)) float kg_max_f32(float a, float b) 
 #endif
 }
 
-static inline __attribute__((always_inline)) float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static inline __attribute__((always_inline)) float kg_abs_f32(float x) { return fabs(x); }
 static inline __attribute__((always_inline)) float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -2659,45 +2623,26 @@ static inline __attribute__((always_inline)) float leveller_fn(float x) {
     return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
-static inline __attribute__((always_inline)) float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
     state.maximum0 = -kg_inf_f32();
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
+    a.maximum0 = kg_max_f32(a.maximum0, b.maximum0);
+    a.sum1 += b.sum1;
     return a;
 }
 
 static inline __attribute__((always_inline)) state_2_type identity1_fn(void) {
     state_2_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_2_type combine1_fn(state_2_type a, state_2_type b) {
-    a.sum0 = sum_2_fn(a.sum0, b.sum0);
-    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -2722,8 +2667,9 @@ static inline __attribute__((always_inline)) void item_fn(float epsilon, float x
     float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
     float left = combined_2.sum0;
     float sum_2 = combined_2.sum1;
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
-    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    float each = kg_frombits_f32((u32)Const_each);
+    float variance = kg_max_f32(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
+    float factor = rsqrt(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
     *y = fma(fma(d, (float)N, -left) * factor, scale, shift);
 }
 

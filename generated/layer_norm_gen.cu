@@ -18,7 +18,7 @@
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define Const1 1288490189
-#define Const2 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -40,6 +40,7 @@ typedef unsigned short u16;
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -53,7 +54,6 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 #endif
 }
 
-static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -149,45 +149,26 @@ static __device__ __forceinline__ float leveller_fn(float x) {
     return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
-static __device__ __forceinline__ float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static __device__ __forceinline__ float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
     state.maximum0 = -kg_inf_f32();
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
+    a.maximum0 = kg_max_f32(a.maximum0, b.maximum0);
+    a.sum1 += b.sum1;
     return a;
 }
 
 static __device__ __forceinline__ state_2_type identity1_fn(void) {
     state_2_type state = {};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state_2_type b) {
-    a.sum0 = sum_2_fn(a.sum0, b.sum0);
-    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -212,8 +193,9 @@ static __device__ __forceinline__ void item_fn(float epsilon, float x, float sca
     float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
     float left = combined_2.sum0;
     float sum_2 = combined_2.sum1;
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
-    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    float each = kg_frombits_f32((u32)Const_each);
+    float variance = kg_max_f32(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
     *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift);
 }
 
@@ -1164,7 +1146,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define Const1 1288490189
-#define Const2 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -1186,6 +1168,7 @@ typedef unsigned short u16;
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -1199,7 +1182,6 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 #endif
 }
 
-static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -1299,45 +1281,26 @@ static __device__ __forceinline__ float leveller_fn(float x) {
     return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
-static __device__ __forceinline__ float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static __device__ __forceinline__ float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
     state.maximum0 = -kg_inf_f32();
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
+    a.maximum0 = kg_max_f32(a.maximum0, b.maximum0);
+    a.sum1 += b.sum1;
     return a;
 }
 
 static __device__ __forceinline__ state_2_type identity1_fn(void) {
     state_2_type state = {};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state_2_type b) {
-    a.sum0 = sum_2_fn(a.sum0, b.sum0);
-    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -1362,8 +1325,9 @@ static __device__ __forceinline__ void item_fn(float epsilon, float x, float sca
     float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
     float left = combined_2.sum0;
     float sum_2 = combined_2.sum1;
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
-    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    float each = kg_frombits_f32((u32)Const_each);
+    float variance = kg_max_f32(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
     *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift);
 }
 
@@ -2314,7 +2278,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) layer_norm_loop(
 #ifndef KG_PLAN
 #define KG_PLAN 1
 #define Const1 1288490189
-#define Const2 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -2335,6 +2299,7 @@ typedef unsigned long long u64;
 static __device__ __forceinline__ float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 static __device__ __forceinline__ u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 static __device__ __forceinline__ u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 #define KG_SM (__CUDA_ARCH__ / 10)
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -2348,7 +2313,6 @@ static __device__ __forceinline__ float kg_max_f32(float a, float b) {
 #endif
 }
 
-static __device__ __forceinline__ float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 static __device__ __forceinline__ float kg_abs_f32(float x) { return fabsf(x); }
 static __device__ __forceinline__ float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -2436,45 +2400,26 @@ static __device__ __forceinline__ float leveller_fn(float x) {
     return kg_frombits_f32((254u - kg_min_u32(kg_bits_f32(x) >> 23, 253u)) << 23);
 }
 
-static __device__ __forceinline__ float maximum_fn(float a, float b) {
-    return kg_max_f32(a, b);
-}
-
-static __device__ __forceinline__ float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
     state.maximum0 = -kg_inf_f32();
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.maximum0 = maximum_fn(a.maximum0, b.maximum0);
-    a.sum1 = sum_fn(a.sum1, b.sum1);
+    a.maximum0 = kg_max_f32(a.maximum0, b.maximum0);
+    a.sum1 += b.sum1;
     return a;
 }
 
 static __device__ __forceinline__ state_2_type identity1_fn(void) {
     state_2_type state = {};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_2_type combine1_fn(state_2_type a, state_2_type b) {
-    a.sum0 = sum_2_fn(a.sum0, b.sum0);
-    a.sum1 = sum_3_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -2499,8 +2444,9 @@ static __device__ __forceinline__ void item_fn(float epsilon, float x, float sca
     float d = x * level - sum * level * kg_frombits_f32((u32)Const1);
     float left = combined_2.sum0;
     float sum_2 = combined_2.sum1;
-    float variance = kg_max_f32(sum_2 - left * (left * kg_frombits_f32((u32)Const2)), 0.0f) * kg_frombits_f32((u32)Const2) + epsilon * level * level;
-    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * kg_frombits_f32((u32)Const2);
+    float each = kg_frombits_f32((u32)Const_each);
+    float variance = kg_max_f32(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
+    float factor = rsqrtf(kg_where_f32(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
     *y = fmaf(fmaf(d, (float)N, -left) * factor, scale, shift);
 }
 

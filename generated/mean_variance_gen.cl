@@ -87,8 +87,7 @@ static inline __attribute__((always_inline)) moments_type identity0_fn(void) {
 }
 
 static inline __attribute__((always_inline)) moments_type combine0_fn(moments_type a, moments_type b) {
-    a = merge_fn(a, b);
-    return a;
+    return merge_fn(a, b);
 }
 
 static inline __attribute__((always_inline)) void share_fn(float x, moments_type *share) {
@@ -439,8 +438,7 @@ static inline __attribute__((always_inline)) moments_type identity0_fn(void) {
 }
 
 static inline __attribute__((always_inline)) moments_type combine0_fn(moments_type a, moments_type b) {
-    a = merge_fn(a, b);
-    return a;
+    return merge_fn(a, b);
 }
 
 static inline __attribute__((always_inline)) void share_fn(double x, moments_type *share) {

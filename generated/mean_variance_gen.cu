@@ -93,8 +93,7 @@ static __device__ __forceinline__ moments_type identity0_fn(void) {
 }
 
 static __device__ __forceinline__ moments_type combine0_fn(moments_type a, moments_type b) {
-    a = merge_fn(a, b);
-    return a;
+    return merge_fn(a, b);
 }
 
 static __device__ __forceinline__ void share_fn(float x, moments_type *share) {
@@ -340,8 +339,7 @@ static __device__ __forceinline__ moments_type identity0_fn(void) {
 }
 
 static __device__ __forceinline__ moments_type combine0_fn(moments_type a, moments_type b) {
-    a = merge_fn(a, b);
-    return a;
+    return merge_fn(a, b);
 }
 
 static __device__ __forceinline__ void share_fn(double x, moments_type *share) {

@@ -42,30 +42,15 @@ static inline __attribute__((always_inline)) float square_fn(float x) {
     return x * x;
 }
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
-    state.sum2 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 
@@ -358,30 +343,15 @@ static inline __attribute__((always_inline)) double square_fn(double x) {
     return x * x;
 }
 
-static inline __attribute__((always_inline)) double sum_fn(double a, double b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) double sum_2_fn(double a, double b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) double sum_3_fn(double a, double b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0;
-    state.sum1 = 0.0;
-    state.sum2 = 0.0;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 

@@ -53,30 +53,15 @@ static __device__ __forceinline__ float square_fn(float x) {
     return x * x;
 }
 
-static __device__ __forceinline__ float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
-    state.sum2 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 
@@ -278,30 +263,15 @@ static __device__ __forceinline__ double square_fn(double x) {
     return x * x;
 }
 
-static __device__ __forceinline__ double sum_fn(double a, double b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ double sum_2_fn(double a, double b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ double sum_3_fn(double a, double b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
-    state.sum0 = 0.0;
-    state.sum1 = 0.0;
-    state.sum2 = 0.0;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 

@@ -413,24 +413,14 @@ func kgSum_float32_twin__whole(plain float32, shrunk float32) float32 {
 	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 }
 
-func kgSum_float32_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgSum_float32_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgSum_float32_twin__identity0() kgSum_float32_twin__state {
 	var state kgSum_float32_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgSum_float32_twin__combine0(a kgSum_float32_twin__state, b kgSum_float32_twin__state) kgSum_float32_twin__state {
-	a.sum0 = kgSum_float32_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgSum_float32_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -478,24 +468,14 @@ func kgSum_float64_twin__whole(plain float64, shrunk float64) float64 {
 	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 }
 
-func kgSum_float64_twin__sum(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgSum_float64_twin__sum_2(a float64, b float64) float64 {
-	return a + b
-}
-
 func kgSum_float64_twin__identity0() kgSum_float64_twin__state {
 	var state kgSum_float64_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgSum_float64_twin__combine0(a kgSum_float64_twin__state, b kgSum_float64_twin__state) kgSum_float64_twin__state {
-	a.sum0 = kgSum_float64_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgSum_float64_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -532,8 +512,7 @@ func kgSum_int32_twin(call *launch.Call) {
 }
 
 func kgSum_int32_twin__whole(plain int32, shrunk int32) int32 {
-	value := true
-	return builtin.Where(value, plain, shrunk*1048576*1048576)
+	return plain
 }
 
 func kgSum_int32_twin__identity0() int32 {
@@ -577,8 +556,7 @@ func kgSum_int64_twin(call *launch.Call) {
 }
 
 func kgSum_int64_twin__whole(plain int64, shrunk int64) int64 {
-	value := true
-	return builtin.Where(value, plain, shrunk*1048576*1048576)
+	return plain
 }
 
 func kgSum_int64_twin__identity0() int64 {
@@ -723,30 +701,15 @@ func kgDot_float32_twin__shrunkProduct(x float32, y float32) float32 {
 	return 0.0
 }
 
-func kgDot_float32_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgDot_float32_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgDot_float32_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgDot_float32_twin__identity0() kgDot_float32_twin__state {
 	var state kgDot_float32_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgDot_float32_twin__combine0(a kgDot_float32_twin__state, b kgDot_float32_twin__state) kgDot_float32_twin__state {
-	a.sum0 = kgDot_float32_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgDot_float32_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgDot_float32_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -802,30 +765,15 @@ func kgDot_float64_twin__shrunkProduct(x float64, y float64) float64 {
 	return 0.0
 }
 
-func kgDot_float64_twin__sum(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgDot_float64_twin__sum_2(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgDot_float64_twin__sum_3(a float64, b float64) float64 {
-	return a + b
-}
-
 func kgDot_float64_twin__identity0() kgDot_float64_twin__state {
 	var state kgDot_float64_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgDot_float64_twin__combine0(a kgDot_float64_twin__state, b kgDot_float64_twin__state) kgDot_float64_twin__state {
-	a.sum0 = kgDot_float64_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgDot_float64_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgDot_float64_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -957,24 +905,14 @@ func kgSquaredDistance_float32_twin__square(x float32) float32 {
 	return x * x
 }
 
-func kgSquaredDistance_float32_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgSquaredDistance_float32_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgSquaredDistance_float32_twin__identity0() kgSquaredDistance_float32_twin__state {
 	var state kgSquaredDistance_float32_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgSquaredDistance_float32_twin__combine0(a kgSquaredDistance_float32_twin__state, b kgSquaredDistance_float32_twin__state) kgSquaredDistance_float32_twin__state {
-	a.sum0 = kgSquaredDistance_float32_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgSquaredDistance_float32_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -1024,24 +962,14 @@ func kgSquaredDistance_float64_twin__square(x float64) float64 {
 	return x * x
 }
 
-func kgSquaredDistance_float64_twin__sum(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgSquaredDistance_float64_twin__sum_2(a float64, b float64) float64 {
-	return a + b
-}
-
 func kgSquaredDistance_float64_twin__identity0() kgSquaredDistance_float64_twin__state {
 	var state kgSquaredDistance_float64_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgSquaredDistance_float64_twin__combine0(a kgSquaredDistance_float64_twin__state, b kgSquaredDistance_float64_twin__state) kgSquaredDistance_float64_twin__state {
-	a.sum0 = kgSquaredDistance_float64_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgSquaredDistance_float64_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -1332,30 +1260,15 @@ func kgNormL2_float32_twin__square(x float32) float32 {
 	return x * x
 }
 
-func kgNormL2_float32_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgNormL2_float32_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgNormL2_float32_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgNormL2_float32_twin__identity0() kgNormL2_float32_twin__state {
 	var state kgNormL2_float32_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgNormL2_float32_twin__combine0(a kgNormL2_float32_twin__state, b kgNormL2_float32_twin__state) kgNormL2_float32_twin__state {
-	a.sum0 = kgNormL2_float32_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgNormL2_float32_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgNormL2_float32_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -1406,30 +1319,15 @@ func kgNormL2_float64_twin__square(x float64) float64 {
 	return x * x
 }
 
-func kgNormL2_float64_twin__sum(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgNormL2_float64_twin__sum_2(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgNormL2_float64_twin__sum_3(a float64, b float64) float64 {
-	return a + b
-}
-
 func kgNormL2_float64_twin__identity0() kgNormL2_float64_twin__state {
 	var state kgNormL2_float64_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgNormL2_float64_twin__combine0(a kgNormL2_float64_twin__state, b kgNormL2_float64_twin__state) kgNormL2_float64_twin__state {
-	a.sum0 = kgNormL2_float64_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgNormL2_float64_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgNormL2_float64_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -1751,14 +1649,6 @@ type kgExtremes_float32_twin__state struct {
 	maximum1 float32
 }
 
-func kgExtremes_float32_twin__minimum(a float32, b float32) float32 {
-	return builtin.Min(a, b)
-}
-
-func kgExtremes_float32_twin__maximum(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
-
 func kgExtremes_float32_twin__identity0() kgExtremes_float32_twin__state {
 	var state kgExtremes_float32_twin__state
 	state.minimum0 = float32(math.Inf(1))
@@ -1767,8 +1657,8 @@ func kgExtremes_float32_twin__identity0() kgExtremes_float32_twin__state {
 }
 
 func kgExtremes_float32_twin__combine0(a kgExtremes_float32_twin__state, b kgExtremes_float32_twin__state) kgExtremes_float32_twin__state {
-	a.minimum0 = kgExtremes_float32_twin__minimum(a.minimum0, b.minimum0)
-	a.maximum1 = kgExtremes_float32_twin__maximum(a.maximum1, b.maximum1)
+	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
+	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
 	return a
 }
 
@@ -1816,14 +1706,6 @@ type kgExtremes_float64_twin__state struct {
 	maximum1 float64
 }
 
-func kgExtremes_float64_twin__minimum(a float64, b float64) float64 {
-	return builtin.Min(a, b)
-}
-
-func kgExtremes_float64_twin__maximum(a float64, b float64) float64 {
-	return builtin.Max(a, b)
-}
-
 func kgExtremes_float64_twin__identity0() kgExtremes_float64_twin__state {
 	var state kgExtremes_float64_twin__state
 	state.minimum0 = math.Inf(1)
@@ -1832,8 +1714,8 @@ func kgExtremes_float64_twin__identity0() kgExtremes_float64_twin__state {
 }
 
 func kgExtremes_float64_twin__combine0(a kgExtremes_float64_twin__state, b kgExtremes_float64_twin__state) kgExtremes_float64_twin__state {
-	a.minimum0 = kgExtremes_float64_twin__minimum(a.minimum0, b.minimum0)
-	a.maximum1 = kgExtremes_float64_twin__maximum(a.maximum1, b.maximum1)
+	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
+	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
 	return a
 }
 
@@ -1881,14 +1763,6 @@ type kgExtremes_int32_twin__state struct {
 	maximum1 int32
 }
 
-func kgExtremes_int32_twin__minimum(a int32, b int32) int32 {
-	return builtin.Min(a, b)
-}
-
-func kgExtremes_int32_twin__maximum(a int32, b int32) int32 {
-	return builtin.Max(a, b)
-}
-
 func kgExtremes_int32_twin__identity0() kgExtremes_int32_twin__state {
 	var state kgExtremes_int32_twin__state
 	state.minimum0 = 2147483647
@@ -1897,8 +1771,8 @@ func kgExtremes_int32_twin__identity0() kgExtremes_int32_twin__state {
 }
 
 func kgExtremes_int32_twin__combine0(a kgExtremes_int32_twin__state, b kgExtremes_int32_twin__state) kgExtremes_int32_twin__state {
-	a.minimum0 = kgExtremes_int32_twin__minimum(a.minimum0, b.minimum0)
-	a.maximum1 = kgExtremes_int32_twin__maximum(a.maximum1, b.maximum1)
+	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
+	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
 	return a
 }
 
@@ -2609,8 +2483,7 @@ func kgMeanVariance_float32_twin__identity0() kgMeanVariance_float32_twin__momen
 }
 
 func kgMeanVariance_float32_twin__combine0(a kgMeanVariance_float32_twin__moments, b kgMeanVariance_float32_twin__moments) kgMeanVariance_float32_twin__moments {
-	a = kgMeanVariance_float32_twin__merge(a, b)
-	return a
+	return kgMeanVariance_float32_twin__merge(a, b)
 }
 
 // kgMeanVariance_float64_twin is mean_variance for T = float64 on the Go device.
@@ -2692,8 +2565,7 @@ func kgMeanVariance_float64_twin__identity0() kgMeanVariance_float64_twin__momen
 }
 
 func kgMeanVariance_float64_twin__combine0(a kgMeanVariance_float64_twin__moments, b kgMeanVariance_float64_twin__moments) kgMeanVariance_float64_twin__moments {
-	a = kgMeanVariance_float64_twin__merge(a, b)
-	return a
+	return kgMeanVariance_float64_twin__merge(a, b)
 }
 
 var kgCumsum = launch.Kernel{
@@ -2970,20 +2842,14 @@ type kgCumsum_float32_twin__state struct {
 	cumsum1 float32
 }
 
-func kgCumsum_float32_twin__cumsum(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgCumsum_float32_twin__identity0() kgCumsum_float32_twin__state {
 	var state kgCumsum_float32_twin__state
-	state.cumsum0 = 0.0
-	state.cumsum1 = 0.0
 	return state
 }
 
 func kgCumsum_float32_twin__combine0(a kgCumsum_float32_twin__state, b kgCumsum_float32_twin__state) kgCumsum_float32_twin__state {
-	a.cumsum0 = kgCumsum_float32_twin__cumsum(a.cumsum0, b.cumsum0)
-	a.cumsum1 = kgCumsum_float32_twin__cumsum(a.cumsum1, b.cumsum1)
+	a.cumsum0 += b.cumsum0
+	a.cumsum1 += b.cumsum1
 	return a
 }
 
@@ -3042,20 +2908,14 @@ type kgCumsum_float64_twin__state struct {
 	cumsum1 float64
 }
 
-func kgCumsum_float64_twin__cumsum(a float64, b float64) float64 {
-	return a + b
-}
-
 func kgCumsum_float64_twin__identity0() kgCumsum_float64_twin__state {
 	var state kgCumsum_float64_twin__state
-	state.cumsum0 = 0.0
-	state.cumsum1 = 0.0
 	return state
 }
 
 func kgCumsum_float64_twin__combine0(a kgCumsum_float64_twin__state, b kgCumsum_float64_twin__state) kgCumsum_float64_twin__state {
-	a.cumsum0 = kgCumsum_float64_twin__cumsum(a.cumsum0, b.cumsum0)
-	a.cumsum1 = kgCumsum_float64_twin__cumsum(a.cumsum1, b.cumsum1)
+	a.cumsum0 += b.cumsum0
+	a.cumsum1 += b.cumsum1
 	return a
 }
 

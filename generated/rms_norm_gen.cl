@@ -16,7 +16,7 @@
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define Const1 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -94,30 +94,15 @@ static inline __attribute__((always_inline)) float square_fn(float x) {
     return x * x;
 }
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
-    state.sum2 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 
@@ -129,11 +114,12 @@ static inline __attribute__((always_inline)) void share0_fn(float x, state_type 
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
     float sum = combined.sum0;
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float each = kg_frombits_f32((u32)Const_each);
+    float grown = sum * each + epsilon * 1.2379401e+27f * 1.2379401e+27f;
     float sum_2 = combined.sum1;
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float plain = sum_2 * each + epsilon;
     float sum_3 = combined.sum2;
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float shrunk = sum_3 * each + epsilon * 8.271806e-25f * 8.271806e-25f;
     float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
     float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
     *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
@@ -887,7 +873,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define Const1 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -962,30 +948,15 @@ static inline __attribute__((always_inline)) float square_fn(float x) {
     return x * x;
 }
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
-    state.sum2 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 
@@ -997,11 +968,12 @@ static inline __attribute__((always_inline)) void share0_fn(float x, state_type 
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
     float sum = combined.sum0;
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float each = kg_frombits_f32((u32)Const_each);
+    float grown = sum * each + epsilon * 1.2379401e+27f * 1.2379401e+27f;
     float sum_2 = combined.sum1;
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float plain = sum_2 * each + epsilon;
     float sum_3 = combined.sum2;
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float shrunk = sum_3 * each + epsilon * 8.271806e-25f * 8.271806e-25f;
     float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
     float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
     *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;
@@ -1755,7 +1727,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(
 // These are for a typical GPU, N = 20.
 #ifndef KG_PLAN
 #define KG_PLAN 1
-#define Const1 1028443341
+#define Const_each 1028443341
 #define N 20
 #define WIDTH 20
 #define PACK 4
@@ -1814,30 +1786,15 @@ static inline __attribute__((always_inline)) float square_fn(float x) {
     return x * x;
 }
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
-    state.sum2 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 
@@ -1849,11 +1806,12 @@ static inline __attribute__((always_inline)) void share0_fn(float x, state_type 
 
 static inline __attribute__((always_inline)) void item_fn(float epsilon, float x, float scale, float *y, state_type combined) {
     float sum = combined.sum0;
-    float grown = sum * kg_frombits_f32((u32)Const1) + epsilon * 1.2379401e+27f * 1.2379401e+27f;
+    float each = kg_frombits_f32((u32)Const_each);
+    float grown = sum * each + epsilon * 1.2379401e+27f * 1.2379401e+27f;
     float sum_2 = combined.sum1;
-    float plain = sum_2 * kg_frombits_f32((u32)Const1) + epsilon;
+    float plain = sum_2 * each + epsilon;
     float sum_3 = combined.sum2;
-    float shrunk = sum_3 * kg_frombits_f32((u32)Const1) + epsilon * 8.271806e-25f * 8.271806e-25f;
+    float shrunk = sum_3 * each + epsilon * 8.271806e-25f * 8.271806e-25f;
     float level = kg_where_f32(kg_isfinite_f32(grown), 1.2379401e+27f, 1.0f);
     float factor = rsqrt(kg_where_f32(kg_isfinite_f32(grown), grown, kg_where_f32(kg_isfinite_f32(plain), plain, shrunk)));
     *y = x * level * (factor * kg_where_f32(kg_isfinite_f32(plain), 1.0f, 8.271806e-25f)) * scale;

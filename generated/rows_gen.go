@@ -693,7 +693,7 @@ var kgLayerNorm = launch.Kernel{
 			{Op: "literal", Type: "real", Value: "2147483648"},
 			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 		},
 		CUDA:   kgLayerNorm__cu,
 		OpenCL: kgLayerNorm__cl,
@@ -705,7 +705,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1057 / max($WIDTH, 1))",
+				"TILE = floorpow2(1129 / max($WIDTH, 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -800,7 +800,7 @@ var kgLayerNorm = launch.Kernel{
 			{Op: "literal", Type: "real", Value: "2147483648"},
 			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 		},
 		CUDA:   kgLayerNorm__cu,
 		OpenCL: kgLayerNorm__cl,
@@ -812,7 +812,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1057 / max($WIDTH, 1))",
+				"TILE = floorpow2(1129 / max($WIDTH, 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -907,7 +907,7 @@ var kgLayerNorm = launch.Kernel{
 			{Op: "literal", Type: "real", Value: "2147483648"},
 			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
 			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const2"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 		},
 		CUDA:   kgLayerNorm__cu,
 		OpenCL: kgLayerNorm__cl,
@@ -919,7 +919,7 @@ var kgLayerNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1057 / max($WIDTH, 1))",
+				"TILE = floorpow2(1129 / max($WIDTH, 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1017,10 +1017,10 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 	_ = NSizeTmp
 	Const1SizeTmp := call.Constant(0)
 	_ = Const1SizeTmp
-	Const2SizeTmp := call.Constant(1)
-	_ = Const2SizeTmp
+	Const_eachSizeTmp := call.Constant(1)
+	_ = Const_eachSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*62, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*58, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -1096,8 +1096,9 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
 				left := combined1Tmp.sum0
 				sum_2 := combined1Tmp.sum1
-				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))
+				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+				variance := builtin.Max(sum_2-left*(left*each), float32(0.0))*each + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * each
 				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
 				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
 			}
@@ -1120,45 +1121,26 @@ func kgLayerNorm_float16_any_twin__leveller(x float32) float32 {
 	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
 }
 
-func kgLayerNorm_float16_any_twin__maximum(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
-
-func kgLayerNorm_float16_any_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLayerNorm_float16_any_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLayerNorm_float16_any_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgLayerNorm_float16_any_twin__identity0() kgLayerNorm_float16_any_twin__state {
 	var state kgLayerNorm_float16_any_twin__state
 	state.maximum0 = -float32(math.Inf(1))
-	state.sum1 = 0.0
 	return state
 }
 
 func kgLayerNorm_float16_any_twin__combine0(a kgLayerNorm_float16_any_twin__state, b kgLayerNorm_float16_any_twin__state) kgLayerNorm_float16_any_twin__state {
-	a.maximum0 = kgLayerNorm_float16_any_twin__maximum(a.maximum0, b.maximum0)
-	a.sum1 = kgLayerNorm_float16_any_twin__sum(a.sum1, b.sum1)
+	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
+	a.sum1 += b.sum1
 	return a
 }
 
 func kgLayerNorm_float16_any_twin__identity1() kgLayerNorm_float16_any_twin__state_2 {
 	var state kgLayerNorm_float16_any_twin__state_2
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgLayerNorm_float16_any_twin__combine1(a kgLayerNorm_float16_any_twin__state_2, b kgLayerNorm_float16_any_twin__state_2) kgLayerNorm_float16_any_twin__state_2 {
-	a.sum0 = kgLayerNorm_float16_any_twin__sum_2(a.sum0, b.sum0)
-	a.sum1 = kgLayerNorm_float16_any_twin__sum_3(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -1168,10 +1150,10 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	_ = NSizeTmp
 	Const1SizeTmp := call.Constant(0)
 	_ = Const1SizeTmp
-	Const2SizeTmp := call.Constant(1)
-	_ = Const2SizeTmp
+	Const_eachSizeTmp := call.Constant(1)
+	_ = Const_eachSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*62, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*58, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -1247,8 +1229,9 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
 				left := combined1Tmp.sum0
 				sum_2 := combined1Tmp.sum1
-				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))
+				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+				variance := builtin.Max(sum_2-left*(left*each), float32(0.0))*each + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * each
 				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
 				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
 			}
@@ -1271,45 +1254,26 @@ func kgLayerNorm_bfloat16_any_twin__leveller(x float32) float32 {
 	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
 }
 
-func kgLayerNorm_bfloat16_any_twin__maximum(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
-
-func kgLayerNorm_bfloat16_any_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLayerNorm_bfloat16_any_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLayerNorm_bfloat16_any_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgLayerNorm_bfloat16_any_twin__identity0() kgLayerNorm_bfloat16_any_twin__state {
 	var state kgLayerNorm_bfloat16_any_twin__state
 	state.maximum0 = -float32(math.Inf(1))
-	state.sum1 = 0.0
 	return state
 }
 
 func kgLayerNorm_bfloat16_any_twin__combine0(a kgLayerNorm_bfloat16_any_twin__state, b kgLayerNorm_bfloat16_any_twin__state) kgLayerNorm_bfloat16_any_twin__state {
-	a.maximum0 = kgLayerNorm_bfloat16_any_twin__maximum(a.maximum0, b.maximum0)
-	a.sum1 = kgLayerNorm_bfloat16_any_twin__sum(a.sum1, b.sum1)
+	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
+	a.sum1 += b.sum1
 	return a
 }
 
 func kgLayerNorm_bfloat16_any_twin__identity1() kgLayerNorm_bfloat16_any_twin__state_2 {
 	var state kgLayerNorm_bfloat16_any_twin__state_2
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgLayerNorm_bfloat16_any_twin__combine1(a kgLayerNorm_bfloat16_any_twin__state_2, b kgLayerNorm_bfloat16_any_twin__state_2) kgLayerNorm_bfloat16_any_twin__state_2 {
-	a.sum0 = kgLayerNorm_bfloat16_any_twin__sum_2(a.sum0, b.sum0)
-	a.sum1 = kgLayerNorm_bfloat16_any_twin__sum_3(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -1319,10 +1283,10 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 	_ = NSizeTmp
 	Const1SizeTmp := call.Constant(0)
 	_ = Const1SizeTmp
-	Const2SizeTmp := call.Constant(1)
-	_ = Const2SizeTmp
+	Const_eachSizeTmp := call.Constant(1)
+	_ = Const_eachSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*62, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*58, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -1398,8 +1362,9 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
 				left := combined1Tmp.sum0
 				sum_2 := combined1Tmp.sum1
-				variance := builtin.Max(sum_2-left*(left*math.Float32frombits(uint32(Const2SizeTmp))), float32(0.0))*math.Float32frombits(uint32(Const2SizeTmp)) + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * math.Float32frombits(uint32(Const2SizeTmp))
+				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+				variance := builtin.Max(sum_2-left*(left*each), float32(0.0))*each + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * each
 				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
 				yBuf[startTmp+columnTmp] = y
 			}
@@ -1422,45 +1387,26 @@ func kgLayerNorm_float32_any_twin__leveller(x float32) float32 {
 	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
 }
 
-func kgLayerNorm_float32_any_twin__maximum(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
-
-func kgLayerNorm_float32_any_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLayerNorm_float32_any_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLayerNorm_float32_any_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgLayerNorm_float32_any_twin__identity0() kgLayerNorm_float32_any_twin__state {
 	var state kgLayerNorm_float32_any_twin__state
 	state.maximum0 = -float32(math.Inf(1))
-	state.sum1 = 0.0
 	return state
 }
 
 func kgLayerNorm_float32_any_twin__combine0(a kgLayerNorm_float32_any_twin__state, b kgLayerNorm_float32_any_twin__state) kgLayerNorm_float32_any_twin__state {
-	a.maximum0 = kgLayerNorm_float32_any_twin__maximum(a.maximum0, b.maximum0)
-	a.sum1 = kgLayerNorm_float32_any_twin__sum(a.sum1, b.sum1)
+	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
+	a.sum1 += b.sum1
 	return a
 }
 
 func kgLayerNorm_float32_any_twin__identity1() kgLayerNorm_float32_any_twin__state_2 {
 	var state kgLayerNorm_float32_any_twin__state_2
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgLayerNorm_float32_any_twin__combine1(a kgLayerNorm_float32_any_twin__state_2, b kgLayerNorm_float32_any_twin__state_2) kgLayerNorm_float32_any_twin__state_2 {
-	a.sum0 = kgLayerNorm_float32_any_twin__sum_2(a.sum0, b.sum0)
-	a.sum1 = kgLayerNorm_float32_any_twin__sum_3(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -1483,7 +1429,7 @@ var kgRMSNorm = launch.Kernel{
 			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
 			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 		},
 		CUDA:   kgRMSNorm__cu,
 		OpenCL: kgRMSNorm__cl,
@@ -1495,7 +1441,7 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1680 / max($WIDTH, 1))",
+				"TILE = floorpow2(1872 / max($WIDTH, 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1586,7 +1532,7 @@ var kgRMSNorm = launch.Kernel{
 			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
 			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 		},
 		CUDA:   kgRMSNorm__cu,
 		OpenCL: kgRMSNorm__cl,
@@ -1598,7 +1544,7 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1680 / max($WIDTH, 1))",
+				"TILE = floorpow2(1872 / max($WIDTH, 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1689,7 +1635,7 @@ var kgRMSNorm = launch.Kernel{
 			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 			{Op: "literal", Type: "real", Value: "1"},
 			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const1"},
+			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 		},
 		CUDA:   kgRMSNorm__cu,
 		OpenCL: kgRMSNorm__cl,
@@ -1701,7 +1647,7 @@ var kgRMSNorm = launch.Kernel{
 				"WIDTH = N",
 				"BLOCK = 1",
 				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1680 / max($WIDTH, 1))",
+				"TILE = floorpow2(1872 / max($WIDTH, 1))",
 			},
 			Passes: []launch.Pass{
 				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
@@ -1796,10 +1742,10 @@ var kgRMSNorm__cl string
 func kgRMSNorm_float16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
+	Const_eachSizeTmp := call.Constant(0)
+	_ = Const_eachSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*39, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*35, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -1840,11 +1786,12 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
 				sum := combined0Tmp.sum0
-				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27
+				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
 				sum_2 := combined0Tmp.sum1
-				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon
+				plain := sum_2*each + epsilon
 				sum_3 := combined0Tmp.sum2
-				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25
+				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
 				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
 				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
@@ -1865,30 +1812,15 @@ func kgRMSNorm_float16_any_twin__square(x float32) float32 {
 	return x * x
 }
 
-func kgRMSNorm_float16_any_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_float16_any_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_float16_any_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgRMSNorm_float16_any_twin__identity0() kgRMSNorm_float16_any_twin__state {
 	var state kgRMSNorm_float16_any_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgRMSNorm_float16_any_twin__combine0(a kgRMSNorm_float16_any_twin__state, b kgRMSNorm_float16_any_twin__state) kgRMSNorm_float16_any_twin__state {
-	a.sum0 = kgRMSNorm_float16_any_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgRMSNorm_float16_any_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgRMSNorm_float16_any_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -1896,10 +1828,10 @@ func kgRMSNorm_float16_any_twin__combine0(a kgRMSNorm_float16_any_twin__state, b
 func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
+	Const_eachSizeTmp := call.Constant(0)
+	_ = Const_eachSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*39, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*35, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -1940,11 +1872,12 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp].Float32()
 				var y float32
 				sum := combined0Tmp.sum0
-				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27
+				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
 				sum_2 := combined0Tmp.sum1
-				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon
+				plain := sum_2*each + epsilon
 				sum_3 := combined0Tmp.sum2
-				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25
+				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
 				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
 				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
@@ -1965,30 +1898,15 @@ func kgRMSNorm_bfloat16_any_twin__square(x float32) float32 {
 	return x * x
 }
 
-func kgRMSNorm_bfloat16_any_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_bfloat16_any_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_bfloat16_any_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgRMSNorm_bfloat16_any_twin__identity0() kgRMSNorm_bfloat16_any_twin__state {
 	var state kgRMSNorm_bfloat16_any_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgRMSNorm_bfloat16_any_twin__combine0(a kgRMSNorm_bfloat16_any_twin__state, b kgRMSNorm_bfloat16_any_twin__state) kgRMSNorm_bfloat16_any_twin__state {
-	a.sum0 = kgRMSNorm_bfloat16_any_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgRMSNorm_bfloat16_any_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgRMSNorm_bfloat16_any_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -1996,10 +1914,10 @@ func kgRMSNorm_bfloat16_any_twin__combine0(a kgRMSNorm_bfloat16_any_twin__state,
 func kgRMSNorm_float32_any_twin(call *launch.Call) {
 	NSizeTmp := launch.ValueOf[int](call, 0)
 	_ = NSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
+	Const_eachSizeTmp := call.Constant(0)
+	_ = Const_eachSizeTmp
 	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*39, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*35, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
 		epsilonArg := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -2040,11 +1958,12 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				scale := scaleBuf[columnTmp]
 				var y float32
 				sum := combined0Tmp.sum0
-				grown := sum*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*1.2379401e+27*1.2379401e+27
+				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
 				sum_2 := combined0Tmp.sum1
-				plain := sum_2*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon
+				plain := sum_2*each + epsilon
 				sum_3 := combined0Tmp.sum2
-				shrunk := sum_3*math.Float32frombits(uint32(Const1SizeTmp)) + epsilon*8.271806e-25*8.271806e-25
+				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
 				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
 				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
@@ -2065,30 +1984,15 @@ func kgRMSNorm_float32_any_twin__square(x float32) float32 {
 	return x * x
 }
 
-func kgRMSNorm_float32_any_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_float32_any_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_float32_any_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgRMSNorm_float32_any_twin__identity0() kgRMSNorm_float32_any_twin__state {
 	var state kgRMSNorm_float32_any_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
 	return state
 }
 
 func kgRMSNorm_float32_any_twin__combine0(a kgRMSNorm_float32_any_twin__state, b kgRMSNorm_float32_any_twin__state) kgRMSNorm_float32_any_twin__state {
-	a.sum0 = kgRMSNorm_float32_any_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgRMSNorm_float32_any_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgRMSNorm_float32_any_twin__sum_3(a.sum2, b.sum2)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -2221,24 +2125,14 @@ type kgColumnSums_float32_twin__state struct {
 	sum1 float32
 }
 
-func kgColumnSums_float32_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgColumnSums_float32_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgColumnSums_float32_twin__identity0() kgColumnSums_float32_twin__state {
 	var state kgColumnSums_float32_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgColumnSums_float32_twin__combine0(a kgColumnSums_float32_twin__state, b kgColumnSums_float32_twin__state) kgColumnSums_float32_twin__state {
-	a.sum0 = kgColumnSums_float32_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgColumnSums_float32_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 
@@ -2307,23 +2201,13 @@ type kgColumnSums_float64_twin__state struct {
 	sum1 float64
 }
 
-func kgColumnSums_float64_twin__sum(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgColumnSums_float64_twin__sum_2(a float64, b float64) float64 {
-	return a + b
-}
-
 func kgColumnSums_float64_twin__identity0() kgColumnSums_float64_twin__state {
 	var state kgColumnSums_float64_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgColumnSums_float64_twin__combine0(a kgColumnSums_float64_twin__state, b kgColumnSums_float64_twin__state) kgColumnSums_float64_twin__state {
-	a.sum0 = kgColumnSums_float64_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgColumnSums_float64_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }

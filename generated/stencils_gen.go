@@ -146,13 +146,8 @@ var kgConvolve = launch.Kernel{
 	},
 	Shape: []string{"rows", "cols"},
 	Variants: []launch.Variant{{
-		Type:  "float32",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "R"},
-			{Op: "literal", Type: "integer", Value: "4"},
-			{Op: ">", Args: []int{0, 1}, Type: "bool", Name: "Const1"},
-		},
+		Type:   "float32",
+		Sizes:  []int{0},
 		CUDA:   kgConvolve__cu,
 		OpenCL: kgConvolve__cl,
 		Twin:   kgConvolve_float32_any_twin,
@@ -257,8 +252,6 @@ var kgConvolve__cl string
 func kgConvolve_float32_any_twin(call *launch.Call) {
 	RSizeTmp := launch.ValueOf[int](call, 0)
 	_ = RSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
 	call.Parallel(call.Items(), 10373, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSizeTmp + 1), (2*RSizeTmp + 1))
 		wBuf := launch.SliceOf[float32](call, 4)
@@ -270,7 +263,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 			x_pitch := xWindowTmp.Pitch
 			var earlier float32
 			for i := int(0); i < (2*RSizeTmp + 1); i++ {
-				if Const1SizeTmp != 0 {
+				if RSizeTmp > 4 {
 					earlier += y
 					y = 0.0
 				}
@@ -278,7 +271,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j]
 				}
 			}
-			if Const1SizeTmp != 0 {
+			if RSizeTmp > 4 {
 				y += earlier
 			}
 			if !builtin.IsFinite(y) {
@@ -736,7 +729,7 @@ var kgLaplacian2D__cl string
 
 // kgLaplacian2D_float32_twin is laplacian_2D for T = float32 on the Go device.
 func kgLaplacian2D_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 33, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 27, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -744,10 +737,10 @@ func kgLaplacian2D_float32_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float32
 			x_pitch := xWindowTmp.Pitch
-			at := xBuf[x_pitch*1+1]
-			y = kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0)
+			at := xBuf[x_pitch+1]
+			y = kgLaplacian2D_float32_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = (kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947e-13) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947e-13)) / 9.094947e-13
+				y = (kgLaplacian2D_float32_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 9.094947e-13) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 9.094947e-13)) / 9.094947e-13
 			}
 			yBuf[item] = y
 		}
@@ -761,7 +754,7 @@ func kgLaplacian2D_float32_twin__bend(before float32, at float32, after float32,
 
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
 func kgLaplacian2D_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 33, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 27, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -769,10 +762,10 @@ func kgLaplacian2D_float64_twin(call *launch.Call) {
 			xBuf := xWindowTmp.Next()
 			var y float64
 			x_pitch := xWindowTmp.Pitch
-			at := xBuf[x_pitch*1+1]
-			y = kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 1.0)
+			at := xBuf[x_pitch+1]
+			y = kgLaplacian2D_float64_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = (kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*0+1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch*1+0], at, xBuf[x_pitch*1+2], 9.094947017729282e-13)) / 9.094947017729282e-13
+				y = (kgLaplacian2D_float64_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 9.094947017729282e-13)) / 9.094947017729282e-13
 			}
 			yBuf[item] = y
 		}
@@ -991,7 +984,7 @@ var kgLaplacian3D__cl string
 
 // kgLaplacian3D_float32_twin is laplacian_3D for T = float32 on the Go device.
 func kgLaplacian3D_float32_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 61, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 46, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo:hi]
 		for item := range hi - lo {
@@ -1000,10 +993,10 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 			var y float32
 			x_pitch := xWindowTmp.Pitch
 			x_plane := xWindowTmp.Plane
-			at := xBuf[x_plane*1+x_pitch*1+1]
-			y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+			at := xBuf[x_plane+x_pitch+1]
+			y = kgLaplacian3D_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = kgLaplacian3D_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13)
+				y = kgLaplacian3D_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
 				y /= 9.094947e-13
 			}
 			yBuf[item] = y
@@ -1018,7 +1011,7 @@ func kgLaplacian3D_float32_twin__bend(before float32, at float32, after float32,
 
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
 func kgLaplacian3D_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 61, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 46, func(lo, hi int) (fault launch.Fault) {
 		xWindowTmp := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 4)[lo:hi]
 		for item := range hi - lo {
@@ -1027,10 +1020,10 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 			var y float64
 			x_pitch := xWindowTmp.Pitch
 			x_plane := xWindowTmp.Plane
-			at := xBuf[x_plane*1+x_pitch*1+1]
-			y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+			at := xBuf[x_plane+x_pitch+1]
+			y = kgLaplacian3D_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = kgLaplacian3D_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13)
+				y = kgLaplacian3D_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947017729282e-13)
 				y /= 9.094947017729282e-13
 			}
 			yBuf[item] = y
@@ -1291,12 +1284,12 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 					var y float32
 					x_pitch := xWindowTmp.Pitch
 					x_plane := xWindowTmp.Plane
-					at := xBuf[x_plane*1+x_pitch*1+1]
-					flow := kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+					at := xBuf[x_plane+x_pitch+1]
+					flow := kgHeatStep_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
 					change := rate * flow
 					y = at + change
 					if !builtin.IsFinite(y) {
-						flow = kgHeatStep_float32_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947e-13)
+						flow = kgHeatStep_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
 						change = rate * flow / 9.094947e-13
 						y = (at*9.094947e-13 + rate*flow) / 9.094947e-13
 					}
@@ -1308,7 +1301,7 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 65)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 50)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 6)
@@ -1351,12 +1344,12 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 					var y float64
 					x_pitch := xWindowTmp.Pitch
 					x_plane := xWindowTmp.Plane
-					at := xBuf[x_plane*1+x_pitch*1+1]
-					flow := kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 1.0)
+					at := xBuf[x_plane+x_pitch+1]
+					flow := kgHeatStep_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
 					change := rate * flow
 					y = at + change
 					if !builtin.IsFinite(y) {
-						flow = kgHeatStep_float64_twin__bend(xBuf[x_plane*0+x_pitch*1+1], at, xBuf[x_plane*2+x_pitch*1+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*0+1], at, xBuf[x_plane*1+x_pitch*2+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane*1+x_pitch*1+0], at, xBuf[x_plane*1+x_pitch*1+2], 9.094947017729282e-13)
+						flow = kgHeatStep_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947017729282e-13)
 						change = rate * flow / 9.094947017729282e-13
 						y = (at*9.094947017729282e-13 + rate*flow) / 9.094947017729282e-13
 					}
@@ -1368,7 +1361,7 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 65)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 50)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float64](call, 6)

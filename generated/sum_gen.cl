@@ -41,24 +41,14 @@ static inline __attribute__((always_inline)) float whole_fn(float plain, float s
     return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f);
 }
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -348,24 +338,14 @@ static inline __attribute__((always_inline)) double whole_fn(double plain, doubl
     return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06);
 }
 
-static inline __attribute__((always_inline)) double sum_fn(double a, double b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) double sum_2_fn(double a, double b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0;
-    state.sum1 = 0.0;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -638,8 +618,6 @@ typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-static inline __attribute__((always_inline)) i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-static inline __attribute__((always_inline)) i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 static inline __attribute__((always_inline)) i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -648,8 +626,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
 static inline __attribute__((always_inline)) i32 whole_fn(i32 plain, i32 shrunk) {
-    bool value = true;
-    return kg_where_i32(value, plain, kg_mul_i32(kg_mul_i32(shrunk, 1048576), 1048576));
+    return plain;
 }
 
 static inline __attribute__((always_inline)) i32 identity0_fn(void) {
@@ -928,8 +905,6 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
-static inline __attribute__((always_inline)) i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
-static inline __attribute__((always_inline)) i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
 static inline __attribute__((always_inline)) i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 static inline __attribute__((always_inline)) bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -938,8 +913,7 @@ static inline __attribute__((always_inline)) bool kg_aligned(__global const void
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
 
 static inline __attribute__((always_inline)) i64 whole_fn(i64 plain, i64 shrunk) {
-    bool value = true;
-    return kg_where_i64(value, plain, kg_mul_i64(kg_mul_i64(shrunk, 1048576), 1048576));
+    return plain;
 }
 
 static inline __attribute__((always_inline)) i64 identity0_fn(void) {

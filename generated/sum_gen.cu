@@ -52,24 +52,14 @@ static __device__ __forceinline__ float whole_fn(float plain, float shrunk) {
     return kg_where_f32(kg_isfinite_f32(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f);
 }
 
-static __device__ __forceinline__ float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -268,24 +258,14 @@ static __device__ __forceinline__ double whole_fn(double plain, double shrunk) {
     return kg_where_f64(kg_isfinite_f64(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06);
 }
 
-static __device__ __forceinline__ double sum_fn(double a, double b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ double sum_2_fn(double a, double b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
-    state.sum0 = 0.0;
-    state.sum1 = 0.0;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 
@@ -457,8 +437,6 @@ typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 
-static __device__ __forceinline__ i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-static __device__ __forceinline__ i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 static __device__ __forceinline__ i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -478,8 +456,7 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i32;
 
 static __device__ __forceinline__ i32 whole_fn(i32 plain, i32 shrunk) {
-    bool value = true;
-    return kg_where_i32(value, plain, kg_mul_i32(kg_mul_i32(shrunk, 1048576), 1048576));
+    return plain;
 }
 
 static __device__ __forceinline__ i32 identity0_fn(void) {
@@ -657,8 +634,6 @@ typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-static __device__ __forceinline__ i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
-static __device__ __forceinline__ i64 kg_mul_i64(i64 a, i64 b) { return (i64)((u64)a * (u64)b); }
 static __device__ __forceinline__ i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -678,8 +653,7 @@ static __device__ __forceinline__ bool kg_aligned(const void *p, int bytes) { re
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_pack_i64;
 
 static __device__ __forceinline__ i64 whole_fn(i64 plain, i64 shrunk) {
-    bool value = true;
-    return kg_where_i64(value, plain, kg_mul_i64(kg_mul_i64(shrunk, 1048576), 1048576));
+    return plain;
 }
 
 static __device__ __forceinline__ i64 identity0_fn(void) {

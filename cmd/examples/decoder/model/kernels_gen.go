@@ -367,24 +367,14 @@ type kgRMSNorm_twin__state struct {
 	sum1 float32
 }
 
-func kgRMSNorm_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgRMSNorm_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgRMSNorm_twin__identity0() kgRMSNorm_twin__state {
 	var state kgRMSNorm_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
 	return state
 }
 
 func kgRMSNorm_twin__combine0(a kgRMSNorm_twin__state, b kgRMSNorm_twin__state) kgRMSNorm_twin__state {
-	a.sum0 = kgRMSNorm_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgRMSNorm_twin__sum_2(a.sum1, b.sum1)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
 	return a
 }
 

@@ -51,24 +51,14 @@ typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 b
 
 typedef struct { float sum0; float sum1; } state_type;
 
-static __device__ __forceinline__ float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static __device__ __forceinline__ float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
 static __device__ __forceinline__ state_type identity0_fn(void) {
     state_type state = {};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
     return state;
 }
 
 static __device__ __forceinline__ state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
     return a;
 }
 

@@ -359,7 +359,7 @@ var kgSobel__cl string
 
 // kgSobel_twin is sobel on the Go device.
 func kgSobel_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 78, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 69, func(lo, hi int) (fault launch.Fault) {
 		greyWindowTmp := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
 		slopeBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
@@ -375,8 +375,8 @@ func kgSobel_twin(call *launch.Call) {
 			value[2] = 1
 			for i := int(0); i < 3; i++ {
 				weight := value[i]
-				across += weight * (int32(greyBuf[grey_pitch*i+2]) - int32(greyBuf[grey_pitch*i+0]))
-				down += weight * (int32(greyBuf[grey_pitch*2+i]) - int32(greyBuf[grey_pitch*0+i]))
+				across += weight * (int32(greyBuf[grey_pitch*i+2]) - int32(greyBuf[grey_pitch*i]))
+				down += weight * (int32(greyBuf[grey_pitch*2+i]) - int32(greyBuf[i]))
 			}
 			slope = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, int32(255)))
 			slopeBuf[item] = slope

@@ -75,8 +75,8 @@ static inline __attribute__((always_inline)) void item_fn(__local const u8 *grey
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
         i32 weight = value.at[i];
-        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0]));
-        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i]));
+        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i]));
+        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[i]));
     }
     *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }
@@ -180,8 +180,8 @@ static inline __attribute__((always_inline)) void item_fn(__global const u8 *gre
     #pragma unroll
     for (i64 i = 0; i < 3; i++) {
         i32 weight = value.at[i];
-        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i + 0]));
-        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[grey_pitch * 0 + i]));
+        across = kg_add_i32(across, kg_mul_i32(weight, (i32)grey[grey_pitch * i + 2] - (i32)grey[grey_pitch * i]));
+        down = kg_add_i32(down, kg_mul_i32(weight, (i32)grey[grey_pitch * 2 + i] - (i32)grey[i]));
     }
     *slope = (u8)kg_min_i32(kg_add_i32(kg_abs_i32(across), kg_abs_i32(down)) / 4, 255);
 }

@@ -297,35 +297,15 @@ func kgSimulate_twin__estimate(sure float32, unit float32, total float32, square
 	return value
 }
 
-func kgSimulate_twin__sum(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgSimulate_twin__sum_2(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgSimulate_twin__sum_3(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgSimulate_twin__sum_4(a float32, b float32) float32 {
-	return a + b
-}
-
 func kgSimulate_twin__identity0() kgSimulate_twin__state {
 	var state kgSimulate_twin__state
-	state.sum0 = 0.0
-	state.sum1 = 0.0
-	state.sum2 = 0.0
-	state.sum3 = 0.0
 	return state
 }
 
 func kgSimulate_twin__combine0(a kgSimulate_twin__state, b kgSimulate_twin__state) kgSimulate_twin__state {
-	a.sum0 = kgSimulate_twin__sum(a.sum0, b.sum0)
-	a.sum1 = kgSimulate_twin__sum_2(a.sum1, b.sum1)
-	a.sum2 = kgSimulate_twin__sum_3(a.sum2, b.sum2)
-	a.sum3 = kgSimulate_twin__sum_4(a.sum3, b.sum3)
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
+	a.sum3 += b.sum3
 	return a
 }

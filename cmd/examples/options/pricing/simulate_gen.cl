@@ -227,36 +227,16 @@ static inline __attribute__((always_inline)) float_x2_type estimate_fn(float sur
     return value;
 }
 
-static inline __attribute__((always_inline)) float sum_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_2_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_3_fn(float a, float b) {
-    return a + b;
-}
-
-static inline __attribute__((always_inline)) float sum_4_fn(float a, float b) {
-    return a + b;
-}
-
 static inline __attribute__((always_inline)) state_type identity0_fn(void) {
     state_type state = {0};
-    state.sum0 = 0.0f;
-    state.sum1 = 0.0f;
-    state.sum2 = 0.0f;
-    state.sum3 = 0.0f;
     return state;
 }
 
 static inline __attribute__((always_inline)) state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 = sum_fn(a.sum0, b.sum0);
-    a.sum1 = sum_2_fn(a.sum1, b.sum1);
-    a.sum2 = sum_3_fn(a.sum2, b.sum2);
-    a.sum3 = sum_4_fn(a.sum3, b.sum3);
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
+    a.sum3 += b.sum3;
     return a;
 }
 

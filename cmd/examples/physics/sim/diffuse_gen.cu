@@ -99,15 +99,15 @@ static __device__ __forceinline__ float combine0_fn(float a, float b) {
 }
 
 static __device__ __forceinline__ void share_fn(float source, const float *u, float *next, float *share, i64 u_pitch, i64 u_plane) {
-    float at = u[u_plane * 1 + u_pitch * 1 + 1];
+    float at = u[u_plane + u_pitch + 1];
     float change = source / 8.0f;
     float_x6_type value = {};
-    value.at[0] = u[u_plane * 0 + u_pitch * 1 + 1];
-    value.at[1] = u[u_plane * 2 + u_pitch * 1 + 1];
-    value.at[2] = u[u_plane * 1 + u_pitch * 0 + 1];
-    value.at[3] = u[u_plane * 1 + u_pitch * 2 + 1];
-    value.at[4] = u[u_plane * 1 + u_pitch * 1 + 0];
-    value.at[5] = u[u_plane * 1 + u_pitch * 1 + 2];
+    value.at[0] = u[u_pitch + 1];
+    value.at[1] = u[u_plane * 2 + u_pitch + 1];
+    value.at[2] = u[u_plane + 1];
+    value.at[3] = u[u_plane + u_pitch * 2 + 1];
+    value.at[4] = u[u_plane + u_pitch];
+    value.at[5] = u[u_plane + u_pitch + 2];
     #pragma unroll
     for (i64 i = 0; i < 6; i++) {
         float v = value.at[i];

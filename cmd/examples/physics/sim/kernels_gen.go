@@ -199,15 +199,15 @@ func kgDiffuse_twin(call *launch.Call) {
 					var next float32
 					u_pitch := uWindowTmp.Pitch
 					u_plane := uWindowTmp.Plane
-					at := uBuf[u_plane*1+u_pitch*1+1]
+					at := uBuf[u_plane+u_pitch+1]
 					change := source / 8.0
 					var value [6]float32
-					value[0] = uBuf[u_plane*0+u_pitch*1+1]
-					value[1] = uBuf[u_plane*2+u_pitch*1+1]
-					value[2] = uBuf[u_plane*1+u_pitch*0+1]
-					value[3] = uBuf[u_plane*1+u_pitch*2+1]
-					value[4] = uBuf[u_plane*1+u_pitch*1+0]
-					value[5] = uBuf[u_plane*1+u_pitch*1+2]
+					value[0] = uBuf[u_pitch+1]
+					value[1] = uBuf[u_plane*2+u_pitch+1]
+					value[2] = uBuf[u_plane+1]
+					value[3] = uBuf[u_plane+u_pitch*2+1]
+					value[4] = uBuf[u_plane+u_pitch]
+					value[5] = uBuf[u_plane+u_pitch+2]
 					for i := int(0); i < 6; i++ {
 						v := value[i]
 						change += v/8.0 - at/8.0
@@ -221,7 +221,7 @@ func kgDiffuse_twin(call *launch.Call) {
 			return totalTmp, 0
 		},
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 75)
+	combined0Tmp, fault := fold0Tmp.Reduce(call, 60)
 	call.Fail(fault)
 	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
 		residualBuf := launch.SliceOf[float32](call, 4)

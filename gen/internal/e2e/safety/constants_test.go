@@ -152,6 +152,9 @@ func agreesWithGo(t *testing.T, code, typ string) (valid bool) {
 	launched, err := exact.NewProgram(steps)
 	must(t, err)
 	last := program.Item.Body[len(program.Item.Body)-1].(*ir.Assign)
+	if named, ok := program.Item.Body[len(program.Item.Body)-2].(*ir.Declare); ok && last.Value == named.Var {
+		last.Value = named.Value
+	}
 	for i, want := range want {
 		known := map[string]int64{"N": int64(i + 1)}
 		values, failure := launched.Run(known)

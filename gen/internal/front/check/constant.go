@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,14 +68,34 @@ func (u *Unit) Open(e ast.Expr, t *ir.Type) (f *formula.Formula, isBits bool) {
 	if s.Op == exact.Convert && s.operands[0].formula != nil { // a device rounds an integer as Go does
 		return s.operands[0].formula, false
 	}
-	return u.nameOf(s), true
+	if name, ok := ast.Unparen(e).(*ast.Ident); ok && plainName.MatchString(name.Name) {
+		return u.nameOf(s, "Const_"+name.Name), true
+	}
+	return u.nameOf(s, ""), true
 }
 
-// nameOf has the launcher work a step out.
-func (u *Unit) nameOf(s *step) *formula.Formula {
-	for s.Name == "" || u.Kernel.Size(s.Name) != nil || u.Kernel.Arg(s.Name) != nil {
-		u.named++
-		s.Name = fmt.Sprint("Const", u.named)
+// plainName matches what can follow Const_ in C and in a formula.
+var plainName = regexp.MustCompile(`^[A-Za-z0-9]+$`)
+
+// Comparison takes an open constant apart if it compares two formulas, and else gives nil.
+func (u *Unit) Comparison(e ast.Expr) (op token.Token, x, y *formula.Formula) {
+	s := u.stepOf(e, noIota)
+	for _, op := range []token.Token{token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ} {
+		if s.Op == op.String() && s.operands[0].formula != nil && s.operands[1].formula != nil {
+			return op, s.operands[0].formula, s.operands[1].formula
+		}
+	}
+	return op, nil, nil
+}
+
+// nameOf has the launcher work a step out, under the wanted name if that is free.
+func (u *Unit) nameOf(s *step, wish string) *formula.Formula {
+	for ; s.Name == ""; wish = fmt.Sprint("Const", u.numbered) {
+		if wish != "" && !u.names[wish] && u.Kernel.Size(wish) == nil && u.Kernel.Arg(wish) == nil {
+			s.Name, u.names[wish] = wish, true
+		} else {
+			u.numbered++
+		}
 	}
 	return ir.Formula("%s", s.Name)
 }

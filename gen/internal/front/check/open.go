@@ -74,7 +74,7 @@ func checkOpen(b Binding, open []spec.Size, attempt func(map[string]int64) (*Uni
 // findLengths finds the step of each array's length, and requires that those which are equal at the probe always are.
 func (u *Unit) findLengths(probe map[string]int64) {
 	u.constants = constants{
-		graph: graph{byKey: map[string]*step{}}, definitions: map[types.Object]definition{},
+		graph: graph{byKey: map[string]*step{}, names: map[string]bool{}}, definitions: map[types.Object]definition{},
 		ofObject: map[types.Object]*step{}, ofExpr: map[definition]*step{}, lengths: map[int64]*step{},
 	}
 	for _, size := range u.open {
@@ -168,7 +168,7 @@ func (u *Unit) Length(t *types.Array) ir.Extent {
 	case s == nil || !s.open:
 		return ir.Fixed(t.Len())
 	case s.formula == nil || s.wraps:
-		return u.Extent(u.nameOf(s))
+		return u.Extent(u.nameOf(s, ""))
 	default:
 		return u.Extent(s.formula)
 	}

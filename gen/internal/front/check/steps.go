@@ -36,9 +36,10 @@ type origin struct {
 
 // A graph holds each distinct step once, after its operands.
 type graph struct {
-	steps []*step
-	byKey map[string]*step
-	named int
+	steps    []*step
+	byKey    map[string]*step
+	names    map[string]bool // of the steps that the launcher works out
+	numbered int
 }
 
 func (g *graph) intern(s *step) (_ *step, isNew bool) {

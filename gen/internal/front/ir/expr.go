@@ -128,6 +128,9 @@ func (e *Binary) Type() *Type {
 // Integer returns the constant n of type t.
 func Integer(t *Type, n int64) *Const { return &Const{t, constant.MakeInt64(n)} }
 
+// True is the constant of that name.
+var True = &Const{Bool, constant.MakeBool(true)}
+
 // Zero returns the zero of a scalar type.
 func Zero(t *Type) *Const {
 	if t == Bool {

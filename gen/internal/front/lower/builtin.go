@@ -48,7 +48,7 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) value {
 		call.Args = append(call.Args, arg.expr)
 	}
 	if name == "isfinite" && call.Args[0].Type().IsInteger() {
-		return valueOf(l.notConstant(&ir.Const{Of: ir.Bool, Value: constant.MakeBool(true)}))
+		return valueOf(ir.True)
 	}
 	return valueOf(call)
 }
@@ -89,6 +89,12 @@ func (l *lowerer) extremum(name string, args []value) ir.Expr {
 
 func (l *lowerer) where(args []value) value {
 	cond, a, b := args[0].expr, args[1], args[2]
+	if known, ok := cond.(*ir.Const); ok && a.typ.IsScalar() {
+		if !constant.BoolVal(known.Value) {
+			a = b
+		}
+		return valueOf(l.notConstant(a.expr))
+	}
 	if a.typ.IsScalar() {
 		return valueOf(&ir.Builtin{Name: "where", Args: []ir.Expr{cond, a.expr, b.expr}, Result: a.typ})
 	}

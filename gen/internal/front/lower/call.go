@@ -168,7 +168,8 @@ func (l *lowerer) inline(inst *instance, args []value) []value {
 	signature, leave := l.enter(inst, l.host)
 	defer leave()
 	for i, arg := range args {
-		if param := signature.Params().At(i); arg.typ.IsScalar() || l.assigned[param] {
+		v, _ := arg.expr.(*ir.Var)
+		if param := signature.Params().At(i); arg.typ.IsScalar() && !l.steady[v] || l.assigned[param] {
 			l.bind(param, arg.typ, &arg)
 		} else {
 			arg = l.addressable(arg)

@@ -25,7 +25,8 @@ type collective struct {
 	result      *ir.Declare // stands among the statements for the call
 	operands    []ir.Expr
 	identity    ir.Expr
-	combine     *ir.Func
+	combine     *ir.Func                   // the user's
+	join        func(a, b ir.Expr) ir.Expr // in its place, for a call that takes no function
 	commutative bool
 	counts      bool // whether it adds up zeros and ones
 	level       int
@@ -76,15 +77,15 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	c := &collective{name: name, node: e, operands: []ir.Expr{l.load(operand)}, commutative: true, transposed: transposed}
 	switch name {
 	case "sum", "cumsum", "dot":
-		c.identity, c.combine = ir.Zero(t), binaryFunc(t, func(a, b *ir.Var) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} })
+		c.identity, c.join = ir.Zero(t), func(a, b ir.Expr) ir.Expr { return &ir.Binary{Op: token.ADD, X: a, Y: b} }
 		if name == "dot" {
 			c.operands = append(c.operands, l.scalar(args[1]))
 		}
 	case "minimum", "maximum":
 		which := strings.TrimSuffix(name, "imum")
-		c.identity, c.combine = worst(t, which), binaryFunc(t, func(a, b *ir.Var) ir.Expr {
+		c.identity, c.join = worst(t, which), func(a, b ir.Expr) ir.Expr {
 			return &ir.Builtin{Name: which, Args: []ir.Expr{a, b}, Result: t}
-		})
+		}
 	case "argmin", "argmax":
 		l.ranked(c, strings.TrimPrefix(name, "arg"))
 	default:
@@ -129,18 +130,13 @@ func (l *lowerer) widened(c *collective) ir.Expr {
 	scaled := func(x ir.Expr, by float64) ir.Expr {
 		return &ir.Binary{Op: token.MUL, X: x, Y: &ir.Const{Of: plain.Of, Value: constant.MakeFloat64(by)}}
 	}
-	c.shrunk = &collective{name: c.name, node: c.node, identity: c.identity, combine: c.combine, commutative: true}
+	c.shrunk = &collective{name: c.name, node: c.node, identity: c.identity, join: c.join, commutative: true}
 	c.shrunk.operands = []ir.Expr{scaled(l.notConstant(c.operands[0]), 0x1p-40)}
 	if c.same != nil {
 		c.shrunk.same = c.same.shrunk
 	}
 	finite := &ir.Builtin{Name: "isfinite", Args: []ir.Expr{plain}, Result: ir.Bool}
 	return &ir.Builtin{Name: "where", Args: []ir.Expr{finite, plain, scaled(l.note(c.shrunk), 0x1p40)}, Result: plain.Of}
-}
-
-func binaryFunc(t *ir.Type, result func(a, b *ir.Var) ir.Expr) *ir.Func {
-	a, b := &ir.Var{Name: "a", Of: t}, &ir.Var{Name: "b", Of: t}
-	return &ir.Func{Params: []*ir.Var{a, b}, Results: []*ir.Var{{Of: t}}, Body: []ir.Stmt{&ir.Return{Values: []ir.Expr{result(a, b)}}}}
 }
 
 // worst is the identity of min or max.
@@ -179,11 +175,11 @@ func (l *lowerer) ranked(c *collective, which string) {
 		at = l.implicitValue(ir.ItemIndex, 0, "index")
 	}
 	c.operands[0], c.identity = pair("candidate", c.operands[0], at.expr), pair("nothing", worst(t, which), ir.Integer(ir.Int, -1))
-	c.combine = binaryFunc(pairType, func(a, b *ir.Var) ir.Expr {
+	c.join = func(a, b ir.Expr) ir.Expr {
 		x, y := valueOf(a), valueOf(b)
 		// As an unsigned number, the -1 of nothing comes after every index.
 		first := &ir.Binary{Op: token.LSS, X: &ir.Convert{To: ir.Uint64, X: y.field(1).expr}, Y: &ir.Convert{To: ir.Uint64, X: x.field(1).expr}}
 		wins := &ir.Builtin{Name: "beats" + which, Args: []ir.Expr{y.field(0).expr, x.field(0).expr, first}, Result: ir.Bool}
 		return &ir.Builtin{Name: "where", Args: []ir.Expr{wins, b, a}, Result: pairType}
-	})
+	}
 }

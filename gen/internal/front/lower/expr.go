@@ -145,7 +145,7 @@ func against(op token.Token) func(ir.Expr) ir.Expr {
 // notConstant keeps an operation that Go does at run time, and that may wrap or
 // fault, from being printed as a constant expression, which may not.
 func (l *lowerer) notConstant(e ir.Expr) ir.Expr {
-	if isConstant(e) {
+	if isConstant(e) && e.Type() != ir.Bool {
 		return l.variable("value", e)
 	}
 	return e
@@ -226,7 +226,7 @@ func (l *lowerer) equal(x, y value) ir.Expr {
 		return l.binary(token.EQL, x.expr, y.expr, nil)
 	}
 	same := &ir.Var{Name: "same", Of: ir.Bool}
-	l.emit(&ir.Declare{Var: same, Value: &ir.Const{Of: ir.Bool, Value: constant.MakeBool(true)}})
+	l.emit(&ir.Declare{Var: same, Value: ir.True})
 	l.forScalars(x, y, func(a, b ir.Expr) {
 		l.emit(&ir.Assign{To: same, Value: &ir.Binary{Op: token.LAND, X: same, Y: &ir.Binary{Op: token.EQL, X: a, Y: b}}})
 	})

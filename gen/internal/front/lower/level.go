@@ -43,34 +43,58 @@ func (s *splitter) addLevel(level int) {
 	if bytes, _ := lv.State.Size().Constant(); bytes > maxStateBytes {
 		s.refuse(calls[len(calls)-1].node, "the calls of one pass hold %d bytes together, and the limit is %d", bytes, maxStateBytes)
 	}
-	state, a, b := &ir.Var{Name: "state", Of: lv.State}, &ir.Var{Name: "a", Of: lv.State}, &ir.Var{Name: "b", Of: lv.State}
-	var identities, combines []ir.Stmt
 	for _, c := range calls {
 		lv.Commutative = lv.Commutative && c.commutative
-		identities = append(identities, &ir.Assign{To: s.part(state, c), Value: c.identity})
-		combines = append(combines, s.capture(func() {
-			combined := s.invoke(&instance{fn: c.combine}, []value{valueOf(s.part(a, c)), valueOf(s.part(b, c))})
-			s.store(valueOf(s.part(a, c)), combined[0])
-		})...)
 	}
-	needed := ir.Mentions(identities)
-	setup := s.slice(beforeLevels, nil, needed, func(st *step) bool { return st.constant && intersects(st.writes, needed) })
-	results := []*ir.Var{{Of: lv.State}}
-	lv.Identity = &ir.Func{Name: fmt.Sprint("identity", level), Results: results, Body: slices.Concat(
-		setup, []ir.Stmt{&ir.Declare{Var: state}}, identities, []ir.Stmt{&ir.Return{Values: []ir.Expr{state}}})}
-	lv.Combine = &ir.Func{Name: fmt.Sprint("combine", level), Params: []*ir.Var{a, b}, Results: results,
-		Body: append(combines, &ir.Return{Values: []ir.Expr{a}}), Faults: ir.MayFault(combines)}
-	// A lone call needs no state taken apart, and a built-in one, which has no name, no function of its own.
-	if len(calls) == 1 && calls[0].combine.Name == "" {
-		lv.Combine.Params, lv.Combine.Body = calls[0].combine.Params, calls[0].combine.Body
-	}
-	if len(calls) == 1 {
-		lv.Identity.Body = slices.Concat(setup, []ir.Stmt{&ir.Return{Values: []ir.Expr{calls[0].identity}}})
-	}
-	for _, c := range calls {
-		c.combine.Name = cmp.Or(c.combine.Name, c.name)
-	}
+	lv.Identity, lv.Combine = s.identity(level, lv.State), s.combine(level, lv.State)
 	s.program.Levels = append(s.program.Levels, lv)
+}
+
+func (s *splitter) identity(level int, t *ir.Type) *ir.Func {
+	calls := s.callsAt(level)
+	result, body := calls[0].identity, []ir.Stmt(nil)
+	if len(calls) > 1 {
+		state := &ir.Var{Name: "state", Of: t}
+		result, body = state, []ir.Stmt{&ir.Declare{Var: state}}
+		for _, c := range calls {
+			if !c.adds() { // or it is zero already
+				body = append(body, &ir.Assign{To: s.part(state, c), Value: c.identity})
+			}
+		}
+	}
+	f := returning(fmt.Sprint("identity", level), body, result)
+	needed := ir.Mentions(f.Body)
+	f.Body = append(s.slice(beforeLevels, nil, needed, func(st *step) bool { return st.constant && intersects(st.writes, needed) }), f.Body...)
+	return f
+}
+
+func (s *splitter) combine(level int, t *ir.Type) *ir.Func {
+	calls := s.callsAt(level)
+	a, b := &ir.Var{Name: "a", Of: t}, &ir.Var{Name: "b", Of: t}
+	joined := func(c *collective, earlier ir.Expr) ir.Expr {
+		if c.join != nil {
+			return c.join(earlier, s.part(b, c))
+		}
+		return s.invoke(&instance{fn: c.combine}, []value{valueOf(earlier), valueOf(s.part(b, c))})[0].expr
+	}
+	var result ir.Expr = a
+	body := s.capture(func() {
+		if len(calls) == 1 {
+			result = joined(calls[0], a)
+			return
+		}
+		for _, c := range calls {
+			part := s.part(a, c)
+			s.emit(&ir.Assign{To: part, Value: joined(c, part)})
+		}
+	})
+	return returning(fmt.Sprint("combine", level), body, result, a, b)
+}
+
+// returning makes a function that runs some statements and gives one result.
+func returning(name string, body []ir.Stmt, result ir.Expr, params ...*ir.Var) *ir.Func {
+	body = append(body, &ir.Return{Values: []ir.Expr{result}})
+	return &ir.Func{Name: name, Params: params, Results: []*ir.Var{{Of: result.Type()}}, Body: body, Faults: ir.MayFault(body)}
 }
 
 type combinedKey struct {

@@ -53,6 +53,7 @@ type lowerer struct {
 	args       map[types.Object]spec.Arg
 	calls      []*collective
 	sums       map[*ir.Var]*collective // the first call that adds up each steady variable
+	consts     map[string]ir.Expr      // see underOwnName
 	out        []ir.Stmt               // where emit appends
 	depth      int                     // of branches and loops around out
 	statements int                     // emitted so far; see grow
@@ -90,6 +91,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		types:     map[string]*ir.Type{},
 		converted: map[conversion]*ir.Type{},
 		sums:      map[*ir.Var]*collective{},
+		consts:    map[string]ir.Expr{},
 		instances: map[instanceKey]*instance{},
 		spans:     map[*ir.Var]span{},
 		steady:    map[*ir.Var]bool{},

@@ -43,13 +43,9 @@ func (l *lowerer) splitProduct(steps []*step) *ir.Program {
 }
 
 func (l *lowerer) multiplyAdd(t *ir.Type) *ir.Func {
-	sum := &ir.Var{Name: "sum", Of: t}
-	f := binaryFunc(t, func(a, b *ir.Var) ir.Expr {
-		product := &ir.Binary{Op: token.MUL, X: a, Y: b, Rounded: t.Kind == ir.Float && l.Kernel.Math == "exact"}
-		return &ir.Binary{Op: token.ADD, X: sum, Y: product}
-	})
-	f.Name, f.Params = "multiplyAdd", append([]*ir.Var{sum}, f.Params...)
-	return f
+	sum, a, b := &ir.Var{Name: "sum", Of: t}, &ir.Var{Name: "a", Of: t}, &ir.Var{Name: "b", Of: t}
+	product := &ir.Binary{Op: token.MUL, X: a, Y: b, Rounded: t.Kind == ir.Float && l.Kernel.Math == "exact"}
+	return returning("multiplyAdd", nil, &ir.Binary{Op: token.ADD, X: sum, Y: product}, sum, a, b)
 }
 
 // usesOnly ignores lengths, which checks use beside what they guard.

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/constant"
 	"go/token"
 	"slices"
 
@@ -56,11 +57,7 @@ func (v value) element(i ir.Expr) value {
 	}
 	runs := slices.Clone(v.runs)
 	for k, r := range runs {
-		runs[k].at = i
-		if start, ok := ir.IntValue(r.at); !ok || start != 0 {
-			scaled := &ir.Binary{Op: token.MUL, X: r.at, Y: v.length(), Tame: true}
-			runs[k].at = &ir.Binary{Op: token.ADD, X: scaled, Y: i, Tame: true}
-		}
+		runs[k].at = plus(times(r.at, v.length()), i)
 	}
 	return inMemory(v.typ.Elem, runs)
 }
@@ -69,18 +66,34 @@ func (v value) element(i ir.Expr) value {
 func (v value) windowElement(i ir.Expr) value {
 	inner := v.pitches[min(1, len(v.pitches)):]
 	if len(v.pitches) > 0 {
-		i = &ir.Binary{Op: token.MUL, X: v.pitches[0], Y: i, Tame: true}
+		i = times(v.pitches[0], i)
 	} else {
 		for t := v.typ.Elem; t.Kind == ir.Array; t = t.Elem {
-			i = &ir.Binary{Op: token.MUL, X: i, Y: extentExpr(t.Len), Tame: true}
+			i = times(i, extentExpr(t.Len))
 		}
 	}
-	if start, ok := ir.IntValue(v.runs[0].at); !ok || start != 0 {
-		i = &ir.Binary{Op: token.ADD, X: v.runs[0].at, Y: i, Tame: true}
-	}
-	element := inMemory(v.typ.Elem, []run{{v.runs[0].memory, i}})
+	element := inMemory(v.typ.Elem, []run{{v.runs[0].memory, plus(v.runs[0].at, i)}})
 	element.pitches = inner
 	return element
+}
+
+// plus and times work out places in memory, which cannot wrap.
+func plus(x, y ir.Expr) ir.Expr { return folded(token.ADD, 0, x, y) }
+
+func times(x, y ir.Expr) ir.Expr { return folded(token.MUL, 1, x, y) }
+
+func folded(op token.Token, identity int64, x, y ir.Expr) ir.Expr {
+	a, xKnown := ir.IntValue(x)
+	b, yKnown := ir.IntValue(y)
+	switch {
+	case xKnown && yKnown:
+		return &ir.Const{Of: ir.Int, Value: constant.BinaryOp(constant.MakeInt64(a), op, constant.MakeInt64(b))}
+	case xKnown && a == identity, yKnown && b == 0 && op == token.MUL:
+		return y
+	case yKnown && b == identity, xKnown && a == 0 && op == token.MUL:
+		return x
+	}
+	return &ir.Binary{Op: op, X: x, Y: y, Tame: true}
 }
 
 func (v value) field(i int) value {
