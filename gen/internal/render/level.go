@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
@@ -77,41 +76,4 @@ func (l deviceLevel) Team(value, size string) string {
 // Group is the expression that combines a value over the group, for its first thread alone.
 func (l deviceLevel) Group(value string) string {
 	return fmt.Sprintf("team%d(%s, BLOCK, true, slots%[1]d%[3]s)", l.Number, value, l.FaultArg)
-}
-
-// A twinLevel is a level in Go.
-type twinLevel struct{ levelView }
-
-// Levels lists the program's levels.
-func (t *twinView) Levels() []twinLevel {
-	var levels []twinLevel
-	for _, view := range levelViews(t.Program, t.printer.Type, t.printer.FuncName) {
-		levels = append(levels, twinLevel{view})
-	}
-	return levels
-}
-
-// Level is the one level of an operation that has no more.
-func (t *twinView) Level() twinLevel { return t.Levels()[0] }
-
-// Join is the statement that combines an earlier value with a later one.
-func (l twinLevel) Join(to, a, b string) string {
-	if l.Combine.Faults {
-		return fmt.Sprintf("if %s, fault = %s(%s, %s); fault != 0 {\nreturn\n}", to, l.Function, a, b)
-	}
-	return fmt.Sprintf("%s = %s(%s, %s)", to, l.Function, a, b)
-}
-
-// Leaf is how many items are combined in sequence. Floats get few, so that the
-// error stays that of a pairwise sum.
-func (l twinLevel) Leaf() int {
-	if hasFloat(l.State) {
-		return 64
-	}
-	return 4096
-}
-
-func hasFloat(t *ir.Type) bool {
-	return t.Kind == ir.Float || t.Elem != nil && hasFloat(t.Elem) ||
-		slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return hasFloat(f.Type) })
 }

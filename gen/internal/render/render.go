@@ -6,7 +6,6 @@ package render
 
 import (
 	"fmt"
-	"go/format"
 	"strings"
 	"sync"
 	"text/template"
@@ -65,9 +64,6 @@ var (
 		dialect.CUDA:   deviceTemplates(dialect.CUDA),
 		dialect.OpenCL: deviceTemplates(dialect.OpenCL),
 	}
-	goTemplates = sync.OnceValue(func() *template.Template {
-		return parse("*.go.tmpl", template.FuncMap{"literal": literal, "fields": fields})
-	})
 )
 
 // An executor runs templates, and keeps the first error so that callers need test only once.
@@ -82,19 +78,6 @@ func (e *executor) execute(name string, data any) string {
 		e.err = fmt.Errorf("internal error, please report it: %w", err)
 	}
 	return text.String()
-}
-
-// goFile runs the template of a whole file, and formats the result.
-func (e *executor) goFile(name string, data any) ([]byte, error) {
-	text := e.execute(name, data)
-	if e.err != nil {
-		return nil, e.err
-	}
-	formatted, err := format.Source([]byte(text))
-	if err != nil {
-		return nil, fmt.Errorf("internal error, please report it: template %q does not give Go: %w", name, err)
-	}
-	return formatted, nil
 }
 
 // wrap breaks prose into lines that fit a comment. None starts with +build, which Go would take for a constraint.
