@@ -11,7 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/project"
 	"github.com/kerngen/kerngen/gen/internal/render"
-	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
+	"github.com/kerngen/kerngen/gen/internal/target/opencl"
 )
 
 func noHeader(string) string { return "" }
@@ -51,10 +52,10 @@ func launchable(k *plan.Kernel) (trial.Kernel, error) {
 // WithSources is the descriptor that the wrapper would hold, less the twins.
 func WithSources(k *plan.Kernel) (*launch.Kernel, error) {
 	described := k.Describe()
-	cuda, cudaErr := render.Source(k, dialect.CUDA, noHeader)
-	openCL, openCLErr := render.Source(k, dialect.OpenCL, noHeader)
+	cudaText, cudaErr := render.Source(k, cuda.Dialect, noHeader)
+	openCLText, openCLErr := render.Source(k, opencl.Dialect, noHeader)
 	for i := range described.Variants {
-		described.Variants[i].CUDA, described.Variants[i].OpenCL = cuda, openCL
+		described.Variants[i].CUDA, described.Variants[i].OpenCL = cudaText, openCLText
 	}
 	return described, errors.Join(cudaErr, openCLErr)
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+	"github.com/kerngen/kerngen/gen/internal/target"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 )
 
@@ -105,7 +107,7 @@ func (p *Plan) Require(conditions ...*formula.Formula) {
 // keepIfReachable takes the plan off its variant if no kind of device would come to it.
 func (p *Plan) keepIfReachable() bool {
 	v := p.variant
-	if slices.ContainsFunc(deviceKinds, func(kind DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
+	if slices.ContainsFunc(target.Devices(), func(kind device.Kind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
 		return true
 	}
 	v.Plans = slices.DeleteFunc(v.Plans, func(other *Plan) bool { return other == p })

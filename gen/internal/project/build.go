@@ -99,13 +99,13 @@ func (p *Project) ptxModules(compilations []*compilation) map[*Spec][]string {
 	return modules
 }
 
-type target struct {
+type buildTarget struct {
 	launch.Target
 	name string
 }
 
 // findTargets notes in the report the defaults that this machine lacks. The caller closes the targets, even after an error.
-func findTargets(options BuildOptions, report *BuildReport) (targets []target, err error) {
+func findTargets(options BuildOptions, report *BuildReport) (targets []buildTarget, err error) {
 	names, archs := options.Targets, slices.Compact(slices.Sorted(slices.Values(options.Archs)))
 	if len(names) == 0 {
 		names = []string{"cuda", "opencl"}
@@ -118,17 +118,17 @@ func findTargets(options BuildOptions, report *BuildReport) (targets []target, e
 		return nil, errors.New("PTX and architectures are for the target cuda")
 	}
 	for _, name := range names {
-		var found []target
+		var found []buildTarget
 		switch family, _, _ := strings.Cut(name, ":"); {
 		case name == "cuda":
 			for _, arch := range archs {
-				found = append(found, target{launch.Target{Arch: arch}, fmt.Sprint("sm_", arch)})
+				found = append(found, buildTarget{launch.Target{Arch: arch}, fmt.Sprint("sm_", arch)})
 				err = cmp.Or(err, found[len(found)-1].Check())
 			}
 		case family == "opencl":
 			var dev *gpu.Device
 			if dev, err = gpu.Open(name); err == nil {
-				found = []target{{launch.Target{OpenCL: dev}, dev.Info().ID}}
+				found = []buildTarget{{launch.Target{OpenCL: dev}, dev.Info().ID}}
 			}
 		default:
 			return targets, fmt.Errorf("unknown target %q; want cuda, opencl or opencl:N", name)
@@ -146,7 +146,7 @@ func findTargets(options BuildOptions, report *BuildReport) (targets []target, e
 	return targets, nil
 }
 
-func closeTargets(targets []target) (err error) {
+func closeTargets(targets []buildTarget) (err error) {
 	for _, t := range targets {
 		if t.OpenCL != nil {
 			err = errors.Join(err, t.OpenCL.Close())

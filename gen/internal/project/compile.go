@@ -23,14 +23,14 @@ type compilation struct {
 	variant  *plan.Variant
 	sizes    []int64 // the open ones
 	prebuilt bool    // whether the variant has just these sizes, so that its PTX is worth keeping
-	target   target
+	target   buildTarget
 	compile  func() ([]launch.Built, error)
 
 	built []launch.Built
 	err   error
 }
 
-func (p *Project) compilations(s *Spec, k *plan.Kernel, targets []target) (all []*compilation) {
+func (p *Project) compilations(s *Spec, k *plan.Kernel, targets []buildTarget) (all []*compilation) {
 	described, build := p.embedded(k)
 	for i, v := range described.Variants {
 		var lowest, highest []int64

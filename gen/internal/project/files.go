@@ -10,6 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/target"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
@@ -72,8 +74,6 @@ func (p *Project) renderSpec(s *Spec, newPTX map[*Spec][]string) (files []outdir
 	return append(files, tests...), stale, err
 }
 
-var dialects = []*dialect.Dialect{dialect.CUDA, dialect.OpenCL}
-
 // RenderFiles returns the wrapper and the device sources. The wrapper embeds the named PTX file, if any.
 func RenderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header render.Header) ([]outdir.File, error) {
 	code, err := render.Wrapper(pkg, kernels, header(wrapper), ptx)
@@ -83,7 +83,7 @@ func RenderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header
 	files := []outdir.File{{Name: wrapper, Data: code}}
 	for _, k := range kernels {
 		for i, v := range k.Variants {
-			for _, d := range dialects {
+			for _, d := range target.Dialects {
 				if text, err := deviceCode(k, i, d, header); err != nil {
 					return nil, err
 				} else if text != "" {
@@ -104,10 +104,10 @@ func deviceCode(k *plan.Kernel, variant int, d *dialect.Dialect, header render.H
 		return render.Source(k, d, header)
 	}
 	text := k.HandWritten.Kernel.Variants[variant].OpenCL
-	if d.CUDA {
+	if d == cuda.Dialect {
 		text = k.HandWritten.Kernel.Variants[variant].CUDA
 	}
-	if text == "" || d.CUDA && k.Variants[variant].SameCUDAAs != nil {
+	if text == "" || d == cuda.Dialect && k.Variants[variant].SameCUDAAs != nil {
 		return "", nil
 	}
 	return header(render.Stem(k.Variants[variant])+d.Extension) + "\n" + text, nil

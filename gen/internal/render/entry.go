@@ -8,6 +8,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 )
 
 type pointer struct{ Type, Name string }
@@ -43,7 +44,7 @@ func (k *kernelView) Entry(name string) entry {
 	}
 	e.Clustered = slices.ContainsFunc(k.Constants, func(c plan.Named) bool { return c.Name == "CLUSTER" })
 	e.Resident = slices.ContainsFunc(k.Constants, func(c plan.Named) bool { return c.Name == "RESIDENT" })
-	e.Alone = !k.d.CUDA && k.AloneOnCPU()
+	e.Alone = k.d != cuda.Dialect && k.AloneOn(k.d.Devices[1])
 	if setup := k.Program.Setup; setup != nil {
 		e.Setup = k.Run(setup, "")
 		for _, param := range setup.Params {
@@ -53,7 +54,7 @@ func (k *kernelView) Entry(name string) entry {
 		}
 	}
 	addPointer := func(cType, name string) {
-		if k.d.CUDA {
+		if k.d == cuda.Dialect {
 			e.Params = append(e.Params, cType+name)
 			return
 		}

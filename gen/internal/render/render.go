@@ -11,7 +11,9 @@ import (
 	"text/template"
 
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/opencl"
 	"github.com/kerngen/kerngen/templates"
 )
 
@@ -41,7 +43,7 @@ func parse(pattern string, funcs template.FuncMap) *template.Template {
 
 // DialectFuncs give a template the words of one language.
 func DialectFuncs(d *dialect.Dialect) template.FuncMap {
-	funcs := template.FuncMap{"cuda": func() bool { return d.CUDA }}
+	funcs := template.FuncMap{"cuda": func() bool { return d == cuda.Dialect }}
 	for name, word := range map[string]string{
 		"device": d.Device, "global": d.Global, "shared": d.Shared, "sharedPointer": d.SharedPointer, "align16": d.Align16,
 		"barrier": d.Barrier, "thread": d.Thread, "group": d.Group, "groups": d.Groups,
@@ -53,7 +55,7 @@ func DialectFuncs(d *dialect.Dialect) template.FuncMap {
 
 func deviceTemplates(d *dialect.Dialect) func() *template.Template {
 	funcs := DialectFuncs(d)
-	if !d.CUDA {
+	if d != cuda.Dialect {
 		funcs["barrier"] = func() string { return "KG_BARRIER(CLK_LOCAL_MEM_FENCE)" }
 	}
 	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", funcs) })
@@ -61,8 +63,8 @@ func deviceTemplates(d *dialect.Dialect) func() *template.Template {
 
 var (
 	cTemplates = map[*dialect.Dialect]func() *template.Template{
-		dialect.CUDA:   deviceTemplates(dialect.CUDA),
-		dialect.OpenCL: deviceTemplates(dialect.OpenCL),
+		cuda.Dialect:   deviceTemplates(cuda.Dialect),
+		opencl.Dialect: deviceTemplates(opencl.Dialect),
 	}
 )
 

@@ -5,14 +5,15 @@ import (
 	"testing"
 	"text/template"
 
-	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
+	"github.com/kerngen/kerngen/gen/internal/target/opencl"
 )
 
 // eachSet gives test a copy of each set of templates, to which it may add.
 func eachSet(t *testing.T, test func(t *testing.T, set *template.Template)) {
 	t.Helper()
 	for name, set := range map[string]func() *template.Template{
-		"cuda": cTemplates[dialect.CUDA], "opencl": cTemplates[dialect.OpenCL], "go": goTemplates,
+		"cuda": cTemplates[cuda.Dialect], "opencl": cTemplates[opencl.Dialect], "go": goTemplates,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, template.Must(set().Clone())) })
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
@@ -59,10 +60,7 @@ func Source(k *plan.Kernel, d *dialect.Dialect, header Header) (string, error) {
 // variantSource has every plan that the dialect's devices may use.
 func variantSource(v *plan.Variant, d *dialect.Dialect) (string, error) {
 	e := &executor{set: cTemplates[d]()}
-	kinds := []plan.DeviceKind{plan.CUDA}
-	if !d.CUDA {
-		kinds = []plan.DeviceKind{plan.OpenCLGPU, plan.OpenCLCPU}
-	}
+	kinds := d.Devices
 	helpers := newHelperSet(e, d, v.Plans)
 	sections := planSections(e, helpers, v, d, kinds)
 	common := takeCommonCode(sections)
@@ -80,9 +78,9 @@ func variantSource(v *plan.Variant, d *dialect.Dialect) (string, error) {
 }
 
 // planSections renders the plans that some kinds of device may use. Neighbours with the same code share a section.
-func planSections(e *executor, helpers *helperSet, v *plan.Variant, d *dialect.Dialect, kinds []plan.DeviceKind) (sections []section) {
+func planSections(e *executor, helpers *helperSet, v *plan.Variant, d *dialect.Dialect, kinds []device.Kind) (sections []section) {
 	for number, p := range v.Plans {
-		if !slices.ContainsFunc(kinds, func(kind plan.DeviceKind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
+		if !slices.ContainsFunc(kinds, func(kind device.Kind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
 			continue
 		}
 		s, condition := planSection(e, v, p, d), fmt.Sprint("KG_PLAN == ", number)
@@ -155,7 +153,7 @@ func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect)
 }
 
 // fallbackFor chooses as the launcher would, for a typical GPU and a large grid.
-func fallbackFor(v *plan.Variant, kind plan.DeviceKind) fallback {
+func fallbackFor(v *plan.Variant, kind device.Kind) fallback {
 	known := kind.Facts()
 	maps.Copy(known, map[string]int64{
 		"$device": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$maxCluster": 0, "$scratchLimit": 256 << 20,

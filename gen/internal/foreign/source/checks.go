@@ -16,13 +16,13 @@ import (
 // checks follow the source, and fail at a line of it or of the spec.
 func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 	lines := ownLines("\n// The rest holds the source against its spec.")
-	if f.dialect.CUDA && member == 0 {
+	if f.isCUDA() && member == 0 {
 		lines = append(lines, embedded("signature.cuh")...)
 	}
 	if member == 0 { // all members have the same macros
 		lines = append(lines, f.redefinitionChecks(u)...)
 	}
-	if f.dialect.CUDA {
+	if f.isCUDA() {
 		lines = slices.Concat(lines, f.usings(u), f.signatureChecks(member), f.unsetChecks(u, member))
 	}
 	return lines

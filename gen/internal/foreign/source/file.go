@@ -16,6 +16,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 	"github.com/kerngen/kerngen/internal/textfile"
 	"github.com/kerngen/kerngen/templates"
@@ -32,9 +33,11 @@ type file struct {
 	errs    *diag.List
 }
 
+func (f *file) isCUDA() bool { return f.dialect == cuda.Dialect }
+
 func (files *Files) newFile(v *plan.Variant, consts []constant, d *dialect.Dialect, errs *diag.List) *file {
 	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, consts: consts, folder: filepath.Dir(v.Kernel.Name.Pos.File), files: files, errs: errs}
-	if d.CUDA {
+	if d == cuda.Dialect {
 		f.code = v.Kernel.Source.CUDA
 	}
 	return f
@@ -47,7 +50,7 @@ func (f *file) text() string {
 	}
 	whole := f.whole().unit
 	unit := excerpt(whole, f)
-	if f.dialect.CUDA {
+	if f.isCUDA() {
 		f.checkInputs(whole)
 	}
 	f.checkNames(unit)
@@ -64,7 +67,7 @@ func (f *file) body(unit *ctext.Unit) []ctext.Line {
 func (f *file) path() string { return ctext.Resolve(f.folder, f.code.File.Text) }
 
 func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
-	if !f.dialect.CUDA {
+	if !f.isCUDA() {
 		return u
 	}
 	return u.WithoutHostCode(f.entryIn(u))
@@ -72,7 +75,7 @@ func (f *file) withoutHostCode(u *ctext.Unit) *ctext.Unit {
 
 // entryIn names the entry with its namespaces, if those lead to a kernel, and else bare.
 func (f *file) entryIn(u *ctext.Unit) string {
-	if name, _, _ := strings.Cut(f.code.Entry.Text, "<"); f.dialect.CUDA && u.KernelsNamed(name) != nil {
+	if name, _, _ := strings.Cut(f.code.Entry.Text, "<"); f.isCUDA() && u.KernelsNamed(name) != nil {
 		return name
 	}
 	return f.code.BareName()
@@ -98,11 +101,11 @@ var identifier = regexp.MustCompile(`\w+`)
 
 // parameters lists the arguments that the entry takes in this language.
 func (f *file) parameters() []spec.Slot {
-	return slices.DeleteFunc(slices.Clone(f.Kernel.Source.Slots), func(s spec.Slot) bool { return f.dialect.CUDA && (s.Constant || s.Local) })
+	return slices.DeleteFunc(slices.Clone(f.Kernel.Source.Slots), func(s spec.Slot) bool { return f.isCUDA() && (s.Constant || s.Local) })
 }
 
 func (f *file) pick(cuda, openCL string) string {
-	if f.dialect.CUDA {
+	if f.isCUDA() {
 		return cuda
 	}
 	return openCL

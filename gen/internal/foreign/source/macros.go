@@ -34,12 +34,12 @@ func (f *file) macros() map[string]string {
 // prelude stands before the source: the headers that it takes for granted, and the macros.
 func (f *file) prelude(macros map[string]string) (lines []ctext.Line) {
 	switch t := ir.Scalar(f.Type); {
-	case f.dialect.CUDA && t != nil && t.CUDAHeader != "":
-		lines = append(lines, lineAt(f.site(f.Kernel.Name.Pos), "#include <"+t.CUDAHeader+">"))
-	case !f.dialect.CUDA && f.Kernel.Math == "exact":
+	case f.isCUDA() && t != nil && t.CUDAHeader != "":
+		lines = append(lines, lineAt(f.site(f.Kernel.Name.Pos), "#include <%s>", t.CUDAHeader))
+	case !f.isCUDA() && f.Kernel.Math == "exact":
 		lines = ownLines("#pragma OPENCL FP_CONTRACT OFF")
 	}
-	if f.dialect.CUDA { // nvcc gives every file these
+	if f.isCUDA() { // nvcc gives every file these
 		lines = append(lines, ownLines("#include <math.h>\n#include <limits.h>")...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(macros)) {
@@ -59,7 +59,7 @@ func (f *file) shield(u *ctext.Unit, macros map[string]string) (lines []ctext.Li
 	for _, d := range u.Directives {
 		switch header := ctext.Join(d.Rest); {
 		case d.Name != "include":
-		case f.dialect.CUDA:
+		case f.isCUDA():
 			hidden[d.First] = slices.Collect(maps.Keys(macros))
 		case header == "<stdint.h>":
 			standIns[d.First], source[d.First].Text = embedded("stdint.cl"), ""

@@ -75,7 +75,7 @@ func plainNumber(text string) float64 {
 func (f *file) redefinitionChecks(u *ctext.Unit) (lines []ctext.Line) {
 	for _, r := range redefinitions(u, f.macros()) {
 		check := "static_assert(%s, %s);"
-		if !f.dialect.CUDA { // an enumerator may compare floats, which an assertion in C may not
+		if !f.isCUDA() { // an enumerator may compare floats, which an assertion in C may not
 			check = "enum { " + r.copy + "_SAME = %s }; _Static_assert(" + r.copy + "_SAME, %s);"
 		}
 		lines = append(lines, ownLines("#ifdef %s", r.copy)...)
@@ -92,7 +92,7 @@ func (f *file) sameValue(u *ctext.Unit, r redefinition) string {
 	case r.TakesArguments, len(r.Body) == 0, strings.Contains(r.want+ctext.Spell(r.Body), `"`), isType && !r.Body[0].IsName(),
 		ctext.Expands(r.Body, u.Macros(), f.launchNames(u)...):
 		return "0" // a comparison would not compile, and its error would hide the cause
-	case isType && f.dialect.CUDA:
+	case isType && f.isCUDA():
 		return fmt.Sprintf("kg_is_value<%s>(%s, false)", r.copy, elementCode(ir.Scalar(f.Type)))
 	case isType:
 		return fmt.Sprintf("__builtin_types_compatible_p(%s, %s)", r.copy, r.want)

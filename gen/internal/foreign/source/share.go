@@ -10,13 +10,15 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // Share looks after the variables that outlive a launch. It has the launches that use them ordered, and
 // puts those kernels of a spec in one CUDA module that use the same ones, since each module has its own copy.
 func (files *Files) Share(kernels []*plan.Kernel) (errs diag.List) {
-	for _, d := range []*dialect.Dialect{dialect.CUDA, dialect.OpenCL} {
+	for _, d := range target.Dialects {
 		byPath := map[string][]*file{}
 		for _, k := range kernels {
 			if k.HandWritten == nil {
@@ -24,12 +26,12 @@ func (files *Files) Share(kernels []*plan.Kernel) (errs diag.List) {
 			}
 			// OpenCL has such variables from version 2.0, which a program must ask for.
 			f := files.variant(k.Variants[0], d, &errs)
-			if f.code.File.Text != "" && (d.CUDA || strings.Contains(strings.Join(f.code.Options, " "), "-cl-std=")) {
+			if f.code.File.Text != "" && (d == cuda.Dialect || strings.Contains(strings.Join(f.code.Options, " "), "-cl-std=")) {
 				byPath[f.path()] = append(byPath[f.path()], f)
 			}
 		}
 		for _, path := range slices.Sorted(maps.Keys(byPath)) {
-			if d.CUDA {
+			if d == cuda.Dialect {
 				checkResets(byPath[path])
 			}
 			for _, group := range groups(byPath[path]) {
@@ -73,7 +75,7 @@ func (f *file) state(u *ctext.Unit, changed map[variable]bool) (reached []variab
 	code, globals := u.Reach(f.entryIn(u))
 	macros, use := u.Macros(), ctext.UseIn(code...)
 	globals = slices.DeleteFunc(globals, func(v ctext.Variable) bool {
-		return f.dialect.CUDA && !ctext.Expands(v.Type, macros, "__device__", "__managed__")
+		return f.isCUDA() && !ctext.Expands(v.Type, macros, "__device__", "__managed__")
 	})
 	for _, v := range slices.Concat(globals, ctext.Statics(code)) {
 		if v.IsConst() || ctext.Expands(v.Type, macros, "__constant__", "__shared__", "__constant", "constant", "sampler_t") {
@@ -132,7 +134,7 @@ func groups(files []*file) (sets [][]*member) {
 func canShare(earlier, later *member, v variable) bool {
 	pos, first, second := later.Kernel.Name.Pos, earlier.Kernel.Name.Text, later.Kernel.Name.Text
 	switch {
-	case !later.dialect.CUDA:
+	case !later.isCUDA():
 		later.errs.Addf(pos, "%s and %s both use the variable %s at %s, and cannot share it on OpenCL; "+
 			"make it a parameter, or put them in separate specs for a copy each", first, second, v.name, v.place)
 	case !slices.Equal(slices.Sorted(maps.Keys(later.builds)), slices.Sorted(maps.Keys(earlier.builds))):

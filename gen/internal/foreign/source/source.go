@@ -10,7 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
+	"github.com/kerngen/kerngen/gen/internal/target/opencl"
 )
 
 // Build reads a kernel's files. It returns nil if there are errors.
@@ -25,8 +26,8 @@ func (files *Files) Build(k *spec.Kernel, specName string) (*plan.Kernel, diag.L
 	described := describe(kernel)
 	for i, v := range kernel.Variants {
 		if evaluateConsts(v, &errs); len(errs) == 0 {
-			described.Kernel.Variants[i].CUDA = files.tunedText(v, dialect.CUDA, &errs)
-			described.Kernel.Variants[i].OpenCL = files.tunedText(v, dialect.OpenCL, &errs)
+			described.Kernel.Variants[i].CUDA = files.tunedText(v, cuda.Dialect, &errs)
+			described.Kernel.Variants[i].OpenCL = files.tunedText(v, opencl.Dialect, &errs)
 		}
 		if len(errs) > 0 { // the other variants would mostly repeat them
 			break

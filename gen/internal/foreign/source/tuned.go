@@ -10,6 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
@@ -25,7 +26,7 @@ func (files *Files) tunedText(v *plan.Variant, d *dialect.Dialect, errs *diag.Li
 	}
 	usual, branches, directive := text(v), "", "#if"
 	for _, t := range v.Tunings() {
-		if usual == "" || strings.HasPrefix(t.Device, "cuda/") != d.CUDA {
+		if usual == "" || strings.HasPrefix(t.Device, "cuda/") != (d == cuda.Dialect) {
 			continue
 		}
 		condition := t.When.Format(func(name string) string {

@@ -32,3 +32,22 @@ const (
 	// ThreadsPerUnit is the most that a multiprocessor holds at once.
 	ThreadsPerUnit = 2048
 )
+
+// A Kind is what is known of a device before it is opened.
+type Kind struct{ CPU, Shuffles, Progress, AddressTables, ManyRegisters, Clusters bool }
+
+// Facts are the names whose values a kind settles.
+func (kind Kind) Facts() map[string]int64 {
+	truth := map[bool]int64{true: 1}
+	facts := map[string]int64{
+		CPU.String():           truth[kind.CPU],
+		Shuffles.String():      truth[kind.Shuffles],
+		Progress.String():      truth[kind.Progress],
+		AddressTables.String(): truth[kind.AddressTables],
+		ManyRegisters.String(): truth[kind.ManyRegisters],
+	}
+	if !kind.Clusters { // a kind that may have them leaves the number to the device
+		facts[MaxCluster.String()] = 0
+	}
+	return facts
+}

@@ -23,7 +23,7 @@ const (
 	Changed  Problem = "changed"
 	Missing  Problem = "missing"
 	Orphaned Problem = "orphaned"
-	Stale Problem = "stale" // PTX from other sources
+	Stale    Problem = "stale" // PTX from other sources
 )
 
 // A Change is one file that is out of date.

@@ -267,9 +267,6 @@ func (p *Printer) binary(e *ir.Binary) (string, int) {
 // libraryFunctions have the same name and meaning in Go, CUDA and OpenCL.
 var libraryFunctions = strings.Fields("sqrt rsqrt exp exp2 log log2 pow sin cos tan tanh atan2 erf floor ceil round trunc fma")
 
-// guardedFunctions can lose a NaN on PoCL.
-var guardedFunctions = strings.Fields("exp exp2 tanh floor ceil round trunc")
-
 var fastFunctions = strings.Fields("sqrt rsqrt exp exp2 log log2 sin cos tan tanh")
 
 func (p *Printer) builtin(e *ir.Builtin) (string, int) {
@@ -286,7 +283,7 @@ func (p *Printer) builtin(e *ir.Builtin) (string, int) {
 	switch {
 	case p.FastMath && t == ir.Float32 && slices.Contains(fastFunctions, e.Name):
 		return p.helper("fast_"+e.Name, t, e.Args...)
-	case !p.Dialect.CUDA && slices.Contains(guardedFunctions, e.Name):
+	case slices.Contains(p.Dialect.Guarded, e.Name):
 		return p.helper(e.Name, t, e.Args...)
 	case slices.Contains(libraryFunctions, e.Name):
 		if t == ir.Float32 {

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/e2e/testdata/suite/plain"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 // pairs returns each value with each.

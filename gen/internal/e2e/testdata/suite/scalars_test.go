@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/e2e/testdata/suite/plain"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 func TestIntegers(t *testing.T) {
