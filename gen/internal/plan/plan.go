@@ -166,6 +166,9 @@ func (p *Plan) NeedScratch(bytes *formula.Formula) { p.scratch = p.fold(bytes) }
 // HasScratch reports whether the passes get scratch memory.
 func (p *Plan) HasScratch() bool { return p.scratch != nil }
 
+// AtLaunch returns what Let and NeedScratch were given.
+func (p *Plan) AtLaunch() (values []Named, scratch *formula.Formula) { return p.values, p.scratch }
+
 // JoinPages makes a batch one launch, and returns how many tiles of a size its pages have in all.
 func (p *Plan) JoinPages(tile *formula.Formula) *formula.Formula {
 	p.pageTile = tile

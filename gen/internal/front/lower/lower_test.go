@@ -1,0 +1,49 @@
+package lower_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
+)
+
+func TestChecksStandOnlyWhereGoCouldPanic(t *testing.T) {
+	for body, want := range map[string][]launch.Fault{
+		"y = x[y]":                       {launch.BadIndex},
+		"y = x[y&3] / 7":                 nil,
+		"for i := range x { y += x[i] }": nil,
+		"y = x[0] << y":                  {launch.NegativeShift},
+		"y = x[0] << uint32(y)":          nil,
+		"y = x[9/y]":                     {launch.ZeroDivisor, launch.BadIndex},
+	} {
+		var got []launch.Fault
+		v := plantest.Plan(t, fmt.Sprintf(`op: map, args: {x: "in [][4]int32", y: "inout []int32"}, body: %q`, body)).Variants[0]
+		ir.Walk(v.Program.Item.Body, func(s ir.Stmt) {
+			if check, ok := s.(*ir.Check); ok {
+				got = append(got, check.Cause)
+			}
+		})
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: the checks are %v, want %v", body, got, want)
+		}
+	}
+}
+
+func TestCallsShareALevelUnlessOneNeedsAnother(t *testing.T) {
+	for body, want := range map[string][]int{ // the scalars in each level's state
+		"x = sum(x)":                           {1},
+		"x = sum(x) + maximum(x)":              {2},
+		"x = sum(x - maximum(x)) + minimum(x)": {2, 1},
+	} {
+		var got []int
+		for _, level := range plantest.Plan(t, `op: rows, args: {x: "inout [][4]int32"}, body: `+body).Variants[0].Program.Levels {
+			got = append(got, level.State.Scalars())
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", body, got, want)
+		}
+	}
+}
