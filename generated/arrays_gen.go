@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // SortRows sorts each row of N values, with NaN first.
 //
@@ -39,7 +39,8 @@ func SortRows[T float32 | int32](q gpu.Queue, N int, x, y *gpu.Buffer[T]) error 
 //	b: in [][N]T
 //	x: out [][N]T
 func Solve[T float32 | float64](q gpu.Queue, N int, a, b, x *gpu.Buffer[T]) error {
-	return kgSolve.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(a), launch.Buffer(b), launch.Buffer(x))
+	return kgSolve.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Buffer(a), launch.Buffer(b),
+		launch.Buffer(x))
 }
 
 // BatchSaxpy adds a[p]*x to y in each page p.
@@ -64,221 +65,109 @@ var (
 	kgBatchSaxpy__lines = []int{86, 94}
 )
 
+var (
+	//go:embed sort_rows_gen.cu
+	kgSortRows__cu string
+	//go:embed sort_rows_gen.cl
+	kgSortRows__cl string
+	//go:embed solve_gen.cu
+	kgSolve__cu string
+	//go:embed solve_gen.cl
+	kgSolve__cl string
+	//go:embed batch_saxpy_gen.cu
+	kgBatchSaxpy__cu string
+	//go:embed batch_saxpy_gen.cl
+	kgBatchSaxpy__cl string
+)
+
 var kgSortRows = launch.Kernel{
 	Name: "sort_rows", Spec: "arrays.yaml", Lines: kgSortRows__lines,
-	Sizes: []launch.Size{
-		{Name: "N", Min: 1, Max: 4096},
-	},
+	CUDA: kgSortRows__cu, OpenCL: kgSortRows__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 4096}},
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem, Length: "N"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Sizes:  []int{16},
-		CUDA:   kgSortRows__cu,
-		OpenCL: kgSortRows__cl,
-		Twin:   kgSortRows_float32_16_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 64"},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "2560 <= $maxShared",
-			Constants: []string{
-				"STAGED = 80",
-				"BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 80))",
-				"TILE = $BLOCK * min(1, floorpow2($maxShared / 80 / $BLOCK))",
-				"PITCH_0 = 20",
-				"PITCH_1 = 20",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Sizes: []int{16}, Twin: kgSortRows_float32_16_twin},
+		{Type: "float32", Sizes: []int{0}, Twin: kgSortRows_float32_any_twin},
+		{Type: "int32", Sizes: []int{16}, Twin: kgSortRows_int32_16_twin},
+		{Type: "int32", Sizes: []int{0}, Twin: kgSortRows_int32_any_twin},
+	},
+	Plans: []launch.Plan{{
+		Variants:  []int{1, 3},
+		When:      "$cpu && N * 4 * 3 <= 2048",
+		Constants: []string{"N = N", "BLOCK = 1", "TILE = 64"},
+		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0},
-		CUDA:   kgSortRows__cu,
-		OpenCL: kgSortRows__cl,
-		Twin:   kgSortRows_float32_any_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu && N * 4 * 3 <= 2048",
-			Constants: []string{"N = N", "BLOCK = 1", "TILE = 64"},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "N * 4 * 3 <= 2048 && (N * 4 + where(N * 4 % 32 == 0, 16, 0)) * 32 <= $maxShared",
-			Constants: []string{
-				"N = N",
-				"STAGED = N * 4 + where(N * 4 % 32 == 0, 16, 0)",
-				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
-				"PITCH_0 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "N * 4 * 3 <= 2048",
-			Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && ceildiv(max(N * 4 * 2, 1), 8) * 8 * 32 <= $scratchLimit",
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(32, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 2, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(1, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 2, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}},
+		Variants: []int{1, 3},
+		When:     "N * 4 * 3 <= 2048 && (N * 4 + where(N * 4 % 32 == 0, 16, 0)) * 32 <= $maxShared",
+		Constants: []string{"N = N", "STAGED = N * 4 + where(N * 4 % 32 == 0, 16, 0)",
+			"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), " +
+				"floorpow2($maxShared / $STAGED))",
+			"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
+			"PITCH_0 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
+			"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4"},
+		Passes: []launch.Pass{{Entry: "sort_rows_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "int32",
-		Sizes:  []int{16},
-		CUDA:   kgSortRows__cu,
-		OpenCL: kgSortRows__cl,
-		Twin:   kgSortRows_int32_16_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 64"},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "2560 <= $maxShared",
-			Constants: []string{
-				"STAGED = 80",
-				"BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 80))",
-				"TILE = $BLOCK * min(1, floorpow2($maxShared / 80 / $BLOCK))",
-				"PITCH_0 = 20",
-				"PITCH_1 = 20",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Variants:  []int{1, 3},
+		When:      "N * 4 * 3 <= 2048",
+		Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "int32",
-		Sizes:  []int{0},
-		CUDA:   kgSortRows__cu,
-		OpenCL: kgSortRows__cl,
-		Twin:   kgSortRows_int32_any_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu && N * 4 * 3 <= 2048",
-			Constants: []string{"N = N", "BLOCK = 1", "TILE = 64"},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "N * 4 * 3 <= 2048 && (N * 4 + where(N * 4 % 32 == 0, 16, 0)) * 32 <= $maxShared",
-			Constants: []string{
-				"N = N",
-				"STAGED = N * 4 + where(N * 4 % 32 == 0, 16, 0)",
-				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
-				"PITCH_0 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "N * 4 * 3 <= 2048",
-			Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && ceildiv(max(N * 4 * 2, 1), 8) * 8 * 32 <= $scratchLimit",
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(32, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 2, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(1, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 2, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}},
+		Variants: []int{1, 3},
+		When:     "!$cpu && ceildiv(max(N * 4 * 2, 1), 8) * 8 * 32 <= $scratchLimit",
+		Constants: []string{"N = N", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(N * 4 * 2, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Variants: []int{1, 3},
+		Constants: []string{"N = N", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(N * 4 * 2, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Variants:  []int{0, 2},
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 64"},
+		Passes: []launch.Pass{{Entry: "sort_rows_loop", Block: "1", Groups: "ceildiv($items, 64)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{0, 2},
+		When:     "2560 <= $maxShared",
+		Constants: []string{"STAGED = 80", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 80))",
+			"TILE = $BLOCK * min(1, floorpow2($maxShared / 80 / $BLOCK))", "PITCH_0 = 20", "PITCH_1 = 20"},
+		Passes: []launch.Pass{{Entry: "sort_rows_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed sort_rows_gen.cu
-var kgSortRows__cu string
-
-//go:embed sort_rows_gen.cl
-var kgSortRows__cl string
 
 // kgSortRows_float32_16_twin is sort_rows for T = float32, N = 16 on the Go device.
 func kgSortRows_float32_16_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 1)[lo*(16) : hi*(16)]
-		yBuf := launch.SliceOf[float32](call, 2)[lo*(16) : hi*(16)]
+		xBuf := launch.SliceOf[float32](call, 1)[lo*16 : hi*16]
+		yBuf := launch.SliceOf[float32](call, 2)[lo*16 : hi*16]
 		for item := range hi - lo {
-			x_row := xBuf[item*(16):][:16]
-			y_row := yBuf[item*(16):][:16]
+			x_row := xBuf[item*16:][:16]
+			y_row := yBuf[item*16:][:16]
 			var x [16]float32
-			for i := int(0); i < 16; i++ {
+			for i := 0; i < 16; i++ {
 				x[i] = x_row[i]
 			}
-			var y [16]float32
 			sorted := x
 			builtin.Sort(sorted[:])
-			y = sorted
-			for i := int(0); i < 16; i++ {
+			y := sorted
+			for i := 0; i < 16; i++ {
 				y_row[i] = y[i]
 			}
 		}
@@ -288,31 +177,30 @@ func kgSortRows_float32_16_twin(call *launch.Call) {
 
 // kgSortRows_float32_any_twin is sort_rows for T = float32, any N on the Go device.
 func kgSortRows_float32_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	if !call.Reserve(NSizeTmp * 4 * 2) {
+	NSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(NSize * 4 * 2) {
 		return
 	}
 	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		yBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		y0Tmp := make([]float32, NSizeTmp)
-		sorted1Tmp := make([]float32, NSizeTmp)
+		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		y0 := make([]float32, NSize)
+		sorted1 := make([]float32, NSize)
 		for item := range hi - lo {
-			x := xBuf[item*(NSizeTmp):][:NSizeTmp]
-			y_row := yBuf[item*(NSizeTmp):][:NSizeTmp]
-			for i := int(0); i < NSizeTmp; i++ {
-				y0Tmp[i] = 0.0
+			x := xBuf[item*NSize:][:NSize]
+			y_row := yBuf[item*NSize:][:NSize]
+			for i := 0; i < NSize; i++ {
+				y0[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				sorted1Tmp[i] = x[i]
+			for i := 0; i < NSize; i++ {
+				sorted1[i] = x[i]
 			}
-			builtin.Sort(sorted1Tmp[:])
-			for i := int(0); i < NSizeTmp; i++ {
-				y0Tmp[i] = sorted1Tmp[i]
+			builtin.Sort(sorted1[:])
+			for i := 0; i < NSize; i++ {
+				y0[i] = sorted1[i]
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				y_row[i] = y0Tmp[i]
+			for i := 0; i < NSize; i++ {
+				y_row[i] = y0[i]
 			}
 		}
 		return 0
@@ -322,20 +210,19 @@ func kgSortRows_float32_any_twin(call *launch.Call) {
 // kgSortRows_int32_16_twin is sort_rows for T = int32, N = 16 on the Go device.
 func kgSortRows_int32_16_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 608, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[int32](call, 1)[lo*(16) : hi*(16)]
-		yBuf := launch.SliceOf[int32](call, 2)[lo*(16) : hi*(16)]
+		xBuf := launch.SliceOf[int32](call, 1)[lo*16 : hi*16]
+		yBuf := launch.SliceOf[int32](call, 2)[lo*16 : hi*16]
 		for item := range hi - lo {
-			x_row := xBuf[item*(16):][:16]
-			y_row := yBuf[item*(16):][:16]
+			x_row := xBuf[item*16:][:16]
+			y_row := yBuf[item*16:][:16]
 			var x [16]int32
-			for i := int(0); i < 16; i++ {
+			for i := 0; i < 16; i++ {
 				x[i] = x_row[i]
 			}
-			var y [16]int32
 			sorted := x
 			builtin.Sort(sorted[:])
-			y = sorted
-			for i := int(0); i < 16; i++ {
+			y := sorted
+			for i := 0; i < 16; i++ {
 				y_row[i] = y[i]
 			}
 		}
@@ -345,31 +232,30 @@ func kgSortRows_int32_16_twin(call *launch.Call) {
 
 // kgSortRows_int32_any_twin is sort_rows for T = int32, any N on the Go device.
 func kgSortRows_int32_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	if !call.Reserve(NSizeTmp * 4 * 2) {
+	NSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(NSize * 4 * 2) {
 		return
 	}
 	call.Parallel(call.Items(), 992, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[int32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		yBuf := launch.SliceOf[int32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		y0Tmp := make([]int32, NSizeTmp)
-		sorted1Tmp := make([]int32, NSizeTmp)
+		xBuf := launch.SliceOf[int32](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[int32](call, 2)[lo*NSize : hi*NSize]
+		y0 := make([]int32, NSize)
+		sorted1 := make([]int32, NSize)
 		for item := range hi - lo {
-			x := xBuf[item*(NSizeTmp):][:NSizeTmp]
-			y_row := yBuf[item*(NSizeTmp):][:NSizeTmp]
-			for i := int(0); i < NSizeTmp; i++ {
-				y0Tmp[i] = 0
+			x := xBuf[item*NSize:][:NSize]
+			y_row := yBuf[item*NSize:][:NSize]
+			for i := 0; i < NSize; i++ {
+				y0[i] = 0
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				sorted1Tmp[i] = x[i]
+			for i := 0; i < NSize; i++ {
+				sorted1[i] = x[i]
 			}
-			builtin.Sort(sorted1Tmp[:])
-			for i := int(0); i < NSizeTmp; i++ {
-				y0Tmp[i] = sorted1Tmp[i]
+			builtin.Sort(sorted1[:])
+			for i := 0; i < NSize; i++ {
+				y0[i] = sorted1[i]
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				y_row[i] = y0Tmp[i]
+			for i := 0; i < NSize; i++ {
+				y_row[i] = y0[i]
 			}
 		}
 		return 0
@@ -378,257 +264,130 @@ func kgSortRows_int32_any_twin(call *launch.Call) {
 
 var kgSolve = launch.Kernel{
 	Name: "solve", Spec: "arrays.yaml", Lines: kgSolve__lines,
-	Sizes: []launch.Size{
-		{Name: "N", Min: 1, Max: 32},
-	},
+	CUDA: kgSolve__cu, OpenCL: kgSolve__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 32}},
 	Params: []launch.Param{
 		{Name: "a", Form: launch.PerItem, Length: "N * N"},
 		{Name: "b", Form: launch.PerItem, Length: "N"},
 		{Name: "x", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Sizes:  []int{6},
-		CUDA:   kgSolve__cu,
-		OpenCL: kgSolve__cl,
-		Twin:   kgSolve_float32_6_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 32"},
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 32)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "5376 <= $maxShared",
-			Constants: []string{
-				"STAGED = 168",
-				"BLOCK = min(min(64, $maxBlock), floorpow2($maxShared / 168))",
-				"TILE = $BLOCK * min(1, floorpow2($maxShared / 168 / $BLOCK))",
-				"PITCH_0 = 36",
-				"PITCH_1 = 6",
-				"PITCH_2 = 6",
-			},
-			Passes: []launch.Pass{
-				{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Sizes: []int{6}, Twin: kgSolve_float32_6_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Twin: kgSolve_float32_any_twin},
+		{Type: "float64", Sizes: []int{6}, Twin: kgSolve_float64_6_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Twin: kgSolve_float64_any_twin},
+	},
+	Plans: []launch.Plan{{
+		Variants:  []int{1, 3},
+		When:      "$cpu && N * (N * {4; 8}) * 2 + N * {4; 8} * 5 <= 2048",
+		Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
+		Passes:    []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0},
-		Faults: true,
-		CUDA:   kgSolve__cu,
-		OpenCL: kgSolve__cl,
-		Twin:   kgSolve_float32_any_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu && N * (N * 4) * 2 + N * 4 * 5 <= 2048",
-			Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}},
-			},
-		}, {
-			When: "N * (N * 4) * 2 + N * 4 * 5 <= 2048 && (N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))) * 32 <= $maxShared",
-			Constants: []string{
-				"N = N",
-				"STAGED = N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0) + (N * 4 + where(N * 4 % 32 == 0, 16, 0))",
-				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
-				"PITCH_0 = (N * N * 4 + where(N * N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_2 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "N * (N * 4) * 2 + N * 4 * 5 <= 2048",
-			Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && ceildiv(max(N * 4 * 4 + N * N * 4, 1), 8) * 8 * 32 <= $scratchLimit",
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(32, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 4 + N * N * 4, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(1, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 4 * 4 + N * N * 4, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}},
+		Variants: []int{1, 3},
+		When: "N * (N * {4; 8}) * 2 + N * {4; 8} * 5 <= 2048 && " +
+			"(N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0) + " +
+			"(N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0))) * 32 <= $maxShared",
+		Constants: []string{"N = N",
+			"STAGED = N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0) + " +
+				"(N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0))",
+			"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), " +
+				"floorpow2($maxShared / $STAGED))",
+			"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
+			"PITCH_0 = (N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0)) / {4; 8}",
+			"PITCH_1 = (N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0)) / {4; 8}",
+			"PITCH_2 = (N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0)) / {4; 8}"},
+		Passes: []launch.Pass{{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float64",
-		Sizes:  []int{6},
-		CUDA:   kgSolve__cu,
-		OpenCL: kgSolve__cl,
-		Twin:   kgSolve_float64_6_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 32"},
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 32)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "11264 <= $maxShared",
-			Constants: []string{
-				"STAGED = 352",
-				"BLOCK = min(min(32, $maxBlock), floorpow2($maxShared / 352))",
-				"TILE = $BLOCK * min(1, floorpow2($maxShared / 352 / $BLOCK))",
-				"PITCH_0 = 38",
-				"PITCH_1 = 6",
-				"PITCH_2 = 6",
-			},
-			Passes: []launch.Pass{
-				{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Variants:  []int{1, 3},
+		When:      "N * (N * {4; 8}) * 2 + N * {4; 8} * 5 <= 2048",
+		Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float64",
-		Sizes:  []int{0},
-		Faults: true,
-		CUDA:   kgSolve__cu,
-		OpenCL: kgSolve__cl,
-		Twin:   kgSolve_float64_any_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu && N * (N * 8) * 2 + N * 8 * 5 <= 2048",
-			Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}},
-			},
-		}, {
-			When: "N * (N * 8) * 2 + N * 8 * 5 <= 2048 && (N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0) + (N * 8 + where(N * 8 % 32 == 0, 16, 0))) * 32 <= $maxShared",
-			Constants: []string{
-				"N = N",
-				"STAGED = N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0) + (N * 8 + where(N * 8 % 32 == 0, 16, 0))",
-				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
-				"PITCH_0 = (N * N * 8 + where(N * N * 8 % 32 == 0, 16, 0)) / 8",
-				"PITCH_1 = (N * 8 + where(N * 8 % 32 == 0, 16, 0)) / 8",
-				"PITCH_2 = (N * 8 + where(N * 8 % 32 == 0, 16, 0)) / 8",
-			},
-			Passes: []launch.Pass{
-				{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "N * (N * 8) * 2 + N * 8 * 5 <= 2048",
-			Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && ceildiv(max(N * 8 * 4 + N * N * 8, 1), 8) * 8 * 32 <= $scratchLimit",
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(32, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 8 * 4 + N * N * 8, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"BLOCK = min(1, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(N * 8 * 4 + N * N * 8, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}},
+		Variants: []int{1, 3},
+		When:     "!$cpu && ceildiv(max(N * {4; 8} * 4 + N * N * {4; 8}, 1), 8) * 8 * 32 <= $scratchLimit",
+		Constants: []string{"N = N", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(N * {4; 8} * 4 + N * N * {4; 8}, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Variants: []int{1, 3},
+		Constants: []string{"N = N", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(N * {4; 8} * 4 + N * N * {4; 8}, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Variants:  []int{0, 2},
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 32"},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 32)",
+			Args: []string{"$items"}}},
+	}, {
+		Variants: []int{0, 2},
+		When:     "{5376; 11264} <= $maxShared",
+		Constants: []string{"STAGED = {168; 352}",
+			"BLOCK = min(min({64; 32}, $maxBlock), floorpow2($maxShared / {168; 352}))",
+			"TILE = $BLOCK * min(1, floorpow2($maxShared / {168; 352} / $BLOCK))", "PITCH_0 = {36; 38}",
+			"PITCH_1 = 6", "PITCH_2 = 6"},
+		Passes: []launch.Pass{{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed solve_gen.cu
-var kgSolve__cu string
-
-//go:embed solve_gen.cl
-var kgSolve__cl string
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
-		aBuf := launch.SliceOf[float32](call, 1)[lo*(36) : hi*(36)]
-		bBuf := launch.SliceOf[float32](call, 2)[lo*(6) : hi*(6)]
-		xBuf := launch.SliceOf[float32](call, 3)[lo*(6) : hi*(6)]
+		aBuf := launch.SliceOf[float32](call, 1)[lo*36 : hi*36]
+		bBuf := launch.SliceOf[float32](call, 2)[lo*6 : hi*6]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*6 : hi*6]
 		for item := range hi - lo {
-			a_row := aBuf[item*(36):][:36]
-			b_row := bBuf[item*(6):][:6]
-			x_row := xBuf[item*(6):][:6]
+			a_row := aBuf[item*36:][:36]
+			b_row := bBuf[item*6:][:6]
+			x_row := xBuf[item*6:][:6]
 			var a [6][6]float32
-			for i := int(0); i < 6; i++ {
-				for i_2 := int(0); i_2 < 6; i_2++ {
+			for i := 0; i < 6; i++ {
+				for i_2 := 0; i_2 < 6; i_2++ {
 					a[i][i_2] = a_row[i*6+i_2]
 				}
 			}
 			var b [6]float32
-			for i := int(0); i < 6; i++ {
+			for i := 0; i < 6; i++ {
 				b[i] = b_row[i]
 			}
-			var x [6]float32
 			m := a
 			r := b
 			var levels [6]float32
 			var peak float32
-			for i := int(0); i < 6; i++ {
+			for i := 0; i < 6; i++ {
 				var largest float32
-				for j := int(0); j < 6; j++ {
+				for j := 0; j < 6; j++ {
 					largest = builtin.Max(largest, builtin.Abs(m[i][j]))
 				}
 				if largest < 8.077936e-28 {
-					for j := int(0); j < 6; j++ {
+					for j := 0; j < 6; j++ {
 						m[i][j] *= 1.9342813e+25
 					}
 					r[i] = r[i] * 1.9342813e+25
 					largest *= 1.9342813e+25
 				}
-				levels[i] = kgSolve_float32_6_twin__leveller(builtin.Abs(largest))
+				levels[i] = kgSolve__leveller(builtin.Abs(largest))
 				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])
 			}
-			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20))
-			for i := int(0); i < 6; i++ {
-				for j := int(0); j < 6; j++ {
+			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), 5.421011e-20)
+			for i := 0; i < 6; i++ {
+				for j := 0; j < 6; j++ {
 					m[i][j] *= levels[i]
 				}
 				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
 			}
-			for k := int(0); k < 6; k++ {
+			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
 					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) {
 						old := m[i]
@@ -647,14 +406,15 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 					r[i] = builtin.FMA32(f, r[k], r[i])
 				}
 			}
-			for i := int(5); i >= 0; i-- {
+			var x [6]float32
+			for i := 5; i >= 0; i-- {
 				for j := i + 1; j < 6; j++ {
 					r[i] = builtin.FMA32(-m[i][j], r[j], r[i])
 				}
 				r[i] /= m[i][i]
-				x[i] = r[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19))
+				x[i] = r[i] * builtin.Where(shrink == 1.0, float32(1.0), 1.8446744e+19)
 			}
-			for i := int(0); i < 6; i++ {
+			for i := 0; i < 6; i++ {
 				x_row[i] = x[i]
 			}
 		}
@@ -662,199 +422,161 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 	})
 }
 
-func kgSolve_float32_6_twin__leveller(x float32) float32 {
-	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23)
-}
-
 // kgSolve_float32_any_twin is solve for T = float32, any N on the Go device.
 func kgSolve_float32_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	if !call.Reserve(NSizeTmp*4*4 + NSizeTmp*NSizeTmp*4) {
+	NSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(NSize*4*4 + NSize*NSize*4) {
 		return
 	}
 	call.Parallel(call.Items(), 1167778, func(lo, hi int) (fault launch.Fault) {
-		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp*NSizeTmp) : hi*(NSizeTmp*NSizeTmp)]
-		bBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		xBuf := launch.SliceOf[float32](call, 3)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		x0Tmp := make([]float32, NSizeTmp)
-		m1Tmp := make([]float32, NSizeTmp*NSizeTmp)
-		r2Tmp := make([]float32, NSizeTmp)
-		levels3Tmp := make([]float32, NSizeTmp)
-		old4Tmp := make([]float32, NSizeTmp)
+		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
+		bBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		xBuf := launch.SliceOf[float32](call, 3)[lo*NSize : hi*NSize]
+		x0 := make([]float32, NSize)
+		m1 := make([]float32, NSize*NSize)
+		r2 := make([]float32, NSize)
+		levels3 := make([]float32, NSize)
+		old4 := make([]float32, NSize)
 		for item := range hi - lo {
-			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
-			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
-			x_row := xBuf[item*(NSizeTmp):][:NSizeTmp]
-			for i := int(0); i < NSizeTmp; i++ {
-				x0Tmp[i] = 0.0
+			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
+			b := bBuf[item*NSize:][:NSize]
+			x_row := xBuf[item*NSize:][:NSize]
+			for i := 0; i < NSize; i++ {
+				x0[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
+			for i := 0; i < NSize; i++ {
+				for i_2 := 0; i_2 < NSize; i_2++ {
+					m1[i*NSize+i_2] = a[i*NSize+i_2]
 				}
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				r2Tmp[i] = b[i]
+			for i := 0; i < NSize; i++ {
+				r2[i] = b[i]
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				levels3Tmp[i] = 0.0
+			for i := 0; i < NSize; i++ {
+				levels3[i] = 0.0
 			}
 			var peak float32
-			for i := int(0); i < NSizeTmp; i++ {
+			for i := 0; i < NSize; i++ {
 				var largest float32
-				for j := int(0); j < NSizeTmp; j++ {
-					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j]))
+				for j := 0; j < NSize; j++ {
+					largest = builtin.Max(largest, builtin.Abs(m1[i*NSize+j]))
 				}
 				if largest < 8.077936e-28 {
-					for j := int(0); j < NSizeTmp; j++ {
-						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813e+25
+					for j := 0; j < NSize; j++ {
+						m1[i*NSize+j] = m1[i*NSize+j] * 1.9342813e+25
 					}
-					r2Tmp[i] = r2Tmp[i] * 1.9342813e+25
+					r2[i] = r2[i] * 1.9342813e+25
 					largest *= 1.9342813e+25
 				}
-				levels3Tmp[i] = kgSolve_float32_any_twin__leveller(builtin.Abs(largest))
-				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])
+				levels3[i] = kgSolve__leveller(builtin.Abs(largest))
+				peak = builtin.Max(peak, builtin.Abs(r2[i])*levels3[i])
 			}
-			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), float32(5.421011e-20))
-			for i := int(0); i < NSizeTmp; i++ {
-				for j := int(0); j < NSizeTmp; j++ {
-					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i]
+			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), 5.421011e-20)
+			for i := 0; i < NSize; i++ {
+				for j := 0; j < NSize; j++ {
+					m1[i*NSize+j] = m1[i*NSize+j] * levels3[i]
 				}
-				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink))
+				r2[i] = builtin.Where(levels3[i] < 1.0, r2[i]*levels3[i]*shrink, r2[i]*(levels3[i]*shrink))
 			}
-			for k := int(0); k < NSizeTmp; k++ {
-				for i := k + 1; i < NSizeTmp; i++ {
-					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) {
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							old4Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
+			for k := 0; k < NSize; k++ {
+				for i := k + 1; i < NSize; i++ {
+					if builtin.Abs(m1[i*NSize+k]) > builtin.Abs(m1[k*NSize+k]) {
+						for i_2 := 0; i_2 < NSize; i_2++ {
+							old4[i_2] = m1[i*NSize+i_2]
 						}
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							m1Tmp[i*NSizeTmp+i_2] = m1Tmp[k*NSizeTmp+i_2]
+						for i_2 := 0; i_2 < NSize; i_2++ {
+							m1[i*NSize+i_2] = m1[k*NSize+i_2]
 						}
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							m1Tmp[k*NSizeTmp+i_2] = old4Tmp[i_2]
+						for i_2 := 0; i_2 < NSize; i_2++ {
+							m1[k*NSize+i_2] = old4[i_2]
 						}
-						old := r2Tmp[i]
-						r2Tmp[i] = r2Tmp[k]
-						r2Tmp[k] = old
+						old := r2[i]
+						r2[i] = r2[k]
+						r2[k] = old
 					}
 				}
-				for i := k + 1; i < NSizeTmp; i++ {
-					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k]
-					for j := k + 1; j < NSizeTmp; j++ {
-						m1Tmp[i*NSizeTmp+j] = builtin.FMA32(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j])
+				for i := k + 1; i < NSize; i++ {
+					f := -m1[i*NSize+k] / m1[k*NSize+k]
+					for j := k + 1; j < NSize; j++ {
+						m1[i*NSize+j] = builtin.FMA32(f, m1[k*NSize+j], m1[i*NSize+j])
 					}
-					r2Tmp[i] = builtin.FMA32(f, r2Tmp[k], r2Tmp[i])
+					r2[i] = builtin.FMA32(f, r2[k], r2[i])
 				}
 			}
-			for i := NSizeTmp - 1; i >= 0; i-- {
-				for j := i + 1; j < NSizeTmp; j++ {
-					if uint64(i) >= uint64(NSizeTmp) {
+			for i := NSize - 1; i >= 0; i-- {
+				for j := i + 1; j < NSize; j++ {
+					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					r2Tmp[i] = builtin.FMA32(-m1Tmp[i*NSizeTmp+j], r2Tmp[j], r2Tmp[i])
+					r2[i] = builtin.FMA32(-m1[i*NSize+j], r2[j], r2[i])
 				}
-				if uint64(i) >= uint64(NSizeTmp) {
+				if uint64(i) >= uint64(NSize) {
 					fault = launch.BadIndex.At(2)
 					return
 				}
-				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				r2Tmp[i] = r2Tmp[i] / m1Tmp[i*NSizeTmp+i]
-				if uint64(i) >= uint64(NSizeTmp) {
+				r2[i] = r2[i] / m1[i*NSize+i]
+				if uint64(i) >= uint64(NSize) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(3)
-					return
-				}
-				x0Tmp[i] = r2Tmp[i] * builtin.Where(shrink == 1.0, float32(1.0), float32(1.8446744e+19))
+				x0[i] = r2[i] * builtin.Where(shrink == 1.0, float32(1.0), 1.8446744e+19)
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				x_row[i] = x0Tmp[i]
+			for i := 0; i < NSize; i++ {
+				x_row[i] = x0[i]
 			}
 		}
 		return 0
 	})
 }
 
-func kgSolve_float32_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, uint32(254)) << 23)
-}
-
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
-		aBuf := launch.SliceOf[float64](call, 1)[lo*(36) : hi*(36)]
-		bBuf := launch.SliceOf[float64](call, 2)[lo*(6) : hi*(6)]
-		xBuf := launch.SliceOf[float64](call, 3)[lo*(6) : hi*(6)]
+		aBuf := launch.SliceOf[float64](call, 1)[lo*36 : hi*36]
+		bBuf := launch.SliceOf[float64](call, 2)[lo*6 : hi*6]
+		xBuf := launch.SliceOf[float64](call, 3)[lo*6 : hi*6]
 		for item := range hi - lo {
-			a_row := aBuf[item*(36):][:36]
-			b_row := bBuf[item*(6):][:6]
-			x_row := xBuf[item*(6):][:6]
+			a_row := aBuf[item*36:][:36]
+			b_row := bBuf[item*6:][:6]
+			x_row := xBuf[item*6:][:6]
 			var a [6][6]float64
-			for i := int(0); i < 6; i++ {
-				for i_2 := int(0); i_2 < 6; i_2++ {
+			for i := 0; i < 6; i++ {
+				for i_2 := 0; i_2 < 6; i_2++ {
 					a[i][i_2] = a_row[i*6+i_2]
 				}
 			}
 			var b [6]float64
-			for i := int(0); i < 6; i++ {
+			for i := 0; i < 6; i++ {
 				b[i] = b_row[i]
 			}
-			var x [6]float64
 			m := a
 			r := b
 			var levels [6]float64
 			var peak float64
-			for i := int(0); i < 6; i++ {
+			for i := 0; i < 6; i++ {
 				var largest float64
-				for j := int(0); j < 6; j++ {
+				for j := 0; j < 6; j++ {
 					largest = builtin.Max(largest, builtin.Abs(m[i][j]))
 				}
 				if largest < 8.077935669463161e-28 {
-					for j := int(0); j < 6; j++ {
+					for j := 0; j < 6; j++ {
 						m[i][j] *= 1.9342813113834067e+25
 					}
 					r[i] = r[i] * 1.9342813113834067e+25
 					largest *= 1.9342813113834067e+25
 				}
-				levels[i] = kgSolve_float64_6_twin__leveller(builtin.Abs(largest))
+				levels[i] = kgSolve__leveller_2(builtin.Abs(largest))
 				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])
 			}
-			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20))
-			for i := int(0); i < 6; i++ {
-				for j := int(0); j < 6; j++ {
+			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), 5.421010862427522e-20)
+			for i := 0; i < 6; i++ {
+				for j := 0; j < 6; j++ {
 					m[i][j] *= levels[i]
 				}
 				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
 			}
-			for k := int(0); k < 6; k++ {
+			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
 					if builtin.Abs(m[i][k]) > builtin.Abs(m[k][k]) {
 						old := m[i]
@@ -873,14 +595,15 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 					r[i] = math.FMA(f, r[k], r[i])
 				}
 			}
-			for i := int(5); i >= 0; i-- {
+			var x [6]float64
+			for i := 5; i >= 0; i-- {
 				for j := i + 1; j < 6; j++ {
 					r[i] = math.FMA(-m[i][j], r[j], r[i])
 				}
 				r[i] /= m[i][i]
-				x[i] = r[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19))
+				x[i] = r[i] * builtin.Where(shrink == 1.0, float64(1.0), 1.8446744073709552e+19)
 			}
-			for i := int(0); i < 6; i++ {
+			for i := 0; i < 6; i++ {
 				x_row[i] = x[i]
 			}
 		}
@@ -888,191 +611,147 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 	})
 }
 
-func kgSolve_float64_6_twin__leveller(x float64) float64 {
-	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52)
-}
-
 // kgSolve_float64_any_twin is solve for T = float64, any N on the Go device.
 func kgSolve_float64_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	if !call.Reserve(NSizeTmp*8*4 + NSizeTmp*NSizeTmp*8) {
+	NSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(NSize*8*4 + NSize*NSize*8) {
 		return
 	}
 	call.Parallel(call.Items(), 1167778, func(lo, hi int) (fault launch.Fault) {
-		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSizeTmp*NSizeTmp) : hi*(NSizeTmp*NSizeTmp)]
-		bBuf := launch.SliceOf[float64](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		xBuf := launch.SliceOf[float64](call, 3)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		x0Tmp := make([]float64, NSizeTmp)
-		m1Tmp := make([]float64, NSizeTmp*NSizeTmp)
-		r2Tmp := make([]float64, NSizeTmp)
-		levels3Tmp := make([]float64, NSizeTmp)
-		old4Tmp := make([]float64, NSizeTmp)
+		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
+		bBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
+		xBuf := launch.SliceOf[float64](call, 3)[lo*NSize : hi*NSize]
+		x0 := make([]float64, NSize)
+		m1 := make([]float64, NSize*NSize)
+		r2 := make([]float64, NSize)
+		levels3 := make([]float64, NSize)
+		old4 := make([]float64, NSize)
 		for item := range hi - lo {
-			a := aBuf[item*(NSizeTmp*NSizeTmp):][:NSizeTmp*NSizeTmp]
-			b := bBuf[item*(NSizeTmp):][:NSizeTmp]
-			x_row := xBuf[item*(NSizeTmp):][:NSizeTmp]
-			for i := int(0); i < NSizeTmp; i++ {
-				x0Tmp[i] = 0.0
+			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
+			b := bBuf[item*NSize:][:NSize]
+			x_row := xBuf[item*NSize:][:NSize]
+			for i := 0; i < NSize; i++ {
+				x0[i] = 0.0
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-					m1Tmp[i*NSizeTmp+i_2] = a[i*NSizeTmp+i_2]
+			for i := 0; i < NSize; i++ {
+				for i_2 := 0; i_2 < NSize; i_2++ {
+					m1[i*NSize+i_2] = a[i*NSize+i_2]
 				}
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				r2Tmp[i] = b[i]
+			for i := 0; i < NSize; i++ {
+				r2[i] = b[i]
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				levels3Tmp[i] = 0.0
+			for i := 0; i < NSize; i++ {
+				levels3[i] = 0.0
 			}
 			var peak float64
-			for i := int(0); i < NSizeTmp; i++ {
+			for i := 0; i < NSize; i++ {
 				var largest float64
-				for j := int(0); j < NSizeTmp; j++ {
-					largest = builtin.Max(largest, builtin.Abs(m1Tmp[i*NSizeTmp+j]))
+				for j := 0; j < NSize; j++ {
+					largest = builtin.Max(largest, builtin.Abs(m1[i*NSize+j]))
 				}
 				if largest < 8.077935669463161e-28 {
-					for j := int(0); j < NSizeTmp; j++ {
-						m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * 1.9342813113834067e+25
+					for j := 0; j < NSize; j++ {
+						m1[i*NSize+j] = m1[i*NSize+j] * 1.9342813113834067e+25
 					}
-					r2Tmp[i] = r2Tmp[i] * 1.9342813113834067e+25
+					r2[i] = r2[i] * 1.9342813113834067e+25
 					largest *= 1.9342813113834067e+25
 				}
-				levels3Tmp[i] = kgSolve_float64_any_twin__leveller(builtin.Abs(largest))
-				peak = builtin.Max(peak, builtin.Abs(r2Tmp[i])*levels3Tmp[i])
+				levels3[i] = kgSolve__leveller_2(builtin.Abs(largest))
+				peak = builtin.Max(peak, builtin.Abs(r2[i])*levels3[i])
 			}
-			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), float64(5.421010862427522e-20))
-			for i := int(0); i < NSizeTmp; i++ {
-				for j := int(0); j < NSizeTmp; j++ {
-					m1Tmp[i*NSizeTmp+j] = m1Tmp[i*NSizeTmp+j] * levels3Tmp[i]
+			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), 5.421010862427522e-20)
+			for i := 0; i < NSize; i++ {
+				for j := 0; j < NSize; j++ {
+					m1[i*NSize+j] = m1[i*NSize+j] * levels3[i]
 				}
-				r2Tmp[i] = builtin.Where(levels3Tmp[i] < 1.0, r2Tmp[i]*levels3Tmp[i]*shrink, r2Tmp[i]*(levels3Tmp[i]*shrink))
+				r2[i] = builtin.Where(levels3[i] < 1.0, r2[i]*levels3[i]*shrink, r2[i]*(levels3[i]*shrink))
 			}
-			for k := int(0); k < NSizeTmp; k++ {
-				for i := k + 1; i < NSizeTmp; i++ {
-					if builtin.Abs(m1Tmp[i*NSizeTmp+k]) > builtin.Abs(m1Tmp[k*NSizeTmp+k]) {
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							old4Tmp[i_2] = m1Tmp[i*NSizeTmp+i_2]
+			for k := 0; k < NSize; k++ {
+				for i := k + 1; i < NSize; i++ {
+					if builtin.Abs(m1[i*NSize+k]) > builtin.Abs(m1[k*NSize+k]) {
+						for i_2 := 0; i_2 < NSize; i_2++ {
+							old4[i_2] = m1[i*NSize+i_2]
 						}
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							m1Tmp[i*NSizeTmp+i_2] = m1Tmp[k*NSizeTmp+i_2]
+						for i_2 := 0; i_2 < NSize; i_2++ {
+							m1[i*NSize+i_2] = m1[k*NSize+i_2]
 						}
-						for i_2 := int(0); i_2 < NSizeTmp; i_2++ {
-							m1Tmp[k*NSizeTmp+i_2] = old4Tmp[i_2]
+						for i_2 := 0; i_2 < NSize; i_2++ {
+							m1[k*NSize+i_2] = old4[i_2]
 						}
-						old := r2Tmp[i]
-						r2Tmp[i] = r2Tmp[k]
-						r2Tmp[k] = old
+						old := r2[i]
+						r2[i] = r2[k]
+						r2[k] = old
 					}
 				}
-				for i := k + 1; i < NSizeTmp; i++ {
-					f := -m1Tmp[i*NSizeTmp+k] / m1Tmp[k*NSizeTmp+k]
-					for j := k + 1; j < NSizeTmp; j++ {
-						m1Tmp[i*NSizeTmp+j] = math.FMA(f, m1Tmp[k*NSizeTmp+j], m1Tmp[i*NSizeTmp+j])
+				for i := k + 1; i < NSize; i++ {
+					f := -m1[i*NSize+k] / m1[k*NSize+k]
+					for j := k + 1; j < NSize; j++ {
+						m1[i*NSize+j] = math.FMA(f, m1[k*NSize+j], m1[i*NSize+j])
 					}
-					r2Tmp[i] = math.FMA(f, r2Tmp[k], r2Tmp[i])
+					r2[i] = math.FMA(f, r2[k], r2[i])
 				}
 			}
-			for i := NSizeTmp - 1; i >= 0; i-- {
-				for j := i + 1; j < NSizeTmp; j++ {
-					if uint64(i) >= uint64(NSizeTmp) {
+			for i := NSize - 1; i >= 0; i-- {
+				for j := i + 1; j < NSize; j++ {
+					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(j) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(i) >= uint64(NSizeTmp) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					r2Tmp[i] = math.FMA(-m1Tmp[i*NSizeTmp+j], r2Tmp[j], r2Tmp[i])
+					r2[i] = math.FMA(-m1[i*NSize+j], r2[j], r2[i])
 				}
-				if uint64(i) >= uint64(NSizeTmp) {
+				if uint64(i) >= uint64(NSize) {
 					fault = launch.BadIndex.At(2)
 					return
 				}
-				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(2)
-					return
-				}
-				r2Tmp[i] = r2Tmp[i] / m1Tmp[i*NSizeTmp+i]
-				if uint64(i) >= uint64(NSizeTmp) {
+				r2[i] = r2[i] / m1[i*NSize+i]
+				if uint64(i) >= uint64(NSize) {
 					fault = launch.BadIndex.At(3)
 					return
 				}
-				if uint64(i) >= uint64(NSizeTmp) {
-					fault = launch.BadIndex.At(3)
-					return
-				}
-				x0Tmp[i] = r2Tmp[i] * builtin.Where(shrink == 1.0, float64(1.0), float64(1.8446744073709552e+19))
+				x0[i] = r2[i] * builtin.Where(shrink == 1.0, float64(1.0), 1.8446744073709552e+19)
 			}
-			for i := int(0); i < NSizeTmp; i++ {
-				x_row[i] = x0Tmp[i]
+			for i := 0; i < NSize; i++ {
+				x_row[i] = x0[i]
 			}
 		}
 		return 0
 	})
 }
 
-func kgSolve_float64_any_twin__leveller(x float64) float64 {
-	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, uint64(2046)) << 52)
+func kgSolve__leveller(x float32) float32 {
+	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, 254) << 23)
+}
+
+func kgSolve__leveller_2(x float64) float64 {
+	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, 2046) << 52)
 }
 
 var kgBatchSaxpy = launch.Kernel{
 	Name: "batch_saxpy", Spec: "arrays.yaml", Lines: kgBatchSaxpy__lines,
+	CUDA: kgBatchSaxpy__cu, OpenCL: kgBatchSaxpy__cl,
 	Params: []launch.Param{
 		{Name: "a", Form: launch.Table},
 		{Name: "x", Form: launch.Paged},
 		{Name: "y", Form: launch.Paged, Access: launch.Update},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Faults: true,
-		CUDA:   kgBatchSaxpy__cu,
-		OpenCL: kgBatchSaxpy__cl,
-		Twin:   kgBatchSaxpy_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 8192"},
-			Passes: []launch.Pass{
-				{Entry: "batch_saxpy_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items", "$page"}},
-			},
-		}, {
-			When:      "$addressTables",
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
-			PageTile:  "$TILE",
-			Passes: []launch.Pass{
-				{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "$tiles"},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items", "$page"}},
-			},
-		}},
+	Variants: []launch.Variant{{Type: "float32", Faults: true, Twin: kgBatchSaxpy_float32_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 8192"},
+		Passes: []launch.Pass{{Entry: "batch_saxpy_loop", Block: "1", Groups: "ceildiv($items, 8192)",
+			Args: []string{"$items", "$page"}}},
+	}, {
+		When:      "$addressTables",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "PACK = 4", "UNROLL = 2", "DEPTH = 8", "TILE = $BLOCK * 8"},
+		PageTile:  "$TILE",
+		Passes:    []launch.Pass{{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "$tiles"}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Passes: []launch.Pass{{Entry: "batch_saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items", "$page"}}},
 	}},
 }
-
-//go:embed batch_saxpy_gen.cu
-var kgBatchSaxpy__cu string
-
-//go:embed batch_saxpy_gen.cl
-var kgBatchSaxpy__cl string
 
 // kgBatchSaxpy_float32_twin is batch_saxpy for T = float32 on the Go device.
 func kgBatchSaxpy_float32_twin(call *launch.Call) {

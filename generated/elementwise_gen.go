@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Saxpy adds a*x to y.
 //
@@ -114,64 +114,65 @@ var (
 	kgGather__lines    = []int{54, 62}
 )
 
+var (
+	//go:embed saxpy_gen.cu
+	kgSaxpy__cu string
+	//go:embed saxpy_gen.cl
+	kgSaxpy__cl string
+	//go:embed vector_add_gen.cu
+	kgVectorAdd__cu string
+	//go:embed vector_add_gen.cl
+	kgVectorAdd__cl string
+	//go:embed vector_mul_gen.cu
+	kgVectorMul__cu string
+	//go:embed vector_mul_gen.cl
+	kgVectorMul__cl string
+	//go:embed bias_gelu_gen.cu
+	kgBiasGelu__cu string
+	//go:embed bias_gelu_gen.cl
+	kgBiasGelu__cl string
+	//go:embed blend_gen.cu
+	kgBlend__cu string
+	//go:embed blend_gen.cl
+	kgBlend__cl string
+	//go:embed gather_gen.cu
+	kgGather__cu string
+	//go:embed gather_gen.cl
+	kgGather__cl string
+)
+
 var kgSaxpy = launch.Kernel{
 	Name: "saxpy", Spec: "elementwise.yaml", Lines: kgSaxpy__lines,
+	CUDA: kgSaxpy__cu, OpenCL: kgSaxpy__cl,
 	Params: []launch.Param{
 		{Name: "a"},
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem, Access: launch.Update},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgSaxpy__cu,
-		OpenCL: kgSaxpy__cl,
-		Twin:   kgSaxpy_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 65536"},
-			Passes: []launch.Pass{
-				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgSaxpy_float32_twin},
+		{Type: "float64", Twin: kgSaxpy_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 65536"},
+		Passes: []launch.Pass{{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float64",
-		CUDA:   kgSaxpy__cu,
-		OpenCL: kgSaxpy__cl,
-		Twin:   kgSaxpy_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 65536"},
-			Passes: []launch.Pass{
-				{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
-			Passes: []launch.Pass{
-				{Entry: "saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
+			"TILE = $BLOCK * {4; 2}"},
+		Passes: []launch.Pass{{Entry: "saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed saxpy_gen.cu
-var kgSaxpy__cu string
-
-//go:embed saxpy_gen.cl
-var kgSaxpy__cl string
 
 // kgSaxpy_float32_twin is saxpy for T = float32 on the Go device.
 func kgSaxpy_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
-		aArg := launch.ValueOf[float32](call, 0)
+		a := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
 			y = builtin.FMA32(a, x, y)
@@ -184,11 +185,10 @@ func kgSaxpy_float32_twin(call *launch.Call) {
 // kgSaxpy_float64_twin is saxpy for T = float64 on the Go device.
 func kgSaxpy_float64_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1, func(lo, hi int) (fault launch.Fault) {
-		aArg := launch.ValueOf[float64](call, 0)
+		a := launch.ValueOf[float64](call, 0)
 		xBuf := launch.SliceOf[float64](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
 		for item := range hi - lo {
-			a := aArg
 			x := xBuf[item]
 			y := yBuf[item]
 			y = math.FMA(a, x, y)
@@ -200,53 +200,27 @@ func kgSaxpy_float64_twin(call *launch.Call) {
 
 var kgVectorAdd = launch.Kernel{
 	Name: "vector_add", Spec: "elementwise.yaml", Lines: kgVectorAdd__lines,
+	CUDA: kgVectorAdd__cu, OpenCL: kgVectorAdd__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
 		{Name: "z", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgVectorAdd__cu,
-		OpenCL: kgVectorAdd__cl,
-		Twin:   kgVectorAdd_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 65536"},
-			Passes: []launch.Pass{
-				{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "vector_add_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgVectorAdd_float32_twin},
+		{Type: "int32", Twin: kgVectorAdd_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 65536"},
+		Passes: []launch.Pass{{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "int32",
-		CUDA:   kgVectorAdd__cu,
-		OpenCL: kgVectorAdd__cl,
-		Twin:   kgVectorAdd_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 65536"},
-			Passes: []launch.Pass{
-				{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "vector_add_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Passes: []launch.Pass{{Entry: "vector_add_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed vector_add_gen.cu
-var kgVectorAdd__cu string
-
-//go:embed vector_add_gen.cl
-var kgVectorAdd__cl string
 
 // kgVectorAdd_float32_twin is vector_add for T = float32 on the Go device.
 func kgVectorAdd_float32_twin(call *launch.Call) {
@@ -255,11 +229,7 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			x := xBuf[item]
-			y := yBuf[item]
-			var z float32
-			z = x + y
-			zBuf[item] = z
+			zBuf[item] = xBuf[item] + yBuf[item]
 		}
 		return 0
 	})
@@ -272,11 +242,7 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			x := xBuf[item]
-			y := yBuf[item]
-			var z int32
-			z = x + y
-			zBuf[item] = z
+			zBuf[item] = xBuf[item] + yBuf[item]
 		}
 		return 0
 	})
@@ -284,53 +250,27 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 
 var kgVectorMul = launch.Kernel{
 	Name: "vector_mul", Spec: "elementwise.yaml", Lines: kgVectorMul__lines,
+	CUDA: kgVectorMul__cu, OpenCL: kgVectorMul__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
 		{Name: "z", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgVectorMul__cu,
-		OpenCL: kgVectorMul__cl,
-		Twin:   kgVectorMul_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 65536"},
-			Passes: []launch.Pass{
-				{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "vector_mul_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgVectorMul_float32_twin},
+		{Type: "int32", Twin: kgVectorMul_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 65536"},
+		Passes: []launch.Pass{{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "int32",
-		CUDA:   kgVectorMul__cu,
-		OpenCL: kgVectorMul__cl,
-		Twin:   kgVectorMul_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 65536"},
-			Passes: []launch.Pass{
-				{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "vector_mul_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Passes: []launch.Pass{{Entry: "vector_mul_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed vector_mul_gen.cu
-var kgVectorMul__cu string
-
-//go:embed vector_mul_gen.cl
-var kgVectorMul__cl string
 
 // kgVectorMul_float32_twin is vector_mul for T = float32 on the Go device.
 func kgVectorMul_float32_twin(call *launch.Call) {
@@ -339,11 +279,7 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			x := xBuf[item]
-			y := yBuf[item]
-			var z float32
-			z = x * y
-			zBuf[item] = z
+			zBuf[item] = xBuf[item] * yBuf[item]
 		}
 		return 0
 	})
@@ -356,11 +292,7 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			x := xBuf[item]
-			y := yBuf[item]
-			var z int32
-			z = x * y
-			zBuf[item] = z
+			zBuf[item] = xBuf[item] * yBuf[item]
 		}
 		return 0
 	})
@@ -368,70 +300,29 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 
 var kgBiasGelu = launch.Kernel{
 	Name: "bias_gelu", Spec: "elementwise.yaml", Lines: kgBiasGelu__lines,
+	CUDA: kgBiasGelu__cu, OpenCL: kgBiasGelu__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "b", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float16",
-		CUDA:   kgBiasGelu__cu,
-		OpenCL: kgBiasGelu__cl,
-		Twin:   kgBiasGelu_float16_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 2048"},
-			Passes: []launch.Pass{
-				{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 8", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 8"},
-			Passes: []launch.Pass{
-				{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float16", Twin: kgBiasGelu_float16_twin},
+		{Type: "bfloat16", Twin: kgBiasGelu_bfloat16_twin},
+		{Type: "float32", Twin: kgBiasGelu_float32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 2048"},
+		Passes: []launch.Pass{{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "bfloat16",
-		CUDA:   kgBiasGelu__cu,
-		OpenCL: kgBiasGelu__cl,
-		Twin:   kgBiasGelu_bfloat16_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 2048"},
-			Passes: []launch.Pass{
-				{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 8", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 8"},
-			Passes: []launch.Pass{
-				{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
-	}, {
-		Type:   "float32",
-		CUDA:   kgBiasGelu__cu,
-		OpenCL: kgBiasGelu__cl,
-		Twin:   kgBiasGelu_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 2048"},
-			Passes: []launch.Pass{
-				{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {8; 8; 4}", "UNROLL = 1", "DEPTH = {8; 8; 4}",
+			"TILE = $BLOCK * {8; 8; 4}"},
+		Passes: []launch.Pass{{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed bias_gelu_gen.cu
-var kgBiasGelu__cu string
-
-//go:embed bias_gelu_gen.cl
-var kgBiasGelu__cl string
 
 // kgBiasGelu_float16_twin is bias_gelu for T = float16 on the Go device.
 func kgBiasGelu_float16_twin(call *launch.Call) {
@@ -442,19 +333,10 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
-			var y float32
-			y = kgBiasGelu_float16_twin__gelu(x + b)
-			yBuf[item] = gpu.ToFloat16(y)
+			yBuf[item] = gpu.ToFloat16(kgBiasGelu__gelu(x + b))
 		}
 		return 0
 	})
-}
-
-func kgBiasGelu_float16_twin__gelu(x float32) float32 {
-	x = builtin.Max(x, float32(-20.0))
-	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x)))))
-	root := float32(1 / math.Sqrt(float64(1.0+e)))
-	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))
 }
 
 // kgBiasGelu_bfloat16_twin is bias_gelu for T = bfloat16 on the Go device.
@@ -466,19 +348,10 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
-			var y float32
-			y = kgBiasGelu_bfloat16_twin__gelu(x + b)
-			yBuf[item] = gpu.ToBFloat16(y)
+			yBuf[item] = gpu.ToBFloat16(kgBiasGelu__gelu(x + b))
 		}
 		return 0
 	})
-}
-
-func kgBiasGelu_bfloat16_twin__gelu(x float32) float32 {
-	x = builtin.Max(x, float32(-20.0))
-	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x)))))
-	root := float32(1 / math.Sqrt(float64(1.0+e)))
-	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))
 }
 
 // kgBiasGelu_float32_twin is bias_gelu for T = float32 on the Go device.
@@ -488,54 +361,40 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			x := xBuf[item]
-			b := bBuf[item]
-			var y float32
-			y = kgBiasGelu_float32_twin__gelu(x + b)
-			yBuf[item] = y
+			yBuf[item] = kgBiasGelu__gelu(xBuf[item] + bBuf[item])
 		}
 		return 0
 	})
 }
 
-func kgBiasGelu_float32_twin__gelu(x float32) float32 {
-	x = builtin.Max(x, float32(-20.0))
+func kgBiasGelu__gelu(x float32) float32 {
+	x = builtin.Max(x, -20.0)
 	e := float32(math.Exp(float64(-builtin.Abs(x * (1.5957692 + 0.071354814*x*x)))))
 	root := float32(1 / math.Sqrt(float64(1.0+e)))
-	return x * root * root * builtin.Where(x < 0.0, e, float32(1.0))
+	return x * root * root * builtin.Where(x < 0.0, e, 1.0)
 }
 
 var kgBlend = launch.Kernel{
 	Name: "blend", Spec: "elementwise.yaml", Lines: kgBlend__lines,
+	CUDA: kgBlend__cu, OpenCL: kgBlend__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
 		{Name: "z", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgBlend__cu,
-		OpenCL: kgBlend__cl,
-		Twin:   kgBlend_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 8192"},
-			Passes: []launch.Pass{
-				{Entry: "blend_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 16"},
-			Passes: []launch.Pass{
-				{Entry: "blend_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgBlend_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 8192"},
+		Passes: []launch.Pass{{Entry: "blend_loop", Block: "1", Groups: "ceildiv($items, 8192)",
+			Args: []string{"$items"}}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8",
+			"TILE = $BLOCK * 16"},
+		Passes: []launch.Pass{{Entry: "blend_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed blend_gen.cu
-var kgBlend__cu string
-
-//go:embed blend_gen.cl
-var kgBlend__cl string
 
 // kgBlend_twin is blend on the Go device.
 func kgBlend_twin(call *launch.Call) {
@@ -544,11 +403,7 @@ func kgBlend_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[uint8](call, 2)[lo:hi]
 		for item := range hi - lo {
-			x := xBuf[item]
-			y := yBuf[item]
-			var z uint8
-			z = uint8((3*uint32(x) + uint32(y)) >> 2)
-			zBuf[item] = z
+			zBuf[item] = uint8((3*uint32(xBuf[item]) + uint32(yBuf[item])) >> 2)
 		}
 		return 0
 	})
@@ -556,55 +411,27 @@ func kgBlend_twin(call *launch.Call) {
 
 var kgGather = launch.Kernel{
 	Name: "gather", Spec: "elementwise.yaml", Lines: kgGather__lines,
+	CUDA: kgGather__cu, OpenCL: kgGather__cl,
 	Params: []launch.Param{
 		{Name: "table", Form: launch.Table},
 		{Name: "at", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Faults: true,
-		CUDA:   kgGather__cu,
-		OpenCL: kgGather__cl,
-		Twin:   kgGather_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 8192"},
-			Passes: []launch.Pass{
-				{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
-			Passes: []launch.Pass{
-				{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Faults: true, Twin: kgGather_float32_twin},
+		{Type: "int32", Faults: true, Twin: kgGather_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 8192"},
+		Passes: []launch.Pass{{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "int32",
-		Faults: true,
-		CUDA:   kgGather__cu,
-		OpenCL: kgGather__cl,
-		Twin:   kgGather_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 8192"},
-			Passes: []launch.Pass{
-				{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
-			Passes: []launch.Pass{
-				{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
+		Passes: []launch.Pass{{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed gather_gen.cu
-var kgGather__cu string
-
-//go:embed gather_gen.cl
-var kgGather__cl string
 
 // kgGather_float32_twin is gather for T = float32 on the Go device.
 func kgGather_float32_twin(call *launch.Call) {
@@ -614,14 +441,12 @@ func kgGather_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
 			at := atBuf[item]
-			var y float32
 			table_len := len(tableBuf)
 			if uint64(at) >= uint64(table_len) {
 				fault = launch.BadIndex.At(1)
 				return
 			}
-			y = tableBuf[int(at)]
-			yBuf[item] = y
+			yBuf[item] = tableBuf[int(at)]
 		}
 		return 0
 	})
@@ -635,14 +460,12 @@ func kgGather_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
 			at := atBuf[item]
-			var y int32
 			table_len := len(tableBuf)
 			if uint64(at) >= uint64(table_len) {
 				fault = launch.BadIndex.At(1)
 				return
 			}
-			y = tableBuf[int(at)]
-			yBuf[item] = y
+			yBuf[item] = tableBuf[int(at)]
 		}
 		return 0
 	})

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Histogram adds to counts how many of x fall in each of Bins equal parts of [lo, hi). A value on
 // an edge is in the part above it.
@@ -24,8 +24,10 @@ const _ = launch.SupportsVersion2
 //	hi: T
 //	x: in []T
 //	counts: accum [Bins]uint32
-func Histogram[T float32 | float64](q gpu.Queue, Bins int, lo, hi T, x *gpu.Buffer[T], counts *gpu.Buffer[uint32]) error {
-	return kgHistogram.Launch(q, launch.TypeName[T](), launch.Value(Bins), launch.Value(lo), launch.Value(hi), launch.Buffer(x), launch.Buffer(counts))
+func Histogram[T float32 | float64](q gpu.Queue, Bins int, lo, hi T, x *gpu.Buffer[T],
+	counts *gpu.Buffer[uint32]) error {
+	return kgHistogram.Launch(q, launch.TypeName[T](), launch.Value(Bins), launch.Value(lo), launch.Value(hi),
+		launch.Buffer(x), launch.Buffer(counts))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
@@ -33,369 +35,192 @@ var (
 	kgHistogram__lines = []int{69, 101}
 )
 
+var (
+	//go:embed histogram_gen.cu
+	kgHistogram__cu string
+	//go:embed histogram_gen.cl
+	kgHistogram__cl string
+)
+
 var kgHistogram = launch.Kernel{
 	Name: "histogram", Spec: "histograms.yaml", Lines: kgHistogram__lines,
-	Sizes: []launch.Size{
-		{Name: "Bins", Min: 1, Max: 16777216},
-	},
+	CUDA: kgHistogram__cu, OpenCL: kgHistogram__cl,
+	Sizes: []launch.Size{{Name: "Bins", Min: 1, Max: 16777216}},
 	Params: []launch.Param{
 		{Name: "lo"},
 		{Name: "hi"},
 		{Name: "x", Form: launch.PerItem},
 		{Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "Bins"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Sizes:  []int{256},
-		CUDA:   kgHistogram__cu,
-		OpenCL: kgHistogram__cl,
-		Twin:   kgHistogram_float32_256_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Sizes: []int{256}, Twin: kgHistogram_float32_256_twin},
+		{Type: "float32", Sizes: []int{0}, Faults: true, Twin: kgHistogram_float32_any_twin, Steps: kgHistogram__steps},
+		{Type: "float64", Sizes: []int{256}, Twin: kgHistogram_float64_256_twin},
+		{Type: "float64", Sizes: []int{0}, Faults: true, Twin: kgHistogram_float64_any_twin,
+			Steps: kgHistogram__steps_2},
+	},
+	Plans: []launch.Plan{{
+		Variants: []int{1, 3},
+		When:     "$cpu",
+		Constants: []string{"Bins = Bins", "BLOCK = 1", "TILE = 262144",
+			"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, " +
+				"Bins * min(floorpow2(min($maxShared, 262144) / 8 * 2 / Bins), 1))"},
+		Passes: []launch.Pass{{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:  "float32",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "Bins"},
-			{Op: "convert", Args: []int{0}, Type: "float32"},
-			{Op: "literal", Type: "float32", Value: "1/2097152"},
-			{Op: "*", Args: []int{1, 2}, Type: "float32"},
-			{Op: "literal", Type: "float32", Value: "1/2"},
-			{Op: ">=", Args: []int{3, 4}, Type: "bool", Name: "Const1"},
-		},
-		Faults: true,
-		CUDA:   kgHistogram__cu,
-		OpenCL: kgHistogram__cl,
-		Twin:   kgHistogram_float32_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 262144) / 8 * 2 / Bins), 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 32768) / 8 * 2 / Bins), 32))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
+		Variants: []int{1, 3},
+		Constants: []string{"Bins = Bins", "BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 4",
+			"TILE = $BLOCK * {4; 2} * 4",
+			"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, " +
+				"Bins * min(floorpow2(min($maxShared, 32768) / 8 * 2 / Bins), 32))"},
+		Passes: []launch.Pass{{Entry: "histogram_tiles", Block: "$BLOCK",
+			Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}}},
 	}, {
-		Type:   "float64",
-		Sizes:  []int{256},
-		CUDA:   kgHistogram__cu,
-		OpenCL: kgHistogram__cl,
-		Twin:   kgHistogram_float64_256_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
+		Variants: []int{0, 2},
+		When:     "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 262144",
+			"ROOM_3 = where(256 > min($maxShared, 393216) / 8 * 2, 1, " +
+				"256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))"},
+		Passes: []launch.Pass{{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:  "float64",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "Bins"},
-			{Op: "convert", Args: []int{0}, Type: "float64"},
-			{Op: "literal", Type: "float64", Value: "1/1125899906842624"},
-			{Op: "*", Args: []int{1, 2}, Type: "float64"},
-			{Op: "literal", Type: "float64", Value: "1/2"},
-			{Op: ">=", Args: []int{3, 4}, Type: "bool", Name: "Const1"},
-		},
-		Faults: true,
-		CUDA:   kgHistogram__cu,
-		OpenCL: kgHistogram__cl,
-		Twin:   kgHistogram_float64_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(Bins > min($maxShared, 393216) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 262144) / 8 * 2 / Bins), 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"Bins = Bins",
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, Bins * min(floorpow2(min($maxShared, 32768) / 8 * 2 / Bins), 32))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "histogram_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
+		Variants: []int{0, 2},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 4",
+			"TILE = $BLOCK * {4; 2} * 4",
+			"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, " +
+				"256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))"},
+		Passes: []launch.Pass{{Entry: "histogram_tiles", Block: "$BLOCK",
+			Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}}},
 	}},
 }
 
-//go:embed histogram_gen.cu
-var kgHistogram__cu string
+var kgHistogram__steps = []launch.Step{
+	{Op: "size", Type: "integer", Value: "Bins"},
+	{Op: "convert", Args: []int{0}, Type: "float32"},
+	{Op: "literal", Type: "float32", Value: "1/2097152"},
+	{Op: "*", Args: []int{1, 2}, Type: "float32"},
+	{Op: "literal", Type: "float32", Value: "1/2"},
+	{Op: ">=", Args: []int{3, 4}, Type: "bool", Name: "Const1"},
+}
 
-//go:embed histogram_gen.cl
-var kgHistogram__cl string
+var kgHistogram__steps_2 = []launch.Step{
+	{Op: "size", Type: "integer", Value: "Bins"},
+	{Op: "convert", Args: []int{0}, Type: "float64"},
+	{Op: "literal", Type: "float64", Value: "1/1125899906842624"},
+	{Op: "*", Args: []int{1, 2}, Type: "float64"},
+	{Op: "literal", Type: "float64", Value: "1/2"},
+	{Op: ">=", Args: []int{3, 4}, Type: "bool", Name: "Const1"},
+}
 
 // kgHistogram_float32_256_twin is histogram for T = float32, Bins = 256 on the Go device.
 func kgHistogram_float32_256_twin(call *launch.Call) {
-	var fixed1Tmp float32
-	var fixed3Tmp float32
-	var fixed5Tmp float32
-	var fixed13Tmp float32
-	var fixed15Tmp float32
-	var fixed17Tmp float32
-	var fixed19Tmp float32
-	{
-		loArg := launch.ValueOf[float32](call, 1)
-		hiArg := launch.ValueOf[float32](call, 2)
-		lo_ := loArg
-		hi_ := hiArg
-		scale := kgHistogram_float32_256_twin__scaleFor(lo_, hi_)
-		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float32(0.0))
-		fixed3Tmp = origin
-		start := lo_*scale - origin
-		fixed5Tmp = start
-		end := hi_*scale - origin
-		reach := builtin.Max(-start, end) * 256.0
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
-		doubt := builtin.Where(exact, float32(0.0), reach*4.7683716e-07)
-		fixed13Tmp = doubt
-		width := end - start
-		fixed15Tmp = width
-		perUnit := 256.0 / (end - start)
-		fixed17Tmp = perUnit
-		first := start * 256.0
-		fixed19Tmp = first
-	}
+	loArg := launch.ValueOf[float32](call, 1)
+	hiArg := launch.ValueOf[float32](call, 2)
+	scale := kgHistogram__scaleFor(loArg, hiArg)
+	fixed1 := scale
+	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs(loArg), builtin.Abs(hiArg)), loArg*scale, 0.0)
+	fixed3 := origin
+	start := loArg*scale - origin
+	fixed5 := start
+	end := hiArg*scale - origin
+	reach := builtin.Max(-start, end) * 256.0
+	exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+	fixed13 := builtin.Where(exact, 0.0, reach*4.7683716e-07)
+	fixed15 := end - start
+	fixed17 := 256.0 / (end - start)
+	fixed19 := start * 256.0
 	call.Tally(26, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
+		countsBuf, countsDone := launch.Bins[uint32](call, 4)
+		defer countsDone()
 		loArg := launch.ValueOf[float32](call, 1)
 		hiArg := launch.ValueOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 1.2582912e+07
-			past := builtin.FMA32(at, float32(256.0), -((nearest-1.2582912e+07)*fixed15Tmp + fixed19Tmp))
-			bin := kgHistogram_float32_256_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
-			inside := x >= lo_ && x < hi_
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
-				bin = kgHistogram_float32_256_twin__exactBin(x, lo_, hi_)
+			at := x*fixed1 - fixed3
+			nearest := (at-fixed5)*fixed17 + 1.2582912e+07
+			past := builtin.FMA32(at, float32(256.0), -((nearest-1.2582912e+07)*fixed15 + fixed19))
+			bin := kgHistogram__above(nearest) - builtin.Where(past < 0.0, uint32(1), 0)
+			inside := x >= loArg && x < hiArg
+			if inside && !(builtin.Abs(past) >= fixed13) {
+				bin = kgHistogram__exactBin(x, loArg, hiArg)
 			}
 			if inside {
-				countsBuf[int(builtin.Min(bin, uint32(255)))] += 1
+				countsBuf[int(builtin.Min(bin, 255))] += 1
 			}
 		}
 		return 0
 	})
 }
 
-func kgHistogram_float32_256_twin__scaleFor(lo_ float32, hi_ float32) float32 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, float32(3.7252903e-09), builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), float32(1.0)))
-}
-
-func kgHistogram_float32_256_twin__above(x float32) uint32 {
-	return math.Float32bits(x) - 1262485504
-}
-
-func kgHistogram_float32_256_twin__add(a float32, b float32) (float32, float32) {
-	sum := a + b
-	part := sum - a
-	return sum, a - (sum - part) + (b - part)
-}
-
-func kgHistogram_float32_256_twin__reaches(x float32, lo_ float32, hi_ float32, k float32) bool {
-	var values [3]float32
-	values[0] = x
-	values[1] = lo_
-	values[2] = hi_
-	var weights [3]float32
-	weights[0] = 256.0
-	weights[1] = k - 256.0
-	weights[2] = -k
-	var terms [6]float32
-	for i := int(0); i < 3; i++ {
-		v := values[i]
-		v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
-		terms[2*i] = float32(v * weights[i])
-		terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
-	}
-	edge, lost := kgHistogram_float32_256_twin__add(terms[2], terms[4])
-	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
-		return terms[0] >= -edge
-	}
-	for i := int(1); i < 6; i++ {
-		for j := int(0); j < i; j++ {
-			result, result_2 := kgHistogram_float32_256_twin__add(terms[i], terms[j])
-			terms[i] = result
-			terms[j] = result_2
-		}
-	}
-	var lead float32
-	for i := int(0); i < 6; i++ {
-		term := terms[i]
-		lead = builtin.Where(term != 0.0, term, lead)
-	}
-	return lead >= 0.0
-}
-
-func kgHistogram_float32_256_twin__exactBin(x float32, lo_ float32, hi_ float32) uint32 {
-	scale := kgHistogram_float32_256_twin__scaleFor(lo_, hi_)
-	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))
-	bin := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
-	for bin < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), uint32(255)) && kgHistogram_float32_256_twin__reaches(x, lo_, hi_, float32(bin+1)) {
-		bin++
-	}
-	return bin
-}
-
 // kgHistogram_float32_any_twin is histogram for T = float32, any Bins on the Go device.
 func kgHistogram_float32_any_twin(call *launch.Call) {
-	BinsSizeTmp := launch.ValueOf[int](call, 0)
-	_ = BinsSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
-	var fixed1Tmp float32
-	var fixed3Tmp float32
-	var fixed5Tmp float32
-	var fixed13Tmp float32
-	var fixed15Tmp float32
-	var fixed17Tmp float32
-	var fixed19Tmp float32
-	{
-		loArg := launch.ValueOf[float32](call, 1)
-		hiArg := launch.ValueOf[float32](call, 2)
-		lo_ := loArg
-		hi_ := hiArg
-		scale := kgHistogram_float32_any_twin__scaleFor(lo_, hi_)
-		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float32(0.0))
-		fixed3Tmp = origin
-		start := lo_*scale - origin
-		fixed5Tmp = start
-		end := hi_*scale - origin
-		reach := builtin.Max(-start, end) * float32(BinsSizeTmp)
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
-		doubt := builtin.Where(Const1SizeTmp != 0, float32(math.Inf(1)), builtin.Where(exact, float32(0.0), reach*4.7683716e-07))
-		fixed13Tmp = doubt
-		width := end - start
-		fixed15Tmp = width
-		perUnit := float32(BinsSizeTmp) / (end - start)
-		fixed17Tmp = perUnit
-		first := start * float32(BinsSizeTmp)
-		fixed19Tmp = first
-	}
+	BinsSize := launch.ValueOf[int](call, 0)
+	Const1Size := call.Constant(0)
+	loArg := launch.ValueOf[float32](call, 1)
+	hiArg := launch.ValueOf[float32](call, 2)
+	scale := kgHistogram__scaleFor(loArg, hiArg)
+	fixed1 := scale
+	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs(loArg), builtin.Abs(hiArg)), loArg*scale, 0.0)
+	fixed3 := origin
+	start := loArg*scale - origin
+	fixed5 := start
+	end := hiArg*scale - origin
+	reach := builtin.Max(-start, end) * float32(BinsSize)
+	exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+	fixed13 := builtin.Where(Const1Size != 0, float32(math.Inf(1)), builtin.Where(exact, 0.0, reach*4.7683716e-07))
+	fixed15 := end - start
+	fixed17 := float32(BinsSize) / (end - start)
+	fixed19 := start * float32(BinsSize)
 	call.Tally(31, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
+		countsBuf, countsDone := launch.Bins[uint32](call, 4)
+		defer countsDone()
 		loArg := launch.ValueOf[float32](call, 1)
 		hiArg := launch.ValueOf[float32](call, 2)
 		xBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 1.2582912e+07
-			past := builtin.FMA32(at, float32(BinsSizeTmp), -((nearest-1.2582912e+07)*fixed15Tmp + fixed19Tmp))
-			bin := kgHistogram_float32_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
-			inside := x >= lo_ && x < hi_
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
-				var result uint32
-				scale := kgHistogram_float32_any_twin__scaleFor(lo_, hi_)
-				place := (x*scale - lo_*scale) * (float32(BinsSizeTmp) / (hi_*scale - lo_*scale))
+			at := x*fixed1 - fixed3
+			nearest := (at-fixed5)*fixed17 + 1.2582912e+07
+			past := builtin.FMA32(at, float32(BinsSize), -((nearest-1.2582912e+07)*fixed15 + fixed19))
+			bin := kgHistogram__above(nearest) - builtin.Where(past < 0.0, uint32(1), 0)
+			inside := x >= loArg && x < hiArg
+			if inside && !(builtin.Abs(past) >= fixed13) {
+				scale := kgHistogram__scaleFor(loArg, hiArg)
+				place := (x*scale - loArg*scale) * (float32(BinsSize) / (hiArg*scale - loArg*scale))
 				bin_2 := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
 				for {
-					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), uint32(BinsSizeTmp-1))
+					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))),
+						uint32(BinsSize-1))
 					if holds {
 						k := float32(bin_2 + 1)
-						var result_2 bool
-						var values [3]float32
-						values[0] = x
-						values[1] = lo_
-						values[2] = hi_
-						var weights [3]float32
-						weights[0] = float32(BinsSizeTmp)
-						weights[1] = k - float32(BinsSizeTmp)
-						weights[2] = -k
+						values := [3]float32{x, loArg, hiArg}
+						weights := [3]float32{float32(BinsSize), k - float32(BinsSize), -k}
 						var terms [6]float32
-						for i := int(0); i < 3; i++ {
+						for i := 0; i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
+							v = builtin.Where(builtin.Max(-loArg, hiArg) > 1.2676506e+30 && builtin.Abs(v) > 1.0,
+								v*3.7252903e-09, v)
 							terms[2*i] = float32(v * weights[i])
 							terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
 						}
-						edge, lost := kgHistogram_float32_any_twin__add(terms[2], terms[4])
+						edge, lost := kgHistogram__add(terms[2], terms[4])
+						var result_2 bool
 						switch {
 						default:
 							if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
 								result_2 = terms[0] >= -edge
 								break
 							}
-							for i := int(1); i < 6; i++ {
-								for j := int(0); j < i; j++ {
-									result_3, result_4 := kgHistogram_float32_any_twin__add(terms[i], terms[j])
+							for i := 1; i < 6; i++ {
+								for j := 0; j < i; j++ {
+									result_3, result_4 := kgHistogram__add(terms[i], terms[j])
 									terms[i] = result_3
 									terms[j] = result_4
 								}
 							}
 							var lead float32
-							for i := int(0); i < 6; i++ {
+							for i := 0; i < 6; i++ {
 								term := terms[i]
 								lead = builtin.Where(term != 0.0, term, lead)
 							}
@@ -408,12 +233,11 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 					}
 					bin_2++
 				}
-				result = bin_2
-				bin = result
+				bin = bin_2
 			}
 			if inside {
-				k := builtin.Min(bin, uint32(BinsSizeTmp-1))
-				if uint64(k) >= uint64(BinsSizeTmp) {
+				k := builtin.Min(bin, uint32(BinsSize-1))
+				if uint64(k) >= uint64(BinsSize) {
 					fault = launch.BadIndex.At(1)
 					return
 				}
@@ -424,229 +248,115 @@ func kgHistogram_float32_any_twin(call *launch.Call) {
 	})
 }
 
-func kgHistogram_float32_any_twin__scaleFor(lo_ float32, hi_ float32) float32 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, float32(3.7252903e-09), builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), float32(1.0)))
-}
-
-func kgHistogram_float32_any_twin__above(x float32) uint32 {
-	return math.Float32bits(x) - 1262485504
-}
-
-func kgHistogram_float32_any_twin__add(a float32, b float32) (float32, float32) {
-	sum := a + b
-	part := sum - a
-	return sum, a - (sum - part) + (b - part)
-}
-
 // kgHistogram_float64_256_twin is histogram for T = float64, Bins = 256 on the Go device.
 func kgHistogram_float64_256_twin(call *launch.Call) {
-	var fixed1Tmp float64
-	var fixed3Tmp float64
-	var fixed5Tmp float64
-	var fixed13Tmp float64
-	var fixed15Tmp float64
-	var fixed17Tmp float64
-	var fixed19Tmp float64
-	{
-		loArg := launch.ValueOf[float64](call, 1)
-		hiArg := launch.ValueOf[float64](call, 2)
-		lo_ := loArg
-		hi_ := hiArg
-		scale := kgHistogram_float64_256_twin__scaleFor(lo_, hi_)
-		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float64(0.0))
-		fixed3Tmp = origin
-		start := lo_*scale - origin
-		fixed5Tmp = start
-		end := hi_*scale - origin
-		reach := builtin.Max(-start, end) * 256.0
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
-		doubt := builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16)
-		fixed13Tmp = doubt
-		width := end - start
-		fixed15Tmp = width
-		perUnit := 256.0 / (end - start)
-		fixed17Tmp = perUnit
-		first := start * 256.0
-		fixed19Tmp = first
-	}
+	loArg := launch.ValueOf[float64](call, 1)
+	hiArg := launch.ValueOf[float64](call, 2)
+	scale := kgHistogram__scaleFor_2(loArg, hiArg)
+	fixed1 := scale
+	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs(loArg), builtin.Abs(hiArg)), loArg*scale, 0.0)
+	fixed3 := origin
+	start := loArg*scale - origin
+	fixed5 := start
+	end := hiArg*scale - origin
+	reach := builtin.Max(-start, end) * 256.0
+	exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+	fixed13 := builtin.Where(exact, 0.0, reach*8.881784197001252e-16)
+	fixed15 := end - start
+	fixed17 := 256.0 / (end - start)
+	fixed19 := start * 256.0
 	call.Tally(26, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
+		countsBuf, countsDone := launch.Bins[uint32](call, 4)
+		defer countsDone()
 		loArg := launch.ValueOf[float64](call, 1)
 		hiArg := launch.ValueOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 6.755399441055744e+15
-			past := math.FMA(at, float64(256.0), -((nearest-6.755399441055744e+15)*fixed15Tmp + fixed19Tmp))
-			bin := kgHistogram_float64_256_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
-			inside := x >= lo_ && x < hi_
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
-				bin = kgHistogram_float64_256_twin__exactBin(x, lo_, hi_)
+			at := x*fixed1 - fixed3
+			nearest := (at-fixed5)*fixed17 + 6.755399441055744e+15
+			past := math.FMA(at, float64(256.0), -((nearest-6.755399441055744e+15)*fixed15 + fixed19))
+			bin := kgHistogram__above_2(nearest) - builtin.Where(past < 0.0, uint32(1), 0)
+			inside := x >= loArg && x < hiArg
+			if inside && !(builtin.Abs(past) >= fixed13) {
+				bin = kgHistogram__exactBin_2(x, loArg, hiArg)
 			}
 			if inside {
-				countsBuf[int(builtin.Min(bin, uint32(255)))] += 1
+				countsBuf[int(builtin.Min(bin, 255))] += 1
 			}
 		}
 		return 0
 	})
 }
 
-func kgHistogram_float64_256_twin__scaleFor(lo_ float64, hi_ float64) float64 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, float64(3.725290298461914e-09), builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), float64(1.0)))
-}
-
-func kgHistogram_float64_256_twin__above(x float64) uint32 {
-	return uint32(math.Float64bits(x))
-}
-
-func kgHistogram_float64_256_twin__add(a float64, b float64) (float64, float64) {
-	sum := a + b
-	part := sum - a
-	return sum, a - (sum - part) + (b - part)
-}
-
-func kgHistogram_float64_256_twin__reaches(x float64, lo_ float64, hi_ float64, k float64) bool {
-	var values [3]float64
-	values[0] = x
-	values[1] = lo_
-	values[2] = hi_
-	var weights [3]float64
-	weights[0] = 256.0
-	weights[1] = k - 256.0
-	weights[2] = -k
-	var terms [6]float64
-	for i := int(0); i < 3; i++ {
-		v := values[i]
-		v = builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
-		terms[2*i] = float64(v * weights[i])
-		terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])
-	}
-	edge, lost := kgHistogram_float64_256_twin__add(terms[2], terms[4])
-	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
-		return terms[0] >= -edge
-	}
-	for i := int(1); i < 6; i++ {
-		for j := int(0); j < i; j++ {
-			result, result_2 := kgHistogram_float64_256_twin__add(terms[i], terms[j])
-			terms[i] = result
-			terms[j] = result_2
-		}
-	}
-	var lead float64
-	for i := int(0); i < 6; i++ {
-		term := terms[i]
-		lead = builtin.Where(term != 0.0, term, lead)
-	}
-	return lead >= 0.0
-}
-
-func kgHistogram_float64_256_twin__exactBin(x float64, lo_ float64, hi_ float64) uint32 {
-	scale := kgHistogram_float64_256_twin__scaleFor(lo_, hi_)
-	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))
-	bin := builtin.Saturate[uint32](float64(place * 0.9999999999999991))
-	for bin < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), uint32(255)) && kgHistogram_float64_256_twin__reaches(x, lo_, hi_, float64(bin+1)) {
-		bin++
-	}
-	return bin
-}
-
 // kgHistogram_float64_any_twin is histogram for T = float64, any Bins on the Go device.
 func kgHistogram_float64_any_twin(call *launch.Call) {
-	BinsSizeTmp := launch.ValueOf[int](call, 0)
-	_ = BinsSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
-	var fixed1Tmp float64
-	var fixed3Tmp float64
-	var fixed5Tmp float64
-	var fixed13Tmp float64
-	var fixed15Tmp float64
-	var fixed17Tmp float64
-	var fixed19Tmp float64
-	{
-		loArg := launch.ValueOf[float64](call, 1)
-		hiArg := launch.ValueOf[float64](call, 2)
-		lo_ := loArg
-		hi_ := hiArg
-		scale := kgHistogram_float64_any_twin__scaleFor(lo_, hi_)
-		fixed1Tmp = scale
-		origin := builtin.Where(hi_-lo_ <= builtin.Min(builtin.Abs(lo_), builtin.Abs(hi_)), lo_*scale, float64(0.0))
-		fixed3Tmp = origin
-		start := lo_*scale - origin
-		fixed5Tmp = start
-		end := hi_*scale - origin
-		reach := builtin.Max(-start, end) * float64(BinsSizeTmp)
-		exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
-		doubt := builtin.Where(Const1SizeTmp != 0, math.Inf(1), builtin.Where(exact, float64(0.0), reach*8.881784197001252e-16))
-		fixed13Tmp = doubt
-		width := end - start
-		fixed15Tmp = width
-		perUnit := float64(BinsSizeTmp) / (end - start)
-		fixed17Tmp = perUnit
-		first := start * float64(BinsSizeTmp)
-		fixed19Tmp = first
-	}
+	BinsSize := launch.ValueOf[int](call, 0)
+	Const1Size := call.Constant(0)
+	loArg := launch.ValueOf[float64](call, 1)
+	hiArg := launch.ValueOf[float64](call, 2)
+	scale := kgHistogram__scaleFor_2(loArg, hiArg)
+	fixed1 := scale
+	origin := builtin.Where(hiArg-loArg <= builtin.Min(builtin.Abs(loArg), builtin.Abs(hiArg)), loArg*scale, 0.0)
+	fixed3 := origin
+	start := loArg*scale - origin
+	fixed5 := start
+	end := hiArg*scale - origin
+	reach := builtin.Max(-start, end) * float64(BinsSize)
+	exact := start+4.0*reach-4.0*reach == start && end+4.0*reach-4.0*reach == end && scale >= 1.0
+	fixed13 := builtin.Where(Const1Size != 0, math.Inf(1), builtin.Where(exact, 0.0, reach*8.881784197001252e-16))
+	fixed15 := end - start
+	fixed17 := float64(BinsSize) / (end - start)
+	fixed19 := start * float64(BinsSize)
 	call.Tally(31, []int{4}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 4)
-		defer countsDoneTmp()
+		countsBuf, countsDone := launch.Bins[uint32](call, 4)
+		defer countsDone()
 		loArg := launch.ValueOf[float64](call, 1)
 		hiArg := launch.ValueOf[float64](call, 2)
 		xBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
-			lo_ := loArg
-			hi_ := hiArg
 			x := xBuf[item]
-			at := x*fixed1Tmp - fixed3Tmp
-			nearest := (at-fixed5Tmp)*fixed17Tmp + 6.755399441055744e+15
-			past := math.FMA(at, float64(BinsSizeTmp), -((nearest-6.755399441055744e+15)*fixed15Tmp + fixed19Tmp))
-			bin := kgHistogram_float64_any_twin__above(nearest) - builtin.Where(past < 0.0, uint32(1), uint32(0))
-			inside := x >= lo_ && x < hi_
-			if inside && !(builtin.Abs(past) >= fixed13Tmp) {
-				var result uint32
-				scale := kgHistogram_float64_any_twin__scaleFor(lo_, hi_)
-				place := (x*scale - lo_*scale) * (float64(BinsSizeTmp) / (hi_*scale - lo_*scale))
+			at := x*fixed1 - fixed3
+			nearest := (at-fixed5)*fixed17 + 6.755399441055744e+15
+			past := math.FMA(at, float64(BinsSize), -((nearest-6.755399441055744e+15)*fixed15 + fixed19))
+			bin := kgHistogram__above_2(nearest) - builtin.Where(past < 0.0, uint32(1), 0)
+			inside := x >= loArg && x < hiArg
+			if inside && !(builtin.Abs(past) >= fixed13) {
+				scale := kgHistogram__scaleFor_2(loArg, hiArg)
+				place := (x*scale - loArg*scale) * (float64(BinsSize) / (hiArg*scale - loArg*scale))
 				bin_2 := builtin.Saturate[uint32](float64(place * 0.9999999999999991))
 				for {
-					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), uint32(BinsSizeTmp-1))
+					holds := bin_2 < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)),
+						uint32(BinsSize-1))
 					if holds {
 						k := float64(bin_2 + 1)
-						var result_2 bool
-						var values [3]float64
-						values[0] = x
-						values[1] = lo_
-						values[2] = hi_
-						var weights [3]float64
-						weights[0] = float64(BinsSizeTmp)
-						weights[1] = k - float64(BinsSizeTmp)
-						weights[2] = -k
+						values := [3]float64{x, loArg, hiArg}
+						weights := [3]float64{float64(BinsSize), k - float64(BinsSize), -k}
 						var terms [6]float64
-						for i := int(0); i < 3; i++ {
+						for i := 0; i < 3; i++ {
 							v := values[i]
-							v = builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
+							v = builtin.Where(builtin.Max(-loArg, hiArg) > 6.696928794914171e+299 &&
+								builtin.Abs(v) > 1.0, v*3.725290298461914e-09, v)
 							terms[2*i] = float64(v * weights[i])
 							terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])
 						}
-						edge, lost := kgHistogram_float64_any_twin__add(terms[2], terms[4])
+						edge, lost := kgHistogram__add_2(terms[2], terms[4])
+						var result_2 bool
 						switch {
 						default:
 							if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
 								result_2 = terms[0] >= -edge
 								break
 							}
-							for i := int(1); i < 6; i++ {
-								for j := int(0); j < i; j++ {
-									result_3, result_4 := kgHistogram_float64_any_twin__add(terms[i], terms[j])
+							for i := 1; i < 6; i++ {
+								for j := 0; j < i; j++ {
+									result_3, result_4 := kgHistogram__add_2(terms[i], terms[j])
 									terms[i] = result_3
 									terms[j] = result_4
 								}
 							}
 							var lead float64
-							for i := int(0); i < 6; i++ {
+							for i := 0; i < 6; i++ {
 								term := terms[i]
 								lead = builtin.Where(term != 0.0, term, lead)
 							}
@@ -659,12 +369,11 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 					}
 					bin_2++
 				}
-				result = bin_2
-				bin = result
+				bin = bin_2
 			}
 			if inside {
-				k := builtin.Min(bin, uint32(BinsSizeTmp-1))
-				if uint64(k) >= uint64(BinsSizeTmp) {
+				k := builtin.Min(bin, uint32(BinsSize-1))
+				if uint64(k) >= uint64(BinsSize) {
 					fault = launch.BadIndex.At(1)
 					return
 				}
@@ -675,16 +384,109 @@ func kgHistogram_float64_any_twin(call *launch.Call) {
 	})
 }
 
-func kgHistogram_float64_any_twin__scaleFor(lo_ float64, hi_ float64) float64 {
-	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, float64(3.725290298461914e-09), builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), float64(1.0)))
+func kgHistogram__scaleFor(lo_, hi_ float32) float32 {
+	return builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30, 3.7252903e-09,
+		builtin.Where(hi_-lo_ < 7.888609e-31, float32(1.2089258e+24), 1.0))
 }
 
-func kgHistogram_float64_any_twin__above(x float64) uint32 {
-	return uint32(math.Float64bits(x))
-}
+func kgHistogram__above(x float32) uint32 { return math.Float32bits(x) - 1262485504 }
 
-func kgHistogram_float64_any_twin__add(a float64, b float64) (float64, float64) {
+func kgHistogram__add(a, b float32) (float32, float32) {
 	sum := a + b
 	part := sum - a
 	return sum, a - (sum - part) + (b - part)
+}
+
+func kgHistogram__reaches(x, lo_, hi_, k float32) bool {
+	values := [3]float32{x, lo_, hi_}
+	weights := [3]float32{256.0, k - 256.0, -k}
+	var terms [6]float32
+	for i := 0; i < 3; i++ {
+		v := values[i]
+		v = builtin.Where(builtin.Max(-lo_, hi_) > 1.2676506e+30 && builtin.Abs(v) > 1.0, v*3.7252903e-09, v)
+		terms[2*i] = float32(v * weights[i])
+		terms[2*i+1] = builtin.FMA32(v, weights[i], -terms[2*i])
+	}
+	edge, lost := kgHistogram__add(terms[2], terms[4])
+	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
+		return terms[0] >= -edge
+	}
+	for i := 1; i < 6; i++ {
+		for j := 0; j < i; j++ {
+			result, result_2 := kgHistogram__add(terms[i], terms[j])
+			terms[i] = result
+			terms[j] = result_2
+		}
+	}
+	var lead float32
+	for i := 0; i < 6; i++ {
+		term := terms[i]
+		lead = builtin.Where(term != 0.0, term, lead)
+	}
+	return lead >= 0.0
+}
+
+func kgHistogram__exactBin(x, lo_, hi_ float32) uint32 {
+	scale := kgHistogram__scaleFor(lo_, hi_)
+	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))
+	bin := builtin.Saturate[uint32](float64(float32(place * 0.9999995)))
+	for bin < builtin.Min(builtin.Saturate[uint32](float64(float32(place*1.0000005))), 255) &&
+		kgHistogram__reaches(x, lo_, hi_, float32(bin+1)) {
+		bin++
+	}
+	return bin
+}
+
+func kgHistogram__scaleFor_2(lo_, hi_ float64) float64 {
+	return builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299, 3.725290298461914e-09,
+		builtin.Where(hi_-lo_ < 1.4932217896051502e-300, float64(1.2089258196146292e+24), 1.0))
+}
+
+func kgHistogram__above_2(x float64) uint32 { return uint32(math.Float64bits(x)) }
+
+func kgHistogram__add_2(a, b float64) (float64, float64) {
+	sum := a + b
+	part := sum - a
+	return sum, a - (sum - part) + (b - part)
+}
+
+func kgHistogram__reaches_2(x, lo_, hi_, k float64) bool {
+	values := [3]float64{x, lo_, hi_}
+	weights := [3]float64{256.0, k - 256.0, -k}
+	var terms [6]float64
+	for i := 0; i < 3; i++ {
+		v := values[i]
+		v = builtin.Where(builtin.Max(-lo_, hi_) > 6.696928794914171e+299 && builtin.Abs(v) > 1.0,
+			v*3.725290298461914e-09, v)
+		terms[2*i] = float64(v * weights[i])
+		terms[2*i+1] = math.FMA(v, weights[i], -terms[2*i])
+	}
+	edge, lost := kgHistogram__add_2(terms[2], terms[4])
+	if lost == 0.0 && terms[1] == 0.0 && terms[3] == 0.0 && terms[5] == 0.0 {
+		return terms[0] >= -edge
+	}
+	for i := 1; i < 6; i++ {
+		for j := 0; j < i; j++ {
+			result, result_2 := kgHistogram__add_2(terms[i], terms[j])
+			terms[i] = result
+			terms[j] = result_2
+		}
+	}
+	var lead float64
+	for i := 0; i < 6; i++ {
+		term := terms[i]
+		lead = builtin.Where(term != 0.0, term, lead)
+	}
+	return lead >= 0.0
+}
+
+func kgHistogram__exactBin_2(x, lo_, hi_ float64) uint32 {
+	scale := kgHistogram__scaleFor_2(lo_, hi_)
+	place := (x*scale - lo_*scale) * (256.0 / (hi_*scale - lo_*scale))
+	bin := builtin.Saturate[uint32](float64(place * 0.9999999999999991))
+	for bin < builtin.Min(builtin.Saturate[uint32](float64(place*1.0000000000000009)), 255) &&
+		kgHistogram__reaches_2(x, lo_, hi_, float64(bin+1)) {
+		bin++
+	}
+	return bin
 }

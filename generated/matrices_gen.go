@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Transpose transposes each of count matrices of rows by cols.
 //
@@ -27,8 +27,10 @@ const _ = launch.SupportsVersion2
 // The body, for op: transpose, is
 //
 //	y = x
-func Transpose[T uint8 | gpu.Float16 | float32 | float64](q gpu.Queue, count, rows, cols int, x, y *gpu.Buffer[T]) error {
-	return kgTranspose.Launch(q, launch.TypeName[T](), launch.Value(count), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
+func Transpose[T uint8 | gpu.Float16 | float32 | float64](q gpu.Queue, count, rows, cols int, x,
+	y *gpu.Buffer[T]) error {
+	return kgTranspose.Launch(q, launch.TypeName[T](), launch.Value(count), launch.Value(rows), launch.Value(cols),
+		launch.Buffer(x), launch.Buffer(y))
 }
 
 // Matmul multiplies each matrix of a by the one at its place in b.
@@ -46,7 +48,8 @@ func Transpose[T uint8 | gpu.Float16 | float32 | float64](q gpu.Queue, count, ro
 //
 //	c = dot(a, b)
 func Matmul[T gpu.Float16 | float32 | float64](q gpu.Queue, M, K, N int, a, b, c *gpu.Buffer[T]) error {
-	return kgMatmul.Launch(q, launch.TypeName[T](), launch.Value(M), launch.Value(K), launch.Value(N), launch.Buffer(a), launch.Buffer(b), launch.Buffer(c))
+	return kgMatmul.Launch(q, launch.TypeName[T](), launch.Value(M), launch.Value(K), launch.Value(N),
+		launch.Buffer(a), launch.Buffer(b), launch.Buffer(c))
 }
 
 // Linear multiplies each row of x by w, and adds bias.
@@ -64,7 +67,8 @@ func Matmul[T gpu.Float16 | float32 | float64](q gpu.Queue, M, K, N int, a, b, c
 //
 //	y = dot(x, w) + bias
 func Linear[T gpu.Float16 | float32](q gpu.Queue, K, N int, x, w, bias, y *gpu.Buffer[T]) error {
-	return kgLinear.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x), launch.Buffer(w), launch.Buffer(bias), launch.Buffer(y))
+	return kgLinear.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
+		launch.Buffer(w), launch.Buffer(bias), launch.Buffer(y))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
@@ -74,8 +78,24 @@ var (
 	kgLinear__lines    = []int{31}
 )
 
+var (
+	//go:embed transpose_gen.cu
+	kgTranspose__cu string
+	//go:embed transpose_gen.cl
+	kgTranspose__cl string
+	//go:embed matmul_gen.cu
+	kgMatmul__cu string
+	//go:embed matmul_gen.cl
+	kgMatmul__cl string
+	//go:embed linear_gen.cu
+	kgLinear__cu string
+	//go:embed linear_gen.cl
+	kgLinear__cl string
+)
+
 var kgTranspose = launch.Kernel{
 	Name: "transpose", Spec: "matrices.yaml", Lines: kgTranspose__lines,
+	CUDA: kgTranspose__cu, OpenCL: kgTranspose__cl,
 	Params: []launch.Param{
 		{Name: "count"},
 		{Name: "rows"},
@@ -84,198 +104,61 @@ var kgTranspose = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Scattered: true},
 	},
 	Shape: []string{"count", "rows", "cols"},
-	Variants: []launch.Variant{{
-		Type:   "uint8",
-		CUDA:   kgTranspose__cu,
-		OpenCL: kgTranspose__cl,
-		Twin:   kgTranspose_uint8_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 64",
-			Constants: []string{
-				"PACK = 16",
-				"SIDE = 128",
-				"BLOCK = min(min(512, $maxBlock), 1024)",
-				"UNROLL = 1024 / $BLOCK",
-				"BAND = 1024",
-				"PITCH_3 = 132",
-			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_tiles", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, 128) * ceildiv($cols, 128)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When:      "!$cpu",
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "AREA = 4096"},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"height = max(min($rows, floorpow2(4096 / max(min($cols, 32), 1))), 1)",
-				"width = max(min($cols, floorpow2(4096 / $height)), 1)",
-				"depth = where($height == $rows && $width == $cols, 4096 / ($height * $width), 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "transpose_slabs", Block: "$BLOCK", Groups: "ceildiv($planes, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)", Args: []string{"$planes", "$rows", "$cols", "$depth", "$height", "$width"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
-			Values:    []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_loop", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "uint8", Twin: kgTranspose_uint8_twin},
+		{Type: "float16", Twin: kgTranspose_float16_twin},
+		{Type: "float32", Twin: kgTranspose_float32_twin},
+		{Type: "float64", Twin: kgTranspose_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > {64; 32; 32; 16}",
+		Constants: []string{"PACK = {16; 8; 4; 2}", "SIDE = {128; 64; 64; 32}",
+			"BLOCK = min(min({512; 256; 512; 256}, $maxBlock), {1024; 512; 1024; 512})",
+			"UNROLL = {1024; 512; 1024; 512} / $BLOCK", "BAND = 1024", "PITCH_3 = {132; 66; 65; 33}"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
+		Passes: []launch.Pass{{Entry: "transpose_tiles", Block: "$BLOCK",
+			Groups: "$planes * ceildiv($rows, {128; 64; 64; 32}) * ceildiv($cols, {128; 64; 64; 32})",
+			Args:   []string{"$planes", "$rows", "$cols"}}},
 	}, {
-		Type:   "float16",
-		CUDA:   kgTranspose__cu,
-		OpenCL: kgTranspose__cl,
-		Twin:   kgTranspose_float16_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 32",
-			Constants: []string{
-				"PACK = 8",
-				"SIDE = 64",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"UNROLL = 512 / $BLOCK",
-				"BAND = 1024",
-				"PITCH_3 = 66",
-			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_tiles", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, 64) * ceildiv($cols, 64)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When:      "!$cpu",
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "AREA = 4096"},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"height = max(min($rows, floorpow2(4096 / max(min($cols, 32), 1))), 1)",
-				"width = max(min($cols, floorpow2(4096 / $height)), 1)",
-				"depth = where($height == $rows && $width == $cols, 4096 / ($height * $width), 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "transpose_slabs", Block: "$BLOCK", Groups: "ceildiv($planes, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)", Args: []string{"$planes", "$rows", "$cols", "$depth", "$height", "$width"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
-			Values:    []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_loop", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}},
+		When:      "!$cpu",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "AREA = {4096; 4096; 4096; 2048}"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"height = max(min($rows, floorpow2({4096; 4096; 4096; 2048} / max(min($cols, 32), 1))), 1)",
+			"width = max(min($cols, floorpow2({4096; 4096; 4096; 2048} / $height)), 1)",
+			"depth = where($height == $rows && $width == $cols, {4096; 4096; 4096; 2048} / ($height * $width), " +
+				"1)"},
+		Passes: []launch.Pass{{Entry: "transpose_slabs", Block: "$BLOCK",
+			Groups: "ceildiv($planes, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)",
+			Args:   []string{"$planes", "$rows", "$cols", "$depth", "$height", "$width"}}},
 	}, {
-		Type:   "float32",
-		CUDA:   kgTranspose__cu,
-		OpenCL: kgTranspose__cl,
-		Twin:   kgTranspose_float32_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 32",
-			Constants: []string{
-				"PACK = 4",
-				"SIDE = 64",
-				"BLOCK = min(min(512, $maxBlock), 1024)",
-				"UNROLL = 1024 / $BLOCK",
-				"BAND = 1024",
-				"PITCH_3 = 65",
-			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_tiles", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, 64) * ceildiv($cols, 64)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When:      "!$cpu",
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "AREA = 4096"},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"height = max(min($rows, floorpow2(4096 / max(min($cols, 32), 1))), 1)",
-				"width = max(min($cols, floorpow2(4096 / $height)), 1)",
-				"depth = where($height == $rows && $width == $cols, 4096 / ($height * $width), 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "transpose_slabs", Block: "$BLOCK", Groups: "ceildiv($planes, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)", Args: []string{"$planes", "$rows", "$cols", "$depth", "$height", "$width"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
-			Values:    []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_loop", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}},
-	}, {
-		Type:   "float64",
-		CUDA:   kgTranspose__cu,
-		OpenCL: kgTranspose__cl,
-		Twin:   kgTranspose_float64_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > 16",
-			Constants: []string{
-				"PACK = 2",
-				"SIDE = 32",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"UNROLL = 512 / $BLOCK",
-				"BAND = 1024",
-				"PITCH_3 = 33",
-			},
-			Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_tiles", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, 32) * ceildiv($cols, 32)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When:      "!$cpu",
-			Constants: []string{"BLOCK = min(256, $maxBlock)", "AREA = 2048"},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"height = max(min($rows, floorpow2(2048 / max(min($cols, 32), 1))), 1)",
-				"width = max(min($cols, floorpow2(2048 / $height)), 1)",
-				"depth = where($height == $rows && $width == $cols, 2048 / ($height * $width), 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "transpose_slabs", Block: "$BLOCK", Groups: "ceildiv($planes, $depth) * ceildiv($rows, $height) * ceildiv($cols, $width)", Args: []string{"$planes", "$rows", "$cols", "$depth", "$height", "$width"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
-			Values:    []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
-			Passes: []launch.Pass{
-				{Entry: "transpose_loop", Block: "$BLOCK", Groups: "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}},
+		Constants: []string{"BLOCK = where($cpu, 1, min(256, $maxBlock))", "SIDE = where($cpu, 64, 16)"},
+		Values:    []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
+		Passes: []launch.Pass{{Entry: "transpose_loop", Block: "$BLOCK",
+			Groups: "$planes * ceildiv($rows, $SIDE) * ceildiv($cols, $SIDE)",
+			Args:   []string{"$planes", "$rows", "$cols"}}},
 	}},
 }
 
-//go:embed transpose_gen.cu
-var kgTranspose__cu string
-
-//go:embed transpose_gen.cl
-var kgTranspose__cl string
-
 // kgTranspose_uint8_twin is transpose for T = uint8 on the Go device.
 func kgTranspose_uint8_twin(call *launch.Call) {
-	// A tile of this side stays in the cache while it is read across and written down.
-	const sideTmp = 32
-	rowsTmp, colsTmp := call.Extent(1), call.Extent(2)
 	if call.Items() == 0 {
 		return
 	}
-	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
-		const lo = 0
+	const side = 32
+	rows, cols := call.Extent(1), call.Extent(2)
+	down, across := (rows+side-1)/side, (cols+side-1)/side
+	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
+	tiles := call.Items() / (rows * cols) * down * across
+	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[uint8](call, 3)
 		yBuf := launch.SliceOf[uint8](call, 4)
-		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
-			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
-					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
-					_, _ = item, toTmp
-					x := xBuf[item]
-					var y uint8
-					y = x
-					yBuf[toTmp] = y
+		for tile := first; tile < end; tile++ {
+			top, left := tile%down*side, tile/down%across*side
+			plane := tile / down / across
+			for col := left; col < builtin.Min(left+side, cols); col++ {
+				for row := top; row < builtin.Min(top+side, rows); row++ {
+					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
+					yBuf[to] = xBuf[item]
 				}
 			}
 		}
@@ -285,27 +168,24 @@ func kgTranspose_uint8_twin(call *launch.Call) {
 
 // kgTranspose_float16_twin is transpose for T = float16 on the Go device.
 func kgTranspose_float16_twin(call *launch.Call) {
-	// A tile of this side stays in the cache while it is read across and written down.
-	const sideTmp = 32
-	rowsTmp, colsTmp := call.Extent(1), call.Extent(2)
 	if call.Items() == 0 {
 		return
 	}
-	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
-		const lo = 0
+	const side = 32
+	rows, cols := call.Extent(1), call.Extent(2)
+	down, across := (rows+side-1)/side, (cols+side-1)/side
+	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
+	tiles := call.Items() / (rows * cols) * down * across
+	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 3)
 		yBuf := launch.SliceOf[gpu.Float16](call, 4)
-		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
-			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
-					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
-					_, _ = item, toTmp
-					x := xBuf[item].Float32()
-					var y float32
-					y = x
-					yBuf[toTmp] = gpu.ToFloat16(y)
+		for tile := first; tile < end; tile++ {
+			top, left := tile%down*side, tile/down%across*side
+			plane := tile / down / across
+			for col := left; col < builtin.Min(left+side, cols); col++ {
+				for row := top; row < builtin.Min(top+side, rows); row++ {
+					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
+					yBuf[to] = gpu.ToFloat16(xBuf[item].Float32())
 				}
 			}
 		}
@@ -315,27 +195,24 @@ func kgTranspose_float16_twin(call *launch.Call) {
 
 // kgTranspose_float32_twin is transpose for T = float32 on the Go device.
 func kgTranspose_float32_twin(call *launch.Call) {
-	// A tile of this side stays in the cache while it is read across and written down.
-	const sideTmp = 32
-	rowsTmp, colsTmp := call.Extent(1), call.Extent(2)
 	if call.Items() == 0 {
 		return
 	}
-	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
-		const lo = 0
+	const side = 32
+	rows, cols := call.Extent(1), call.Extent(2)
+	down, across := (rows+side-1)/side, (cols+side-1)/side
+	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
+	tiles := call.Items() / (rows * cols) * down * across
+	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 3)
 		yBuf := launch.SliceOf[float32](call, 4)
-		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
-			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
-					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
-					_, _ = item, toTmp
-					x := xBuf[item]
-					var y float32
-					y = x
-					yBuf[toTmp] = y
+		for tile := first; tile < end; tile++ {
+			top, left := tile%down*side, tile/down%across*side
+			plane := tile / down / across
+			for col := left; col < builtin.Min(left+side, cols); col++ {
+				for row := top; row < builtin.Min(top+side, rows); row++ {
+					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
+					yBuf[to] = xBuf[item]
 				}
 			}
 		}
@@ -345,27 +222,24 @@ func kgTranspose_float32_twin(call *launch.Call) {
 
 // kgTranspose_float64_twin is transpose for T = float64 on the Go device.
 func kgTranspose_float64_twin(call *launch.Call) {
-	// A tile of this side stays in the cache while it is read across and written down.
-	const sideTmp = 32
-	rowsTmp, colsTmp := call.Extent(1), call.Extent(2)
 	if call.Items() == 0 {
 		return
 	}
-	downTmp, acrossTmp := (rowsTmp+sideTmp-1)/sideTmp, (colsTmp+sideTmp-1)/sideTmp
-	call.Parallel(call.Items()/(rowsTmp*colsTmp)*downTmp*acrossTmp, builtin.Min(rowsTmp, sideTmp)*builtin.Min(colsTmp, sideTmp)*1, func(firstTmp, endTmp int) (fault launch.Fault) {
-		const lo = 0
+	const side = 32
+	rows, cols := call.Extent(1), call.Extent(2)
+	down, across := (rows+side-1)/side, (cols+side-1)/side
+	cost := builtin.Min(rows, side) * builtin.Min(cols, side)
+	tiles := call.Items() / (rows * cols) * down * across
+	call.Parallel(tiles, cost, func(first, end int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 3)
 		yBuf := launch.SliceOf[float64](call, 4)
-		for tileTmp := firstTmp; tileTmp < endTmp; tileTmp++ {
-			topTmp, leftTmp, planeTmp := tileTmp%downTmp*sideTmp, tileTmp/downTmp%acrossTmp*sideTmp, tileTmp/downTmp/acrossTmp
-			for colTmp := leftTmp; colTmp < builtin.Min(leftTmp+sideTmp, colsTmp); colTmp++ {
-				for rowTmp := topTmp; rowTmp < builtin.Min(topTmp+sideTmp, rowsTmp); rowTmp++ {
-					item, toTmp := (planeTmp*rowsTmp+rowTmp)*colsTmp+colTmp, (planeTmp*colsTmp+colTmp)*rowsTmp+rowTmp
-					_, _ = item, toTmp
-					x := xBuf[item]
-					var y float64
-					y = x
-					yBuf[toTmp] = y
+		for tile := first; tile < end; tile++ {
+			top, left := tile%down*side, tile/down%across*side
+			plane := tile / down / across
+			for col := left; col < builtin.Min(left+side, cols); col++ {
+				for row := top; row < builtin.Min(top+side, rows); row++ {
+					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
+					yBuf[to] = xBuf[item]
 				}
 			}
 		}
@@ -375,6 +249,7 @@ func kgTranspose_float64_twin(call *launch.Call) {
 
 var kgMatmul = launch.Kernel{
 	Name: "matmul", Spec: "matrices.yaml", Lines: kgMatmul__lines,
+	CUDA: kgMatmul__cu, OpenCL: kgMatmul__cl,
 	Sizes: []launch.Size{
 		{Name: "M", Min: 1, Max: 16777216},
 		{Name: "K", Min: 1, Max: 16777216},
@@ -385,1326 +260,494 @@ var kgMatmul = launch.Kernel{
 		{Name: "b", Form: launch.PerItem, Length: "K * N", Scattered: true},
 		{Name: "c", Form: launch.PerItem, Access: launch.Write, Length: "M * N"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float16",
-		Sizes:  []int{0, 0, 0},
-		CUDA:   kgMatmul__cu,
-		OpenCL: kgMatmul__cl,
-		Twin:   kgMatmul_float16_any_any_any_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"STAGED = max(max(M * K * 2 + where(M * K * 2 % 32 == 0, 16, 0), M * N * 2 + where(M * N * 2 % 32 == 0, 16, 0)) + (K * N * 2 + where(K * N * 2 % 32 == 0, 16, 0)), 1)",
-				"QUADS = ceildiv($ROWS, 4) * ceildiv($COLS, 4)",
-				"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $ROWS * $COLS * 64, 2, 1))",
-				"LARGE = $QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($ROWS, 8)) * ceilpow2(ceildiv($COLS, 8)) * 320",
-				"DOWN = where($LARGE, ceilpow2(ceildiv($ROWS, 8)), ceildiv($ROWS, $SIDE))",
-				"ACROSS = where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE))",
-				"GAP = where($LARGE, $ACROSS, 1)",
-				"HEIGHT = ceildiv($ROWS, $DOWN)",
-				"WIDTH = ceildiv($COLS, $ACROSS)",
-				"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
-				"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32672 / $STAGED), 1)",
-				"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-				"PITCH_0 = (M * K * 2 + where(M * K * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_1 = (K * N * 2 + where(K * N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_2 = (M * N * 2 + where(M * N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "matmul_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && (N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"FEW = N",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(8, K & (0 - K))",
-				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
-			},
-			Values: []string{
-				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && M <= 8",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"FEW = M",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(min(8, N & (0 - N)), floorpow2(32 / $FEW))",
-				"UNROLL = where($FEW > 2, 4, 8)",
-				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
-			},
-			Values: []string{
-				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * $UNROLL * max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 16",
-				"HEIGHT = 16",
-				"WIDTH = 8",
-				"TALL = $BLOCK / 16 * 16",
-				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{"rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 32",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / 32 * 4",
-				"WIDE = 128",
-				"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $ROWS",
-				"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 64",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
-				"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), where($COLS <= 32 || $BLOCK < 256, 8, 16))",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / $ACROSS * 4",
-				"WIDE = $ACROSS * 4",
-				"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && $INNER > 16, 32, 16), floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $ROWS",
-				"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"BLOCK = 1",
-				"HEIGHT = min($ROWS, 4)",
-				"WIDTH = min($COLS, 32)",
-			},
-			Values: []string{"rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "matmul_loop", Block: "1", Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float16_any_any_any_twin},
+		{Type: "float32", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float32_any_any_any_twin},
+		{Type: "float64", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float64_any_any_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K",
+			"STAGED = max(max(M * K * {2; 4; 8} + where(M * K * {2; 4; 8} % 32 == 0, 16, 0), " +
+				"M * N * {2; 4; 8} + where(M * N * {2; 4; 8} % 32 == 0, 16, 0)) + " +
+				"(K * N * {2; 4; 8} + where(K * N * {2; 4; 8} % 32 == 0, 16, 0)), 1)",
+			"QUADS = ceildiv($ROWS, 4) * ceildiv($COLS, 4)",
+			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $ROWS * $COLS * 64, 2, 1))",
+			"LARGE = {$QUADS > 64 || $QUADS > 9 && " +
+				"$STAGED <= ceilpow2(ceildiv($ROWS, 8)) * ceilpow2(ceildiv($COLS, 8)) * 320; $QUADS > 64; " +
+				"$QUADS > 64}",
+			"DOWN = {where($LARGE, ceilpow2(ceildiv($ROWS, 8)), ceildiv($ROWS, $SIDE)); " +
+				"where($LARGE, 8, ceildiv($ROWS, $SIDE)); where($LARGE, 8, ceildiv($ROWS, $SIDE))}",
+			"ACROSS = {where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE)); " +
+				"where($LARGE, where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * 4 > 200, 16, 8), " +
+				"ceildiv($COLS, $SIDE)); where($LARGE, " +
+				"where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * 8 > 200, 16, 8), ceildiv($COLS, $SIDE))}",
+			"GAP = where($LARGE, $ACROSS, 1)", "HEIGHT = ceildiv($ROWS, $DOWN)",
+			"WIDTH = ceildiv($COLS, $ACROSS)",
+			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
+			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32672 / $STAGED), 1)",
+			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
+			"PITCH_0 = (M * K * {2; 4; 8} + where(M * K * {2; 4; 8} % 32 == 0, 16, 0)) / {2; 4; 8}",
+			"PITCH_1 = (K * N * {2; 4; 8} + where(K * N * {2; 4; 8} % 32 == 0, 16, 0)) / {2; 4; 8}",
+			"PITCH_2 = (M * N * {2; 4; 8} + where(M * N * {2; 4; 8} % 32 == 0, 16, 0)) / {2; 4; 8}"},
+		Passes: []launch.Pass{{Entry: "matmul_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0, 0, 0},
-		CUDA:   kgMatmul__cu,
-		OpenCL: kgMatmul__cl,
-		Twin:   kgMatmul_float32_any_any_any_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"STAGED = max(max(M * K * 4 + where(M * K * 4 % 32 == 0, 16, 0), M * N * 4 + where(M * N * 4 % 32 == 0, 16, 0)) + (K * N * 4 + where(K * N * 4 % 32 == 0, 16, 0)), 1)",
-				"QUADS = ceildiv($ROWS, 4) * ceildiv($COLS, 4)",
-				"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $ROWS * $COLS * 64, 2, 1))",
-				"LARGE = $QUADS > 64",
-				"DOWN = where($LARGE, 8, ceildiv($ROWS, $SIDE))",
-				"ACROSS = where($LARGE, where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * 4 > 200, 16, 8), ceildiv($COLS, $SIDE))",
-				"GAP = where($LARGE, $ACROSS, 1)",
-				"HEIGHT = ceildiv($ROWS, $DOWN)",
-				"WIDTH = ceildiv($COLS, $ACROSS)",
-				"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
-				"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32672 / $STAGED), 1)",
-				"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-				"PITCH_0 = (M * K * 4 + where(M * K * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_1 = (K * N * 4 + where(K * N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_2 = (M * N * 4 + where(M * N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "matmul_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && (N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"FEW = N",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(4, K & (0 - K))",
-				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
-			},
-			Values: []string{
-				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && M <= 8",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"FEW = M",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(min(4, N & (0 - N)), floorpow2(32 / $FEW))",
-				"UNROLL = where($FEW > 2, 4, 8)",
-				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
-			},
-			Values: []string{
-				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * $UNROLL * max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 16",
-				"HEIGHT = 16",
-				"WIDTH = 8",
-				"TALL = $BLOCK / 16 * 16",
-				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{"rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 32",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / 32 * 4",
-				"WIDE = 128",
-				"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $ROWS",
-				"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 64",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
-				"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), where($COLS <= 32 || $BLOCK < 256, 8, 16))",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / $ACROSS * 4",
-				"WIDE = $ACROSS * 4",
-				"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && $INNER > 16, 32, 16), floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $ROWS",
-				"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"BLOCK = 1",
-				"HEIGHT = min($ROWS, 4)",
-				"WIDTH = min($COLS, 32)",
-			},
-			Values: []string{"rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "matmul_loop", Block: "1", Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}},
-			},
-		}},
+		When: "!$cpu && (N <= 4 && " +
+			"!(N == 4 && M >= 128 && (N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2})))",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
+			"BLOCK = min(min(256, $maxBlock), 512)", "PACK = min({8; 4; 2}, K & (0 - K))",
+			"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))"},
+		Values: []string{"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"span = $TEAM * $PACK * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "matmul_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
 	}, {
-		Type:   "float64",
-		Sizes:  []int{0, 0, 0},
-		CUDA:   kgMatmul__cu,
-		OpenCL: kgMatmul__cl,
-		Twin:   kgMatmul_float64_any_any_any_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"STAGED = max(max(M * K * 8 + where(M * K * 8 % 32 == 0, 16, 0), M * N * 8 + where(M * N * 8 % 32 == 0, 16, 0)) + (K * N * 8 + where(K * N * 8 % 32 == 0, 16, 0)), 1)",
-				"QUADS = ceildiv($ROWS, 4) * ceildiv($COLS, 4)",
-				"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $ROWS * $COLS * 64, 2, 1))",
-				"LARGE = $QUADS > 64",
-				"DOWN = where($LARGE, 8, ceildiv($ROWS, $SIDE))",
-				"ACROSS = where($LARGE, where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * 8 > 200, 16, 8), ceildiv($COLS, $SIDE))",
-				"GAP = where($LARGE, $ACROSS, 1)",
-				"HEIGHT = ceildiv($ROWS, $DOWN)",
-				"WIDTH = ceildiv($COLS, $ACROSS)",
-				"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
-				"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32672 / $STAGED), 1)",
-				"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-				"PITCH_0 = (M * K * 8 + where(M * K * 8 % 32 == 0, 16, 0)) / 8",
-				"PITCH_1 = (K * N * 8 + where(K * N * 8 % 32 == 0, 16, 0)) / 8",
-				"PITCH_2 = (M * N * 8 + where(M * N * 8 % 32 == 0, 16, 0)) / 8",
-			},
-			Passes: []launch.Pass{
-				{Entry: "matmul_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && (N <= 4 && !(N == 4 && M >= 128 && (N <= 16 && min(2, K & (0 - K)) == 2)))",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"FEW = N",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(2, K & (0 - K))",
-				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
-			},
-			Values: []string{
-				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 8, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && M <= 8",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"FEW = M",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(min(2, N & (0 - N)), floorpow2(32 / $FEW))",
-				"UNROLL = where($FEW > 2, 4, 8)",
-				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
-			},
-			Values: []string{
-				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * $UNROLL * max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 8, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 2",
-				"LEFT_PACK = min(2, K & (0 - K))",
-				"PACK = min(min(2, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 32",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / 32 * 4",
-				"WIDE = 128",
-				"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 16)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $ROWS",
-				"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 8, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 64",
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 2",
-				"LEFT_PACK = min(2, K & (0 - K))",
-				"PACK = min(min(2, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min(where(N <= 16 && min(2, K & (0 - K)) == 2, 64, 256), $maxBlock)",
-				"ACROSS = where(N <= 16 && min(2, K & (0 - K)) == 2, where($COLS <= 8, 2, 4), where($COLS <= 32 || $BLOCK < 256, 8, 16))",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / $ACROSS * 4",
-				"WIDE = $ACROSS * 4",
-				"STEP = min(where(N <= 16 && min(2, K & (0 - K)) == 2 && $INNER > 16, 32, 16), floorpow2($maxShared / (($TALL + $WIDE + 8) * 16)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $ROWS",
-				"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $ROWS * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 8, 0)",
-			Passes: []launch.Pass{
-				{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "matmul_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"M = M",
-				"K = K",
-				"N = N",
-				"ROWS = M",
-				"COLS = N",
-				"INNER = K",
-				"BLOCK = 1",
-				"HEIGHT = min($ROWS, 4)",
-				"WIDTH = min($COLS, 32)",
-			},
-			Values: []string{"rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "matmul_loop", Block: "1", Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}},
-			},
-		}},
+		When: "!$cpu && M <= 8",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
+			"BLOCK = min(min(256, $maxBlock), 512)",
+			"PACK = min(min({8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))", "UNROLL = where($FEW > 2, 4, 8)",
+			"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))"},
+		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
+			"span = $BLOCK / $ACROSS * $UNROLL * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "matmul_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
+			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "matmul_tiles", Block: "$BLOCK",
+			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
+			"LEFT_PACK = min({4; 4; 2}, K & (0 - K))", "PACK = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 16})))", "BAND = 8"},
+		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "matmul_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
+			"LEFT_PACK = min({4; 4; 2}, K & (0 - K))", "PACK = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))",
+			"BLOCK = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, 64, 256), $maxBlock)",
+			"ACROSS = where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, where($COLS <= 8, 2, 4), " +
+				"where($COLS <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2} && $INNER > 16, 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 16})))", "BAND = 8"},
+		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "matmul_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "BLOCK = 1",
+			"HEIGHT = min($ROWS, 4)", "WIDTH = min($COLS, 32)"},
+		Values: []string{"rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "matmul_loop", Block: "1",
+			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}}},
 	}},
 }
 
-//go:embed matmul_gen.cu
-var kgMatmul__cu string
-
-//go:embed matmul_gen.cl
-var kgMatmul__cl string
-
-// kgMatmul_float16_any_any_any_twin is matmul for T = float16, any M, any K, any N on the Go device.
+// kgMatmul_float16_any_any_any_twin is matmul for T = float16, any M, any K, any N on the Go
+// device.
 func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
-	MSizeTmp := launch.ValueOf[int](call, 0)
-	_ = MSizeTmp
-	KSizeTmp := launch.ValueOf[int](call, 1)
-	_ = KSizeTmp
-	NSizeTmp := launch.ValueOf[int](call, 2)
-	_ = NSizeTmp
-	var rowsTmp, colsTmp, innerTmp = MSizeTmp, NSizeTmp, KSizeTmp
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	MSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	NSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := MSize, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		aBuf := launch.SliceOf[gpu.Float16](call, 3)
 		bBuf := launch.SliceOf[gpu.Float16](call, 4)
-		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(MSizeTmp*NSizeTmp) : hi*(MSizeTmp*NSizeTmp)]
-		var spaceTmp [2][stripTmp]float32
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float32
-					{
-						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp].Float32()
-						shareTmp = a
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp].Float32()
-						shareTmp = b
-						sumsTmp[jTmp] = kgMatmul_float16_any_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := bBuf[(batch*inner+k)*cols+n].Float32()
+						sums[j] = kgMatmul__multiplyAdd(sum, factor, share)
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				var c float32
-				dot := combined0Tmp
-				c = dot
-				cBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = gpu.ToFloat16(c)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(combined0)
 			}
 		}
 		return 0
 	})
 }
 
-func kgMatmul_float16_any_any_any_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgMatmul_float16_any_any_any_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgMatmul_float16_any_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
-	return sum + a*b
-}
-
-// kgMatmul_float32_any_any_any_twin is matmul for T = float32, any M, any K, any N on the Go device.
+// kgMatmul_float32_any_any_any_twin is matmul for T = float32, any M, any K, any N on the Go
+// device.
 func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
-	MSizeTmp := launch.ValueOf[int](call, 0)
-	_ = MSizeTmp
-	KSizeTmp := launch.ValueOf[int](call, 1)
-	_ = KSizeTmp
-	NSizeTmp := launch.ValueOf[int](call, 2)
-	_ = NSizeTmp
-	var rowsTmp, colsTmp, innerTmp = MSizeTmp, NSizeTmp, KSizeTmp
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	MSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	NSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := MSize, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		aBuf := launch.SliceOf[float32](call, 3)
 		bBuf := launch.SliceOf[float32](call, 4)
-		cBuf := launch.SliceOf[float32](call, 5)[lo*(MSizeTmp*NSizeTmp) : hi*(MSizeTmp*NSizeTmp)]
-		var spaceTmp [2][stripTmp]float32
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float32
-					{
-						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
-						shareTmp = a
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = b
-						sumsTmp[jTmp] = kgMatmul_float32_any_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		cBuf := launch.SliceOf[float32](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k]
+					for j, sum := range sums {
+						n := left + j
+						sums[j] = kgMatmul__multiplyAdd(sum, factor, bBuf[(batch*inner+k)*cols+n])
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
-					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for kTmp := range innerTmp {
-						var shareTmp float32
-						{
-							a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
-							shareTmp = a
-						}
-						factorTmp := shareTmp
-						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = b
-						scaledTmp.Add(factorTmp, shareTmp)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := aBuf[(batch*rows+m)*inner+k]
+						factor := share
+						share = bBuf[(batch*inner+k)*cols+n]
+						scaled.Add(factor, share)
 					}
-					combined0Tmp = scaledTmp.Sum()
+					combined0 = scaled.Sum()
 				}
-				var c float32
-				dot := combined0Tmp
-				c = dot
-				cBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = c
+				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
 		return 0
 	})
 }
 
-func kgMatmul_float32_any_any_any_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgMatmul_float32_any_any_any_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgMatmul_float32_any_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
-	return sum + a*b
-}
-
-// kgMatmul_float64_any_any_any_twin is matmul for T = float64, any M, any K, any N on the Go device.
+// kgMatmul_float64_any_any_any_twin is matmul for T = float64, any M, any K, any N on the Go
+// device.
 func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
-	MSizeTmp := launch.ValueOf[int](call, 0)
-	_ = MSizeTmp
-	KSizeTmp := launch.ValueOf[int](call, 1)
-	_ = KSizeTmp
-	NSizeTmp := launch.ValueOf[int](call, 2)
-	_ = NSizeTmp
-	var rowsTmp, colsTmp, innerTmp = MSizeTmp, NSizeTmp, KSizeTmp
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	MSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	NSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := MSize, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		aBuf := launch.SliceOf[float64](call, 3)
 		bBuf := launch.SliceOf[float64](call, 4)
-		cBuf := launch.SliceOf[float64](call, 5)[lo*(MSizeTmp*NSizeTmp) : hi*(MSizeTmp*NSizeTmp)]
-		var spaceTmp [2][stripTmp]float64
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float64
-					{
-						a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
-						shareTmp = a
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = b
-						sumsTmp[jTmp] = kgMatmul_float64_any_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		cBuf := launch.SliceOf[float64](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
+		var space [2][strip]float64
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k]
+					for j, sum := range sums {
+						n := left + j
+						sums[j] = kgMatmul__multiplyAdd_2(sum, factor, bBuf[(batch*inner+k)*cols+n])
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
-					scaledTmp := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
-					for kTmp := range innerTmp {
-						var shareTmp float64
-						{
-							a := aBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
-							shareTmp = a
-						}
-						factorTmp := shareTmp
-						b := bBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = b
-						scaledTmp.Add(factorTmp, shareTmp)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
+					for k := range inner {
+						share := aBuf[(batch*rows+m)*inner+k]
+						factor := share
+						share = bBuf[(batch*inner+k)*cols+n]
+						scaled.Add(factor, share)
 					}
-					combined0Tmp = scaledTmp.Sum()
+					combined0 = scaled.Sum()
 				}
-				var c float64
-				dot := combined0Tmp
-				c = dot
-				cBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = c
+				cBuf[(batch*rows+m)*cols+n] = combined0
 			}
 		}
 		return 0
 	})
 }
 
-func kgMatmul_float64_any_any_any_twin__identity0() float64 {
-	return 0.0
-}
+func kgMatmul__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
 
-func kgMatmul_float64_any_any_any_twin__combine0(a float64, b float64) float64 {
-	return a + b
-}
-
-func kgMatmul_float64_any_any_any_twin__multiplyAdd(sum float64, a float64, b float64) float64 {
-	return sum + a*b
-}
+func kgMatmul__multiplyAdd_2(sum, a, b float64) float64 { return sum + a*b }
 
 var kgLinear = launch.Kernel{
 	Name: "linear", Spec: "matrices.yaml", Lines: kgLinear__lines,
-	Sizes: []launch.Size{
-		{Name: "K", Min: 1, Max: 16777216},
-		{Name: "N", Min: 1, Max: 16777216},
-	},
+	CUDA: kgLinear__cu, OpenCL: kgLinear__cl,
+	Sizes: []launch.Size{{Name: "K", Min: 1, Max: 16777216}, {Name: "N", Min: 1, Max: 16777216}},
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem, Length: "K", Scattered: true},
 		{Name: "w", Form: launch.Fixed, Length: "K * N"},
 		{Name: "bias", Form: launch.Fixed, Length: "N"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float16",
-		Sizes:  []int{0, 0},
-		CUDA:   kgLinear__cu,
-		OpenCL: kgLinear__cl,
-		Twin:   kgLinear_float16_any_any_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"STAGED = max(max(K * 2 + where(K * 2 % 32 == 0, 16, 0), N * 2 + where(N * 2 % 32 == 0, 16, 0)), 1)",
-				"QUADS = ceildiv($COLS, 4)",
-				"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
-				"LARGE = $QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320",
-				"DOWN = where($LARGE, 1, ceildiv(1, $SIDE))",
-				"ACROSS = where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE))",
-				"GAP = where($LARGE, $ACROSS, 1)",
-				"HEIGHT = ceildiv(1, $DOWN)",
-				"WIDTH = ceildiv($COLS, $ACROSS)",
-				"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
-				"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
-				"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-				"PITCH_0 = (K * 2 + where(K * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_3 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "linear_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"FEW = N",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(8, K & (0 - K))",
-				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
-			},
-			Values: []string{
-				"count = ceildiv($items, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $items <= 8",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"FEW = 1",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(min(8, N & (0 - N)), 32)",
-				"UNROLL = 8",
-				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
-			},
-			Values: []string{
-				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * 8 * max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_flat", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 16",
-				"HEIGHT = 16",
-				"WIDTH = 8",
-				"TALL = $BLOCK / 16 * 16",
-				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{"rows = $items"},
-			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 32",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / 32 * 4",
-				"WIDE = 128",
-				"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $items",
-				"count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 64",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
-				"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), where($COLS <= 32 || $BLOCK < 256, 8, 16))",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / $ACROSS * 4",
-				"WIDE = $ACROSS * 4",
-				"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && $INNER > 16, 32, 16), floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $items",
-				"count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1", "WIDTH = min($COLS, 32)"},
-			Passes: []launch.Pass{
-				{Entry: "linear_loop", Block: "1", Groups: "$items * ceildiv($COLS, $WIDTH)"},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0, 0}, Twin: kgLinear_float16_any_any_twin},
+		{Type: "float32", Sizes: []int{0, 0}, Twin: kgLinear_float32_any_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
+			"STAGED = max(max(K * {2; 4} + where(K * {2; 4} % 32 == 0, 16, 0), " +
+				"N * {2; 4} + where(N * {2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
+			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
+			"LARGE = {$QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320; $QUADS > 64}",
+			"DOWN = where($LARGE, {1; 8}, ceildiv(1, $SIDE))",
+			"ACROSS = {where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE)); " +
+				"where($LARGE, where(ceildiv($COLS, 8) * 4 > 200, 16, 8), ceildiv($COLS, $SIDE))}",
+			"GAP = where($LARGE, $ACROSS, 1)", "HEIGHT = ceildiv(1, $DOWN)", "WIDTH = ceildiv($COLS, $ACROSS)",
+			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
+			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
+			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
+			"PITCH_0 = (K * {2; 4} + where(K * {2; 4} % 32 == 0, 16, 0)) / {2; 4}",
+			"PITCH_3 = (N * {2; 4} + where(N * {2; 4} % 32 == 0, 16, 0)) / {2; 4}"},
+		Passes: []launch.Pass{{Entry: "linear_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0, 0},
-		CUDA:   kgLinear__cu,
-		OpenCL: kgLinear__cl,
-		Twin:   kgLinear_float32_any_any_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && $TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"STAGED = max(max(K * 4 + where(K * 4 % 32 == 0, 16, 0), N * 4 + where(N * 4 % 32 == 0, 16, 0)), 1)",
-				"QUADS = ceildiv($COLS, 4)",
-				"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
-				"LARGE = $QUADS > 64",
-				"DOWN = where($LARGE, 8, ceildiv(1, $SIDE))",
-				"ACROSS = where($LARGE, where(ceildiv($COLS, 8) * 4 > 200, 16, 8), ceildiv($COLS, $SIDE))",
-				"GAP = where($LARGE, $ACROSS, 1)",
-				"HEIGHT = ceildiv(1, $DOWN)",
-				"WIDTH = ceildiv($COLS, $ACROSS)",
-				"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
-				"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
-				"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-				"PITCH_0 = (K * 4 + where(K * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_3 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "linear_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"FEW = N",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(4, K & (0 - K))",
-				"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-				"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))",
-			},
-			Values: []string{
-				"count = ceildiv($items, $BLOCK / $TEAM)",
-				"span = $TEAM * $PACK * $UNROLL * max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $items <= 8",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"FEW = 1",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = min(min(4, N & (0 - N)), 32)",
-				"UNROLL = 8",
-				"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))",
-			},
-			Values: []string{
-				"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
-				"span = $BLOCK / $ACROSS * 8 * max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_flat", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 16",
-				"HEIGHT = 16",
-				"WIDTH = 8",
-				"TALL = $BLOCK / 16 * 16",
-				"WIDE = 128",
-				"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{"rows = $items"},
-			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min($maxBlock, 128)",
-				"ACROSS = 32",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / 32 * 4",
-				"WIDE = 128",
-				"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $items",
-				"count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			When: "!$cpu && $maxBlock >= 64",
-			Constants: []string{
-				"K = K",
-				"N = N",
-				"ROWS = 1",
-				"COLS = N",
-				"INNER = K",
-				"RUN = 4",
-				"LEFT_PACK = min(4, K & (0 - K))",
-				"PACK = min(min(4, N & (0 - N)), N & (0 - N))",
-				"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
-				"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), where($COLS <= 32 || $BLOCK < 256, 8, 16))",
-				"HEIGHT = 4",
-				"WIDTH = 4",
-				"TALL = $BLOCK / $ACROSS * 4",
-				"WIDE = $ACROSS * 4",
-				"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && $INNER > 16, 32, 16), floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
-				"BAND = 8",
-			},
-			Values: []string{
-				"rows = $items",
-				"count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-				"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), 4)",
-				"parts = ceildiv($INNER, $span)",
-				"outputs = $items * $COLS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$rows", "$items", "$span", "$parts"}},
-				{Entry: "linear_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts"}},
-			},
-		}, {
-			Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1", "WIDTH = min($COLS, 32)"},
-			Passes: []launch.Pass{
-				{Entry: "linear_loop", Block: "1", Groups: "$items * ceildiv($COLS, $WIDTH)"},
-			},
-		}},
+		When: "!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
+			"BLOCK = min(min(256, $maxBlock), 512)", "PACK = min({8; 4}, K & (0 - K))",
+			"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))"},
+		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
+			"span = $TEAM * $PACK * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "linear_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $items <= 8",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+			"BLOCK = min(min(256, $maxBlock), 512)", "PACK = min(min({8; 4}, N & (0 - N)), 32)", "UNROLL = 8",
+			"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))"},
+		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
+			"span = $BLOCK / $ACROSS * 8 * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_flat", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "linear_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
+			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items"},
+		Passes: []launch.Pass{{Entry: "linear_tiles", Block: "$BLOCK",
+			Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
+			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), " +
+				"where($COLS <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && $INNER > 16, 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1",
+			"WIDTH = min($COLS, 32)"},
+		Passes: []launch.Pass{{Entry: "linear_loop", Block: "1", Groups: "$items * ceildiv($COLS, $WIDTH)"}},
 	}},
 }
 
-//go:embed linear_gen.cu
-var kgLinear__cu string
-
-//go:embed linear_gen.cl
-var kgLinear__cl string
-
 // kgLinear_float16_any_any_twin is linear for T = float16, any K, any N on the Go device.
 func kgLinear_float16_any_any_twin(call *launch.Call) {
-	KSizeTmp := launch.ValueOf[int](call, 0)
-	_ = KSizeTmp
-	NSizeTmp := launch.ValueOf[int](call, 1)
-	_ = NSizeTmp
-	var rowsTmp, colsTmp, innerTmp = 1, NSizeTmp, KSizeTmp
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)
 		wBuf := launch.SliceOf[gpu.Float16](call, 3)
 		biasBuf := launch.SliceOf[gpu.Float16](call, 4)
-		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var spaceTmp [2][stripTmp]float32
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp].Float32()
-						shareTmp = x
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						w := wBuf[kTmp*colsTmp+nTmp].Float32()
-						shareTmp = w
-						sumsTmp[jTmp] = kgLinear_float16_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*NSize : hi*NSize]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						sums[j] = kgLinear__multiplyAdd(sum, factor, wBuf[k*cols+n].Float32())
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				bias := biasBuf[nTmp].Float32()
-				var y float32
-				dot := combined0Tmp
-				y = dot + bias
-				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = gpu.ToFloat16(y)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				bias := biasBuf[n].Float32()
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(combined0 + bias)
 			}
 		}
 		return 0
 	})
-}
-
-func kgLinear_float16_any_any_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgLinear_float16_any_any_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLinear_float16_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
-	return sum + a*b
 }
 
 // kgLinear_float32_any_any_twin is linear for T = float32, any K, any N on the Go device.
 func kgLinear_float32_any_any_twin(call *launch.Call) {
-	KSizeTmp := launch.ValueOf[int](call, 0)
-	_ = KSizeTmp
-	NSizeTmp := launch.ValueOf[int](call, 1)
-	_ = NSizeTmp
-	var rowsTmp, colsTmp, innerTmp = 1, NSizeTmp, KSizeTmp
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		xBuf := launch.SliceOf[float32](call, 2)
 		wBuf := launch.SliceOf[float32](call, 3)
 		biasBuf := launch.SliceOf[float32](call, 4)
-		yBuf := launch.SliceOf[float32](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var spaceTmp [2][stripTmp]float32
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
-						shareTmp = x
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						w := wBuf[kTmp*colsTmp+nTmp]
-						shareTmp = w
-						sumsTmp[jTmp] = kgLinear_float32_any_any_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		yBuf := launch.SliceOf[float32](call, 5)[lo*NSize : hi*NSize]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k]
+					for j, sum := range sums {
+						n := left + j
+						sums[j] = kgLinear__multiplyAdd(sum, factor, wBuf[k*cols+n])
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
-					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for kTmp := range innerTmp {
-						var shareTmp float32
-						{
-							x := xBuf[(batchTmp*rowsTmp+mTmp)*innerTmp+kTmp]
-							shareTmp = x
-						}
-						factorTmp := shareTmp
-						w := wBuf[kTmp*colsTmp+nTmp]
-						shareTmp = w
-						scaledTmp.Add(factorTmp, shareTmp)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k]
+						factor := share
+						share = wBuf[k*cols+n]
+						scaled.Add(factor, share)
 					}
-					combined0Tmp = scaledTmp.Sum()
+					combined0 = scaled.Sum()
 				}
-				bias := biasBuf[nTmp]
-				var y float32
-				dot := combined0Tmp
-				y = dot + bias
-				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
+				yBuf[(batch*rows+m)*cols+n] = combined0 + biasBuf[n]
 			}
 		}
 		return 0
 	})
 }
 
-func kgLinear_float32_any_any_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgLinear_float32_any_any_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgLinear_float32_any_any_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
-	return sum + a*b
-}
+func kgLinear__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // RandomUniform fills y with the numbers of a seed's stream, from number first on.
 //
@@ -50,106 +50,84 @@ var (
 	kgRandomNormal__lines  = []int{14}
 )
 
+var (
+	//go:embed random_uniform_gen.cu
+	kgRandomUniform__cu string
+	//go:embed random_uniform_gen.cl
+	kgRandomUniform__cl string
+	//go:embed random_normal_gen.cu
+	kgRandomNormal__cu string
+	//go:embed random_normal_gen.cl
+	kgRandomNormal__cl string
+)
+
 var kgRandomUniform = launch.Kernel{
 	Name: "random_uniform", Spec: "random.yaml", Lines: kgRandomUniform__lines,
-	Params: []launch.Param{
-		{Name: "seed"},
-		{Name: "first"},
-		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+	CUDA: kgRandomUniform__cu, OpenCL: kgRandomUniform__cl,
+	Params: []launch.Param{{Name: "seed"}, {Name: "first"}, {Name: "y", Form: launch.PerItem, Access: launch.Write}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgRandomUniform_float32_twin},
+		{Type: "float64", Twin: kgRandomUniform_float64_twin},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgRandomUniform__cu,
-		OpenCL: kgRandomUniform__cl,
-		Twin:   kgRandomUniform_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 256"},
-			Passes: []launch.Pass{
-				{Entry: "random_uniform_loop", Block: "1", Groups: "ceildiv($items, 256)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "random_uniform_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 256"},
+		Passes: []launch.Pass{{Entry: "random_uniform_loop", Block: "1", Groups: "ceildiv($items, 256)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float64",
-		CUDA:   kgRandomUniform__cu,
-		OpenCL: kgRandomUniform__cl,
-		Twin:   kgRandomUniform_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 256"},
-			Passes: []launch.Pass{
-				{Entry: "random_uniform_loop", Block: "1", Groups: "ceildiv($items, 256)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
-			Passes: []launch.Pass{
-				{Entry: "random_uniform_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
+			"TILE = $BLOCK * {4; 2}"},
+		Passes: []launch.Pass{{Entry: "random_uniform_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed random_uniform_gen.cu
-var kgRandomUniform__cu string
-
-//go:embed random_uniform_gen.cl
-var kgRandomUniform__cl string
 
 // kgRandomUniform_float32_twin is random_uniform for T = float32 on the Go device.
 func kgRandomUniform_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 204, func(lo, hi int) (fault launch.Fault) {
-		seedArg := launch.ValueOf[uint64](call, 0)
-		firstArg := launch.ValueOf[int](call, 1)
+		seed := launch.ValueOf[uint64](call, 0)
+		first := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			seed := seedArg
-			first := firstArg
-			var y float32
 			index := lo + item
-			y = kgRandomUniform_float32_twin__uniform(seed, first+index)
-			yBuf[item] = y
+			yBuf[item] = kgRandomUniform__uniform(seed, first+index)
 		}
 		return 0
 	})
 }
 
-func kgRandomUniform_float32_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	for i := int(0); i < 10; i++ {
+// kgRandomUniform_float64_twin is random_uniform for T = float64 on the Go device.
+func kgRandomUniform_float64_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 204, func(lo, hi int) (fault launch.Fault) {
+		seed := launch.ValueOf[uint64](call, 0)
+		first := launch.ValueOf[int](call, 1)
+		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
+		for item := range hi - lo {
+			index := lo + item
+			yBuf[item] = kgRandomUniform__uniform_2(seed, first+index)
+		}
+		return 0
+	})
+}
+
+func kgRandomUniform__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
+	for i := 0; i < 10; i++ {
 		p := 3528531795 * uint64(counter[0])
 		q := 3449720151 * uint64(counter[2])
-		var value [4]uint32
-		value[0] = uint32(q>>32) ^ counter[1] ^ key[0]
-		value[1] = uint32(q)
-		value[2] = uint32(p>>32) ^ counter[3] ^ key[1]
-		value[3] = uint32(p)
-		counter = value
-		var value_2 [2]uint32
-		value_2[0] = key[0] + 2654435769
-		value_2[1] = key[1] + 3144134277
-		key = value_2
+		counter = [4]uint32{uint32(q>>32) ^ counter[1] ^ key[0], uint32(q), uint32(p>>32) ^ counter[3] ^ key[1],
+			uint32(p)}
+		key = [2]uint32{key[0] + 2654435769, key[1] + 3144134277}
 	}
 	return counter
 }
 
-func kgRandomUniform_float32_twin__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	var value [4]uint32
-	value[0] = uint32(n)
-	value[1] = uint32(n >> 32)
-	value[2] = stream
-	value[3] = 0
-	var value_2 [2]uint32
-	value_2[0] = uint32(seed)
-	value_2[1] = uint32(seed >> 32)
-	words := kgRandomUniform_float32_twin__philox(value, value_2)
+func kgRandomUniform__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
+	words := kgRandomUniform__philox([4]uint32{uint32(n), uint32(n >> 32), stream, 0},
+		[2]uint32{uint32(seed), uint32(seed >> 32)})
 	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
 }
 
-func kgRandomUniform_float32_twin__fraction(bits_ uint64) float32 {
+func kgRandomUniform__fraction(bits_ uint64) float32 {
 	one := float32(1.0)
 	if one+9.313226e-10 == one {
 		return float32(float32(uint32(bits_>>40)) * 5.9604645e-08)
@@ -157,62 +135,12 @@ func kgRandomUniform_float32_twin__fraction(bits_ uint64) float32 {
 	return float32(float32(bits_>>11) * 1.110223e-16)
 }
 
-func kgRandomUniform_float32_twin__uniform(seed uint64, n int) float32 {
-	bits_, result := kgRandomUniform_float32_twin__draw(seed, n, 0)
-	_ = result
-	return kgRandomUniform_float32_twin__fraction(bits_)
+func kgRandomUniform__uniform(seed uint64, n int) float32 {
+	bits_, _ := kgRandomUniform__draw(seed, n, 0)
+	return kgRandomUniform__fraction(bits_)
 }
 
-// kgRandomUniform_float64_twin is random_uniform for T = float64 on the Go device.
-func kgRandomUniform_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 204, func(lo, hi int) (fault launch.Fault) {
-		seedArg := launch.ValueOf[uint64](call, 0)
-		firstArg := launch.ValueOf[int](call, 1)
-		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
-		for item := range hi - lo {
-			seed := seedArg
-			first := firstArg
-			var y float64
-			index := lo + item
-			y = kgRandomUniform_float64_twin__uniform(seed, first+index)
-			yBuf[item] = y
-		}
-		return 0
-	})
-}
-
-func kgRandomUniform_float64_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	for i := int(0); i < 10; i++ {
-		p := 3528531795 * uint64(counter[0])
-		q := 3449720151 * uint64(counter[2])
-		var value [4]uint32
-		value[0] = uint32(q>>32) ^ counter[1] ^ key[0]
-		value[1] = uint32(q)
-		value[2] = uint32(p>>32) ^ counter[3] ^ key[1]
-		value[3] = uint32(p)
-		counter = value
-		var value_2 [2]uint32
-		value_2[0] = key[0] + 2654435769
-		value_2[1] = key[1] + 3144134277
-		key = value_2
-	}
-	return counter
-}
-
-func kgRandomUniform_float64_twin__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	var value [4]uint32
-	value[0] = uint32(n)
-	value[1] = uint32(n >> 32)
-	value[2] = stream
-	value[3] = 0
-	var value_2 [2]uint32
-	value_2[0] = uint32(seed)
-	value_2[1] = uint32(seed >> 32)
-	words := kgRandomUniform_float64_twin__philox(value, value_2)
-	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
-}
-
-func kgRandomUniform_float64_twin__fraction(bits_ uint64) float64 {
+func kgRandomUniform__fraction_2(bits_ uint64) float64 {
 	one := float64(1.0)
 	if one+9.313225746154785e-10 == one {
 		return float64(float64(uint32(bits_>>40)) * 5.960464477539063e-08)
@@ -220,112 +148,77 @@ func kgRandomUniform_float64_twin__fraction(bits_ uint64) float64 {
 	return float64(float64(bits_>>11) * 1.1102230246251565e-16)
 }
 
-func kgRandomUniform_float64_twin__uniform(seed uint64, n int) float64 {
-	bits_, result := kgRandomUniform_float64_twin__draw(seed, n, 0)
-	_ = result
-	return kgRandomUniform_float64_twin__fraction(bits_)
+func kgRandomUniform__uniform_2(seed uint64, n int) float64 {
+	bits_, _ := kgRandomUniform__draw(seed, n, 0)
+	return kgRandomUniform__fraction_2(bits_)
 }
 
 var kgRandomNormal = launch.Kernel{
 	Name: "random_normal", Spec: "random.yaml", Lines: kgRandomNormal__lines,
-	Params: []launch.Param{
-		{Name: "seed"},
-		{Name: "first"},
-		{Name: "y", Form: launch.PerItem, Access: launch.Write},
+	CUDA: kgRandomNormal__cu, OpenCL: kgRandomNormal__cl,
+	Params: []launch.Param{{Name: "seed"}, {Name: "first"}, {Name: "y", Form: launch.PerItem, Access: launch.Write}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgRandomNormal_float32_twin},
+		{Type: "float64", Twin: kgRandomNormal_float64_twin},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgRandomNormal__cu,
-		OpenCL: kgRandomNormal__cl,
-		Twin:   kgRandomNormal_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 128"},
-			Passes: []launch.Pass{
-				{Entry: "random_normal_loop", Block: "1", Groups: "ceildiv($items, 128)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(128, $maxBlock)", "DEPTH = 1", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "random_normal_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 128"},
+		Passes: []launch.Pass{{Entry: "random_normal_loop", Block: "1", Groups: "ceildiv($items, 128)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float64",
-		CUDA:   kgRandomNormal__cu,
-		OpenCL: kgRandomNormal__cl,
-		Twin:   kgRandomNormal_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 128"},
-			Passes: []launch.Pass{
-				{Entry: "random_normal_loop", Block: "1", Groups: "ceildiv($items, 128)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(128, $maxBlock)", "DEPTH = 1", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "random_normal_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(128, $maxBlock)", "DEPTH = 1", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "random_normal_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed random_normal_gen.cu
-var kgRandomNormal__cu string
-
-//go:embed random_normal_gen.cl
-var kgRandomNormal__cl string
 
 // kgRandomNormal_float32_twin is random_normal for T = float32 on the Go device.
 func kgRandomNormal_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 326, func(lo, hi int) (fault launch.Fault) {
-		seedArg := launch.ValueOf[uint64](call, 0)
-		firstArg := launch.ValueOf[int](call, 1)
+		seed := launch.ValueOf[uint64](call, 0)
+		first := launch.ValueOf[int](call, 1)
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			seed := seedArg
-			first := firstArg
-			var y float32
 			index := lo + item
-			y = kgRandomNormal_float32_twin__normal(seed, first+index)
-			yBuf[item] = y
+			yBuf[item] = kgRandomNormal__normal(seed, first+index)
 		}
 		return 0
 	})
 }
 
-func kgRandomNormal_float32_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	for i := int(0); i < 10; i++ {
+// kgRandomNormal_float64_twin is random_normal for T = float64 on the Go device.
+func kgRandomNormal_float64_twin(call *launch.Call) {
+	call.Parallel(call.Items(), 326, func(lo, hi int) (fault launch.Fault) {
+		seed := launch.ValueOf[uint64](call, 0)
+		first := launch.ValueOf[int](call, 1)
+		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
+		for item := range hi - lo {
+			index := lo + item
+			yBuf[item] = kgRandomNormal__normal_2(seed, first+index)
+		}
+		return 0
+	})
+}
+
+func kgRandomNormal__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
+	for i := 0; i < 10; i++ {
 		p := 3528531795 * uint64(counter[0])
 		q := 3449720151 * uint64(counter[2])
-		var value [4]uint32
-		value[0] = uint32(q>>32) ^ counter[1] ^ key[0]
-		value[1] = uint32(q)
-		value[2] = uint32(p>>32) ^ counter[3] ^ key[1]
-		value[3] = uint32(p)
-		counter = value
-		var value_2 [2]uint32
-		value_2[0] = key[0] + 2654435769
-		value_2[1] = key[1] + 3144134277
-		key = value_2
+		counter = [4]uint32{uint32(q>>32) ^ counter[1] ^ key[0], uint32(q), uint32(p>>32) ^ counter[3] ^ key[1],
+			uint32(p)}
+		key = [2]uint32{key[0] + 2654435769, key[1] + 3144134277}
 	}
 	return counter
 }
 
-func kgRandomNormal_float32_twin__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	var value [4]uint32
-	value[0] = uint32(n)
-	value[1] = uint32(n >> 32)
-	value[2] = stream
-	value[3] = 0
-	var value_2 [2]uint32
-	value_2[0] = uint32(seed)
-	value_2[1] = uint32(seed >> 32)
-	words := kgRandomNormal_float32_twin__philox(value, value_2)
+func kgRandomNormal__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
+	words := kgRandomNormal__philox([4]uint32{uint32(n), uint32(n >> 32), stream, 0},
+		[2]uint32{uint32(seed), uint32(seed >> 32)})
 	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
 }
 
-func kgRandomNormal_float32_twin__fraction(bits_ uint64) float32 {
+func kgRandomNormal__fraction(bits_ uint64) float32 {
 	one := float32(1.0)
 	if one+9.313226e-10 == one {
 		return float32(float32(uint32(bits_>>40)) * 5.9604645e-08)
@@ -333,9 +226,9 @@ func kgRandomNormal_float32_twin__fraction(bits_ uint64) float32 {
 	return float32(float32(bits_>>11) * 1.110223e-16)
 }
 
-func kgRandomNormal_float32_twin__minusLog(bits_ uint64) float32 {
-	halvings := bits.LeadingZeros64(uint64(bits_))
-	m := kgRandomNormal_float32_twin__fraction(bits_ << uint(halvings))
+func kgRandomNormal__minusLog(bits_ uint64) float32 {
+	halvings := bits.LeadingZeros64(bits_)
+	m := kgRandomNormal__fraction(bits_ << uint(halvings))
 	if m < 0.70710677 {
 		m += m
 		halvings++
@@ -343,100 +236,32 @@ func kgRandomNormal_float32_twin__minusLog(bits_ uint64) float32 {
 	s := (m - 1.0) / (m + 1.0)
 	square := float32(s * s)
 	series := float32(0.0952381)
-	var value [10]float32
-	value[0] = 0.10526316
-	value[1] = 0.11764706
-	value[2] = 0.13333334
-	value[3] = 0.15384616
-	value[4] = 0.18181819
-	value[5] = 0.22222222
-	value[6] = 0.2857143
-	value[7] = 0.4
-	value[8] = 0.6666667
-	value[9] = 2.0
-	for i := int(0); i < 10; i++ {
-		c := value[i]
-		series = float32(series*square) + c
+	value := [10]float32{0.10526316, 0.11764706, 0.13333334, 0.15384616, 0.18181819, 0.22222222, 0.2857143, 0.4,
+		0.6666667, 2.0}
+	for i := 0; i < 10; i++ {
+		series = float32(series*square) + value[i]
 	}
 	return float32(float32(int32(halvings))*0.6931472) - float32(s*series)
 }
 
-func kgRandomNormal_float32_twin__sine(x float32) float32 {
+func kgRandomNormal__sine(x float32) float32 {
 	square := float32(x * x)
 	series := float32(1.0)
-	var value [10]float32
-	value[0] = 0.0023809525
-	value[1] = 0.0029239766
-	value[2] = 0.0036764706
-	value[3] = 0.004761905
-	value[4] = 0.0064102565
-	value[5] = 0.009090909
-	value[6] = 0.013888889
-	value[7] = 0.023809524
-	value[8] = 0.05
-	value[9] = 0.16666667
-	for i := int(0); i < 10; i++ {
-		c := value[i]
-		series = 1.0 - float32(series*float32(square*c))
+	value := [10]float32{0.0023809525, 0.0029239766, 0.0036764706, 0.004761905, 0.0064102565, 0.009090909,
+		0.013888889, 0.023809524, 0.05, 0.16666667}
+	for i := 0; i < 10; i++ {
+		series = 1.0 - float32(series*float32(square*value[i]))
 	}
 	return float32(x * series)
 }
 
-func kgRandomNormal_float32_twin__normal(seed uint64, n int) float32 {
-	radius, angle := kgRandomNormal_float32_twin__draw(seed, n, 1)
-	return float32(float32(math.Sqrt(float64(2.0*kgRandomNormal_float32_twin__minusLog(radius|1)))) * kgRandomNormal_float32_twin__sine(float32((kgRandomNormal_float32_twin__fraction(angle)-0.5)*3.1415927)))
+func kgRandomNormal__normal(seed uint64, n int) float32 {
+	radius, angle := kgRandomNormal__draw(seed, n, 1)
+	return float32(float32(math.Sqrt(float64(2.0*kgRandomNormal__minusLog(radius|1)))) *
+		kgRandomNormal__sine(float32((kgRandomNormal__fraction(angle)-0.5)*3.1415927)))
 }
 
-// kgRandomNormal_float64_twin is random_normal for T = float64 on the Go device.
-func kgRandomNormal_float64_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 326, func(lo, hi int) (fault launch.Fault) {
-		seedArg := launch.ValueOf[uint64](call, 0)
-		firstArg := launch.ValueOf[int](call, 1)
-		yBuf := launch.SliceOf[float64](call, 2)[lo:hi]
-		for item := range hi - lo {
-			seed := seedArg
-			first := firstArg
-			var y float64
-			index := lo + item
-			y = kgRandomNormal_float64_twin__normal(seed, first+index)
-			yBuf[item] = y
-		}
-		return 0
-	})
-}
-
-func kgRandomNormal_float64_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	for i := int(0); i < 10; i++ {
-		p := 3528531795 * uint64(counter[0])
-		q := 3449720151 * uint64(counter[2])
-		var value [4]uint32
-		value[0] = uint32(q>>32) ^ counter[1] ^ key[0]
-		value[1] = uint32(q)
-		value[2] = uint32(p>>32) ^ counter[3] ^ key[1]
-		value[3] = uint32(p)
-		counter = value
-		var value_2 [2]uint32
-		value_2[0] = key[0] + 2654435769
-		value_2[1] = key[1] + 3144134277
-		key = value_2
-	}
-	return counter
-}
-
-func kgRandomNormal_float64_twin__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	var value [4]uint32
-	value[0] = uint32(n)
-	value[1] = uint32(n >> 32)
-	value[2] = stream
-	value[3] = 0
-	var value_2 [2]uint32
-	value_2[0] = uint32(seed)
-	value_2[1] = uint32(seed >> 32)
-	words := kgRandomNormal_float64_twin__philox(value, value_2)
-	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
-}
-
-func kgRandomNormal_float64_twin__fraction(bits_ uint64) float64 {
+func kgRandomNormal__fraction_2(bits_ uint64) float64 {
 	one := float64(1.0)
 	if one+9.313225746154785e-10 == one {
 		return float64(float64(uint32(bits_>>40)) * 5.960464477539063e-08)
@@ -444,9 +269,9 @@ func kgRandomNormal_float64_twin__fraction(bits_ uint64) float64 {
 	return float64(float64(bits_>>11) * 1.1102230246251565e-16)
 }
 
-func kgRandomNormal_float64_twin__minusLog(bits_ uint64) float64 {
-	halvings := bits.LeadingZeros64(uint64(bits_))
-	m := kgRandomNormal_float64_twin__fraction(bits_ << uint(halvings))
+func kgRandomNormal__minusLog_2(bits_ uint64) float64 {
+	halvings := bits.LeadingZeros64(bits_)
+	m := kgRandomNormal__fraction_2(bits_ << uint(halvings))
 	if m < 0.7071067811865476 {
 		m += m
 		halvings++
@@ -454,46 +279,28 @@ func kgRandomNormal_float64_twin__minusLog(bits_ uint64) float64 {
 	s := (m - 1.0) / (m + 1.0)
 	square := float64(s * s)
 	series := float64(0.09523809523809523)
-	var value [10]float64
-	value[0] = 0.10526315789473684
-	value[1] = 0.11764705882352941
-	value[2] = 0.13333333333333333
-	value[3] = 0.15384615384615385
-	value[4] = 0.18181818181818182
-	value[5] = 0.2222222222222222
-	value[6] = 0.2857142857142857
-	value[7] = 0.4
-	value[8] = 0.6666666666666666
-	value[9] = 2.0
-	for i := int(0); i < 10; i++ {
-		c := value[i]
-		series = float64(series*square) + c
+	value := [10]float64{0.10526315789473684, 0.11764705882352941, 0.13333333333333333, 0.15384615384615385,
+		0.18181818181818182, 0.2222222222222222, 0.2857142857142857, 0.4, 0.6666666666666666, 2.0}
+	for i := 0; i < 10; i++ {
+		series = float64(series*square) + value[i]
 	}
 	return float64(float64(int32(halvings))*0.6931471805599453) - float64(s*series)
 }
 
-func kgRandomNormal_float64_twin__sine(x float64) float64 {
+func kgRandomNormal__sine_2(x float64) float64 {
 	square := float64(x * x)
 	series := float64(1.0)
-	var value [10]float64
-	value[0] = 0.002380952380952381
-	value[1] = 0.0029239766081871343
-	value[2] = 0.003676470588235294
-	value[3] = 0.004761904761904762
-	value[4] = 0.00641025641025641
-	value[5] = 0.00909090909090909
-	value[6] = 0.013888888888888888
-	value[7] = 0.023809523809523808
-	value[8] = 0.05
-	value[9] = 0.16666666666666666
-	for i := int(0); i < 10; i++ {
-		c := value[i]
-		series = 1.0 - float64(series*float64(square*c))
+	value := [10]float64{0.002380952380952381, 0.0029239766081871343, 0.003676470588235294, 0.004761904761904762,
+		0.00641025641025641, 0.00909090909090909, 0.013888888888888888, 0.023809523809523808, 0.05,
+		0.16666666666666666}
+	for i := 0; i < 10; i++ {
+		series = 1.0 - float64(series*float64(square*value[i]))
 	}
 	return float64(x * series)
 }
 
-func kgRandomNormal_float64_twin__normal(seed uint64, n int) float64 {
-	radius, angle := kgRandomNormal_float64_twin__draw(seed, n, 1)
-	return float64(math.Sqrt(2.0*kgRandomNormal_float64_twin__minusLog(radius|1)) * kgRandomNormal_float64_twin__sine(float64((kgRandomNormal_float64_twin__fraction(angle)-0.5)*3.141592653589793)))
+func kgRandomNormal__normal_2(seed uint64, n int) float64 {
+	radius, angle := kgRandomNormal__draw(seed, n, 1)
+	return float64(math.Sqrt(2.0*kgRandomNormal__minusLog_2(radius|1)) *
+		kgRandomNormal__sine_2(float64((kgRandomNormal__fraction_2(angle)-0.5)*3.141592653589793)))
 }

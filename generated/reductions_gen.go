@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Sum adds up x.
 //
@@ -167,7 +167,8 @@ func ArgMax[T float32 | float64 | int32](q gpu.Queue, x *gpu.Buffer[T], at *gpu.
 //	    variance = mean - mean + inf[T]()
 //	}
 func MeanVariance[T float32 | float64](q gpu.Queue, x, mean, variance *gpu.Buffer[T]) error {
-	return kgMeanVariance.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(mean), launch.Buffer(variance))
+	return kgMeanVariance.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(mean),
+		launch.Buffer(variance))
 }
 
 // Cumsum sets each y to the sum of x up to and including its place.
@@ -203,7 +204,8 @@ func Cumsum[T float32 | float64 | int32 | int64](q gpu.Queue, x, y *gpu.Buffer[T
 //	}
 //	count = sum(keep)
 func Compact[T float32 | int32](q gpu.Queue, limit T, x, kept *gpu.Buffer[T], count *gpu.Buffer[int64]) error {
-	return kgCompact.Launch(q, launch.TypeName[T](), launch.Value(limit), launch.Buffer(x), launch.Buffer(kept), launch.Buffer(count))
+	return kgCompact.Launch(q, launch.TypeName[T](), launch.Value(limit), launch.Buffer(x), launch.Buffer(kept),
+		launch.Buffer(count))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
@@ -222,1555 +224,806 @@ var (
 	kgCompact__lines         = []int{148, 161}
 )
 
+var (
+	//go:embed sum_gen.cu
+	kgSum__cu string
+	//go:embed sum_gen.cl
+	kgSum__cl string
+	//go:embed dot_gen.cu
+	kgDot__cu string
+	//go:embed dot_gen.cl
+	kgDot__cl string
+	//go:embed squared_distance_gen.cu
+	kgSquaredDistance__cu string
+	//go:embed squared_distance_gen.cl
+	kgSquaredDistance__cl string
+	//go:embed norm_l1_gen.cu
+	kgNormL1__cu string
+	//go:embed norm_l1_gen.cl
+	kgNormL1__cl string
+	//go:embed norm_l2_gen.cu
+	kgNormL2__cu string
+	//go:embed norm_l2_gen.cl
+	kgNormL2__cl string
+	//go:embed norm_inf_gen.cu
+	kgNormInf__cu string
+	//go:embed norm_inf_gen.cl
+	kgNormInf__cl string
+	//go:embed extremes_gen.cu
+	kgExtremes__cu string
+	//go:embed extremes_gen.cl
+	kgExtremes__cl string
+	//go:embed arg_min_gen.cu
+	kgArgMin__cu string
+	//go:embed arg_min_gen.cl
+	kgArgMin__cl string
+	//go:embed arg_max_gen.cu
+	kgArgMax__cu string
+	//go:embed arg_max_gen.cl
+	kgArgMax__cl string
+	//go:embed mean_variance_gen.cu
+	kgMeanVariance__cu string
+	//go:embed mean_variance_gen.cl
+	kgMeanVariance__cl string
+	//go:embed cumsum_gen.cu
+	kgCumsum__cu string
+	//go:embed cumsum_gen.cl
+	kgCumsum__cl string
+	//go:embed compact_gen.cu
+	kgCompact__cu string
+	//go:embed compact_gen.cl
+	kgCompact__cl string
+)
+
 var kgSum = launch.Kernel{
 	Name: "sum", Spec: "reductions.yaml", Lines: kgSum__lines,
+	CUDA: kgSum__cu, OpenCL: kgSum__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "total", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgSum__cu,
-		OpenCL: kgSum__cl,
-		Twin:   kgSum_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgSum_float32_twin},
+		{Type: "float64", Twin: kgSum_float64_twin},
+		{Type: "int32", Twin: kgSum_int32_twin},
+		{Type: "int64", Twin: kgSum_int64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {8; 16; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgSum__cu,
-		OpenCL: kgSum__cl,
-		Twin:   kgSum_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 2",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 2 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
-	}, {
-		Type:   "int32",
-		CUDA:   kgSum__cu,
-		OpenCL: kgSum__cl,
-		Twin:   kgSum_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 4))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
-	}, {
-		Type:   "int64",
-		CUDA:   kgSum__cu,
-		OpenCL: kgSum__cl,
-		Twin:   kgSum_int64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "sum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "sum_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16; 4; 8}))",
+			"PACK = {4; 2; 4; 2}", "UNROLL = {4; 8; 4; 4}", "TILE = $BLOCK * {4; 2; 4; 2} * {4; 8; 4; 4}",
+			"BATCH = {32; 16; 32; 32}"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {8; 16; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "sum_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "sum_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed sum_gen.cu
-var kgSum__cu string
-
-//go:embed sum_gen.cl
-var kgSum__cl string
-
 // kgSum_float32_twin is sum for T = float32 on the Go device.
 func kgSum_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgSum_float32_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgSum_float32_twin__state) (kgSum_float32_twin__state, launch.Fault) {
-			return kgSum_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgSum_float32_twin__state, fault launch.Fault) {
-			totalTmp = kgSum_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgSum_float32_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.sum0 = x
-					shareTmp.sum1 = x * 9.094947e-13
-				}
-				totalTmp = kgSum_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgSum__state]{Leaf: 64, Join: launch.Faultless(kgSum__combine0)}
+	fold0.Run = func(lo, hi int) (total kgSum__state, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgSum__combine0(total, kgSum__state{sum0: x, sum1: x * 9.094947e-13})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
+	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float32](call, 1)
-		var total float32
-		sum := combined0Tmp.sum0
-		sum_2 := combined0Tmp.sum1
-		total = kgSum_float32_twin__whole(sum, sum_2)
-		totalBuf[0] = total
-		return 0
-	})
-}
-
-type kgSum_float32_twin__state struct {
-	sum0 float32
-	sum1 float32
-}
-
-func kgSum_float32_twin__whole(plain float32, shrunk float32) float32 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
-func kgSum_float32_twin__identity0() kgSum_float32_twin__state {
-	var state kgSum_float32_twin__state
-	return state
-}
-
-func kgSum_float32_twin__combine0(a kgSum_float32_twin__state, b kgSum_float32_twin__state) kgSum_float32_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	return a
+	totalBuf := launch.SliceOf[float32](call, 1)
+	totalBuf[0] = kgSum__whole(combined0.sum0, combined0.sum1)
 }
 
 // kgSum_float64_twin is sum for T = float64 on the Go device.
 func kgSum_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgSum_float64_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgSum_float64_twin__state) (kgSum_float64_twin__state, launch.Fault) {
-			return kgSum_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgSum_float64_twin__state, fault launch.Fault) {
-			totalTmp = kgSum_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgSum_float64_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.sum0 = x
-					shareTmp.sum1 = x * 9.094947017729282e-13
-				}
-				totalTmp = kgSum_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgSum__state_2]{Leaf: 64, Join: launch.Faultless(kgSum__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgSum__state_2, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgSum__combine0_2(total, kgSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
+	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float64](call, 1)
-		var total float64
-		sum := combined0Tmp.sum0
-		sum_2 := combined0Tmp.sum1
-		total = kgSum_float64_twin__whole(sum, sum_2)
-		totalBuf[0] = total
-		return 0
-	})
-}
-
-type kgSum_float64_twin__state struct {
-	sum0 float64
-	sum1 float64
-}
-
-func kgSum_float64_twin__whole(plain float64, shrunk float64) float64 {
-	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
-}
-
-func kgSum_float64_twin__identity0() kgSum_float64_twin__state {
-	var state kgSum_float64_twin__state
-	return state
-}
-
-func kgSum_float64_twin__combine0(a kgSum_float64_twin__state, b kgSum_float64_twin__state) kgSum_float64_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	return a
+	totalBuf := launch.SliceOf[float64](call, 1)
+	totalBuf[0] = kgSum__whole_2(combined0.sum0, combined0.sum1)
 }
 
 // kgSum_int32_twin is sum for T = int32 on the Go device.
 func kgSum_int32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[int32]{
-		Leaf: 4096,
-		Join: func(a, b int32) (int32, launch.Fault) { return kgSum_int32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp int32, fault launch.Fault) {
-			totalTmp = kgSum_int32_twin__identity0()
-			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp int32
-				{
-					x := xBuf[item]
-					shareTmp = x
-				}
-				totalTmp = kgSum_int32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgSum__combine0_3)}
+	fold0.Run = func(lo, hi int) (total int32, fault launch.Fault) {
+		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgSum__combine0_3(total, xBuf[item])
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[int32](call, 1)
-		var total int32
-		sum := combined0Tmp
-		value := int32(0)
-		total = kgSum_int32_twin__whole(sum, value)
-		totalBuf[0] = total
-		return 0
-	})
-}
-
-func kgSum_int32_twin__whole(plain int32, shrunk int32) int32 {
-	return plain
-}
-
-func kgSum_int32_twin__identity0() int32 {
-	return 0
-}
-
-func kgSum_int32_twin__combine0(a int32, b int32) int32 {
-	return a + b
+	totalBuf := launch.SliceOf[int32](call, 1)
+	totalBuf[0] = kgSum__whole_3(combined0, int32(0))
 }
 
 // kgSum_int64_twin is sum for T = int64 on the Go device.
 func kgSum_int64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[int64]{
-		Leaf: 4096,
-		Join: func(a, b int64) (int64, launch.Fault) { return kgSum_int64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp int64, fault launch.Fault) {
-			totalTmp = kgSum_int64_twin__identity0()
-			xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp int64
-				{
-					x := xBuf[item]
-					shareTmp = x
-				}
-				totalTmp = kgSum_int64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgSum__combine0_4)}
+	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgSum__combine0_4(total, xBuf[item])
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[int64](call, 1)
-		var total int64
-		sum := combined0Tmp
-		value := int64(0)
-		total = kgSum_int64_twin__whole(sum, value)
-		totalBuf[0] = total
-		return 0
-	})
+	totalBuf := launch.SliceOf[int64](call, 1)
+	totalBuf[0] = kgSum__whole_4(combined0, int64(0))
 }
 
-func kgSum_int64_twin__whole(plain int64, shrunk int64) int64 {
-	return plain
+type kgSum__state struct{ sum0, sum1 float32 }
+
+func kgSum__combine0(a, b kgSum__state) kgSum__state {
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	return a
 }
 
-func kgSum_int64_twin__identity0() int64 {
-	return 0
+func kgSum__whole(plain, shrunk float32) float32 {
+	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
 }
 
-func kgSum_int64_twin__combine0(a int64, b int64) int64 {
-	return a + b
+type kgSum__state_2 struct{ sum0, sum1 float64 }
+
+func kgSum__combine0_2(a, b kgSum__state_2) kgSum__state_2 {
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	return a
 }
+
+func kgSum__whole_2(plain, shrunk float64) float64 {
+	return builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.048576e+06*1.048576e+06)
+}
+
+func kgSum__combine0_3(a, b int32) int32 { return a + b }
+
+func kgSum__whole_3(plain, shrunk int32) int32 { return plain }
+
+func kgSum__combine0_4(a, b int64) int64 { return a + b }
+
+func kgSum__whole_4(plain, shrunk int64) int64 { return plain }
 
 var kgDot = launch.Kernel{
 	Name: "dot", Spec: "reductions.yaml", Lines: kgDot__lines,
+	CUDA: kgDot__cu, OpenCL: kgDot__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
 		{Name: "total", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgDot__cu,
-		OpenCL: kgDot__cl,
-		Twin:   kgDot_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 12",
-			Passes: []launch.Pass{
-				{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 12))",
-				"PACK = 4",
-				"UNROLL = 2",
-				"TILE = $BLOCK * 4 * 2",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 12",
-			Passes: []launch.Pass{
-				{Entry: "dot_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "dot_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{{Type: "float32", Twin: kgDot_float32_twin},
+		{Type: "float64", Twin: kgDot_float64_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {12; 24}",
+		Passes: []launch.Pass{
+			{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgDot__cu,
-		OpenCL: kgDot__cl,
-		Twin:   kgDot_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 24",
-			Passes: []launch.Pass{
-				{Entry: "dot_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "dot_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
-				"PACK = 2",
-				"UNROLL = 2",
-				"TILE = $BLOCK * 2 * 2",
-				"BATCH = 8",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 24",
-			Passes: []launch.Pass{
-				{Entry: "dot_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "dot_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {12; 24}))", "PACK = {4; 2}",
+			"UNROLL = 2", "TILE = $BLOCK * {4; 2} * 2", "BATCH = {16; 8}"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, {2; 8}, {4; 16}), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {12; 24}",
+		Passes: []launch.Pass{
+			{Entry: "dot_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "dot_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed dot_gen.cu
-var kgDot__cu string
-
-//go:embed dot_gen.cl
-var kgDot__cl string
-
 // kgDot_float32_twin is dot for T = float32 on the Go device.
 func kgDot_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgDot_float32_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgDot_float32_twin__state) (kgDot_float32_twin__state, launch.Fault) {
-			return kgDot_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgDot_float32_twin__state, fault launch.Fault) {
-			totalTmp = kgDot_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgDot_float32_twin__state
-				{
-					x := xBuf[item]
-					y := yBuf[item]
-					shareTmp.sum0 = x * 1.9342813e+25 * (y * 1.9342813e+25)
-					shareTmp.sum1 = x * y
-					shareTmp.sum2 = kgDot_float32_twin__shrunkProduct(x, y)
-				}
-				totalTmp = kgDot_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgDot__state]{Leaf: 64, Join: launch.Faultless(kgDot__combine0)}
+	fold0.Run = func(lo, hi int) (total kgDot__state, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			y := yBuf[item]
+			total = kgDot__combine0(total,
+				kgDot__state{sum0: x * 1.9342813e+25 * (y * 1.9342813e+25), sum1: x * y,
+					sum2: kgDot__shrunkProduct(x, y)})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 12)
+	combined0, fault := fold0.Reduce(call, 12)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float32](call, 2)
-		var total float32
-		grown := combined0Tmp.sum0
-		plain := combined0Tmp.sum1
-		shrunk := combined0Tmp.sum2
-		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.9342813e+25*1.9342813e+25))
-		totalBuf[0] = total
-		return 0
-	})
-}
-
-type kgDot_float32_twin__state struct {
-	sum0 float32
-	sum1 float32
-	sum2 float32
-}
-
-func kgDot_float32_twin__shrunkProduct(x float32, y float32) float32 {
-	if !(builtin.Abs(x*y) < 1.9342813e+25) {
-		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y), float32(y*5.169879e-26*5.169879e-26*x))
-	}
-	return 0.0
-}
-
-func kgDot_float32_twin__identity0() kgDot_float32_twin__state {
-	var state kgDot_float32_twin__state
-	return state
-}
-
-func kgDot_float32_twin__combine0(a kgDot_float32_twin__state, b kgDot_float32_twin__state) kgDot_float32_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	a.sum2 += b.sum2
-	return a
+	totalBuf := launch.SliceOf[float32](call, 2)
+	grown := combined0.sum0
+	plain := combined0.sum1
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26,
+		builtin.Where(builtin.IsFinite(plain), plain, combined0.sum2*1.9342813e+25*1.9342813e+25))
 }
 
 // kgDot_float64_twin is dot for T = float64 on the Go device.
 func kgDot_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgDot_float64_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgDot_float64_twin__state) (kgDot_float64_twin__state, launch.Fault) {
-			return kgDot_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgDot_float64_twin__state, fault launch.Fault) {
-			totalTmp = kgDot_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgDot_float64_twin__state
-				{
-					x := xBuf[item]
-					y := yBuf[item]
-					shareTmp.sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162)
-					shareTmp.sum1 = x * y
-					shareTmp.sum2 = kgDot_float64_twin__shrunkProduct(x, y)
-				}
-				totalTmp = kgDot_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgDot__state_2]{Leaf: 64, Join: launch.Faultless(kgDot__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgDot__state_2, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			y := yBuf[item]
+			total = kgDot__combine0_2(total,
+				kgDot__state_2{sum0: x * 3.599131035634557e+162 * (y * 3.599131035634557e+162), sum1: x * y,
+					sum2: kgDot__shrunkProduct_2(x, y)})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 12)
+	combined0, fault := fold0.Reduce(call, 12)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float64](call, 2)
-		var total float64
-		grown := combined0Tmp.sum0
-		plain := combined0Tmp.sum1
-		shrunk := combined0Tmp.sum2
-		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), plain, shrunk*3.599131035634557e+162*3.599131035634557e+162))
-		totalBuf[0] = total
-		return 0
-	})
+	totalBuf := launch.SliceOf[float64](call, 2)
+	grown := combined0.sum0
+	plain := combined0.sum1
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163,
+		builtin.Where(builtin.IsFinite(plain), plain,
+			combined0.sum2*3.599131035634557e+162*3.599131035634557e+162))
 }
 
-type kgDot_float64_twin__state struct {
-	sum0 float64
-	sum1 float64
-	sum2 float64
-}
+type kgDot__state struct{ sum0, sum1, sum2 float32 }
 
-func kgDot_float64_twin__shrunkProduct(x float64, y float64) float64 {
-	if !(builtin.Abs(x*y) < 3.599131035634557e+162) {
-		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float64(x*2.778448436856347e-163*2.778448436856347e-163*y), float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
-	}
-	return 0.0
-}
-
-func kgDot_float64_twin__identity0() kgDot_float64_twin__state {
-	var state kgDot_float64_twin__state
-	return state
-}
-
-func kgDot_float64_twin__combine0(a kgDot_float64_twin__state, b kgDot_float64_twin__state) kgDot_float64_twin__state {
+func kgDot__combine0(a, b kgDot__state) kgDot__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	a.sum2 += b.sum2
 	return a
 }
 
+func kgDot__shrunkProduct(x, y float32) float32 {
+	if !(builtin.Abs(x*y) < 1.9342813e+25) {
+		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y),
+			float32(y*5.169879e-26*5.169879e-26*x))
+	}
+	return 0.0
+}
+
+type kgDot__state_2 struct{ sum0, sum1, sum2 float64 }
+
+func kgDot__combine0_2(a, b kgDot__state_2) kgDot__state_2 {
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
+	return a
+}
+
+func kgDot__shrunkProduct_2(x, y float64) float64 {
+	if !(builtin.Abs(x*y) < 3.599131035634557e+162) {
+		return builtin.Where(builtin.Abs(x) > builtin.Abs(y),
+			float64(x*2.778448436856347e-163*2.778448436856347e-163*y),
+			float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
+	}
+	return 0.0
+}
+
 var kgSquaredDistance = launch.Kernel{
 	Name: "squared_distance", Spec: "reductions.yaml", Lines: kgSquaredDistance__lines,
+	CUDA: kgSquaredDistance__cu, OpenCL: kgSquaredDistance__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem},
 		{Name: "total", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgSquaredDistance__cu,
-		OpenCL: kgSquaredDistance__cl,
-		Twin:   kgSquaredDistance_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 4",
-				"UNROLL = 2",
-				"TILE = $BLOCK * 4 * 2",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "squared_distance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "squared_distance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgSquaredDistance_float32_twin},
+		{Type: "float64", Twin: kgSquaredDistance_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {8; 16}",
+		Passes: []launch.Pass{
+			{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgSquaredDistance__cu,
-		OpenCL: kgSquaredDistance__cl,
-		Twin:   kgSquaredDistance_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "squared_distance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "squared_distance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "squared_distance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "squared_distance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16}))", "PACK = {4; 2}",
+			"UNROLL = {2; 4}", "TILE = $BLOCK * {4; 2} * {2; 4}", "BATCH = {32; 16}"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {8; 16}",
+		Passes: []launch.Pass{
+			{Entry: "squared_distance_tiles", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "squared_distance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed squared_distance_gen.cu
-var kgSquaredDistance__cu string
-
-//go:embed squared_distance_gen.cl
-var kgSquaredDistance__cl string
-
 // kgSquaredDistance_float32_twin is squared_distance for T = float32 on the Go device.
 func kgSquaredDistance_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgSquaredDistance_float32_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgSquaredDistance_float32_twin__state) (kgSquaredDistance_float32_twin__state, launch.Fault) {
-			return kgSquaredDistance_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgSquaredDistance_float32_twin__state, fault launch.Fault) {
-			totalTmp = kgSquaredDistance_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgSquaredDistance_float32_twin__state
-				{
-					x := xBuf[item]
-					y := yBuf[item]
-					shareTmp.sum0 = kgSquaredDistance_float32_twin__square((x - y) * 1.9342813e+25)
-					shareTmp.sum1 = kgSquaredDistance_float32_twin__square(x - y)
-				}
-				totalTmp = kgSquaredDistance_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgSquaredDistance__state]{Leaf: 64, Join: launch.Faultless(kgSquaredDistance__combine0)}
+	fold0.Run = func(lo, hi int) (total kgSquaredDistance__state, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			y := yBuf[item]
+			total = kgSquaredDistance__combine0(total,
+				kgSquaredDistance__state{sum0: kgSquaredDistance__square((x - y) * 1.9342813e+25),
+					sum1: kgSquaredDistance__square(x - y)})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 7)
+	combined0, fault := fold0.Reduce(call, 7)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float32](call, 2)
-		var total float32
-		grown := combined0Tmp.sum0
-		plain := combined0Tmp.sum1
-		total = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, plain)
-		totalBuf[0] = total
-		return 0
-	})
-}
-
-type kgSquaredDistance_float32_twin__state struct {
-	sum0 float32
-	sum1 float32
-}
-
-func kgSquaredDistance_float32_twin__square(x float32) float32 {
-	return x * x
-}
-
-func kgSquaredDistance_float32_twin__identity0() kgSquaredDistance_float32_twin__state {
-	var state kgSquaredDistance_float32_twin__state
-	return state
-}
-
-func kgSquaredDistance_float32_twin__combine0(a kgSquaredDistance_float32_twin__state, b kgSquaredDistance_float32_twin__state) kgSquaredDistance_float32_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	return a
+	totalBuf := launch.SliceOf[float32](call, 2)
+	grown := combined0.sum0
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, combined0.sum1)
 }
 
 // kgSquaredDistance_float64_twin is squared_distance for T = float64 on the Go device.
 func kgSquaredDistance_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgSquaredDistance_float64_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgSquaredDistance_float64_twin__state) (kgSquaredDistance_float64_twin__state, launch.Fault) {
-			return kgSquaredDistance_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgSquaredDistance_float64_twin__state, fault launch.Fault) {
-			totalTmp = kgSquaredDistance_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgSquaredDistance_float64_twin__state
-				{
-					x := xBuf[item]
-					y := yBuf[item]
-					shareTmp.sum0 = kgSquaredDistance_float64_twin__square((x - y) * 3.599131035634557e+162)
-					shareTmp.sum1 = kgSquaredDistance_float64_twin__square(x - y)
-				}
-				totalTmp = kgSquaredDistance_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgSquaredDistance__state_2]{Leaf: 64, Join: launch.Faultless(kgSquaredDistance__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgSquaredDistance__state_2, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			y := yBuf[item]
+			total = kgSquaredDistance__combine0_2(total,
+				kgSquaredDistance__state_2{sum0: kgSquaredDistance__square_2((x - y) * 3.599131035634557e+162),
+					sum1: kgSquaredDistance__square_2(x - y)})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 7)
+	combined0, fault := fold0.Reduce(call, 7)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float64](call, 2)
-		var total float64
-		grown := combined0Tmp.sum0
-		plain := combined0Tmp.sum1
-		total = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, plain)
-		totalBuf[0] = total
-		return 0
-	})
+	totalBuf := launch.SliceOf[float64](call, 2)
+	grown := combined0.sum0
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163,
+		combined0.sum1)
 }
 
-type kgSquaredDistance_float64_twin__state struct {
-	sum0 float64
-	sum1 float64
-}
+type kgSquaredDistance__state struct{ sum0, sum1 float32 }
 
-func kgSquaredDistance_float64_twin__square(x float64) float64 {
-	return x * x
-}
-
-func kgSquaredDistance_float64_twin__identity0() kgSquaredDistance_float64_twin__state {
-	var state kgSquaredDistance_float64_twin__state
-	return state
-}
-
-func kgSquaredDistance_float64_twin__combine0(a kgSquaredDistance_float64_twin__state, b kgSquaredDistance_float64_twin__state) kgSquaredDistance_float64_twin__state {
+func kgSquaredDistance__combine0(a, b kgSquaredDistance__state) kgSquaredDistance__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a
 }
 
+func kgSquaredDistance__square(x float32) float32 { return x * x }
+
+type kgSquaredDistance__state_2 struct{ sum0, sum1 float64 }
+
+func kgSquaredDistance__combine0_2(a, b kgSquaredDistance__state_2) kgSquaredDistance__state_2 {
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	return a
+}
+
+func kgSquaredDistance__square_2(x float64) float64 { return x * x }
+
 var kgNormL1 = launch.Kernel{
 	Name: "norm_l1", Spec: "reductions.yaml", Lines: kgNormL1__lines,
+	CUDA: kgNormL1__cu, OpenCL: kgNormL1__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgNormL1__cu,
-		OpenCL: kgNormL1__cl,
-		Twin:   kgNormL1_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "norm_l1_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 4))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "norm_l1_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "norm_l1_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgNormL1_float32_twin},
+		{Type: "float64", Twin: kgNormL1_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "norm_l1_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgNormL1__cu,
-		OpenCL: kgNormL1__cl,
-		Twin:   kgNormL1_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "norm_l1_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "norm_l1_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "norm_l1_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "norm_l1_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {4; 8}))", "PACK = {4; 2}",
+			"UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = 32"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "norm_l1_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "norm_l1_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed norm_l1_gen.cu
-var kgNormL1__cu string
-
-//go:embed norm_l1_gen.cl
-var kgNormL1__cl string
-
 // kgNormL1_float32_twin is norm_l1 for T = float32 on the Go device.
 func kgNormL1_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
-		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgNormL1_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
-			totalTmp = kgNormL1_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp float32
-				{
-					x := xBuf[item]
-					shareTmp = builtin.Abs(x)
-				}
-				totalTmp = kgNormL1_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgNormL1__combine0)}
+	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgNormL1__combine0(total, builtin.Abs(xBuf[item]))
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		normBuf := launch.SliceOf[float32](call, 1)
-		var norm float32
-		sum := combined0Tmp
-		norm = sum
-		normBuf[0] = norm
-		return 0
-	})
-}
-
-func kgNormL1_float32_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgNormL1_float32_twin__combine0(a float32, b float32) float32 {
-	return a + b
+	normBuf := launch.SliceOf[float32](call, 1)
+	normBuf[0] = combined0
 }
 
 // kgNormL1_float64_twin is norm_l1 for T = float64 on the Go device.
 func kgNormL1_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
-		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgNormL1_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
-			totalTmp = kgNormL1_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp float64
-				{
-					x := xBuf[item]
-					shareTmp = builtin.Abs(x)
-				}
-				totalTmp = kgNormL1_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[float64]{Leaf: 64, Join: launch.Faultless(kgNormL1__combine0_2)}
+	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgNormL1__combine0_2(total, builtin.Abs(xBuf[item]))
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		normBuf := launch.SliceOf[float64](call, 1)
-		var norm float64
-		sum := combined0Tmp
-		norm = sum
-		normBuf[0] = norm
-		return 0
-	})
+	normBuf := launch.SliceOf[float64](call, 1)
+	normBuf[0] = combined0
 }
 
-func kgNormL1_float64_twin__identity0() float64 {
-	return 0.0
-}
+func kgNormL1__combine0(a, b float32) float32 { return a + b }
 
-func kgNormL1_float64_twin__combine0(a float64, b float64) float64 {
-	return a + b
-}
+func kgNormL1__combine0_2(a, b float64) float64 { return a + b }
 
 var kgNormL2 = launch.Kernel{
 	Name: "norm_l2", Spec: "reductions.yaml", Lines: kgNormL2__lines,
+	CUDA: kgNormL2__cu, OpenCL: kgNormL2__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgNormL2__cu,
-		OpenCL: kgNormL2__cl,
-		Twin:   kgNormL2_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 12",
-			Passes: []launch.Pass{
-				{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 12))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 12",
-			Passes: []launch.Pass{
-				{Entry: "norm_l2_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "norm_l2_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgNormL2_float32_twin},
+		{Type: "float64", Twin: kgNormL2_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {12; 24}",
+		Passes: []launch.Pass{
+			{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgNormL2__cu,
-		OpenCL: kgNormL2__cl,
-		Twin:   kgNormL2_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 24",
-			Passes: []launch.Pass{
-				{Entry: "norm_l2_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "norm_l2_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 8",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 24",
-			Passes: []launch.Pass{
-				{Entry: "norm_l2_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "norm_l2_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {12; 24}))", "PACK = {4; 2}",
+			"UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = {16; 8}"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, {2; 8}, {4; 16}), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {12; 24}",
+		Passes: []launch.Pass{
+			{Entry: "norm_l2_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "norm_l2_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed norm_l2_gen.cu
-var kgNormL2__cu string
-
-//go:embed norm_l2_gen.cl
-var kgNormL2__cl string
-
 // kgNormL2_float32_twin is norm_l2 for T = float32 on the Go device.
 func kgNormL2_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgNormL2_float32_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgNormL2_float32_twin__state) (kgNormL2_float32_twin__state, launch.Fault) {
-			return kgNormL2_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgNormL2_float32_twin__state, fault launch.Fault) {
-			totalTmp = kgNormL2_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgNormL2_float32_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.sum0 = kgNormL2_float32_twin__square(x * 1.9342813e+25)
-					shareTmp.sum1 = kgNormL2_float32_twin__square(x)
-					shareTmp.sum2 = kgNormL2_float32_twin__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19)
-				}
-				totalTmp = kgNormL2_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgNormL2__state]{Leaf: 64, Join: launch.Faultless(kgNormL2__combine0)}
+	fold0.Run = func(lo, hi int) (total kgNormL2__state, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgNormL2__combine0(total,
+				kgNormL2__state{sum0: kgNormL2__square(x * 1.9342813e+25), sum1: kgNormL2__square(x),
+					sum2: kgNormL2__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19)})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 10)
+	combined0, fault := fold0.Reduce(call, 10)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		normBuf := launch.SliceOf[float32](call, 1)
-		var norm float32
-		grown := combined0Tmp.sum0
-		plain := combined0Tmp.sum1
-		shrunk := combined0Tmp.sum2
-		norm = builtin.Where(builtin.IsFinite(grown), float32(math.Sqrt(float64(grown)))*5.169879e-26, builtin.Where(builtin.IsFinite(plain), float32(math.Sqrt(float64(plain))), float32(math.Sqrt(float64(shrunk)))*1.9342813e+25))
-		normBuf[0] = norm
-		return 0
-	})
-}
-
-type kgNormL2_float32_twin__state struct {
-	sum0 float32
-	sum1 float32
-	sum2 float32
-}
-
-func kgNormL2_float32_twin__square(x float32) float32 {
-	return x * x
-}
-
-func kgNormL2_float32_twin__identity0() kgNormL2_float32_twin__state {
-	var state kgNormL2_float32_twin__state
-	return state
-}
-
-func kgNormL2_float32_twin__combine0(a kgNormL2_float32_twin__state, b kgNormL2_float32_twin__state) kgNormL2_float32_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	a.sum2 += b.sum2
-	return a
+	normBuf := launch.SliceOf[float32](call, 1)
+	grown := combined0.sum0
+	plain := combined0.sum1
+	normBuf[0] = builtin.Where(builtin.IsFinite(grown), float32(math.Sqrt(float64(grown)))*5.169879e-26,
+		builtin.Where(builtin.IsFinite(plain), float32(math.Sqrt(float64(plain))),
+			float32(math.Sqrt(float64(combined0.sum2)))*1.9342813e+25))
 }
 
 // kgNormL2_float64_twin is norm_l2 for T = float64 on the Go device.
 func kgNormL2_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgNormL2_float64_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgNormL2_float64_twin__state) (kgNormL2_float64_twin__state, launch.Fault) {
-			return kgNormL2_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgNormL2_float64_twin__state, fault launch.Fault) {
-			totalTmp = kgNormL2_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgNormL2_float64_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.sum0 = kgNormL2_float64_twin__square(x * 3.599131035634557e+162)
-					shareTmp.sum1 = kgNormL2_float64_twin__square(x)
-					shareTmp.sum2 = kgNormL2_float64_twin__square(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154)
-				}
-				totalTmp = kgNormL2_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgNormL2__state_2]{Leaf: 64, Join: launch.Faultless(kgNormL2__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgNormL2__state_2, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgNormL2__combine0_2(total,
+				kgNormL2__state_2{sum0: kgNormL2__square_2(x * 3.599131035634557e+162),
+					sum1: kgNormL2__square_2(x),
+					sum2: kgNormL2__square_2(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154)})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 10)
+	combined0, fault := fold0.Reduce(call, 10)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		normBuf := launch.SliceOf[float64](call, 1)
-		var norm float64
-		grown := combined0Tmp.sum0
-		plain := combined0Tmp.sum1
-		shrunk := combined0Tmp.sum2
-		norm = builtin.Where(builtin.IsFinite(grown), math.Sqrt(grown)*2.778448436856347e-163, builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain), math.Sqrt(shrunk)*3.599131035634557e+162))
-		normBuf[0] = norm
-		return 0
-	})
+	normBuf := launch.SliceOf[float64](call, 1)
+	grown := combined0.sum0
+	plain := combined0.sum1
+	normBuf[0] = builtin.Where(builtin.IsFinite(grown), math.Sqrt(grown)*2.778448436856347e-163,
+		builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain),
+			math.Sqrt(combined0.sum2)*3.599131035634557e+162))
 }
 
-type kgNormL2_float64_twin__state struct {
-	sum0 float64
-	sum1 float64
-	sum2 float64
-}
+type kgNormL2__state struct{ sum0, sum1, sum2 float32 }
 
-func kgNormL2_float64_twin__square(x float64) float64 {
-	return x * x
-}
-
-func kgNormL2_float64_twin__identity0() kgNormL2_float64_twin__state {
-	var state kgNormL2_float64_twin__state
-	return state
-}
-
-func kgNormL2_float64_twin__combine0(a kgNormL2_float64_twin__state, b kgNormL2_float64_twin__state) kgNormL2_float64_twin__state {
+func kgNormL2__combine0(a, b kgNormL2__state) kgNormL2__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	a.sum2 += b.sum2
 	return a
 }
 
+func kgNormL2__square(x float32) float32 { return x * x }
+
+type kgNormL2__state_2 struct{ sum0, sum1, sum2 float64 }
+
+func kgNormL2__combine0_2(a, b kgNormL2__state_2) kgNormL2__state_2 {
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
+	return a
+}
+
+func kgNormL2__square_2(x float64) float64 { return x * x }
+
 var kgNormInf = launch.Kernel{
 	Name: "norm_inf", Spec: "reductions.yaml", Lines: kgNormInf__lines,
+	CUDA: kgNormInf__cu, OpenCL: kgNormInf__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "norm", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgNormInf__cu,
-		OpenCL: kgNormInf__cl,
-		Twin:   kgNormInf_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "norm_inf_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 4))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "norm_inf_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "norm_inf_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgNormInf_float32_twin},
+		{Type: "float64", Twin: kgNormInf_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "norm_inf_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgNormInf__cu,
-		OpenCL: kgNormInf__cl,
-		Twin:   kgNormInf_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "norm_inf_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "norm_inf_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "norm_inf_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "norm_inf_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {4; 8}))", "PACK = {4; 2}",
+			"UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = 32"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "norm_inf_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "norm_inf_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed norm_inf_gen.cu
-var kgNormInf__cu string
-
-//go:embed norm_inf_gen.cl
-var kgNormInf__cl string
-
 // kgNormInf_float32_twin is norm_inf for T = float32 on the Go device.
 func kgNormInf_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
-		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgNormInf_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
-			totalTmp = kgNormInf_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp float32
-				{
-					x := xBuf[item]
-					shareTmp = builtin.Abs(x)
-				}
-				totalTmp = kgNormInf_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgNormInf__combine0)}
+	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+		total = kgNormInf__identity0()
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgNormInf__combine0(total, builtin.Abs(xBuf[item]))
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		normBuf := launch.SliceOf[float32](call, 1)
-		var norm float32
-		maximum := combined0Tmp
-		norm = builtin.Max(maximum, float32(0.0))
-		normBuf[0] = norm
-		return 0
-	})
-}
-
-func kgNormInf_float32_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
-
-func kgNormInf_float32_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
+	normBuf := launch.SliceOf[float32](call, 1)
+	normBuf[0] = builtin.Max(combined0, 0.0)
 }
 
 // kgNormInf_float64_twin is norm_inf for T = float64 on the Go device.
 func kgNormInf_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
-		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgNormInf_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
-			totalTmp = kgNormInf_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp float64
-				{
-					x := xBuf[item]
-					shareTmp = builtin.Abs(x)
-				}
-				totalTmp = kgNormInf_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[float64]{Leaf: 64, Join: launch.Faultless(kgNormInf__combine0_2)}
+	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
+		total = kgNormInf__identity0_2()
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgNormInf__combine0_2(total, builtin.Abs(xBuf[item]))
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 2)
+	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		normBuf := launch.SliceOf[float64](call, 1)
-		var norm float64
-		maximum := combined0Tmp
-		norm = builtin.Max(maximum, float64(0.0))
-		normBuf[0] = norm
-		return 0
-	})
+	normBuf := launch.SliceOf[float64](call, 1)
+	normBuf[0] = builtin.Max(combined0, 0.0)
 }
 
-func kgNormInf_float64_twin__identity0() float64 {
-	return -math.Inf(1)
-}
+func kgNormInf__identity0() float32 { return -float32(math.Inf(1)) }
 
-func kgNormInf_float64_twin__combine0(a float64, b float64) float64 {
-	return builtin.Max(a, b)
-}
+func kgNormInf__combine0(a, b float32) float32 { return builtin.Max(a, b) }
+
+func kgNormInf__identity0_2() float64 { return -math.Inf(1) }
+
+func kgNormInf__combine0_2(a, b float64) float64 { return builtin.Max(a, b) }
 
 var kgExtremes = launch.Kernel{
 	Name: "extremes", Spec: "reductions.yaml", Lines: kgExtremes__lines,
+	CUDA: kgExtremes__cu, OpenCL: kgExtremes__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "least", Form: launch.Fixed, Access: launch.Write},
 		{Name: "greatest", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgExtremes__cu,
-		OpenCL: kgExtremes__cl,
-		Twin:   kgExtremes_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "extremes_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "extremes_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "extremes_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgExtremes_float32_twin},
+		{Type: "float64", Twin: kgExtremes_float64_twin},
+		{Type: "int32", Twin: kgExtremes_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {8; 16; 8}",
+		Passes: []launch.Pass{
+			{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "extremes_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgExtremes__cu,
-		OpenCL: kgExtremes__cl,
-		Twin:   kgExtremes_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "extremes_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 2",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 2 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "extremes_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "extremes_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
-	}, {
-		Type:   "int32",
-		CUDA:   kgExtremes__cu,
-		OpenCL: kgExtremes__cl,
-		Twin:   kgExtremes_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "extremes_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "extremes_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 8))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "extremes_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "extremes_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16; 8}))",
+			"PACK = {4; 2; 4}", "UNROLL = {4; 8; 4}", "TILE = $BLOCK * {4; 2; 4} * {4; 8; 4}",
+			"BATCH = {32; 16; 32}"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {8; 16; 8}",
+		Passes: []launch.Pass{
+			{Entry: "extremes_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "extremes_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed extremes_gen.cu
-var kgExtremes__cu string
-
-//go:embed extremes_gen.cl
-var kgExtremes__cl string
-
 // kgExtremes_float32_twin is extremes for T = float32 on the Go device.
 func kgExtremes_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgExtremes_float32_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgExtremes_float32_twin__state) (kgExtremes_float32_twin__state, launch.Fault) {
-			return kgExtremes_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgExtremes_float32_twin__state, fault launch.Fault) {
-			totalTmp = kgExtremes_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgExtremes_float32_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.minimum0 = x
-					shareTmp.maximum1 = x
-				}
-				totalTmp = kgExtremes_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgExtremes__state]{Leaf: 64, Join: launch.Faultless(kgExtremes__combine0)}
+	fold0.Run = func(lo, hi int) (total kgExtremes__state, fault launch.Fault) {
+		total = kgExtremes__identity0()
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgExtremes__combine0(total, kgExtremes__state{minimum0: x, maximum1: x})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
+	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		leastBuf := launch.SliceOf[float32](call, 1)
-		greatestBuf := launch.SliceOf[float32](call, 2)
-		var least float32
-		var greatest float32
-		minimum := combined0Tmp.minimum0
-		maximum := combined0Tmp.maximum1
-		least = minimum
-		greatest = maximum
-		leastBuf[0] = least
-		greatestBuf[0] = greatest
-		return 0
-	})
-}
-
-type kgExtremes_float32_twin__state struct {
-	minimum0 float32
-	maximum1 float32
-}
-
-func kgExtremes_float32_twin__identity0() kgExtremes_float32_twin__state {
-	var state kgExtremes_float32_twin__state
-	state.minimum0 = float32(math.Inf(1))
-	state.maximum1 = -float32(math.Inf(1))
-	return state
-}
-
-func kgExtremes_float32_twin__combine0(a kgExtremes_float32_twin__state, b kgExtremes_float32_twin__state) kgExtremes_float32_twin__state {
-	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
-	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
-	return a
+	leastBuf := launch.SliceOf[float32](call, 1)
+	greatestBuf := launch.SliceOf[float32](call, 2)
+	minimum := combined0.minimum0
+	maximum := combined0.maximum1
+	least := minimum
+	greatest := maximum
+	leastBuf[0] = least
+	greatestBuf[0] = greatest
 }
 
 // kgExtremes_float64_twin is extremes for T = float64 on the Go device.
 func kgExtremes_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgExtremes_float64_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgExtremes_float64_twin__state) (kgExtremes_float64_twin__state, launch.Fault) {
-			return kgExtremes_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgExtremes_float64_twin__state, fault launch.Fault) {
-			totalTmp = kgExtremes_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgExtremes_float64_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.minimum0 = x
-					shareTmp.maximum1 = x
-				}
-				totalTmp = kgExtremes_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgExtremes__state_2]{Leaf: 64, Join: launch.Faultless(kgExtremes__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgExtremes__state_2, fault launch.Fault) {
+		total = kgExtremes__identity0_2()
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgExtremes__combine0_2(total, kgExtremes__state_2{minimum0: x, maximum1: x})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
+	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		leastBuf := launch.SliceOf[float64](call, 1)
-		greatestBuf := launch.SliceOf[float64](call, 2)
-		var least float64
-		var greatest float64
-		minimum := combined0Tmp.minimum0
-		maximum := combined0Tmp.maximum1
-		least = minimum
-		greatest = maximum
-		leastBuf[0] = least
-		greatestBuf[0] = greatest
-		return 0
-	})
+	leastBuf := launch.SliceOf[float64](call, 1)
+	greatestBuf := launch.SliceOf[float64](call, 2)
+	minimum := combined0.minimum0
+	maximum := combined0.maximum1
+	least := minimum
+	greatest := maximum
+	leastBuf[0] = least
+	greatestBuf[0] = greatest
 }
 
-type kgExtremes_float64_twin__state struct {
-	minimum0 float64
-	maximum1 float64
+// kgExtremes_int32_twin is extremes for T = int32 on the Go device.
+func kgExtremes_int32_twin(call *launch.Call) {
+	fold0 := launch.Fold[kgExtremes__state_3]{Leaf: 4096, Join: launch.Faultless(kgExtremes__combine0_3)}
+	fold0.Run = func(lo, hi int) (total kgExtremes__state_3, fault launch.Fault) {
+		total = kgExtremes__identity0_3()
+		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgExtremes__combine0_3(total, kgExtremes__state_3{minimum0: x, maximum1: x})
+		}
+		return total, 0
+	}
+	combined0, fault := fold0.Reduce(call, 3)
+	call.Fail(fault)
+	leastBuf := launch.SliceOf[int32](call, 1)
+	greatestBuf := launch.SliceOf[int32](call, 2)
+	minimum := combined0.minimum0
+	maximum := combined0.maximum1
+	least := minimum
+	greatest := maximum
+	leastBuf[0] = least
+	greatestBuf[0] = greatest
 }
 
-func kgExtremes_float64_twin__identity0() kgExtremes_float64_twin__state {
-	var state kgExtremes_float64_twin__state
-	state.minimum0 = math.Inf(1)
-	state.maximum1 = -math.Inf(1)
-	return state
+type kgExtremes__state struct{ minimum0, maximum1 float32 }
+
+func kgExtremes__identity0() kgExtremes__state {
+	return kgExtremes__state{minimum0: float32(math.Inf(1)), maximum1: -float32(math.Inf(1))}
 }
 
-func kgExtremes_float64_twin__combine0(a kgExtremes_float64_twin__state, b kgExtremes_float64_twin__state) kgExtremes_float64_twin__state {
+func kgExtremes__combine0(a, b kgExtremes__state) kgExtremes__state {
 	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
 	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
 	return a
 }
 
-// kgExtremes_int32_twin is extremes for T = int32 on the Go device.
-func kgExtremes_int32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgExtremes_int32_twin__state]{
-		Leaf: 4096,
-		Join: func(a, b kgExtremes_int32_twin__state) (kgExtremes_int32_twin__state, launch.Fault) {
-			return kgExtremes_int32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgExtremes_int32_twin__state, fault launch.Fault) {
-			totalTmp = kgExtremes_int32_twin__identity0()
-			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgExtremes_int32_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.minimum0 = x
-					shareTmp.maximum1 = x
-				}
-				totalTmp = kgExtremes_int32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
-	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 3)
-	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		leastBuf := launch.SliceOf[int32](call, 1)
-		greatestBuf := launch.SliceOf[int32](call, 2)
-		var least int32
-		var greatest int32
-		minimum := combined0Tmp.minimum0
-		maximum := combined0Tmp.maximum1
-		least = minimum
-		greatest = maximum
-		leastBuf[0] = least
-		greatestBuf[0] = greatest
-		return 0
-	})
+type kgExtremes__state_2 struct{ minimum0, maximum1 float64 }
+
+func kgExtremes__identity0_2() kgExtremes__state_2 {
+	return kgExtremes__state_2{minimum0: math.Inf(1), maximum1: -math.Inf(1)}
 }
 
-type kgExtremes_int32_twin__state struct {
-	minimum0 int32
-	maximum1 int32
+func kgExtremes__combine0_2(a, b kgExtremes__state_2) kgExtremes__state_2 {
+	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
+	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
+	return a
 }
 
-func kgExtremes_int32_twin__identity0() kgExtremes_int32_twin__state {
-	var state kgExtremes_int32_twin__state
-	state.minimum0 = 2147483647
-	state.maximum1 = -2147483648
-	return state
+type kgExtremes__state_3 struct{ minimum0, maximum1 int32 }
+
+func kgExtremes__identity0_3() kgExtremes__state_3 {
+	return kgExtremes__state_3{minimum0: 2147483647, maximum1: -2147483648}
 }
 
-func kgExtremes_int32_twin__combine0(a kgExtremes_int32_twin__state, b kgExtremes_int32_twin__state) kgExtremes_int32_twin__state {
+func kgExtremes__combine0_3(a, b kgExtremes__state_3) kgExtremes__state_3 {
 	a.minimum0 = builtin.Min(a.minimum0, b.minimum0)
 	a.maximum1 = builtin.Max(a.maximum1, b.maximum1)
 	return a
@@ -1778,1504 +1031,724 @@ func kgExtremes_int32_twin__combine0(a kgExtremes_int32_twin__state, b kgExtreme
 
 var kgArgMin = launch.Kernel{
 	Name: "arg_min", Spec: "reductions.yaml", Lines: kgArgMin__lines,
+	CUDA: kgArgMin__cu, OpenCL: kgArgMin__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "at", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgArgMin__cu,
-		OpenCL: kgArgMin__cl,
-		Twin:   kgArgMin_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "arg_min_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 4",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 4 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_min_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "arg_min_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgArgMin_float32_twin},
+		{Type: "float64", Twin: kgArgMin_float64_twin},
+		{Type: "int32", Twin: kgArgMin_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "arg_min_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgArgMin__cu,
-		OpenCL: kgArgMin__cl,
-		Twin:   kgArgMin_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "arg_min_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 2",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 2 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_min_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "arg_min_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
-	}, {
-		Type:   "int32",
-		CUDA:   kgArgMin__cu,
-		OpenCL: kgArgMin__cl,
-		Twin:   kgArgMin_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_min_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "arg_min_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 4",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 4 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_min_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "arg_min_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
+			"PACK = {4; 2; 4}", "UNROLL = 8", "TILE = $BLOCK * {4; 2; 4} * 8", "BATCH = 16"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "arg_min_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "arg_min_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed arg_min_gen.cu
-var kgArgMin__cu string
-
-//go:embed arg_min_gen.cl
-var kgArgMin__cl string
-
 // kgArgMin_float32_twin is arg_min for T = float32 on the Go device.
 func kgArgMin_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgArgMin_float32_twin__ranked]{
-		Leaf: 64,
-		Join: func(a, b kgArgMin_float32_twin__ranked) (kgArgMin_float32_twin__ranked, launch.Fault) {
-			return kgArgMin_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgArgMin_float32_twin__ranked, fault launch.Fault) {
-			totalTmp = kgArgMin_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgArgMin_float32_twin__ranked
-				{
-					x := xBuf[item]
-					index := lo + item
-					var candidate kgArgMin_float32_twin__ranked
-					candidate.value = x
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgArgMin_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgArgMin__ranked]{Leaf: 64, Join: launch.Faultless(kgArgMin__combine0)}
+	fold0.Run = func(lo, hi int) (total kgArgMin__ranked, fault launch.Fault) {
+		total = kgArgMin__identity0()
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			index := lo + item
+			total = kgArgMin__combine0(total, kgArgMin__ranked{value: x, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		atBuf := launch.SliceOf[int64](call, 1)
-		var at int64
-		argmin := combined0Tmp
-		at = int64(argmin.at)
-		atBuf[0] = at
-		return 0
-	})
-}
-
-type kgArgMin_float32_twin__ranked struct {
-	value float32
-	at    int
-}
-
-func kgArgMin_float32_twin__identity0() kgArgMin_float32_twin__ranked {
-	var nothing kgArgMin_float32_twin__ranked
-	nothing.value = float32(math.Inf(1))
-	nothing.at = -1
-	return nothing
-}
-
-func kgArgMin_float32_twin__combine0(a kgArgMin_float32_twin__ranked, b kgArgMin_float32_twin__ranked) kgArgMin_float32_twin__ranked {
-	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+	atBuf := launch.SliceOf[int64](call, 1)
+	atBuf[0] = int64(combined0.at)
 }
 
 // kgArgMin_float64_twin is arg_min for T = float64 on the Go device.
 func kgArgMin_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgArgMin_float64_twin__ranked]{
-		Leaf: 64,
-		Join: func(a, b kgArgMin_float64_twin__ranked) (kgArgMin_float64_twin__ranked, launch.Fault) {
-			return kgArgMin_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgArgMin_float64_twin__ranked, fault launch.Fault) {
-			totalTmp = kgArgMin_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgArgMin_float64_twin__ranked
-				{
-					x := xBuf[item]
-					index := lo + item
-					var candidate kgArgMin_float64_twin__ranked
-					candidate.value = x
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgArgMin_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgArgMin__ranked_2]{Leaf: 64, Join: launch.Faultless(kgArgMin__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_2, fault launch.Fault) {
+		total = kgArgMin__identity0_2()
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			index := lo + item
+			total = kgArgMin__combine0_2(total, kgArgMin__ranked_2{value: x, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		atBuf := launch.SliceOf[int64](call, 1)
-		var at int64
-		argmin := combined0Tmp
-		at = int64(argmin.at)
-		atBuf[0] = at
-		return 0
-	})
-}
-
-type kgArgMin_float64_twin__ranked struct {
-	value float64
-	at    int
-}
-
-func kgArgMin_float64_twin__identity0() kgArgMin_float64_twin__ranked {
-	var nothing kgArgMin_float64_twin__ranked
-	nothing.value = math.Inf(1)
-	nothing.at = -1
-	return nothing
-}
-
-func kgArgMin_float64_twin__combine0(a kgArgMin_float64_twin__ranked, b kgArgMin_float64_twin__ranked) kgArgMin_float64_twin__ranked {
-	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+	atBuf := launch.SliceOf[int64](call, 1)
+	atBuf[0] = int64(combined0.at)
 }
 
 // kgArgMin_int32_twin is arg_min for T = int32 on the Go device.
 func kgArgMin_int32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgArgMin_int32_twin__ranked]{
-		Leaf: 4096,
-		Join: func(a, b kgArgMin_int32_twin__ranked) (kgArgMin_int32_twin__ranked, launch.Fault) {
-			return kgArgMin_int32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgArgMin_int32_twin__ranked, fault launch.Fault) {
-			totalTmp = kgArgMin_int32_twin__identity0()
-			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgArgMin_int32_twin__ranked
-				{
-					x := xBuf[item]
-					index := lo + item
-					var candidate kgArgMin_int32_twin__ranked
-					candidate.value = x
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgArgMin_int32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgArgMin__ranked_3]{Leaf: 4096, Join: launch.Faultless(kgArgMin__combine0_3)}
+	fold0.Run = func(lo, hi int) (total kgArgMin__ranked_3, fault launch.Fault) {
+		total = kgArgMin__identity0_3()
+		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			index := lo + item
+			total = kgArgMin__combine0_3(total, kgArgMin__ranked_3{value: x, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		atBuf := launch.SliceOf[int64](call, 1)
-		var at int64
-		argmin := combined0Tmp
-		at = int64(argmin.at)
-		atBuf[0] = at
-		return 0
-	})
+	atBuf := launch.SliceOf[int64](call, 1)
+	atBuf[0] = int64(combined0.at)
 }
 
-type kgArgMin_int32_twin__ranked struct {
+type kgArgMin__ranked struct {
+	value float32
+	at    int
+}
+
+func kgArgMin__identity0() kgArgMin__ranked {
+	return kgArgMin__ranked{value: float32(math.Inf(1)), at: -1}
+}
+
+func kgArgMin__combine0(a, b kgArgMin__ranked) kgArgMin__ranked {
+	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+}
+
+type kgArgMin__ranked_2 struct {
+	value float64
+	at    int
+}
+
+func kgArgMin__identity0_2() kgArgMin__ranked_2 {
+	return kgArgMin__ranked_2{value: math.Inf(1), at: -1}
+}
+
+func kgArgMin__combine0_2(a, b kgArgMin__ranked_2) kgArgMin__ranked_2 {
+	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+}
+
+type kgArgMin__ranked_3 struct {
 	value int32
 	at    int
 }
 
-func kgArgMin_int32_twin__identity0() kgArgMin_int32_twin__ranked {
-	var nothing kgArgMin_int32_twin__ranked
-	nothing.value = 2147483647
-	nothing.at = -1
-	return nothing
-}
+func kgArgMin__identity0_3() kgArgMin__ranked_3 { return kgArgMin__ranked_3{value: 2147483647, at: -1} }
 
-func kgArgMin_int32_twin__combine0(a kgArgMin_int32_twin__ranked, b kgArgMin_int32_twin__ranked) kgArgMin_int32_twin__ranked {
+func kgArgMin__combine0_3(a, b kgArgMin__ranked_3) kgArgMin__ranked_3 {
 	return builtin.Where(builtin.BeatsMin(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }
 
 var kgArgMax = launch.Kernel{
 	Name: "arg_max", Spec: "reductions.yaml", Lines: kgArgMax__lines,
+	CUDA: kgArgMax__cu, OpenCL: kgArgMax__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "at", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgArgMax__cu,
-		OpenCL: kgArgMax__cl,
-		Twin:   kgArgMax_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "arg_max_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 4",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 4 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_max_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "arg_max_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgArgMax_float32_twin},
+		{Type: "float64", Twin: kgArgMax_float64_twin},
+		{Type: "int32", Twin: kgArgMax_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "arg_max_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgArgMax__cu,
-		OpenCL: kgArgMax__cl,
-		Twin:   kgArgMax_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "arg_max_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 2",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 2 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_max_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "arg_max_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
-	}, {
-		Type:   "int32",
-		CUDA:   kgArgMax__cu,
-		OpenCL: kgArgMax__cl,
-		Twin:   kgArgMax_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_max_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "arg_max_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 4",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 4 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "arg_max_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "arg_max_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
+			"PACK = {4; 2; 4}", "UNROLL = 8", "TILE = $BLOCK * {4; 2; 4} * 8", "BATCH = 16"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "arg_max_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "arg_max_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed arg_max_gen.cu
-var kgArgMax__cu string
-
-//go:embed arg_max_gen.cl
-var kgArgMax__cl string
-
 // kgArgMax_float32_twin is arg_max for T = float32 on the Go device.
 func kgArgMax_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgArgMax_float32_twin__ranked]{
-		Leaf: 64,
-		Join: func(a, b kgArgMax_float32_twin__ranked) (kgArgMax_float32_twin__ranked, launch.Fault) {
-			return kgArgMax_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgArgMax_float32_twin__ranked, fault launch.Fault) {
-			totalTmp = kgArgMax_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgArgMax_float32_twin__ranked
-				{
-					x := xBuf[item]
-					index := lo + item
-					var candidate kgArgMax_float32_twin__ranked
-					candidate.value = x
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgArgMax_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgArgMax__ranked]{Leaf: 64, Join: launch.Faultless(kgArgMax__combine0)}
+	fold0.Run = func(lo, hi int) (total kgArgMax__ranked, fault launch.Fault) {
+		total = kgArgMax__identity0()
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			index := lo + item
+			total = kgArgMax__combine0(total, kgArgMax__ranked{value: x, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		atBuf := launch.SliceOf[int64](call, 1)
-		var at int64
-		argmax := combined0Tmp
-		at = int64(argmax.at)
-		atBuf[0] = at
-		return 0
-	})
-}
-
-type kgArgMax_float32_twin__ranked struct {
-	value float32
-	at    int
-}
-
-func kgArgMax_float32_twin__identity0() kgArgMax_float32_twin__ranked {
-	var nothing kgArgMax_float32_twin__ranked
-	nothing.value = -float32(math.Inf(1))
-	nothing.at = -1
-	return nothing
-}
-
-func kgArgMax_float32_twin__combine0(a kgArgMax_float32_twin__ranked, b kgArgMax_float32_twin__ranked) kgArgMax_float32_twin__ranked {
-	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+	atBuf := launch.SliceOf[int64](call, 1)
+	atBuf[0] = int64(combined0.at)
 }
 
 // kgArgMax_float64_twin is arg_max for T = float64 on the Go device.
 func kgArgMax_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgArgMax_float64_twin__ranked]{
-		Leaf: 64,
-		Join: func(a, b kgArgMax_float64_twin__ranked) (kgArgMax_float64_twin__ranked, launch.Fault) {
-			return kgArgMax_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgArgMax_float64_twin__ranked, fault launch.Fault) {
-			totalTmp = kgArgMax_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgArgMax_float64_twin__ranked
-				{
-					x := xBuf[item]
-					index := lo + item
-					var candidate kgArgMax_float64_twin__ranked
-					candidate.value = x
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgArgMax_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgArgMax__ranked_2]{Leaf: 64, Join: launch.Faultless(kgArgMax__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_2, fault launch.Fault) {
+		total = kgArgMax__identity0_2()
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			index := lo + item
+			total = kgArgMax__combine0_2(total, kgArgMax__ranked_2{value: x, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		atBuf := launch.SliceOf[int64](call, 1)
-		var at int64
-		argmax := combined0Tmp
-		at = int64(argmax.at)
-		atBuf[0] = at
-		return 0
-	})
-}
-
-type kgArgMax_float64_twin__ranked struct {
-	value float64
-	at    int
-}
-
-func kgArgMax_float64_twin__identity0() kgArgMax_float64_twin__ranked {
-	var nothing kgArgMax_float64_twin__ranked
-	nothing.value = -math.Inf(1)
-	nothing.at = -1
-	return nothing
-}
-
-func kgArgMax_float64_twin__combine0(a kgArgMax_float64_twin__ranked, b kgArgMax_float64_twin__ranked) kgArgMax_float64_twin__ranked {
-	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+	atBuf := launch.SliceOf[int64](call, 1)
+	atBuf[0] = int64(combined0.at)
 }
 
 // kgArgMax_int32_twin is arg_max for T = int32 on the Go device.
 func kgArgMax_int32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgArgMax_int32_twin__ranked]{
-		Leaf: 4096,
-		Join: func(a, b kgArgMax_int32_twin__ranked) (kgArgMax_int32_twin__ranked, launch.Fault) {
-			return kgArgMax_int32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgArgMax_int32_twin__ranked, fault launch.Fault) {
-			totalTmp = kgArgMax_int32_twin__identity0()
-			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgArgMax_int32_twin__ranked
-				{
-					x := xBuf[item]
-					index := lo + item
-					var candidate kgArgMax_int32_twin__ranked
-					candidate.value = x
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgArgMax_int32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgArgMax__ranked_3]{Leaf: 4096, Join: launch.Faultless(kgArgMax__combine0_3)}
+	fold0.Run = func(lo, hi int) (total kgArgMax__ranked_3, fault launch.Fault) {
+		total = kgArgMax__identity0_3()
+		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			index := lo + item
+			total = kgArgMax__combine0_3(total, kgArgMax__ranked_3{value: x, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		atBuf := launch.SliceOf[int64](call, 1)
-		var at int64
-		argmax := combined0Tmp
-		at = int64(argmax.at)
-		atBuf[0] = at
-		return 0
-	})
+	atBuf := launch.SliceOf[int64](call, 1)
+	atBuf[0] = int64(combined0.at)
 }
 
-type kgArgMax_int32_twin__ranked struct {
+type kgArgMax__ranked struct {
+	value float32
+	at    int
+}
+
+func kgArgMax__identity0() kgArgMax__ranked {
+	return kgArgMax__ranked{value: -float32(math.Inf(1)), at: -1}
+}
+
+func kgArgMax__combine0(a, b kgArgMax__ranked) kgArgMax__ranked {
+	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+}
+
+type kgArgMax__ranked_2 struct {
+	value float64
+	at    int
+}
+
+func kgArgMax__identity0_2() kgArgMax__ranked_2 {
+	return kgArgMax__ranked_2{value: -math.Inf(1), at: -1}
+}
+
+func kgArgMax__combine0_2(a, b kgArgMax__ranked_2) kgArgMax__ranked_2 {
+	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
+}
+
+type kgArgMax__ranked_3 struct {
 	value int32
 	at    int
 }
 
-func kgArgMax_int32_twin__identity0() kgArgMax_int32_twin__ranked {
-	var nothing kgArgMax_int32_twin__ranked
-	nothing.value = -2147483648
-	nothing.at = -1
-	return nothing
+func kgArgMax__identity0_3() kgArgMax__ranked_3 {
+	return kgArgMax__ranked_3{value: -2147483648, at: -1}
 }
 
-func kgArgMax_int32_twin__combine0(a kgArgMax_int32_twin__ranked, b kgArgMax_int32_twin__ranked) kgArgMax_int32_twin__ranked {
+func kgArgMax__combine0_3(a, b kgArgMax__ranked_3) kgArgMax__ranked_3 {
 	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }
 
 var kgMeanVariance = launch.Kernel{
 	Name: "mean_variance", Spec: "reductions.yaml", Lines: kgMeanVariance__lines,
+	CUDA: kgMeanVariance__cu, OpenCL: kgMeanVariance__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "mean", Form: launch.Fixed, Access: launch.Write},
 		{Name: "variance", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgMeanVariance__cu,
-		OpenCL: kgMeanVariance__cl,
-		Twin:   kgMeanVariance_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 24",
-			Passes: []launch.Pass{
-				{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "mean_variance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 24))",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 4 * 4",
-				"BATCH = 8",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 24",
-			Passes: []launch.Pass{
-				{Entry: "mean_variance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "mean_variance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgMeanVariance_float32_twin},
+		{Type: "float64", Twin: kgMeanVariance_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {24; 48}",
+		Passes: []launch.Pass{
+			{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "mean_variance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgMeanVariance__cu,
-		OpenCL: kgMeanVariance__cl,
-		Twin:   kgMeanVariance_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 48",
-			Passes: []launch.Pass{
-				{Entry: "mean_variance_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "mean_variance_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 256, 256), $maxBlock), floorpow2($maxShared / 48))",
-				"PACK = 2",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 2 * 4",
-				"BATCH = 4",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 48",
-			Passes: []launch.Pass{
-				{Entry: "mean_variance_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "mean_variance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+		Constants: []string{"BLOCK = " +
+			"min(min(where($shuffles, {512; 256}, 256), $maxBlock), floorpow2($maxShared / {24; 48}))",
+			"PACK = {4; 2}", "UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = {8; 4}"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * {24; 48}",
+		Passes: []launch.Pass{
+			{Entry: "mean_variance_tiles", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "mean_variance_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed mean_variance_gen.cu
-var kgMeanVariance__cu string
-
-//go:embed mean_variance_gen.cl
-var kgMeanVariance__cl string
-
 // kgMeanVariance_float32_twin is mean_variance for T = float32 on the Go device.
 func kgMeanVariance_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgMeanVariance_float32_twin__moments]{
-		Leaf: 64,
-		Join: func(a, b kgMeanVariance_float32_twin__moments) (kgMeanVariance_float32_twin__moments, launch.Fault) {
-			return kgMeanVariance_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgMeanVariance_float32_twin__moments, fault launch.Fault) {
-			totalTmp = kgMeanVariance_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgMeanVariance_float32_twin__moments
-				{
-					x := xBuf[item]
-					var value kgMeanVariance_float32_twin__moments
-					value.count = 1.0
-					value.mean = x
-					value.total = x * 9.094947e-13
-					shareTmp = value
-				}
-				totalTmp = kgMeanVariance_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
-	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 27)
-	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		meanBuf := launch.SliceOf[float32](call, 1)
-		varianceBuf := launch.SliceOf[float32](call, 2)
-		var mean float32
-		var variance float32
-		all := combined0Tmp
-		mean = all.mean + all.rest
-		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947e-13)
-		if !builtin.IsFinite(mean) || all.count == 0.0 {
-			mean = all.total / all.count / 9.094947e-13
-			variance = mean - mean + float32(math.Inf(1))
+	fold0 := launch.Fold[kgMeanVariance__moments]{Leaf: 64, Join: launch.Faultless(kgMeanVariance__combine0)}
+	fold0.Run = func(lo, hi int) (totalTmp kgMeanVariance__moments, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			totalTmp = kgMeanVariance__combine0(totalTmp,
+				kgMeanVariance__moments{count: 1.0, mean: x, total: x * 9.094947e-13})
 		}
-		meanBuf[0] = mean
-		varianceBuf[0] = variance
-		return 0
-	})
-}
-
-type kgMeanVariance_float32_twin__moments struct {
-	count   float32
-	mean    float32
-	rest    float32
-	squares float32
-	shrunk  float32
-	total   float32
-}
-
-func kgMeanVariance_float32_twin__merge(a kgMeanVariance_float32_twin__moments, b kgMeanVariance_float32_twin__moments) kgMeanVariance_float32_twin__moments {
-	count := a.count + b.count
-	weight := b.count / builtin.Max(count, float32(1.0))
-	coarse := b.mean - a.mean
-	fine := b.rest - a.rest
-	gap := coarse + fine
-	mean := a.mean + coarse*weight
-	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
-	pull := gap * (weight * a.count)
-	var value kgMeanVariance_float32_twin__moments
-	value.count = count
-	value.mean = mean
-	value.rest = rest
-	value.squares = a.squares + b.squares + gap*pull
-	value.shrunk = a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947e-13))
-	value.total = a.total + b.total
-	return value
-}
-
-func kgMeanVariance_float32_twin__identity0() kgMeanVariance_float32_twin__moments {
-	var value kgMeanVariance_float32_twin__moments
-	return value
-}
-
-func kgMeanVariance_float32_twin__combine0(a kgMeanVariance_float32_twin__moments, b kgMeanVariance_float32_twin__moments) kgMeanVariance_float32_twin__moments {
-	return kgMeanVariance_float32_twin__merge(a, b)
+		return totalTmp, 0
+	}
+	combined0, fault := fold0.Reduce(call, 27)
+	call.Fail(fault)
+	meanBuf := launch.SliceOf[float32](call, 1)
+	varianceBuf := launch.SliceOf[float32](call, 2)
+	all := combined0
+	mean := all.mean + all.rest
+	variance := builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947e-13)
+	if !builtin.IsFinite(mean) || all.count == 0.0 {
+		mean = all.total / all.count / 9.094947e-13
+		variance = mean - mean + float32(math.Inf(1))
+	}
+	meanBuf[0] = mean
+	varianceBuf[0] = variance
 }
 
 // kgMeanVariance_float64_twin is mean_variance for T = float64 on the Go device.
 func kgMeanVariance_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgMeanVariance_float64_twin__moments]{
-		Leaf: 64,
-		Join: func(a, b kgMeanVariance_float64_twin__moments) (kgMeanVariance_float64_twin__moments, launch.Fault) {
-			return kgMeanVariance_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgMeanVariance_float64_twin__moments, fault launch.Fault) {
-			totalTmp = kgMeanVariance_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgMeanVariance_float64_twin__moments
-				{
-					x := xBuf[item]
-					var value kgMeanVariance_float64_twin__moments
-					value.count = 1.0
-					value.mean = x
-					value.total = x * 9.094947017729282e-13
-					shareTmp = value
-				}
-				totalTmp = kgMeanVariance_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
-	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 27)
-	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		meanBuf := launch.SliceOf[float64](call, 1)
-		varianceBuf := launch.SliceOf[float64](call, 2)
-		var mean float64
-		var variance float64
-		all := combined0Tmp
-		mean = all.mean + all.rest
-		variance = builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count, all.shrunk/all.count/9.094947017729282e-13)
-		if !builtin.IsFinite(mean) || all.count == 0.0 {
-			mean = all.total / all.count / 9.094947017729282e-13
-			variance = mean - mean + math.Inf(1)
+	fold0 := launch.Fold[kgMeanVariance__moments_2]{Leaf: 64, Join: launch.Faultless(kgMeanVariance__combine0_2)}
+	fold0.Run = func(lo, hi int) (totalTmp kgMeanVariance__moments_2, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			totalTmp = kgMeanVariance__combine0_2(totalTmp,
+				kgMeanVariance__moments_2{count: 1.0, mean: x, total: x * 9.094947017729282e-13})
 		}
-		meanBuf[0] = mean
-		varianceBuf[0] = variance
-		return 0
-	})
+		return totalTmp, 0
+	}
+	combined0, fault := fold0.Reduce(call, 27)
+	call.Fail(fault)
+	meanBuf := launch.SliceOf[float64](call, 1)
+	varianceBuf := launch.SliceOf[float64](call, 2)
+	all := combined0
+	mean := all.mean + all.rest
+	variance := builtin.Where(builtin.IsFinite(all.squares), all.squares/all.count,
+		all.shrunk/all.count/9.094947017729282e-13)
+	if !builtin.IsFinite(mean) || all.count == 0.0 {
+		mean = all.total / all.count / 9.094947017729282e-13
+		variance = mean - mean + math.Inf(1)
+	}
+	meanBuf[0] = mean
+	varianceBuf[0] = variance
 }
 
-type kgMeanVariance_float64_twin__moments struct {
-	count   float64
-	mean    float64
-	rest    float64
-	squares float64
-	shrunk  float64
-	total   float64
-}
+type kgMeanVariance__moments struct{ count, mean, rest, squares, shrunk, total float32 }
 
-func kgMeanVariance_float64_twin__merge(a kgMeanVariance_float64_twin__moments, b kgMeanVariance_float64_twin__moments) kgMeanVariance_float64_twin__moments {
+func kgMeanVariance__merge(a, b kgMeanVariance__moments) kgMeanVariance__moments {
 	count := a.count + b.count
-	weight := b.count / builtin.Max(count, float64(1.0))
+	weight := b.count / builtin.Max(count, 1.0)
 	coarse := b.mean - a.mean
 	fine := b.rest - a.rest
 	gap := coarse + fine
 	mean := a.mean + coarse*weight
 	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
 	pull := gap * (weight * a.count)
-	var value kgMeanVariance_float64_twin__moments
-	value.count = count
-	value.mean = mean
-	value.rest = rest
-	value.squares = a.squares + b.squares + gap*pull
-	value.shrunk = a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947017729282e-13))
-	value.total = a.total + b.total
-	return value
+	return kgMeanVariance__moments{count: count, mean: mean, rest: rest, squares: a.squares + b.squares + gap*pull,
+		shrunk: a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947e-13)), total: a.total + b.total}
 }
 
-func kgMeanVariance_float64_twin__identity0() kgMeanVariance_float64_twin__moments {
-	var value kgMeanVariance_float64_twin__moments
-	return value
+func kgMeanVariance__combine0(a, b kgMeanVariance__moments) kgMeanVariance__moments {
+	return kgMeanVariance__merge(a, b)
 }
 
-func kgMeanVariance_float64_twin__combine0(a kgMeanVariance_float64_twin__moments, b kgMeanVariance_float64_twin__moments) kgMeanVariance_float64_twin__moments {
-	return kgMeanVariance_float64_twin__merge(a, b)
+type kgMeanVariance__moments_2 struct{ count, mean, rest, squares, shrunk, total float64 }
+
+func kgMeanVariance__merge_2(a, b kgMeanVariance__moments_2) kgMeanVariance__moments_2 {
+	count := a.count + b.count
+	weight := b.count / builtin.Max(count, 1.0)
+	coarse := b.mean - a.mean
+	fine := b.rest - a.rest
+	gap := coarse + fine
+	mean := a.mean + coarse*weight
+	rest := a.rest + fine*weight + (a.mean - mean + coarse*weight)
+	pull := gap * (weight * a.count)
+	return kgMeanVariance__moments_2{count: count, mean: mean, rest: rest,
+		squares: a.squares + b.squares + gap*pull,
+		shrunk:  a.shrunk + b.shrunk + gap*(gap*(weight*a.count*9.094947017729282e-13)), total: a.total + b.total}
+}
+
+func kgMeanVariance__combine0_2(a, b kgMeanVariance__moments_2) kgMeanVariance__moments_2 {
+	return kgMeanVariance__merge_2(a, b)
 }
 
 var kgCumsum = launch.Kernel{
 	Name: "cumsum", Spec: "reductions.yaml", Lines: kgCumsum__lines,
+	CUDA: kgCumsum__cu, OpenCL: kgCumsum__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgCumsum__cu,
-		OpenCL: kgCumsum__cl,
-		Twin:   kgCumsum_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When: "$progress && $shuffles",
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
-				"TILE = $BLOCK * 4 * 16",
-				"RESIDENT = max(512 / $BLOCK, 1)",
-				"AHEAD = 9437184 / ($TILE * 4)",
-				"TICKETS = 16",
-				"WORDS = 1",
-			},
-			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 2"},
-			Scratch: "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 4 * 8",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgCumsum_float32_twin},
+		{Type: "float64", Twin: kgCumsum_float64_twin},
+		{Type: "int32", Twin: kgCumsum_int32_twin},
+		{Type: "int64", Twin: kgCumsum_int64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * {8; 16; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgCumsum__cu,
-		OpenCL: kgCumsum__cl,
-		Twin:   kgCumsum_float64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When: "$progress && $shuffles && ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit",
-			Constants: []string{
-				"PACK = 2",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
-				"TILE = $BLOCK * 2 * 16",
-				"RESIDENT = max(512 / $BLOCK, 1)",
-				"AHEAD = 9437184 / ($TILE * 8)",
-				"TICKETS = 16",
-				"WORDS = 2",
-			},
-			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 4"},
-			Scratch: "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 2",
-				"UNROLL = 4",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 112))",
-				"TILE = $BLOCK * 2 * 4",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 16, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
+		When: "{$progress && $shuffles; $progress && $shuffles && " +
+			"ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit; $progress && $shuffles; $progress && $shuffles}",
+		Constants: []string{"PACK = {4; 2; 4; 2}", "UNROLL = 16",
+			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / {76; 152; 76; 152}))",
+			"TILE = $BLOCK * {4; 2; 4; 2} * 16", "RESIDENT = max(512 / $BLOCK, 1)",
+			"AHEAD = 9437184 / ($TILE * {4; 8; 4; 8})", "TICKETS = 16", "WORDS = {1; 2; 1; 2}"},
+		Values: []string{"count = max(ceildiv($items, $TILE), 1)",
+			"words = {16 + ($count + $count / 31) * 2; 16 + ($count + $count / 31) * 4; " +
+				"16 + ($count + $count / 31); 16 + ($count + $count / 31) * 2}"},
+		Scratch: "$words * 8",
+		Passes: []launch.Pass{
+			{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)",
+				Args: []string{"$words"}},
+			{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)",
+				Args: []string{"$items", "$count"}},
+		},
 	}, {
-		Type:   "int32",
-		CUDA:   kgCumsum__cu,
-		OpenCL: kgCumsum__cl,
-		Twin:   kgCumsum_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When: "$progress && $shuffles",
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
-				"TILE = $BLOCK * 4 * 16",
-				"RESIDENT = max(512 / $BLOCK, 1)",
-				"AHEAD = 9437184 / ($TILE * 4)",
-				"TICKETS = 16",
-				"WORDS = 1",
-			},
-			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
-			Scratch: "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
-				"TILE = $BLOCK * 4 * 8",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 4, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
-	}, {
-		Type:   "int64",
-		CUDA:   kgCumsum__cu,
-		OpenCL: kgCumsum__cl,
-		Twin:   kgCumsum_int64_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "cumsum_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When: "$progress && $shuffles",
-			Constants: []string{
-				"PACK = 2",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 152))",
-				"TILE = $BLOCK * 2 * 16",
-				"RESIDENT = max(512 / $BLOCK, 1)",
-				"AHEAD = 9437184 / ($TILE * 8)",
-				"TICKETS = 16",
-				"WORDS = 2",
-			},
-			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31) * 2"},
-			Scratch: "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 2",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 2 * 8",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
+		Constants: []string{"PACK = {4; 2; 4; 2}", "UNROLL = {8; 4; 8; 8}",
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / {88; 112; 44; 88}))",
+			"TILE = $BLOCK * {4; 2; 4; 2} * {8; 4; 8; 8}"},
+		Values: []string{"span = $TILE * " +
+			"max(ceildiv($items, $TILE * max(min($scratchLimit / {8; 16; 4; 8}, 262144), 1)), 1)",
+			"count = max(ceildiv($items, $span), 1)"},
+		Scratch: "$count * {8; 16; 4; 8}",
+		Passes: []launch.Pass{
+			{Entry: "cumsum_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
+				Args: []string{"$items", "$span"}},
+			{Entry: "cumsum_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+			{Entry: "cumsum_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
+		},
 	}},
 }
 
-//go:embed cumsum_gen.cu
-var kgCumsum__cu string
-
-//go:embed cumsum_gen.cl
-var kgCumsum__cl string
-
 // kgCumsum_float32_twin is cumsum for T = float32 on the Go device.
 func kgCumsum_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgCumsum_float32_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgCumsum_float32_twin__state) (kgCumsum_float32_twin__state, launch.Fault) {
-			return kgCumsum_float32_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgCumsum_float32_twin__state, fault launch.Fault) {
-			totalTmp = kgCumsum_float32_twin__identity0()
-			xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgCumsum_float32_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.cumsum0 = x
-					shareTmp.cumsum1 = x * 9.094947e-13
-				}
-				totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgCumsum__state]{Leaf: 64, Join: launch.Faultless(kgCumsum__combine0)}
+	fold0.Run = func(lo, hi int) (total kgCumsum__state, fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgCumsum__combine0(total, kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 6, kgCumsum_float32_twin__identity0(), func(lo, hi int, startTmp kgCumsum_float32_twin__state) (totalTmp kgCumsum_float32_twin__state, fault launch.Fault) {
+	emit := func(lo, hi int, start kgCumsum__state) (total kgCumsum__state, fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
-		totalTmp = kgCumsum_float32_twin__identity0()
-		combined0Tmp := startTmp
+		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp kgCumsum_float32_twin__state
-			{
-				x := xBuf[item]
-				shareTmp.cumsum0 = x
-				shareTmp.cumsum1 = x * 9.094947e-13
-			}
-			totalTmp = kgCumsum_float32_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgCumsum_float32_twin__combine0(startTmp, totalTmp)
-			var y float32
-			cumsum := combined0Tmp.cumsum0
-			cumsum_2 := combined0Tmp.cumsum1
-			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
-			yBuf[item] = y
+			x := xBuf[item]
+			total = kgCumsum__combine0(total, kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13})
+			combined0 = kgCumsum__combine0(start, total)
+			cumsum := combined0.cumsum0
+			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, combined0.cumsum1*1.0995116e+12)
 		}
-		return totalTmp, 0
-	})
+		return total, 0
+	}
+	_, fault := fold0.Scan(call, 6, kgCumsum__identity0(), emit)
 	call.Fail(fault)
-	_ = combined0Tmp
-}
-
-type kgCumsum_float32_twin__state struct {
-	cumsum0 float32
-	cumsum1 float32
-}
-
-func kgCumsum_float32_twin__identity0() kgCumsum_float32_twin__state {
-	var state kgCumsum_float32_twin__state
-	return state
-}
-
-func kgCumsum_float32_twin__combine0(a kgCumsum_float32_twin__state, b kgCumsum_float32_twin__state) kgCumsum_float32_twin__state {
-	a.cumsum0 += b.cumsum0
-	a.cumsum1 += b.cumsum1
-	return a
 }
 
 // kgCumsum_float64_twin is cumsum for T = float64 on the Go device.
 func kgCumsum_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgCumsum_float64_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgCumsum_float64_twin__state) (kgCumsum_float64_twin__state, launch.Fault) {
-			return kgCumsum_float64_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgCumsum_float64_twin__state, fault launch.Fault) {
-			totalTmp = kgCumsum_float64_twin__identity0()
-			xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgCumsum_float64_twin__state
-				{
-					x := xBuf[item]
-					shareTmp.cumsum0 = x
-					shareTmp.cumsum1 = x * 9.094947017729282e-13
-				}
-				totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgCumsum__state_2]{Leaf: 64, Join: launch.Faultless(kgCumsum__combine0_2)}
+	fold0.Run = func(lo, hi int) (total kgCumsum__state_2, fault launch.Fault) {
+		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			x := xBuf[item]
+			total = kgCumsum__combine0_2(total, kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 6, kgCumsum_float64_twin__identity0(), func(lo, hi int, startTmp kgCumsum_float64_twin__state) (totalTmp kgCumsum_float64_twin__state, fault launch.Fault) {
+	emit := func(lo, hi int, start kgCumsum__state_2) (total kgCumsum__state_2, fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		yBuf := launch.SliceOf[float64](call, 1)[lo:hi]
-		totalTmp = kgCumsum_float64_twin__identity0()
-		combined0Tmp := startTmp
+		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp kgCumsum_float64_twin__state
-			{
-				x := xBuf[item]
-				shareTmp.cumsum0 = x
-				shareTmp.cumsum1 = x * 9.094947017729282e-13
-			}
-			totalTmp = kgCumsum_float64_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgCumsum_float64_twin__combine0(startTmp, totalTmp)
-			var y float64
-			cumsum := combined0Tmp.cumsum0
-			cumsum_2 := combined0Tmp.cumsum1
-			y = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
-			yBuf[item] = y
+			x := xBuf[item]
+			total = kgCumsum__combine0_2(total, kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13})
+			combined0 = kgCumsum__combine0_2(start, total)
+			cumsum := combined0.cumsum0
+			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, combined0.cumsum1*1.099511627776e+12)
 		}
-		return totalTmp, 0
-	})
+		return total, 0
+	}
+	_, fault := fold0.Scan(call, 6, kgCumsum__identity0_2(), emit)
 	call.Fail(fault)
-	_ = combined0Tmp
 }
 
-type kgCumsum_float64_twin__state struct {
-	cumsum0 float64
-	cumsum1 float64
+// kgCumsum_int32_twin is cumsum for T = int32 on the Go device.
+func kgCumsum_int32_twin(call *launch.Call) {
+	fold0 := launch.Fold[int32]{Leaf: 4096, Join: launch.Faultless(kgCumsum__combine0_3)}
+	fold0.Run = func(lo, hi int) (total int32, fault launch.Fault) {
+		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgCumsum__combine0_3(total, xBuf[item])
+		}
+		return total, 0
+	}
+	emit := func(lo, hi int, start int32) (total int32, fault launch.Fault) {
+		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
+		combined0 := start
+		for item := range hi - lo {
+			total = kgCumsum__combine0_3(total, xBuf[item])
+			combined0 = kgCumsum__combine0_3(start, total)
+			yBuf[item] = combined0
+		}
+		return total, 0
+	}
+	_, fault := fold0.Scan(call, 3, kgCumsum__identity0_3(), emit)
+	call.Fail(fault)
 }
 
-func kgCumsum_float64_twin__identity0() kgCumsum_float64_twin__state {
-	var state kgCumsum_float64_twin__state
+// kgCumsum_int64_twin is cumsum for T = int64 on the Go device.
+func kgCumsum_int64_twin(call *launch.Call) {
+	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCumsum__combine0_4)}
+	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
+		for item := range hi - lo {
+			total = kgCumsum__combine0_4(total, xBuf[item])
+		}
+		return total, 0
+	}
+	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
+		yBuf := launch.SliceOf[int64](call, 1)[lo:hi]
+		combined0 := start
+		for item := range hi - lo {
+			total = kgCumsum__combine0_4(total, xBuf[item])
+			combined0 = kgCumsum__combine0_4(start, total)
+			yBuf[item] = combined0
+		}
+		return total, 0
+	}
+	_, fault := fold0.Scan(call, 3, kgCumsum__identity0_4(), emit)
+	call.Fail(fault)
+}
+
+type kgCumsum__state struct{ cumsum0, cumsum1 float32 }
+
+func kgCumsum__identity0() kgCumsum__state {
+	var state kgCumsum__state
 	return state
 }
 
-func kgCumsum_float64_twin__combine0(a kgCumsum_float64_twin__state, b kgCumsum_float64_twin__state) kgCumsum_float64_twin__state {
+func kgCumsum__combine0(a, b kgCumsum__state) kgCumsum__state {
 	a.cumsum0 += b.cumsum0
 	a.cumsum1 += b.cumsum1
 	return a
 }
 
-// kgCumsum_int32_twin is cumsum for T = int32 on the Go device.
-func kgCumsum_int32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[int32]{
-		Leaf: 4096,
-		Join: func(a, b int32) (int32, launch.Fault) { return kgCumsum_int32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp int32, fault launch.Fault) {
-			totalTmp = kgCumsum_int32_twin__identity0()
-			xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp int32
-				{
-					x := xBuf[item]
-					shareTmp = x
-				}
-				totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
-	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 3, kgCumsum_int32_twin__identity0(), func(lo, hi int, startTmp int32) (totalTmp int32, fault launch.Fault) {
-		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
-		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
-		totalTmp = kgCumsum_int32_twin__identity0()
-		combined0Tmp := startTmp
-		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp int32
-			{
-				x := xBuf[item]
-				shareTmp = x
-			}
-			totalTmp = kgCumsum_int32_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgCumsum_int32_twin__combine0(startTmp, totalTmp)
-			var y int32
-			cumsum := combined0Tmp
-			y = cumsum
-			yBuf[item] = y
-		}
-		return totalTmp, 0
-	})
-	call.Fail(fault)
-	_ = combined0Tmp
+type kgCumsum__state_2 struct{ cumsum0, cumsum1 float64 }
+
+func kgCumsum__identity0_2() kgCumsum__state_2 {
+	var state kgCumsum__state_2
+	return state
 }
 
-func kgCumsum_int32_twin__identity0() int32 {
-	return 0
+func kgCumsum__combine0_2(a, b kgCumsum__state_2) kgCumsum__state_2 {
+	a.cumsum0 += b.cumsum0
+	a.cumsum1 += b.cumsum1
+	return a
 }
 
-func kgCumsum_int32_twin__combine0(a int32, b int32) int32 {
-	return a + b
-}
+func kgCumsum__identity0_3() int32 { return 0 }
 
-// kgCumsum_int64_twin is cumsum for T = int64 on the Go device.
-func kgCumsum_int64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[int64]{
-		Leaf: 4096,
-		Join: func(a, b int64) (int64, launch.Fault) { return kgCumsum_int64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp int64, fault launch.Fault) {
-			totalTmp = kgCumsum_int64_twin__identity0()
-			xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp int64
-				{
-					x := xBuf[item]
-					shareTmp = x
-				}
-				totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
-	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 3, kgCumsum_int64_twin__identity0(), func(lo, hi int, startTmp int64) (totalTmp int64, fault launch.Fault) {
-		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
-		yBuf := launch.SliceOf[int64](call, 1)[lo:hi]
-		totalTmp = kgCumsum_int64_twin__identity0()
-		combined0Tmp := startTmp
-		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp int64
-			{
-				x := xBuf[item]
-				shareTmp = x
-			}
-			totalTmp = kgCumsum_int64_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgCumsum_int64_twin__combine0(startTmp, totalTmp)
-			var y int64
-			cumsum := combined0Tmp
-			y = cumsum
-			yBuf[item] = y
-		}
-		return totalTmp, 0
-	})
-	call.Fail(fault)
-	_ = combined0Tmp
-}
+func kgCumsum__combine0_3(a, b int32) int32 { return a + b }
 
-func kgCumsum_int64_twin__identity0() int64 {
-	return 0
-}
+func kgCumsum__identity0_4() int64 { return 0 }
 
-func kgCumsum_int64_twin__combine0(a int64, b int64) int64 {
-	return a + b
-}
+func kgCumsum__combine0_4(a, b int64) int64 { return a + b }
 
 var kgCompact = launch.Kernel{
 	Name: "compact", Spec: "reductions.yaml", Lines: kgCompact__lines,
+	CUDA: kgCompact__cu, OpenCL: kgCompact__cl,
 	Params: []launch.Param{
 		{Name: "limit"},
 		{Name: "x", Form: launch.PerItem},
 		{Name: "kept", Form: launch.Table, Access: launch.Update},
 		{Name: "count", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Faults: true,
-		CUDA:   kgCompact__cu,
-		OpenCL: kgCompact__cl,
-		Twin:   kgCompact_float32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When:      "$progress && $shuffles",
-			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
-			Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
-			Scratch:   "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
-				{Entry: "compact_scan", Block: "512", Groups: "min($count, $units * 2048 / 512)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 4 * 8",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Faults: true, Twin: kgCompact_float32_twin},
+		{Type: "int32", Faults: true, Twin: kgCompact_int32_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+		},
 	}, {
-		Type:   "int32",
-		Faults: true,
-		CUDA:   kgCompact__cu,
-		OpenCL: kgCompact__cl,
-		Twin:   kgCompact_int32_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "compact_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "compact_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "compact_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When:      "$progress && $shuffles",
-			Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
-			Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
-			Scratch:   "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)", Args: []string{"$words"}},
-				{Entry: "compact_scan", Block: "512", Groups: "min($count, $units * 2048 / 512)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))",
-				"TILE = $BLOCK * 4 * 8",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
+		When:      "$progress && $shuffles",
+		Constants: []string{"BLOCK = 512", "UNROLL = 32", "TILE = 16384", "AHEAD = 144", "TICKETS = 16", "WORDS = 2"},
+		Values:    []string{"count = max(ceildiv($items, 16384), 1)", "words = 16 + ($count + $count / 31) * 2"},
+		Scratch:   "$words * 8",
+		Passes: []launch.Pass{
+			{Entry: "compact_clear", Block: "512", Groups: "where($count > 1, ceildiv($words, 512), 0)",
+				Args: []string{"$words"}},
+			{Entry: "compact_scan", Block: "512", Groups: "min($count, $units * 2048 / 512)",
+				Args: []string{"$items", "$count"}},
+		},
+	}, {
+		Constants: []string{"PACK = 4", "UNROLL = 8",
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))", "TILE = $BLOCK * 4 * 8"},
+		Values: []string{"span = $TILE * " +
+			"max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",
+			"count = max(ceildiv($items, $span), 1)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "compact_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
+				Args: []string{"$items", "$span"}},
+			{Entry: "compact_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+			{Entry: "compact_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
+		},
 	}},
 }
-
-//go:embed compact_gen.cu
-var kgCompact__cu string
-
-//go:embed compact_gen.cl
-var kgCompact__cl string
 
 // kgCompact_float32_twin is compact for T = float32 on the Go device.
 func kgCompact_float32_twin(call *launch.Call) {
 	call.Serial()
-	fold0Tmp := launch.Fold[int64]{
-		Leaf: 4096,
-		Join: func(a, b int64) (int64, launch.Fault) { return kgCompact_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp int64, fault launch.Fault) {
-			totalTmp = kgCompact_float32_twin__identity0()
-			limitArg := launch.ValueOf[float32](call, 0)
-			xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp int64
-				{
-					limit := limitArg
-					x := xBuf[item]
-					keep := builtin.Where(x > limit, int64(1), int64(0))
-					shareTmp = keep
-				}
-				totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCompact__combine0)}
+	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+		limit := launch.ValueOf[float32](call, 0)
+		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 12, kgCompact_float32_twin__identity0(), func(lo, hi int, startTmp int64) (totalTmp int64, fault launch.Fault) {
-		limitArg := launch.ValueOf[float32](call, 0)
+	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+		limit := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		keptBuf := launch.SliceOf[float32](call, 2)
-		totalTmp = kgCompact_float32_twin__identity0()
-		combined0Tmp := startTmp
+		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp int64
-			{
-				limit := limitArg
-				x := xBuf[item]
-				keep := builtin.Where(x > limit, int64(1), int64(0))
-				shareTmp = keep
-			}
-			totalTmp = kgCompact_float32_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgCompact_float32_twin__combine0(startTmp, totalTmp)
-			limit := limitArg
-			x := xBuf[item]
+			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+			combined0 = kgCompact__combine0(start, total)
+			x_2 := xBuf[item]
 			kept_len := len(keptBuf)
-			keep := builtin.Where(x > limit, int64(1), int64(0))
-			through := combined0Tmp
-			if keep != 0 {
+			keep_2 := builtin.Where(x_2 > limit, int64(1), 0)
+			through := combined0
+			if keep_2 != 0 {
 				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
 					fault = launch.BadIndex.At(1)
 					return
 				}
-				keptBuf[int(k)] = x
+				keptBuf[int(k)] = x_2
 			}
 		}
-		return totalTmp, 0
-	})
+		return total, 0
+	}
+	combined0, fault := fold0.Scan(call, 12, kgCompact__identity0(), emit)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		countBuf := launch.SliceOf[int64](call, 3)
-		var count int64
-		sum := combined0Tmp
-		count = sum
-		countBuf[0] = count
-		return 0
-	})
-}
-
-func kgCompact_float32_twin__identity0() int64 {
-	return 0
-}
-
-func kgCompact_float32_twin__combine0(a int64, b int64) int64 {
-	return a + b
+	countBuf := launch.SliceOf[int64](call, 3)
+	countBuf[0] = combined0
 }
 
 // kgCompact_int32_twin is compact for T = int32 on the Go device.
 func kgCompact_int32_twin(call *launch.Call) {
 	call.Serial()
-	fold0Tmp := launch.Fold[int64]{
-		Leaf: 4096,
-		Join: func(a, b int64) (int64, launch.Fault) { return kgCompact_int32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp int64, fault launch.Fault) {
-			totalTmp = kgCompact_int32_twin__identity0()
-			limitArg := launch.ValueOf[int32](call, 0)
-			xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp int64
-				{
-					limit := limitArg
-					x := xBuf[item]
-					keep := builtin.Where(x > limit, int64(1), int64(0))
-					shareTmp = keep
-				}
-				totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[int64]{Leaf: 4096, Join: launch.Faultless(kgCompact__combine0)}
+	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
+		limit := launch.ValueOf[int32](call, 0)
+		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
+		for item := range hi - lo {
+			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 12, kgCompact_int32_twin__identity0(), func(lo, hi int, startTmp int64) (totalTmp int64, fault launch.Fault) {
-		limitArg := launch.ValueOf[int32](call, 0)
+	emit := func(lo, hi int, start int64) (total int64, fault launch.Fault) {
+		limit := launch.ValueOf[int32](call, 0)
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		keptBuf := launch.SliceOf[int32](call, 2)
-		totalTmp = kgCompact_int32_twin__identity0()
-		combined0Tmp := startTmp
+		combined0 := start
 		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp int64
-			{
-				limit := limitArg
-				x := xBuf[item]
-				keep := builtin.Where(x > limit, int64(1), int64(0))
-				shareTmp = keep
-			}
-			totalTmp = kgCompact_int32_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgCompact_int32_twin__combine0(startTmp, totalTmp)
-			limit := limitArg
-			x := xBuf[item]
+			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+			combined0 = kgCompact__combine0(start, total)
+			x_2 := xBuf[item]
 			kept_len := len(keptBuf)
-			keep := builtin.Where(x > limit, int64(1), int64(0))
-			through := combined0Tmp
-			if keep != 0 {
+			keep_2 := builtin.Where(x_2 > limit, int64(1), 0)
+			through := combined0
+			if keep_2 != 0 {
 				k := through - 1
 				if uint64(k) >= uint64(kept_len) {
 					fault = launch.BadIndex.At(1)
 					return
 				}
-				keptBuf[int(k)] = x
+				keptBuf[int(k)] = x_2
 			}
 		}
-		return totalTmp, 0
-	})
+		return total, 0
+	}
+	combined0, fault := fold0.Scan(call, 12, kgCompact__identity0(), emit)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		countBuf := launch.SliceOf[int64](call, 3)
-		var count int64
-		sum := combined0Tmp
-		count = sum
-		countBuf[0] = count
-		return 0
-	})
+	countBuf := launch.SliceOf[int64](call, 3)
+	countBuf[0] = combined0
 }
 
-func kgCompact_int32_twin__identity0() int64 {
-	return 0
-}
+func kgCompact__identity0() int64 { return 0 }
 
-func kgCompact_int32_twin__combine0(a int64, b int64) int64 {
-	return a + b
-}
+func kgCompact__combine0(a, b int64) int64 { return a + b }

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Softmax turns each row of N values into probabilities. -Inf gives 0, and a row with +Inf, NaN or
 // only -Inf gives NaN.
@@ -51,8 +51,10 @@ func Softmax[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, x, y *g
 //	variance := max(sum(d*d)-left*(left*each), 0)*each + epsilon*level*level
 //	factor := rsqrt(where(variance == 0 && epsilon > 0, 1, variance)) * each
 //	y = fma(fma(d, N, -left)*factor, scale, shift)
-func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale, shift, y *gpu.Buffer[T]) error {
-	return kgLayerNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x), launch.Buffer(scale), launch.Buffer(shift), launch.Buffer(y))
+func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale, shift,
+	y *gpu.Buffer[T]) error {
+	return kgLayerNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x),
+		launch.Buffer(scale), launch.Buffer(shift), launch.Buffer(y))
 }
 
 // RMSNorm divides each row by its root mean square, then scales each column.
@@ -74,8 +76,10 @@ func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsil
 //	level := where[float32](isfinite(grown), up, 1)
 //	factor := rsqrt(where(isfinite(grown), grown, where(isfinite(plain), plain, shrunk)))
 //	y = x * level * (factor * where[float32](isfinite(plain), 1, down)) * scale
-func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale, y *gpu.Buffer[T]) error {
-	return kgRMSNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x), launch.Buffer(scale), launch.Buffer(y))
+func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale,
+	y *gpu.Buffer[T]) error {
+	return kgRMSNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x),
+		launch.Buffer(scale), launch.Buffer(y))
 }
 
 // ColumnSums adds up each column of a matrix whose rows have n values.
@@ -103,578 +107,242 @@ var (
 	kgColumnSums__lines = []int{66}
 )
 
+var (
+	//go:embed softmax_gen.cu
+	kgSoftmax__cu string
+	//go:embed softmax_gen.cl
+	kgSoftmax__cl string
+	//go:embed layer_norm_gen.cu
+	kgLayerNorm__cu string
+	//go:embed layer_norm_gen.cl
+	kgLayerNorm__cl string
+	//go:embed rms_norm_gen.cu
+	kgRMSNorm__cu string
+	//go:embed rms_norm_gen.cl
+	kgRMSNorm__cl string
+	//go:embed column_sums_gen.cu
+	kgColumnSums__cu string
+	//go:embed column_sums_gen.cl
+	kgColumnSums__cl string
+)
+
 var kgSoftmax = launch.Kernel{
 	Name: "softmax", Spec: "rows.yaml", Lines: kgSoftmax__lines,
-	Sizes: []launch.Size{
-		{Name: "N", Min: 1, Max: 1073741824},
-	},
+	CUDA: kgSoftmax__cu, OpenCL: kgSoftmax__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 1073741824}},
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem, Length: "N"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float16",
-		Sizes:  []int{0},
-		CUDA:   kgSoftmax__cu,
-		OpenCL: kgSoftmax__cl,
-		Twin:   kgSoftmax_float16_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1724 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 64 || !(N % 8 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"STAGED = max(N * 2 + where(N * 2 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 8)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_0 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_1 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "softmax_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "softmax_level1", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "softmax_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0}, Twin: kgSoftmax_float16_any_twin},
+		{Type: "bfloat16", Sizes: []int{0}, Twin: kgSoftmax_bfloat16_any_twin},
+		{Type: "float32", Sizes: []int{0}, Twin: kgSoftmax_float32_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "$cpu",
+		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
+			"TILE = floorpow2(1724 / max($WIDTH, 1))"},
+		Passes: []launch.Pass{{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "bfloat16",
-		Sizes:  []int{0},
-		CUDA:   kgSoftmax__cu,
-		OpenCL: kgSoftmax__cl,
-		Twin:   kgSoftmax_bfloat16_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1724 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 64 || !(N % 8 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"STAGED = max(N * 2 + where(N * 2 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 8)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_0 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_1 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "softmax_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "softmax_level1", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "softmax_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
+			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
+			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
+			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
+			"PITCH_0 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
+			"PITCH_1 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
+		Passes: []launch.Pass{{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:   "float32",
-		Sizes:  []int{0},
-		CUDA:   kgSoftmax__cu,
-		OpenCL: kgSoftmax__cl,
-		Twin:   kgSoftmax_float32_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1724 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 32 || !(N % 4 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"STAGED = max(N * 4 + where(N * 4 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 4)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_0 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "softmax_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "softmax_level1", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "softmax_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "softmax_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		When: "N <= 32768 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
+				"min(floorpow2($WIDTH / $PACK), 8)), " +
+				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"BLOCK = max($TEAM, min(128, " +
+				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
+		Passes: []launch.Pass{{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "$items < $units && N > 0 || N > 2097152",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
+			"STRIDE = $TEAM * $PACK * $UNROLL", "STATES = 16"},
+		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch: "$items * $parts * 16 * 2",
+		Passes: []launch.Pass{
+			{Entry: "softmax_level0", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "softmax_level1", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "softmax_items", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+		},
+	}, {
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
+			"STRIDE = $TEAM * $PACK * $UNROLL"},
+		Passes: []launch.Pass{{Entry: "softmax_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
 
-//go:embed softmax_gen.cu
-var kgSoftmax__cu string
-
-//go:embed softmax_gen.cl
-var kgSoftmax__cl string
-
 // kgSoftmax_float16_any_twin is softmax for T = float16, any N on the Go device.
 func kgSoftmax_float16_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgSoftmax_float16_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgSoftmax_float16_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x
-					}
-					totalTmp = kgSoftmax_float16_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
+			total = kgSoftmax__identity0()
+			for column := from; column < to; column++ {
+				total = kgSoftmax__combine0(total, xBuf[start+column].Float32())
+			}
+			return total, 0
 		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgSoftmax_float16_any_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgSoftmax_float16_any_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp
-						e := float32(math.Exp(float64(x - maximum)))
-						shareTmp = e
-					}
-					totalTmp = kgSoftmax_float16_any_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine1)}
+		var combined0 float32
+		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				total = kgSoftmax__combine1(total, float32(math.Exp(float64(x-combined0))))
+			}
+			return total, 0
 		}
+		var combined1 float32
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				x := xBuf[startTmp+columnTmp].Float32()
-				var y float32
-				maximum := combined0Tmp
-				e := float32(math.Exp(float64(x - maximum)))
-				sum := combined1Tmp
-				y = e / sum
-				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				e := float32(math.Exp(float64(x - combined0)))
+				yBuf[start+column] = gpu.ToFloat16(e / combined1)
 			}
 		}
 		return 0
 	})
-}
-
-func kgSoftmax_float16_any_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
-
-func kgSoftmax_float16_any_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
-
-func kgSoftmax_float16_any_twin__identity1() float32 {
-	return 0.0
-}
-
-func kgSoftmax_float16_any_twin__combine1(a float32, b float32) float32 {
-	return a + b
 }
 
 // kgSoftmax_bfloat16_any_twin is softmax for T = bfloat16, any N on the Go device.
 func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgSoftmax_bfloat16_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgSoftmax_bfloat16_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp = x
-					}
-					totalTmp = kgSoftmax_bfloat16_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
+			total = kgSoftmax__identity0()
+			for column := from; column < to; column++ {
+				total = kgSoftmax__combine0(total, xBuf[start+column].Float32())
+			}
+			return total, 0
 		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgSoftmax_bfloat16_any_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgSoftmax_bfloat16_any_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp
-						e := float32(math.Exp(float64(x - maximum)))
-						shareTmp = e
-					}
-					totalTmp = kgSoftmax_bfloat16_any_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine1)}
+		var combined0 float32
+		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				total = kgSoftmax__combine1(total, float32(math.Exp(float64(x-combined0))))
+			}
+			return total, 0
 		}
+		var combined1 float32
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				x := xBuf[startTmp+columnTmp].Float32()
-				var y float32
-				maximum := combined0Tmp
-				e := float32(math.Exp(float64(x - maximum)))
-				sum := combined1Tmp
-				y = e / sum
-				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				e := float32(math.Exp(float64(x - combined0)))
+				yBuf[start+column] = gpu.ToBFloat16(e / combined1)
 			}
 		}
 		return 0
 	})
-}
-
-func kgSoftmax_bfloat16_any_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
-
-func kgSoftmax_bfloat16_any_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
-
-func kgSoftmax_bfloat16_any_twin__identity1() float32 {
-	return 0.0
-}
-
-func kgSoftmax_bfloat16_any_twin__combine1(a float32, b float32) float32 {
-	return a + b
 }
 
 // kgSoftmax_float32_any_twin is softmax for T = float32, any N on the Go device.
 func kgSoftmax_float32_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*38, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 1)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		yBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgSoftmax_float32_any_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgSoftmax_float32_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[startTmp+columnTmp]
-						shareTmp = x
-					}
-					totalTmp = kgSoftmax_float32_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+	NSize := launch.ValueOf[int](call, 0)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*38, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 1)[lo*NSize : hi*NSize]
+		yBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
+			total = kgSoftmax__identity0()
+			for column := from; column < to; column++ {
+				total = kgSoftmax__combine0(total, xBuf[start+column])
+			}
+			return total, 0
 		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgSoftmax_float32_any_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgSoftmax_float32_any_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp float32
-					{
-						x := xBuf[startTmp+columnTmp]
-						maximum := combined0Tmp
-						e := float32(math.Exp(float64(x - maximum)))
-						shareTmp = e
-					}
-					totalTmp = kgSoftmax_float32_any_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgSoftmax__combine1)}
+		var combined0 float32
+		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				share := float32(math.Exp(float64(xBuf[start+column] - combined0)))
+				total = kgSoftmax__combine1(total, share)
+			}
+			return total, 0
 		}
+		var combined1 float32
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				x := xBuf[startTmp+columnTmp]
-				var y float32
-				maximum := combined0Tmp
-				e := float32(math.Exp(float64(x - maximum)))
-				sum := combined1Tmp
-				y = e / sum
-				yBuf[startTmp+columnTmp] = y
+			for column := range width {
+				e := float32(math.Exp(float64(xBuf[start+column] - combined0)))
+				yBuf[start+column] = e / combined1
 			}
 		}
 		return 0
 	})
 }
 
-func kgSoftmax_float32_any_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
+func kgSoftmax__identity0() float32 { return -float32(math.Inf(1)) }
 
-func kgSoftmax_float32_any_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
+func kgSoftmax__combine0(a, b float32) float32 { return builtin.Max(a, b) }
 
-func kgSoftmax_float32_any_twin__identity1() float32 {
-	return 0.0
-}
-
-func kgSoftmax_float32_any_twin__combine1(a float32, b float32) float32 {
-	return a + b
-}
+func kgSoftmax__combine1(a, b float32) float32 { return a + b }
 
 var kgLayerNorm = launch.Kernel{
 	Name: "layer_norm", Spec: "rows.yaml", Lines: kgLayerNorm__lines,
-	Sizes: []launch.Size{
-		{Name: "N", Min: 1, Max: 1073741824},
-	},
+	CUDA: kgLayerNorm__cu, OpenCL: kgLayerNorm__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 1073741824}},
 	Params: []launch.Param{
 		{Name: "epsilon"},
 		{Name: "x", Form: launch.PerItem, Length: "N"},
@@ -682,1531 +350,676 @@ var kgLayerNorm = launch.Kernel{
 		{Name: "shift", Form: launch.Fixed, Length: "N"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
-	Variants: []launch.Variant{{
-		Type:  "float16",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
-			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "literal", Type: "real", Value: "2147483648"},
-			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
-			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
-		},
-		CUDA:   kgLayerNorm__cu,
-		OpenCL: kgLayerNorm__cl,
-		Twin:   kgLayerNorm_float16_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1129 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 64 || !(N % 8 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"STAGED = max(N * 2 + where(N * 2 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 8)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_1 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_4 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "layer_norm_level1", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "layer_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0}, Twin: kgLayerNorm_float16_any_twin, Steps: kgLayerNorm__steps},
+		{Type: "bfloat16", Sizes: []int{0}, Twin: kgLayerNorm_bfloat16_any_twin, Steps: kgLayerNorm__steps},
+		{Type: "float32", Sizes: []int{0}, Twin: kgLayerNorm_float32_any_twin, Steps: kgLayerNorm__steps},
+	},
+	Plans: []launch.Plan{{
+		When: "$cpu",
+		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
+			"TILE = floorpow2(1129 / max($WIDTH, 1))"},
+		Passes: []launch.Pass{{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:  "bfloat16",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
-			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "literal", Type: "real", Value: "2147483648"},
-			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
-			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
-		},
-		CUDA:   kgLayerNorm__cu,
-		OpenCL: kgLayerNorm__cl,
-		Twin:   kgLayerNorm_bfloat16_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1129 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 64 || !(N % 8 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"STAGED = max(N * 2 + where(N * 2 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 8)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_1 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_4 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "layer_norm_level1", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "layer_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
+			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
+			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
+			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
+			"PITCH_1 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
+			"PITCH_4 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
+		Passes: []launch.Pass{{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:  "float32",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
-			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "literal", Type: "real", Value: "2147483648"},
-			{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
-			{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
+		Variants: []int{2},
+		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min(4, N & (0 - N))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		Variants: []int{0, 1},
+		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min(8, N & (0 - N))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		When: "N <= 32768 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
+				"min(floorpow2($WIDTH / $PACK), 8)), " +
+				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"BLOCK = max($TEAM, min(128, " +
+				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
+		Passes: []launch.Pass{{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "$items < $units && N > 0 || N > 2097152",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
+			"STRIDE = $TEAM * $PACK * $UNROLL", "STATES = 16"},
+		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch: "$items * $parts * 16 * 2",
+		Passes: []launch.Pass{
+			{Entry: "layer_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "layer_norm_level1", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "layer_norm_items", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
 		},
-		CUDA:   kgLayerNorm__cu,
-		OpenCL: kgLayerNorm__cl,
-		Twin:   kgLayerNorm_float32_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1129 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 32 || !(N % 4 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"STAGED = max(N * 4 + where(N * 4 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 4)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_4 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "layer_norm_level1", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "layer_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "layer_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+	}, {
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
+			"STRIDE = $TEAM * $PACK * $UNROLL"},
+		Passes: []launch.Pass{{Entry: "layer_norm_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
 
-//go:embed layer_norm_gen.cu
-var kgLayerNorm__cu string
-
-//go:embed layer_norm_gen.cl
-var kgLayerNorm__cl string
+var kgLayerNorm__steps = []launch.Step{
+	{Op: "size", Type: "integer", Value: "N"},
+	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
+	{Op: "literal", Type: "real", Value: "1"},
+	{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
+	{Op: "literal", Type: "real", Value: "2147483648"},
+	{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
+	{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
+	{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
+}
 
 // kgLayerNorm_float16_any_twin is layer_norm for T = float16, any N on the Go device.
 func kgLayerNorm_float16_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
-	Const_eachSizeTmp := call.Constant(1)
-	_ = Const_eachSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*58, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		epsilonArg := launch.ValueOf[float32](call, 1)
+	NSize := launch.ValueOf[int](call, 0)
+	Const1Size := call.Constant(0)
+	Const_eachSize := call.Constant(1)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*58, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
+		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
 		shiftBuf := launch.SliceOf[gpu.Float16](call, 4)
-		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgLayerNorm_float16_any_twin__state
-		fold0Tmp := launch.Fold[kgLayerNorm_float16_any_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgLayerNorm_float16_any_twin__state) (kgLayerNorm_float16_any_twin__state, launch.Fault) {
-				return kgLayerNorm_float16_any_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float16_any_twin__state, fault launch.Fault) {
-				totalTmp = kgLayerNorm_float16_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgLayerNorm_float16_any_twin__state
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.maximum0 = builtin.Abs(x)
-						shareTmp.sum1 = x * 4.656613e-10
-					}
-					totalTmp = kgLayerNorm_float16_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[kgLayerNorm__state]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgLayerNorm__state, fault launch.Fault) {
+			total = kgLayerNorm__identity0()
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				total = kgLayerNorm__combine0(total,
+					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x * 4.656613e-10})
+			}
+			return total, 0
 		}
-		var combined1Tmp kgLayerNorm_float16_any_twin__state_2
-		fold1Tmp := launch.Fold[kgLayerNorm_float16_any_twin__state_2]{
-			Leaf: 64,
-			Join: func(a, b kgLayerNorm_float16_any_twin__state_2) (kgLayerNorm_float16_any_twin__state_2, launch.Fault) {
-				return kgLayerNorm_float16_any_twin__combine1(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float16_any_twin__state_2, fault launch.Fault) {
-				totalTmp = kgLayerNorm_float16_any_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgLayerNorm_float16_any_twin__state_2
-					{
-						epsilon := epsilonArg
-						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp.maximum0
-						level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-						sum := combined0Tmp.sum1
-						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
-						shareTmp.sum0 = d
-						shareTmp.sum1 = d * d
-					}
-					totalTmp = kgLayerNorm_float16_any_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		fold1 := launch.Fold[kgLayerNorm__state_2]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine1)}
+		var combined0 kgLayerNorm__state
+		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
+					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
+			}
+			return total, 0
 		}
+		var combined1 kgLayerNorm__state_2
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				epsilon := epsilonArg
-				x := xBuf[startTmp+columnTmp].Float32()
-				scale := scaleBuf[columnTmp].Float32()
-				shift := shiftBuf[columnTmp].Float32()
-				var y float32
-				maximum := combined0Tmp.maximum0
-				level := kgLayerNorm_float16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				sum := combined0Tmp.sum1
-				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
-				left := combined1Tmp.sum0
-				sum_2 := combined1Tmp.sum1
-				each := math.Float32frombits(uint32(Const_eachSizeTmp))
-				variance := builtin.Max(sum_2-left*(left*each), float32(0.0))*each + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * each
-				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
-				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				scale := scaleBuf[column].Float32()
+				shift := shiftBuf[column].Float32()
+				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
+					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				left := combined1.sum0
+				sum_2 := combined1.sum1
+				each := math.Float32frombits(uint32(Const_eachSize))
+				variance := builtin.Max(sum_2-left*(left*each), 0.0)*each + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, 1.0,
+					variance)))) * each
+				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale, shift)
+				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
 		return 0
 	})
-}
-
-type kgLayerNorm_float16_any_twin__state struct {
-	maximum0 float32
-	sum1     float32
-}
-
-type kgLayerNorm_float16_any_twin__state_2 struct {
-	sum0 float32
-	sum1 float32
-}
-
-func kgLayerNorm_float16_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
-}
-
-func kgLayerNorm_float16_any_twin__identity0() kgLayerNorm_float16_any_twin__state {
-	var state kgLayerNorm_float16_any_twin__state
-	state.maximum0 = -float32(math.Inf(1))
-	return state
-}
-
-func kgLayerNorm_float16_any_twin__combine0(a kgLayerNorm_float16_any_twin__state, b kgLayerNorm_float16_any_twin__state) kgLayerNorm_float16_any_twin__state {
-	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
-	a.sum1 += b.sum1
-	return a
-}
-
-func kgLayerNorm_float16_any_twin__identity1() kgLayerNorm_float16_any_twin__state_2 {
-	var state kgLayerNorm_float16_any_twin__state_2
-	return state
-}
-
-func kgLayerNorm_float16_any_twin__combine1(a kgLayerNorm_float16_any_twin__state_2, b kgLayerNorm_float16_any_twin__state_2) kgLayerNorm_float16_any_twin__state_2 {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	return a
 }
 
 // kgLayerNorm_bfloat16_any_twin is layer_norm for T = bfloat16, any N on the Go device.
 func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
-	Const_eachSizeTmp := call.Constant(1)
-	_ = Const_eachSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*58, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		epsilonArg := launch.ValueOf[float32](call, 1)
+	NSize := launch.ValueOf[int](call, 0)
+	Const1Size := call.Constant(0)
+	Const_eachSize := call.Constant(1)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*58, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
+		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
 		shiftBuf := launch.SliceOf[gpu.BFloat16](call, 4)
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgLayerNorm_bfloat16_any_twin__state
-		fold0Tmp := launch.Fold[kgLayerNorm_bfloat16_any_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgLayerNorm_bfloat16_any_twin__state) (kgLayerNorm_bfloat16_any_twin__state, launch.Fault) {
-				return kgLayerNorm_bfloat16_any_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_bfloat16_any_twin__state, fault launch.Fault) {
-				totalTmp = kgLayerNorm_bfloat16_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgLayerNorm_bfloat16_any_twin__state
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.maximum0 = builtin.Abs(x)
-						shareTmp.sum1 = x * 4.656613e-10
-					}
-					totalTmp = kgLayerNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[kgLayerNorm__state]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgLayerNorm__state, fault launch.Fault) {
+			total = kgLayerNorm__identity0()
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				total = kgLayerNorm__combine0(total,
+					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x * 4.656613e-10})
+			}
+			return total, 0
 		}
-		var combined1Tmp kgLayerNorm_bfloat16_any_twin__state_2
-		fold1Tmp := launch.Fold[kgLayerNorm_bfloat16_any_twin__state_2]{
-			Leaf: 64,
-			Join: func(a, b kgLayerNorm_bfloat16_any_twin__state_2) (kgLayerNorm_bfloat16_any_twin__state_2, launch.Fault) {
-				return kgLayerNorm_bfloat16_any_twin__combine1(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_bfloat16_any_twin__state_2, fault launch.Fault) {
-				totalTmp = kgLayerNorm_bfloat16_any_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgLayerNorm_bfloat16_any_twin__state_2
-					{
-						epsilon := epsilonArg
-						x := xBuf[startTmp+columnTmp].Float32()
-						maximum := combined0Tmp.maximum0
-						level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-						sum := combined0Tmp.sum1
-						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
-						shareTmp.sum0 = d
-						shareTmp.sum1 = d * d
-					}
-					totalTmp = kgLayerNorm_bfloat16_any_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		fold1 := launch.Fold[kgLayerNorm__state_2]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine1)}
+		var combined0 kgLayerNorm__state
+		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
+					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
+			}
+			return total, 0
 		}
+		var combined1 kgLayerNorm__state_2
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				epsilon := epsilonArg
-				x := xBuf[startTmp+columnTmp].Float32()
-				scale := scaleBuf[columnTmp].Float32()
-				shift := shiftBuf[columnTmp].Float32()
-				var y float32
-				maximum := combined0Tmp.maximum0
-				level := kgLayerNorm_bfloat16_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				sum := combined0Tmp.sum1
-				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
-				left := combined1Tmp.sum0
-				sum_2 := combined1Tmp.sum1
-				each := math.Float32frombits(uint32(Const_eachSizeTmp))
-				variance := builtin.Max(sum_2-left*(left*each), float32(0.0))*each + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * each
-				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
-				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				scale := scaleBuf[column].Float32()
+				shift := shiftBuf[column].Float32()
+				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
+					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				left := combined1.sum0
+				sum_2 := combined1.sum1
+				each := math.Float32frombits(uint32(Const_eachSize))
+				variance := builtin.Max(sum_2-left*(left*each), 0.0)*each + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, 1.0,
+					variance)))) * each
+				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale, shift)
+				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
 		return 0
 	})
-}
-
-type kgLayerNorm_bfloat16_any_twin__state struct {
-	maximum0 float32
-	sum1     float32
-}
-
-type kgLayerNorm_bfloat16_any_twin__state_2 struct {
-	sum0 float32
-	sum1 float32
-}
-
-func kgLayerNorm_bfloat16_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
-}
-
-func kgLayerNorm_bfloat16_any_twin__identity0() kgLayerNorm_bfloat16_any_twin__state {
-	var state kgLayerNorm_bfloat16_any_twin__state
-	state.maximum0 = -float32(math.Inf(1))
-	return state
-}
-
-func kgLayerNorm_bfloat16_any_twin__combine0(a kgLayerNorm_bfloat16_any_twin__state, b kgLayerNorm_bfloat16_any_twin__state) kgLayerNorm_bfloat16_any_twin__state {
-	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
-	a.sum1 += b.sum1
-	return a
-}
-
-func kgLayerNorm_bfloat16_any_twin__identity1() kgLayerNorm_bfloat16_any_twin__state_2 {
-	var state kgLayerNorm_bfloat16_any_twin__state_2
-	return state
-}
-
-func kgLayerNorm_bfloat16_any_twin__combine1(a kgLayerNorm_bfloat16_any_twin__state_2, b kgLayerNorm_bfloat16_any_twin__state_2) kgLayerNorm_bfloat16_any_twin__state_2 {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	return a
 }
 
 // kgLayerNorm_float32_any_twin is layer_norm for T = float32, any N on the Go device.
 func kgLayerNorm_float32_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	Const1SizeTmp := call.Constant(0)
-	_ = Const1SizeTmp
-	Const_eachSizeTmp := call.Constant(1)
-	_ = Const_eachSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*58, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		epsilonArg := launch.ValueOf[float32](call, 1)
+	NSize := launch.ValueOf[int](call, 0)
+	Const1Size := call.Constant(0)
+	Const_eachSize := call.Constant(1)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*58, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
 		shiftBuf := launch.SliceOf[float32](call, 4)
-		yBuf := launch.SliceOf[float32](call, 5)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgLayerNorm_float32_any_twin__state
-		fold0Tmp := launch.Fold[kgLayerNorm_float32_any_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgLayerNorm_float32_any_twin__state) (kgLayerNorm_float32_any_twin__state, launch.Fault) {
-				return kgLayerNorm_float32_any_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float32_any_twin__state, fault launch.Fault) {
-				totalTmp = kgLayerNorm_float32_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgLayerNorm_float32_any_twin__state
-					{
-						x := xBuf[startTmp+columnTmp]
-						shareTmp.maximum0 = builtin.Abs(x)
-						shareTmp.sum1 = x * 4.656613e-10
-					}
-					totalTmp = kgLayerNorm_float32_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[float32](call, 5)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[kgLayerNorm__state]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgLayerNorm__state, fault launch.Fault) {
+			total = kgLayerNorm__identity0()
+			for column := from; column < to; column++ {
+				x := xBuf[start+column]
+				total = kgLayerNorm__combine0(total,
+					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x * 4.656613e-10})
+			}
+			return total, 0
 		}
-		var combined1Tmp kgLayerNorm_float32_any_twin__state_2
-		fold1Tmp := launch.Fold[kgLayerNorm_float32_any_twin__state_2]{
-			Leaf: 64,
-			Join: func(a, b kgLayerNorm_float32_any_twin__state_2) (kgLayerNorm_float32_any_twin__state_2, launch.Fault) {
-				return kgLayerNorm_float32_any_twin__combine1(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgLayerNorm_float32_any_twin__state_2, fault launch.Fault) {
-				totalTmp = kgLayerNorm_float32_any_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgLayerNorm_float32_any_twin__state_2
-					{
-						epsilon := epsilonArg
-						x := xBuf[startTmp+columnTmp]
-						maximum := combined0Tmp.maximum0
-						level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-						sum := combined0Tmp.sum1
-						d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
-						shareTmp.sum0 = d
-						shareTmp.sum1 = d * d
-					}
-					totalTmp = kgLayerNorm_float32_any_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		fold1 := launch.Fold[kgLayerNorm__state_2]{Leaf: 64, Join: launch.Faultless(kgLayerNorm__combine1)}
+		var combined0 kgLayerNorm__state
+		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column]
+				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
+					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
+			}
+			return total, 0
 		}
+		var combined1 kgLayerNorm__state_2
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				epsilon := epsilonArg
-				x := xBuf[startTmp+columnTmp]
-				scale := scaleBuf[columnTmp]
-				shift := shiftBuf[columnTmp]
-				var y float32
-				maximum := combined0Tmp.maximum0
-				level := kgLayerNorm_float32_any_twin__leveller(builtin.Max(maximum, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				sum := combined0Tmp.sum1
-				d := x*level - sum*level*math.Float32frombits(uint32(Const1SizeTmp))
-				left := combined1Tmp.sum0
-				sum_2 := combined1Tmp.sum1
-				each := math.Float32frombits(uint32(Const_eachSizeTmp))
-				variance := builtin.Max(sum_2-left*(left*each), float32(0.0))*each + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, float32(1.0), variance)))) * each
-				y = builtin.FMA32(builtin.FMA32(d, float32(NSizeTmp), -left)*factor, scale, shift)
-				yBuf[startTmp+columnTmp] = y
+			for column := range width {
+				x := xBuf[start+column]
+				scale := scaleBuf[column]
+				shift := shiftBuf[column]
+				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
+					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				left := combined1.sum0
+				sum_2 := combined1.sum1
+				each := math.Float32frombits(uint32(Const_eachSize))
+				variance := builtin.Max(sum_2-left*(left*each), 0.0)*each + epsilon*level*level
+				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, 1.0,
+					variance)))) * each
+				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale, shift)
 			}
 		}
 		return 0
 	})
 }
 
-type kgLayerNorm_float32_any_twin__state struct {
-	maximum0 float32
-	sum1     float32
+type kgLayerNorm__state struct{ maximum0, sum1 float32 }
+
+func kgLayerNorm__identity0() kgLayerNorm__state {
+	return kgLayerNorm__state{maximum0: -float32(math.Inf(1))}
 }
 
-type kgLayerNorm_float32_any_twin__state_2 struct {
-	sum0 float32
-	sum1 float32
-}
-
-func kgLayerNorm_float32_any_twin__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, uint32(253))) << 23)
-}
-
-func kgLayerNorm_float32_any_twin__identity0() kgLayerNorm_float32_any_twin__state {
-	var state kgLayerNorm_float32_any_twin__state
-	state.maximum0 = -float32(math.Inf(1))
-	return state
-}
-
-func kgLayerNorm_float32_any_twin__combine0(a kgLayerNorm_float32_any_twin__state, b kgLayerNorm_float32_any_twin__state) kgLayerNorm_float32_any_twin__state {
+func kgLayerNorm__combine0(a, b kgLayerNorm__state) kgLayerNorm__state {
 	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
 	a.sum1 += b.sum1
 	return a
 }
 
-func kgLayerNorm_float32_any_twin__identity1() kgLayerNorm_float32_any_twin__state_2 {
-	var state kgLayerNorm_float32_any_twin__state_2
-	return state
-}
+type kgLayerNorm__state_2 struct{ sum0, sum1 float32 }
 
-func kgLayerNorm_float32_any_twin__combine1(a kgLayerNorm_float32_any_twin__state_2, b kgLayerNorm_float32_any_twin__state_2) kgLayerNorm_float32_any_twin__state_2 {
+func kgLayerNorm__combine1(a, b kgLayerNorm__state_2) kgLayerNorm__state_2 {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a
 }
 
+func kgLayerNorm__leveller(x float32) float32 {
+	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, 253)) << 23)
+}
+
 var kgRMSNorm = launch.Kernel{
 	Name: "RMS_norm", Spec: "rows.yaml", Lines: kgRMSNorm__lines,
-	Sizes: []launch.Size{
-		{Name: "N", Min: 1, Max: 1073741824},
-	},
+	CUDA: kgRMSNorm__cu, OpenCL: kgRMSNorm__cl,
+	Sizes: []launch.Size{{Name: "N", Min: 1, Max: 1073741824}},
 	Params: []launch.Param{
 		{Name: "epsilon"},
 		{Name: "x", Form: launch.PerItem, Length: "N"},
 		{Name: "scale", Form: launch.Fixed, Length: "N"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
 	},
-	Variants: []launch.Variant{{
-		Type:  "float16",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
-			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
-		},
-		CUDA:   kgRMSNorm__cu,
-		OpenCL: kgRMSNorm__cl,
-		Twin:   kgRMSNorm_float16_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1872 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 64 || !(N % 8 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"STAGED = max(N * 2 + where(N * 2 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 8)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_1 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_3 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 16384 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16",
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0}, Twin: kgRMSNorm_float16_any_twin, Steps: kgRMSNorm__steps},
+		{Type: "bfloat16", Sizes: []int{0}, Twin: kgRMSNorm_bfloat16_any_twin, Steps: kgRMSNorm__steps},
+		{Type: "float32", Sizes: []int{0}, Twin: kgRMSNorm_float32_any_twin, Steps: kgRMSNorm__steps},
+	},
+	Plans: []launch.Plan{{
+		When: "$cpu",
+		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
+			"TILE = floorpow2(1872 / max($WIDTH, 1))"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:  "bfloat16",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
-			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
-		},
-		CUDA:   kgRMSNorm__cu,
-		OpenCL: kgRMSNorm__cl,
-		Twin:   kgRMSNorm_bfloat16_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1872 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 64 || !(N % 8 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"STAGED = max(N * 2 + where(N * 2 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 8)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_1 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-				"PITCH_3 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 16384 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 256, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16",
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(8, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
+			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
+			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
+			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
+			"PITCH_1 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
+			"PITCH_3 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}, {
-		Type:  "float32",
-		Sizes: []int{0},
-		Steps: []launch.Step{
-			{Op: "size", Type: "integer", Value: "N"},
-			{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
-			{Op: "literal", Type: "real", Value: "1"},
-			{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-			{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
+		Variants: []int{2},
+		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min(4, N & (0 - N))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		Variants: []int{0, 1},
+		When: "$shuffles && $maxCluster > 0 && N > 16384 && $CLUSTER <= $maxCluster && " +
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min(8, N & (0 - N))",
+			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
+	}, {
+		When: "N <= 32768 && $UNROLL * $PACK <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
+				"min(floorpow2($WIDTH / $PACK), 8)), " +
+				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"BLOCK = max($TEAM, min(128, " +
+				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "$items < $units && N > 0 || N > 2097152",
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
+			"STRIDE = $TEAM * $PACK * $UNROLL", "STATES = 16"},
+		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
+		Scratch: "$items * $parts * 16",
+		Passes: []launch.Pass{
+			{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
 		},
-		CUDA:   kgRMSNorm__cu,
-		OpenCL: kgRMSNorm__cl,
-		Twin:   kgRMSNorm_float32_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"BLOCK = 1",
-				"WAYS = min(floorpow2($WIDTH / 8), 64)",
-				"TILE = floorpow2(1872 / max($WIDTH, 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "(N <= 32 || !(N % 4 == 0)) && $TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"STAGED = max(N * 4 + where(N * 4 % 32 == 0, 16, 0), 1)",
-				"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max(min(128, $maxBlock), $TEAM * 4)",
-				"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
-				"PITCH_1 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_3 = (N * 4 + where(N * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && ($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)",
-				"BLOCK = max(256, $TEAM / 8)",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"CLUSTER = max($TEAM / $BLOCK, 1)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"},
-			},
-		}, {
-			When: "N <= 32768 && $UNROLL * $PACK <= 64",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > 4096, 32, 16))), min(floorpow2($WIDTH / $PACK), 8)), min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units && N > 0 || N > 2097152",
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-				"STATES = 16",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-			Scratch: "$items * $parts * 16",
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"N = N",
-				"WIDTH = N",
-				"PACK = min(4, N & (0 - N))",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-				"STRIDE = $TEAM * $PACK * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+	}, {
+		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
+			"STRIDE = $TEAM * $PACK * $UNROLL"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
 
-//go:embed rms_norm_gen.cu
-var kgRMSNorm__cu string
-
-//go:embed rms_norm_gen.cl
-var kgRMSNorm__cl string
+var kgRMSNorm__steps = []launch.Step{
+	{Op: "size", Type: "integer", Value: "N"},
+	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
+	{Op: "literal", Type: "real", Value: "1"},
+	{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
+	{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
+}
 
 // kgRMSNorm_float16_any_twin is RMS_norm for T = float16, any N on the Go device.
 func kgRMSNorm_float16_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	Const_eachSizeTmp := call.Constant(0)
-	_ = Const_eachSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*35, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		epsilonArg := launch.ValueOf[float32](call, 1)
+	NSize := launch.ValueOf[int](call, 0)
+	Const_eachSize := call.Constant(0)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*35, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
+		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
-		yBuf := launch.SliceOf[gpu.Float16](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgRMSNorm_float16_any_twin__state
-		fold0Tmp := launch.Fold[kgRMSNorm_float16_any_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgRMSNorm_float16_any_twin__state) (kgRMSNorm_float16_any_twin__state, launch.Fault) {
-				return kgRMSNorm_float16_any_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_float16_any_twin__state, fault launch.Fault) {
-				totalTmp = kgRMSNorm_float16_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgRMSNorm_float16_any_twin__state
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.sum0 = kgRMSNorm_float16_any_twin__square(x * 1.2379401e+27)
-						shareTmp.sum1 = kgRMSNorm_float16_any_twin__square(x)
-						shareTmp.sum2 = kgRMSNorm_float16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)
-					}
-					totalTmp = kgRMSNorm_float16_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[gpu.Float16](call, 4)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				total = kgRMSNorm__combine0(total,
+					kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
+						sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)})
+			}
+			return total, 0
 		}
+		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				epsilon := epsilonArg
-				x := xBuf[startTmp+columnTmp].Float32()
-				scale := scaleBuf[columnTmp].Float32()
-				var y float32
-				sum := combined0Tmp.sum0
-				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				scale := scaleBuf[column].Float32()
+				sum := combined0.sum0
+				each := math.Float32frombits(uint32(Const_eachSize))
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				sum_2 := combined0Tmp.sum1
-				plain := sum_2*each + epsilon
-				sum_3 := combined0Tmp.sum2
-				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
-				yBuf[startTmp+columnTmp] = gpu.ToFloat16(y)
+				plain := combined0.sum1*each + epsilon
+				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), 1.0)
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
+					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
+				y := x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), 8.271806e-25)) * scale
+				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
 		return 0
 	})
-}
-
-type kgRMSNorm_float16_any_twin__state struct {
-	sum0 float32
-	sum1 float32
-	sum2 float32
-}
-
-func kgRMSNorm_float16_any_twin__square(x float32) float32 {
-	return x * x
-}
-
-func kgRMSNorm_float16_any_twin__identity0() kgRMSNorm_float16_any_twin__state {
-	var state kgRMSNorm_float16_any_twin__state
-	return state
-}
-
-func kgRMSNorm_float16_any_twin__combine0(a kgRMSNorm_float16_any_twin__state, b kgRMSNorm_float16_any_twin__state) kgRMSNorm_float16_any_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	a.sum2 += b.sum2
-	return a
 }
 
 // kgRMSNorm_bfloat16_any_twin is RMS_norm for T = bfloat16, any N on the Go device.
 func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	Const_eachSizeTmp := call.Constant(0)
-	_ = Const_eachSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*35, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		epsilonArg := launch.ValueOf[float32](call, 1)
+	NSize := launch.ValueOf[int](call, 0)
+	Const_eachSize := call.Constant(0)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*35, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
+		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
-		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgRMSNorm_bfloat16_any_twin__state
-		fold0Tmp := launch.Fold[kgRMSNorm_bfloat16_any_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgRMSNorm_bfloat16_any_twin__state) (kgRMSNorm_bfloat16_any_twin__state, launch.Fault) {
-				return kgRMSNorm_bfloat16_any_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_bfloat16_any_twin__state, fault launch.Fault) {
-				totalTmp = kgRMSNorm_bfloat16_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgRMSNorm_bfloat16_any_twin__state
-					{
-						x := xBuf[startTmp+columnTmp].Float32()
-						shareTmp.sum0 = kgRMSNorm_bfloat16_any_twin__square(x * 1.2379401e+27)
-						shareTmp.sum1 = kgRMSNorm_bfloat16_any_twin__square(x)
-						shareTmp.sum2 = kgRMSNorm_bfloat16_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)
-					}
-					totalTmp = kgRMSNorm_bfloat16_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 4)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column].Float32()
+				total = kgRMSNorm__combine0(total,
+					kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
+						sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)})
+			}
+			return total, 0
 		}
+		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				epsilon := epsilonArg
-				x := xBuf[startTmp+columnTmp].Float32()
-				scale := scaleBuf[columnTmp].Float32()
-				var y float32
-				sum := combined0Tmp.sum0
-				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+			for column := range width {
+				x := xBuf[start+column].Float32()
+				scale := scaleBuf[column].Float32()
+				sum := combined0.sum0
+				each := math.Float32frombits(uint32(Const_eachSize))
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				sum_2 := combined0Tmp.sum1
-				plain := sum_2*each + epsilon
-				sum_3 := combined0Tmp.sum2
-				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
-				yBuf[startTmp+columnTmp] = gpu.ToBFloat16(y)
+				plain := combined0.sum1*each + epsilon
+				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), 1.0)
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
+					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
+				y := x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), 8.271806e-25)) * scale
+				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
 		return 0
 	})
-}
-
-type kgRMSNorm_bfloat16_any_twin__state struct {
-	sum0 float32
-	sum1 float32
-	sum2 float32
-}
-
-func kgRMSNorm_bfloat16_any_twin__square(x float32) float32 {
-	return x * x
-}
-
-func kgRMSNorm_bfloat16_any_twin__identity0() kgRMSNorm_bfloat16_any_twin__state {
-	var state kgRMSNorm_bfloat16_any_twin__state
-	return state
-}
-
-func kgRMSNorm_bfloat16_any_twin__combine0(a kgRMSNorm_bfloat16_any_twin__state, b kgRMSNorm_bfloat16_any_twin__state) kgRMSNorm_bfloat16_any_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	a.sum2 += b.sum2
-	return a
 }
 
 // kgRMSNorm_float32_any_twin is RMS_norm for T = float32, any N on the Go device.
 func kgRMSNorm_float32_any_twin(call *launch.Call) {
-	NSizeTmp := launch.ValueOf[int](call, 0)
-	_ = NSizeTmp
-	Const_eachSizeTmp := call.Constant(0)
-	_ = Const_eachSizeTmp
-	widthTmp := NSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*35, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 2)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		epsilonArg := launch.ValueOf[float32](call, 1)
+	NSize := launch.ValueOf[int](call, 0)
+	Const_eachSize := call.Constant(0)
+	width := NSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*35, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
+		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
-		yBuf := launch.SliceOf[float32](call, 4)[lo*(NSizeTmp) : hi*(NSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgRMSNorm_float32_any_twin__state
-		fold0Tmp := launch.Fold[kgRMSNorm_float32_any_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgRMSNorm_float32_any_twin__state) (kgRMSNorm_float32_any_twin__state, launch.Fault) {
-				return kgRMSNorm_float32_any_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_float32_any_twin__state, fault launch.Fault) {
-				totalTmp = kgRMSNorm_float32_any_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgRMSNorm_float32_any_twin__state
-					{
-						x := xBuf[startTmp+columnTmp]
-						shareTmp.sum0 = kgRMSNorm_float32_any_twin__square(x * 1.2379401e+27)
-						shareTmp.sum1 = kgRMSNorm_float32_any_twin__square(x)
-						shareTmp.sum2 = kgRMSNorm_float32_any_twin__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)
-					}
-					totalTmp = kgRMSNorm_float32_any_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[float32](call, 4)[lo*NSize : hi*NSize]
+		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column]
+				total = kgRMSNorm__combine0(total,
+					kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
+						sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)})
+			}
+			return total, 0
 		}
+		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				epsilon := epsilonArg
-				x := xBuf[startTmp+columnTmp]
-				scale := scaleBuf[columnTmp]
-				var y float32
-				sum := combined0Tmp.sum0
-				each := math.Float32frombits(uint32(Const_eachSizeTmp))
+			for column := range width {
+				x := xBuf[start+column]
+				scale := scaleBuf[column]
+				sum := combined0.sum0
+				each := math.Float32frombits(uint32(Const_eachSize))
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				sum_2 := combined0Tmp.sum1
-				plain := sum_2*each + epsilon
-				sum_3 := combined0Tmp.sum2
-				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), float32(1.0))
-				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown, builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				y = x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), float32(8.271806e-25))) * scale
-				yBuf[startTmp+columnTmp] = y
+				plain := combined0.sum1*each + epsilon
+				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
+				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), 1.0)
+				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
+					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
+				yBuf[start+column] = x * level *
+					(factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), 8.271806e-25)) * scale
 			}
 		}
 		return 0
 	})
 }
 
-type kgRMSNorm_float32_any_twin__state struct {
-	sum0 float32
-	sum1 float32
-	sum2 float32
-}
+type kgRMSNorm__state struct{ sum0, sum1, sum2 float32 }
 
-func kgRMSNorm_float32_any_twin__square(x float32) float32 {
-	return x * x
-}
-
-func kgRMSNorm_float32_any_twin__identity0() kgRMSNorm_float32_any_twin__state {
-	var state kgRMSNorm_float32_any_twin__state
-	return state
-}
-
-func kgRMSNorm_float32_any_twin__combine0(a kgRMSNorm_float32_any_twin__state, b kgRMSNorm_float32_any_twin__state) kgRMSNorm_float32_any_twin__state {
+func kgRMSNorm__combine0(a, b kgRMSNorm__state) kgRMSNorm__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	a.sum2 += b.sum2
 	return a
 }
 
+func kgRMSNorm__square(x float32) float32 { return x * x }
+
 var kgColumnSums = launch.Kernel{
 	Name: "column_sums", Spec: "rows.yaml", Lines: kgColumnSums__lines,
+	CUDA: kgColumnSums__cu, OpenCL: kgColumnSums__cl,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "x", Form: launch.PerItem, Length: "n"},
 		{Name: "totals", Form: launch.Fixed, Access: launch.Write, Length: "n"},
 	},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgColumnSums__cu,
-		OpenCL: kgColumnSums__cl,
-		Twin:   kgColumnSums_float32_twin,
-		Plans: []launch.Plan{{
-			Constants: []string{
-				"PACK = 1",
-				"UNROLL = 8",
-				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 8))",
-			},
-			Values: []string{
-				"WIDTH = n",
-				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
-				"strips = ceildiv($WIDTH, $ACROSS)",
-				"each = 8 * max(ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / max($WIDTH * 8, 1), 1))), 2)",
-				"parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)",
-			},
-			Scratch: "where($parts > 1, $parts * $WIDTH * 8, 0)",
-			Passes: []launch.Pass{
-				{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
-				{Entry: "column_sums_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($WIDTH * min($BLOCK, 32), $BLOCK), 0)", Args: []string{"$parts", "$WIDTH", "$ACROSS"}},
-			},
-		}},
-	}, {
-		Type:   "float64",
-		CUDA:   kgColumnSums__cu,
-		OpenCL: kgColumnSums__cl,
-		Twin:   kgColumnSums_float64_twin,
-		Plans: []launch.Plan{{
-			Constants: []string{
-				"PACK = 1",
-				"UNROLL = 8",
-				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 16))",
-			},
-			Values: []string{
-				"WIDTH = n",
-				"ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
-				"strips = ceildiv($WIDTH, $ACROSS)",
-				"each = 8 * max(ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / max($WIDTH * 16, 1), 1))), 2)",
-				"parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)",
-			},
-			Scratch: "where($parts > 1, $parts * $WIDTH * 16, 0)",
-			Passes: []launch.Pass{
-				{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
-				{Entry: "column_sums_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($WIDTH * min($BLOCK, 32), $BLOCK), 0)", Args: []string{"$parts", "$WIDTH", "$ACROSS"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgColumnSums_float32_twin},
+		{Type: "float64", Twin: kgColumnSums_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		Constants: []string{"PACK = 1", "UNROLL = 8",
+			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / {8; 16}))"},
+		Values: []string{"WIDTH = n", "ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
+			"strips = ceildiv($WIDTH, $ACROSS)",
+			"each = 8 * max(ceildiv($items, " +
+				"$BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), " +
+				"min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / max($WIDTH * {8; 16}, 1), 1))), " +
+				"2)", "parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)"},
+		Scratch: "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts",
+				Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
+			{Entry: "column_sums_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($WIDTH * min($BLOCK, 32), $BLOCK), 0)",
+				Args:   []string{"$parts", "$WIDTH", "$ACROSS"}},
+		},
 	}},
 }
 
-//go:embed column_sums_gen.cu
-var kgColumnSums__cu string
-
-//go:embed column_sums_gen.cl
-var kgColumnSums__cl string
-
 // kgColumnSums_float32_twin is column_sums for T = float32 on the Go device.
 func kgColumnSums_float32_twin(call *launch.Call) {
-	nSizeTmp := launch.ValueOf[int](call, 0)
-	_ = nSizeTmp
-	widthTmp := nSizeTmp
-	// The columns of a strip share their cache lines.
-	type stripTmp [32]kgColumnSums_float32_twin__state
-	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
-		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
-		foldTmp := launch.Fold[stripTmp]{
-			Leaf: 64,
-			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {
-				for j := range countTmp {
-					totalsTmp[j] = kgColumnSums_float32_twin__combine0(a[j], b[j])
-				}
-				return totalsTmp, 0
-			},
-			Run: func(lo, hi int) (totalsTmp stripTmp, fault launch.Fault) {
-				xBuf := launch.SliceOf[float32](call, 1)[lo*(nSizeTmp) : hi*(nSizeTmp)]
-				for jTmp := range countTmp {
-					totalsTmp[jTmp] = kgColumnSums_float32_twin__identity0()
-				}
-				for item := lo; item < hi; item++ {
-					coordTmp, startTmp := [2]int{item}, (item-lo)*widthTmp
-					for jTmp, totalTmp := range totalsTmp[:countTmp] {
-						columnTmp := leftTmp + jTmp
-						_, _, _ = coordTmp, startTmp, columnTmp
-						var shareTmp kgColumnSums_float32_twin__state
-						{
-							x := xBuf[startTmp+columnTmp]
-							shareTmp.sum0 = x
-							shareTmp.sum1 = x * 9.094947e-13
-						}
-						totalTmp = kgColumnSums_float32_twin__combine0(totalTmp, shareTmp)
-						totalsTmp[jTmp] = totalTmp
-					}
-				}
-				return totalsTmp, 0
-			},
-		}
-		totalsTmp, fault := foldTmp.Reduce(call, countTmp*3)
-		call.Fail(fault)
-		_ = totalsTmp
-		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-			totalsBuf := launch.SliceOf[float32](call, 2)
-			for jTmp, combined0Tmp := range totalsTmp[:countTmp] {
-				columnTmp := leftTmp + jTmp
-				coordTmp := [2]int{1: columnTmp}
-				_, _ = coordTmp, combined0Tmp
-				var totals float32
-				plain := combined0Tmp.sum0
-				shrunk := combined0Tmp.sum1
-				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947e-13)
-				totalsBuf[columnTmp] = totals
+	nSize := launch.ValueOf[int](call, 0)
+	width := nSize
+	type strip [32]kgColumnSums__state
+	for left := 0; left < width; left += len(strip{}) {
+		count := builtin.Min(width-left, len(strip{}))
+		fold := launch.Fold[strip]{Leaf: 64}
+		fold.Join = func(a, b strip) (totals strip, fault launch.Fault) {
+			for j := range count {
+				totals[j] = kgColumnSums__combine0(a[j], b[j])
 			}
-			return 0
-		})
+			return totals, 0
+		}
+		fold.Run = func(lo, hi int) (totals strip, fault launch.Fault) {
+			xBuf := launch.SliceOf[float32](call, 1)[lo*nSize : hi*nSize]
+			for row := lo; row < hi; row++ {
+				start := (row - lo) * width
+				for jTmp, total := range totals[:count] {
+					column := left + jTmp
+					x := xBuf[start+column]
+					total = kgColumnSums__combine0(total, kgColumnSums__state{sum0: x, sum1: x * 9.094947e-13})
+					totals[jTmp] = total
+				}
+			}
+			return totals, 0
+		}
+		totals, fault := fold.Reduce(call, count*3)
+		call.Fail(fault)
+		totalsBuf := launch.SliceOf[float32](call, 2)
+		for jTmp, combined0 := range totals[:count] {
+			column := left + jTmp
+			plain := combined0.sum0
+			totalsBuf[column] = builtin.Where(builtin.IsFinite(plain), plain, combined0.sum1/9.094947e-13)
+		}
 	}
 }
 
-type kgColumnSums_float32_twin__state struct {
-	sum0 float32
-	sum1 float32
+// kgColumnSums_float64_twin is column_sums for T = float64 on the Go device.
+func kgColumnSums_float64_twin(call *launch.Call) {
+	nSize := launch.ValueOf[int](call, 0)
+	width := nSize
+	type strip [32]kgColumnSums__state_2
+	for left := 0; left < width; left += len(strip{}) {
+		count := builtin.Min(width-left, len(strip{}))
+		fold := launch.Fold[strip]{Leaf: 64}
+		fold.Join = func(a, b strip) (totals strip, fault launch.Fault) {
+			for j := range count {
+				totals[j] = kgColumnSums__combine0_2(a[j], b[j])
+			}
+			return totals, 0
+		}
+		fold.Run = func(lo, hi int) (totals strip, fault launch.Fault) {
+			xBuf := launch.SliceOf[float64](call, 1)[lo*nSize : hi*nSize]
+			for row := lo; row < hi; row++ {
+				start := (row - lo) * width
+				for jTmp, total := range totals[:count] {
+					column := left + jTmp
+					x := xBuf[start+column]
+					total = kgColumnSums__combine0_2(total,
+						kgColumnSums__state_2{sum0: x, sum1: x * 9.094947017729282e-13})
+					totals[jTmp] = total
+				}
+			}
+			return totals, 0
+		}
+		totals, fault := fold.Reduce(call, count*3)
+		call.Fail(fault)
+		totalsBuf := launch.SliceOf[float64](call, 2)
+		for jTmp, combined0 := range totals[:count] {
+			column := left + jTmp
+			plain := combined0.sum0
+			totalsBuf[column] = builtin.Where(builtin.IsFinite(plain), plain, combined0.sum1/9.094947017729282e-13)
+		}
+	}
 }
 
-func kgColumnSums_float32_twin__identity0() kgColumnSums_float32_twin__state {
-	var state kgColumnSums_float32_twin__state
-	return state
-}
+type kgColumnSums__state struct{ sum0, sum1 float32 }
 
-func kgColumnSums_float32_twin__combine0(a kgColumnSums_float32_twin__state, b kgColumnSums_float32_twin__state) kgColumnSums_float32_twin__state {
+func kgColumnSums__combine0(a, b kgColumnSums__state) kgColumnSums__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a
 }
 
-// kgColumnSums_float64_twin is column_sums for T = float64 on the Go device.
-func kgColumnSums_float64_twin(call *launch.Call) {
-	nSizeTmp := launch.ValueOf[int](call, 0)
-	_ = nSizeTmp
-	widthTmp := nSizeTmp
-	// The columns of a strip share their cache lines.
-	type stripTmp [32]kgColumnSums_float64_twin__state
-	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
-		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
-		foldTmp := launch.Fold[stripTmp]{
-			Leaf: 64,
-			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {
-				for j := range countTmp {
-					totalsTmp[j] = kgColumnSums_float64_twin__combine0(a[j], b[j])
-				}
-				return totalsTmp, 0
-			},
-			Run: func(lo, hi int) (totalsTmp stripTmp, fault launch.Fault) {
-				xBuf := launch.SliceOf[float64](call, 1)[lo*(nSizeTmp) : hi*(nSizeTmp)]
-				for jTmp := range countTmp {
-					totalsTmp[jTmp] = kgColumnSums_float64_twin__identity0()
-				}
-				for item := lo; item < hi; item++ {
-					coordTmp, startTmp := [2]int{item}, (item-lo)*widthTmp
-					for jTmp, totalTmp := range totalsTmp[:countTmp] {
-						columnTmp := leftTmp + jTmp
-						_, _, _ = coordTmp, startTmp, columnTmp
-						var shareTmp kgColumnSums_float64_twin__state
-						{
-							x := xBuf[startTmp+columnTmp]
-							shareTmp.sum0 = x
-							shareTmp.sum1 = x * 9.094947017729282e-13
-						}
-						totalTmp = kgColumnSums_float64_twin__combine0(totalTmp, shareTmp)
-						totalsTmp[jTmp] = totalTmp
-					}
-				}
-				return totalsTmp, 0
-			},
-		}
-		totalsTmp, fault := foldTmp.Reduce(call, countTmp*3)
-		call.Fail(fault)
-		_ = totalsTmp
-		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-			totalsBuf := launch.SliceOf[float64](call, 2)
-			for jTmp, combined0Tmp := range totalsTmp[:countTmp] {
-				columnTmp := leftTmp + jTmp
-				coordTmp := [2]int{1: columnTmp}
-				_, _ = coordTmp, combined0Tmp
-				var totals float64
-				plain := combined0Tmp.sum0
-				shrunk := combined0Tmp.sum1
-				totals = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947017729282e-13)
-				totalsBuf[columnTmp] = totals
-			}
-			return 0
-		})
-	}
-}
+type kgColumnSums__state_2 struct{ sum0, sum1 float64 }
 
-type kgColumnSums_float64_twin__state struct {
-	sum0 float64
-	sum1 float64
-}
-
-func kgColumnSums_float64_twin__identity0() kgColumnSums_float64_twin__state {
-	var state kgColumnSums_float64_twin__state
-	return state
-}
-
-func kgColumnSums_float64_twin__combine0(a kgColumnSums_float64_twin__state, b kgColumnSums_float64_twin__state) kgColumnSums_float64_twin__state {
+func kgColumnSums__combine0_2(a, b kgColumnSums__state_2) kgColumnSums__state_2 {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Convolve weighs the 2R+1 by 2R+1 pixels around each with w, which is not flipped. Edges repeat.
 //
@@ -26,7 +26,8 @@ const _ = launch.SupportsVersion2
 //	y: out []T
 //	shape: [rows, cols]
 func Convolve(q gpu.Queue, R, rows, cols int, x, w, y *gpu.Buffer[float32]) error {
-	return kgConvolve.Launch(q, "float32", launch.Value(R), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(w), launch.Buffer(y))
+	return kgConvolve.Launch(q, "float32", launch.Value(R), launch.Value(rows), launch.Value(cols),
+		launch.Buffer(x), launch.Buffer(w), launch.Buffer(y))
 }
 
 // Median gives the median of the 3 by 3 pixels around each. Edges repeat.
@@ -47,7 +48,8 @@ func Convolve(q gpu.Queue, R, rows, cols int, x, w, y *gpu.Buffer[float32]) erro
 //	}
 //	y = sorted(v)[4]
 func Median[T uint8 | float32](q gpu.Queue, rows, cols int, x, y *gpu.Buffer[T]) error {
-	return kgMedian.Launch(q, launch.TypeName[T](), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
+	return kgMedian.Launch(q, launch.TypeName[T](), launch.Value(rows), launch.Value(cols), launch.Buffer(x),
+		launch.Buffer(y))
 }
 
 // Laplacian2D applies the five-point Laplacian, with no flow across the edges.
@@ -68,7 +70,8 @@ func Median[T uint8 | float32](q gpu.Queue, rows, cols int, x, y *gpu.Buffer[T])
 //	    y = (bend(x[0][1], at, x[2][1], shrink) + bend(x[1][0], at, x[1][2], shrink)) / shrink
 //	}
 func Laplacian2D[T float32 | float64](q gpu.Queue, rows, cols int, x, y *gpu.Buffer[T]) error {
-	return kgLaplacian2D.Launch(q, launch.TypeName[T](), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
+	return kgLaplacian2D.Launch(q, launch.TypeName[T](), launch.Value(rows), launch.Value(cols), launch.Buffer(x),
+		launch.Buffer(y))
 }
 
 // Laplacian3D applies the seven-point Laplacian, with no flow across the faces.
@@ -81,17 +84,9 @@ func Laplacian2D[T float32 | float64](q gpu.Queue, rows, cols int, x, y *gpu.Buf
 //	x: window [3][3][3]T
 //	y: out []T
 //	shape: [planes, rows, cols]
-//
-// The body, for op: stencil, is
-//
-//	at := x[1][1][1]
-//	y = bend(x[0][1][1], at, x[2][1][1], 1) + bend(x[1][0][1], at, x[1][2][1], 1) + bend(x[1][1][0], at, x[1][1][2], 1)
-//	if unlikely(!isfinite(y)) {
-//	    y = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
-//	    y /= shrink
-//	}
 func Laplacian3D[T float32 | float64](q gpu.Queue, planes, rows, cols int, x, y *gpu.Buffer[T]) error {
-	return kgLaplacian3D.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
+	return kgLaplacian3D.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows),
+		launch.Value(cols), launch.Buffer(x), launch.Buffer(y))
 }
 
 // HeatStep moves x on by one explicit step of the heat equation, with insulated faces, and gives
@@ -107,20 +102,9 @@ func Laplacian3D[T float32 | float64](q gpu.Queue, planes, rows, cols int, x, y 
 //	y: out []T
 //	residual: out T
 //	shape: [planes, rows, cols]
-//
-// The body, for op: stencil, is
-//
-//	at := x[1][1][1]
-//	flow := bend(x[0][1][1], at, x[2][1][1], 1) + bend(x[1][0][1], at, x[1][2][1], 1) + bend(x[1][1][0], at, x[1][1][2], 1)
-//	change := rate * flow
-//	y = at + change
-//	if unlikely(!isfinite(y)) {
-//	    flow = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
-//	    change, y = rate*flow/shrink, (at*shrink+rate*flow)/shrink
-//	}
-//	residual = max(maximum(abs(change)), 0)
 func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, x, y, residual *gpu.Buffer[T]) error {
-	return kgHeatStep.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols), launch.Value(rate), launch.Buffer(x), launch.Buffer(y), launch.Buffer(residual))
+	return kgHeatStep.Launch(q, launch.TypeName[T](), launch.Value(planes), launch.Value(rows), launch.Value(cols),
+		launch.Value(rate), launch.Buffer(x), launch.Buffer(y), launch.Buffer(residual))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
@@ -132,11 +116,33 @@ var (
 	kgHeatStep__lines    = []int{104}
 )
 
+var (
+	//go:embed convolve_gen.cu
+	kgConvolve__cu string
+	//go:embed convolve_gen.cl
+	kgConvolve__cl string
+	//go:embed median_gen.cu
+	kgMedian__cu string
+	//go:embed median_gen.cl
+	kgMedian__cl string
+	//go:embed laplacian_2d_gen.cu
+	kgLaplacian2D__cu string
+	//go:embed laplacian_2d_gen.cl
+	kgLaplacian2D__cl string
+	//go:embed laplacian_3d_gen.cu
+	kgLaplacian3D__cu string
+	//go:embed laplacian_3d_gen.cl
+	kgLaplacian3D__cl string
+	//go:embed heat_step_gen.cu
+	kgHeatStep__cu string
+	//go:embed heat_step_gen.cl
+	kgHeatStep__cl string
+)
+
 var kgConvolve = launch.Kernel{
 	Name: "convolve", Spec: "stencils.yaml", Lines: kgConvolve__lines,
-	Sizes: []launch.Size{
-		{Name: "R", Min: 1, Max: 64},
-	},
+	CUDA: kgConvolve__cu, OpenCL: kgConvolve__cl,
+	Sizes: []launch.Size{{Name: "R", Min: 1, Max: 64}},
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -144,141 +150,89 @@ var kgConvolve = launch.Kernel{
 		{Name: "w", Form: launch.Fixed, Length: "(2 * R + 1) * (2 * R + 1)"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
-	Shape: []string{"rows", "cols"},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		Sizes:  []int{0},
-		CUDA:   kgConvolve__cu,
-		OpenCL: kgConvolve__cl,
-		Twin:   kgConvolve_float32_any_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"R = R",
-				"LARGE = (2 * R + 1) * (2 * R + 1) > 64",
-				"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
-				"UNROLL = floorpow2(min(16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
-				"DEPTH = 1",
-				"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4",
-				"PITCH_2 = $WIDTH + $LEFT_2 * 2",
-				"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"R = R",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = floorpow2(min(16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
-				"DEPTH = 1",
-				"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4",
-				"PITCH_2 = $WIDTH + $LEFT_2 * 2",
-				"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"R = R",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = floorpow2(min(16384 / (min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 4))",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * $UNROLL",
-				"DEPTH = 1",
-				"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4",
-				"PITCH_2 = $WIDTH + $LEFT_2 * 2",
-				"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"R = R",
-				"FRAME = max(ceildiv((2 * R + 1) * (2 * R + 1) * 4, 8) * 8, 8)",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / $FRAME)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "convolve_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+	Shape:    []string{"rows", "cols"},
+	Variants: []launch.Variant{{Type: "float32", Sizes: []int{0}, Twin: kgConvolve_float32_any_twin}},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && (2 * R + 1) * (2 * R + 1) <= 100 && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && " +
+			"$BLOCK >= 16",
+		Constants: []string{"R = R", "LARGE = (2 * R + 1) * (2 * R + 1) > 64",
+			"BLOCK = min(where($LARGE, 128, 256), $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 16))",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"R = R", "BLOCK = min(256, $maxBlock)",
+			"UNROLL = floorpow2(min(16384 / " +
+				"(min((2 * R + 1) * (min((2 * R + 1) * 8, 1073741824) + 2), 1073741824) + 5), 4))",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * $UNROLL", "DEPTH = 1",
+			"LEFT_2 = ceildiv((2 * R + 1) / 2, 4) * 4", "PITCH_2 = $WIDTH + $LEFT_2 * 2",
+			"ROWS_2 = $HEIGHT + (2 * R + 1) / 2 * 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "convolve_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Constants: []string{"R = R", "FRAME = max(ceildiv((2 * R + 1) * (2 * R + 1) * 4, 8) * 8, 8)", "PARTIAL = 0",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / $FRAME)))",
+			"TILE = where($BLOCK > 1, $BLOCK, 4096)"},
+		Values: []string{"rows = $extent0", "cols = $extent1", "stretches = $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / ($FRAME * $BLOCK), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "convolve_lines", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
 	}},
 }
 
-//go:embed convolve_gen.cu
-var kgConvolve__cu string
-
-//go:embed convolve_gen.cl
-var kgConvolve__cl string
-
 // kgConvolve_float32_any_twin is convolve for T = float32, any R on the Go device.
 func kgConvolve_float32_any_twin(call *launch.Call) {
-	RSizeTmp := launch.ValueOf[int](call, 0)
-	_ = RSizeTmp
+	RSize := launch.ValueOf[int](call, 0)
 	call.Parallel(call.Items(), 10373, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSizeTmp + 1), (2*RSizeTmp + 1))
+		xWindow := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, (2*RSize + 1), (2*RSize + 1))
 		wBuf := launch.SliceOf[float32](call, 4)
 		yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
 			var y float32
-			x_pitch := xWindowTmp.Pitch
 			var earlier float32
-			for i := int(0); i < (2*RSizeTmp + 1); i++ {
-				if RSizeTmp > 4 {
+			for i := 0; i < (2*RSize + 1); i++ {
+				if RSize > 4 {
 					earlier += y
 					y = 0.0
 				}
-				for j := int(0); j < (2*RSizeTmp + 1); j++ {
-					y += wBuf[i*(2*RSizeTmp+1)+j] * xBuf[x_pitch*i+j]
+				for j := 0; j < (2*RSize + 1); j++ {
+					y += wBuf[i*(2*RSize+1)+j] * xBuf[x_pitch*i+j]
 				}
 			}
-			if RSizeTmp > 4 {
+			if RSize > 4 {
 				y += earlier
 			}
 			if !builtin.IsFinite(y) {
 				y = 0.0
-				for i := int(0); i < (2*RSizeTmp + 1); i++ {
-					for j := int(0); j < (2*RSizeTmp + 1); j++ {
-						y += wBuf[i*(2*RSizeTmp+1)+j] * (xBuf[x_pitch*i+j] * 9.094947e-13)
+				for i := 0; i < (2*RSize + 1); i++ {
+					for j := 0; j < (2*RSize + 1); j++ {
+						y += wBuf[i*(2*RSize+1)+j] * (xBuf[x_pitch*i+j] * 9.094947e-13)
 					}
 				}
 				y /= 9.094947e-13
@@ -291,6 +245,7 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 
 var kgMedian = launch.Kernel{
 	Name: "median", Spec: "stencils.yaml", Lines: kgMedian__lines,
+	CUDA: kgMedian__cu, OpenCL: kgMedian__cl,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -298,211 +253,69 @@ var kgMedian = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
 	Shape: []string{"rows", "cols"},
-	Variants: []launch.Variant{{
-		Type:   "uint8",
-		CUDA:   kgMedian__cu,
-		OpenCL: kgMedian__cl,
-		Twin:   kgMedian_uint8_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = $WIDTH + 32",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = $WIDTH + 32",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 4",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = $WIDTH + 32",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 16",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 16)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (16 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (16 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "median_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "uint8", Twin: kgMedian_uint8_twin},
+		{Type: "float32", Twin: kgMedian_float32_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "{$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; $manyRegisters && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
 	}, {
-		Type:   "float32",
-		CUDA:   kgMedian__cu,
-		OpenCL: kgMedian__cl,
-		Twin:   kgMedian_float32_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 4",
-				"DEPTH = 1",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 40",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 40)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (40 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (40 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "median_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+		When: "{!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; !$cpu && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "{!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16; !$cpu && " +
+			"$PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16}",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 4", "DEPTH = 1", "LEFT_2 = {16; 4}", "PITCH_2 = $WIDTH + {32; 8}",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "median_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Constants: []string{"FRAME = {16; 40}", "PARTIAL = 0",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / {16; 40})))",
+			"TILE = where($BLOCK > 1, $BLOCK, 4096)"},
+		Values: []string{"rows = $extent0", "cols = $extent1", "stretches = $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / ({16; 40} * $BLOCK), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * ({16; 40} * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "median_lines", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
 	}},
 }
-
-//go:embed median_gen.cu
-var kgMedian__cu string
-
-//go:embed median_gen.cl
-var kgMedian__cl string
 
 // kgMedian_uint8_twin is median for T = uint8 on the Go device.
 func kgMedian_uint8_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 575, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
+		xWindow := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
-			var y uint8
-			x_pitch := xWindowTmp.Pitch
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
 			var v [9]uint8
-			for i := int(0); i < 9; i++ {
+			for i := 0; i < 9; i++ {
 				v[i] = xBuf[x_pitch*(i/3)+i%3]
 			}
 			sorted := v
 			builtin.Sort(sorted[:])
-			y = sorted[4]
-			yBuf[item] = y
+			yBuf[item] = sorted[4]
 		}
 		return 0
 	})
@@ -511,21 +324,18 @@ func kgMedian_uint8_twin(call *launch.Call) {
 // kgMedian_float32_twin is median for T = float32 on the Go device.
 func kgMedian_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 575, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
+		xWindow := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
-			var y float32
-			x_pitch := xWindowTmp.Pitch
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
 			var v [9]float32
-			for i := int(0); i < 9; i++ {
+			for i := 0; i < 9; i++ {
 				v[i] = xBuf[x_pitch*(i/3)+i%3]
 			}
 			sorted := v
 			builtin.Sort(sorted[:])
-			y = sorted[4]
-			yBuf[item] = y
+			yBuf[item] = sorted[4]
 		}
 		return 0
 	})
@@ -533,6 +343,7 @@ func kgMedian_float32_twin(call *launch.Call) {
 
 var kgLaplacian2D = launch.Kernel{
 	Name: "laplacian_2D", Spec: "stencils.yaml", Lines: kgLaplacian2D__lines,
+	CUDA: kgLaplacian2D__cu, OpenCL: kgLaplacian2D__cl,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
@@ -540,232 +351,87 @@ var kgLaplacian2D = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
 	Shape: []string{"rows", "cols"},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgLaplacian2D__cu,
-		OpenCL: kgLaplacian2D__cl,
-		Twin:   kgLaplacian2D_float32_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 4",
-				"DEPTH = 1",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 40",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 40)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (40 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (40 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgLaplacian2D_float32_twin},
+		{Type: "float64", Twin: kgLaplacian2D_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}",
+			"WIDTH = min($BLOCK, 128)", "HEIGHT = $BLOCK / $WIDTH * {16; 8}", "DEPTH = 1", "LEFT_2 = {4; 2}",
+			"PITCH_2 = $WIDTH + {8; 4}", "ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
 	}, {
-		Type:   "float64",
-		CUDA:   kgLaplacian2D__cu,
-		OpenCL: kgLaplacian2D__cl,
-		Twin:   kgLaplacian2D_float64_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 8",
-				"DEPTH = 1",
-				"LEFT_2 = 2",
-				"PITCH_2 = $WIDTH + 4",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 8",
-				"DEPTH = 1",
-				"LEFT_2 = 2",
-				"PITCH_2 = $WIDTH + 4",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 2",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 2",
-				"DEPTH = 1",
-				"LEFT_2 = 2",
-				"PITCH_2 = $WIDTH + 4",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 72",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 72)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (72 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (72 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+		When: "!$cpu && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {16; 8}", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * {16; 8}", "DEPTH = 1", "LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {4; 2}", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * {4; 2}", "DEPTH = 1", "LEFT_2 = {4; 2}", "PITCH_2 = $WIDTH + {8; 4}",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_2D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Constants: []string{"FRAME = {40; 72}", "PARTIAL = 0",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / {40; 72})))",
+			"TILE = where($BLOCK > 1, $BLOCK, 4096)"},
+		Values: []string{"rows = $extent0", "cols = $extent1", "stretches = $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / ({40; 72} * $BLOCK), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * ({40; 72} * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "laplacian_2D_lines", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
 	}},
 }
-
-//go:embed laplacian_2d_gen.cu
-var kgLaplacian2D__cu string
-
-//go:embed laplacian_2d_gen.cl
-var kgLaplacian2D__cl string
 
 // kgLaplacian2D_float32_twin is laplacian_2D for T = float32 on the Go device.
 func kgLaplacian2D_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 27, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
+		xWindow := launch.NewWindow[float32](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
-			var y float32
-			x_pitch := xWindowTmp.Pitch
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
 			at := xBuf[x_pitch+1]
-			y = kgLaplacian2D_float32_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 1.0)
+			y := kgLaplacian2D__bend(xBuf[1], at, xBuf[x_pitch*2+1], 1.0) +
+				kgLaplacian2D__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = (kgLaplacian2D_float32_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 9.094947e-13) + kgLaplacian2D_float32_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 9.094947e-13)) / 9.094947e-13
+				y = (kgLaplacian2D__bend(xBuf[1], at, xBuf[x_pitch*2+1], 9.094947e-13) +
+					kgLaplacian2D__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 9.094947e-13)) / 9.094947e-13
 			}
 			yBuf[item] = y
 		}
 		return 0
 	})
-}
-
-func kgLaplacian2D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
-	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 // kgLaplacian2D_float64_twin is laplacian_2D for T = float64 on the Go device.
 func kgLaplacian2D_float64_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 27, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 1, 3, 3)
+		xWindow := launch.NewWindow[float64](call, 2, lo, launch.Clamp, 1, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
-			var y float64
-			x_pitch := xWindowTmp.Pitch
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
 			at := xBuf[x_pitch+1]
-			y = kgLaplacian2D_float64_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 1.0) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 1.0)
+			y := kgLaplacian2D__bend_2(xBuf[1], at, xBuf[x_pitch*2+1], 1.0) +
+				kgLaplacian2D__bend_2(xBuf[x_pitch], at, xBuf[x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = (kgLaplacian2D_float64_twin__bend(xBuf[1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian2D_float64_twin__bend(xBuf[x_pitch], at, xBuf[x_pitch+2], 9.094947017729282e-13)) / 9.094947017729282e-13
+				y = (kgLaplacian2D__bend_2(xBuf[1], at, xBuf[x_pitch*2+1], 9.094947017729282e-13) +
+					kgLaplacian2D__bend_2(xBuf[x_pitch], at, xBuf[x_pitch+2], 9.094947017729282e-13)) /
+					9.094947017729282e-13
 			}
 			yBuf[item] = y
 		}
@@ -773,12 +439,17 @@ func kgLaplacian2D_float64_twin(call *launch.Call) {
 	})
 }
 
-func kgLaplacian2D_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
+func kgLaplacian2D__bend(before, at, after, scale float32) float32 {
+	return after*scale - at*scale - (at*scale - before*scale)
+}
+
+func kgLaplacian2D__bend_2(before, at, after, scale float64) float64 {
 	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 var kgLaplacian3D = launch.Kernel{
 	Name: "laplacian_3D", Spec: "stencils.yaml", Lines: kgLaplacian3D__lines,
+	CUDA: kgLaplacian3D__cu, OpenCL: kgLaplacian3D__cl,
 	Params: []launch.Param{
 		{Name: "planes"},
 		{Name: "rows"},
@@ -787,216 +458,69 @@ var kgLaplacian3D = launch.Kernel{
 		{Name: "y", Form: launch.PerItem, Access: launch.Write},
 	},
 	Shape: []string{"planes", "rows", "cols"},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgLaplacian3D__cu,
-		OpenCL: kgLaplacian3D__cl,
-		Twin:   kgLaplacian3D_float32_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 8",
-				"LEFT_3 = 4",
-				"PITCH_3 = $WIDTH + 8",
-				"ROWS_3 = $HEIGHT + 2",
-				"PLANES_3 = 10",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_3 * $ROWS_3 * 10 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 8",
-				"LEFT_3 = 4",
-				"PITCH_3 = $WIDTH + 8",
-				"ROWS_3 = $HEIGHT + 2",
-				"PLANES_3 = 10",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 32)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_3 = 4",
-				"PITCH_3 = $WIDTH + 8",
-				"ROWS_3 = $HEIGHT + 2",
-				"PLANES_3 = 6",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 112",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 112)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (112 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (112 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgLaplacian3D_float32_twin},
+		{Type: "float64", Twin: kgLaplacian3D_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && $PITCH_3 * $ROWS_3 * {10; 6} * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",
+			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_3 = {4; 2}",
+			"PITCH_3 = $WIDTH + {8; 4}", "ROWS_3 = $HEIGHT + 2", "PLANES_3 = {10; 6}"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$planes", "$rows", "$cols"}}},
 	}, {
-		Type:   "float64",
-		CUDA:   kgLaplacian3D__cu,
-		OpenCL: kgLaplacian3D__cl,
-		Twin:   kgLaplacian3D_float64_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_3 = 2",
-				"PITCH_3 = $WIDTH + 4",
-				"ROWS_3 = $HEIGHT + 2",
-				"PLANES_3 = 6",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_3 * $ROWS_3 * 6 * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_3 = 2",
-				"PITCH_3 = $WIDTH + 4",
-				"ROWS_3 = $HEIGHT + 2",
-				"PLANES_3 = 6",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_3 * $ROWS_3 * 4 * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 2",
-				"WIDTH = min($BLOCK, 32)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 2",
-				"LEFT_3 = 2",
-				"PITCH_3 = $WIDTH + 4",
-				"ROWS_3 = $HEIGHT + 2",
-				"PLANES_3 = 4",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 2) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 216",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 216)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (216 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (216 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+		When: "!$cpu && $PITCH_3 * $ROWS_3 * {10; 6} * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}", "WIDTH = min($BLOCK, 64)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_3 = {4; 2}", "PITCH_3 = $WIDTH + {8; 4}",
+			"ROWS_3 = $HEIGHT + 2", "PLANES_3 = {10; 6}"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$planes", "$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_3 * $ROWS_3 * {6; 4} * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {4; 2}", "WIDTH = min($BLOCK, 32)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {4; 2}", "LEFT_3 = {4; 2}", "PITCH_3 = $WIDTH + {8; 4}",
+			"ROWS_3 = $HEIGHT + 2", "PLANES_3 = {6; 4}"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, {4; 2}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "laplacian_3D_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$planes", "$rows", "$cols"}}},
+	}, {
+		Constants: []string{"FRAME = {112; 216}", "PARTIAL = 0",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / {112; 216})))",
+			"TILE = where($BLOCK > 1, $BLOCK, 4096)"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / ({112; 216} * $BLOCK), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * ({112; 216} * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "laplacian_3D_lines", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}}},
 	}},
 }
-
-//go:embed laplacian_3d_gen.cu
-var kgLaplacian3D__cu string
-
-//go:embed laplacian_3d_gen.cl
-var kgLaplacian3D__cl string
 
 // kgLaplacian3D_float32_twin is laplacian_3D for T = float32 on the Go device.
 func kgLaplacian3D_float32_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 46, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
+		xWindow := launch.NewWindow[float32](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float32](call, 4)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
-			var y float32
-			x_pitch := xWindowTmp.Pitch
-			x_plane := xWindowTmp.Plane
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
+			x_plane := xWindow.Plane
 			at := xBuf[x_plane+x_pitch+1]
-			y = kgLaplacian3D_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
+			y := kgLaplacian3D__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) +
+				kgLaplacian3D__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) +
+				kgLaplacian3D__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = kgLaplacian3D_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) + kgLaplacian3D_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
+				y = kgLaplacian3D__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) +
+					kgLaplacian3D__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) +
+					kgLaplacian3D__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
 				y /= 9.094947e-13
 			}
 			yBuf[item] = y
@@ -1005,25 +529,25 @@ func kgLaplacian3D_float32_twin(call *launch.Call) {
 	})
 }
 
-func kgLaplacian3D_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
-	return after*scale - at*scale - (at*scale - before*scale)
-}
-
 // kgLaplacian3D_float64_twin is laplacian_3D for T = float64 on the Go device.
 func kgLaplacian3D_float64_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 46, func(lo, hi int) (fault launch.Fault) {
-		xWindowTmp := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
+		xWindow := launch.NewWindow[float64](call, 3, lo, launch.Clamp, 1, 3, 3, 3)
 		yBuf := launch.SliceOf[float64](call, 4)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			xBuf := xWindowTmp.Next()
-			var y float64
-			x_pitch := xWindowTmp.Pitch
-			x_plane := xWindowTmp.Plane
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
+			x_plane := xWindow.Plane
 			at := xBuf[x_plane+x_pitch+1]
-			y = kgLaplacian3D_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
+			y := kgLaplacian3D__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) +
+				kgLaplacian3D__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) +
+				kgLaplacian3D__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
 			if !builtin.IsFinite(y) {
-				y = kgLaplacian3D_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947017729282e-13) + kgLaplacian3D_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947017729282e-13)
+				y = kgLaplacian3D__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) +
+					kgLaplacian3D__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1],
+						9.094947017729282e-13) +
+					kgLaplacian3D__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2],
+						9.094947017729282e-13)
 				y /= 9.094947017729282e-13
 			}
 			yBuf[item] = y
@@ -1032,12 +556,17 @@ func kgLaplacian3D_float64_twin(call *launch.Call) {
 	})
 }
 
-func kgLaplacian3D_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
+func kgLaplacian3D__bend(before, at, after, scale float32) float32 {
+	return after*scale - at*scale - (at*scale - before*scale)
+}
+
+func kgLaplacian3D__bend_2(before, at, after, scale float64) float64 {
 	return after*scale - at*scale - (at*scale - before*scale)
 }
 
 var kgHeatStep = launch.Kernel{
 	Name: "heat_step", Spec: "stencils.yaml", Lines: kgHeatStep__lines,
+	CUDA: kgHeatStep__cu, OpenCL: kgHeatStep__cl,
 	Params: []launch.Param{
 		{Name: "planes"},
 		{Name: "rows"},
@@ -1048,339 +577,151 @@ var kgHeatStep = launch.Kernel{
 		{Name: "residual", Form: launch.Fixed, Access: launch.Write},
 	},
 	Shape: []string{"planes", "rows", "cols"},
-	Variants: []launch.Variant{{
-		Type:   "float32",
-		CUDA:   kgHeatStep__cu,
-		OpenCL: kgHeatStep__cl,
-		Twin:   kgHeatStep_float32_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 8",
-				"LEFT_4 = 4",
-				"PITCH_4 = $WIDTH + 8",
-				"ROWS_4 = $HEIGHT + 2",
-				"PLANES_4 = 10",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_4 * $ROWS_4 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 8",
-				"LEFT_4 = 4",
-				"PITCH_4 = $WIDTH + 8",
-				"ROWS_4 = $HEIGHT + 2",
-				"PLANES_4 = 10",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 32)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_4 = 4",
-				"PITCH_4 = $WIDTH + 8",
-				"ROWS_4 = $HEIGHT + 2",
-				"PLANES_4 = 6",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 112",
-				"PARTIAL = 8",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 112)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 128)",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (112 * $BLOCK + 8), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (112 * $BLOCK + 8)",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Type: "float32", Twin: kgHeatStep_float32_twin},
+		{Type: "float64", Twin: kgHeatStep_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && $PITCH_4 * $ROWS_4 * {10; 6} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && " +
+			"$BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}",
+			"WIDTH = min($BLOCK, 64)", "HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_4 = {4; 2}",
+			"PITCH_4 = $WIDTH + {8; 4}", "ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
 	}, {
-		Type:   "float64",
-		CUDA:   kgHeatStep__cu,
-		OpenCL: kgHeatStep__cl,
-		Twin:   kgHeatStep_float64_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_4 = 2",
-				"PITCH_4 = $WIDTH + 4",
-				"ROWS_4 = $HEIGHT + 2",
-				"PLANES_4 = 6",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_4 * $ROWS_4 * 6 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_4 = 2",
-				"PITCH_4 = $WIDTH + 4",
-				"ROWS_4 = $HEIGHT + 2",
-				"PLANES_4 = 6",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_4 * $ROWS_4 * 4 * 8 + $BLOCK * 8 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 2",
-				"WIDTH = min($BLOCK, 32)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 2",
-				"LEFT_4 = 2",
-				"PITCH_4 = $WIDTH + 4",
-				"ROWS_4 = $HEIGHT + 2",
-				"PLANES_4 = 4",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 2) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 216",
-				"PARTIAL = 8",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 216)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 128)",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (216 * $BLOCK + 8), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (216 * $BLOCK + 8)",
-			Passes: []launch.Pass{
-				{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-				{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}},
+		When: "!$cpu && $PITCH_4 * $ROWS_4 * {10; 6} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "UNROLL = {8; 4}", "WIDTH = min($BLOCK, 64)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {8; 4}", "LEFT_4 = {4; 2}", "PITCH_4 = $WIDTH + {8; 4}",
+			"ROWS_4 = $HEIGHT + 2", "PLANES_4 = {10; 6}", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, {8; 4}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		When: "!$cpu && $PITCH_4 * $ROWS_4 * {6; 4} * {4; 8} + $BLOCK * {4; 8} <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = {4; 2}", "WIDTH = min($BLOCK, 32)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = {4; 2}", "LEFT_4 = {4; 2}", "PITCH_4 = $WIDTH + {8; 4}",
+			"ROWS_4 = $HEIGHT + 2", "PLANES_4 = {6; 4}", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, {4; 2}) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "heat_step_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		Constants: []string{"FRAME = {112; 216}", "PARTIAL = 8",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / {112; 216})))",
+			"TILE = where($BLOCK > 1, $BLOCK, 128)", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / ({112; 216} * $BLOCK + 8), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * ({112; 216} * $BLOCK + 8)",
+		Passes: []launch.Pass{
+			{Entry: "heat_step_lines", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
+			{Entry: "heat_step_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed heat_step_gen.cu
-var kgHeatStep__cu string
-
-//go:embed heat_step_gen.cl
-var kgHeatStep__cl string
-
 // kgHeatStep_float32_twin is heat_step for T = float32 on the Go device.
 func kgHeatStep_float32_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
-		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgHeatStep_float32_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
-			totalTmp = kgHeatStep_float32_twin__identity0()
-			xWindowTmp := launch.NewWindow[float32](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
-			rateArg := launch.ValueOf[float32](call, 3)
-			yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
-			for item := range hi - lo {
-				_ = item
-				xBuf := xWindowTmp.Next()
-				var shareTmp float32
-				{
-					rate := rateArg
-					var y float32
-					x_pitch := xWindowTmp.Pitch
-					x_plane := xWindowTmp.Plane
-					at := xBuf[x_plane+x_pitch+1]
-					flow := kgHeatStep_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgHeatStep_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
-					change := rate * flow
-					y = at + change
-					if !builtin.IsFinite(y) {
-						flow = kgHeatStep_float32_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) + kgHeatStep_float32_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
-						change = rate * flow / 9.094947e-13
-						y = (at*9.094947e-13 + rate*flow) / 9.094947e-13
-					}
-					shareTmp = builtin.Abs(change)
-					yBuf[item] = y
-				}
-				totalTmp = kgHeatStep_float32_twin__combine0(totalTmp, shareTmp)
+	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgHeatStep__combine0)}
+	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+		total = kgHeatStep__identity0()
+		xWindow := launch.NewWindow[float32](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
+		rate := launch.ValueOf[float32](call, 3)
+		yBuf := launch.SliceOf[float32](call, 5)[lo:hi]
+		for item := range hi - lo {
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
+			x_plane := xWindow.Plane
+			at := xBuf[x_plane+x_pitch+1]
+			flow := kgHeatStep__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) +
+				kgHeatStep__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) +
+				kgHeatStep__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
+			change := rate * flow
+			y := at + change
+			if !builtin.IsFinite(y) {
+				flow = kgHeatStep__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) +
+					kgHeatStep__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) +
+					kgHeatStep__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
+				change = rate * flow / 9.094947e-13
+				y = (at*9.094947e-13 + rate*flow) / 9.094947e-13
 			}
-			return totalTmp, 0
-		},
+			share := builtin.Abs(change)
+			yBuf[item] = y
+			total = kgHeatStep__combine0(total, share)
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 50)
+	combined0, fault := fold0.Reduce(call, 50)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		residualBuf := launch.SliceOf[float32](call, 6)
-		var residual float32
-		maximum := combined0Tmp
-		residual = builtin.Max(maximum, float32(0.0))
-		residualBuf[0] = residual
-		return 0
-	})
-}
-
-func kgHeatStep_float32_twin__bend(before float32, at float32, after float32, scale float32) float32 {
-	return after*scale - at*scale - (at*scale - before*scale)
-}
-
-func kgHeatStep_float32_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
-
-func kgHeatStep_float32_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
+	residualBuf := launch.SliceOf[float32](call, 6)
+	residualBuf[0] = builtin.Max(combined0, 0.0)
 }
 
 // kgHeatStep_float64_twin is heat_step for T = float64 on the Go device.
 func kgHeatStep_float64_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float64]{
-		Leaf: 64,
-		Join: func(a, b float64) (float64, launch.Fault) { return kgHeatStep_float64_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float64, fault launch.Fault) {
-			totalTmp = kgHeatStep_float64_twin__identity0()
-			xWindowTmp := launch.NewWindow[float64](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
-			rateArg := launch.ValueOf[float64](call, 3)
-			yBuf := launch.SliceOf[float64](call, 5)[lo:hi]
-			for item := range hi - lo {
-				_ = item
-				xBuf := xWindowTmp.Next()
-				var shareTmp float64
-				{
-					rate := rateArg
-					var y float64
-					x_pitch := xWindowTmp.Pitch
-					x_plane := xWindowTmp.Plane
-					at := xBuf[x_plane+x_pitch+1]
-					flow := kgHeatStep_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) + kgHeatStep_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
-					change := rate * flow
-					y = at + change
-					if !builtin.IsFinite(y) {
-						flow = kgHeatStep_float64_twin__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947017729282e-13) + kgHeatStep_float64_twin__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947017729282e-13)
-						change = rate * flow / 9.094947017729282e-13
-						y = (at*9.094947017729282e-13 + rate*flow) / 9.094947017729282e-13
-					}
-					shareTmp = builtin.Abs(change)
-					yBuf[item] = y
-				}
-				totalTmp = kgHeatStep_float64_twin__combine0(totalTmp, shareTmp)
+	fold0 := launch.Fold[float64]{Leaf: 64, Join: launch.Faultless(kgHeatStep__combine0_2)}
+	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
+		total = kgHeatStep__identity0_2()
+		xWindow := launch.NewWindow[float64](call, 4, lo, launch.Clamp, 1, 3, 3, 3)
+		rate := launch.ValueOf[float64](call, 3)
+		yBuf := launch.SliceOf[float64](call, 5)[lo:hi]
+		for item := range hi - lo {
+			xBuf := xWindow.Next()
+			x_pitch := xWindow.Pitch
+			x_plane := xWindow.Plane
+			at := xBuf[x_plane+x_pitch+1]
+			flow := kgHeatStep__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 1.0) +
+				kgHeatStep__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 1.0) +
+				kgHeatStep__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 1.0)
+			change := rate * flow
+			y := at + change
+			if !builtin.IsFinite(y) {
+				flow = kgHeatStep__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) +
+					kgHeatStep__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947017729282e-13) +
+					kgHeatStep__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947017729282e-13)
+				change = rate * flow / 9.094947017729282e-13
+				y = (at*9.094947017729282e-13 + rate*flow) / 9.094947017729282e-13
 			}
-			return totalTmp, 0
-		},
+			share := builtin.Abs(change)
+			yBuf[item] = y
+			total = kgHeatStep__combine0_2(total, share)
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 50)
+	combined0, fault := fold0.Reduce(call, 50)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		residualBuf := launch.SliceOf[float64](call, 6)
-		var residual float64
-		maximum := combined0Tmp
-		residual = builtin.Max(maximum, float64(0.0))
-		residualBuf[0] = residual
-		return 0
-	})
+	residualBuf := launch.SliceOf[float64](call, 6)
+	residualBuf[0] = builtin.Max(combined0, 0.0)
 }
 
-func kgHeatStep_float64_twin__bend(before float64, at float64, after float64, scale float64) float64 {
+func kgHeatStep__identity0() float32 { return -float32(math.Inf(1)) }
+
+func kgHeatStep__combine0(a, b float32) float32 { return builtin.Max(a, b) }
+
+func kgHeatStep__bend(before, at, after, scale float32) float32 {
 	return after*scale - at*scale - (at*scale - before*scale)
 }
 
-func kgHeatStep_float64_twin__identity0() float64 {
-	return -math.Inf(1)
-}
+func kgHeatStep__identity0_2() float64 { return -math.Inf(1) }
 
-func kgHeatStep_float64_twin__combine0(a float64, b float64) float64 {
-	return builtin.Max(a, b)
+func kgHeatStep__combine0_2(a, b float64) float64 { return builtin.Max(a, b) }
+
+func kgHeatStep__bend_2(before, at, after, scale float64) float64 {
+	return after*scale - at*scale - (at*scale - before*scale)
 }

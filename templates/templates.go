@@ -6,5 +6,5 @@ import "embed"
 
 // Files are the templates. Those named *.c.tmpl give both CUDA and OpenCL.
 //
-//go:embed *.tmpl signature.cuh stdint.cl
+//go:embed *.tmpl go op signature.cuh stdint.cl
 var Files embed.FS

@@ -117,7 +117,7 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 		if !may {
 			continue
 		}
-		source, err := plan.source(&k.Variants[variant], &l.device.Traits, constants)
+		source, err := plan.source(k, &l.device.Traits, constants)
 		if err = cmp.Or(l.err, err); err != nil {
 			return nil, k.blame(err)
 		}

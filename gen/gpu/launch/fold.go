@@ -10,6 +10,11 @@ type Fold[S any] struct {
 	Run  func(lo, hi int) (S, Fault) // combines items in sequence
 }
 
+// Faultless makes the Join of a function that cannot fault.
+func Faultless[S any](join func(earlier, later S) S) func(earlier, later S) (S, Fault) {
+	return func(earlier, later S) (S, Fault) { return join(earlier, later), 0 }
+}
+
 // middle splits a range where each power of two that is below its length would.
 func middle(lo, hi int) int { return lo + 1<<(bits.Len(uint(hi-lo-1))-1) }
 

@@ -26,9 +26,9 @@
 //	$NAME          a plan's earlier constant or value
 package launch
 
-// SupportsVersion2 is named by generated code, so that a run time which is too
-// old for that code fails to compile.
-const SupportsVersion2 = true
+// RunKerngenGenerateIfUndefined2 is named by generated code. Its number goes up with
+// each change that breaks such code, which then fails to compile on this name.
+const RunKerngenGenerateIfUndefined2 = true
 
 // SupportsVersion1 is no constant, so code that is too old for this run time
 // fails to compile, with a message that shows this type.
@@ -46,7 +46,10 @@ type Kernel struct {
 	Params   []Param  // the other arguments
 	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
 	Devices  []string // the models that it is tuned for; see [Model]
+	CUDA     string   // the source of all variants
+	OpenCL   string   // the same
 	Variants []Variant
+	Plans    []Plan // that variants share; they follow a variant's own
 
 	parsed parsed
 }
@@ -99,8 +102,8 @@ const (
 type Variant struct {
 	Type   string // what T is bound to, as the spec writes it; empty if there is no T
 	Sizes  []int  // a value for each open size, or 0 for any; the first variant that fits is used
-	CUDA   string // source
-	OpenCL string // source
+	CUDA   string // a source of its own, as those of a SourceKernel have
+	OpenCL string // the same
 	Faults bool   // whether the device code has fault checks; a twin may always have them
 	Plans  []Plan // the first whose When holds is used
 	Twin   func(*Call)
@@ -114,6 +117,10 @@ type Variant struct {
 // A Plan is one way to run a variant. Its source is compiled after lines that
 // define KG_VARIANT and KG_PLAN as the two indexes, and each of its constants.
 type Plan struct {
+	// Variants are the indexes of those that share it; empty means all. A list in one of
+	// its formulas, such as {4; 2; 4}, has an entry for each of them.
+	Variants []int
+
 	When string // empty means always; worked out at each launch, and may use the Constants
 	// Constants read "NAME = formula", over open sizes and what is fixed about
 	// the device.

@@ -21,7 +21,6 @@ import (
 type module struct {
 	kernel    *Kernel
 	device    *core.Device
-	variant   *Variant
 	plan      *plan
 	constants []int64
 
@@ -39,7 +38,7 @@ func (l *launcher) moduleFor(p *plan, constants []int64) *module {
 		}
 	}
 	m := &module{
-		kernel: l.Kernel, device: l.device, variant: &l.Variants[l.variant], plan: p,
+		kernel: l.Kernel, device: l.device, plan: p,
 		constants: slices.Clone(constants),
 	}
 	l.modules[p] = append(l.modules[p], m)
@@ -53,7 +52,7 @@ func (m *module) build() error {
 	if m.ready.Load() || m.refusal != nil {
 		return m.refusal
 	}
-	source, err := m.plan.source(m.variant, &m.device.Traits, m.constants)
+	source, err := m.plan.source(m.kernel, &m.device.Traits, m.constants)
 	if err != nil {
 		return err
 	}
@@ -81,8 +80,8 @@ func (m *module) build() error {
 
 // source puts the constants in as lines, since as options they would also reach
 // the compiler's own headers.
-func (p *plan) source(v *Variant, traits *driver.Traits, constants []int64) (string, error) {
-	body, err := v.code(traits.API)
+func (p *plan) source(k *Kernel, traits *driver.Traits, constants []int64) (string, error) {
+	body, err := k.code(p.variant, traits.API)
 	text := fmt.Appendf(nil, "%s#define KG_VARIANT %d\n#define KG_PLAN %d\n", traits.Preamble, p.variant, p.index)
 	for i, value := range constants {
 		text = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value))
@@ -90,12 +89,13 @@ func (p *plan) source(v *Variant, traits *driver.Traits, constants []int64) (str
 	return string(text) + body, err
 }
 
-func (v *Variant) code(api driver.API) (string, error) {
-	switch {
-	case api == driver.CUDA && v.CUDA != "":
-		return withoutLicence(v.CUDA), nil
-	case api == driver.OpenCL && v.OpenCL != "":
-		return withoutLicence(v.OpenCL), nil
+func (k *Kernel) code(variant int, api driver.API) (string, error) {
+	v := &k.Variants[variant]
+	switch cuda, openCL := cmp.Or(v.CUDA, k.CUDA), cmp.Or(v.OpenCL, k.OpenCL); {
+	case api == driver.CUDA && cuda != "":
+		return withoutLicence(cuda), nil
+	case api == driver.OpenCL && openCL != "":
+		return withoutLicence(openCL), nil
 	}
 	return "", unsupported("has no source for %s", [...]string{driver.Go: "the Go device", driver.CUDA: "CUDA", driver.OpenCL: "OpenCL"}[api])
 }

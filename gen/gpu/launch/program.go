@@ -139,8 +139,13 @@ func newProgram(k *Kernel) (*program, error) {
 	p.plans = make([][]plan, len(k.Variants))
 	for v, variant := range k.Variants {
 		p.derivations = append(p.derivations, b.bindSteps(variant.Steps))
-		for i, declared := range variant.Plans {
-			p.plans[v] = append(p.plans[v], b.bindPlan(v, i, declared, p.derivations[v]))
+		for _, declared := range slices.Concat(variant.Plans, k.Plans) {
+			if b.choice = v; declared.Variants != nil {
+				b.choice = slices.Index(declared.Variants, v)
+			}
+			if b.choice >= 0 {
+				p.plans[v] = append(p.plans[v], b.bindPlan(v, len(p.plans[v]), declared, p.derivations[v]))
+			}
 		}
 	}
 	return p, b.err
@@ -161,10 +166,21 @@ func (p *program) newBinder() *binder {
 type binder struct {
 	program *program
 	names   []string
+	choice  int // the variant's place among those that share the plan
 	err     error
 }
 
+// choose replaces each list in braces by the variant's entry. It leaves a bad one for the parser to refuse.
+func (b *binder) choose(text string) string {
+	before, rest, _ := strings.Cut(text, "{")
+	if list, after, ok := strings.Cut(rest, "}"); ok && b.choice <= strings.Count(list, "; ") {
+		return before + strings.Split(list, "; ")[b.choice] + b.choose(after)
+	}
+	return text
+}
+
 func (b *binder) bind(text string) expression {
+	text = b.choose(text)
 	f, err := formula.Parse(text)
 	var eval formula.Func
 	if err == nil {
@@ -206,7 +222,7 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 		}
 	}
 	define := func(definition string) {
-		name, text, _ := strings.Cut(definition, "=")
+		name, text, _ := strings.Cut(b.choose(definition), "=")
 		name = strings.TrimSpace(name)
 		if strings.Contains(text, builtinNames[atTiles]) {
 			bindTile()

@@ -28,7 +28,7 @@ func (l *sourceLauncher) check(elementType string, args []Arg) error {
 	if err := l.chooseVariant(); err != nil {
 		return err
 	}
-	if _, err := l.Variants[l.variant].code(l.device.Traits.API); err != nil {
+	if _, err := l.code(l.variant, l.device.Traits.API); err != nil {
 		return err
 	}
 	l.buffers = l.buffers[:0]

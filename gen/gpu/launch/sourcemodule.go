@@ -80,7 +80,7 @@ func (m *sourceModule) load() error {
 
 func (s *sourceProgram) programFor(d *core.Device, variant int, sizes []int64) (driver.Program, error) {
 	api, v := d.Traits.API, &s.Kernel.Variants[variant]
-	text, err := v.code(api)
+	text, err := s.Kernel.code(variant, api)
 	if api == driver.CUDA && s.Module != nil && strings.HasPrefix(text, "//") {
 		_, text, _ = strings.Cut(text, "\n") // the first line names the file, and members must agree
 	} else if number := s.Kernel.deviceNumber(d); number > 0 && strings.Contains(text, "KG_DEVICE") {

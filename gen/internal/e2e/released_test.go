@@ -21,15 +21,14 @@ func TestReleasedFilesKeepTheirMeaning(t *testing.T) {
 	MustGo(t, dir, "test", "-count=1", "./...")
 }
 
+// testdata/outdated has a wrapper that the last release wrote. The first error must be the one that helps.
 func TestReleasedCodeSaysToGenerateAgain(t *testing.T) {
 	t.Parallel()
-	dir := Module(t, map[string]string{"old_gen.go": `package old
-
-import "github.com/kerngen/kerngen/gen/gpu/launch"
-
-const _ = launch.SupportsVersion1
-`})
-	if out, err := Go(t, dir, "build"); err == nil || !strings.Contains(out, "OutOfDateRunKerngenGenerate") {
+	wrapper, err := os.ReadFile("testdata/outdated/k_gen.go.txt")
+	gputest.Must(t, err)
+	out, err := Go(t, Module(t, map[string]string{"k_gen.go": string(wrapper), "total_gen.cu": "", "total_gen.cl": ""}), "build")
+	_, complaints, _ := strings.Cut(out, "k_gen.go:")
+	if first, _, _ := strings.Cut(complaints, "\n"); err == nil || !strings.Contains(first, "OutOfDateRunKerngenGenerate") {
 		t.Errorf("got %v:\n%s", err, out)
 	}
 }

@@ -52,10 +52,8 @@ func launchable(k *plan.Kernel) (trial.Kernel, error) {
 // WithSources is the descriptor that the wrapper would hold, less the twins.
 func WithSources(k *plan.Kernel) (*launch.Kernel, error) {
 	described := k.Describe()
-	cudaText, cudaErr := render.Source(k, cuda.Dialect, noHeader)
-	openCLText, openCLErr := render.Source(k, opencl.Dialect, noHeader)
-	for i := range described.Variants {
-		described.Variants[i].CUDA, described.Variants[i].OpenCL = cudaText, openCLText
-	}
+	var cudaErr, openCLErr error
+	described.CUDA, cudaErr = render.Source(k, cuda.Dialect, noHeader)
+	described.OpenCL, openCLErr = render.Source(k, opencl.Dialect, noHeader)
 	return described, errors.Join(cudaErr, openCLErr)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
-// An Op is an operation: its rules and its planner. Only Name, Twin, Check and Plan must be set.
+// An Op is an operation: its rules and its planner. Only Name, Check and Plan must be set.
 type Op struct {
 	Name       string    // in a spec, and of its folder of templates
 	Templates  string    // the Name of another operation, if it uses that one's folder
@@ -28,9 +28,8 @@ type Op struct {
 	// Plan adds the ways to run a variant, the preferred first.
 	Plan func(v *Variant)
 
-	Twin    string // the twin's template
-	Tallies bool   // whether the twin gets its accum arguments from launch.Bins
-	// TwinData gives that template what it needs of the operation.
+	Tallies bool // whether the twin gets its accum arguments from launch.Bins
+	// TwinData gives the twin's template what it needs of the operation.
 	TwinData func(v *Variant) any
 	// TwinElement gives TwinIndex for the arguments that are no results.
 	TwinElement func(v *Variant, stage *ir.Func, arg spec.Arg) string

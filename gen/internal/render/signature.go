@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -106,7 +107,8 @@ func doc(k *plan.Kernel) []string {
 		return append(lines, "", " A buffer may be longer than its extents say. The code is in "+printable(strings.Join(files, " and "))+".")
 	}
 	const longestBody = 12
-	if body := spec.Uncommented(k.Body.Value); len(body) <= longestBody && !strings.Contains(strings.Join(body, ""), "+build") {
+	unfit := func(line string) bool { return len(line) > lineWidth-tabWidth || strings.Contains(line, "+build") }
+	if body := spec.Uncommented(k.Body.Value); len(body) <= longestBody && !slices.ContainsFunc(body, unfit) {
 		lines = append(lines, "", " The body, for op: "+k.Op.Name+", is", "")
 		for _, line := range body {
 			lines = append(lines, "\t"+printable(line))

@@ -3,6 +3,7 @@ package render
 import (
 	"github.com/kerngen/kerngen/gen/internal/measure/sample"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/target/twin"
 )
 
 // A Suite is what one kernel's generated tests hold.
@@ -15,7 +16,8 @@ type Suite struct {
 
 type suiteView struct {
 	Suite
-	Markers []variantView
+	Markers     []function
+	Definitions string // what those refer to
 }
 
 // Tests returns the Go test file for a spec's kernels.
@@ -27,10 +29,9 @@ func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 			s.Examples[n].Name = "" // it holds a line
 		}
 		if views[i].Suite = s; s.Marking != nil {
-			for _, v := range s.Marking.Variants {
-				views[i].Markers = append(views[i].Markers, e.twin(v, "marker"))
-			}
+			shared := twin.NewShared(s.Variable + "_marker")
+			views[i].Markers, views[i].Definitions = e.twins(s.Marking, shared, "marker", "marks the elements that hold a value which", "writes to them")
 		}
 	}
-	return e.goFile("tests", fileView(pkg, header, e.execute("suites", views)))
+	return e.goFile(pkg, header, e.execute("go/tests", views))
 }

@@ -85,6 +85,11 @@ func (t *twinView) Int(f *formula.Formula) string {
 // Cost is a rough count of the operations for one item.
 func (t *twinView) Cost() int64 { return t.Program.Cost() }
 
+// Times is the Cost of so many items.
+func (t *twinView) Times(items string) string {
+	return strings.TrimSuffix(fmt.Sprint(items, "*", t.Cost()), "*1")
+}
+
 // A twinArg is an argument whose buffer a template gets for itself.
 type twinArg struct {
 	Name, Type string
@@ -138,22 +143,8 @@ func (t *twinView) Stage(stages ...*ir.Func) stageView {
 	return view
 }
 
-// Keep returns code, after a line that uses each of the named variables which the code does not.
-func (t *twinView) Keep(code string, names ...string) string {
-	used := words(code)
-	for _, name := range names {
-		if !slices.Contains(used, name) {
-			code = "_ = " + name + "\n" + code
-		}
-	}
-	return code
-}
-
 // AllStages is Stage for the whole program.
 func (t *twinView) AllStages() stageView { return t.Stage(t.Program.Stages()...) }
-
-// UsesItem reports whether the body needs to know which item it has.
-func (t *twinView) UsesItem() bool { return usesItem(t.Program) }
 
 func (t *twinView) variable(stage *ir.Func, param *ir.Var) variable {
 	if param.Role == ir.Scratch {
@@ -187,15 +178,26 @@ func scratchVariable(memory *ir.Var) string { return fmt.Sprintf("%s%dTmp", memo
 
 // scaled turns a count of items into a count of an argument's elements.
 func (t *twinView) scaled(items string, arg spec.Arg) string {
-	if length := t.v.Length(arg); length.String() != "1" {
-		return fmt.Sprintf("%s*(%s)", items, twin.Formula(length))
-	}
-	return items
+	return strings.TrimSuffix(items+"*"+t.Int(t.v.Length(arg)), "*1")
 }
 
 // Inline returns the statements that run a stage for item, which counts from lo.
 func (t *twinView) Inline(stage *ir.Func) string {
-	return t.printer.Inline(stage, func(param *ir.Var) twin.Binding {
+	t.printer.NewScope()
+	return t.Then(stage)
+}
+
+// Then is Inline where the variables of the stage before are in scope.
+func (t *twinView) Then(stage *ir.Func) string { return t.inline(stage, twin.SetFault) }
+
+// Alone is Inline for the twin's own function, which has no results.
+func (t *twinView) Alone(stage *ir.Func) string {
+	t.printer.NewScope()
+	return t.inline(stage, "call.Fail(%s)")
+}
+
+func (t *twinView) inline(stage *ir.Func, report string) string {
+	return t.printer.Inline(stage, report, func(param *ir.Var) twin.Binding {
 		if param.Role != ir.Argument {
 			return t.implicit(param)
 		}

@@ -2,18 +2,12 @@ package render
 
 import (
 	"cmp"
-	"go/scanner"
-	"go/token"
-	"slices"
-	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/twin"
 )
-
-const runTime = "github.com/kerngen/kerngen/gen/gpu"
 
 // A wrapperView is one kernel as the wrapper's template sees it.
 type wrapperView struct {
@@ -23,9 +17,23 @@ type wrapperView struct {
 	HandWritten                                *launch.SourceKernel
 	FirstMember                                string // the Variable of the kernel whose module it joins
 	Variants                                   []variantView
+	Sources                                    []variable // each with the file that it embeds
+	Twins                                      []function
+	Tables, Definitions                        string // what the Variants and the Twins refer to
 }
 
-type variantView struct{ Name, Stem, CUDAStem, Title, Twin, Definitions string }
+// A variantView has the fields of a launch.Variant, with names for what is declared elsewhere.
+type variantView struct {
+	Type                      string
+	Sizes, Carried            []int
+	Faults                    bool
+	CUDA, OpenCL, Twin, Steps identifier
+}
+
+type function struct {
+	Name, Code string
+	Doc        []string
+}
 
 // Variable names the package-level variable that describes a kernel. All other
 // unexported names of the kernel start with it and an underscore.
@@ -37,60 +45,71 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 	var views []wrapperView
 	for _, k := range kernels {
 		view := signature(k)
-		for _, v := range k.Variants {
-			if k.HandWritten != nil {
-				view.Variants = append(view.Variants, variantView{Name: view.Variable + v.Suffix(), Stem: Stem(v), CUDAStem: Stem(cmp.Or(v.SameCUDAAs, v))})
-				if v.SameCUDAAs != nil {
-					view.FirstMember = Variable(v.SameCUDAAs.Kernel)
-				}
-				continue
-			}
-			view.Variants = append(view.Variants, e.twin(v, "twin"))
+		for _, v := range view.Described.Variants {
+			view.Variants = append(view.Variants, variantView{Type: v.Type, Sizes: v.Sizes, Carried: v.Carried, Faults: v.Faults})
+		}
+		if k.HandWritten != nil {
+			view.addHandWritten(k)
+		} else {
+			view.addGenerated(e, k)
 		}
 		views = append(views, view)
 	}
-	code := e.execute("kernels", views)
+	code := e.execute("go/wrapper", views)
 	if ptx != "" && len(views) > 0 {
-		code += e.execute("ptx", map[string]string{"File": ptx, "Variable": views[0].Variable + "__ptx"})
+		code += e.execute("go/ptx", variable{views[0].Variable + "__ptx", ptx})
 	}
-	return e.goFile("wrapper", fileView(pkg, header, code))
+	return e.goFile(pkg, header, code, `_ "embed"`)
 }
 
-// twin prints a variant as a Go function, whose name ends in its role.
-func (e *executor) twin(v *plan.Variant, role string) variantView {
-	name := Variable(v.Kernel) + v.Suffix() + "_" + role
-	printer := twin.New(name)
-	code := e.execute(v.Parent.Op.Twin, &twinView{Program: v.Twin, v: v, printer: printer})
-	return variantView{name, Stem(v), Stem(v), title(v), code, printer.Definitions(v.Twin)}
+func (w *wrapperView) embed(name, file string) identifier {
+	w.Sources = append(w.Sources, variable{name, file})
+	return identifier(name)
 }
 
-// fileView holds some code with the imports that it needs.
-func fileView(pkg, header, code string) map[string]any {
-	used := usedPackages(code)
-	keep := func(paths ...string) []string {
-		return slices.DeleteFunc(paths, func(path string) bool { return !used[path[strings.LastIndexByte(path, '/')+1:]] })
-	}
-	return map[string]any{
-		"Header": header, "Package": pkg, "Code": code,
-		"StandardImports": keep("math", "math/bits"),
-		"Imports":         keep(runTime, runTime+"/launch", runTime+"/launch/builtin"),
-	}
-}
-
-// usedPackages finds the names that start a selector.
-func usedPackages(code string) map[string]bool {
-	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile("", -1, len(code)), []byte(code), nil, 0)
-	used := map[string]bool{}
-	name, last := "", token.ILLEGAL
-	for _, tok, text := s.Scan(); tok != token.EOF; _, tok, text = s.Scan() {
-		if tok == token.PERIOD {
-			used[name] = true
+func (w *wrapperView) addHandWritten(k *plan.Kernel) {
+	for i, v := range k.Variants {
+		if w.Described.Variants[i].CUDA != "" {
+			w.Variants[i].CUDA = w.embed(w.Variable+v.Suffix()+"__cu", Stem(cmp.Or(v.SameCUDAAs, v))+".cu")
 		}
-		if name = ""; tok == token.IDENT && last != token.PERIOD {
-			name = text
+		if w.Described.Variants[i].OpenCL != "" {
+			w.Variants[i].OpenCL = w.embed(w.Variable+v.Suffix()+"__cl", Stem(v)+".cl")
 		}
-		last = tok
+		if v.SameCUDAAs != nil {
+			w.FirstMember = Variable(v.SameCUDAAs.Kernel)
+		}
 	}
-	return used
+}
+
+func (w *wrapperView) addGenerated(e *executor, k *plan.Kernel) {
+	w.embed(w.Variable+"__cu", Stem(k.Variants[0])+".cu")
+	w.embed(w.Variable+"__cl", Stem(k.Variants[0])+".cl")
+	shared := twin.NewShared(w.Variable, "lines", "cu", "cl", "ptx", "suite")
+	sharePlans(w.Described)
+	for i, v := range w.Described.Variants {
+		if len(v.Steps) > 0 {
+			w.Variants[i].Steps = identifier(shared.Declare("var", "steps", " = "+literal(v.Steps)))
+		}
+	}
+	w.Tables = shared.UsedBy(elements(w.Variants))
+	w.Twins, w.Definitions = e.twins(k, shared, "twin", "is", "on the Go device")
+	for i, f := range w.Twins {
+		w.Variants[i].Twin = identifier(f.Name)
+	}
+}
+
+// twins prints each variant as a Go function, whose name ends in its role and whose comment has the variant
+// between two phrases. It also returns the types and functions that those need.
+func (e *executor) twins(k *plan.Kernel, shared *twin.Shared, role, before, after string) (twins []function, definitions string) {
+	own, all := &executor{set: twinTemplates(cmp.Or(k.Op.Templates, k.Op.Name))}, ""
+	for _, v := range k.Variants {
+		name := Variable(v.Kernel) + v.Suffix() + "_" + role
+		body := own.execute("twin", &twinView{Program: v.Twin, v: v, printer: shared.Printer()})
+		code := shared.Tidy("func " + name + "(call *launch.Call) {" + body + "}")
+		twins, all = append(twins, function{name, code, wrap(name + " " + before + " " + title(v) + " " + after + ".")}), all+code
+	}
+	if e.err = cmp.Or(e.err, own.err); e.err == nil && shared.Err != nil {
+		e.err = notGo(shared.Err)
+	}
+	return twins, shared.UsedBy(all)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Embed looks up a token's vector.
 //
@@ -69,8 +69,10 @@ func RMSNorm(q gpu.Queue, x, gain, y *gpu.Buffer[float32]) error {
 // The body, for op: matmul, is
 //
 //	y = dot(float32(w), x)*scale + where(add, y, 0)
-func Project(q gpu.Queue, K, m int, w *gpu.Buffer[int8], scale, x *gpu.Buffer[float32], add bool, y *gpu.Buffer[float32]) error {
-	return kgProject.Launch(q, "", launch.Value(K), launch.Value(m), launch.Buffer(w), launch.Buffer(scale), launch.Buffer(x), launch.Value(add), launch.Buffer(y))
+func Project(q gpu.Queue, K, m int, w *gpu.Buffer[int8], scale, x *gpu.Buffer[float32], add bool,
+	y *gpu.Buffer[float32]) error {
+	return kgProject.Launch(q, "", launch.Value(K), launch.Value(m), launch.Buffer(w), launch.Buffer(scale),
+		launch.Buffer(x), launch.Value(add), launch.Buffer(y))
 }
 
 // Rotate turns each pair of a query and a key by an angle that grows with the position (RoPE).
@@ -92,7 +94,8 @@ func Project(q gpu.Queue, K, m int, w *gpu.Buffer[int8], scale, x *gpu.Buffer[fl
 //	query[0], query[1] = c*query[0]-s*query[1], s*query[0]+c*query[1]
 //	key[0], key[1] = c*key[0]-s*key[1], s*key[0]+c*key[1]
 func Rotate(q gpu.Queue, position int, rates *gpu.Buffer[uint64], query, key *gpu.Buffer[float32]) error {
-	return kgRotate.Launch(q, "", launch.Value(position), launch.Buffer(rates), launch.Buffer(query), launch.Buffer(key))
+	return kgRotate.Launch(q, "", launch.Value(position), launch.Buffer(rates), launch.Buffer(query),
+		launch.Buffer(key))
 }
 
 // Attend gives each head's attention to each of the n positions so far.
@@ -181,61 +184,75 @@ var (
 	kgPick__lines    = []int{94}
 )
 
+var (
+	//go:embed embed_gen.cu
+	kgEmbed__cu string
+	//go:embed embed_gen.cl
+	kgEmbed__cl string
+	//go:embed rms_norm_gen.cu
+	kgRMSNorm__cu string
+	//go:embed rms_norm_gen.cl
+	kgRMSNorm__cl string
+	//go:embed project_gen.cu
+	kgProject__cu string
+	//go:embed project_gen.cl
+	kgProject__cl string
+	//go:embed rotate_gen.cu
+	kgRotate__cu string
+	//go:embed rotate_gen.cl
+	kgRotate__cl string
+	//go:embed attend_gen.cu
+	kgAttend__cu string
+	//go:embed attend_gen.cl
+	kgAttend__cl string
+	//go:embed mix_gen.cu
+	kgMix__cu string
+	//go:embed mix_gen.cl
+	kgMix__cl string
+	//go:embed swiglu_gen.cu
+	kgSwiGLU__cu string
+	//go:embed swiglu_gen.cl
+	kgSwiGLU__cl string
+	//go:embed pick_gen.cu
+	kgPick__cu string
+	//go:embed pick_gen.cl
+	kgPick__cl string
+)
+
 var kgEmbed = launch.Kernel{
 	Name: "embed", Spec: "kernels.yaml", Lines: kgEmbed__lines,
+	CUDA: kgEmbed__cu, OpenCL: kgEmbed__cl,
 	Params: []launch.Param{
 		{Name: "table", Form: launch.Table, Length: "128"},
 		{Name: "token"},
 		{Name: "x", Form: launch.PerItem, Access: launch.Write},
 	},
-	Shape: []string{"128"},
-	Variants: []launch.Variant{{
-		Faults: true,
-		CUDA:   kgEmbed__cu,
-		OpenCL: kgEmbed__cl,
-		Twin:   kgEmbed_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 8192"},
-			Passes: []launch.Pass{
-				{Entry: "embed_loop", Block: "1", Groups: "1"},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "embed_tiles", Block: "$BLOCK", Groups: "ceildiv(128, $TILE)"},
-			},
-		}},
+	Shape:    []string{"128"},
+	Variants: []launch.Variant{{Faults: true, Twin: kgEmbed_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 8192"},
+		Passes:    []launch.Pass{{Entry: "embed_loop", Block: "1", Groups: "1"}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Passes:    []launch.Pass{{Entry: "embed_tiles", Block: "$BLOCK", Groups: "ceildiv(128, $TILE)"}},
 	}},
 }
-
-//go:embed embed_gen.cu
-var kgEmbed__cu string
-
-//go:embed embed_gen.cl
-var kgEmbed__cl string
 
 // kgEmbed_twin is embed for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgEmbed_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 8, func(lo, hi int) (fault launch.Fault) {
 		tableBuf := launch.SliceOf[float32](call, 0)
-		tokenArg := launch.ValueOf[int](call, 1)
+		token := launch.ValueOf[int](call, 1)
 		xBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			token := tokenArg
-			var x float32
 			table_len := len(tableBuf) / 128
 			index := lo + item
-			if uint64(token) >= uint64(table_len) {
+			if uint64(token) >= uint64(table_len) || uint64(index) >= 128 {
 				fault = launch.BadIndex.At(1)
 				return
 			}
-			if uint64(index) >= 128 {
-				fault = launch.BadIndex.At(1)
-				return
-			}
-			x = tableBuf[token*128+index]
-			xBuf[item] = x
+			xBuf[item] = tableBuf[token*128+index]
 		}
 		return 0
 	})
@@ -243,136 +260,92 @@ func kgEmbed_twin(call *launch.Call) {
 
 var kgRMSNorm = launch.Kernel{
 	Name: "RMS_norm", Spec: "kernels.yaml", Lines: kgRMSNorm__lines,
+	CUDA: kgRMSNorm__cu, OpenCL: kgRMSNorm__cl,
 	Params: []launch.Param{
 		{Name: "x", Form: launch.PerItem, Length: "128"},
 		{Name: "gain", Form: launch.Fixed, Length: "128"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "128"},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgRMSNorm__cu,
-		OpenCL: kgRMSNorm__cl,
-		Twin:   kgRMSNorm_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"WIDTH = 128", "BLOCK = 1", "WAYS = 16", "TILE = 32"},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, 32)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$UNROLL * 4 <= 64",
-			Constants: []string{
-				"WIDTH = 128",
-				"PACK = 4",
-				"TEAM = min(8, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-				"UNROLL = ceildiv(128, $TEAM * 4)",
-				"BLOCK = max($TEAM, min(128, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1)))))",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "$items < $units",
-			Constants: []string{
-				"WIDTH = 128",
-				"PACK = 4",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 4))",
-				"STRIDE = $TEAM * 4 * $UNROLL",
-				"STATES = 8",
-			},
-			Values:  []string{"span = $STRIDE * ceildiv(128, $STRIDE * $BLOCK)", "parts = ceildiv(128, $span)"},
-			Scratch: "$items * $parts * 8",
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-				{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts", Args: []string{"$items", "$span", "$parts"}},
-			},
-		}, {
-			Constants: []string{
-				"WIDTH = 128",
-				"PACK = 4",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 8))",
-				"STRIDE = $TEAM * 4 * $UNROLL",
-			},
-			Passes: []launch.Pass{
-				{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgRMSNorm_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"WIDTH = 128", "BLOCK = 1", "WAYS = 16", "TILE = 32"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, 32)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "$UNROLL * 4 <= 64",
+		Constants: []string{"WIDTH = 128", "PACK = 4",
+			"TEAM = min(8, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
+			"UNROLL = ceildiv(128, $TEAM * 4)",
+			"BLOCK = max($TEAM, min(128, " +
+				"min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "$items < $units",
+		Constants: []string{"WIDTH = 128", "PACK = 4",
+			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK", "UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 4))",
+			"STRIDE = $TEAM * 4 * $UNROLL", "STATES = 8"},
+		Values:  []string{"span = $STRIDE * ceildiv(128, $STRIDE * $BLOCK)", "parts = ceildiv(128, $span)"},
+		Scratch: "$items * $parts * 8",
+		Passes: []launch.Pass{
+			{Entry: "RMS_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "RMS_norm_items", Block: "$BLOCK", Groups: "$items * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+		},
+	}, {
+		Constants: []string{"WIDTH = 128", "PACK = 4",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK", "UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 8))",
+			"STRIDE = $TEAM * 4 * $UNROLL"},
+		Passes: []launch.Pass{{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
 
-//go:embed rms_norm_gen.cu
-var kgRMSNorm__cu string
-
-//go:embed rms_norm_gen.cl
-var kgRMSNorm__cl string
-
 // kgRMSNorm_twin is RMS_norm for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRMSNorm_twin(call *launch.Call) {
-	const widthTmp = 128
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*16, func(lo, hi int) (fault launch.Fault) {
-		xBuf := launch.SliceOf[float32](call, 0)[lo*(128) : hi*(128)]
+	const width = 128
+	call.Parallel(call.Items(), builtin.Max(width, 1)*16, func(lo, hi int) (fault launch.Fault) {
+		xBuf := launch.SliceOf[float32](call, 0)[lo*128 : hi*128]
 		gainBuf := launch.SliceOf[float32](call, 1)
-		yBuf := launch.SliceOf[float32](call, 2)[lo*(128) : hi*(128)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp kgRMSNorm_twin__state
-		fold0Tmp := launch.Fold[kgRMSNorm_twin__state]{
-			Leaf: 64,
-			Join: func(a, b kgRMSNorm_twin__state) (kgRMSNorm_twin__state, launch.Fault) {
-				return kgRMSNorm_twin__combine0(a, b), 0
-			},
-			Run: func(fromTmp, toTmp int) (totalTmp kgRMSNorm_twin__state, fault launch.Fault) {
-				totalTmp = kgRMSNorm_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					var shareTmp kgRMSNorm_twin__state
-					{
-						x := xBuf[startTmp+columnTmp]
-						shareTmp.sum0 = x * x
-						shareTmp.sum1 = x * 8.4703295e-22 * (x * 8.4703295e-22)
-					}
-					totalTmp = kgRMSNorm_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
+		yBuf := launch.SliceOf[float32](call, 2)[lo*128 : hi*128]
+		fold0 := launch.Fold[kgRMSNorm__state]{Leaf: 64, Join: launch.Faultless(kgRMSNorm__combine0)}
+		var start int
+		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				x := xBuf[start+column]
+				total = kgRMSNorm__combine0(total,
+					kgRMSNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)})
+			}
+			return total, 0
 		}
+		var combined0 kgRMSNorm__state
 		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
+			start = (item - lo) * width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
 				return fault
 			}
-			_ = combined0Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				x := xBuf[startTmp+columnTmp]
-				gain := gainBuf[columnTmp]
-				var y float32
-				sum := combined0Tmp.sum0
-				sum_2 := combined0Tmp.sum1
+			for column := range width {
+				x := xBuf[start+column]
+				gain := gainBuf[column]
+				sum := combined0.sum0
+				sum_2 := combined0.sum1
 				plain := sum / 128.0
 				shrunk := sum_2 / 128.0
-				y = x * builtin.Where(builtin.IsFinite(plain), float32(1/math.Sqrt(float64(plain+1e-05))), float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
-				yBuf[startTmp+columnTmp] = y
+				yBuf[start+column] = x * builtin.Where(builtin.IsFinite(plain),
+					float32(1/math.Sqrt(float64(plain+1e-05))),
+					float32(1/math.Sqrt(float64(shrunk)))*8.4703295e-22) * gain
 			}
 		}
 		return 0
 	})
 }
 
-type kgRMSNorm_twin__state struct {
-	sum0 float32
-	sum1 float32
-}
+type kgRMSNorm__state struct{ sum0, sum1 float32 }
 
-func kgRMSNorm_twin__identity0() kgRMSNorm_twin__state {
-	var state kgRMSNorm_twin__state
-	return state
-}
-
-func kgRMSNorm_twin__combine0(a kgRMSNorm_twin__state, b kgRMSNorm_twin__state) kgRMSNorm_twin__state {
+func kgRMSNorm__combine0(a, b kgRMSNorm__state) kgRMSNorm__state {
 	a.sum0 += b.sum0
 	a.sum1 += b.sum1
 	return a
@@ -380,9 +353,8 @@ func kgRMSNorm_twin__combine0(a kgRMSNorm_twin__state, b kgRMSNorm_twin__state) 
 
 var kgProject = launch.Kernel{
 	Name: "project", Spec: "kernels.yaml", Lines: kgProject__lines,
-	Sizes: []launch.Size{
-		{Name: "K", Values: []int{128, 384}},
-	},
+	CUDA: kgProject__cu, OpenCL: kgProject__cl,
+	Sizes: []launch.Size{{Name: "K", Values: []int{128, 384}}},
 	Params: []launch.Param{
 		{Name: "m"},
 		{Name: "w", Form: launch.Fixed, Length: "m * K"},
@@ -391,309 +363,183 @@ var kgProject = launch.Kernel{
 		{Name: "add"},
 		{Name: "y", Form: launch.PerItem, Access: launch.Update, Length: "m"},
 	},
-	Variants: []launch.Variant{{
-		Sizes:  []int{128},
-		CUDA:   kgProject__cu,
-		OpenCL: kgProject__cl,
-		Twin:   kgProject_128_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu",
-			Constants: []string{
-				"COLS = 1",
-				"INNER = 128",
-				"FEW = 1",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TEAM = min($BLOCK, 8)",
-			},
-			Values: []string{
-				"ROWS = m",
-				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * 4 * 4 * max(ceildiv(128, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv(128, $span)",
-				"outputs = $items * $ROWS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts", "$ROWS"}},
-				{Entry: "project_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts", "$ROWS"}},
-			},
-		}, {
-			Constants: []string{"COLS = 1", "INNER = 128", "BLOCK = 1", "HEIGHT = 4", "WIDTH = 1"},
-			Values:    []string{"ROWS = m", "rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "project_loop", Block: "1", Groups: "$items * ceildiv($ROWS, 4)", Args: []string{"$rows", "$ROWS"}},
-			},
-		}},
+	Variants: []launch.Variant{
+		{Sizes: []int{128}, Twin: kgProject_128_twin},
+		{Sizes: []int{384}, Twin: kgProject_384_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu",
+		Constants: []string{"COLS = 1", "INNER = {128; 384}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"PACK = 4", "UNROLL = 4", "TEAM = min($BLOCK, {8; 16})"},
+		Values: []string{"ROWS = m", "count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"span = $TEAM * 4 * 4 * " +
+				"max(ceildiv({128; 384}, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv({128; 384}, $span)", "outputs = $items * $ROWS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS"}},
+			{Entry: "project_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS"}},
+		},
 	}, {
-		Sizes:  []int{384},
-		CUDA:   kgProject__cu,
-		OpenCL: kgProject__cl,
-		Twin:   kgProject_384_twin,
-		Plans: []launch.Plan{{
-			When: "!$cpu",
-			Constants: []string{
-				"COLS = 1",
-				"INNER = 384",
-				"FEW = 1",
-				"BLOCK = min(min(256, $maxBlock), 512)",
-				"PACK = 4",
-				"UNROLL = 4",
-				"TEAM = min($BLOCK, 16)",
-			},
-			Values: []string{
-				"ROWS = m",
-				"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-				"span = $TEAM * 4 * 4 * max(ceildiv(384, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-				"parts = ceildiv(384, $span)",
-				"outputs = $items * $ROWS",
-			},
-			Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "project_narrow", Block: "$BLOCK", Groups: "$count * $parts", Args: []string{"$items", "$span", "$parts", "$ROWS"}},
-				{Entry: "project_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)", Args: []string{"$items", "$parts", "$ROWS"}},
-			},
-		}, {
-			Constants: []string{"COLS = 1", "INNER = 384", "BLOCK = 1", "HEIGHT = 4", "WIDTH = 1"},
-			Values:    []string{"ROWS = m", "rows = $ROWS"},
-			Passes: []launch.Pass{
-				{Entry: "project_loop", Block: "1", Groups: "$items * ceildiv($ROWS, 4)", Args: []string{"$rows", "$ROWS"}},
-			},
-		}},
+		Constants: []string{"COLS = 1", "INNER = {128; 384}", "BLOCK = 1", "HEIGHT = 4", "WIDTH = 1"},
+		Values:    []string{"ROWS = m", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "project_loop", Block: "1", Groups: "$items * ceildiv($ROWS, 4)",
+			Args: []string{"$rows", "$ROWS"}}},
 	}},
 }
 
-//go:embed project_gen.cu
-var kgProject__cu string
-
-//go:embed project_gen.cl
-var kgProject__cl string
-
 // kgProject_128_twin is project for K = 128 on the Go device.
 func kgProject_128_twin(call *launch.Call) {
-	mSizeTmp := launch.ValueOf[int](call, 1)
-	_ = mSizeTmp
-	var rowsTmp, colsTmp, innerTmp = mSizeTmp, 1, 128
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	mSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := mSize, 1, 128
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		wBuf := launch.SliceOf[int8](call, 2)
 		xBuf := launch.SliceOf[float32](call, 4)
 		scaleBuf := launch.SliceOf[float32](call, 3)
-		addArg := launch.ValueOf[bool](call, 5)
-		yBuf := launch.SliceOf[float32](call, 6)[lo*(mSizeTmp) : hi*(mSizeTmp)]
-		var spaceTmp [2][stripTmp]float32
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float32
-					{
-						w := wBuf[mTmp*innerTmp+kTmp]
-						shareTmp = float32(w)
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = x
-						sumsTmp[jTmp] = kgProject_128_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		add := launch.ValueOf[bool](call, 5)
+		yBuf := launch.SliceOf[float32](call, 6)[lo*mSize : hi*mSize]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := float32(wBuf[m*inner+k])
+					for j, sum := range sums {
+						n := left + j
+						sums[j] = kgProject__multiplyAdd(sum, factor, xBuf[(batch*inner+k)*cols+n])
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
-					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for kTmp := range innerTmp {
-						var shareTmp float32
-						{
-							w := wBuf[mTmp*innerTmp+kTmp]
-							shareTmp = float32(w)
-						}
-						factorTmp := shareTmp
-						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = x
-						scaledTmp.Add(factorTmp, shareTmp)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := float32(wBuf[m*inner+k])
+						factor := share
+						share = xBuf[(batch*inner+k)*cols+n]
+						scaled.Add(factor, share)
 					}
-					combined0Tmp = scaledTmp.Sum()
+					combined0 = scaled.Sum()
 				}
-				scale := scaleBuf[mTmp*colsTmp+nTmp]
-				add := addArg
-				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
-				dot := combined0Tmp
-				y = dot*scale + builtin.Where(add, y, float32(0.0))
-				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
+				scale := scaleBuf[m*cols+n]
+				y := yBuf[(batch*rows+m)*cols+n]
+				y = combined0*scale + builtin.Where(add, y, 0.0)
+				yBuf[(batch*rows+m)*cols+n] = y
 			}
 		}
 		return 0
 	})
-}
-
-func kgProject_128_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgProject_128_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgProject_128_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
-	return sum + a*b
 }
 
 // kgProject_384_twin is project for K = 384 on the Go device.
 func kgProject_384_twin(call *launch.Call) {
-	mSizeTmp := launch.ValueOf[int](call, 1)
-	_ = mSizeTmp
-	var rowsTmp, colsTmp, innerTmp = mSizeTmp, 1, 384
-	// A strip of a row's sums stays in the cache. Short sums, each added to a larger one, keep the error small.
-	const stripTmp, runTmp = 512, 1024
-	stripsTmp := (colsTmp + stripTmp - 1) / stripTmp
-	call.Parallel(call.Items()*rowsTmp*stripsTmp, builtin.Min(colsTmp, stripTmp)*innerTmp, func(firstTmp, endTmp int) (fault launch.Fault) {
+	mSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := mSize, 1, 384
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
 		lo, hi := 0, call.Items()
-		_, _ = lo, hi
 		wBuf := launch.SliceOf[int8](call, 2)
 		xBuf := launch.SliceOf[float32](call, 4)
 		scaleBuf := launch.SliceOf[float32](call, 3)
-		addArg := launch.ValueOf[bool](call, 5)
-		yBuf := launch.SliceOf[float32](call, 6)[lo*(mSizeTmp) : hi*(mSizeTmp)]
-		var spaceTmp [2][stripTmp]float32
-		for taskTmp := firstTmp; taskTmp < endTmp; taskTmp++ {
-			mTmp, leftTmp, batchTmp := taskTmp%rowsTmp, taskTmp/rowsTmp%stripsTmp*stripTmp, taskTmp/rowsTmp/stripsTmp
-			widthTmp := builtin.Min(colsTmp-leftTmp, stripTmp)
-			_ = batchTmp
-			totalsTmp, sumsTmp := spaceTmp[0][:widthTmp], spaceTmp[1][:widthTmp]
-			for startTmp := 0; startTmp < innerTmp; startTmp += runTmp {
-				for kTmp := startTmp; kTmp < builtin.Min(startTmp+runTmp, innerTmp); kTmp++ {
-					var shareTmp float32
-					{
-						w := wBuf[mTmp*innerTmp+kTmp]
-						shareTmp = float32(w)
-					}
-					factorTmp := shareTmp
-					for jTmp, sumTmp := range sumsTmp {
-						nTmp := leftTmp + jTmp
-						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = x
-						sumsTmp[jTmp] = kgProject_384_twin__multiplyAdd(sumTmp, factorTmp, shareTmp)
+		add := launch.ValueOf[bool](call, 5)
+		yBuf := launch.SliceOf[float32](call, 6)[lo*mSize : hi*mSize]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := float32(wBuf[m*inner+k])
+					for j, sum := range sums {
+						n := left + j
+						sums[j] = kgProject__multiplyAdd(sum, factor, xBuf[(batch*inner+k)*cols+n])
 					}
 				}
-				for jTmp, sumTmp := range sumsTmp {
-					totalsTmp[jTmp], sumsTmp[jTmp] = totalsTmp[jTmp]+sumTmp, 0
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for jTmp, combined0Tmp := range totalsTmp {
-				nTmp := leftTmp + jTmp
-				totalsTmp[jTmp], _, _ = 0, combined0Tmp, nTmp
-				if !builtin.IsFinite(combined0Tmp) { // it may fit, though a part of it did not
-					scaledTmp := builtin.ScaledDot[float32]{Down: 5.169879e-26}
-					for kTmp := range innerTmp {
-						var shareTmp float32
-						{
-							w := wBuf[mTmp*innerTmp+kTmp]
-							shareTmp = float32(w)
-						}
-						factorTmp := shareTmp
-						x := xBuf[(batchTmp*innerTmp+kTmp)*colsTmp+nTmp]
-						shareTmp = x
-						scaledTmp.Add(factorTmp, shareTmp)
+			for j, combined0 := range totals {
+				totals[j] = 0
+				n := left + j
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := float32(wBuf[m*inner+k])
+						factor := share
+						share = xBuf[(batch*inner+k)*cols+n]
+						scaled.Add(factor, share)
 					}
-					combined0Tmp = scaledTmp.Sum()
+					combined0 = scaled.Sum()
 				}
-				scale := scaleBuf[mTmp*colsTmp+nTmp]
-				add := addArg
-				y := yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp]
-				dot := combined0Tmp
-				y = dot*scale + builtin.Where(add, y, float32(0.0))
-				yBuf[(batchTmp*rowsTmp+mTmp)*colsTmp+nTmp] = y
+				scale := scaleBuf[m*cols+n]
+				y := yBuf[(batch*rows+m)*cols+n]
+				y = combined0*scale + builtin.Where(add, y, 0.0)
+				yBuf[(batch*rows+m)*cols+n] = y
 			}
 		}
 		return 0
 	})
 }
 
-func kgProject_384_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgProject_384_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
-
-func kgProject_384_twin__multiplyAdd(sum float32, a float32, b float32) float32 {
-	return sum + a*b
-}
+func kgProject__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
 
 var kgRotate = launch.Kernel{
 	Name: "rotate", Spec: "kernels.yaml", Lines: kgRotate__lines,
+	CUDA: kgRotate__cu, OpenCL: kgRotate__cl,
 	Params: []launch.Param{
 		{Name: "position"},
 		{Name: "rates", Form: launch.Fixed, Length: "16"},
 		{Name: "query", Form: launch.PerItem, Access: launch.Update, Length: "2"},
 		{Name: "key", Form: launch.PerItem, Access: launch.Update, Length: "2"},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgRotate__cu,
-		OpenCL: kgRotate__cl,
-		Twin:   kgRotate_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 512"},
-			Passes: []launch.Pass{
-				{Entry: "rotate_loop", Block: "1", Groups: "ceildiv($items, 512)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "512 <= $maxShared",
-			Constants: []string{
-				"STAGED = 16",
-				"BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 16))",
-				"TILE = $BLOCK * min(4, floorpow2($maxShared / 16 / $BLOCK))",
-				"PITCH_2 = 2",
-				"PITCH_3 = 2",
-			},
-			Passes: []launch.Pass{
-				{Entry: "rotate_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgRotate_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 512"},
+		Passes: []launch.Pass{{Entry: "rotate_loop", Block: "1", Groups: "ceildiv($items, 512)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "512 <= $maxShared",
+		Constants: []string{"STAGED = 16", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 16))",
+			"TILE = $BLOCK * min(4, floorpow2($maxShared / 16 / $BLOCK))", "PITCH_2 = 2", "PITCH_3 = 2"},
+		Passes: []launch.Pass{{Entry: "rotate_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed rotate_gen.cu
-var kgRotate__cu string
-
-//go:embed rotate_gen.cl
-var kgRotate__cl string
 
 // kgRotate_twin is rotate for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgRotate_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 75, func(lo, hi int) (fault launch.Fault) {
-		positionArg := launch.ValueOf[int](call, 0)
+		position := launch.ValueOf[int](call, 0)
 		ratesBuf := launch.SliceOf[uint64](call, 1)
-		queryBuf := launch.SliceOf[float32](call, 2)[lo*(2) : hi*(2)]
-		keyBuf := launch.SliceOf[float32](call, 3)[lo*(2) : hi*(2)]
+		queryBuf := launch.SliceOf[float32](call, 2)[lo*2 : hi*2]
+		keyBuf := launch.SliceOf[float32](call, 3)[lo*2 : hi*2]
 		for item := range hi - lo {
-			position := positionArg
-			query_row := queryBuf[item*(2):][:2]
-			key_row := keyBuf[item*(2):][:2]
+			query_row := queryBuf[item*2:][:2]
+			key_row := keyBuf[item*2:][:2]
 			index := lo + item
 			var query [2]float32
-			for i := int(0); i < 2; i++ {
+			for i := 0; i < 2; i++ {
 				query[i] = query_row[i]
 			}
 			var key [2]float32
-			for i := int(0); i < 2; i++ {
+			for i := 0; i < 2; i++ {
 				key[i] = key_row[i]
 			}
 			angle := float32(int64(uint64(position)*ratesBuf[index%16])) * 3.4061217e-19
@@ -705,10 +551,10 @@ func kgRotate_twin(call *launch.Call) {
 			old_2 := s*key[0] + c*key[1]
 			key[0] = c*key[0] - s*key[1]
 			key[1] = old_2
-			for i := int(0); i < 2; i++ {
+			for i := 0; i < 2; i++ {
 				query_row[i] = query[i]
 			}
-			for i := int(0); i < 2; i++ {
+			for i := 0; i < 2; i++ {
 				key_row[i] = key[i]
 			}
 		}
@@ -718,442 +564,280 @@ func kgRotate_twin(call *launch.Call) {
 
 var kgAttend = launch.Kernel{
 	Name: "attend", Spec: "kernels.yaml", Lines: kgAttend__lines,
+	CUDA: kgAttend__cu, OpenCL: kgAttend__cl,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "query", Form: launch.Table, Length: "32"},
 		{Name: "keys", Form: launch.Table, Length: "128"},
 		{Name: "attention", Form: launch.PerItem, Access: launch.Write, Length: "n"},
 	},
-	Shape: []string{"4"},
-	Variants: []launch.Variant{{
-		Faults: true,
-		CUDA:   kgAttend__cu,
-		OpenCL: kgAttend__cl,
-		Twin:   kgAttend_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 32"},
-			Values:    []string{"WIDTH = n", "TILE = floorpow2(33 / max($WIDTH, 1))"},
-			Passes: []launch.Pass{
-				{Entry: "attend_runs", Block: "1", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TILE"}},
-			},
-		}, {
-			When:      "$shuffles && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
-			Constants: []string{"PACK = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK * 2"},
-			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
-			Passes: []launch.Pass{
-				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
-			},
-		}, {
-			When:      "$shuffles && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
-			Constants: []string{"PACK = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 2"},
-			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
-			Passes: []launch.Pass{
-				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
-			},
-		}, {
-			When:      "$shuffles && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
-			Constants: []string{"PACK = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 4"},
-			Values:    []string{"WIDTH = n", "PITCH_3 = n"},
-			Passes: []launch.Pass{
-				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$PITCH_3"}},
-			},
-		}, {
-			When: "n > 0 && n <= $BLOCK",
-			Constants: []string{
-				"PACK = 1",
-				"UNROLL = 1",
-				"BLOCK = min(256, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			},
-			Values: []string{
-				"WIDTH = n",
-				"TEAM = min(max(ceilpow2($WIDTH), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
-			},
-		}, {
-			When: "n > 0 && n <= $BLOCK * 2",
-			Constants: []string{
-				"PACK = 1",
-				"UNROLL = 2",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			},
-			Values: []string{
-				"WIDTH = n",
-				"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 2)), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
-				"TILE = $BLOCK / $TEAM",
-			},
-			Passes: []launch.Pass{
-				{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)", Args: []string{"$WIDTH", "$TEAM", "$TILE"}},
-			},
-		}, {
-			When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 1040 <= $maxShared && n <= 4096",
-			Constants: []string{"PACK = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
-			Values:    []string{"WIDTH = n"},
-			Passes: []launch.Pass{
-				{Entry: "attend_cluster", Block: "256", Groups: "32", Args: []string{"$WIDTH"}},
-			},
-		}, {
-			When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 2064 <= $maxShared && n <= 8192",
-			Constants: []string{"PACK = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
-			Values:    []string{"WIDTH = n"},
-			Passes: []launch.Pass{
-				{Entry: "attend_cluster", Block: "512", Groups: "32", Args: []string{"$WIDTH"}},
-			},
-		}, {
-			When: "4 < $units && n > 0 || n > 2097152",
-			Constants: []string{
-				"PACK = 1",
-				"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = 1",
-				"STRIDE = $TEAM",
-				"STATES = 16",
-			},
-			Values: []string{
-				"WIDTH = n",
-				"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)",
-				"parts = ceildiv($WIDTH, $span)",
-			},
-			Scratch: "4 * $parts * 16 * 2",
-			Passes: []launch.Pass{
-				{Entry: "attend_level0", Block: "$BLOCK", Groups: "4 * $parts", Args: []string{"$span", "$parts", "$WIDTH"}},
-				{Entry: "attend_level1", Block: "$BLOCK", Groups: "4 * $parts", Args: []string{"$span", "$parts", "$WIDTH"}},
-				{Entry: "attend_items", Block: "$BLOCK", Groups: "4 * $parts", Args: []string{"$span", "$parts", "$WIDTH"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 1",
-				"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-				"TEAM = $BLOCK",
-				"UNROLL = 2",
-				"STRIDE = $TEAM * 2",
-			},
-			Values: []string{"WIDTH = n"},
-			Passes: []launch.Pass{
-				{Entry: "attend_loop", Block: "$BLOCK", Groups: "4", Args: []string{"$WIDTH"}},
-			},
-		}},
+	Shape:    []string{"4"},
+	Variants: []launch.Variant{{Faults: true, Twin: kgAttend_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 32"},
+		Values:    []string{"WIDTH = n", "TILE = floorpow2(33 / max($WIDTH, 1))"},
+		Passes: []launch.Pass{{Entry: "attend_runs", Block: "1", Groups: "ceildiv(4, $TILE)",
+			Args: []string{"$WIDTH", "$TILE"}}},
+	}, {
+		When:      "$shuffles && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
+		Constants: []string{"PACK = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK * 2"},
+		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
+		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
+			Args: []string{"$WIDTH", "$PITCH_3"}}},
+	}, {
+		When:      "$shuffles && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
+		Constants: []string{"PACK = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 2"},
+		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
+		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
+			Args: []string{"$WIDTH", "$PITCH_3"}}},
+	}, {
+		When:      "$shuffles && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
+		Constants: []string{"PACK = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 4"},
+		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
+		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
+			Args: []string{"$WIDTH", "$PITCH_3"}}},
+	}, {
+		When: "n > 0 && n <= $BLOCK",
+		Constants: []string{"PACK = 1", "UNROLL = 1",
+			"BLOCK = min(256, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))"},
+		Values: []string{"WIDTH = n", "TEAM = min(max(ceilpow2($WIDTH), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
+			"TILE = $BLOCK / $TEAM"},
+		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
+			Args: []string{"$WIDTH", "$TEAM", "$TILE"}}},
+	}, {
+		When: "n > 0 && n <= $BLOCK * 2",
+		Constants: []string{"PACK = 1", "UNROLL = 2",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))"},
+		Values: []string{"WIDTH = n",
+			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 2)), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
+			"TILE = $BLOCK / $TEAM"},
+		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
+			Args: []string{"$WIDTH", "$TEAM", "$TILE"}}},
+	}, {
+		When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 1040 <= $maxShared && n <= 4096",
+		Constants: []string{"PACK = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
+		Values:    []string{"WIDTH = n"},
+		Passes:    []launch.Pass{{Entry: "attend_cluster", Block: "256", Groups: "32", Args: []string{"$WIDTH"}}},
+	}, {
+		When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 2064 <= $maxShared && n <= 8192",
+		Constants: []string{"PACK = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
+		Values:    []string{"WIDTH = n"},
+		Passes:    []launch.Pass{{Entry: "attend_cluster", Block: "512", Groups: "32", Args: []string{"$WIDTH"}}},
+	}, {
+		When: "4 < $units && n > 0 || n > 2097152",
+		Constants: []string{"PACK = 1",
+			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK", "UNROLL = 1", "STRIDE = $TEAM", "STATES = 16"},
+		Values: []string{"WIDTH = n", "span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)",
+			"parts = ceildiv($WIDTH, $span)"},
+		Scratch: "4 * $parts * 16 * 2",
+		Passes: []launch.Pass{
+			{Entry: "attend_level0", Block: "$BLOCK", Groups: "4 * $parts",
+				Args: []string{"$span", "$parts", "$WIDTH"}},
+			{Entry: "attend_level1", Block: "$BLOCK", Groups: "4 * $parts",
+				Args: []string{"$span", "$parts", "$WIDTH"}},
+			{Entry: "attend_items", Block: "$BLOCK", Groups: "4 * $parts", Args: []string{"$span", "$parts", "$WIDTH"}},
+		},
+	}, {
+		Constants: []string{"PACK = 1",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"TEAM = $BLOCK", "UNROLL = 2", "STRIDE = $TEAM * 2"},
+		Values: []string{"WIDTH = n"},
+		Passes: []launch.Pass{{Entry: "attend_loop", Block: "$BLOCK", Groups: "4", Args: []string{"$WIDTH"}}},
 	}},
 }
 
-//go:embed attend_gen.cu
-var kgAttend__cu string
-
-//go:embed attend_gen.cl
-var kgAttend__cl string
-
 // kgAttend_twin is attend for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgAttend_twin(call *launch.Call) {
-	nSizeTmp := launch.ValueOf[int](call, 0)
-	_ = nSizeTmp
-	widthTmp := nSizeTmp
-	call.Parallel(call.Items(), builtin.Max(widthTmp, 1)*1961, func(lo, hi int) (fault launch.Fault) {
+	nSize := launch.ValueOf[int](call, 0)
+	width := nSize
+	call.Parallel(call.Items(), builtin.Max(width, 1)*1961, func(lo, hi int) (fault launch.Fault) {
 		queryBuf := launch.SliceOf[float32](call, 1)
 		keysBuf := launch.SliceOf[float32](call, 2)
-		attentionBuf := launch.SliceOf[float32](call, 3)[lo*(nSizeTmp) : hi*(nSizeTmp)]
-		var coordTmp [2]int
-		var startTmp int
-		var combined0Tmp float32
-		fold0Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgAttend_twin__combine0(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgAttend_twin__identity0()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					coordTmp := [2]int{coordTmp[0], columnTmp}
-					indexTmp := lo*widthTmp + startTmp + columnTmp
-					_, _ = coordTmp, indexTmp
-					var shareTmp float32
-					{
-						query_len := len(queryBuf) / 32
-						keys_len := len(keysBuf) / 128
-						coord0 := coordTmp[0]
-						coord1 := coordTmp[1]
-						head := coord0
-						position := coord1
-						var score float32
-						for i := int(0); i < 32; i++ {
-							if uint64(head) >= uint64(query_len) {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							if uint64(position) >= uint64(keys_len) {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							if uint64(head) >= 4 {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
-						}
-						shareTmp = score
-					}
-					totalTmp = kgAttend_twin__combine0(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
-		}
-		var combined1Tmp float32
-		fold1Tmp := launch.Fold[float32]{
-			Leaf: 64,
-			Join: func(a, b float32) (float32, launch.Fault) { return kgAttend_twin__combine1(a, b), 0 },
-			Run: func(fromTmp, toTmp int) (totalTmp float32, fault launch.Fault) {
-				totalTmp = kgAttend_twin__identity1()
-				for columnTmp := fromTmp; columnTmp < toTmp; columnTmp++ {
-					coordTmp := [2]int{coordTmp[0], columnTmp}
-					indexTmp := lo*widthTmp + startTmp + columnTmp
-					_, _ = coordTmp, indexTmp
-					var shareTmp float32
-					{
-						query_len := len(queryBuf) / 32
-						keys_len := len(keysBuf) / 128
-						coord0 := coordTmp[0]
-						coord1 := coordTmp[1]
-						head := coord0
-						position := coord1
-						var score float32
-						for i := int(0); i < 32; i++ {
-							if uint64(head) >= uint64(query_len) {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							if uint64(position) >= uint64(keys_len) {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							if uint64(head) >= 4 {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
-						}
-						maximum := combined0Tmp
-						e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
-						shareTmp = e
-					}
-					totalTmp = kgAttend_twin__combine1(totalTmp, shareTmp)
-				}
-				return totalTmp, 0
-			},
-		}
-		for item := lo; item < hi; item++ {
-			coordTmp[0], startTmp = item, (item-lo)*widthTmp
-			if combined0Tmp, fault = fold0Tmp.Range(0, widthTmp); fault != 0 {
-				return fault
-			}
-			_ = combined0Tmp
-			if combined1Tmp, fault = fold1Tmp.Range(0, widthTmp); fault != 0 {
-				return fault
-			}
-			_ = combined1Tmp
-			for columnTmp := range widthTmp {
-				_ = startTmp + columnTmp
-				coordTmp := [2]int{coordTmp[0], columnTmp}
-				indexTmp := lo*widthTmp + startTmp + columnTmp
-				_, _ = coordTmp, indexTmp
-				var attention float32
+		attentionBuf := launch.SliceOf[float32](call, 3)[lo*nSize : hi*nSize]
+		var row, start int
+		fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgAttend__combine0)}
+		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
+			total = kgAttend__identity0()
+			for column := from; column < to; column++ {
+				coord := [2]int{row, column}
 				query_len := len(queryBuf) / 32
 				keys_len := len(keysBuf) / 128
-				coord0 := coordTmp[0]
-				coord1 := coordTmp[1]
+				coord0 := coord[0]
+				coord1 := coord[1]
 				head := coord0
 				position := coord1
 				var score float32
-				for i := int(0); i < 32; i++ {
-					if uint64(head) >= uint64(query_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(position) >= uint64(keys_len) {
-						fault = launch.BadIndex.At(1)
-						return
-					}
-					if uint64(head) >= 4 {
+				for i := 0; i < 32; i++ {
+					if uint64(head) >= uint64(query_len) || uint64(position) >= uint64(keys_len) || uint64(head) >= 4 {
 						fault = launch.BadIndex.At(1)
 						return
 					}
 					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 				}
-				maximum := combined0Tmp
-				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
-				sum := combined1Tmp
-				attention = e / sum
-				attentionBuf[startTmp+columnTmp] = attention
+				total = kgAttend__combine0(total, score)
+			}
+			return total, 0
+		}
+		fold1 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgAttend__combine1)}
+		var combined0 float32
+		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
+			for column := from; column < to; column++ {
+				coord := [2]int{row, column}
+				query_len := len(queryBuf) / 32
+				keys_len := len(keysBuf) / 128
+				coord0 := coord[0]
+				coord1 := coord[1]
+				head := coord0
+				position := coord1
+				var score float32
+				for i := 0; i < 32; i++ {
+					if uint64(head) >= uint64(query_len) || uint64(position) >= uint64(keys_len) || uint64(head) >= 4 {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
+				}
+				share := float32(math.Exp(float64((score - combined0) / float32(math.Sqrt(float64(float32(32.0)))))))
+				total = kgAttend__combine1(total, share)
+			}
+			return total, 0
+		}
+		var combined1 float32
+		for item := lo; item < hi; item++ {
+			row, start = item, (item-lo)*width
+			if combined0, fault = fold0.Range(0, width); fault != 0 {
+				return fault
+			}
+			if combined1, fault = fold1.Range(0, width); fault != 0 {
+				return fault
+			}
+			for column := range width {
+				coord := [2]int{row, column}
+				query_len := len(queryBuf) / 32
+				keys_len := len(keysBuf) / 128
+				coord0 := coord[0]
+				coord1 := coord[1]
+				head := coord0
+				position := coord1
+				var score float32
+				for i := 0; i < 32; i++ {
+					if uint64(head) >= uint64(query_len) || uint64(position) >= uint64(keys_len) || uint64(head) >= 4 {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
+				}
+				e := float32(math.Exp(float64((score - combined0) / float32(math.Sqrt(float64(float32(32.0)))))))
+				attentionBuf[start+column] = e / combined1
 			}
 		}
 		return 0
 	})
 }
 
-func kgAttend_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
+func kgAttend__identity0() float32 { return -float32(math.Inf(1)) }
 
-func kgAttend_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
+func kgAttend__combine0(a, b float32) float32 { return builtin.Max(a, b) }
 
-func kgAttend_twin__identity1() float32 {
-	return 0.0
-}
-
-func kgAttend_twin__combine1(a float32, b float32) float32 {
-	return a + b
-}
+func kgAttend__combine1(a, b float32) float32 { return a + b }
 
 var kgMix = launch.Kernel{
 	Name: "mix", Spec: "kernels.yaml", Lines: kgMix__lines,
+	CUDA: kgMix__cu, OpenCL: kgMix__cl,
 	Params: []launch.Param{
 		{Name: "n"},
 		{Name: "attention", Form: launch.Table},
 		{Name: "values", Form: launch.PerItem, Length: "128"},
 		{Name: "y", Form: launch.Fixed, Access: launch.Write, Length: "128"},
 	},
-	Variants: []launch.Variant{{
-		Faults: true,
-		CUDA:   kgMix__cu,
-		OpenCL: kgMix__cl,
-		Twin:   kgMix_twin,
-		Plans: []launch.Plan{{
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 4 / 4))",
-				"WIDTH = 128",
-				"ACROSS = min(min($BLOCK, 32), 32)",
-			},
-			Values: []string{
-				"strips = ceildiv(128, $ACROSS * 4)",
-				"each = 8 * max(ceildiv($items, $BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / 512, 1))), 2)",
-				"parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)",
-			},
-			Scratch: "where($parts > 1, $parts * 128 * 4, 0)",
-			Passes: []launch.Pass{
-				{Entry: "mix_tiles", Block: "$BLOCK", Groups: "$strips * $parts", Args: []string{"$items", "$strips", "$each", "$parts"}},
-				{Entry: "mix_finish", Block: "$BLOCK", Groups: "where($parts > 1, ceildiv(128 * min($BLOCK, 32), $BLOCK), 0)", Args: []string{"$parts"}},
-			},
-		}},
+	Variants: []launch.Variant{{Faults: true, Twin: kgMix_twin}},
+	Plans: []launch.Plan{{
+		Constants: []string{"PACK = 4", "UNROLL = 8",
+			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 4 / 4))", "WIDTH = 128",
+			"ACROSS = min(min($BLOCK, 32), 32)"},
+		Values: []string{"strips = ceildiv(128, $ACROSS * 4)",
+			"each = 8 * max(ceildiv($items, " +
+				"$BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), " +
+				"min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / 512, 1))), 2)",
+			"parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)"},
+		Scratch: "where($parts > 1, $parts * 128 * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "mix_tiles", Block: "$BLOCK", Groups: "$strips * $parts",
+				Args: []string{"$items", "$strips", "$each", "$parts"}},
+			{Entry: "mix_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv(128 * min($BLOCK, 32), $BLOCK), 0)", Args: []string{"$parts"}},
+		},
 	}},
 }
 
-//go:embed mix_gen.cu
-var kgMix__cu string
-
-//go:embed mix_gen.cl
-var kgMix__cl string
-
 // kgMix_twin is mix for Dim = 128, Heads = 4, Head = 32 on the Go device.
 func kgMix_twin(call *launch.Call) {
-	const widthTmp = 128
-	// The columns of a strip share their cache lines.
-	type stripTmp [32]float32
-	for leftTmp := 0; leftTmp < widthTmp; leftTmp += len(stripTmp{}) {
-		countTmp := builtin.Min(widthTmp-leftTmp, len(stripTmp{}))
-		foldTmp := launch.Fold[stripTmp]{
-			Leaf: 64,
-			Join: func(a, b stripTmp) (totalsTmp stripTmp, fault launch.Fault) {
-				for j := range countTmp {
-					totalsTmp[j] = kgMix_twin__combine0(a[j], b[j])
-				}
-				return totalsTmp, 0
-			},
-			Run: func(lo, hi int) (totalsTmp stripTmp, fault launch.Fault) {
-				nArg := launch.ValueOf[int](call, 0)
-				attentionBuf := launch.SliceOf[float32](call, 1)
-				valuesBuf := launch.SliceOf[float32](call, 2)[lo*(128) : hi*(128)]
-				for jTmp := range countTmp {
-					totalsTmp[jTmp] = kgMix_twin__identity0()
-				}
-				for item := lo; item < hi; item++ {
-					coordTmp, startTmp := [2]int{item}, (item-lo)*widthTmp
-					for jTmp, totalTmp := range totalsTmp[:countTmp] {
-						columnTmp := leftTmp + jTmp
-						_, _, _ = coordTmp, startTmp, columnTmp
-						coordTmp := [2]int{coordTmp[0], columnTmp}
-						indexTmp := lo*widthTmp + startTmp + columnTmp
-						_, _ = coordTmp, indexTmp
-						var shareTmp float32
-						{
-							n := nArg
-							values := valuesBuf[startTmp+columnTmp]
-							attention_len := len(attentionBuf)
-							coord0 := coordTmp[0]
-							coord1 := coordTmp[1]
-							k := coord1/32*n + coord0
-							if uint64(k) >= uint64(attention_len) {
-								fault = launch.BadIndex.At(1)
-								return
-							}
-							shareTmp = values * attentionBuf[k]
-						}
-						totalTmp = kgMix_twin__combine0(totalTmp, shareTmp)
-						totalsTmp[jTmp] = totalTmp
-					}
-				}
-				return totalsTmp, 0
-			},
-		}
-		totalsTmp, fault := foldTmp.Reduce(call, countTmp*9)
-		call.Fail(fault)
-		_ = totalsTmp
-		call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-			yBuf := launch.SliceOf[float32](call, 3)
-			for jTmp, combined0Tmp := range totalsTmp[:countTmp] {
-				columnTmp := leftTmp + jTmp
-				coordTmp := [2]int{1: columnTmp}
-				_, _ = coordTmp, combined0Tmp
-				var y float32
-				sum := combined0Tmp
-				y = sum
-				yBuf[columnTmp] = y
+	const width = 128
+	type strip [32]float32
+	for left := 0; left < width; left += len(strip{}) {
+		count := builtin.Min(width-left, len(strip{}))
+		fold := launch.Fold[strip]{Leaf: 64}
+		fold.Join = func(a, b strip) (totals strip, fault launch.Fault) {
+			for j := range count {
+				totals[j] = kgMix__combine0(a[j], b[j])
 			}
-			return 0
-		})
+			return totals, 0
+		}
+		fold.Run = func(lo, hi int) (totals strip, fault launch.Fault) {
+			n := launch.ValueOf[int](call, 0)
+			attentionBuf := launch.SliceOf[float32](call, 1)
+			valuesBuf := launch.SliceOf[float32](call, 2)[lo*128 : hi*128]
+			for row := lo; row < hi; row++ {
+				start := (row - lo) * width
+				for jTmp, total := range totals[:count] {
+					column := left + jTmp
+					coord := [2]int{row, column}
+					values := valuesBuf[start+column]
+					attention_len := len(attentionBuf)
+					k := coord[1]/32*n + coord[0]
+					if uint64(k) >= uint64(attention_len) {
+						fault = launch.BadIndex.At(1)
+						return
+					}
+					total = kgMix__combine0(total, values*attentionBuf[k])
+					totals[jTmp] = total
+				}
+			}
+			return totals, 0
+		}
+		totals, fault := fold.Reduce(call, count*9)
+		call.Fail(fault)
+		yBuf := launch.SliceOf[float32](call, 3)
+		for jTmp, combined0 := range totals[:count] {
+			column := left + jTmp
+			yBuf[column] = combined0
+		}
 	}
 }
 
-func kgMix_twin__identity0() float32 {
-	return 0.0
-}
-
-func kgMix_twin__combine0(a float32, b float32) float32 {
-	return a + b
-}
+func kgMix__combine0(a, b float32) float32 { return a + b }
 
 var kgSwiGLU = launch.Kernel{
 	Name: "swiGLU", Spec: "kernels.yaml", Lines: kgSwiGLU__lines,
+	CUDA: kgSwiGLU__cu, OpenCL: kgSwiGLU__cl,
 	Params: []launch.Param{
 		{Name: "gate", Form: launch.PerItem},
 		{Name: "x", Form: launch.PerItem, Access: launch.Update},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgSwiGLU__cu,
-		OpenCL: kgSwiGLU__cl,
-		Twin:   kgSwiGLU_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 2048"},
-			Passes: []launch.Pass{
-				{Entry: "swiGLU_loop", Block: "1", Groups: "ceildiv($items, 2048)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-			Passes: []launch.Pass{
-				{Entry: "swiGLU_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgSwiGLU_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 2048"},
+		Passes: []launch.Pass{{Entry: "swiGLU_loop", Block: "1", Groups: "ceildiv($items, 2048)",
+			Args: []string{"$items"}}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Passes: []launch.Pass{{Entry: "swiGLU_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed swiglu_gen.cu
-var kgSwiGLU__cu string
-
-//go:embed swiglu_gen.cl
-var kgSwiGLU__cl string
 
 // kgSwiGLU_twin is swiGLU on the Go device.
 func kgSwiGLU_twin(call *launch.Call) {
@@ -1164,7 +848,7 @@ func kgSwiGLU_twin(call *launch.Call) {
 			gate := gateBuf[item]
 			x := xBuf[item]
 			e := float32(math.Exp(float64(-builtin.Abs(gate))))
-			x *= builtin.Max(gate, float32(-200.0)) * builtin.Where(gate < 0.0, e, float32(1.0)) / (1.0 + e)
+			x *= builtin.Max(gate, -200.0) * builtin.Where(gate < 0.0, e, 1.0) / (1.0 + e)
 			xBuf[item] = x
 		}
 		return 0
@@ -1173,100 +857,61 @@ func kgSwiGLU_twin(call *launch.Call) {
 
 var kgPick = launch.Kernel{
 	Name: "pick", Spec: "kernels.yaml", Lines: kgPick__lines,
+	CUDA: kgPick__cu, OpenCL: kgPick__cl,
 	Params: []launch.Param{
 		{Name: "logits", Form: launch.PerItem},
 		{Name: "token", Form: launch.Fixed, Access: launch.Write},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgPick__cu,
-		OpenCL: kgPick__cl,
-		Twin:   kgPick_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "pick_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "pick_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 4",
-				"UNROLL = 8",
-				"TILE = $BLOCK * 4 * 8",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "pick_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "pick_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgPick_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "pick_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "pick_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
+			"PACK = 4", "UNROLL = 8", "TILE = $BLOCK * 4 * 8", "BATCH = 16"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "pick_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "pick_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed pick_gen.cu
-var kgPick__cu string
-
-//go:embed pick_gen.cl
-var kgPick__cl string
-
 // kgPick_twin is pick on the Go device.
 func kgPick_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgPick_twin__ranked]{
-		Leaf: 64,
-		Join: func(a, b kgPick_twin__ranked) (kgPick_twin__ranked, launch.Fault) {
-			return kgPick_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgPick_twin__ranked, fault launch.Fault) {
-			totalTmp = kgPick_twin__identity0()
-			logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp kgPick_twin__ranked
-				{
-					logits := logitsBuf[item]
-					index := lo + item
-					var candidate kgPick_twin__ranked
-					candidate.value = logits
-					candidate.at = index
-					shareTmp = candidate
-				}
-				totalTmp = kgPick_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgPick__ranked]{Leaf: 64, Join: launch.Faultless(kgPick__combine0)}
+	fold0.Run = func(lo, hi int) (total kgPick__ranked, fault launch.Fault) {
+		total = kgPick__identity0()
+		logitsBuf := launch.SliceOf[float32](call, 0)[lo:hi]
+		for item := range hi - lo {
+			logits := logitsBuf[item]
+			index := lo + item
+			total = kgPick__combine0(total, kgPick__ranked{value: logits, at: index})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 6)
+	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		tokenBuf := launch.SliceOf[int32](call, 1)
-		var token int32
-		argmax := combined0Tmp
-		token = int32(argmax.at)
-		tokenBuf[0] = token
-		return 0
-	})
+	tokenBuf := launch.SliceOf[int32](call, 1)
+	tokenBuf[0] = int32(combined0.at)
 }
 
-type kgPick_twin__ranked struct {
+type kgPick__ranked struct {
 	value float32
 	at    int
 }
 
-func kgPick_twin__identity0() kgPick_twin__ranked {
-	var nothing kgPick_twin__ranked
-	nothing.value = -float32(math.Inf(1))
-	nothing.at = -1
-	return nothing
-}
+func kgPick__identity0() kgPick__ranked { return kgPick__ranked{value: -float32(math.Inf(1)), at: -1} }
 
-func kgPick_twin__combine0(a kgPick_twin__ranked, b kgPick_twin__ranked) kgPick_twin__ranked {
+func kgPick__combine0(a, b kgPick__ranked) kgPick__ranked {
 	return builtin.Where(builtin.BeatsMax(b.value, a.value, uint64(b.at) < uint64(a.at)), b, a)
 }

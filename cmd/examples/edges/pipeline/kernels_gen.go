@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Blur turns RGBA pixels grey, and smooths them with a binomial filter.
 //
@@ -109,143 +109,104 @@ var (
 	kgEqualise__lines    = []int{53}
 )
 
+var (
+	//go:embed blur_gen.cu
+	kgBlur__cu string
+	//go:embed blur_gen.cl
+	kgBlur__cl string
+	//go:embed sobel_gen.cu
+	kgSobel__cu string
+	//go:embed sobel_gen.cl
+	kgSobel__cl string
+	//go:embed count_levels_gen.cu
+	kgCountLevels__cu string
+	//go:embed count_levels_gen.cl
+	kgCountLevels__cl string
+	//go:embed run_up_gen.cu
+	kgRunUp__cu string
+	//go:embed run_up_gen.cl
+	kgRunUp__cl string
+	//go:embed equalise_gen.cu
+	kgEqualise__cu string
+	//go:embed equalise_gen.cl
+	kgEqualise__cl string
+)
+
 var kgBlur = launch.Kernel{
 	Name: "blur", Spec: "kernels.yaml", Lines: kgBlur__lines,
+	CUDA: kgBlur__cu, OpenCL: kgBlur__cl,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
 		{Name: "rgba", Form: launch.PerItem, Length: "4", Scattered: true},
 		{Name: "grey", Form: launch.PerItem, Access: launch.Write},
 	},
-	Shape: []string{"rows", "cols"},
-	Variants: []launch.Variant{{
-		CUDA:   kgBlur__cu,
-		OpenCL: kgBlur__cl,
-		Twin:   kgBlur_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 1",
-				"BLOCK = min(128, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = ($WIDTH + 32) * 4",
-				"ROWS_2 = $HEIGHT + 4",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "blur_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = ($WIDTH + 32) * 4",
-				"ROWS_2 = $HEIGHT + 4",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "blur_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 4",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = ($WIDTH + 32) * 4",
-				"ROWS_2 = $HEIGHT + 4",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "blur_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 104",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 104)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (104 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (104 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "blur_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+	Shape:    []string{"rows", "cols"},
+	Variants: []launch.Variant{{Twin: kgBlur_twin}},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 1", "BLOCK = min(128, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = ($WIDTH + 32) * 4",
+			"ROWS_2 = $HEIGHT + 4", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "blur_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = ($WIDTH + 32) * 4",
+			"ROWS_2 = $HEIGHT + 4", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "blur_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 4", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = ($WIDTH + 32) * 4",
+			"ROWS_2 = $HEIGHT + 4", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "blur_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Constants: []string{"FRAME = 104", "PARTIAL = 0",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 104)))",
+			"TILE = where($BLOCK > 1, $BLOCK, 4096)"},
+		Values: []string{"rows = $extent0", "cols = $extent1", "stretches = $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / (104 * $BLOCK), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * (104 * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "blur_lines", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
 	}},
 }
-
-//go:embed blur_gen.cu
-var kgBlur__cu string
-
-//go:embed blur_gen.cl
-var kgBlur__cl string
 
 // kgBlur_twin is blur on the Go device.
 func kgBlur_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1088, func(lo, hi int) (fault launch.Fault) {
-		rgbaWindowTmp := launch.NewWindow[uint8](call, 2, lo, launch.Mirror, 4, 5, 5)
+		rgbaWindow := launch.NewWindow[uint8](call, 2, lo, launch.Mirror, 4, 5, 5)
 		greyBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			rgbaBuf := rgbaWindowTmp.Next()
-			var grey uint8
-			rgba_pitch := rgbaWindowTmp.Pitch
-			var weights [5]int32
-			weights[0] = 1
-			weights[1] = 4
-			weights[2] = 6
-			weights[3] = 4
-			weights[4] = 1
+			rgbaBuf := rgbaWindow.Next()
+			rgba_pitch := rgbaWindow.Pitch
+			weights := [5]int32{1, 4, 6, 4, 1}
 			var total int32
-			for i := int(0); i < 5; i++ {
+			for i := 0; i < 5; i++ {
 				var row [5][4]uint8
-				for i_2 := int(0); i_2 < 5; i_2++ {
-					for i_3 := int(0); i_3 < 4; i_3++ {
+				for i_2 := 0; i_2 < 5; i_2++ {
+					for i_3 := 0; i_3 < 4; i_3++ {
 						row[i_2][i_3] = rgbaBuf[rgba_pitch*i+i_2*4+i_3]
 					}
 				}
-				for j := int(0); j < 5; j++ {
+				for j := 0; j < 5; j++ {
 					p := row[j]
 					total += weights[i] * weights[j] * (77*int32(p[0]) + 150*int32(p[1]) + 29*int32(p[2]))
 				}
 			}
-			grey = uint8((total + 32768) >> 16)
-			greyBuf[item] = grey
+			greyBuf[item] = uint8((total + 32768) >> 16)
 		}
 		return 0
 	})
@@ -253,133 +214,72 @@ func kgBlur_twin(call *launch.Call) {
 
 var kgSobel = launch.Kernel{
 	Name: "sobel", Spec: "kernels.yaml", Lines: kgSobel__lines,
+	CUDA: kgSobel__cu, OpenCL: kgSobel__cl,
 	Params: []launch.Param{
 		{Name: "rows"},
 		{Name: "cols"},
 		{Name: "grey", Form: launch.PerItem, Scattered: true},
 		{Name: "slope", Form: launch.PerItem, Access: launch.Write},
 	},
-	Shape: []string{"rows", "cols"},
-	Variants: []launch.Variant{{
-		CUDA:   kgSobel__cu,
-		OpenCL: kgSobel__cl,
-		Twin:   kgSobel_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = $WIDTH + 32",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sobel_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 16",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 16",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = $WIDTH + 32",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sobel_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 128)",
-				"HEIGHT = $BLOCK / $WIDTH * 4",
-				"DEPTH = 1",
-				"LEFT_2 = 16",
-				"PITCH_2 = $WIDTH + 32",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 1",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Passes: []launch.Pass{
-				{Entry: "sobel_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 16",
-				"PARTIAL = 0",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 16)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 4096)",
-			},
-			Values: []string{
-				"rows = $extent0",
-				"cols = $extent1",
-				"stretches = $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (16 * $BLOCK), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (16 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "sobel_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}},
-			},
-		}},
+	Shape:    []string{"rows", "cols"},
+	Variants: []launch.Variant{{Twin: kgSobel_twin}},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = $WIDTH + 32",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "sobel_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 16", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 16", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = $WIDTH + 32",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "sobel_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "WIDTH = min($BLOCK, 128)",
+			"HEIGHT = $BLOCK / $WIDTH * 4", "DEPTH = 1", "LEFT_2 = 16", "PITCH_2 = $WIDTH + 32",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 1"},
+		Values: []string{"rows = $extent0", "cols = $extent1",
+			"count = ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Passes: []launch.Pass{{Entry: "sobel_tiles", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols"}}},
+	}, {
+		Constants: []string{"FRAME = 16", "PARTIAL = 0",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 16)))",
+			"TILE = where($BLOCK > 1, $BLOCK, 4096)"},
+		Values: []string{"rows = $extent0", "cols = $extent1", "stretches = $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (16 * $BLOCK), 1))",
+			"each = max(ceildiv($stretches, $most), 1)", "count = ceildiv($stretches, $each)"},
+		Scratch: "$count * (16 * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "sobel_lines", Block: "$BLOCK", Groups: "$count",
+			Args: []string{"$rows", "$cols", "$stretches", "$each", "$count"}}},
 	}},
 }
-
-//go:embed sobel_gen.cu
-var kgSobel__cu string
-
-//go:embed sobel_gen.cl
-var kgSobel__cl string
 
 // kgSobel_twin is sobel on the Go device.
 func kgSobel_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 69, func(lo, hi int) (fault launch.Fault) {
-		greyWindowTmp := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
+		greyWindow := launch.NewWindow[uint8](call, 2, lo, launch.Clamp, 1, 3, 3)
 		slopeBuf := launch.SliceOf[uint8](call, 3)[lo:hi]
 		for item := range hi - lo {
-			_ = item
-			greyBuf := greyWindowTmp.Next()
-			var slope uint8
-			grey_pitch := greyWindowTmp.Pitch
-			var across int32
+			greyBuf := greyWindow.Next()
+			grey_pitch := greyWindow.Pitch
+			value := [3]int32{1, 2, 1}
 			var down int32
-			var value [3]int32
-			value[0] = 1
-			value[1] = 2
-			value[2] = 1
-			for i := int(0); i < 3; i++ {
+			var across int32
+			for i := 0; i < 3; i++ {
 				weight := value[i]
 				across += weight * (int32(greyBuf[grey_pitch*i+2]) - int32(greyBuf[grey_pitch*i]))
 				down += weight * (int32(greyBuf[grey_pitch*2+i]) - int32(greyBuf[i]))
 			}
-			slope = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, int32(255)))
-			slopeBuf[item] = slope
+			slopeBuf[item] = uint8(builtin.Min((builtin.Abs(across)+builtin.Abs(down))/4, 255))
 		}
 		return 0
 	})
@@ -387,50 +287,33 @@ func kgSobel_twin(call *launch.Call) {
 
 var kgCountLevels = launch.Kernel{
 	Name: "count_levels", Spec: "kernels.yaml", Lines: kgCountLevels__lines,
+	CUDA: kgCountLevels__cu, OpenCL: kgCountLevels__cl,
 	Params: []launch.Param{
 		{Name: "level", Form: launch.PerItem},
 		{Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "256"},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgCountLevels__cu,
-		OpenCL: kgCountLevels__cl,
-		Twin:   kgCountLevels_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu",
-			Constants: []string{
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_1 = where(256 > min($maxShared, 393216) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "count_levels_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 16",
-				"UNROLL = 4",
-				"TILE = $BLOCK * 16 * 4",
-				"ROOM_1 = where(256 > min($maxShared, 49152) / 8 * 2, 1, 256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "count_levels_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgCountLevels_twin}},
+	Plans: []launch.Plan{{
+		When: "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 262144",
+			"ROOM_1 = where(256 > min($maxShared, 393216) / 8 * 2, 1, " +
+				"256 * min(floorpow2(min($maxShared, 262144) / 8 * 2 / 256), 1))"},
+		Passes: []launch.Pass{{Entry: "count_levels_runs", Block: "1", Groups: "ceildiv($items, 262144)",
+			Args: []string{"$items"}}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 4", "TILE = $BLOCK * 16 * 4",
+			"ROOM_1 = where(256 > min($maxShared, 49152) / 8 * 2, 1, " +
+				"256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))"},
+		Passes: []launch.Pass{{Entry: "count_levels_tiles", Block: "$BLOCK",
+			Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed count_levels_gen.cu
-var kgCountLevels__cu string
-
-//go:embed count_levels_gen.cl
-var kgCountLevels__cl string
 
 // kgCountLevels_twin is count_levels on the Go device.
 func kgCountLevels_twin(call *launch.Call) {
 	call.Tally(2, []int{1}, func(lo, hi int) (fault launch.Fault) {
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 1)
-		defer countsDoneTmp()
+		countsBuf, countsDone := launch.Bins[uint32](call, 1)
+		defer countsDone()
 		levelBuf := launch.SliceOf[uint8](call, 0)[lo:hi]
 		for item := range hi - lo {
 			level := levelBuf[item]
@@ -442,150 +325,98 @@ func kgCountLevels_twin(call *launch.Call) {
 
 var kgRunUp = launch.Kernel{
 	Name: "run_up", Spec: "kernels.yaml", Lines: kgRunUp__lines,
-	Params: []launch.Param{
-		{Name: "counts", Form: launch.PerItem, Access: launch.Update},
-	},
-	Variants: []launch.Variant{{
-		CUDA:   kgRunUp__cu,
-		OpenCL: kgRunUp__cl,
-		Twin:   kgRunUp_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "run_up_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "run_up_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
-				{Entry: "run_up_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			When: "$progress && $shuffles",
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 16",
-				"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))",
-				"TILE = $BLOCK * 4 * 16",
-				"RESIDENT = max(512 / $BLOCK, 1)",
-				"AHEAD = 9437184 / ($TILE * 4)",
-				"TICKETS = 16",
-				"WORDS = 1",
-			},
-			Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
-			Scratch: "$words * 8",
-			Passes: []launch.Pass{
-				{Entry: "run_up_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)", Args: []string{"$words"}},
-				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"PACK = 4",
-				"UNROLL = 8",
-				"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))",
-				"TILE = $BLOCK * 4 * 8",
-			},
-			Values: []string{
-				"span = $TILE * max(ceildiv($items, $TILE * max(min($scratchLimit / 4, 262144), 1)), 1)",
-				"count = max(ceildiv($items, $span), 1)",
-			},
-			Scratch: "$count * 4",
-			Passes: []launch.Pass{
-				{Entry: "run_up_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)", Args: []string{"$items", "$span"}},
-				{Entry: "run_up_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-				{Entry: "run_up_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
-			},
-		}},
+	CUDA: kgRunUp__cu, OpenCL: kgRunUp__cl,
+	Params:   []launch.Param{{Name: "counts", Form: launch.PerItem, Access: launch.Update}},
+	Variants: []launch.Variant{{Twin: kgRunUp_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * 4",
+		Passes: []launch.Pass{
+			{Entry: "run_up_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "run_up_starts", Block: "1", Groups: "1", Args: []string{"$count"}},
+			{Entry: "run_up_scan", Block: "1", Groups: "$count", Args: []string{"$items", "$count"}},
+		},
+	}, {
+		When: "$progress && $shuffles",
+		Constants: []string{"PACK = 4", "UNROLL = 16",
+			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))", "TILE = $BLOCK * 4 * 16",
+			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 9437184 / ($TILE * 4)", "TICKETS = 16", "WORDS = 1"},
+		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
+		Scratch: "$words * 8",
+		Passes: []launch.Pass{
+			{Entry: "run_up_clear", Block: "$BLOCK", Groups: "where($count > 1, ceildiv($words, $BLOCK), 0)",
+				Args: []string{"$words"}},
+			{Entry: "run_up_scan", Block: "$BLOCK", Groups: "min($count, $units * 2048 / $BLOCK)",
+				Args: []string{"$items", "$count"}},
+		},
+	}, {
+		Constants: []string{"PACK = 4", "UNROLL = 8",
+			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))", "TILE = $BLOCK * 4 * 8"},
+		Values: []string{"span = $TILE * " +
+			"max(ceildiv($items, $TILE * max(min($scratchLimit / 4, 262144), 1)), 1)",
+			"count = max(ceildiv($items, $span), 1)"},
+		Scratch: "$count * 4",
+		Passes: []launch.Pass{
+			{Entry: "run_up_totals", Block: "$BLOCK", Groups: "where($count > 1, $count, 0)",
+				Args: []string{"$items", "$span"}},
+			{Entry: "run_up_starts", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+			{Entry: "run_up_scan", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$span", "$count"}},
+		},
 	}},
 }
 
-//go:embed run_up_gen.cu
-var kgRunUp__cu string
-
-//go:embed run_up_gen.cl
-var kgRunUp__cl string
-
 // kgRunUp_twin is run_up on the Go device.
 func kgRunUp_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[uint32]{
-		Leaf: 4096,
-		Join: func(a, b uint32) (uint32, launch.Fault) { return kgRunUp_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp uint32, fault launch.Fault) {
-			totalTmp = kgRunUp_twin__identity0()
-			countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
-			for item := range hi - lo {
-				var shareTmp uint32
-				{
-					counts := countsBuf[item]
-					shareTmp = counts
-				}
-				totalTmp = kgRunUp_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
-	}
-	combined0Tmp, fault := fold0Tmp.Scan(call, 3, kgRunUp_twin__identity0(), func(lo, hi int, startTmp uint32) (totalTmp uint32, fault launch.Fault) {
+	fold0 := launch.Fold[uint32]{Leaf: 4096, Join: launch.Faultless(kgRunUp__combine0)}
+	fold0.Run = func(lo, hi int) (total uint32, fault launch.Fault) {
 		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
-		totalTmp = kgRunUp_twin__identity0()
-		combined0Tmp := startTmp
 		for item := range hi - lo {
-			beforeTmp := combined0Tmp
-			_, _ = item, beforeTmp
-			var shareTmp uint32
-			{
-				counts := countsBuf[item]
-				shareTmp = counts
-			}
-			totalTmp = kgRunUp_twin__combine0(totalTmp, shareTmp)
-			combined0Tmp = kgRunUp_twin__combine0(startTmp, totalTmp)
-			counts := countsBuf[item]
-			cumsum := combined0Tmp
-			counts = cumsum
-			countsBuf[item] = counts
+			total = kgRunUp__combine0(total, countsBuf[item])
 		}
-		return totalTmp, 0
-	})
+		return total, 0
+	}
+	emit := func(lo, hi int, start uint32) (total uint32, fault launch.Fault) {
+		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
+		combined0 := start
+		for item := range hi - lo {
+			total = kgRunUp__combine0(total, countsBuf[item])
+			combined0 = kgRunUp__combine0(start, total)
+			counts_2 := countsBuf[item]
+			counts_2 = combined0
+			countsBuf[item] = counts_2
+		}
+		return total, 0
+	}
+	_, fault := fold0.Scan(call, 3, kgRunUp__identity0(), emit)
 	call.Fail(fault)
-	_ = combined0Tmp
 }
 
-func kgRunUp_twin__identity0() uint32 {
-	return 0
-}
+func kgRunUp__identity0() uint32 { return 0 }
 
-func kgRunUp_twin__combine0(a uint32, b uint32) uint32 {
-	return a + b
-}
+func kgRunUp__combine0(a, b uint32) uint32 { return a + b }
 
 var kgEqualise = launch.Kernel{
 	Name: "equalise", Spec: "kernels.yaml", Lines: kgEqualise__lines,
+	CUDA: kgEqualise__cu, OpenCL: kgEqualise__cl,
 	Params: []launch.Param{
 		{Name: "upTo", Form: launch.Fixed, Length: "256"},
 		{Name: "level", Form: launch.PerItem, Access: launch.Update},
 	},
-	Variants: []launch.Variant{{
-		CUDA:   kgEqualise__cu,
-		OpenCL: kgEqualise__cl,
-		Twin:   kgEqualise_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 4096"},
-			Passes: []launch.Pass{
-				{Entry: "equalise_loop", Block: "1", Groups: "ceildiv($items, 4096)", Args: []string{"$items"}},
-			},
-		}, {
-			Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8", "TILE = $BLOCK * 16"},
-			Passes: []launch.Pass{
-				{Entry: "equalise_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{{Twin: kgEqualise_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 4096"},
+		Passes: []launch.Pass{{Entry: "equalise_loop", Block: "1", Groups: "ceildiv($items, 4096)",
+			Args: []string{"$items"}}},
+	}, {
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8",
+			"TILE = $BLOCK * 16"},
+		Passes: []launch.Pass{{Entry: "equalise_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed equalise_gen.cu
-var kgEqualise__cu string
-
-//go:embed equalise_gen.cl
-var kgEqualise__cl string
 
 // kgEqualise_twin is equalise on the Go device.
 func kgEqualise_twin(call *launch.Call) {
@@ -594,7 +425,8 @@ func kgEqualise_twin(call *launch.Call) {
 		levelBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		for item := range hi - lo {
 			level := levelBuf[item]
-			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 / uint64(builtin.Max(upToBuf[255]-upToBuf[0], uint32(1))))
+			level = uint8(uint64(upToBuf[int(level)]-upToBuf[0]) * 255 /
+				uint64(builtin.Max(upToBuf[255]-upToBuf[0], 1)))
 			levelBuf[item] = level
 		}
 		return 0

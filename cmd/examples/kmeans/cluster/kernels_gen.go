@@ -11,7 +11,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Assign labels each point with its nearest centre, and adds it to that centre's sum.
 //
@@ -25,8 +25,10 @@ const _ = launch.SupportsVersion2
 //	sums: accum [K][D]float32
 //	counts: accum [K]uint32
 //	changes: accum [1]uint32
-func Assign(q gpu.Queue, K, D int, centres, point *gpu.Buffer[float32], label *gpu.Buffer[int32], sums *gpu.Buffer[float32], counts, changes *gpu.Buffer[uint32]) error {
-	return kgAssign.Launch(q, "", launch.Value(K), launch.Value(D), launch.Buffer(centres), launch.Buffer(point), launch.Buffer(label), launch.Buffer(sums), launch.Buffer(counts), launch.Buffer(changes))
+func Assign(q gpu.Queue, K, D int, centres, point *gpu.Buffer[float32], label *gpu.Buffer[int32],
+	sums *gpu.Buffer[float32], counts, changes *gpu.Buffer[uint32]) error {
+	return kgAssign.Launch(q, "", launch.Value(K), launch.Value(D), launch.Buffer(centres), launch.Buffer(point),
+		launch.Buffer(label), launch.Buffer(sums), launch.Buffer(counts), launch.Buffer(changes))
 }
 
 // Recentre moves each centre that has points to their mean, and clears its sum and count.
@@ -47,7 +49,8 @@ func Assign(q gpu.Queue, K, D int, centres, point *gpu.Buffer[float32], label *g
 //	    total[d] = 0
 //	}
 //	count = 0
-func Recentre(q gpu.Queue, D int, total *gpu.Buffer[float32], count *gpu.Buffer[uint32], centre *gpu.Buffer[float32]) error {
+func Recentre(q gpu.Queue, D int, total *gpu.Buffer[float32], count *gpu.Buffer[uint32],
+	centre *gpu.Buffer[float32]) error {
 	return kgRecentre.Launch(q, "", launch.Value(D), launch.Buffer(total), launch.Buffer(count), launch.Buffer(centre))
 }
 
@@ -57,12 +60,21 @@ var (
 	kgRecentre__lines = []int{35}
 )
 
+var (
+	//go:embed assign_gen.cu
+	kgAssign__cu string
+	//go:embed assign_gen.cl
+	kgAssign__cl string
+	//go:embed recentre_gen.cu
+	kgRecentre__cu string
+	//go:embed recentre_gen.cl
+	kgRecentre__cl string
+)
+
 var kgAssign = launch.Kernel{
 	Name: "assign", Spec: "kernels.yaml", Lines: kgAssign__lines,
-	Sizes: []launch.Size{
-		{Name: "K", Min: 1, Max: 4096},
-		{Name: "D", Min: 1, Max: 256},
-	},
+	CUDA: kgAssign__cu, OpenCL: kgAssign__cl,
+	Sizes: []launch.Size{{Name: "K", Min: 1, Max: 4096}, {Name: "D", Min: 1, Max: 256}},
 	Params: []launch.Param{
 		{Name: "centres", Form: launch.Fixed, Length: "K * D"},
 		{Name: "point", Form: launch.PerItem, Length: "D"},
@@ -71,142 +83,109 @@ var kgAssign = launch.Kernel{
 		{Name: "counts", Form: launch.Fixed, Access: launch.Update, Length: "K"},
 		{Name: "changes", Form: launch.Fixed, Access: launch.Update},
 	},
-	Variants: []launch.Variant{{
-		Sizes:   []int{0, 0},
-		Faults:  true,
-		Carried: []int{5},
-		CUDA:    kgAssign__cu,
-		OpenCL:  kgAssign__cl,
-		Twin:    kgAssign_any_any_twin,
-		Plans: []launch.Plan{{
-			When: "$cpu && D * 4 <= 2048",
-			Constants: []string{
-				"K = K",
-				"D = D",
-				"BLOCK = 1",
-				"TILE = 262144",
-				"ROOM_3 = where(K * D > min($maxShared, 393216) / 3 / 8 * 2, 1, K * D * min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / (K * D)), 1))",
-				"ROOM_4 = where(K > min($maxShared, 393216) / 3 / 8 * 2, 1, K * min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / K), 1))",
-				"ROOM_5 = where(1 > min($maxShared, 393216) / 3 / 8 * 2, 1, min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2), 1))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "assign_runs", Block: "1", Groups: "ceildiv($items, 262144)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "D * 4 <= 2048",
-			Constants: []string{
-				"K = K",
-				"D = D",
-				"BLOCK = min(512, $maxBlock)",
-				"PACK = 1",
-				"UNROLL = 1",
-				"TILE = $BLOCK",
-				"ROOM_3 = where(K * D > min($maxShared, 49152) / 3 / 8 * 2, 1, K * D * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / (K * D)), 32))",
-				"ROOM_4 = where(K > min($maxShared, 49152) / 3 / 8 * 2, 1, K * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / K), 32))",
-				"ROOM_5 = where(1 > min($maxShared, 49152) / 3 / 8 * 2, 1, min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2), 32))",
-			},
-			Passes: []launch.Pass{
-				{Entry: "assign_tiles", Block: "$BLOCK", Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "$cpu && D * 4 <= 2048",
-			Constants: []string{"K = K", "D = D", "BLOCK = 1", "TILE = 4"},
-			Passes: []launch.Pass{
-				{Entry: "assign_loop", Block: "1", Groups: "ceildiv($items, 4)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "D * 4 <= 2048 && (D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4) * 32 <= $maxShared",
-			Constants: []string{
-				"K = K",
-				"D = D",
-				"STAGED = D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4",
-				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
-				"PITCH_1 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_2 = 1",
-			},
-			Passes: []launch.Pass{
-				{Entry: "assign_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "D * 4 <= 2048",
-			Constants: []string{"K = K", "D = D", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "assign_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "!$cpu && 256 <= $scratchLimit",
-			Constants: []string{"K = K", "D = D", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK", "FRAME = 8"},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / (8 * $BLOCK), 1))",
-			},
-			Scratch: "$groups * (8 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "assign_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{"K = K", "D = D", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK", "FRAME = 8"},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / (8 * $BLOCK), 1))",
-			},
-			Scratch: "$groups * (8 * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "assign_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{{Sizes: []int{0, 0}, Carried: []int{5}, Faults: true, Twin: kgAssign_any_any_twin}},
+	Plans: []launch.Plan{{
+		When: "$cpu && D * 4 <= 2048",
+		Constants: []string{"K = K", "D = D", "BLOCK = 1", "TILE = 262144",
+			"ROOM_3 = where(K * D > min($maxShared, 393216) / 3 / 8 * 2, 1, " +
+				"K * D * min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / (K * D)), 1))",
+			"ROOM_4 = where(K > min($maxShared, 393216) / 3 / 8 * 2, 1, " +
+				"K * min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2 / K), 1))",
+			"ROOM_5 = where(1 > min($maxShared, 393216) / 3 / 8 * 2, 1, " +
+				"min(floorpow2(min($maxShared, 262144) / 3 / 8 * 2), 1))"},
+		Passes: []launch.Pass{{Entry: "assign_runs", Block: "1", Groups: "ceildiv($items, 262144)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "D * 4 <= 2048",
+		Constants: []string{"K = K", "D = D", "BLOCK = min(512, $maxBlock)", "PACK = 1", "UNROLL = 1",
+			"TILE = $BLOCK",
+			"ROOM_3 = where(K * D > min($maxShared, 49152) / 3 / 8 * 2, 1, " +
+				"K * D * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / (K * D)), 32))",
+			"ROOM_4 = where(K > min($maxShared, 49152) / 3 / 8 * 2, 1, " +
+				"K * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / K), 32))",
+			"ROOM_5 = where(1 > min($maxShared, 49152) / 3 / 8 * 2, 1, " +
+				"min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2), 32))"},
+		Passes: []launch.Pass{{Entry: "assign_tiles", Block: "$BLOCK",
+			Groups: "min(ceildiv($items, $TILE * 2), $units * 2048 / $BLOCK)", Args: []string{"$items"}}},
+	}, {
+		When:      "$cpu && D * 4 <= 2048",
+		Constants: []string{"K = K", "D = D", "BLOCK = 1", "TILE = 4"},
+		Passes: []launch.Pass{{Entry: "assign_loop", Block: "1", Groups: "ceildiv($items, 4)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "D * 4 <= 2048 && (D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4) * 32 <= $maxShared",
+		Constants: []string{"K = K", "D = D", "STAGED = D * 4 + where(D * 4 % 32 == 0, 16, 0) + 4",
+			"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), " +
+				"floorpow2($maxShared / $STAGED))",
+			"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
+			"PITCH_1 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4", "PITCH_2 = 1"},
+		Passes: []launch.Pass{{Entry: "assign_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When:      "D * 4 <= 2048",
+		Constants: []string{"K = K", "D = D", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "assign_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "!$cpu && 256 <= $scratchLimit",
+		Constants: []string{"K = K", "D = D", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / (8 * $BLOCK), 1))"},
+		Scratch: "$groups * (8 * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "assign_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Constants: []string{"K = K", "D = D", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / (8 * $BLOCK), 1))"},
+		Scratch: "$groups * (8 * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "assign_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
 	}},
 }
 
-//go:embed assign_gen.cu
-var kgAssign__cu string
-
-//go:embed assign_gen.cl
-var kgAssign__cl string
-
 // kgAssign_any_any_twin is assign for any K, any D on the Go device.
 func kgAssign_any_any_twin(call *launch.Call) {
-	KSizeTmp := launch.ValueOf[int](call, 0)
-	_ = KSizeTmp
-	DSizeTmp := launch.ValueOf[int](call, 1)
-	_ = DSizeTmp
+	KSize := launch.ValueOf[int](call, 0)
+	DSize := launch.ValueOf[int](call, 1)
 	call.Tally(13705, []int{5, 6, 7}, func(lo, hi int) (fault launch.Fault) {
-		sumsBuf, sumsDoneTmp := launch.Bins[float32](call, 5)
-		defer sumsDoneTmp()
-		countsBuf, countsDoneTmp := launch.Bins[uint32](call, 6)
-		defer countsDoneTmp()
-		changesBuf, changesDoneTmp := launch.Bins[uint32](call, 7)
-		defer changesDoneTmp()
+		sumsBuf, sumsDone := launch.Bins[float32](call, 5)
+		defer sumsDone()
+		countsBuf, countsDone := launch.Bins[uint32](call, 6)
+		defer countsDone()
+		changesBuf, changesDone := launch.Bins[uint32](call, 7)
+		defer changesDone()
 		centresBuf := launch.SliceOf[float32](call, 2)
-		pointBuf := launch.SliceOf[float32](call, 3)[lo*(DSizeTmp) : hi*(DSizeTmp)]
+		pointBuf := launch.SliceOf[float32](call, 3)[lo*DSize : hi*DSize]
 		labelBuf := launch.SliceOf[int32](call, 4)[lo:hi]
-		sumsBufCarriesTmp := call.Carries(5)
+		sumsBufCarries := call.Carries(5)
 		for item := range hi - lo {
-			point := pointBuf[item*(DSizeTmp):][:DSizeTmp]
+			point := pointBuf[item*DSize:][:DSize]
 			label := labelBuf[item]
-			nearest := int(0)
+			nearest := 0
 			least := float32(math.Inf(1))
-			for k := int(0); k < KSizeTmp; k++ {
+			for k := 0; k < KSize; k++ {
 				var distance float32
-				for d := int(0); d < DSizeTmp; d++ {
+				for d := 0; d < DSize; d++ {
 					v := point[d]
-					distance += (v - centresBuf[k*DSizeTmp+d]) * (v - centresBuf[k*DSizeTmp+d])
+					distance += (v - centresBuf[k*DSize+d]) * (v - centresBuf[k*DSize+d])
 				}
 				if distance < least {
 					nearest = k
 					least = distance
 				}
 			}
-			for d := int(0); d < DSizeTmp; d++ {
+			for d := 0; d < DSize; d++ {
 				v := point[d]
-				if uint64(nearest) >= uint64(KSizeTmp) {
+				if uint64(nearest) >= uint64(KSize) {
 					fault = launch.BadIndex.At(1)
 					return
 				}
-				sumsBufCarriesTmp.Add(sumsBuf, nearest*DSizeTmp+d, v)
+				sumsBufCarries.Add(sumsBuf, nearest*DSize+d, v)
 			}
-			if uint64(nearest) >= uint64(KSizeTmp) {
+			if uint64(nearest) >= uint64(KSize) {
 				fault = launch.BadIndex.At(2)
 				return
 			}
@@ -223,123 +202,88 @@ func kgAssign_any_any_twin(call *launch.Call) {
 
 var kgRecentre = launch.Kernel{
 	Name: "recentre", Spec: "kernels.yaml", Lines: kgRecentre__lines,
-	Sizes: []launch.Size{
-		{Name: "D", Min: 1, Max: 256},
-	},
+	CUDA: kgRecentre__cu, OpenCL: kgRecentre__cl,
+	Sizes: []launch.Size{{Name: "D", Min: 1, Max: 256}},
 	Params: []launch.Param{
 		{Name: "total", Form: launch.PerItem, Access: launch.Update, Length: "D"},
 		{Name: "count", Form: launch.PerItem, Access: launch.Update},
 		{Name: "centre", Form: launch.PerItem, Access: launch.Update, Length: "D"},
 	},
-	Variants: []launch.Variant{{
-		Sizes:  []int{0},
-		CUDA:   kgRecentre__cu,
-		OpenCL: kgRecentre__cl,
-		Twin:   kgRecentre_any_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu && D * 4 * 2 <= 2048",
-			Constants: []string{"D = D", "BLOCK = 1", "TILE = 64"},
-			Passes: []launch.Pass{
-				{Entry: "recentre_loop", Block: "1", Groups: "ceildiv($items, 64)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "D * 4 * 2 <= 2048 && ((D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4) * 32 <= $maxShared",
-			Constants: []string{
-				"D = D",
-				"STAGED = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4",
-				"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), floorpow2($maxShared / $STAGED))",
-				"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
-				"PITCH_0 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4",
-				"PITCH_1 = 1",
-				"PITCH_2 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "recentre_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When:      "D * 4 * 2 <= 2048",
-			Constants: []string{"D = D", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
-			Passes: []launch.Pass{
-				{Entry: "recentre_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "!$cpu && ceildiv(max(D * 4 * 2, 1), 8) * 8 * 32 <= $scratchLimit",
-			Constants: []string{
-				"D = D",
-				"BLOCK = min(32, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(D * 4 * 2, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "recentre_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}, {
-			Constants: []string{
-				"D = D",
-				"BLOCK = min(1, $maxBlock)",
-				"LANES = $BLOCK",
-				"TILE = $BLOCK",
-				"FRAME = ceildiv(max(D * 4 * 2, 1), 8) * 8",
-			},
-			Values: []string{
-				"count = ceildiv($items, $TILE)",
-				"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))",
-			},
-			Scratch: "$groups * ($FRAME * $BLOCK)",
-			Passes: []launch.Pass{
-				{Entry: "recentre_loop", Block: "$BLOCK", Groups: "$groups", Args: []string{"$items", "$count"}},
-			},
-		}},
+	Variants: []launch.Variant{{Sizes: []int{0}, Twin: kgRecentre_any_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu && D * 4 * 2 <= 2048",
+		Constants: []string{"D = D", "BLOCK = 1", "TILE = 64"},
+		Passes: []launch.Pass{{Entry: "recentre_loop", Block: "1", Groups: "ceildiv($items, 64)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "D * 4 * 2 <= 2048 && ((D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4) * 32 <= $maxShared",
+		Constants: []string{"D = D", "STAGED = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) * 2 + 4",
+			"BLOCK = min(min(max(min(floorpow2(16384 / $STAGED), 128), 32), $maxBlock), " +
+				"floorpow2($maxShared / $STAGED))",
+			"TILE = $BLOCK * min(min(floorpow2(64 / $STAGED), 16), floorpow2($maxShared / $STAGED / $BLOCK))",
+			"PITCH_0 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4", "PITCH_1 = 1",
+			"PITCH_2 = (D * 4 + where(D * 4 % 32 == 0, 16, 0)) / 4"},
+		Passes: []launch.Pass{{Entry: "recentre_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When:      "D * 4 * 2 <= 2048",
+		Constants: []string{"D = D", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
+		Passes: []launch.Pass{{Entry: "recentre_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "!$cpu && ceildiv(max(D * 4 * 2, 1), 8) * 8 * 32 <= $scratchLimit",
+		Constants: []string{"D = D", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(D * 4 * 2, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "recentre_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
+	}, {
+		Constants: []string{"D = D", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
+			"FRAME = ceildiv(max(D * 4 * 2, 1), 8) * 8"},
+		Values: []string{"count = ceildiv($items, $TILE)",
+			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
+		Scratch: "$groups * ($FRAME * $BLOCK)",
+		Passes: []launch.Pass{{Entry: "recentre_loop", Block: "$BLOCK", Groups: "$groups",
+			Args: []string{"$items", "$count"}}},
 	}},
 }
 
-//go:embed recentre_gen.cu
-var kgRecentre__cu string
-
-//go:embed recentre_gen.cl
-var kgRecentre__cl string
-
 // kgRecentre_any_twin is recentre for any D on the Go device.
 func kgRecentre_any_twin(call *launch.Call) {
-	DSizeTmp := launch.ValueOf[int](call, 0)
-	_ = DSizeTmp
-	if !call.Reserve(DSizeTmp * 4 * 2) {
+	DSize := launch.ValueOf[int](call, 0)
+	if !call.Reserve(DSize * 4 * 2) {
 		return
 	}
 	call.Parallel(call.Items(), 768, func(lo, hi int) (fault launch.Fault) {
-		totalBuf := launch.SliceOf[float32](call, 1)[lo*(DSizeTmp) : hi*(DSizeTmp)]
+		totalBuf := launch.SliceOf[float32](call, 1)[lo*DSize : hi*DSize]
 		countBuf := launch.SliceOf[uint32](call, 2)[lo:hi]
-		centreBuf := launch.SliceOf[float32](call, 3)[lo*(DSizeTmp) : hi*(DSizeTmp)]
-		total0Tmp := make([]float32, DSizeTmp)
-		centre1Tmp := make([]float32, DSizeTmp)
+		centreBuf := launch.SliceOf[float32](call, 3)[lo*DSize : hi*DSize]
+		total0 := make([]float32, DSize)
+		centre1 := make([]float32, DSize)
 		for item := range hi - lo {
-			total_row := totalBuf[item*(DSizeTmp):][:DSizeTmp]
+			total_row := totalBuf[item*DSize:][:DSize]
 			count := countBuf[item]
-			centre_row := centreBuf[item*(DSizeTmp):][:DSizeTmp]
-			for i := int(0); i < DSizeTmp; i++ {
-				total0Tmp[i] = total_row[i]
+			centre_row := centreBuf[item*DSize:][:DSize]
+			for i := 0; i < DSize; i++ {
+				total0[i] = total_row[i]
 			}
-			for i := int(0); i < DSizeTmp; i++ {
-				centre1Tmp[i] = centre_row[i]
+			for i := 0; i < DSize; i++ {
+				centre1[i] = centre_row[i]
 			}
-			for d := int(0); d < DSizeTmp; d++ {
+			for d := 0; d < DSize; d++ {
 				if count > 0 {
-					centre1Tmp[d] = total0Tmp[d] / float32(count)
+					centre1[d] = total0[d] / float32(count)
 				}
-				total0Tmp[d] = 0.0
+				total0[d] = 0.0
 			}
 			count = 0
-			for i := int(0); i < DSizeTmp; i++ {
-				total_row[i] = total0Tmp[i]
+			for i := 0; i < DSize; i++ {
+				total_row[i] = total0[i]
 			}
-			for i := int(0); i < DSizeTmp; i++ {
-				centre_row[i] = centre1Tmp[i]
+			for i := 0; i < DSize; i++ {
+				centre_row[i] = centre1[i]
 			}
 			countBuf[item] = count
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Simulate prices a European call and put from random paths, and gives each price's standard
 // error.
@@ -40,8 +40,11 @@ const _ = launch.SupportsVersion2
 //	up, down := max(move-below, -above), max(-move-above, -below)
 //	call = estimate(max(sure, 0), unit, sum(up), sum(up*up), float32(paths))
 //	put = estimate(max(-sure, 0), unit, sum(down), sum(down*down), float32(paths))
-func Simulate(q gpu.Queue, paths int, seed uint64, spot, strike, rate, volatility, years float32, call, put *gpu.Buffer[float32]) error {
-	return kgSimulate.Launch(q, "", launch.Value(paths), launch.Value(seed), launch.Value(spot), launch.Value(strike), launch.Value(rate), launch.Value(volatility), launch.Value(years), launch.Buffer(call), launch.Buffer(put))
+func Simulate(q gpu.Queue, paths int, seed uint64, spot, strike, rate, volatility, years float32, call,
+	put *gpu.Buffer[float32]) error {
+	return kgSimulate.Launch(q, "", launch.Value(paths), launch.Value(seed), launch.Value(spot),
+		launch.Value(strike), launch.Value(rate), launch.Value(volatility), launch.Value(years),
+		launch.Buffer(call), launch.Buffer(put))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
@@ -49,8 +52,16 @@ var (
 	kgSimulate__lines = []int{12}
 )
 
+var (
+	//go:embed simulate_gen.cu
+	kgSimulate__cu string
+	//go:embed simulate_gen.cl
+	kgSimulate__cl string
+)
+
 var kgSimulate = launch.Kernel{
 	Name: "simulate", Spec: "kernels.yaml", Lines: kgSimulate__lines,
+	CUDA: kgSimulate__cu, OpenCL: kgSimulate__cl,
 	Params: []launch.Param{
 		{Name: "paths"},
 		{Name: "seed"},
@@ -62,172 +73,112 @@ var kgSimulate = launch.Kernel{
 		{Name: "call", Form: launch.Fixed, Access: launch.Write, Length: "2"},
 		{Name: "put", Form: launch.Fixed, Access: launch.Write, Length: "2"},
 	},
-	Shape: []string{"paths"},
-	Variants: []launch.Variant{{
-		CUDA:   kgSimulate__cu,
-		OpenCL: kgSimulate__cl,
-		Twin:   kgSimulate_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
-			Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
-			Scratch:   "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "simulate_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
-				{Entry: "simulate_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-				"PACK = 2",
-				"UNROLL = 1",
-				"TILE = $BLOCK * 2",
-				"BATCH = 16",
-			},
-			Values: []string{
-				"tileCount = max(ceildiv($items, $TILE), 1)",
-				"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), ceildiv($tileCount, 262144))",
-				"count = ceildiv($tileCount, $rounds)",
-			},
-			Scratch: "$count * 16",
-			Passes: []launch.Pass{
-				{Entry: "simulate_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
-				{Entry: "simulate_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
-			},
-		}},
+	Shape:    []string{"paths"},
+	Variants: []launch.Variant{{Twin: kgSimulate_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "WAYS = 64", "TILE = 4096"},
+		Values:    []string{"count = max(ceildiv($items, 4096), 1)"},
+		Scratch:   "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "simulate_runs", Block: "1", Groups: "$count", Args: []string{"$items"}},
+			{Entry: "simulate_finish", Block: "1", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
+			"PACK = 2", "UNROLL = 1", "TILE = $BLOCK * 2", "BATCH = 16"},
+		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
+			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
+				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
+		Scratch: "$count * 16",
+		Passes: []launch.Pass{
+			{Entry: "simulate_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$items", "$rounds", "$count"}},
+			{Entry: "simulate_finish", Block: "$BLOCK", Groups: "$count > 1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed simulate_gen.cu
-var kgSimulate__cu string
-
-//go:embed simulate_gen.cl
-var kgSimulate__cl string
-
 // kgSimulate_twin is simulate on the Go device.
 func kgSimulate_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[kgSimulate_twin__state]{
-		Leaf: 64,
-		Join: func(a, b kgSimulate_twin__state) (kgSimulate_twin__state, launch.Fault) {
-			return kgSimulate_twin__combine0(a, b), 0
-		},
-		Run: func(lo, hi int) (totalTmp kgSimulate_twin__state, fault launch.Fault) {
-			totalTmp = kgSimulate_twin__identity0()
-			seedArg := launch.ValueOf[uint64](call, 1)
-			spotArg := launch.ValueOf[float32](call, 2)
-			strikeArg := launch.ValueOf[float32](call, 3)
-			rateArg := launch.ValueOf[float32](call, 4)
-			volatilityArg := launch.ValueOf[float32](call, 5)
-			yearsArg := launch.ValueOf[float32](call, 6)
-			for item := range hi - lo {
-				var shareTmp kgSimulate_twin__state
-				{
-					seed := seedArg
-					spot := spotArg
-					strike := strikeArg
-					rate := rateArg
-					volatility := volatilityArg
-					years := yearsArg
-					index := lo + item
-					spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))
-					sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)
-					unit := spot * builtin.Min(spread, float32(1.0))
-					move := kgSimulate_twin__growth(spread*(kgSimulate_twin__normal(seed, index)-spread/2.0)) * builtin.Max(1.0/spread, float32(1.0))
-					above := builtin.Max(sure, float32(0.0)) / unit
-					below := builtin.Max(-sure, float32(0.0)) / unit
-					up := builtin.Max(move-below, -above)
-					down := builtin.Max(-move-above, -below)
-					shareTmp.sum0 = up
-					shareTmp.sum1 = up * up
-					shareTmp.sum2 = down
-					shareTmp.sum3 = down * down
-				}
-				totalTmp = kgSimulate_twin__combine0(totalTmp, shareTmp)
-			}
-			return totalTmp, 0
-		},
+	fold0 := launch.Fold[kgSimulate__state]{Leaf: 64, Join: launch.Faultless(kgSimulate__combine0)}
+	fold0.Run = func(lo, hi int) (total kgSimulate__state, fault launch.Fault) {
+		seed := launch.ValueOf[uint64](call, 1)
+		spot := launch.ValueOf[float32](call, 2)
+		strike := launch.ValueOf[float32](call, 3)
+		rate := launch.ValueOf[float32](call, 4)
+		volatility := launch.ValueOf[float32](call, 5)
+		years := launch.ValueOf[float32](call, 6)
+		for item := range hi - lo {
+			index := lo + item
+			spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), 1e-30)
+			sure := spot - strike - strike*kgSimulate__growth(-rate*years)
+			unit := spot * builtin.Min(spread, 1.0)
+			move := kgSimulate__growth(spread*(kgSimulate__normal(seed, index)-spread/2.0)) *
+				builtin.Max(1.0/spread, 1.0)
+			above := builtin.Max(sure, 0.0) / unit
+			below := builtin.Max(-sure, 0.0) / unit
+			up := builtin.Max(move-below, -above)
+			down := builtin.Max(-move-above, -below)
+			total = kgSimulate__combine0(total,
+				kgSimulate__state{sum0: up, sum1: up * up, sum2: down, sum3: down * down})
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 409)
+	combined0, fault := fold0.Reduce(call, 409)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		pathsArg := launch.ValueOf[int](call, 0)
-		spotArg := launch.ValueOf[float32](call, 2)
-		strikeArg := launch.ValueOf[float32](call, 3)
-		rateArg := launch.ValueOf[float32](call, 4)
-		volatilityArg := launch.ValueOf[float32](call, 5)
-		yearsArg := launch.ValueOf[float32](call, 6)
-		callBuf := launch.SliceOf[float32](call, 7)
-		putBuf := launch.SliceOf[float32](call, 8)
-		paths := pathsArg
-		spot := spotArg
-		strike := strikeArg
-		rate := rateArg
-		volatility := volatilityArg
-		years := yearsArg
-		var call_ [2]float32
-		var put [2]float32
-		spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), float32(1e-30))
-		sure := spot - strike - strike*kgSimulate_twin__growth(-rate*years)
-		unit := spot * builtin.Min(spread, float32(1.0))
-		sum := combined0Tmp.sum0
-		sum_2 := combined0Tmp.sum1
-		call_ = kgSimulate_twin__estimate(builtin.Max(sure, float32(0.0)), unit, sum, sum_2, float32(paths))
-		sum_3 := combined0Tmp.sum2
-		sum_4 := combined0Tmp.sum3
-		put = kgSimulate_twin__estimate(builtin.Max(-sure, float32(0.0)), unit, sum_3, sum_4, float32(paths))
-		for i := int(0); i < 2; i++ {
-			callBuf[i] = call_[i]
-		}
-		for i := int(0); i < 2; i++ {
-			putBuf[i] = put[i]
-		}
-		return 0
-	})
+	paths := launch.ValueOf[int](call, 0)
+	spot := launch.ValueOf[float32](call, 2)
+	strike := launch.ValueOf[float32](call, 3)
+	rate := launch.ValueOf[float32](call, 4)
+	volatility := launch.ValueOf[float32](call, 5)
+	years := launch.ValueOf[float32](call, 6)
+	callBuf := launch.SliceOf[float32](call, 7)
+	putBuf := launch.SliceOf[float32](call, 8)
+	spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), 1e-30)
+	sure := spot - strike - strike*kgSimulate__growth(-rate*years)
+	unit := spot * builtin.Min(spread, 1.0)
+	call_ := kgSimulate__estimate(builtin.Max(sure, 0.0), unit, combined0.sum0, combined0.sum1, float32(paths))
+	put := kgSimulate__estimate(builtin.Max(-sure, 0.0), unit, combined0.sum2, combined0.sum3, float32(paths))
+	for i := 0; i < 2; i++ {
+		callBuf[i] = call_[i]
+	}
+	for i := 0; i < 2; i++ {
+		putBuf[i] = put[i]
+	}
 }
 
-type kgSimulate_twin__state struct {
-	sum0 float32
-	sum1 float32
-	sum2 float32
-	sum3 float32
+type kgSimulate__state struct{ sum0, sum1, sum2, sum3 float32 }
+
+func kgSimulate__combine0(a, b kgSimulate__state) kgSimulate__state {
+	a.sum0 += b.sum0
+	a.sum1 += b.sum1
+	a.sum2 += b.sum2
+	a.sum3 += b.sum3
+	return a
 }
 
-func kgSimulate_twin__growth(x float32) float32 {
+func kgSimulate__growth(x float32) float32 {
 	return builtin.Where(builtin.Abs(x) < 0.02, x*(1.0+x*(0.5+x*0.16666667)), float32(math.Exp(float64(x)))-1.0)
 }
 
-func kgSimulate_twin__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	for i := int(0); i < 10; i++ {
+func kgSimulate__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
+	for i := 0; i < 10; i++ {
 		p := 3528531795 * uint64(counter[0])
 		q := 3449720151 * uint64(counter[2])
-		var value [4]uint32
-		value[0] = uint32(q>>32) ^ counter[1] ^ key[0]
-		value[1] = uint32(q)
-		value[2] = uint32(p>>32) ^ counter[3] ^ key[1]
-		value[3] = uint32(p)
-		counter = value
-		var value_2 [2]uint32
-		value_2[0] = key[0] + 2654435769
-		value_2[1] = key[1] + 3144134277
-		key = value_2
+		counter = [4]uint32{uint32(q>>32) ^ counter[1] ^ key[0], uint32(q), uint32(p>>32) ^ counter[3] ^ key[1],
+			uint32(p)}
+		key = [2]uint32{key[0] + 2654435769, key[1] + 3144134277}
 	}
 	return counter
 }
 
-func kgSimulate_twin__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	var value [4]uint32
-	value[0] = uint32(n)
-	value[1] = uint32(n >> 32)
-	value[2] = stream
-	value[3] = 0
-	var value_2 [2]uint32
-	value_2[0] = uint32(seed)
-	value_2[1] = uint32(seed >> 32)
-	words := kgSimulate_twin__philox(value, value_2)
+func kgSimulate__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
+	words := kgSimulate__philox([4]uint32{uint32(n), uint32(n >> 32), stream, 0},
+		[2]uint32{uint32(seed), uint32(seed >> 32)})
 	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
 }
 
-func kgSimulate_twin__fraction(bits_ uint64) float32 {
+func kgSimulate__fraction(bits_ uint64) float32 {
 	one := float32(1.0)
 	if one+9.313226e-10 == one {
 		return float32(float32(uint32(bits_>>40)) * 5.9604645e-08)
@@ -235,9 +186,9 @@ func kgSimulate_twin__fraction(bits_ uint64) float32 {
 	return float32(float32(bits_>>11) * 1.110223e-16)
 }
 
-func kgSimulate_twin__minusLog(bits_ uint64) float32 {
-	halvings := bits.LeadingZeros64(uint64(bits_))
-	m := kgSimulate_twin__fraction(bits_ << uint(halvings))
+func kgSimulate__minusLog(bits_ uint64) float32 {
+	halvings := bits.LeadingZeros64(bits_)
+	m := kgSimulate__fraction(bits_ << uint(halvings))
 	if m < 0.70710677 {
 		m += m
 		halvings++
@@ -245,67 +196,33 @@ func kgSimulate_twin__minusLog(bits_ uint64) float32 {
 	s := (m - 1.0) / (m + 1.0)
 	square := float32(s * s)
 	series := float32(0.0952381)
-	var value [10]float32
-	value[0] = 0.10526316
-	value[1] = 0.11764706
-	value[2] = 0.13333334
-	value[3] = 0.15384616
-	value[4] = 0.18181819
-	value[5] = 0.22222222
-	value[6] = 0.2857143
-	value[7] = 0.4
-	value[8] = 0.6666667
-	value[9] = 2.0
-	for i := int(0); i < 10; i++ {
-		c := value[i]
-		series = float32(series*square) + c
+	value := [10]float32{0.10526316, 0.11764706, 0.13333334, 0.15384616, 0.18181819, 0.22222222, 0.2857143, 0.4,
+		0.6666667, 2.0}
+	for i := 0; i < 10; i++ {
+		series = float32(series*square) + value[i]
 	}
 	return float32(float32(int32(halvings))*0.6931472) - float32(s*series)
 }
 
-func kgSimulate_twin__sine(x float32) float32 {
+func kgSimulate__sine(x float32) float32 {
 	square := float32(x * x)
 	series := float32(1.0)
-	var value [10]float32
-	value[0] = 0.0023809525
-	value[1] = 0.0029239766
-	value[2] = 0.0036764706
-	value[3] = 0.004761905
-	value[4] = 0.0064102565
-	value[5] = 0.009090909
-	value[6] = 0.013888889
-	value[7] = 0.023809524
-	value[8] = 0.05
-	value[9] = 0.16666667
-	for i := int(0); i < 10; i++ {
-		c := value[i]
-		series = 1.0 - float32(series*float32(square*c))
+	value := [10]float32{0.0023809525, 0.0029239766, 0.0036764706, 0.004761905, 0.0064102565, 0.009090909,
+		0.013888889, 0.023809524, 0.05, 0.16666667}
+	for i := 0; i < 10; i++ {
+		series = 1.0 - float32(series*float32(square*value[i]))
 	}
 	return float32(x * series)
 }
 
-func kgSimulate_twin__normal(seed uint64, n int) float32 {
-	radius, angle := kgSimulate_twin__draw(seed, n, 1)
-	return float32(float32(math.Sqrt(float64(2.0*kgSimulate_twin__minusLog(radius|1)))) * kgSimulate_twin__sine(float32((kgSimulate_twin__fraction(angle)-0.5)*3.1415927)))
+func kgSimulate__normal(seed uint64, n int) float32 {
+	radius, angle := kgSimulate__draw(seed, n, 1)
+	return float32(float32(math.Sqrt(float64(2.0*kgSimulate__minusLog(radius|1)))) *
+		kgSimulate__sine(float32((kgSimulate__fraction(angle)-0.5)*3.1415927)))
 }
 
-func kgSimulate_twin__estimate(sure float32, unit float32, total float32, squares float32, n float32) [2]float32 {
+func kgSimulate__estimate(sure, unit, total, squares, n float32) [2]float32 {
 	mean := total / n
-	var value [2]float32
-	value[0] = sure + mean*unit
-	value[1] = float32(math.Sqrt(float64(builtin.Max(squares/n-mean*mean, float32(0.0))/(n-1.0)))) * unit
-	return value
-}
-
-func kgSimulate_twin__identity0() kgSimulate_twin__state {
-	var state kgSimulate_twin__state
-	return state
-}
-
-func kgSimulate_twin__combine0(a kgSimulate_twin__state, b kgSimulate_twin__state) kgSimulate_twin__state {
-	a.sum0 += b.sum0
-	a.sum1 += b.sum1
-	a.sum2 += b.sum2
-	a.sum3 += b.sum3
-	return a
+	return [2]float32{sure + mean*unit,
+		float32(math.Sqrt(float64(builtin.Max(squares/n-mean*mean, 0.0)/(n-1.0)))) * unit}
 }

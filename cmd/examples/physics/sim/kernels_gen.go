@@ -12,7 +12,7 @@ import (
 )
 
 // This fails to compile if this file and the run time are from releases that do not fit.
-const _ = launch.SupportsVersion2
+const _ = launch.RunKerngenGenerateIfUndefined2
 
 // Diffuse lets heat flow for one step in a cube whose walls stay at 0, and gives the largest
 // change.
@@ -36,7 +36,8 @@ const _ = launch.SupportsVersion2
 //	next = at + change
 //	residual = max(maximum(abs(change)), 0)
 func Diffuse(q gpu.Queue, side int, source, u, next, residual *gpu.Buffer[float32]) error {
-	return kgDiffuse.Launch(q, "", launch.Value(side), launch.Buffer(source), launch.Buffer(u), launch.Buffer(next), launch.Buffer(residual))
+	return kgDiffuse.Launch(q, "", launch.Value(side), launch.Buffer(source), launch.Buffer(u), launch.Buffer(next),
+		launch.Buffer(residual))
 }
 
 // Attract moves bodies, each a place and a mass, under each other's gravity for a time dt.
@@ -49,7 +50,8 @@ func Diffuse(q gpu.Queue, side int, source, u, next, residual *gpu.Buffer[float3
 //	velocity: inout [][3]float32
 //	moved: out [][4]float32
 func Attract(q gpu.Queue, dt, softening float32, bodies, velocity, moved *gpu.Buffer[float32]) error {
-	return kgAttract.Launch(q, "", launch.Value(dt), launch.Value(softening), launch.Buffer(bodies), launch.Buffer(velocity), launch.Buffer(moved))
+	return kgAttract.Launch(q, "", launch.Value(dt), launch.Value(softening), launch.Buffer(bodies),
+		launch.Buffer(velocity), launch.Buffer(moved))
 }
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
@@ -58,8 +60,20 @@ var (
 	kgAttract__lines = []int{23, 33}
 )
 
+var (
+	//go:embed diffuse_gen.cu
+	kgDiffuse__cu string
+	//go:embed diffuse_gen.cl
+	kgDiffuse__cl string
+	//go:embed attract_gen.cu
+	kgAttract__cu string
+	//go:embed attract_gen.cl
+	kgAttract__cl string
+)
+
 var kgDiffuse = launch.Kernel{
 	Name: "diffuse", Spec: "kernels.yaml", Lines: kgDiffuse__lines,
+	CUDA: kgDiffuse__cu, OpenCL: kgDiffuse__cl,
 	Params: []launch.Param{
 		{Name: "side"},
 		{Name: "source", Form: launch.PerItem},
@@ -67,182 +81,103 @@ var kgDiffuse = launch.Kernel{
 		{Name: "next", Form: launch.PerItem, Access: launch.Write},
 		{Name: "residual", Form: launch.Fixed, Access: launch.Write},
 	},
-	Shape: []string{"side", "side", "side"},
-	Variants: []launch.Variant{{
-		CUDA:   kgDiffuse__cu,
-		OpenCL: kgDiffuse__cl,
-		Twin:   kgDiffuse_twin,
-		Plans: []launch.Plan{{
-			When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"LARGE = 0",
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 8",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 10",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(512, $maxBlock)",
-				"UNROLL = 8",
-				"WIDTH = min($BLOCK, 64)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 8",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 10",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			When: "!$cpu && $PITCH_2 * $ROWS_2 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
-			Constants: []string{
-				"BLOCK = min(256, $maxBlock)",
-				"UNROLL = 4",
-				"WIDTH = min($BLOCK, 32)",
-				"HEIGHT = $BLOCK / $WIDTH",
-				"DEPTH = 4",
-				"LEFT_2 = 4",
-				"PITCH_2 = $WIDTH + 8",
-				"ROWS_2 = $HEIGHT + 2",
-				"PLANES_2 = 6",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)",
-			},
-			Scratch: "$count * 8",
-			Passes: []launch.Pass{
-				{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
-				{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}, {
-			Constants: []string{
-				"FRAME = 112",
-				"PARTIAL = 8",
-				"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 112)))",
-				"TILE = where($BLOCK > 1, $BLOCK, 128)",
-				"BATCH = 32",
-			},
-			Values: []string{
-				"planes = $extent0",
-				"rows = $extent1",
-				"cols = $extent2",
-				"stretches = $planes * $rows * ceildiv($cols, $TILE)",
-				"most = min(max($units * 32, min($stretches / 64, 16384)), max($scratchLimit / (112 * $BLOCK + 8), 1))",
-				"each = max(ceildiv($stretches, $most), 1)",
-				"count = ceildiv($stretches, $each)",
-			},
-			Scratch: "$count * (112 * $BLOCK + 8)",
-			Passes: []launch.Pass{
-				{Entry: "diffuse_lines", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
-				{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
-			},
-		}},
+	Shape:    []string{"side", "side", "side"},
+	Variants: []launch.Variant{{Twin: kgDiffuse_twin}},
+	Plans: []launch.Plan{{
+		When: "$manyRegisters && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"LARGE = 0", "BLOCK = min(512, $maxBlock)", "UNROLL = 8", "WIDTH = min($BLOCK, 64)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 * 10 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "UNROLL = 8", "WIDTH = min($BLOCK, 64)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 8", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 10", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, 8) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		When: "!$cpu && $PITCH_2 * $ROWS_2 * 6 * 4 + $BLOCK * 4 <= $maxShared && $BLOCK >= 16",
+		Constants: []string{"BLOCK = min(256, $maxBlock)", "UNROLL = 4", "WIDTH = min($BLOCK, 32)",
+			"HEIGHT = $BLOCK / $WIDTH", "DEPTH = 4", "LEFT_2 = 4", "PITCH_2 = $WIDTH + 8",
+			"ROWS_2 = $HEIGHT + 2", "PLANES_2 = 6", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"count = ceildiv($planes, 4) * ceildiv($rows, $HEIGHT) * ceildiv($cols, $WIDTH)"},
+		Scratch: "$count * 8",
+		Passes: []launch.Pass{
+			{Entry: "diffuse_tiles", Block: "$BLOCK", Groups: "$count", Args: []string{"$planes", "$rows", "$cols"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
+	}, {
+		Constants: []string{"FRAME = 112", "PARTIAL = 8",
+			"BLOCK = where($cpu, 1, min(min($maxBlock, 64), floorpow2($scratchLimit / 112)))",
+			"TILE = where($BLOCK > 1, $BLOCK, 128)", "BATCH = 32"},
+		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2",
+			"stretches = $planes * $rows * ceildiv($cols, $TILE)",
+			"most = min(max($units * 32, min($stretches / 64, 16384)), " +
+				"max($scratchLimit / (112 * $BLOCK + 8), 1))", "each = max(ceildiv($stretches, $most), 1)",
+			"count = ceildiv($stretches, $each)"},
+		Scratch: "$count * (112 * $BLOCK + 8)",
+		Passes: []launch.Pass{
+			{Entry: "diffuse_lines", Block: "$BLOCK", Groups: "$count",
+				Args: []string{"$planes", "$rows", "$cols", "$stretches", "$each", "$count"}},
+			{Entry: "diffuse_finish", Block: "$BLOCK", Groups: "1", Args: []string{"$count"}},
+		},
 	}},
 }
 
-//go:embed diffuse_gen.cu
-var kgDiffuse__cu string
-
-//go:embed diffuse_gen.cl
-var kgDiffuse__cl string
-
 // kgDiffuse_twin is diffuse on the Go device.
 func kgDiffuse_twin(call *launch.Call) {
-	fold0Tmp := launch.Fold[float32]{
-		Leaf: 64,
-		Join: func(a, b float32) (float32, launch.Fault) { return kgDiffuse_twin__combine0(a, b), 0 },
-		Run: func(lo, hi int) (totalTmp float32, fault launch.Fault) {
-			totalTmp = kgDiffuse_twin__identity0()
-			uWindowTmp := launch.NewWindow[float32](call, 2, lo, launch.Zero, 1, 3, 3, 3)
-			sourceBuf := launch.SliceOf[float32](call, 1)[lo:hi]
-			nextBuf := launch.SliceOf[float32](call, 3)[lo:hi]
-			for item := range hi - lo {
-				_ = item
-				uBuf := uWindowTmp.Next()
-				var shareTmp float32
-				{
-					source := sourceBuf[item]
-					var next float32
-					u_pitch := uWindowTmp.Pitch
-					u_plane := uWindowTmp.Plane
-					at := uBuf[u_plane+u_pitch+1]
-					change := source / 8.0
-					var value [6]float32
-					value[0] = uBuf[u_pitch+1]
-					value[1] = uBuf[u_plane*2+u_pitch+1]
-					value[2] = uBuf[u_plane+1]
-					value[3] = uBuf[u_plane+u_pitch*2+1]
-					value[4] = uBuf[u_plane+u_pitch]
-					value[5] = uBuf[u_plane+u_pitch+2]
-					for i := int(0); i < 6; i++ {
-						v := value[i]
-						change += v/8.0 - at/8.0
-					}
-					next = at + change
-					shareTmp = builtin.Abs(change)
-					nextBuf[item] = next
-				}
-				totalTmp = kgDiffuse_twin__combine0(totalTmp, shareTmp)
+	fold0 := launch.Fold[float32]{Leaf: 64, Join: launch.Faultless(kgDiffuse__combine0)}
+	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
+		total = kgDiffuse__identity0()
+		uWindow := launch.NewWindow[float32](call, 2, lo, launch.Zero, 1, 3, 3, 3)
+		sourceBuf := launch.SliceOf[float32](call, 1)[lo:hi]
+		nextBuf := launch.SliceOf[float32](call, 3)[lo:hi]
+		for item := range hi - lo {
+			uBuf := uWindow.Next()
+			source := sourceBuf[item]
+			u_pitch := uWindow.Pitch
+			u_plane := uWindow.Plane
+			at := uBuf[u_plane+u_pitch+1]
+			change := source / 8.0
+			value := [6]float32{uBuf[u_pitch+1], uBuf[u_plane*2+u_pitch+1], uBuf[u_plane+1],
+				uBuf[u_plane+u_pitch*2+1], uBuf[u_plane+u_pitch], uBuf[u_plane+u_pitch+2]}
+			for i := 0; i < 6; i++ {
+				v := value[i]
+				change += v/8.0 - at/8.0
 			}
-			return totalTmp, 0
-		},
+			next := at + change
+			share := builtin.Abs(change)
+			nextBuf[item] = next
+			total = kgDiffuse__combine0(total, share)
+		}
+		return total, 0
 	}
-	combined0Tmp, fault := fold0Tmp.Reduce(call, 60)
+	combined0, fault := fold0.Reduce(call, 60)
 	call.Fail(fault)
-	call.Parallel(1, 1, func(lo, hi int) (fault launch.Fault) {
-		residualBuf := launch.SliceOf[float32](call, 4)
-		var residual float32
-		maximum := combined0Tmp
-		residual = builtin.Max(maximum, float32(0.0))
-		residualBuf[0] = residual
-		return 0
-	})
+	residualBuf := launch.SliceOf[float32](call, 4)
+	residualBuf[0] = builtin.Max(combined0, 0.0)
 }
 
-func kgDiffuse_twin__identity0() float32 {
-	return -float32(math.Inf(1))
-}
+func kgDiffuse__identity0() float32 { return -float32(math.Inf(1)) }
 
-func kgDiffuse_twin__combine0(a float32, b float32) float32 {
-	return builtin.Max(a, b)
-}
+func kgDiffuse__combine0(a, b float32) float32 { return builtin.Max(a, b) }
 
 var kgAttract = launch.Kernel{
 	Name: "attract", Spec: "kernels.yaml", Lines: kgAttract__lines,
+	CUDA: kgAttract__cu, OpenCL: kgAttract__cl,
 	Params: []launch.Param{
 		{Name: "dt"},
 		{Name: "softening"},
@@ -250,81 +185,58 @@ var kgAttract = launch.Kernel{
 		{Name: "velocity", Form: launch.PerItem, Access: launch.Update, Length: "3"},
 		{Name: "moved", Form: launch.PerItem, Access: launch.Write, Length: "4"},
 	},
-	Variants: []launch.Variant{{
-		Faults: true,
-		CUDA:   kgAttract__cu,
-		OpenCL: kgAttract__cl,
-		Twin:   kgAttract_twin,
-		Plans: []launch.Plan{{
-			When:      "$cpu",
-			Constants: []string{"BLOCK = 1", "TILE = 32"},
-			Passes: []launch.Pass{
-				{Entry: "attract_loop", Block: "1", Groups: "ceildiv($items, 32)", Args: []string{"$items"}},
-			},
-		}, {
-			When: "896 <= $maxShared",
-			Constants: []string{
-				"STAGED = 28",
-				"BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 28))",
-				"TILE = $BLOCK * min(2, floorpow2($maxShared / 28 / $BLOCK))",
-				"PITCH_3 = 3",
-				"PITCH_4 = 4",
-			},
-			Passes: []launch.Pass{
-				{Entry: "attract_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)", Args: []string{"$items"}},
-			},
-		}},
+	Variants: []launch.Variant{{Faults: true, Twin: kgAttract_twin}},
+	Plans: []launch.Plan{{
+		When:      "$cpu",
+		Constants: []string{"BLOCK = 1", "TILE = 32"},
+		Passes: []launch.Pass{{Entry: "attract_loop", Block: "1", Groups: "ceildiv($items, 32)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "896 <= $maxShared",
+		Constants: []string{"STAGED = 28", "BLOCK = min(min(128, $maxBlock), floorpow2($maxShared / 28))",
+			"TILE = $BLOCK * min(2, floorpow2($maxShared / 28 / $BLOCK))", "PITCH_3 = 3", "PITCH_4 = 4"},
+		Passes: []launch.Pass{{Entry: "attract_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
 	}},
 }
-
-//go:embed attract_gen.cu
-var kgAttract__cu string
-
-//go:embed attract_gen.cl
-var kgAttract__cl string
 
 // kgAttract_twin is attract on the Go device.
 func kgAttract_twin(call *launch.Call) {
 	call.Parallel(call.Items(), 1809, func(lo, hi int) (fault launch.Fault) {
-		dtArg := launch.ValueOf[float32](call, 0)
-		softeningArg := launch.ValueOf[float32](call, 1)
+		dt := launch.ValueOf[float32](call, 0)
+		softening := launch.ValueOf[float32](call, 1)
 		bodiesBuf := launch.SliceOf[float32](call, 2)
-		velocityBuf := launch.SliceOf[float32](call, 3)[lo*(3) : hi*(3)]
-		movedBuf := launch.SliceOf[float32](call, 4)[lo*(4) : hi*(4)]
+		velocityBuf := launch.SliceOf[float32](call, 3)[lo*3 : hi*3]
+		movedBuf := launch.SliceOf[float32](call, 4)[lo*4 : hi*4]
 		for item := range hi - lo {
-			dt := dtArg
-			softening := softeningArg
-			velocity_row := velocityBuf[item*(3):][:3]
-			moved_row := movedBuf[item*(4):][:4]
+			velocity_row := velocityBuf[item*3:][:3]
+			moved_row := movedBuf[item*4:][:4]
 			bodies_len := len(bodiesBuf) / 4
 			index := lo + item
 			var velocity [3]float32
-			for i := int(0); i < 3; i++ {
+			for i := 0; i < 3; i++ {
 				velocity[i] = velocity_row[i]
 			}
-			var moved [4]float32
 			if uint64(index) >= uint64(bodies_len) {
 				fault = launch.BadIndex.At(1)
 				return
 			}
-			for i := int(0); i < 4; i++ {
+			var moved [4]float32
+			for i := 0; i < 4; i++ {
 				moved[i] = bodiesBuf[index*4+i]
 			}
 			var pull [3]float32
-			for i := int(0); i < bodies_len; i++ {
+			for i := 0; i < bodies_len; i++ {
 				var other [4]float32
-				for i_2 := int(0); i_2 < 4; i_2++ {
+				for i_2 := 0; i_2 < 4; i_2++ {
 					other[i_2] = bodiesBuf[i*4+i_2]
 				}
 				x := other[0] - moved[0]
 				y := other[1] - moved[1]
 				z := other[2] - moved[2]
 				near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+softening*softening)))
-				var value [3]float32
-				value[0] = x
-				value[1] = y
-				value[2] = z
-				for axis := int(0); axis < 3; axis++ {
+				value := [3]float32{x, y, z}
+				for axis := 0; axis < 3; axis++ {
 					gap := value[axis]
 					pull[axis] += other[3] * near * near * near * gap
 				}
@@ -333,39 +245,34 @@ func kgAttract_twin(call *launch.Call) {
 			if !builtin.IsFinite(strength) || strength < 1e-15 {
 				var value [3]float32
 				pull = value
-				for i := int(0); i < bodies_len; i++ {
+				for i := 0; i < bodies_len; i++ {
 					var other [4]float32
-					for i_2 := int(0); i_2 < 4; i_2++ {
+					for i_2 := 0; i_2 < 4; i_2++ {
 						other[i_2] = bodiesBuf[i*4+i_2]
 					}
-					var gaps [3]float32
-					gaps[0] = other[0] - moved[0]
-					gaps[1] = other[1] - moved[1]
-					gaps[2] = other[2] - moved[2]
-					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs(gaps[0]), builtin.Abs(gaps[1])), builtin.Abs(gaps[2])), softening)
+					gaps := [3]float32{other[0] - moved[0], other[1] - moved[1], other[2] - moved[2]}
+					unit := builtin.Max(builtin.Max(builtin.Max(builtin.Abs(gaps[0]), builtin.Abs(gaps[1])),
+						builtin.Abs(gaps[2])), softening)
 					x := gaps[0] / unit
 					y := gaps[1] / unit
 					z := gaps[2] / unit
 					soft := softening / unit
 					near := float32(1 / math.Sqrt(float64(x*x+y*y+z*z+soft*soft)))
-					var value_2 [3]float32
-					value_2[0] = x
-					value_2[1] = y
-					value_2[2] = z
-					for axis := int(0); axis < 3; axis++ {
+					value_2 := [3]float32{x, y, z}
+					for axis := 0; axis < 3; axis++ {
 						gap := value_2[axis]
-						pull[axis] += builtin.Where(gaps[axis] == 0.0, float32(0.0), other[3]*near*near*near*gap/unit/unit)
+						pull[axis] += builtin.Where(gaps[axis] == 0.0, 0.0, other[3]*near*near*near*gap/unit/unit)
 					}
 				}
 			}
-			for axis := int(0); axis < 3; axis++ {
+			for axis := 0; axis < 3; axis++ {
 				velocity[axis] += dt * pull[axis]
 				moved[axis] += dt * velocity[axis]
 			}
-			for i := int(0); i < 3; i++ {
+			for i := 0; i < 3; i++ {
 				velocity_row[i] = velocity[i]
 			}
-			for i := int(0); i < 4; i++ {
+			for i := 0; i < 4; i++ {
 				moved_row[i] = moved[i]
 			}
 		}

@@ -56,18 +56,18 @@ var defaultPlan = regexp.MustCompile(`#\s*define KG_PLAN (\d+)`)
 func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *launch.Kernel, options []string) {
 	for i, v := range k.Variants {
 		selector := fmt.Sprintf("#define KG_VARIANT %d\n", i)
-		if v.Type != "float32" && strings.Contains(v.CUDA, "kg_add_global_f64") {
-			checkMaxwell(t, c, target, selector+v.CUDA)
+		if v.Type != "float32" && strings.Contains(k.CUDA, "kg_add_global_f64") {
+			checkMaxwell(t, c, target, selector+k.CUDA)
 		}
 		preambles := preambles(t, k, v, c.MaxCluster(target.Arch, 132))
 		if len(preambles) == 0 {
 			t.Errorf("variant %d has no plan for CUDA", i)
 		}
 		for index, preamble := range preambles {
-			if preamble = selector + preamble; i == 0 && defaultPlan.FindStringSubmatch(v.CUDA)[1] == fmt.Sprint(index) {
+			if preamble = selector + preamble; i == 0 && defaultPlan.FindStringSubmatch(k.CUDA)[1] == fmt.Sprint(index) {
 				preamble = ""
 			}
-			if _, err := c.Compile(driver.Program{Text: preamble + v.CUDA, Options: options}, target); err != nil {
+			if _, err := c.Compile(driver.Program{Text: preamble + k.CUDA, Options: options}, target); err != nil {
 				t.Errorf("%s%v", preamble, err)
 			}
 		}

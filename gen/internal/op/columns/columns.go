@@ -18,7 +18,6 @@ var Op = plan.Op{
 	ByElement:    true,
 	Axes:         2,
 	Knobs:        []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
-	Twin:         "columns twin",
 	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
 	Check:        checkColumns,
 	CheckExtents: kit.CheckSameWidth,

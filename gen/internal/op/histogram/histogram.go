@@ -17,7 +17,6 @@ var Op = plan.Op{
 	Templates: mapping.Op.Name,
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Tallies:   true,
-	Twin:      "map twin",
 	Check:     checkHistogram,
 	Plan:      mapping.Op.Plan,
 }

@@ -41,7 +41,7 @@ func CheckSameWidth(v *plan.Variant) {
 func RowElement(_ *plan.Variant, _ *ir.Func, arg spec.Arg) string {
 	switch {
 	case IsByRow(arg):
-		return "coordTmp[0]"
+		return "rowTmp"
 	case !arg.PerItem():
 		return "columnTmp"
 	}

@@ -18,7 +18,6 @@ var Op = plan.Op{
 	Name:    "map",
 	Knobs:   []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
 	Tallies: true,
-	Twin:    "map twin",
 	Check:   kit.Forms{Batch: true}.Check,
 	Plan:    planMap,
 }

@@ -20,7 +20,6 @@ var Op = plan.Op{
 	ByElement: true,
 	Axes:      3,
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, stepKnob},
-	Twin:      "matmul twin",
 	TwinData: func(v *plan.Variant) any {
 		pr, _ := productOf(v)
 		return pr

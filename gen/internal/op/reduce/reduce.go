@@ -14,7 +14,6 @@ var Op = plan.Op{
 	Name:  "reduce",
 	Flow:  flow.Flow{Calls: flow.Reductions},
 	Knobs: []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
-	Twin:  "reduce twin",
 	Check: kit.Forms{Result: true}.Check,
 	Plan:  planReduce,
 }

@@ -20,7 +20,6 @@ var Op = plan.Op{
 	ByElement:    true,
 	Axes:         2,
 	Knobs:        []plan.Knob{kit.BlockKnob, teamKnob},
-	Twin:         "rows twin",
 	TwinData:     func(v *plan.Variant) any { return kit.RowWidth(v) },
 	Check:        checkRows,
 	CheckExtents: kit.CheckSameWidth,

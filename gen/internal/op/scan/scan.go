@@ -17,7 +17,6 @@ var Op = plan.Op{
 	Name:  "scan",
 	Flow:  flow.Flow{Calls: flow.Reductions | flow.Scans, WideSums: true},
 	Knobs: []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
-	Twin:  "scan twin",
 	Check: kit.Forms{Result: true}.Check,
 	Plan:  planScan,
 }

@@ -19,7 +19,6 @@ var Op = plan.Op{
 	Name:      "stencil",
 	Flow:      flow.Flow{Calls: flow.Reductions, Optional: true},
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob},
-	Twin:      "stencil twin",
 	TwinData:  func(v *plan.Variant) any { return gridOf(v) },
 	Check:     checkStencil,
 	Scattered: func(v *plan.Variant, slot int) bool { return isWindow(v.Kernel.Args[slot]) },

@@ -20,7 +20,6 @@ var Op = plan.Op{
 	Name:       "transpose",
 	Transposes: true,
 	Knobs:      []plan.Knob{kit.BlockKnob},
-	Twin:       "transpose twin",
 	TwinData:   func(v *plan.Variant) any { return transposition{Rank: len(v.Kernel.Shape)} },
 	Check:      checkTranspose,
 	Scattered:  func(v *plan.Variant, slot int) bool { return v.Kernel.Args[slot].PerItem() },

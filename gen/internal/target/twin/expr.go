@@ -29,9 +29,9 @@ func (p *Printer) operand(e ir.Expr, level int) string {
 	return text
 }
 
-// typed is operand for where the context would not give a constant its type.
+// typed is operand for where the context would not give a constant its type. One that stands alone is an int.
 func (p *Printer) typed(e ir.Expr, level int) string {
-	if c, ok := e.(*ir.Const); ok && c.Of != ir.Bool {
+	if c, ok := e.(*ir.Const); ok && c.Of != ir.Bool && (c.Of.Name != "int" || level > 0) {
 		return c.Of.Name + "(" + c.Text() + ")"
 	}
 	return p.operand(e, level)
@@ -109,6 +109,13 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 	for i, arg := range e.Args {
 		typed[i], t = p.typed(arg, 0), arg.Type()
 	}
+	if n := len(e.Args); e.Name == "where" || n == 2 && (e.Name == "min" || e.Name == "max") {
+		if last, ok := e.Args[n-1].(*ir.Const); ok { // one operand gives the type to both
+			typed[n-1] = last.Text()
+		} else if first, ok := e.Args[n-2].(*ir.Const); ok {
+			typed[n-2] = first.Text()
+		}
+	}
 	call := func(name string) string { return name + "(" + strings.Join(typed, ", ") + ")" }
 	exported := strings.ToUpper(e.Name[:1]) + e.Name[1:]
 	switch e.Name {
@@ -127,7 +134,7 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 	case "float32bits", "float64bits", "float32frombits", "float64frombits":
 		return call("math." + exported)
 	case "onesCount", "leadingZeros", "trailingZeros":
-		return fmt.Sprintf("bits.%s%d(uint%[2]d(%s))", exported, t.Bits(), typed[0])
+		return fmt.Sprintf("bits.%s%d(%s)", exported, t.Bits(), as(ir.Scalar(fmt.Sprint("uint", t.Bits())), t, typed[0]))
 	case "inf":
 		return as(t, ir.Float64, "math.Inf(1)")
 	case "fma":

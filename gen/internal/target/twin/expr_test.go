@@ -11,8 +11,7 @@ func TestExpressionsKeepTheirMeaning(t *testing.T) {
 	a, f, hiding := &ir.Var{Name: "a", Of: ir.Int32}, &ir.Var{Name: "f", Of: ir.Float32}, &ir.Var{Name: "len", Of: ir.Int32}
 	halves := &ir.Var{Name: "h", Of: ir.Float16, Memory: true}
 	minus := func(x, y ir.Expr) ir.Expr { return &ir.Binary{Op: token.SUB, X: x, Y: y} }
-	p := New("k")
-	p.begin(&ir.Func{})
+	p := NewShared("k").Printer()
 	for _, v := range []*ir.Var{a, f, hiding, halves} {
 		p.names.Declare(v, v.Name)
 	}

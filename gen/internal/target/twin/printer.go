@@ -1,9 +1,10 @@
-// Package twin prints the typed form as Go, for a kernel's twin. It leaves
-// layout to gofmt.
+// Package twin prints the typed form as Go, for a kernel's twin. It prints
+// plainly, tidies the result, and leaves layout to gofmt.
 package twin
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -34,27 +35,25 @@ func legal(wish string) string {
 	return wish
 }
 
-// A Printer prints one program.
+// A Printer prints one function. Each open size must be an int variable, named by
+// SizeVariable, wherever a stage is inlined.
 type Printer struct {
-	prefix      string // of every name at package level
-	globals     *scope.Names
-	names       *scope.Names
-	labels      *scope.Names
-	definitions []string
-	out         *strings.Builder
-	fn          *ir.Func
-	exit        *ir.Label // where a return goes in an inlined stage
-	breakable   []*ir.Label
-	jumpedTo    map[*ir.Label]bool
-	read        map[*ir.Var]bool
+	shared    *Shared
+	names     *scope.Names
+	labels    *scope.Names
+	out       *strings.Builder
+	fn        *ir.Func
+	report    string    // the format of the statement that reports a fault
+	exit      *ir.Label // where a return goes in an inlined stage
+	breakable []*ir.Label
+	jumpedTo  map[*ir.Label]bool
 }
 
-// New returns a printer. Each open size must be an int variable, named by
-// SizeVariable, wherever a stage is inlined.
-func New(prefix string) *Printer {
-	same := func(wish string) string { return wish }
-	return &Printer{prefix: prefix, globals: scope.New(same), labels: scope.New(same), jumpedTo: map[*ir.Label]bool{}}
-}
+// SetFault reports a fault in a function whose results are named, one of them fault.
+const SetFault = "fault = %s"
+
+// NewScope lets what is printed next use the names of earlier variables.
+func (p *Printer) NewScope() { p.names = scope.New(legal) }
 
 // SizeVariable holds an open size, or an argument that is an extent.
 func SizeVariable(size string) string { return size + "SizeTmp" }
@@ -62,23 +61,13 @@ func SizeVariable(size string) string { return size + "SizeTmp" }
 // CarriesVariable holds the launch.Carries of the float32 bins in a variable.
 func CarriesVariable(bins string) string { return bins + "CarriesTmp" }
 
-// Definitions returns the functions of a program, and all types that are printed so far.
-func (p *Printer) Definitions(program *ir.Program) string {
-	var funcs []string
-	for _, f := range program.Funcs() {
-		funcs = append(funcs, p.function(f))
-	}
-	return strings.Join(append(p.definitions, funcs...), "\n")
-}
-
 // FuncName is the Go name of a function.
-func (p *Printer) FuncName(f *ir.Func) string { return p.global(f, f.Name) }
-
-func (p *Printer) global(owner any, wish string) string {
-	if p.globals.Of(owner) == "" {
-		p.globals.Declare(owner, wish)
+func (p *Printer) FuncName(f *ir.Func) string {
+	s := p.shared
+	if s.byOwner[f] == "" {
+		s.byOwner[f] = s.Declare("func", f.Name, strings.TrimPrefix(s.Tidy("func _"+s.Printer().function(f)), "func _"))
 	}
-	return p.prefix + "__" + p.globals.Of(owner)
+	return s.byOwner[f]
 }
 
 // Type returns the Go name of a type.
@@ -88,16 +77,30 @@ func (p *Printer) Type(t *ir.Type) string {
 		return t.Go
 	case t.Kind == ir.Array:
 		return fmt.Sprintf("[%s]%s", t.Len, p.Type(t.Elem))
-	case p.globals.Of(t) != "":
-		return p.global(t, "")
+	case p.shared.byOwner[t] == "":
+		var names, types []string
+		for _, field := range t.Fields {
+			names, types = append(names, field.Name), append(types, p.Type(field.Type))
+		}
+		p.shared.byOwner[t] = p.shared.Declare("type", t.Name, " struct {"+declarations(names, types, "\n")+"}")
 	}
-	fields := ""
-	for _, field := range t.Fields {
-		fields += field.Name + " " + p.Type(field.Type) + "\n"
+	return p.shared.byOwner[t]
+}
+
+// declarations lists names with their types. Neighbours of one type share it.
+func declarations(names, types []string, separator string) string {
+	var text strings.Builder
+	for i, name := range names {
+		switch {
+		case i == len(names)-1:
+			text.WriteString(name + " " + types[i])
+		case types[i] == types[i+1]:
+			text.WriteString(name + ", ")
+		default:
+			text.WriteString(name + " " + types[i] + separator)
+		}
 	}
-	name := p.global(t, t.Name)
-	p.definitions = append(p.definitions, fmt.Sprintf("type %s struct {\n%s}\n", name, fields))
-	return name
+	return text.String()
 }
 
 // Load converts an element from how it is stored to how a body sees it.
@@ -126,27 +129,23 @@ func Formula(f *formula.Formula) string {
 	})
 }
 
-func (p *Printer) begin(f *ir.Func) {
-	p.fn, p.names, p.out, p.exit, p.read = f, scope.New(legal), &strings.Builder{}, nil, reads(f.Body)
-}
-
+// function prints all of a function that follows its name.
 func (p *Printer) function(f *ir.Func) string {
-	p.begin(f)
-	var params, results []string
+	p.fn, p.out, p.report = f, &strings.Builder{}, SetFault
+	var names, types, results []string
 	for _, v := range f.Params {
-		params = append(params, p.names.Declare(v, v.Name)+" "+p.Type(v.Of))
+		names, types = append(names, p.names.Declare(v, v.Name)), append(types, p.Type(v.Of))
 	}
 	for _, v := range f.Results {
-		results = append(results, "_ "+p.Type(v.Of))
+		results = append(results, p.Type(v.Of))
 	}
 	if f.Faults {
-		results = append(results, "fault launch.Fault")
-	} else {
 		for i := range results {
-			results[i] = results[i][len("_ "):]
+			results[i] = "_ " + results[i]
 		}
+		results = append(results, "fault launch.Fault")
 	}
-	p.line("func %s(%s) (%s) {", p.FuncName(f), strings.Join(params, ", "), strings.Join(results, ", "))
+	p.line("(%s) (%s) {", declarations(names, types, ", "), strings.Join(results, ", "))
 	p.stmts(f.Body)
 	p.line("}")
 	return p.out.String()
@@ -159,53 +158,32 @@ type Binding struct {
 	Alias bool                      // Value is a variable, which the stage may use as it is
 }
 
-// Inline returns a stage as statements. A fault returns from the function
-// around them, whose results must be named, one of them fault.
-func (p *Printer) Inline(stage *ir.Func, bind func(param *ir.Var) Binding) string {
-	p.begin(stage)
-	p.exit = &ir.Label{Name: "done"}
+// Inline returns a stage as statements. At a fault they report it, in the given format, and return.
+func (p *Printer) Inline(stage *ir.Func, report string, bind func(param *ir.Var) Binding) string {
+	p.out, p.report, p.exit = &strings.Builder{}, report, &ir.Label{Name: "done"}
+	assigned := map[ir.Expr]bool{}
+	ir.Walk(stage.Body, func(s ir.Stmt) {
+		if assign, ok := s.(*ir.Assign); ok {
+			assigned[assign.To] = true
+		}
+	})
 	var stores []string
 	for _, v := range stage.Params {
 		b := bind(v)
-		if b.Alias {
+		switch {
+		case b.Alias || token.IsIdentifier(b.Value) && !assigned[v]:
 			p.names.Alias(v, b.Value)
-			continue
-		}
-		name := p.names.Declare(v, v.Name)
-		if b.Value == "" {
-			p.line("var %s %s", name, p.Type(v.Of))
-		} else {
-			p.line("%s := %s", name, b.Value)
+		case b.Value == "":
+			p.line("var %s %s", p.names.Declare(v, v.Name), p.Type(v.Of))
+		default:
+			p.line("%s := %s", p.names.Declare(v, v.Name), b.Value)
 		}
 		if b.Store != nil {
-			stores = append(stores, b.Store(name))
-		} else if !p.read[v] {
-			p.line("_ = %s", name)
+			stores = append(stores, b.Store(p.names.Of(v)))
 		}
 	}
 	p.labelled(p.exit, "switch {\ndefault:", stage.Body, true)
-	return strings.TrimSuffix(p.out.String()+strings.Join(stores, "\n"), "\n")
-}
-
-// reads finds the variables that Go counts as used.
-func reads(stmts []ir.Stmt) map[*ir.Var]bool {
-	read := map[*ir.Var]bool{}
-	ir.Walk(stmts, func(s ir.Stmt) {
-		exprs := ir.Exprs(s)
-		if assign, ok := s.(*ir.Assign); ok {
-			if _, whole := assign.To.(*ir.Var); whole {
-				exprs = exprs[1:]
-			}
-		}
-		for _, e := range exprs {
-			ir.WalkExpr(e, func(e ir.Expr) {
-				if v, ok := e.(*ir.Var); ok {
-					read[v] = true
-				}
-			})
-		}
-	})
-	return read
+	return p.out.String() + strings.Join(stores, "\n")
 }
 
 func (p *Printer) line(format string, args ...any) { fmt.Fprintf(p.out, format+"\n", args...) }

@@ -3,6 +3,7 @@ package twin
 import (
 	"fmt"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -11,19 +12,42 @@ import (
 
 var causes = map[launch.Fault]string{launch.BadIndex: "BadIndex", launch.ZeroDivisor: "ZeroDivisor", launch.NegativeShift: "NegativeShift"}
 
-func (p *Printer) stmts(list []ir.Stmt) {
-	p.names.Nested(func() {
-		for _, s := range list {
-			p.stmt(s)
+// stmts prints the inside of a pair of braces.
+func (p *Printer) stmts(list []ir.Stmt) { p.names.Nested(func() { p.sequence(list) }) }
+
+func (p *Printer) sequence(list []ir.Stmt) {
+	for len(list) > 0 {
+		if _, ok := list[0].(*ir.Check); ok {
+			list = p.checks(list)
+		} else {
+			p.stmt(list[0])
+			list = list[1:]
 		}
-	})
+	}
+}
+
+// checks prints as one the leading checks that give the same fault, and returns the other statements.
+func (p *Printer) checks(list []ir.Stmt) []ir.Stmt {
+	const most = 8
+	first := list[0].(*ir.Check)
+	var conditions []string
+	for ; len(list) > 0 && len(conditions) < most; list = list[1:] {
+		check, ok := list[0].(*ir.Check)
+		if !ok || check.Cause != first.Cause || check.Site != first.Site {
+			break
+		}
+		if bad := p.expr(check.Bad); !slices.Contains(conditions, bad) {
+			conditions = append(conditions, bad)
+		}
+	}
+	p.failIf(strings.Join(conditions, " || "), fmt.Sprintf("launch.%s.At(%d)", causes[first.Cause], first.Site))
+	return list
 }
 
 func (p *Printer) stmt(s ir.Stmt) {
 	switch s := s.(type) {
 	case *ir.Declare:
 		p.line("%s", p.declare(s))
-		p.markUsed(s.Var)
 	case *ir.Assign:
 		p.line("%s", p.assign(s))
 	case *ir.Accumulate:
@@ -36,13 +60,11 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.ifChain("if", s)
 		p.line("}")
 	case *ir.Block:
-		if s.Label != nil {
-			p.labelled(s.Label, "switch {\ndefault:", s.Body, false)
-			return
+		if s.Label == nil {
+			p.sequence(s.Body)
+		} else {
+			p.names.Nested(func() { p.labelled(s.Label, "switch {\ndefault:", s.Body, false) })
 		}
-		p.line("{")
-		p.stmts(s.Body)
-		p.line("}")
 	case *ir.Loop:
 		p.names.Nested(func() { p.loop(s) })
 	case *ir.Break:
@@ -51,20 +73,10 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.jump("continue", s.Label)
 	case *ir.Return:
 		p.returnStmt(s)
-	case *ir.Check:
-		p.line("if %s {", p.expr(s.Bad))
-		p.fail(fmt.Sprintf("launch.%s.At(%d)", causes[s.Cause], s.Site))
-		p.line("}")
 	case *ir.Invoke:
 		p.invoke(s)
 	case *ir.Sort:
 		p.line("builtin.Sort(%s[:])", p.names.Of(s.Var))
-	}
-}
-
-func (p *Printer) markUsed(v *ir.Var) {
-	if !p.read[v] {
-		p.line("_ = %s", p.names.Of(v))
 	}
 }
 
@@ -79,7 +91,7 @@ func (p *Printer) declare(s *ir.Declare) string {
 func (p *Printer) assign(s *ir.Assign) string {
 	to := p.expr(s.To)
 	if p.expr(s.Value) == to {
-		return "_ = " + to // vet would flag x = x
+		return "" // vet would flag x = x
 	}
 	if element, ok := s.To.(*ir.Element); ok {
 		return p.element(element) + " = " + Store(element.Memory.Of, p.expr(s.Value))
@@ -109,12 +121,8 @@ func (p *Printer) ifChain(lead string, s *ir.If) {
 
 func (p *Printer) loop(s *ir.Loop) {
 	var init, cond, post string
-	body := s.Body
 	if s.Init != nil {
 		init = p.declare(s.Init)
-		if v := s.Init.Var; !p.read[v] {
-			body = append([]ir.Stmt{&ir.Assign{To: v, Value: v}}, body...)
-		}
 	}
 	if s.Cond != nil {
 		cond = p.expr(s.Cond)
@@ -122,7 +130,7 @@ func (p *Printer) loop(s *ir.Loop) {
 	if s.Post != nil {
 		post = p.assign(s.Post)
 	}
-	p.labelled(s.Label, fmt.Sprintf("for %s; %s; %s {", init, cond, post), body, false)
+	p.labelled(s.Label, fmt.Sprintf("for %s; %s; %s {", init, cond, post), s.Body, false)
 }
 
 // labelled prints a statement that jumps can name, with a label only if one has
@@ -134,7 +142,7 @@ func (p *Printer) labelled(label *ir.Label, head string, body []ir.Stmt, optiona
 	if optional {
 		p.breakable[len(p.breakable)-1] = nil // so that every jump names it
 	}
-	p.stmts(body)
+	p.sequence(body)
 	inside := p.out.String()
 	p.out, p.breakable = outer, p.breakable[:len(p.breakable)-1]
 	jumpedTo := p.jumpedTo[label]
@@ -171,7 +179,9 @@ func (p *Printer) returnStmt(s *ir.Return) {
 	p.line("return %s", strings.Join(values, ", "))
 }
 
-func (p *Printer) fail(fault string) { p.line("fault = %s\nreturn", fault) }
+func (p *Printer) failIf(condition, fault string) {
+	p.line("if %s {\n"+p.report+"\nreturn\n}", condition, fault)
+}
 
 func (p *Printer) invoke(s *ir.Invoke) {
 	call := fmt.Sprintf("%s(%s)", p.FuncName(s.Func), strings.Join(p.exprs(s.Args), ", "))
@@ -184,11 +194,6 @@ func (p *Printer) invoke(s *ir.Invoke) {
 	}
 	p.line("%s := %s", strings.Join(results, ", "), call)
 	if s.Func.Faults {
-		p.line("if %s != 0 {", p.names.Of(s))
-		p.fail(p.names.Of(s))
-		p.line("}")
-	}
-	for _, v := range s.Results {
-		p.markUsed(v)
+		p.failIf(p.names.Of(s)+" != 0", p.names.Of(s))
 	}
 }

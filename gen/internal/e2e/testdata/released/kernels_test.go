@@ -31,7 +31,7 @@ func TestKernels(t *testing.T) {
 }
 
 func TestTuningIsApplied(t *testing.T) {
-	plans := kgTally.Variants[0].Plans
+	plans := kgTally.Plans
 	constants := plans[len(plans)-1].Constants
 	at := slices.IndexFunc(constants, func(constant string) bool { return strings.HasPrefix(constant, "BLOCK = ") })
 	block, err := formula.Parse(strings.TrimPrefix(constants[at], "BLOCK = "))
