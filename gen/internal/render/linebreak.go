@@ -78,7 +78,7 @@ func gaps(code []byte) (found []gap) {
 			cost := quotes
 			for i := 1; i < len(text)-len(` "`); i++ {
 				cost += nesting[text[i]]
-				if text[i] == ' ' && strings.Contains(",;&|", text[i-1:i]) {
+				if text[i] == ' ' && strings.ContainsAny(text[i-1:i], ",;&|") {
 					found = append(found, gap{file.Offset(pos) + i + 1, cost, true})
 				} else if text[i] == ' ' {
 					found = append(found, gap{file.Offset(pos) + i + 1, cost + 2, true})
