@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/kerngen/kerngen/gen/gpu"
 )
 
@@ -13,13 +11,10 @@ var devicesCommand = command{
 	name:    "devices",
 	summary: "lists the devices, the best first, and says why any cannot be used",
 	example: "kerngen devices",
-	setUp:   func(*pflag.FlagSet) action { return listDevices },
+	setUp:   printing(listDevices),
 }
 
-func listDevices(operands []string, out *strings.Builder) error {
-	if len(operands) > 0 {
-		return usagef("unexpected %q", operands[0])
-	}
+func listDevices(out *strings.Builder) {
 	for _, info := range gpu.Devices() {
 		if info.Err != nil {
 			fmt.Fprintf(out, "%-10sunusable: %v\n", info.ID, info.Err)
@@ -27,5 +22,4 @@ func listDevices(operands []string, out *strings.Builder) error {
 			fmt.Fprintf(out, "%-10s%s, %s, %.1f GiB\n", info.ID, info.Name, info.Kind, float64(info.Memory)/(1<<30))
 		}
 	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen"
 	"github.com/kerngen/kerngen/internal/atomicfile"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // checkOutFiles refuses what --out could never save, before time is spent on the run.
@@ -40,8 +41,9 @@ func checkOutFiles(files map[string]string) error {
 
 // checkReplaceable goes by content, since an output may be saved under any name.
 func checkReplaceable(path string) error {
-	isNPY, err := startsWith(path, "\x93NUMPY")
-	if err == nil && !isNPY {
+	const magic = "\x93NUMPY"
+	start, err := textfile.ReadAtMost(path, int64(len(magic)))
+	if err == nil && string(start) != magic {
 		return fmt.Errorf("%s exists and is not a .npy file; name another, or remove it", path)
 	}
 	return err

@@ -3,8 +3,6 @@ package main
 import (
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/kerngen/kerngen/gen"
 )
 
@@ -12,13 +10,5 @@ var schemaCommand = command{
 	name:    "schema",
 	summary: "prints a JSON Schema of specs, for completion in editors",
 	example: "kerngen schema > kerngen.schema.json",
-	setUp: func(*pflag.FlagSet) action {
-		return func(operands []string, out *strings.Builder) error {
-			if len(operands) > 0 {
-				return usagef("unexpected %q", operands[0])
-			}
-			out.Write(gen.Schema())
-			return nil
-		}
-	},
+	setUp:   printing(func(out *strings.Builder) { out.Write(gen.Schema()) }),
 }

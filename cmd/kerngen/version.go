@@ -6,24 +6,16 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
-
-	"github.com/spf13/pflag"
 )
 
 var versionCommand = command{
 	name:    "version",
 	summary: "prints its version, and that of the Go that built it",
 	example: "kerngen version",
-	setUp: func(*pflag.FlagSet) action {
-		return func(operands []string, out *strings.Builder) error {
-			if len(operands) > 0 {
-				return usagef("unexpected %q", operands[0])
-			}
-			info, _ := debug.ReadBuildInfo()
-			fmt.Fprintf(out, "kerngen %s %s %s/%s\n", version(info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-			return nil
-		}
-	},
+	setUp: printing(func(out *strings.Builder) {
+		info, _ := debug.ReadBuildInfo()
+		fmt.Fprintf(out, "kerngen %s %s %s/%s\n", version(info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	}),
 }
 
 // version is what the go command recorded. Under a replace, the required version says nothing of the code.

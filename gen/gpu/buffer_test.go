@@ -106,11 +106,7 @@ func TestDroppedBuffersAreFreed(t *testing.T) {
 	dev := f.open(t)
 	ok(t, axpy(dev, 1, zeros(dev, 4), zeros(dev, 4)))
 	ok(t, divide(dev, batch(dev, zeros(dev, 4)), batch(dev, zeros(dev, 4))))
-	for deadline := time.Now().Add(10 * time.Second); f.frees.Load() < f.allocs.Load() && time.Now().Before(deadline); {
-		runtime.GC()
-		time.Sleep(time.Millisecond)
-		ok(t, dev.ReleaseMemory())
-	}
+	collectUntil(10*time.Second, func() bool { ok(t, dev.ReleaseMemory()); return f.frees.Load() == f.allocs.Load() })
 	counted(t, "frees", &f.frees, f.allocs.Load())
 }
 

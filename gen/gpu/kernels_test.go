@@ -8,6 +8,7 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 // The test kernels are written once, over a small dialect. PTR declares a
@@ -201,12 +202,7 @@ func holds[T gpu.Element](t *testing.T, b *gpu.Buffer[T], want ...T) {
 	}
 }
 
-func fails(t *testing.T, err, class error, text string) {
-	t.Helper()
-	if !errors.Is(err, class) || !strings.Contains(err.Error(), text) {
-		t.Errorf("got error %q, want %q with %q", err, class, text)
-	}
-}
+var fails = gputest.Fails
 
 func spoiled(t *testing.T, b buffer, text string) {
 	t.Helper()

@@ -3,6 +3,9 @@ package textfile
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -10,6 +13,16 @@ import (
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// ReadAtMost returns the start of a file, which may be endless.
+func ReadAtMost(path string, bytes int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, bytes))
+	return data, errors.Join(err, file.Close())
+}
 
 // Decode returns a file's text, with \n line ends. A byte order mark selects UTF-16, and is dropped.
 // Other bytes stay as they are, so a C string in Latin-1 keeps its value.

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"math"
+	"reflect"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -33,39 +34,22 @@ func Batch[T gpu.Element](b *gpu.Batch[T]) Arg { return Arg{batch: (*core.TypedB
 // Value passes a scalar or an open size.
 func Value[T gpu.Element | int](v T) Arg {
 	a := Arg{class: class(unsafe.Sizeof(v))}
+	*(*T)(unsafe.Pointer(&a.bits)) = v // every host is little-endian
 	switch v := any(v).(type) {
-	case bool:
-		if v {
-			a.bits = 1
-		}
-	case int:
-		a.bits = uint64(v)
 	case int8:
 		a.bits = uint64(v)
 	case int16:
 		a.bits = uint64(v)
 	case int32:
 		a.bits = uint64(v)
-	case int64:
-		a.bits = uint64(v)
-	case uint8:
-		a.bits = uint64(v)
-	case uint16:
-		a.bits = uint64(v)
-	case uint32:
-		a.bits = uint64(v)
 	case uint64:
-		if a.bits = v; v > math.MaxInt64 {
+		if v > math.MaxInt64 {
 			a.class |= huge
 		}
 	case gpu.Float16:
 		a.bits, a.class = uint64(math.Float32bits(v.Float32())), 4
 	case gpu.BFloat16:
 		a.bits, a.class = uint64(math.Float32bits(v.Float32())), 4
-	case float32:
-		a.bits = uint64(math.Float32bits(v))
-	case float64:
-		a.bits = math.Float64bits(v)
 	}
 	return a
 }
@@ -73,35 +57,13 @@ func Value[T gpu.Element | int](v T) Arg {
 // ValueOf returns the scalar at index i of Launch's arguments. A 16-bit float
 // may also be read as a float32.
 func ValueOf[T gpu.Element | int](c *Call, i int) (v T) {
-	switch bits := c.args[i].bits; v := any(&v).(type) {
-	case *bool:
-		*v = bits != 0
-	case *int:
-		*v = int(bits)
-	case *int8:
-		*v = int8(bits)
-	case *int16:
-		*v = int16(bits)
-	case *int32:
-		*v = int32(bits)
-	case *int64:
-		*v = int64(bits)
-	case *uint8:
-		*v = uint8(bits)
-	case *uint16:
-		*v = uint16(bits)
-	case *uint32:
-		*v = uint32(bits)
-	case *uint64:
-		*v = bits
+	bits := c.args[i].bits
+	v = *(*T)(unsafe.Pointer(&bits))
+	switch v := any(&v).(type) {
 	case *gpu.Float16:
 		*v = gpu.ToFloat16(math.Float32frombits(uint32(bits)))
 	case *gpu.BFloat16:
 		*v = gpu.ToBFloat16(math.Float32frombits(uint32(bits)))
-	case *float32:
-		*v = math.Float32frombits(uint32(bits))
-	case *float64:
-		*v = math.Float64frombits(bits)
 	}
 	return v
 }
@@ -130,30 +92,10 @@ func SliceOf[T gpu.Element](c *Call, i int) []T {
 // TypeName returns T as a spec writes it.
 func TypeName[T gpu.Element]() string {
 	switch any((*T)(nil)).(type) {
-	case *bool:
-		return "bool"
-	case *int8:
-		return "int8"
-	case *int16:
-		return "int16"
-	case *int32:
-		return "int32"
-	case *int64:
-		return "int64"
-	case *uint8:
-		return "uint8"
-	case *uint16:
-		return "uint16"
-	case *uint32:
-		return "uint32"
-	case *uint64:
-		return "uint64"
 	case *gpu.Float16:
 		return "float16"
 	case *gpu.BFloat16:
 		return "bfloat16"
-	case *float32:
-		return "float32"
 	}
-	return "float64"
+	return reflect.TypeFor[T]().Name()
 }

@@ -15,10 +15,7 @@ import (
 // enqueues the variant for them and the element type.
 func (k *Kernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
 	defer runtime.KeepAlive(q)
-	if err := k.launch(core.QueueOf(q), elementType, args); err != nil {
-		return k.blame(err)
-	}
-	return nil
+	return k.blame(k.launch(core.QueueOf(q), elementType, args))
 }
 
 func (k *Kernel) blame(err error) error {
@@ -82,13 +79,7 @@ type launcher struct {
 }
 
 func (p *program) launcherOn(d *core.Device) *launcher {
-	attachment := d.Attachment(p.id)
-	if l, ok := (*attachment).(*launcher); ok {
-		return l
-	}
-	l := p.newLauncher(d)
-	*attachment = l
-	return l
+	return core.Attached(d, p.id, func() *launcher { return p.newLauncher(d) })
 }
 
 func (p *program) newLauncher(d *core.Device) *launcher {

@@ -23,11 +23,7 @@ type sourceLauncher struct {
 }
 
 func (s *sourceProgram) launcherOn(d *core.Device) *sourceLauncher {
-	attachment := d.Attachment(s.program.id)
-	if *attachment == nil {
-		*attachment = &sourceLauncher{launcher: s.program.newLauncher(d), source: s}
-	}
-	return (*attachment).(*sourceLauncher)
+	return core.Attached(d, s.program.id, func() *sourceLauncher { return &sourceLauncher{launcher: s.program.newLauncher(d), source: s} })
 }
 
 func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) (core.Chore, error) {

@@ -39,11 +39,7 @@ var sharedModulesID = int(programCount.Add(1))
 
 // sharedModuleFor needs the device's mutex.
 func sharedModuleFor(d *core.Device, p driver.Program) *sharedModule {
-	attachment := d.Attachment(sharedModulesID)
-	if *attachment == nil {
-		*attachment = map[string]*sharedModule{}
-	}
-	modules, key := (*attachment).(map[string]*sharedModule), ptx.KeyOf(p)
+	modules, key := core.Attached(d, sharedModulesID, func() map[string]*sharedModule { return map[string]*sharedModule{} }), ptx.KeyOf(p)
 	if modules[key] == nil {
 		modules[key] = &sharedModule{constants: map[string]*core.View{}}
 	}

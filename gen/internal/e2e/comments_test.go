@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -52,10 +50,7 @@ kernels:
 func TestCommentsMoveOnlyTheTableOfLines(t *testing.T) {
 	table := regexp.MustCompile(`__lines += .*`)
 	generate := func(spec string) (files map[string]string, lines []string) {
-		dir, files := t.TempDir(), map[string]string{}
-		for name, text := range map[string]string{"k.yaml": spec, "fill.cu": "__global__ void fill(int *y) { *y = 1; }"} {
-			gputest.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-		}
+		dir, files := gputest.Folder(t, map[string]string{"k.yaml": spec, "fill.cu": "__global__ void fill(int *y) { *y = 1; }"}), map[string]string{}
 		output, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir, Package: "p"})
 		gputest.Must(t, err)
 		for _, file := range output.Files() {

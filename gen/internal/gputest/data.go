@@ -1,7 +1,11 @@
 package gputest
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
+	"slices"
+	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 )
@@ -18,30 +22,12 @@ func Random[T gpu.Element](seed uint64, n int) []T {
 	source := rand.New(rand.NewPCG(seed, 0))
 	return Make(n, func(int) (v T) {
 		bits := source.Uint64()
-		fraction := float64(int64(bits)) / (1 << 63)
-		switch p := any(&v).(type) {
-		case *bool:
-			*p = bits&1 == 1
-		case *int8:
-			*p = int8(bits)
-		case *int16:
-			*p = int16(bits)
-		case *int32:
-			*p = int32(bits)
-		case *int64:
-			*p = int64(bits)
-		case *uint8:
-			*p = uint8(bits)
-		case *uint16:
-			*p = uint16(bits)
-		case *uint32:
-			*p = uint32(bits)
-		case *uint64:
-			*p = bits
-		default:
-			v = FromFloat[T](fraction)
+		if _, isFloat := asFloat(v); isFloat {
+			return FromFloat[T](float64(int64(bits)) / (1 << 63))
+		} else if _, isBool := any(v).(bool); isBool {
+			bits &= 1
 		}
-		return v
+		return *(*T)(unsafe.Pointer(&bits))
 	})
 }
 
@@ -89,6 +75,17 @@ func asFloat[T gpu.Element](v T) (float64, bool) {
 		return x, true
 	}
 	return 0, false
+}
+
+// SortedRows sorts a copy of each row, with NaN first and -0 before 0.
+func SortedRows[T float32 | float64 | int32](x []T, n int) []T {
+	x = slices.Clone(x)
+	for row := range slices.Chunk(x, n) {
+		slices.SortFunc(row, func(a, b T) int {
+			return cmp.Or(cmp.Compare(a, b), cmp.Compare(math.Copysign(1, float64(a)), math.Copysign(1, float64(b))))
+		})
+	}
+	return x
 }
 
 // Systems returns n×n linear systems a·x = b with their solutions. They are well

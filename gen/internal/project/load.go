@@ -3,8 +3,6 @@ package project
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
@@ -14,6 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/op"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // A Spec is a spec file, planned as far as it has no mistakes.
@@ -46,7 +45,7 @@ func LoadUntuned(path string) (*Spec, error) {
 // load reads the tuning file in any case, and applies it if tuned is set.
 func load(path string, tuned bool) *Spec {
 	s := &Spec{path: path}
-	data, err := readAtMost(path, spec.MaxFileBytes+1)
+	data, err := textfile.ReadAtMost(path, spec.MaxFileBytes+1)
 	if err != nil {
 		s.err = diag.AtPath(path, err)
 		return s
@@ -88,15 +87,6 @@ func (s *Spec) Plan(k *spec.Kernel) (_ *plan.Kernel, errs diag.List) {
 // failure is all that keeps the spec from being used by itself.
 func (s *Spec) failure() error {
 	return errors.Join(s.err, slices.Concat(s.errs, claimAll([]*Spec{s}, map[string]string{})).Err())
-}
-
-func readAtMost(path string, bytes int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, bytes))
-	return data, errors.Join(err, file.Close())
 }
 
 func (s *Spec) kernelNames() (names []string) {

@@ -93,7 +93,7 @@ func isOtherYAML(path string) bool {
 	for _, operation := range op.All() {
 		ops = append(ops, operation.Name)
 	}
-	data, err := readAtMost(path, spec.MaxFileBytes)
+	data, err := textfile.ReadAtMost(path, spec.MaxFileBytes)
 	return err == nil && !spec.Resembles(textfile.Decode(data), ops)
 }
 

@@ -14,12 +14,13 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/internal/atomicfile"
+	"github.com/kerngen/kerngen/internal/textfile"
 )
 
 // readTunings reports whether the spec has a sound tuning file.
 func (s *Spec) readTunings() bool {
 	path := spec.TuningPath(s.path)
-	data, err := readAtMost(path, spec.MaxFileBytes)
+	data, err := textfile.ReadAtMost(path, spec.MaxFileBytes)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			s.err = diag.AtPath(path, err)

@@ -151,13 +151,16 @@ func (d *Device) nextSerial() uint64 {
 	return d.serial
 }
 
-// Attachment returns a place to keep state under a small number for as long as
-// the device is open. It is for use during Submit.
-func (d *Device) Attachment(id int) *any {
+// Attached returns the state that the device keeps under a small number, which create makes on first use.
+// It is for use during Submit.
+func Attached[T any](d *Device, id int, create func() T) T {
 	if id >= len(d.attachments) {
 		d.attachments = append(d.attachments, make([]any, id+1-len(d.attachments))...)
 	}
-	return &d.attachments[id]
+	if d.attachments[id] == nil {
+		d.attachments[id] = create()
+	}
+	return d.attachments[id].(T)
 }
 
 // Build compiles a source or finds it in the cache. It is for use in a Chore.

@@ -62,17 +62,9 @@ func (v *View) HostBytes() (data []byte, err error) {
 	if v == nil || v.allocation == nil {
 		return nil, errNilBuffer
 	}
-	err = v.transfer(v.length*v.width, func(d *Device) error {
-		var taints search
-		taints.reset(d)
-		taints.addRange(v.span)
-		if err := v.history.wait(true); err != nil {
+	err = v.transfer(v.length*v.width, func(*Device) error {
+		if err := v.waitForResult(true); err != nil {
 			return err
-		}
-		for _, t := range taints.found {
-			if err := t.verdict(); err != nil {
-				return err
-			}
 		}
 		data = v.memory.Host[v.lo:v.hi:v.hi]
 		return nil

@@ -79,19 +79,23 @@ func (v *View) Free() error {
 // Read copies the view to the host, or returns the fault that spoiled it.
 func (v *View) Read(dst []byte) error {
 	return v.transfer(len(dst), func(d *Device) error {
-		var taints search
-		taints.reset(d)
-		taints.addRange(v.span)
-		if err := v.history.wait(false); err != nil {
+		if err := v.waitForResult(false); err != nil {
 			return err
-		}
-		for _, t := range taints.found {
-			if err := t.verdict(); err != nil {
-				return err
-			}
 		}
 		return d.copyWithHost(func() error { return d.driver.Read(dst, v.address()) })
 	})
+}
+
+// waitForResult waits until the host may access the view, and returns the fault in it, if any. It releases the mutex.
+func (v *View) waitForResult(writing bool) error {
+	var taints search
+	taints.reset(v.device)
+	taints.addRange(v.span)
+	err := v.history.wait(writing)
+	for i := 0; err == nil && i < len(taints.found); i++ {
+		err = taints.found[i].verdict()
+	}
+	return err
 }
 
 // Write overwrites the view from the host.

@@ -2,8 +2,6 @@ package cuda_test
 
 import (
 	"errors"
-	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
@@ -26,24 +24,15 @@ func open(t *testing.T) *gpu.Device {
 }
 
 func TestNewerNVRTCMakesTheDeviceUnusable(t *testing.T) {
-	open := func(name string) (*gpu.Device, error) {
-		cuda.Control(t, "take_races")
-		return gpu.Open(name)
-	}
-	if os.Getenv("STAND_IN_RELEASE") == "" {
-		dev, err := open("cuda")
-		gputest.Need(t, err)
-		gputest.Must(t, dev.Close())
-		again := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		again.Env = append(os.Environ(), "STAND_IN_RELEASE=10020", "KERNGEN_DEVICE=")
-		if out, err := again.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, out)
-		}
+	if !gputest.IsChild() {
+		open(t)
+		gputest.Rerun(t, "^"+t.Name()+"$", "STAND_IN_RELEASE=10020", "KERNGEN_DEVICE=")
 		return
 	}
-	_, err := open("cuda")
+	cuda.Control(t, "take_races")
+	_, err := gpu.Open("cuda")
 	gputest.Fails(t, err, gpu.ErrNoDevice, "a driver for CUDA 10.2 cannot load code from NVRTC 1")
-	if dev, err := open(""); err != nil || strings.HasPrefix(dev.Info().ID, "cuda") {
+	if dev, err := gpu.Open(""); err != nil || strings.HasPrefix(dev.Info().ID, "cuda") {
 		t.Errorf("got %v, %v; want the next device", dev.Info(), err)
 	}
 }

@@ -2,10 +2,8 @@ package opencl_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -15,11 +13,9 @@ import (
 	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive // nearly every line uses it
 )
 
-const childVariable = "KERNGEN_TEST_CHILD"
-
 // inChild runs the test in a process of its own, since OpenCL is loaded only once.
 func inChild(t *testing.T, environment func() []string, test func()) {
-	if os.Getenv(childVariable) != "" {
+	if IsChild() {
 		test()
 		return
 	}
@@ -31,11 +27,7 @@ func inChild(t *testing.T, environment func() []string, test func()) {
 	if Must(t, dev.Close()); IsGPU(dev) {
 		t.Skip("needs PoCL as the first OpenCL device")
 	}
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = slices.Concat(os.Environ(), []string{childVariable + "=1", "KERNGEN_CACHE=off", "KERNGEN_DEVICE="}, environment())
-	if out, err := child.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
-	}
+	Rerun(t, "^"+t.Name()+"$", append(environment(), "KERNGEN_CACHE=off", "KERNGEN_DEVICE=")...)
 }
 
 func openCL(t *testing.T) *gpu.Device {

@@ -36,6 +36,17 @@ func testSaxpy[T float32 | float64](t *testing.T, epsilon float64) {
 	})
 }
 
+func TestInPlace(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		buf := gputest.Upload(t, dev, []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
+		gputest.Must(t, generated.Saxpy(dev, 1, buf.Slice(1, 8), buf.Slice(1, 8)))
+		gputest.Fails(t, generated.Saxpy(dev, 1, buf.Slice(0, 7), buf.Slice(1, 8)), gpu.ErrArgument, "overlap")
+		gputest.Equal(t, buf, []float32{0, 2, 4, 6, 8, 10, 12, 14, 8, 9})
+		gputest.Must(t, generated.Saxpy(dev, 1, buf.Slice(0, 5), buf.Slice(5, 10)))
+		gputest.Equal(t, buf, []float32{0, 2, 4, 6, 8, 10, 14, 18, 14, 17})
+	})
+}
+
 func TestVector(t *testing.T) {
 	t.Parallel()
 	t.Run("float32", testVector[float32])
@@ -76,7 +87,11 @@ func TestBlend(t *testing.T) {
 	eachView(t, func(t *testing.T, dev *gpu.Device, n, offset int) {
 		x, y, z := gputest.Random[uint8](1, n), gputest.Random[uint8](2, n), gputest.Output[uint8](t, dev, n, 0)
 		gputest.Must(t, generated.Blend(dev, gputest.View(t, dev, x, offset), gputest.Upload(t, dev, y), z))
-		gputest.Equal(t, z, gputest.Make(n, func(i int) uint8 { return uint8((3*int(x[i]) + int(y[i])) / 4) }))
+		want := gputest.Make(n, func(i int) uint8 { return uint8((3*int(x[i]) + int(y[i])) / 4) })
+		gputest.Equal(t, z, want)
+		z = gputest.Output[uint8](t, dev, n, 8*offset) // half a vector
+		gputest.Must(t, generated.Blend(dev, gputest.Upload(t, dev, x), gputest.Upload(t, dev, y), z))
+		gputest.Equal(t, z, want)
 	})
 }
 

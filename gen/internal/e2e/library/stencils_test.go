@@ -37,12 +37,18 @@ func TestConvolve(t *testing.T) {
 }
 
 func TestMedian(t *testing.T) {
+	t.Parallel()
+	t.Run("uint8", testMedian[uint8])
+	t.Run("float32", testMedian[float32])
+}
+
+func testMedian[T uint8 | float32](t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for i, g := range images {
-			x, y := gputest.Random[float32](1, g.Len()), gputest.Output[float32](t, dev, g.Len(), i%2)
+			x, y := gputest.Random[T](1, g.Len()), gputest.Output[T](t, dev, g.Len(), i%2)
 			gputest.Must(t, generated.Median(dev, g[1], g[2], gputest.View(t, dev, x, i%2), y))
-			gputest.Equal(t, y, gputest.Make(len(x), func(i int) float32 {
-				around := gputest.Make(9, func(j int) float32 { return gputest.Neighbour(x, g, "clamp", i, 0, j/3-1, j%3-1) })
+			gputest.Equal(t, y, gputest.Make(len(x), func(i int) T {
+				around := gputest.Make(9, func(j int) T { return gputest.Neighbour(x, g, "clamp", i, 0, j/3-1, j%3-1) })
 				slices.Sort(around)
 				return around[4]
 			}))

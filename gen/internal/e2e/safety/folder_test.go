@@ -3,28 +3,15 @@ package safety
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 type files = map[string]string
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func folderOf(t *testing.T, contents files) string {
-	dir := t.TempDir()
-	for name, text := range contents {
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-	}
-	return dir
-}
+var must, folderOf = gputest.Must, gputest.Folder
 
 // contentsOf reads every file at or below dir.
 func contentsOf(t *testing.T, dir string) files {

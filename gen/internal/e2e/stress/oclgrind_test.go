@@ -3,7 +3,6 @@ package stress
 import (
 	"cmp"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,16 +19,13 @@ func underOclgrind(t *testing.T, test string) string {
 		t.Skip("needs Oclgrind, and time")
 	}
 	log := filepath.Join(t.TempDir(), "log")
-	command := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+test+"$", "-test.v")
-	command.Env = append(os.Environ(), "KERNGEN_OPENCL_LIBRARY="+simulator, "KERNGEN_TEST_DEVICES=opencl", "KERNGEN_CACHE=off",
+	out := gputest.Rerun(t, "^"+test+"$", "KERNGEN_OPENCL_LIBRARY="+simulator, "KERNGEN_TEST_DEVICES=opencl", "KERNGEN_CACHE=off",
 		"OCLGRIND_LOG="+log, "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_MAX_ERRORS=10",
 		"OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dalways_inline=noinline") // it cannot run all that its optimiser and inliner make
-	out, err := command.CombinedOutput()
-	report, logErr := os.ReadFile(log)
-	if err != nil || logErr != nil || !strings.Contains(string(out), "--- PASS: "+test) || strings.Contains(string(out), "Oclgrind") {
-		t.Fatalf("%v\n%s%s", cmp.Or(err, logErr), out, report)
+	if strings.Contains(out, "Oclgrind") {
+		t.Fatal(out)
 	}
-	return string(report)
+	return gputest.Read(t, log)
 }
 
 func TestLibraryUnderOclgrind(t *testing.T) {

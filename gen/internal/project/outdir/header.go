@@ -1,10 +1,7 @@
 package outdir
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -66,16 +63,12 @@ func keptComments(name, have, want string) string {
 // readOriginLine returns the spec and the name that a file's origin line gives, if it has one.
 func readOriginLine(path string) (origin, name string, err error) {
 	const longestHeader = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return "", "", err
-	}
-	data, err := io.ReadAll(io.LimitReader(file, longestHeader))
+	data, err := textfile.ReadAtMost(path, longestHeader)
 	if match := originLine.FindStringSubmatch(textfile.Decode(data)); match != nil {
 		origin, name = strings.Clone(match[1]), match[2]
 		if unquoted, err := strconv.Unquote(origin); err == nil {
 			origin = unquoted
 		}
 	}
-	return origin, name, errors.Join(err, file.Close())
+	return origin, name, err
 }

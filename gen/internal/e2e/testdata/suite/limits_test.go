@@ -2,7 +2,6 @@ package suite
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -24,13 +23,10 @@ func TestSmallGroups(t *testing.T) {
 			gputest.Fails(t, wideKernel.Launch(dev, ""), gpu.ErrUnsupported, "limit is 64")
 			return
 		}
-		self, err := os.Executable()
-		gputest.Must(t, err)
-		tests := strings.Fields("SmallGroups Blend WholeTiles MixedRows LongRows Running CountBins MixedReduce MixedColumns Convolve Transpose SharedRight")
-		child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^Test("+strings.Join(tests, "|")+")$/as-gpu")
-		child.Env = append(os.Environ(), capVariable+"=64", "KERNGEN_TEST_DEVICES="+dev.Info().ID)
-		if out, err := child.CombinedOutput(); err != nil || strings.Count(string(out), "\n    --- PASS") != len(tests) {
-			t.Errorf("%v\n%s", err, out)
+		tests := strings.Fields("SmallGroups Copies WholeTiles MixedRows LongRows Running CountBins MixedReduce MixedColumns Convolve Transpose SharedRight")
+		out := gputest.Rerun(t, "^Test("+strings.Join(tests, "|")+")$/as-gpu", capVariable+"=64", "KERNGEN_TEST_DEVICES="+dev.Info().ID)
+		if strings.Count(out, "\n    --- PASS") != len(tests) {
+			t.Error(out)
 		}
 	})
 }

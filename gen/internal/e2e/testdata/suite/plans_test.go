@@ -133,7 +133,7 @@ func TestOpenSizes(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const m, k, items = 3, 5, 100
 		x := withEdges(items*m*k, floatEdges[float64]())
-		in, rows := gputest.Upload(t, dev, x), sortedRows(x, k)
+		in, rows := gputest.Upload(t, dev, x), gputest.SortedRows(x, k)
 		ys := gputest.Make(32, func(int) *gpu.Buffer[float64] { return gputest.Output[float64](t, dev, len(x), 0) })
 		var group sync.WaitGroup
 		for _, y := range ys {

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -21,31 +20,6 @@ func TestConvolve(t *testing.T) {
 				return sum
 			}))
 		})
-	})
-}
-
-func TestMedian(t *testing.T) {
-	eachSize(t, 1, []string{"uint8", "float32"}, func(t *testing.T, dev *gpu.Device, name string) {
-		if name == "uint8" {
-			testMedian[uint8](t, dev)
-		} else {
-			testMedian[float32](t, dev)
-		}
-	})
-}
-
-func testMedian[T uint8 | float32](t *testing.T, dev *gpu.Device) {
-	eachShape(t, planes(dev), func(t *testing.T, g gputest.Grid, offset int) {
-		x, y := gputest.Random[T](1, g.Len()), gputest.Output[T](t, dev, g.Len(), 0)
-		gputest.Must(t, Median(dev, g[1], g[2], gputest.View(t, dev, x, offset), y))
-		gputest.Equal(t, y, gputest.Make(len(x), func(i int) T {
-			var around [9]T
-			for j := range around {
-				around[j] = gputest.Neighbour(x, g, "clamp", i, 0, j/3-1, j%3-1)
-			}
-			slices.Sort(around[:])
-			return around[4]
-		}))
 	})
 }
 
