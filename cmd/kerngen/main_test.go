@@ -40,7 +40,7 @@ func params(t *testing.T, dir string) testscript.Params {
 			env.Vars = append(env.Vars, "REPO="+repository, "GOCACHE="+builds, "GOMODCACHE="+modules,
 				"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOTOOLCHAIN=local",
 				"KERNGEN_CACHE=off", "KERNGEN_ERRORS=short", "POCL_CACHE_DIR="+filepath.Join(env.WorkDir, ".pocl"))
-			for _, name := range []string{"LD_LIBRARY_PATH", "OCL_ICD_VENDORS", "KERNGEN_NVRTC"} {
+			for _, name := range []string{"LD_LIBRARY_PATH", "OCL_ICD_VENDORS", "KERNGEN_NVRTC", "CGO_ENABLED", "GOFLAGS"} {
 				if value, ok := os.LookupEnv(name); ok {
 					env.Setenv(name, value)
 				}

@@ -1,3 +1,5 @@
+//go:build linux && !kerngen_goonly
+
 package nvrtc_test
 
 import (
@@ -7,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -31,7 +34,8 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 	if _, err := c.Compile(driver.Program{Text: "\n", Options: unoptimised}, target); err != nil { // before NVRTC 12.9
 		unoptimised = nil
 	}
-	for folder, options := range map[string][]string{"../../../../specs": nil, "../../../internal/e2e/testdata/suite": unoptimised} {
+	// The optimiser takes most of the time, so it gets only the first variants of the library.
+	for folder, optimised := range map[string]int{"../../../../specs": 1, "../../../internal/e2e/testdata/suite": 0} {
 		paths, err := filepath.Glob(folder + "/*.yaml")
 		if err != nil || len(paths) == 0 {
 			t.Fatalf("no specs in %s: %v", folder, err)
@@ -44,7 +48,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 					t.Parallel()
 					k, err := measure.WithSources(planned)
 					gputest.Must(t, err)
-					compileEachPlan(t, c, target, k, options)
+					compileEachPlan(t, c, target, k, optimised, unoptimised)
 				})
 			}
 		}
@@ -53,7 +57,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 
 var defaultPlan = regexp.MustCompile(`#\s*define KG_PLAN (\d+)`)
 
-func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *launch.Kernel, options []string) {
+func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *launch.Kernel, optimised int, unoptimised []string) {
 	for i, v := range k.Variants {
 		selector := fmt.Sprintf("#define KG_VARIANT %d\n", i)
 		if v.Type != "float32" && strings.Contains(k.CUDA, "kg_add_global_f64") {
@@ -62,6 +66,10 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 		preambles := preambles(t, k, v, c.MaxCluster(target.Arch, 132))
 		if len(preambles) == 0 {
 			t.Errorf("variant %d has no plan for CUDA", i)
+		}
+		options := unoptimised
+		if i < optimised {
+			options = nil
 		}
 		for index, preamble := range preambles {
 			if preamble = selector + preamble; i == 0 && defaultPlan.FindStringSubmatch(k.CUDA)[1] == fmt.Sprint(index) {
@@ -134,11 +142,17 @@ func choose(t *testing.T, plan launch.Plan, known map[string]int64, size int64) 
 	return lines, ok && holds != 0
 }
 
+var parsed sync.Map // formulas by their text
+
 // evaluate takes a name that is not known, such as an extent, to have the value other.
 func evaluate(t *testing.T, source string, known map[string]int64, other int64) (value int64, ok bool) {
-	f, err := formula.Parse(source)
-	gputest.Must(t, err)
-	f = f.Fold(known)
+	stored, ok := parsed.Load(source)
+	if !ok {
+		f, err := formula.Parse(source)
+		gputest.Must(t, err)
+		stored, _ = parsed.LoadOrStore(source, f)
+	}
+	f := stored.(*formula.Formula).Fold(known)
 	rest := map[string]int64{}
 	for _, name := range f.Names() {
 		rest[name] = other

@@ -16,8 +16,9 @@ import (
 // Some files change, some are new and some are orphaned.
 func change(t *testing.T) (before, after files) {
 	spec := func(first int) string {
-		return fmt.Sprintf("kernels:\n- {name: k, op: map, sizes: {N: [%s]}, args: {y: 'out []int32'}, body: y = N + %d}\n",
-			repeated(20, ", ", func(i int) string { return fmt.Sprint(first + i) }), first)
+		return "kernels:\n" + repeated(10, "", func(i int) string {
+			return fmt.Sprintf("- {name: k_%d, op: map, args: {y: 'out []int32'}, body: y = %d}\n", first+i, first)
+		})
 	}
 	old, fresh := folderOf(t, files{"k.yaml": spec(1)}), folderOf(t, files{"k.yaml": spec(6)})
 	must(t, generate(old))

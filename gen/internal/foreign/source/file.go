@@ -1,11 +1,8 @@
 package source
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -115,12 +112,8 @@ const maxFileBytes = 16 << 20
 
 // ReadFile reads a source, with plain line ends.
 func ReadFile(path string) (string, error) {
-	opened, err := os.Open(path)
-	if err != nil {
-		return "", diag.AtPath(path, err)
-	}
-	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
-	switch err = errors.Join(err, opened.Close()); {
+	data, err := textfile.ReadAtMost(path, maxFileBytes+1)
+	switch {
 	case err != nil:
 		return "", diag.AtPath(path, err)
 	case len(data) > maxFileBytes:
