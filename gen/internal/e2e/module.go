@@ -33,15 +33,15 @@ func MustGo(t *testing.T, dir string, args ...string) string {
 // Module writes files into a temporary module, which can import this one and its package gputest.
 func Module(t *testing.T, files map[string]string) (dir string) {
 	root := filepath.Dir(strings.TrimSpace(MustGo(t, ".", "env", "GOMOD")))
-	dependOnSources(t, root)
+	DependOnSources(t, root)
 	files["go.mod"] = "module github.com/kerngen/kerngen/gen/scratch\n\ngo 1.25.0\n"
 	files["go.work"] = fmt.Sprintf("go 1.25.0\n\nuse (\n.\n%q\n)\n", root)
 	return gputest.Folder(t, files)
 }
 
-// dependOnSources touches what only child processes read, so that go test does
+// DependOnSources touches what only child processes read, so that go test does
 // not reuse a result after a change there.
-func dependOnSources(t *testing.T, root string) {
+func DependOnSources(t *testing.T, root string) {
 	for _, dir := range []string{"gen", "cmd", "templates"} {
 		gputest.Must(t, filepath.WalkDir(filepath.Join(root, dir), func(path string, _ fs.DirEntry, err error) error {
 			if err == nil && !strings.Contains(path, "_gen.") {

@@ -17,7 +17,7 @@ func TestSources(t *testing.T) {
 		t.Skip("builds every kernel for every device")
 	}
 	t.Parallel()
-	dependOnSources(t, "../../..")
+	DependOnSources(t, "../../..")
 	dir := filepath.Join("testdata", "sources")
 	inCI, noNVRTC := os.Getenv("CI") != "", launch.Target{Arch: 75}.Check()
 	if noNVRTC != nil && !inCI {

@@ -14,7 +14,7 @@ func TestSuite(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds every kernel for every device")
 	}
-	dependOnSources(t, "../../..")
+	DependOnSources(t, "../../..")
 	dir, err := filepath.Abs(filepath.Join("testdata", "suite"))
 	gputest.Must(t, err)
 	MustGo(t, dir, "generate")

@@ -80,7 +80,7 @@ func addSeeds(f *testing.F) {
 	for _, data := range encodings {
 		f.Add(data)
 	}
-	for _, pattern := range []string{"specs/*.yaml", "cmd/kerngen/testdata/errors/*.txtar"} {
+	for _, pattern := range []string{"specs/*.yaml", "gen/internal/e2e/command/testdata/errors/*.txtar"} {
 		paths, err := filepath.Glob(filepath.Join("../../../..", pattern))
 		if err != nil || len(paths) == 0 {
 			f.Fatalf("no seeds at %s: %v", pattern, err)

@@ -48,6 +48,7 @@ kernels:
   # The total is one past the table's end, but only the items look it up.
   - name: deal
     op: scan
+    tune: &quick {unroll: 2} # to compile
     args:
       x: in []int32
       table: lookup []int32
@@ -61,6 +62,7 @@ kernels:
   # The result is the last item's, so its check stays.
   - name: share_out
     op: scan
+    tune: *quick
     args:
       x: in []int32
       y: out []int32
@@ -164,6 +166,7 @@ kernels:
   # The body changes its input before, and after, it is combined.
   - name: update_reduce
     op: reduce
+    tune: *quick
     args:
       x: inout []float16
       total: out float32
@@ -174,6 +177,7 @@ kernels:
 
   - name: update_scan
     op: scan
+    tune: *quick
     args:
       x: inout []float16
       y: out []float32
@@ -185,6 +189,7 @@ kernels:
 
   - name: far_scan
     op: scan
+    tune: *quick
     args:
       x: inout []uint8
     body: x = cumsum(x)

@@ -1,9 +1,8 @@
-package main
+package command
 
 import (
 	"flag"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,33 +12,27 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
+	"github.com/kerngen/kerngen/gen/internal/e2e"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"kerngen": main}) }
-
-func TestScripts(t *testing.T) { testscript.Run(t, params(t, "testdata/scripts")) }
-
-func TestErrors(t *testing.T) { testscript.Run(t, params(t, "testdata/errors")) }
-
-// params give scripts the repository as $REPO, and a go command that shares this one's caches.
-func params(t *testing.T, dir string) testscript.Params {
-	repository, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	builds, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
-	return testscript.Params{
-		Dir: dir, UpdateScripts: *update, RequireExplicitExec: true,
+// TestCommand gives scripts the repository as $REPO, and a go command that shares this one's caches.
+func TestCommand(t *testing.T) {
+	repository, err := filepath.Abs("../../../..")
+	gputest.Must(t, err)
+	e2e.DependOnSources(t, repository)
+	bin := t.TempDir()
+	e2e.MustGo(t, repository, "build", "-ldflags=-s", "-o", bin, "./cmd/kerngen")
+	builds, modules, _ := strings.Cut(strings.TrimSpace(e2e.MustGo(t, ".", "env", "GOCACHE", "GOMODCACHE")), "\n")
+	params := testscript.Params{
+		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "REPO="+repository, "GOCACHE="+builds, "GOMODCACHE="+modules,
 				"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOTOOLCHAIN=local",
 				"KERNGEN_CACHE=off", "KERNGEN_ERRORS=short", "POCL_CACHE_DIR="+filepath.Join(env.WorkDir, ".pocl"))
+			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			for _, name := range []string{"LD_LIBRARY_PATH", "OCL_ICD_VENDORS", "KERNGEN_NVRTC", "CGO_ENABLED", "GOFLAGS"} {
 				if value, ok := os.LookupEnv(name); ok {
 					env.Setenv(name, value)
@@ -54,6 +47,10 @@ func params(t *testing.T, dir string) testscript.Params {
 			"age": age, "aged": aged, "replace": replace, "holds": holds, "hidego": hideGo, "status": status,
 			"module": module, "block": block, "same": same,
 		},
+	}
+	for _, dir := range []string{"errors", "scripts"} {
+		params.Dir = filepath.Join("testdata", dir)
+		t.Run(dir, func(t *testing.T) { testscript.Run(t, params) })
 	}
 }
 

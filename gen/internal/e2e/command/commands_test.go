@@ -1,4 +1,4 @@
-package main
+package command
 
 // These are the commands that scripts have beside testscript's own.
 

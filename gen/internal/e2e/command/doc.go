@@ -1,0 +1,2 @@
+// Package command runs the kerngen command through the scripts in testdata.
+package command
