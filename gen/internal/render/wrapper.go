@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
@@ -16,6 +17,7 @@ type wrapperView struct {
 	Described                                  *launch.Kernel
 	HandWritten                                *launch.SourceKernel
 	FirstMember                                string // the Variable of the kernel whose module it joins
+	Lines                                      string
 	Variants                                   []variantView
 	Sources                                    []variable // each with the file that it embeds
 	Twins                                      []function
@@ -53,6 +55,7 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 		} else {
 			view.addGenerated(e, k)
 		}
+		view.Lines = linesOf(k, view.FirstMember)
 		views = append(views, view)
 	}
 	code := e.execute("go/wrapper", views)
@@ -60,6 +63,19 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 		code += e.execute("go/ptx", variable{views[0].Variable + "__ptx", ptx})
 	}
 	return e.goFile(pkg, header, code, `_ "embed"`)
+}
+
+// linesOf is the table of lines. The kernels of a module have the same sites, which only the first lists.
+func linesOf(k *plan.Kernel, firstMember string) string {
+	lines, end := k.Lines(), 1+len(k.Sites)
+	if firstMember == "" {
+		return literal(lines)
+	}
+	table := fmt.Sprintf("append(%s, %s__lines[1:%d]...)", literal(lines[:1]), firstMember, end)
+	if len(lines) > end {
+		return fmt.Sprintf("append(%s, %s...)", table, literal(lines[end:]))
+	}
+	return table
 }
 
 func (w *wrapperView) embed(name, file string) identifier {
