@@ -159,7 +159,7 @@ var kgSaxpy = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "saxpy_loop", Block: "1", Groups: "ceildiv($items, 65536)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
 			"TILE = $BLOCK * {4; 2}"},
 		Passes: []launch.Pass{{Entry: "saxpy_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
@@ -216,7 +216,8 @@ var kgVectorAdd = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "vector_add_loop", Block: "1", Groups: "ceildiv($items, 65536)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
+			"TILE = $BLOCK * 4"},
 		Passes: []launch.Pass{{Entry: "vector_add_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}},
@@ -266,7 +267,8 @@ var kgVectorMul = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "vector_mul_loop", Block: "1", Groups: "ceildiv($items, 65536)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
+			"TILE = $BLOCK * 4"},
 		Passes: []launch.Pass{{Entry: "vector_mul_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}},
@@ -317,7 +319,7 @@ var kgBiasGelu = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "bias_gelu_loop", Block: "1", Groups: "ceildiv($items, 2048)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {8; 8; 4}", "UNROLL = 1", "DEPTH = {8; 8; 4}",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {8; 8; 4}", "UNROLL = 1", "DEPTH = {8; 8; 4}",
 			"TILE = $BLOCK * {8; 8; 4}"},
 		Passes: []launch.Pass{{Entry: "bias_gelu_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
@@ -389,7 +391,7 @@ var kgBlend = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "blend_loop", Block: "1", Groups: "ceildiv($items, 8192)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 16", "UNROLL = 1", "DEPTH = 8",
 			"TILE = $BLOCK * 16"},
 		Passes: []launch.Pass{{Entry: "blend_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
@@ -427,7 +429,8 @@ var kgGather = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "gather_loop", Block: "1", Groups: "ceildiv($items, 8192)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 2", "UNROLL = 1", "DEPTH = 2", "TILE = $BLOCK * 2"},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 2", "UNROLL = 1", "DEPTH = 2",
+			"TILE = $BLOCK * 2"},
 		Passes: []launch.Pass{{Entry: "gather_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}},

@@ -69,7 +69,7 @@ var kgHistogram = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		Variants: []int{1, 3},
-		Constants: []string{"Bins = Bins", "BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 4",
+		Constants: []string{"Bins = Bins", "BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 4",
 			"TILE = $BLOCK * {4; 2} * 4",
 			"ROOM_3 = where(Bins > min($maxShared, 49152) / 8 * 2, 1, " +
 				"Bins * min(floorpow2(min($maxShared, 32768) / 8 * 2 / Bins), 32))"},
@@ -85,7 +85,7 @@ var kgHistogram = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		Variants: []int{0, 2},
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 4",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 4",
 			"TILE = $BLOCK * {4; 2} * 4",
 			"ROOM_3 = where(256 > min($maxShared, 49152) / 8 * 2, 1, " +
 				"256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))"},

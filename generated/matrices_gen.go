@@ -112,7 +112,7 @@ var kgTranspose = launch.Kernel{
 	},
 	Plans: []launch.Plan{{
 		When: "!$cpu && $maxBlock >= 32 && min($extent1, $extent2) > {64; 32; 32; 16}",
-		Constants: []string{"PACK = {16; 8; 4; 2}", "SIDE = {128; 64; 64; 32}",
+		Constants: []string{"VECTOR = {16; 8; 4; 2}", "SIDE = {128; 64; 64; 32}",
 			"BLOCK = min(min({512; 256; 512; 256}, $maxBlock), {1024; 512; 1024; 512})",
 			"UNROLL = {1024; 512; 1024; 512} / $BLOCK", "BAND = 1024", "PITCH_3 = {132; 66; 65; 33}"},
 		Values: []string{"planes = $extent0", "rows = $extent1", "cols = $extent2"},
@@ -297,12 +297,12 @@ var kgMatmul = launch.Kernel{
 		When: "!$cpu && (N <= 4 && " +
 			"!(N == 4 && M >= 128 && (N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2})))",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "PACK = min({8; 4; 2}, K & (0 - K))",
-			"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))"},
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 4; 2}, K & (0 - K))",
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
 		Values: []string{"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
-			"span = $TEAM * $PACK * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"span = $TEAM * $VECTOR * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
 		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
 		Passes: []launch.Pass{
@@ -316,9 +316,9 @@ var kgMatmul = launch.Kernel{
 		When: "!$cpu && M <= 8",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
 			"BLOCK = min(min(256, $maxBlock), 512)",
-			"PACK = min(min({8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))", "UNROLL = where($FEW > 2, 4, 8)",
-			"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))"},
-		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
+			"VECTOR = min(min({8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
+			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
+		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * $UNROLL * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
@@ -334,7 +334,7 @@ var kgMatmul = launch.Kernel{
 		Variants: []int{0, 1},
 		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
 			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
@@ -344,9 +344,10 @@ var kgMatmul = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
-			"LEFT_PACK = min({4; 4; 2}, K & (0 - K))", "PACK = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
-			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 16})))", "BAND = 8"},
+			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))",
+			"VECTOR = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 16})))", "BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
@@ -361,7 +362,8 @@ var kgMatmul = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
-			"LEFT_PACK = min({4; 4; 2}, K & (0 - K))", "PACK = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))",
+			"VECTOR = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))",
 			"BLOCK = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, where($COLS <= 8, 2, 4), " +
 				"where($COLS <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4",
@@ -572,12 +574,12 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "PACK = min({8; 4}, K & (0 - K))",
-			"UNROLL = where($PACK > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $PACK / $UNROLL))"},
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 4}, K & (0 - K))",
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
-			"span = $TEAM * $PACK * $UNROLL * " +
-				"max(ceildiv($INNER, $TEAM * $PACK * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"span = $TEAM * $VECTOR * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
 		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
 		Passes: []launch.Pass{
@@ -590,9 +592,9 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 8",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
-			"BLOCK = min(min(256, $maxBlock), 512)", "PACK = min(min({8; 4}, N & (0 - N)), 32)", "UNROLL = 8",
-			"ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $PACK))"},
-		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $PACK)",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 4}, N & (0 - N)), 32)",
+			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
+		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
@@ -607,7 +609,7 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
 			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
@@ -617,7 +619,7 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
@@ -634,7 +636,7 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_PACK = min(4, K & (0 - K))", "PACK = min(min(4, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
 			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), " +
 				"where($COLS <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4",

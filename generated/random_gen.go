@@ -75,7 +75,7 @@ var kgRandomUniform = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "random_uniform_loop", Block: "1", Groups: "ceildiv($items, 256)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = {4; 2}", "UNROLL = 1", "DEPTH = {4; 2}",
 			"TILE = $BLOCK * {4; 2}"},
 		Passes: []launch.Pass{{Entry: "random_uniform_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},

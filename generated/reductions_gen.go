@@ -300,7 +300,7 @@ var kgSum = launch.Kernel{
 	}, {
 		Constants: []string{"BLOCK = " +
 			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16; 4; 8}))",
-			"PACK = {4; 2; 4; 2}", "UNROLL = {4; 8; 4; 4}", "TILE = $BLOCK * {4; 2; 4; 2} * {4; 8; 4; 4}",
+			"VECTOR = {4; 2; 4; 2}", "UNROLL = {4; 8; 4; 4}", "TILE = $BLOCK * {4; 2; 4; 2} * {4; 8; 4; 4}",
 			"BATCH = {32; 16; 32; 32}"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
@@ -432,8 +432,8 @@ var kgDot = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
-			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {12; 24}))", "PACK = {4; 2}",
-			"UNROLL = 2", "TILE = $BLOCK * {4; 2} * 2", "BATCH = {16; 8}"},
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {12; 24}))",
+			"VECTOR = {4; 2}", "UNROLL = 2", "TILE = $BLOCK * {4; 2} * 2", "BATCH = {16; 8}"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, {2; 8}, {4; 16}), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
@@ -552,8 +552,8 @@ var kgSquaredDistance = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
-			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16}))", "PACK = {4; 2}",
-			"UNROLL = {2; 4}", "TILE = $BLOCK * {4; 2} * {2; 4}", "BATCH = {32; 16}"},
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16}))",
+			"VECTOR = {4; 2}", "UNROLL = {2; 4}", "TILE = $BLOCK * {4; 2} * {2; 4}", "BATCH = {32; 16}"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
@@ -653,7 +653,7 @@ var kgNormL1 = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
-			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {4; 8}))", "PACK = {4; 2}",
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {4; 8}))", "VECTOR = {4; 2}",
 			"UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = 32"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
@@ -724,8 +724,8 @@ var kgNormL2 = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
-			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {12; 24}))", "PACK = {4; 2}",
-			"UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = {16; 8}"},
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {12; 24}))",
+			"VECTOR = {4; 2}", "UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = {16; 8}"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, {2; 8}, {4; 16}), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
@@ -828,7 +828,7 @@ var kgNormInf = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = " +
-			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {4; 8}))", "PACK = {4; 2}",
+			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {4; 8}))", "VECTOR = {4; 2}",
 			"UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = 32"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
@@ -908,7 +908,7 @@ var kgExtremes = launch.Kernel{
 	}, {
 		Constants: []string{"BLOCK = " +
 			"min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / {8; 16; 8}))",
-			"PACK = {4; 2; 4}", "UNROLL = {4; 8; 4}", "TILE = $BLOCK * {4; 2; 4} * {4; 8; 4}",
+			"VECTOR = {4; 2; 4}", "UNROLL = {4; 8; 4}", "TILE = $BLOCK * {4; 2; 4} * {4; 8; 4}",
 			"BATCH = {32; 16; 32}"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
@@ -1052,7 +1052,7 @@ var kgArgMin = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-			"PACK = {4; 2; 4}", "UNROLL = 8", "TILE = $BLOCK * {4; 2; 4} * 8", "BATCH = 16"},
+			"VECTOR = {4; 2; 4}", "UNROLL = 8", "TILE = $BLOCK * {4; 2; 4} * 8", "BATCH = 16"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
@@ -1181,7 +1181,7 @@ var kgArgMax = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-			"PACK = {4; 2; 4}", "UNROLL = 8", "TILE = $BLOCK * {4; 2; 4} * 8", "BATCH = 16"},
+			"VECTOR = {4; 2; 4}", "UNROLL = 8", "TILE = $BLOCK * {4; 2; 4} * 8", "BATCH = 16"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
@@ -1313,7 +1313,7 @@ var kgMeanVariance = launch.Kernel{
 	}, {
 		Constants: []string{"BLOCK = " +
 			"min(min(where($shuffles, {512; 256}, 256), $maxBlock), floorpow2($maxShared / {24; 48}))",
-			"PACK = {4; 2}", "UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = {8; 4}"},
+			"VECTOR = {4; 2}", "UNROLL = 4", "TILE = $BLOCK * {4; 2} * 4", "BATCH = {8; 4}"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 8, 16), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},
@@ -1446,7 +1446,7 @@ var kgCumsum = launch.Kernel{
 	}, {
 		When: "{$progress && $shuffles; $progress && $shuffles && " +
 			"ceildiv($items, $TILE) * 36 + 128 <= $scratchLimit; $progress && $shuffles; $progress && $shuffles}",
-		Constants: []string{"PACK = {4; 2; 4; 2}", "UNROLL = 16",
+		Constants: []string{"VECTOR = {4; 2; 4; 2}", "UNROLL = 16",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / {76; 152; 76; 152}))",
 			"TILE = $BLOCK * {4; 2; 4; 2} * 16", "RESIDENT = max(512 / $BLOCK, 1)",
 			"AHEAD = 9437184 / ($TILE * {4; 8; 4; 8})", "TICKETS = 16", "WORDS = {1; 2; 1; 2}"},
@@ -1461,7 +1461,7 @@ var kgCumsum = launch.Kernel{
 				Args: []string{"$items", "$count"}},
 		},
 	}, {
-		Constants: []string{"PACK = {4; 2; 4; 2}", "UNROLL = {8; 4; 8; 8}",
+		Constants: []string{"VECTOR = {4; 2; 4; 2}", "UNROLL = {8; 4; 8; 8}",
 			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / {88; 112; 44; 88}))",
 			"TILE = $BLOCK * {4; 2; 4; 2} * {8; 4; 8; 8}"},
 		Values: []string{"span = $TILE * " +
@@ -1652,7 +1652,7 @@ var kgCompact = launch.Kernel{
 				Args: []string{"$items", "$count"}},
 		},
 	}, {
-		Constants: []string{"PACK = 4", "UNROLL = 8",
+		Constants: []string{"VECTOR = 4", "UNROLL = 8",
 			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 88))", "TILE = $BLOCK * 4 * 8"},
 		Values: []string{"span = $TILE * " +
 			"max(ceildiv($items, $TILE * max(min($scratchLimit / 8, 262144), 1)), 1)",

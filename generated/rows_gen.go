@@ -147,11 +147,11 @@ var kgSoftmax = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
-			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
 			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
 			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
 			"PITCH_0 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
 			"PITCH_1 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
@@ -159,29 +159,30 @@ var kgSoftmax = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "softmax_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
-		When: "N <= 32768 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		When: "N <= 32768 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
-				"min(floorpow2($WIDTH / $PACK), 8)), " +
+				"min(floorpow2($WIDTH / $VECTOR), 8)), " +
 				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
 			"BLOCK = max($TEAM, min(128, " +
 				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
 		Passes: []launch.Pass{{Entry: "softmax_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "$items < $units && N > 0 || N > 2097152",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-			"STRIDE = $TEAM * $PACK * $UNROLL", "STATES = 16"},
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 16"},
 		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
 		Scratch: "$items * $parts * 16 * 2",
 		Passes: []launch.Pass{
@@ -193,11 +194,12 @@ var kgSoftmax = launch.Kernel{
 				Args: []string{"$items", "$span", "$parts"}},
 		},
 	}, {
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-			"STRIDE = $TEAM * $PACK * $UNROLL"},
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(32 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL"},
 		Passes: []launch.Pass{{Entry: "softmax_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
@@ -363,11 +365,11 @@ var kgLayerNorm = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
-			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
 			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
 			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
 			"PITCH_1 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
 			"PITCH_4 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
@@ -376,38 +378,39 @@ var kgLayerNorm = launch.Kernel{
 	}, {
 		Variants: []int{2},
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min(4, N & (0 - N))",
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(4, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
 		Variants: []int{0, 1},
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min(8, N & (0 - N))",
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(8, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-			"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
+			"RESIDENT = where($UNROLL * $VECTOR <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "layer_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
-		When: "N <= 32768 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		When: "N <= 32768 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
-				"min(floorpow2($WIDTH / $PACK), 8)), " +
+				"min(floorpow2($WIDTH / $VECTOR), 8)), " +
 				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
 			"BLOCK = max($TEAM, min(128, " +
 				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
 		Passes: []launch.Pass{{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "$items < $units && N > 0 || N > 2097152",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-			"STRIDE = $TEAM * $PACK * $UNROLL", "STATES = 16"},
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 16"},
 		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
 		Scratch: "$items * $parts * 16 * 2",
 		Passes: []launch.Pass{
@@ -419,11 +422,12 @@ var kgLayerNorm = launch.Kernel{
 				Args: []string{"$items", "$span", "$parts"}},
 		},
 	}, {
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-			"STRIDE = $TEAM * $PACK * $UNROLL"},
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(32 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL"},
 		Passes: []launch.Pass{{Entry: "layer_norm_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
@@ -680,11 +684,11 @@ var kgRMSNorm = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
-			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $PACK <= 128",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
 			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "BLOCK = max(min(128, $maxBlock), $TEAM * {8; 8; 4})",
 			"TILE = $BLOCK / $TEAM * where($TEAM > 1, 1, floorpow2(64 / $STAGED))",
 			"PITCH_1 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
 			"PITCH_3 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
@@ -693,38 +697,39 @@ var kgRMSNorm = launch.Kernel{
 	}, {
 		Variants: []int{2},
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min(4, N & (0 - N))",
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(4, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
 		Variants: []int{0, 1},
 		When: "$shuffles && $maxCluster > 0 && N > 16384 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min(8, N & (0 - N))",
+			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(8, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
-			"RESIDENT = where($UNROLL * $PACK <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
+			"RESIDENT = where($UNROLL * $VECTOR <= 32, 1024 / $BLOCK, 1)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_cluster", Block: "$BLOCK", Groups: "$items * $CLUSTER"}},
 	}, {
-		When: "N <= 32768 && $UNROLL * $PACK <= 64",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		When: "N <= 32768 && $UNROLL * $VECTOR <= 64",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
-				"min(floorpow2($WIDTH / $PACK), 8)), " +
+				"min(floorpow2($WIDTH / $VECTOR), 8)), " +
 				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK)",
+			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
 			"BLOCK = max($TEAM, min(128, " +
 				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "$items < $units && N > 0 || N > 2097152",
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(16 / $PACK, 1)))",
-			"STRIDE = $TEAM * $PACK * $UNROLL", "STATES = 16"},
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 16"},
 		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
 		Scratch: "$items * $parts * 16",
 		Passes: []launch.Pass{
@@ -734,11 +739,12 @@ var kgRMSNorm = launch.Kernel{
 				Args: []string{"$items", "$span", "$parts"}},
 		},
 	}, {
-		Constants: []string{"N = N", "WIDTH = N", "PACK = min({8; 8; 4}, N & (0 - N))",
+		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
-			"UNROLL = ceildiv($WIDTH, $TEAM * $PACK * ceildiv($WIDTH, $TEAM * $PACK * max(32 / $PACK, 1)))",
-			"STRIDE = $TEAM * $PACK * $UNROLL"},
+			"UNROLL = ceildiv($WIDTH, " +
+				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(32 / $VECTOR, 1)))",
+			"STRIDE = $TEAM * $VECTOR * $UNROLL"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_loop", Block: "$BLOCK", Groups: "$items"}},
 	}},
 }
@@ -913,7 +919,7 @@ var kgColumnSums = launch.Kernel{
 		{Type: "float64", Twin: kgColumnSums_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		Constants: []string{"PACK = 1", "UNROLL = 8",
+		Constants: []string{"VECTOR = 1", "UNROLL = 8",
 			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / {8; 16}))"},
 		Values: []string{"WIDTH = n", "ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",
 			"strips = ceildiv($WIDTH, $ACROSS)",

@@ -4,7 +4,8 @@ package templates
 
 import "embed"
 
-// Files are the templates. Those named *.c.tmpl give both CUDA and OpenCL.
+// Files are the templates. Those named *.c.tmpl give device code, and those named *.go.tmpl give Go.
+// An operation sees its own folder under op, with lib and one folder under target, or with go.
 //
-//go:embed *.tmpl go op signature.cuh stdint.cl
+//go:embed go lib op target
 var Files embed.FS

@@ -127,6 +127,11 @@ func (p *Plan) Const(name string, value formula.Operand) *formula.Formula {
 	return settled(name, definition).Formula
 }
 
+// Defines reports whether the plan has a constant of a name.
+func (p *Plan) Defines(name string) bool {
+	return slices.ContainsFunc(p.Constants, func(constant Named) bool { return constant.Name == name })
+}
+
 // SetBlock is Const for BLOCK, the threads in a block of each pass.
 func (p *Plan) SetBlock(threads formula.Operand) *formula.Formula {
 	p.threads = p.fold(threads)

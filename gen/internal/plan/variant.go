@@ -90,16 +90,21 @@ func (v *Variant) checkLengths() {
 			}
 		}
 	}
+	if _, fits := ScratchBytes(v.Twin).Fold(v.Largest()).Constant(); !fits {
+		v.Errorf(v.Kernel.Body.PosAt(0), "at the largest sizes, the bytes of the body's arrays overflow 64 bits; narrow a range")
+	}
+}
+
+// Largest gives each size, and each derived constant, its value at the end of the ranges.
+func (v *Variant) Largest() map[string]int64 {
 	largest := map[string]int64{}
-	for _, name := range v.OpenSizes() {
-		largest[name] = v.Kernel.Size(name).Max
+	for _, size := range v.Kernel.Sizes {
+		largest[size.Name.Text] = slices.Max(append([]int64{size.Max}, size.Values...))
 	}
 	for _, derived := range v.DerivedAt(largest) {
 		largest[derived.Name], _ = derived.Value.Constant()
 	}
-	if _, fits := ScratchBytes(v.Twin).Fold(largest).Constant(); !fits {
-		v.Errorf(v.Kernel.Body.PosAt(0), "at the largest sizes, the bytes of the body's arrays overflow 64 bits; narrow a range")
-	}
+	return largest
 }
 
 // spills reports whether lowering without scratch memory could give another program.

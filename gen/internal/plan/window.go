@@ -15,16 +15,16 @@ type Window struct {
 	Pixel   *formula.Formula   // the elements of one item
 }
 
-// Windows lists those that the body uses.
-func (v *Variant) Windows() (windows []Window) {
+// Windows lists those that the body uses, with some sizes put in.
+func (v *Variant) Windows(sizes map[string]int64) (windows []Window) {
 	rank := max(1, len(v.Kernel.Shape))
 	for slot, arg := range v.Kernel.Args {
 		if arg.Mode != spec.Window || !Uses(v.Program, ir.Argument, slot) {
 			continue
 		}
-		w := Window{slot, slices.Repeat([]*formula.Formula{formula.Number(1)}, 3), Product(v.Kernel.OwnDims(arg)).Fold(v.Sizes)}
+		w := Window{slot, slices.Repeat([]*formula.Formula{formula.Number(1)}, 3), Product(v.Kernel.OwnDims(arg)).Fold(sizes)}
 		for axis, dim := range arg.Dims[:rank] {
-			w.Extents[3-rank+axis] = dim.Fold(v.Sizes)
+			w.Extents[3-rank+axis] = dim.Fold(sizes)
 		}
 		windows = append(windows, w)
 	}

@@ -13,66 +13,97 @@ import (
 // Run returns the statements that call a stage for one item. The pattern says
 // where a per-item argument's element is: @ stands for the argument's name, #
 // for its slot, and % for " * length" if it is an array.
-func (k *kernelView) Run(stage *ir.Func, pattern string) string {
+func (k kernelView) Run(stage *ir.Func, pattern string) string { return k.Share(stage, pattern, "") }
+
+// Add is Run for the Level's share, which it combines into a variable.
+func (k kernelView) Add(to, pattern string) string {
+	return k.Share(k.Level().Share, pattern, to+" = "+k.Level().Join(to, "%s")+";")
+}
+
+// Share is Run for a stage that gives a value. Use is the statement that takes it, as %s.
+func (k kernelView) Share(stage *ir.Func, pattern, use string) string {
 	var before, after, values []string
+	returned, receive := cprint.Returned(stage), "%s;"
 	for _, param := range stage.Params {
-		if param.Role != ir.Argument {
-			values = append(values, k.implicit(param))
-			continue
-		}
-		a := k.Args[param.Slot]
-		element := k.element(a, pattern)
+		var value string
 		switch {
-		case a.arg.Mode == spec.Scalar:
-			values = append(values, cprint.Load(param.Of, a.Name+"_arg"))
-		case param.Memory && a.arg.PerItem():
-			values = append(values, "&"+element)
-		case a.arg.Mode == spec.Window:
-			values = append(values, a.Name+"_window")
-		case k.Spaces[a.Slot] == cprint.Tally:
-			values = append(values, "&"+a.Name+"_tally")
-		case k.Spaces[a.Slot] == cprint.Bins:
-			values = append(values, a.Name+"_bins")
-		case param.Memory:
-			values = append(values, a.Name+"_buf")
-		case param.Written:
-			start := "0"
-			if a.arg.Reads() {
-				start = cprint.Load(a.stored, element)
-			}
-			before = append(before, fmt.Sprintf("%s %s_new = %s;", param.Of.C, a.Name, start))
-			values = append(values, "&"+a.Name+"_new")
-			if k.v.Parent.Stores(k.Program, stage, a.arg) {
-				after = append(after, fmt.Sprintf("%s = %s;", element, cprint.Store(a.stored, a.Name+"_new")))
-			}
+		case param.Role == ir.Share && param == returned:
+			receive = use
+		case param.Role == ir.Share: // a fault leaves it as it starts
+			name := stage.Name + "_value"
+			before, value = append(before, fmt.Sprintf("%s %s = %s;", k.printer.Type(param.Of), name, k.nothing(param))), "&"+name
+			after = append(after, strings.ReplaceAll(use, "%s", name))
+		case param.Role != ir.Argument:
+			value = k.implicit(param)
+		case !param.Written || param.Memory:
+			value = k.argument(param, pattern)
 		default:
-			values = append(values, cprint.Load(a.stored, element))
+			a, start := k.Args[param.Slot], "0"
+			if a.Reads() {
+				start = k.argument(param, pattern)
+			}
+			store := k.element(a, pattern) + " = " + a.Store("%s") + ";"
+			stores := k.v.Parent.Stores(k.Program, stage, a.arg)
+			if param == returned {
+				if value = start; stores {
+					receive = store
+				}
+				break
+			}
+			name := a.Name + "_unused"
+			if stores {
+				name = a.Name + "_new"
+				after = append(after, strings.ReplaceAll(store, "%s", name))
+			}
+			before, value = append(before, fmt.Sprintf("%s %s = %s;", k.printer.Type(param.Of), name, start)), "&"+name
+		}
+		if cprint.Takes(stage, param) {
+			values = append(values, value)
 		}
 	}
 	call := fmt.Sprintf("%s(%s)", k.printer.FuncName(stage), strings.Join(values, ", "))
 	if stage.Faults {
 		call = "kg_report(fault, " + call + ")"
 	}
-	lines := strings.Join(slices.Concat(before, []string{call + ";"}, after), "\n")
-	if len(before) > len(after) {
-		return "{\n" + lines + "\n}" // the stage that does store declares the same names
-	}
-	return lines
+	return strings.Join(slices.Concat(before, []string{strings.ReplaceAll(receive, "%s", call)}, after), "\n")
 }
 
-func (k *kernelView) element(a *argView, pattern string) string {
+func (k kernelView) nothing(share *ir.Var) string {
+	if level := k.Levels[share.Slot]; level.State == share.Of {
+		return level.Nothing
+	}
+	return "0"
+}
+
+// argument is what a stage sees of one.
+func (k kernelView) argument(param *ir.Var, pattern string) string {
+	switch a := k.Args[param.Slot]; {
+	case a.arg.Mode == spec.Scalar:
+		return cprint.Concrete(param.Of).Load(a.Name + "_arg")
+	case !param.Memory:
+		return a.Load(k.element(a, pattern))
+	case a.PerItem():
+		return "&" + k.element(a, pattern)
+	case a.arg.Mode == spec.Window:
+		return a.Name + "_window"
+	case k.Spaces[a.Slot] == cprint.Tally:
+		return "&" + a.Name + "_tally"
+	case k.Spaces[a.Slot] == cprint.Bins:
+		return a.Name + "_bins"
+	default:
+		return a.Name + "_buf"
+	}
+}
+
+func (k kernelView) element(a *argView, pattern string) string {
 	if fixed, ok := k.Elements[a.Slot]; ok {
 		pattern = fixed
 	}
-	scale := ""
-	if a.Length != "1" {
-		scale = " * " + a.Length
-	}
-	return strings.NewReplacer("@", a.Name, "#", fmt.Sprint(a.Slot), "%", scale).Replace(pattern)
+	return strings.NewReplacer("@", a.Name, "#", fmt.Sprint(a.Slot), "%", a.TimesLength()).Replace(pattern)
 }
 
 // implicit names the template's variable for a parameter that is no argument.
-func (k *kernelView) implicit(param *ir.Var) string {
+func (k kernelView) implicit(param *ir.Var) string {
 	switch param.Role {
 	case ir.Entries:
 		return k.Args[param.Slot].Name + "_len"
@@ -99,13 +130,11 @@ func (k *kernelView) implicit(param *ir.Var) string {
 		return fmt.Sprint("fixed", param.Slot)
 	case ir.Again:
 		return "&again"
-	case ir.Share:
-		return "&share"
 	}
 	return "item"
 }
 
 // MultiplyAdd is the statement that adds a product to a sum in dot.
-func (k *kernelView) MultiplyAdd(sum, a, b string) string {
+func (k kernelView) MultiplyAdd(sum, a, b string) string {
 	return fmt.Sprintf("%s = %s(%[1]s, %[3]s, %s);", sum, k.printer.FuncName(k.Program.MultiplyAdd), a, b)
 }

@@ -8,31 +8,9 @@ import (
 	"go/token"
 	"path"
 	"strconv"
-	"sync"
-	"text/template"
-
-	"github.com/kerngen/kerngen/templates"
 )
 
 const module = "github.com/kerngen/kerngen/gen/"
-
-var goTemplates = sync.OnceValue(parseGo)
-
-func parseGo() *template.Template {
-	return parse("go/*.go.tmpl", template.FuncMap{"literal": literal, "elements": elements, "fieldLines": fieldLines})
-}
-
-var twinSets sync.Map // by folder
-
-// twinTemplates are the shared templates with those of one operation.
-func twinTemplates(folder string) *template.Template {
-	set, ok := twinSets.Load(folder)
-	if !ok {
-		set = template.Must(parseGo().ParseFS(templates.Files, "op/"+folder+"/*.go.tmpl"))
-		twinSets.Store(folder, set)
-	}
-	return set.(*template.Template)
-}
 
 // goFile gives some code the imports that it needs, and formats it.
 func (e *executor) goFile(pkg, header, code string, standardImports ...string) ([]byte, error) {

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,28 +15,66 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/target/scope"
 )
 
+// A planView is one plan of one variant, in one language.
+type planView struct {
+	*plan.Plan
+	Args   []*argView
+	Levels []deviceLevel
+
+	v       *plan.Variant
+	d       *dialect.Dialect
+	e       *executor
+	printer *cprint.Printer
+	names   *scope.Names
+	entry   entry
+}
+
 // A kernelView is what an operation's device template sees. A variable that
 // belongs to an argument is its name plus an ending such as _buf; no variable
 // of a template's own has an underscore, so the two cannot clash.
 type kernelView struct {
-	*plan.Plan
-	Args []*argView
+	*planView
+	Given map[string]any // what callers have passed with With
+	Place string
+	level int
+}
 
-	v       *plan.Variant
-	d       *dialect.Dialect
-	printer *cprint.Printer
-	names   *scope.Names
+// With adds names and values to what a template is Given.
+func (k kernelView) With(pairs ...any) kernelView {
+	given := map[string]any{}
+	maps.Copy(given, k.Given)
+	for pair := range slices.Chunk(pairs, 2) {
+		given[pair[0].(string)] = pair[1]
+	}
+	k.Given = given
+	return k
+}
+
+// Placed gives a template another Place.
+func (k kernelView) Placed(place string) kernelView {
+	k.Place = place
+	return k
 }
 
 // An argView is an argument as templates see it.
 type argView struct {
-	Name                   string
-	Slot                   int
-	Stored, Suffix, Length string
-	Pointer                string // its C type, if it is a buffer
+	cprint.Scalar // of its elements
+	Name          string
+	Slot          int
+	Length        string
+	Pointer       string // its C type, if it is a buffer
 
-	arg    spec.Arg
-	stored *ir.Type
+	arg spec.Arg
+}
+
+// TimesLength follows a count of items, to make it one of elements.
+func (a *argView) TimesLength() string { return times(a.Length) }
+
+func times(factor string) string {
+	if factor == "1" {
+		return ""
+	}
+	return " * " + factor
 }
 
 // PerItem reports whether each item has its own part of the buffer.
@@ -51,39 +91,42 @@ func (a *argView) Entries() string {
 	if !a.arg.Slice {
 		return a.Length
 	}
-	return strings.TrimSuffix(a.Name+"_len * "+a.Length, " * 1")
+	return a.Name + "_len" + a.TimesLength()
 }
 
-func newKernelView(v *plan.Variant, p *plan.Plan, d *dialect.Dialect, printer *cprint.Printer) *kernelView {
-	k := &kernelView{Plan: p, v: v, d: d, printer: printer}
+func newKernelView(e *executor, v *plan.Variant, p *plan.Plan, printer *cprint.Printer) kernelView {
+	k := kernelView{planView: &planView{Plan: p, v: v, d: printer.Dialect, e: e, printer: printer}, Place: p.Place}
 	k.names = scope.New(func(wish string) string { return strings.TrimRight(cprint.Legal(wish+"_"), "_") })
 	for slot, arg := range v.Kernel.Args {
 		k.names.Declare(slot, arg.Name.Text)
 	}
 	for slot, arg := range v.Kernel.Args {
-		stored := v.Stored(arg)
 		view := &argView{
-			Name: k.names.Of(slot), Slot: slot, arg: arg, stored: stored,
-			Stored: stored.CStored, Suffix: stored.Suffix, Length: k.Int(v.Length(arg)),
+			Scalar: printer.Generic.Element(slot, v.Stored(arg)),
+			Name:   k.names.Of(slot), Slot: slot, Length: k.Int(plan.Product(arg.Dims)), arg: arg,
 		}
-		view.Pointer = d.Global + view.Stored + " *"
+		view.Pointer = k.d.Global + view.Stored() + " *"
 		if !arg.Writes() {
-			view.Pointer = d.Global + "const " + view.Stored + " *"
+			view.Pointer = k.d.Global + "const " + view.Stored() + " *"
 		}
 		k.Args = append(k.Args, view)
 	}
+	k.Levels = k.levels()
 	return k
 }
 
-// Int prints a formula over the open sizes and arguments as one operand.
-func (k *kernelView) Int(value *formula.Formula) string {
-	f := ir.Formula("%s", value)
+// Int prints a formula over the sizes and arguments as one operand.
+func (k kernelView) Int(value *formula.Formula) string {
+	f, cast := value.Fold(k.v.Kernel.FixedSizes()), ""
+	if largest, known := f.Fold(k.v.Largest()).Constant(); !known || largest > math.MaxInt32 {
+		cast = "(i64)" // the macros are C ints
+	}
 	text := f.Format(func(name string) string {
 		switch {
 		case !slices.Contains(f.Names(), name):
 			return "KG_" + strings.ToUpper(name)
 		case k.v.Kernel.Arg(name) == nil:
-			return cprint.SizeMacro(name)
+			return cast + cprint.SizeMacro(name)
 		}
 		slot := slices.IndexFunc(k.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Name.Text == name })
 		return "(i64)" + k.names.Of(slot) + "_arg"
@@ -95,44 +138,44 @@ func (k *kernelView) Int(value *formula.Formula) string {
 }
 
 // Arg returns the argument in a slot.
-func (k *kernelView) Arg(slot int) *argView { return k.Args[slot] }
+func (k kernelView) Arg(slot int) *argView { return k.Args[slot] }
 
-func (k *kernelView) argsWhere(keep func(*argView) bool) []*argView {
+func (k kernelView) argsWhere(keep func(*argView) bool) []*argView {
 	return slices.DeleteFunc(slices.Clone(k.Args), func(a *argView) bool { return !keep(a) })
 }
 
-func (k *kernelView) isUsed(a *argView) bool {
+func (k kernelView) isUsed(a *argView) bool {
 	return a.arg.Writes() || plan.Uses(k.Program, ir.Argument, a.Slot)
 }
 
 // Buffers are the per-item arguments that the template has to move: those that
 // the body has a use for, and for which the plan gives no element.
-func (k *kernelView) Buffers() []*argView {
+func (k kernelView) Buffers() []*argView {
 	return k.argsWhere(func(a *argView) bool { return a.arg.PerItem() && k.isUsed(a) && k.Elements[a.Slot] == "" })
 }
 
 // Used returns the arguments in some slots, as far as the body has a use for them.
-func (k *kernelView) Used(slots []int) []*argView {
+func (k kernelView) Used(slots []int) []*argView {
 	return k.argsWhere(func(a *argView) bool { return slices.Contains(slots, a.Slot) && k.isUsed(a) })
 }
 
 // UsedBy is Used for one stage.
-func (k *kernelView) UsedBy(stage *ir.Func, slots []int) []*argView {
+func (k kernelView) UsedBy(stage *ir.Func, slots []int) []*argView {
 	return slices.DeleteFunc(k.Used(slots), func(a *argView) bool { return plan.Param(stage, ir.Argument, a.Slot) == nil })
 }
 
 // Inputs are the Buffers that are read.
-func (k *kernelView) Inputs() []*argView {
+func (k kernelView) Inputs() []*argView {
 	return slices.DeleteFunc(k.Buffers(), func(a *argView) bool { return !a.arg.Reads() })
 }
 
 // Outputs are the Buffers that are written.
-func (k *kernelView) Outputs() []*argView {
+func (k kernelView) Outputs() []*argView {
 	return slices.DeleteFunc(k.Buffers(), func(a *argView) bool { return !a.arg.Writes() })
 }
 
 // Axes is how many coordinates the body needs worked out; 0 if it needs none.
-func (k *kernelView) Axes() int { return axes(k.v, k.Program.Stages()...) }
+func (k kernelView) Axes() int { return axes(k.v, k.Program.Stages()...) }
 
 func axes(v *plan.Variant, stages ...*ir.Func) int {
 	if len(v.Kernel.Shape) < 2 || !slices.ContainsFunc(stages, func(f *ir.Func) bool { return plan.Param(f, ir.Coord, plan.AnySlot) != nil }) {
@@ -142,22 +185,22 @@ func axes(v *plan.Variant, stages ...*ir.Func) int {
 }
 
 // UsesItem reports whether the body needs to know which item it has.
-func (k *kernelView) UsesItem() bool { return usesItem(k.Program) }
+func (k kernelView) UsesItem() bool { return usesItem(k.Program) }
 
 func usesItem(program *ir.Program) bool {
 	return plan.Uses(program, ir.ItemIndex, plan.AnySlot) || plan.Uses(program, ir.Coord, plan.AnySlot)
 }
 
 // Scratches lists the arrays in scratch memory.
-func (k *kernelView) Scratches() []*argView {
+func (k kernelView) Scratches() []*argView {
 	var views []*argView
 	for _, memory := range plan.Scratches(k.Program) {
-		views = append(views, &argView{Name: k.scratchName(memory), Stored: memory.Of.CStored, Length: k.Int(memory.Len.Formula)})
+		views = append(views, &argView{Scalar: k.printer.Generic.Value(memory.Of), Name: k.scratchName(memory), Length: k.Int(memory.Len.Formula)})
 	}
 	return views
 }
 
-func (k *kernelView) scratchName(memory *ir.Var) string {
+func (k kernelView) scratchName(memory *ir.Var) string {
 	if k.names.Of(memory) == "" {
 		k.names.Declare(memory, memory.Name)
 	}

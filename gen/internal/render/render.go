@@ -5,16 +5,9 @@
 package render
 
 import (
-	"fmt"
 	"strings"
-	"sync"
-	"text/template"
 
 	"github.com/kerngen/kerngen/gen/internal/plan"
-	"github.com/kerngen/kerngen/gen/internal/target/cuda"
-	"github.com/kerngen/kerngen/gen/internal/target/dialect"
-	"github.com/kerngen/kerngen/gen/internal/target/opencl"
-	"github.com/kerngen/kerngen/templates"
 )
 
 // A Header returns the first line of the generated file with the given name.
@@ -28,58 +21,6 @@ func Stem(v *plan.Variant) string {
 		stem += v.Suffix()
 	}
 	return stem + "_gen"
-}
-
-func parse(pattern string, funcs template.FuncMap) *template.Template {
-	set := template.New("").Option("missingkey=error").Funcs(RepeatableFuncs()).Funcs(funcs)
-	// include lets one template's text be an argument of another.
-	set.Funcs(template.FuncMap{"include": func(name string, data any) (string, error) {
-		e := &executor{set: set}
-		text := e.execute(name, data)
-		return text, e.err
-	}})
-	return template.Must(set.ParseFS(templates.Files, pattern))
-}
-
-// DialectFuncs give a template the words of one language.
-func DialectFuncs(d *dialect.Dialect) template.FuncMap {
-	funcs := template.FuncMap{"cuda": func() bool { return d == cuda.Dialect }}
-	for name, word := range map[string]string{
-		"device": d.Device, "global": d.Global, "shared": d.Shared, "sharedPointer": d.SharedPointer, "align16": d.Align16,
-		"barrier": d.Barrier, "thread": d.Thread, "group": d.Group, "groups": d.Groups,
-	} {
-		funcs[name] = func() string { return word }
-	}
-	return funcs
-}
-
-func deviceTemplates(d *dialect.Dialect) func() *template.Template {
-	funcs := DialectFuncs(d)
-	if d != cuda.Dialect {
-		funcs["barrier"] = func() string { return "KG_BARRIER(CLK_LOCAL_MEM_FENCE)" }
-	}
-	return sync.OnceValue(func() *template.Template { return parse("*.c.tmpl", funcs) })
-}
-
-var (
-	cTemplates = map[*dialect.Dialect]func() *template.Template{
-		cuda.Dialect:   deviceTemplates(cuda.Dialect),
-		opencl.Dialect: deviceTemplates(opencl.Dialect),
-	}
-)
-
-// An executor runs templates, and keeps the first error so that callers need test only once.
-type executor struct {
-	set *template.Template
-	err error
-}
-
-func (e *executor) execute(name string, data any) string {
-	var text strings.Builder
-	if err := e.set.ExecuteTemplate(&text, name, data); err != nil && e.err == nil {
-		e.err = fmt.Errorf("internal error, please report it: %w", err)
-	}
-	return text.String()
 }
 
 // wrap breaks prose into lines that fit a comment. None starts with +build, which Go would take for a constraint.

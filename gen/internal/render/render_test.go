@@ -5,15 +5,16 @@ import (
 	"testing"
 	"text/template"
 
+	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cuda"
-	"github.com/kerngen/kerngen/gen/internal/target/opencl"
 )
 
 // eachSet gives test a copy of each set of templates, to which it may add.
 func eachSet(t *testing.T, test func(t *testing.T, set *template.Template)) {
 	t.Helper()
 	for name, set := range map[string]func() *template.Template{
-		"cuda": cTemplates[cuda.Dialect], "opencl": cTemplates[opencl.Dialect], "go": goTemplates,
+		"go": func() *template.Template { return goTemplates(nil) },
+		"c":  func() *template.Template { return deviceTemplates(cuda.Dialect, &plan.Op{Name: "map"}) },
 	} {
 		t.Run(name, func(t *testing.T) { test(t, template.Must(set().Clone())) })
 	}

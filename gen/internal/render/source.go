@@ -1,117 +1,114 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
+	"github.com/kerngen/kerngen/gen/internal/target/clayout"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
+	"github.com/kerngen/kerngen/gen/internal/target/merge"
 )
 
-// A sourceView is what the frame of a .cu or .cl file sees.
-type sourceView struct {
-	Title         string
-	Forms         []string // of the arguments
-	Open          bool     // whether any size is
-	Helpers, Body string
-	fallback
-}
-
-// A fallback is the plan and constants with which a file compiles on its own.
-type fallback struct {
-	DefaultPlan int
-	Defaults    []plan.Named
-	Reference   string // the device and sizes that they suit
-}
-
-// A section is the code of one or more plans.
-type section struct {
-	Condition string // of its #if; empty if it is the only one
-	Summary   string
-	Code      string // the body's types and functions; empty if all sections share them
-	Helpers   string // those that need the plan's constants, unless Code has them
-	Kernels   string
-}
-
-// Source returns the device code of a kernel that has a body. KG_VARIANT chooses among its variants.
+// Source returns the device code of a kernel that has a body: every plan of every variant that
+// the dialect's devices may use. KG_VARIANT and KG_PLAN choose among them.
 func Source(k *plan.Kernel, d *dialect.Dialect, header Header) (string, error) {
-	text := header(Stem(k.Variants[0])+d.Extension) + "\n"
-	if len(k.Variants) > 1 {
-		text += "\n#ifndef KG_VARIANT\n#define KG_VARIANT 0\n#endif\n"
-	}
+	e := &executor{set: deviceTemplates(d, k.Op)}
+	var file merge.File
+	var forms, variants []string
 	for i, v := range k.Variants {
-		code, err := variantSource(v, d)
-		if err != nil {
-			return "", err
+		for number, p := range v.Plans {
+			if slices.ContainsFunc(d.Devices, func(kind device.Kind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
+				u := newUnit(e, v, p, d)
+				u.Variant, u.Plan = i, number
+				file.Add(u)
+			}
 		}
-		if len(k.Variants) > 1 {
-			code = fmt.Sprintf("\n#if KG_VARIANT == %d\n%s#endif\n", i, code)
-		}
-		text += code
+		variants = append(variants, title(v))
 	}
-	return text, nil
+	if e.err != nil {
+		return "", e.err
+	}
+	for _, arg := range k.Args {
+		forms = append(forms, arg.Name.Text+": "+arg.Form)
+	}
+	constants, reference := defaults(k.Variants[0], d.Devices[0])
+	top := e.execute("lib/file", map[string]any{
+		"Op": k.Op.Name, "Language": d.Name, "Forms": forms, "Variants": variants, "Defaults": constants, "Reference": reference,
+	})
+	code, err := file.Text()
+	return header(Stem(k.Variants[0])+d.Extension) + "\n" + clayout.Format(clayout.Lines(top, nil)) + code, cmp.Or(e.err, err)
 }
 
-// variantSource has every plan that the dialect's devices may use.
-func variantSource(v *plan.Variant, d *dialect.Dialect) (string, error) {
-	e := &executor{set: cTemplates[d]()}
-	kinds := d.Devices
-	helpers := newHelperSet(e, d, v.Plans)
-	sections := planSections(e, helpers, v, d, kinds)
-	common := takeCommonCode(sections)
-	view := sourceView{
-		Title:    fmt.Sprintf("%s, op: %s, in %s.", title(v), v.Kernel.Op.Text, d.Name),
-		Open:     v.OpenSizes() != nil,
-		Helpers:  helpers.top(),
-		Body:     e.execute("sections", map[string]any{"Common": common, "Sections": sections}),
-		fallback: fallbackFor(v, kinds[0]),
+// newUnit renders one plan.
+func newUnit(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) merge.Unit {
+	sizes := v.Derived()
+	for _, size := range v.Kernel.OpenSizes() {
+		sizes = append(sizes, size.Name.Text)
 	}
-	for _, arg := range v.Kernel.Args {
-		view.Forms = append(view.Forms, arg.Name.Text+": "+arg.Form)
+	printer := cprint.New(cprint.Options{
+		Dialect: d, Generic: generic(v), Sizes: sizes, FastMath: v.Kernel.Math == "fast",
+		Space: func(memory *ir.Var) cprint.Space {
+			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
+				return space
+			}
+			return cprint.Global
+		},
+		Sort: func(s cprint.Sorter) string { return e.execute("lib/sort", s) },
+	})
+	own := printer.Program(p.Program)
+	for _, size := range v.Kernel.OpenSizes() {
+		if value, ok := v.Sizes[size.Name.Text]; ok {
+			own[cprint.SizeMacro(size.Name.Text)] = fmt.Sprintf("#define %s %d", cprint.SizeMacro(size.Name.Text), value)
+		}
 	}
-	return indent(e.execute("source", view)), e.err
+	view := newKernelView(e, v, p, printer)
+	for number, level := range p.Program.Levels {
+		if alias := view.Levels[number].Type; alias != printer.Type(level.State) {
+			own[alias] = fmt.Sprintf("typedef %s %s;", printer.Type(level.State), alias)
+		}
+	}
+	u := merge.Unit{
+		Define:  func(word string) []string { return clayout.Lines(cmp.Or(own[word], view.helper(word)), d.Holds) },
+		Reaches: map[string]merge.Reach{},
+	}
+	for _, constant := range p.Constants {
+		u.Reaches[constant.Name] = merge.SamePlan
+	}
+	for _, size := range sizes {
+		u.Reaches[cprint.SizeMacro(size)] = merge.SameVariant
+	}
+	main := 0
+	for i, kernel := range clayout.Functions(clayout.Lines(e.execute(p.Template, view), d.Holds)) {
+		if u.Kernels = append(u.Kernels, clayout.Prune(kernel)); len(u.Kernels[i]) > len(u.Kernels[main]) {
+			main = i
+		}
+	}
+	if e.err == nil {
+		u.Kernels[main] = slices.Insert(u.Kernels[main], 0, "// "+p.Summary)
+	}
+	return u
 }
 
-// planSections renders the plans that some kinds of device may use. Neighbours with the same code share a section.
-func planSections(e *executor, helpers *helperSet, v *plan.Variant, d *dialect.Dialect, kinds []device.Kind) (sections []section) {
-	for number, p := range v.Plans {
-		if !slices.ContainsFunc(kinds, func(kind device.Kind) bool { return slices.Contains(v.PlansFor(kind), p) }) {
-			continue
-		}
-		s, condition := planSection(e, v, p, d), fmt.Sprint("KG_PLAN == ", number)
-		if local := helpers.need(s.Code); local != "" {
-			s.Code = helpers.need(s.Code+s.Kernels) + "\n" + s.Code
-		} else {
-			s.Helpers = helpers.need(s.Kernels)
-		}
-		if last := len(sections) - 1; last >= 0 && sections[last].Code == s.Code && sections[last].Kernels == s.Kernels {
-			sections[last].Condition += " || " + condition
-		} else {
-			s.Condition = condition
-			sections = append(sections, s)
-		}
+// generic spells T as it is unless the kernel has several types, all of them numbers.
+func generic(v *plan.Variant) cprint.Generic {
+	if len(v.Kernel.Types) < 2 || slices.Contains(v.Kernel.Types, ir.Bool.Name) {
+		return cprint.Generic{}
 	}
-	if len(sections) == 1 {
-		sections[0].Condition = ""
+	g := cprint.Generic{T: ir.Scalar(v.Type), Slots: map[int]bool{}}
+	g.Narrow = slices.ContainsFunc(v.Kernel.Types, func(name string) bool { return ir.Scalar(name).IsNarrow() })
+	for slot, arg := range v.Kernel.Args {
+		g.Slots[slot] = arg.Elem == "T" && arg.Mode != spec.Accum // bins differ by type
 	}
-	return sections
-}
-
-// takeCommonCode moves the Code out of the sections if it is the same in all.
-func takeCommonCode(sections []section) string {
-	common := sections[0].Code
-	if slices.ContainsFunc(sections, func(s section) bool { return s.Code != common }) {
-		return ""
-	}
-	for i := range sections {
-		sections[i].Code = ""
-	}
-	return common
+	return g
 }
 
 // title names a variant with all that was put into it.
@@ -133,33 +130,14 @@ func title(v *plan.Variant) string {
 	return v.Kernel.Name.Text + " for " + strings.Join(bound, ", ")
 }
 
-func planSection(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) section {
-	printer := cprint.New(cprint.Options{
-		Dialect: d, Sizes: append(v.OpenSizes(), v.Derived()...), FastMath: v.Kernel.Math == "fast",
-		Space: func(memory *ir.Var) cprint.Space {
-			if space, ok := p.Spaces[memory.Slot]; ok && memory.Role == ir.Argument {
-				return space
-			}
-			return cprint.Global
-		},
-		Sort: func(s cprint.Sorter) string { return e.execute("sort", s) },
-	})
-	code := printer.Program(p.Program)
-	return section{
-		Code:    code,
-		Summary: "// " + strings.Join(wrap(p.Summary), "\n// "),
-		Kernels: e.execute(p.Template, newKernelView(v, p, d, printer)),
-	}
-}
-
-// fallbackFor chooses as the launcher would, for a typical GPU and a large grid.
-func fallbackFor(v *plan.Variant, kind device.Kind) fallback {
+// defaults chooses as the launcher would, for a typical GPU and a large grid, so that a file compiles on its own.
+func defaults(v *plan.Variant, kind device.Kind) (constants []plan.Named, reference string) {
 	known := kind.Facts()
 	maps.Copy(known, map[string]int64{
 		"$device": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10, "$maxCluster": 0, "$scratchLimit": 256 << 20,
 		"$items": 1 << 30, "$extent0": 1 << 10, "$extent1": 1 << 10, "$extent2": 1 << 10,
 	})
-	reference := "a typical GPU"
+	reference = "a typical GPU"
 	for _, name := range v.OpenSizes() {
 		size := v.Kernel.Size(name)
 		known[name] = max(size.Min, min(size.Max, 20))
@@ -170,7 +148,6 @@ func fallbackFor(v *plan.Variant, kind device.Kind) fallback {
 		known[constant.Name], _ = constant.Value.Constant()
 	}
 	var chosen *plan.Plan
-	var constants []plan.Named
 	for _, chosen = range v.PlansFor(kind) {
 		constants = slices.Clone(derived)
 		for _, constant := range chosen.Constants {
@@ -182,5 +159,6 @@ func fallbackFor(v *plan.Variant, kind device.Kind) fallback {
 			break
 		}
 	}
-	return fallback{DefaultPlan: slices.Index(v.Plans, chosen), Defaults: constants, Reference: reference}
+	choice := []plan.Named{{Name: "KG_VARIANT", Value: formula.Number(0)}, {Name: "KG_PLAN", Value: formula.Of(slices.Index(v.Plans, chosen))}}
+	return append(choice, constants...), reference
 }

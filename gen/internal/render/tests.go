@@ -22,7 +22,7 @@ type suiteView struct {
 
 // Tests returns the Go test file for a spec's kernels.
 func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
-	e := &executor{set: goTemplates()}
+	e := &executor{set: goTemplates(nil)}
 	views := make([]suiteView, len(suites))
 	for i, s := range suites {
 		for n := range s.Examples {

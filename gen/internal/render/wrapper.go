@@ -43,7 +43,7 @@ func Variable(k *spec.Kernel) string { return "kg" + k.GoName() }
 
 // Wrapper returns the Go file for a spec's kernels, which embeds the named PTX file, if any.
 func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, error) {
-	e := &executor{set: goTemplates()}
+	e := &executor{set: goTemplates(nil)}
 	var views []wrapperView
 	for _, k := range kernels {
 		view := signature(k)
@@ -117,7 +117,7 @@ func (w *wrapperView) addGenerated(e *executor, k *plan.Kernel) {
 // twins prints each variant as a Go function, whose name ends in its role and whose comment has the variant
 // between two phrases. It also returns the types and functions that those need.
 func (e *executor) twins(k *plan.Kernel, shared *twin.Shared, role, before, after string) (twins []function, definitions string) {
-	own, all := &executor{set: twinTemplates(cmp.Or(k.Op.Templates, k.Op.Name))}, ""
+	own, all := &executor{set: goTemplates(k.Op)}, ""
 	for _, v := range k.Variants {
 		name := Variable(v.Kernel) + v.Suffix() + "_" + role
 		body := own.execute("twin", &twinView{Program: v.Twin, v: v, printer: shared.Printer()})

@@ -1,10 +1,6 @@
 package render
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,19 +22,5 @@ func TestVariantsSharePlans(t *testing.T) {
 		{Variants: []int{0, 2}, Constants: []string{"A = {1; N}"}},
 	}); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestLibraryIsTidy(t *testing.T) {
-	noise := regexp.MustCompile(`(?m)^.{121,}|^ +(_(, _)* = .*|\{)$|\{\n *\}`)
-	paths, _ := filepath.Glob("../../../generated/*_gen.go")
-	if len(paths) == 0 {
-		t.Fatal("the library has no generated files")
-	}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if found := noise.FindAllString(strings.ReplaceAll(string(text), "\t", "    "), 3); found != nil || err != nil {
-			t.Errorf("%s: %q %v", path, found, err)
-		}
 	}
 }

@@ -234,8 +234,9 @@ var kgEmbed = launch.Kernel{
 		Constants: []string{"BLOCK = 1", "TILE = 8192"},
 		Passes:    []launch.Pass{{Entry: "embed_loop", Block: "1", Groups: "1"}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
-		Passes:    []launch.Pass{{Entry: "embed_tiles", Block: "$BLOCK", Groups: "ceildiv(128, $TILE)"}},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
+			"TILE = $BLOCK * 4"},
+		Passes: []launch.Pass{{Entry: "embed_tiles", Block: "$BLOCK", Groups: "ceildiv(128, $TILE)"}},
 	}},
 }
 
@@ -274,7 +275,7 @@ var kgRMSNorm = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "$UNROLL * 4 <= 64",
-		Constants: []string{"WIDTH = 128", "PACK = 4",
+		Constants: []string{"WIDTH = 128", "VECTOR = 4",
 			"TEAM = min(8, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
 			"UNROLL = ceildiv(128, $TEAM * 4)",
 			"BLOCK = max($TEAM, min(128, " +
@@ -283,7 +284,7 @@ var kgRMSNorm = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "$items < $units",
-		Constants: []string{"WIDTH = 128", "PACK = 4",
+		Constants: []string{"WIDTH = 128", "VECTOR = 4",
 			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK", "UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 4))",
 			"STRIDE = $TEAM * 4 * $UNROLL", "STATES = 8"},
@@ -296,7 +297,7 @@ var kgRMSNorm = launch.Kernel{
 				Args: []string{"$items", "$span", "$parts"}},
 		},
 	}, {
-		Constants: []string{"WIDTH = 128", "PACK = 4",
+		Constants: []string{"WIDTH = 128", "VECTOR = 4",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 8 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK", "UNROLL = ceildiv(128, $TEAM * 4 * ceildiv(128, $TEAM * 4 * 8))",
 			"STRIDE = $TEAM * 4 * $UNROLL"},
@@ -370,7 +371,7 @@ var kgProject = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "!$cpu",
 		Constants: []string{"COLS = 1", "INNER = {128; 384}", "FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
-			"PACK = 4", "UNROLL = 4", "TEAM = min($BLOCK, {8; 16})"},
+			"VECTOR = 4", "UNROLL = 4", "TEAM = min($BLOCK, {8; 16})"},
 		Values: []string{"ROWS = m", "count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * 4 * " +
 				"max(ceildiv({128; 384}, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
@@ -581,25 +582,25 @@ var kgAttend = launch.Kernel{
 			Args: []string{"$WIDTH", "$TILE"}}},
 	}, {
 		When:      "$shuffles && n > 0 && n <= 1 && $TILE * 4 + $BLOCK * 16 + 16 <= $maxShared",
-		Constants: []string{"PACK = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK * 2"},
+		Constants: []string{"VECTOR = 1", "TEAM = 1", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK * 2"},
 		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
 		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
 			Args: []string{"$WIDTH", "$PITCH_3"}}},
 	}, {
 		When:      "$shuffles && n > 0 && n <= 2 && $TILE * 8 + $BLOCK * 16 + 16 <= $maxShared",
-		Constants: []string{"PACK = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 2"},
+		Constants: []string{"VECTOR = 1", "TEAM = 2", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 2"},
 		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
 		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
 			Args: []string{"$WIDTH", "$PITCH_3"}}},
 	}, {
 		When:      "$shuffles && n > 0 && n <= 4 && $TILE * 16 + $BLOCK * 16 + 16 <= $maxShared",
-		Constants: []string{"PACK = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 4"},
+		Constants: []string{"VECTOR = 1", "TEAM = 4", "UNROLL = 1", "BLOCK = min($maxBlock, 128)", "TILE = $BLOCK / 4"},
 		Values:    []string{"WIDTH = n", "PITCH_3 = n"},
 		Passes: []launch.Pass{{Entry: "attend_held", Block: "$BLOCK", Groups: "ceildiv(4, $TILE)",
 			Args: []string{"$WIDTH", "$PITCH_3"}}},
 	}, {
 		When: "n > 0 && n <= $BLOCK",
-		Constants: []string{"PACK = 1", "UNROLL = 1",
+		Constants: []string{"VECTOR = 1", "UNROLL = 1",
 			"BLOCK = min(256, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))"},
 		Values: []string{"WIDTH = n", "TEAM = min(max(ceilpow2($WIDTH), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
 			"TILE = $BLOCK / $TEAM"},
@@ -607,7 +608,7 @@ var kgAttend = launch.Kernel{
 			Args: []string{"$WIDTH", "$TEAM", "$TILE"}}},
 	}, {
 		When: "n > 0 && n <= $BLOCK * 2",
-		Constants: []string{"PACK = 1", "UNROLL = 2",
+		Constants: []string{"VECTOR = 1", "UNROLL = 2",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))"},
 		Values: []string{"WIDTH = n",
 			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, 2)), min(floorpow2($WIDTH / 4), 8)), $BLOCK)",
@@ -616,17 +617,17 @@ var kgAttend = launch.Kernel{
 			Args: []string{"$WIDTH", "$TEAM", "$TILE"}}},
 	}, {
 		When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 1040 <= $maxShared && n <= 4096",
-		Constants: []string{"PACK = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
+		Constants: []string{"VECTOR = 1", "BLOCK = 256", "TEAM = 2048", "UNROLL = 2", "CLUSTER = 8"},
 		Values:    []string{"WIDTH = n"},
 		Passes:    []launch.Pass{{Entry: "attend_cluster", Block: "256", Groups: "32", Args: []string{"$WIDTH"}}},
 	}, {
 		When:      "$shuffles && $maxCluster > 0 && n > 0 && 8 <= $maxCluster && 2064 <= $maxShared && n <= 8192",
-		Constants: []string{"PACK = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
+		Constants: []string{"VECTOR = 1", "BLOCK = 512", "TEAM = 4096", "UNROLL = 2", "CLUSTER = 8"},
 		Values:    []string{"WIDTH = n"},
 		Passes:    []launch.Pass{{Entry: "attend_cluster", Block: "512", Groups: "32", Args: []string{"$WIDTH"}}},
 	}, {
 		When: "4 < $units && n > 0 || n > 2097152",
-		Constants: []string{"PACK = 1",
+		Constants: []string{"VECTOR = 1",
 			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK", "UNROLL = 1", "STRIDE = $TEAM", "STATES = 16"},
 		Values: []string{"WIDTH = n", "span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)",
@@ -640,7 +641,7 @@ var kgAttend = launch.Kernel{
 			{Entry: "attend_items", Block: "$BLOCK", Groups: "4 * $parts", Args: []string{"$span", "$parts", "$WIDTH"}},
 		},
 	}, {
-		Constants: []string{"PACK = 1",
+		Constants: []string{"VECTOR = 1",
 			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK", "UNROLL = 2", "STRIDE = $TEAM * 2"},
 		Values: []string{"WIDTH = n"},
@@ -754,7 +755,7 @@ var kgMix = launch.Kernel{
 	},
 	Variants: []launch.Variant{{Faults: true, Twin: kgMix_twin}},
 	Plans: []launch.Plan{{
-		Constants: []string{"PACK = 4", "UNROLL = 8",
+		Constants: []string{"VECTOR = 4", "UNROLL = 8",
 			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / 4 / 4))", "WIDTH = 128",
 			"ACROSS = min(min($BLOCK, 32), 32)"},
 		Values: []string{"strips = ceildiv(128, $ACROSS * 4)",
@@ -833,7 +834,8 @@ var kgSwiGLU = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "swiGLU_loop", Block: "1", Groups: "ceildiv($items, 2048)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 4", "UNROLL = 1", "DEPTH = 4", "TILE = $BLOCK * 4"},
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 4", "UNROLL = 1", "DEPTH = 4",
+			"TILE = $BLOCK * 4"},
 		Passes: []launch.Pass{{Entry: "swiGLU_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}},
@@ -874,7 +876,7 @@ var kgPick = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-			"PACK = 4", "UNROLL = 8", "TILE = $BLOCK * 4 * 8", "BATCH = 16"},
+			"VECTOR = 4", "UNROLL = 8", "TILE = $BLOCK * 4 * 8", "BATCH = 16"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},

@@ -301,7 +301,7 @@ var kgCountLevels = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "count_levels_runs", Block: "1", Groups: "ceildiv($items, 262144)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 4", "TILE = $BLOCK * 16 * 4",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 16", "UNROLL = 4", "TILE = $BLOCK * 16 * 4",
 			"ROOM_1 = where(256 > min($maxShared, 49152) / 8 * 2, 1, " +
 				"256 * min(floorpow2(min($maxShared, 32768) / 8 * 2 / 256), 32))"},
 		Passes: []launch.Pass{{Entry: "count_levels_tiles", Block: "$BLOCK",
@@ -340,7 +340,7 @@ var kgRunUp = launch.Kernel{
 		},
 	}, {
 		When: "$progress && $shuffles",
-		Constants: []string{"PACK = 4", "UNROLL = 16",
+		Constants: []string{"VECTOR = 4", "UNROLL = 16",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))", "TILE = $BLOCK * 4 * 16",
 			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 9437184 / ($TILE * 4)", "TICKETS = 16", "WORDS = 1"},
 		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
@@ -352,7 +352,7 @@ var kgRunUp = launch.Kernel{
 				Args: []string{"$items", "$count"}},
 		},
 	}, {
-		Constants: []string{"PACK = 4", "UNROLL = 8",
+		Constants: []string{"VECTOR = 4", "UNROLL = 8",
 			"BLOCK = min(min(256, $maxBlock), floorpow2($maxShared / 44))", "TILE = $BLOCK * 4 * 8"},
 		Values: []string{"span = $TILE * " +
 			"max(ceildiv($items, $TILE * max(min($scratchLimit / 4, 262144), 1)), 1)",
@@ -411,7 +411,7 @@ var kgEqualise = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "equalise_loop", Block: "1", Groups: "ceildiv($items, 4096)",
 			Args: []string{"$items"}}},
 	}, {
-		Constants: []string{"BLOCK = min(512, $maxBlock)", "PACK = 16", "UNROLL = 1", "DEPTH = 8",
+		Constants: []string{"BLOCK = min(512, $maxBlock)", "VECTOR = 16", "UNROLL = 1", "DEPTH = 8",
 			"TILE = $BLOCK * 16"},
 		Passes: []launch.Pass{{Entry: "equalise_tiles", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},

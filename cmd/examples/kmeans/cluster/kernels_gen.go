@@ -97,7 +97,7 @@ var kgAssign = launch.Kernel{
 			Args: []string{"$items"}}},
 	}, {
 		When: "D * 4 <= 2048",
-		Constants: []string{"K = K", "D = D", "BLOCK = min(512, $maxBlock)", "PACK = 1", "UNROLL = 1",
+		Constants: []string{"K = K", "D = D", "BLOCK = min(512, $maxBlock)", "VECTOR = 1", "UNROLL = 1",
 			"TILE = $BLOCK",
 			"ROOM_3 = where(K * D > min($maxShared, 49152) / 3 / 8 * 2, 1, " +
 				"K * D * min(floorpow2(min($maxShared, 32768) / 3 / 8 * 2 / (K * D)), 32))",

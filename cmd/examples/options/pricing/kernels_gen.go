@@ -86,7 +86,7 @@ var kgSimulate = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"BLOCK = min(min(where($shuffles, 512, 256), $maxBlock), floorpow2($maxShared / 16))",
-			"PACK = 2", "UNROLL = 1", "TILE = $BLOCK * 2", "BATCH = 16"},
+			"VECTOR = 2", "UNROLL = 1", "TILE = $BLOCK * 2", "BATCH = 16"},
 		Values: []string{"tileCount = max(ceildiv($items, $TILE), 1)",
 			"rounds = max(min(where($shuffles, 2, 4), $tileCount / ($units * 16)), " +
 				"ceildiv($tileCount, 262144))", "count = ceildiv($tileCount, $rounds)"},

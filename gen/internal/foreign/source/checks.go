@@ -17,7 +17,7 @@ import (
 func (f *file) checks(u *ctext.Unit, member int) []ctext.Line {
 	lines := ownLines("\n// The rest holds the source against its spec.")
 	if f.isCUDA() && member == 0 {
-		lines = append(lines, embedded("signature.cuh")...)
+		lines = append(lines, embedded("target/cuda/signature.cuh")...)
 	}
 	if member == 0 { // all members have the same macros
 		lines = append(lines, f.redefinitionChecks(u)...)

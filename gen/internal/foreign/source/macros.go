@@ -62,7 +62,7 @@ func (f *file) shield(u *ctext.Unit, macros map[string]string) (lines []ctext.Li
 		case f.isCUDA():
 			hidden[d.First] = slices.Collect(maps.Keys(macros))
 		case header == "<stdint.h>":
-			standIns[d.First], source[d.First].Text = embedded("stdint.cl"), ""
+			standIns[d.First], source[d.First].Text = embedded("target/opencl/stdint.cl"), ""
 		case slices.Contains(builtIntoOpenCL, header):
 			source[d.First].Text = ""
 		}

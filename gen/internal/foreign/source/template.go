@@ -70,6 +70,7 @@ func (f *file) declare(slot spec.Slot) string {
 func (f *file) funcs() template.FuncMap {
 	funcs := render.RepeatableFuncs()
 	maps.Copy(funcs, render.DialectFuncs(f.dialect))
+	funcs["cuda"] = f.isCUDA
 	for name, words := range map[string][2]string{
 		"kernel": {`extern "C" __global__`, "__kernel"}, "restrict": {"__restrict__", "restrict"}, "constant": {"__constant__", "__constant"},
 	} {

@@ -68,7 +68,7 @@ func planColumns(v *plan.Variant) {
 	items, bytes := v.Items(), kit.StateBytes(v.Program.Levels[0])
 	copies := kit.FloorPow2(min(tuning.copies, tuning.code/v.Program.Cost()))
 	longest := min(kit.VectorOf(v, kit.HasOwnArray), copies, kit.FloorPow2(tuning.stateBytes/bytes))
-	vector := p.Const("PACK", kit.VectorDividing(v, longest, kit.RowWidth(v)))
+	vector := p.Const("VECTOR", kit.VectorDividing(v, longest, kit.RowWidth(v)))
 	unroll := p.Const("UNROLL", v.Knob(kit.UnrollKnob, formula.Of(copies).Div(vector).AtMost(tuning.unroll)))
 	usual := formula.Where(device.CPU, tuning.cpuBlock, tuning.block)
 	block := p.SetBlock(kit.Block(v, usual).AtMost(formula.Fit(device.MaxShared.Div(vector), bytes)))

@@ -17,8 +17,8 @@ const VectorBytes, RegisterBytes = 16, 4
 // Where vector u of a thread starts in a tile. Striped vectors coalesce best, and
 // blocked ones keep a thread's items in order.
 const (
-	Striped = "(u * BLOCK + thread) * PACK"
-	Blocked = "(thread * UNROLL + u) * PACK"
+	Striped = "(u * BLOCK + thread) * VECTOR"
+	Blocked = "(thread * UNROLL + u) * VECTOR"
 )
 
 // VectorOf is how many elements fill a vector of the widest argument of some kind.
@@ -53,7 +53,7 @@ var vectorTuning = struct {
 	arrayCopies int64 // the same, of a body that has arrays
 }{code: 4 * HeavyBody, copies: 128, arrayCopies: 4}
 
-// DefineVectors gives each thread UNROLL vectors of PACK items, with at most the
+// DefineVectors gives each thread UNROLL vectors of VECTOR items, with at most the
 // given number of vectors in flight; not even tune can exceed the limit.
 // An item's own arrays stay in their buffers.
 func DefineVectors(v *plan.Variant, p *plan.Plan, loads, limit int64) (vector, unroll *formula.Formula) {
@@ -64,7 +64,7 @@ func DefineVectors(v *plan.Variant, p *plan.Plan, loads, limit int64) (vector, u
 	}
 	p.Place = Striped
 	usual := min(copies/items, FloorPow2(loads/CountOf(v.Kernel, IsItemInput)))
-	return p.Const("PACK", items), p.Const("UNROLL", v.Knob(UnrollKnob, usual).AtMost(limit))
+	return p.Const("VECTOR", items), p.Const("UNROLL", v.Knob(UnrollKnob, usual).AtMost(limit))
 }
 
 // StagedRows lays the arguments of some kind out in shared memory, and returns

@@ -112,7 +112,7 @@ func (m planner) planOnGPU(when *formula.Formula) {
 
 // tiling tells the "map tiles" template what it can leave out.
 type tiling struct {
-	Packed  bool // whether there are vector accesses
+	Vectors bool // whether there are vector accesses
 	Guarded bool // whether the last tile can be short
 }
 
@@ -128,13 +128,13 @@ func (m planner) planTiles(p *plan.Plan) {
 	p.Summary = "A thread takes one item, as the body is long."
 	if !heavy {
 		p.Summary = "A thread moves its items 16 bytes at a time, and starts all its loads before it uses any."
-		vector := p.Const("PACK", kit.VectorOf(m.Variant, spec.Arg.PerItem))
+		vector := p.Const("VECTOR", kit.VectorOf(m.Variant, spec.Arg.PerItem))
 		perThread = vector.Mul(p.Const("UNROLL", m.Knob(kit.UnrollKnob, unroll)))
 	}
 	p.Const("DEPTH", perThread.AtMost(tuning.depth))
 	// A device that caps the block halves the tile, which then still divides.
 	whole, _ := m.Items().IsMultipleOf(m.Knob(kit.BlockKnob, threads).Mul(perThread)).Constant()
-	p.Data, p.Place = tiling{Packed: !heavy, Guarded: whole == 0}, kit.Striped
+	p.Data, p.Place = tiling{Vectors: !heavy, Guarded: whole == 0}, kit.Striped
 	p.AddItemPass("tiles", m.tiles(p, block.Mul(perThread)))
 }
 

@@ -160,7 +160,7 @@ func (m planner) planThin(streamed, held operand, long, few *formula.Formula) {
 	}
 	if streamed.AlongInner {
 		p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
-		vector := p.Const("PACK", kit.VectorDividing(m.Variant, m.vector(m.Operands()...), m.K))
+		vector := p.Const("VECTOR", kit.VectorDividing(m.Variant, m.vector(m.Operands()...), m.K))
 		crowded := formula.All(vector.Gt(t.crowdedAbove), few.Gt(1))
 		unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(crowded, t.narrowUnroll/2, t.narrowUnroll)))
 		team := p.Const("TEAM", block.AtMost(formula.Fit(p.inner.Div(vector), unroll)))
@@ -168,7 +168,7 @@ func (m planner) planThin(streamed, held operand, long, few *formula.Formula) {
 		return
 	}
 	p.Summary = "One operand is thin. A group streams down a strip of the other."
-	vector := p.Const("PACK", kit.VectorDividing(m.Variant, m.vector(streamed.Slots...), long).AtMost(formula.Fit(t.sums, few)))
+	vector := p.Const("VECTOR", kit.VectorDividing(m.Variant, m.vector(streamed.Slots...), long).AtMost(formula.Fit(t.sums, few)))
 	unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(few.Gt(t.crowdedAbove), t.flatUnroll/2, t.flatUnroll)))
 	threads := block.AtMost(t.across, outer.Div(vector).CeilPow2())
 	if m.Kernel.Varies(long) {

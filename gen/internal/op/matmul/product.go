@@ -23,6 +23,8 @@ type product struct {
 	Split bool
 	// Shrink is the literal whose square scales a sum that has overflowed into range. It is empty if none can overflow.
 	Shrink string
+	// Redoes says that the code has a place for that, as this variant or another that shares it needs one.
+	Redoes bool
 	// Where one operand has few rows or columns, it is held while the other streams past.
 	Streamed, Held operand
 }
@@ -35,12 +37,12 @@ type operand struct {
 	AlongInner  bool  // whether neighbours in memory differ in the inner index
 }
 
-// Pack names how many of its elements a tile loads at once.
-func (o operand) Pack() string {
+// Vector names how many of its elements a tile loads at once.
+func (o operand) Vector() string {
 	if o.Name == "left" {
-		return "LEFT_PACK"
+		return "LEFT_VECTOR"
 	}
-	return "PACK"
+	return "VECTOR"
 }
 
 // At is the C expression for the place of an element in a matrix.
@@ -132,6 +134,7 @@ func productOf(v *plan.Variant) (pr product, ok bool) {
 	if !isSmall(v, pr.Left) || !isSmall(v, pr.Right) {
 		pr.Shrink = map[*ir.Type]string{ir.Float32: "5.169879e-26f", ir.Float64: "2.778448436856347e-163"}[v.Program.Levels[0].State] // 2⁻⁸⁴, 2⁻⁵⁴⁰
 	}
+	pr.Redoes = pr.Shrink != "" || len(v.Kernel.Types) > 1 && v.Program.Levels[0].State.Kind == ir.Float
 	return pr, ok
 }
 

@@ -62,8 +62,8 @@ func (m planner) addTiles(threads int64, when ...*formula.Formula) *productPlan 
 		p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
 			"and the next is loaded while one is multiplied."
 		p.Const("RUN", m.run())
-		p.Const("LEFT_PACK", m.leftVector())
-		p.Const("PACK", kit.VectorDividing(m.Variant, min(m.run(), m.vector(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
+		p.Const("LEFT_VECTOR", m.leftVector())
+		p.Const("VECTOR", kit.VectorDividing(m.Variant, min(m.run(), m.vector(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
 	}
 	return p
 }

@@ -20,7 +20,7 @@ func (r planner) planFixed() {
 		clustersAbove *= 2
 	}
 	if p, width := r.addCluster(r.width.Gt(clustersAbove)); p != nil {
-		vector := p.Const("PACK", r.vector)
+		vector := p.Const("VECTOR", r.vector)
 		team := p.Const("TEAM", width.CeilDiv(r.held).CeilPow2().AtMost(tuning.clusterTeam))
 		block := p.SetBlock(r.Knob(kit.BlockKnob, tuning.block).AtLeast(team.Div(tuning.cluster)))
 		each := cover(p, width, team, vector)
@@ -63,7 +63,7 @@ func (r planner) planRanges(vector int64) {
 	r.planAnyTeam(divides, vector, teamKnob.Max, r.held)
 	for threads := tuning.block; threads*tuning.cluster <= tuning.clusterTeam; threads *= 2 {
 		if p, _ := r.addCluster(divides); p != nil {
-			p.Const("PACK", vector)
+			p.Const("VECTOR", vector)
 			block := p.SetBlock(threads)
 			team := p.Const("TEAM", block.Mul(tuning.cluster))
 			unroll := p.Const("UNROLL", r.held/vector)
@@ -93,7 +93,7 @@ func (r planner) planStaged() {
 		return
 	}
 	rows, bytes := kit.StagedRows(r.Variant, kit.HasOwnArray)
-	vector := p.Const("PACK", r.vector)
+	vector := p.Const("VECTOR", r.vector)
 	staged := p.Const("STAGED", bytes.AtLeast(1))
 	share := formula.Where(device.Shuffles, r.halfHeld(), r.held*3/2) // without shuffles a team is dear
 	team := p.Const("TEAM", r.Knob(teamKnob, width.CeilDiv(share).CeilPow2()))
@@ -112,7 +112,7 @@ func (r planner) planHeld() {
 		return
 	}
 	p.Summary = "A team of threads keeps a row in registers, so that it is read and written once."
-	vector := p.Const("PACK", r.vector)
+	vector := p.Const("VECTOR", r.vector)
 	fillsAbove := tuning.block * r.held / 2
 	if r.combiningIsDear() {
 		fillsAbove = tuning.dearTeam * r.held
@@ -139,7 +139,7 @@ func (r planner) planShort(team, each int64) {
 		p.ConstOrArg(fmt.Sprint("PITCH_", row.Slot), r.width)
 		bytes += team * each * r.Stored(r.Kernel.Args[row.Slot]).Bytes
 	}
-	p.Const("PACK", 1)
+	p.Const("VECTOR", 1)
 	shared := p.Const("TEAM", team).Gt(1)
 	p.Const("UNROLL", each)
 	block := p.SetBlock(device.MaxBlock.AtMost(tuning.smallBlock))
@@ -154,7 +154,7 @@ func (r planner) planAnyTeam(when *formula.Formula, vector, threads, each int64)
 		return
 	}
 	p.Summary = "A team of threads, sized at each launch, keeps a row in registers, so that it is read and written once."
-	p.Const("PACK", vector)
+	p.Const("VECTOR", vector)
 	p.Const("UNROLL", each/vector)
 	block := p.SetBlock(r.block(threads))
 	least := formula.Fit(width, tuning.minLoads).AtMost(tuning.sector / vector)

@@ -94,11 +94,11 @@ func (r planner) add(template string, when ...*formula.Formula) (*plan.Plan, *fo
 		}
 	}
 	for _, slot := range layout.ByColumn {
-		p.Elements[slot] = "@_pack.at[j]"
+		p.Elements[slot] = "@_vec.at[j]"
 	}
-	p.Data, p.Place = layout, "(u * team + lane) * PACK"
+	p.Data, p.Place = layout, "(u * team + lane) * VECTOR"
 	if kit.InOrder(r.Program) {
-		p.Place = "(lane * UNROLL + u) * PACK"
+		p.Place = "(lane * UNROLL + u) * VECTOR"
 	}
 	return p, p.ConstOrArg("WIDTH", r.width)
 }
@@ -135,7 +135,7 @@ func (r planner) planRuns() {
 
 // defineStride lets a whole block step along a row, each thread taking up to so many elements at a time.
 func (r planner) defineStride(p *plan.Plan, width *formula.Formula, threads, each int64) (block, stride *formula.Formula) {
-	vector := p.Const("PACK", r.vector)
+	vector := p.Const("VECTOR", r.vector)
 	block = p.SetBlock(r.block(threads))
 	sweep, vectors := p.Const("TEAM", block).Mul(vector), formula.Of(each).Div(vector).AtLeast(1)
 	if !r.Kernel.Varies(r.width) { // strides of equal length waste no threads on the last

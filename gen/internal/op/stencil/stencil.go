@@ -50,7 +50,7 @@ type grid struct {
 }
 
 func gridOf(v *plan.Variant) grid {
-	return grid{Rank: max(1, len(v.Kernel.Shape)), Boundary: cmp.Or(v.Kernel.Boundary.Text, "clamp"), Windows: v.Windows()}
+	return grid{Rank: max(1, len(v.Kernel.Shape)), Boundary: cmp.Or(v.Kernel.Boundary.Text, "clamp"), Windows: v.Windows(v.Sizes)}
 }
 
 // refuseEven tries the open sizes together, each at its first few values and its last.

@@ -103,7 +103,7 @@ func planTranspose(v *plan.Variant) {
 func planSquares(v *plan.Variant, p *plan.Plan, t transposition, vector, side int64) {
 	p.Summary = "A square tile passes through skewed shared memory, and is read and written 16 bytes at a time."
 	g, vectors := kit.LetGrid(v, p), side*side/vector
-	p.Const("PACK", vector)
+	p.Const("VECTOR", vector)
 	p.Const("SIDE", side)
 	block := p.SetBlock(kit.Block(v, vectors/tuning.unroll).AtMost(vectors))
 	p.Const("UNROLL", formula.Of(vectors).Div(block))

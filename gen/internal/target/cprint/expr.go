@@ -47,13 +47,13 @@ func (p *Printer) call(name string, args ...ir.Expr) (string, int) {
 }
 
 func (p *Printer) helper(name string, t *ir.Type, args ...ir.Expr) (string, int) {
-	return p.call("kg_"+name+"_"+t.Suffix, args...)
+	return p.call("kg_"+name+"_"+p.Generic.Value(t).Suffix(), args...)
 }
 
 func (p *Printer) print(e ir.Expr) (string, int) {
 	switch e := e.(type) {
 	case *ir.Var:
-		if e.Written {
+		if p.isPointer(e) {
 			return "*" + p.names.Of(e), prefix
 		}
 		return p.names.Of(e), postfix
@@ -73,7 +73,7 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		p.Type(e.X.Type())
 		return p.member(e.X, p.fields[e.X.Type()].Of(e.Field)), postfix
 	case *ir.Element:
-		return Load(e.Memory.Of, p.element(e)), postfix
+		return p.stored(e.Memory).Load(p.element(e)), postfix
 	case *ir.Builtin:
 		return p.builtin(e)
 	case *ir.Call:
@@ -83,10 +83,10 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 }
 
 func (p *Printer) convert(e *ir.Convert) (string, int) {
-	text, cast := p.operand(e.X, prefix), "("+e.To.C+")"
+	text, cast := p.operand(e.X, prefix), "("+p.Type(e.To)+")"
 	switch from := e.X.Type(); {
 	case from.Kind == ir.Float && e.To.IsInteger():
-		return p.helper("saturate_"+e.To.Suffix, from, e.X)
+		return p.helper("saturate_"+p.Generic.Value(e.To).Suffix(), from, e.X)
 	case !e.Tame && from == ir.Int32 && e.To.IsInteger() && e.To.Bytes == 8:
 		text = "(i32)kg_as_is(" + p.expr(e.X) + ")"
 	case !e.Tame && from.IsInteger() && from.Bytes > 1 && e.To == ir.Int16:
@@ -96,7 +96,7 @@ func (p *Printer) convert(e *ir.Convert) (string, int) {
 }
 
 func (p *Printer) member(of ir.Expr, name string) string {
-	if v, ok := of.(*ir.Var); ok && v.Written {
+	if v, ok := of.(*ir.Var); ok && p.isPointer(v) {
 		return p.names.Of(v) + "->" + name
 	}
 	return p.operand(of, postfix) + "." + name
@@ -143,7 +143,7 @@ func literal(c *ir.Const) (string, int) {
 // typed prints an operand whose C type must be its own, as a literal's may not be.
 func (p *Printer) typed(e ir.Expr, level int) string {
 	if isLiteral(e) && e.Type().IsInteger() && e.Type().Bytes == 8 {
-		return "(" + e.Type().C + ")" + p.operand(e, prefix)
+		return "(" + p.Type(e.Type()) + ")" + p.operand(e, prefix)
 	}
 	return p.operand(e, level)
 }
@@ -163,7 +163,7 @@ func (p *Printer) unary(e *ir.Unary) (string, int) {
 	case e.Op == token.SUB && t.Kind == ir.Signed:
 		return p.helper("sub", t, ir.Zero(t), e.X)
 	case t.IsInteger() && t.Bytes < 4:
-		return "(" + t.C + ")" + text, prefix
+		return "(" + p.Type(t) + ")" + text, prefix
 	}
 	return text, prefix
 }
@@ -264,7 +264,7 @@ func (p *Printer) binary(e *ir.Binary) (string, int) {
 	return x + " " + e.Op.String() + " " + p.operand(e.Y, right), own
 }
 
-// libraryFunctions have the same name and meaning in Go, CUDA and OpenCL.
+// libraryFunctions have the same name and meaning in Go, CUDA and OpenCL, for both floats.
 var libraryFunctions = strings.Fields("sqrt rsqrt exp exp2 log log2 pow sin cos tan tanh atan2 erf floor ceil round trunc fma")
 
 var fastFunctions = strings.Fields("sqrt rsqrt exp exp2 log log2 sin cos tan tanh")
@@ -286,9 +286,6 @@ func (p *Printer) builtin(e *ir.Builtin) (string, int) {
 	case slices.Contains(p.Dialect.Guarded, e.Name):
 		return p.helper(e.Name, t, e.Args...)
 	case slices.Contains(libraryFunctions, e.Name):
-		if t == ir.Float32 {
-			return p.call(e.Name+p.Dialect.FloatSuffix, e.Args...)
-		}
 		return p.call(e.Name, e.Args...)
 	}
 	return p.helper(strings.TrimPrefix(strings.TrimPrefix(e.Name, "float32"), "float64"), t, e.Args...)

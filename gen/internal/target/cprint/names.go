@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
 // reservedWords mean something in C++, CUDA or OpenCL C, or to the printed code.
@@ -19,7 +17,7 @@ var reservedWords = strings.Fields(`
 	read_write register reinterpret_cast requires restrict signed sizeof static static_assert static_cast
 	stderr stdin stdout template this thread_local throw true try typedef typeid typename typeof uniform union
 	unix unsigned using vec_step virtual void volatile while write_only xor xor_eq
-	i8 i16 i32 i64 u8 u16 u32 u64 fault`)
+	i8 i16 i32 i64 u8 u16 u32 u64 fault T`)
 
 // reservedShapes covers vector types, the compilers' macros and ours, and the
 // endings that keep functions and types apart from variables.
@@ -58,23 +56,4 @@ func SizeMacro(size string) string {
 		return name
 	}
 	return "Size_" + Legal(size)
-}
-
-// Load converts an element from how it is stored to how a body sees it.
-func Load(t *ir.Type, element string) string {
-	switch {
-	case t == ir.Bool:
-		return "(" + element + " != 0)"
-	case t.IsNarrow():
-		return fmt.Sprintf("kg_widen_%s(%s)", t.Suffix, element)
-	}
-	return element
-}
-
-// Store undoes Load.
-func Store(t *ir.Type, value string) string {
-	if t.IsNarrow() {
-		return fmt.Sprintf("kg_narrow_%s(%s)", t.Suffix, value)
-	}
-	return value
 }

@@ -1,6 +1,5 @@
 // Package cprint prints the typed form as CUDA C++ or OpenCL C. It leaves
-// indentation to the renderer, and calls helpers named kg_…, which the renderer
-// supplies.
+// layout to package clayout, and calls helpers named kg_…, which the renderer supplies.
 package cprint
 
 import (
@@ -29,7 +28,8 @@ const (
 // Options say what to print for.
 type Options struct {
 	Dialect  *dialect.Dialect
-	Sizes    []string // the open sizes
+	Generic  Generic
+	Sizes    []string // that are macros
 	FastMath bool
 	Space    func(memory *ir.Var) Space
 	// Sort returns the definition of a function that sorts an array in place.
@@ -42,9 +42,10 @@ type Printer struct {
 	globals     *scope.Names
 	names       *scope.Names
 	fields      map[*ir.Type]*scope.Names
-	definitions []string // of types and sorters, each after those it needs
+	definitions map[string]string // by name
 	sorters     map[Sorter]string
 	fn          *ir.Func
+	returned    *ir.Var // the output that fn returns, if it is a stage
 	out         *strings.Builder
 	unlikely    int // how many unlikely branches are open
 	loops       []*ir.Label
@@ -58,21 +59,25 @@ func New(options Options) *Printer {
 		globals: scope.New(func(wish string) string { return wish }),
 		fields:  map[*ir.Type]*scope.Names{},
 		sorters: map[Sorter]string{},
+
+		definitions: map[string]string{},
 	}
 }
 
-// Program returns the definitions of a program's types and functions.
-func (p *Printer) Program(program *ir.Program) string {
-	var funcs []string
+// Program returns the definitions of a program's types and functions, by name.
+func (p *Printer) Program(program *ir.Program) map[string]string {
 	cold := program.Cold()
-	for _, f := range append(program.Funcs(), program.Stages()...) {
-		lead := p.Dialect.Device
+	for _, f := range program.Funcs() {
+		lead := "KG_INLINE"
 		if cold[f] {
 			lead = p.Dialect.ColdDevice
 		}
-		funcs = append(funcs, p.function(lead, f))
+		p.function(lead, f, nil)
 	}
-	return strings.Join(append(p.definitions, funcs...), "\n")
+	for _, stage := range program.Stages() {
+		p.function("KG_INLINE", stage, Returned(stage))
+	}
+	return p.definitions
 }
 
 // FuncName is the C name of a function.
@@ -89,7 +94,7 @@ func (p *Printer) global(owner any, wish, ending string) string {
 // it is a value as in Go.
 func (p *Printer) Type(t *ir.Type) string {
 	if t.IsScalar() {
-		return t.C
+		return p.Generic.Value(t).String()
 	}
 	if p.globals.Of(t) != "" {
 		return p.global(t, "", "_type")
@@ -113,7 +118,7 @@ func (p *Printer) Type(t *ir.Type) string {
 		wish = "record"
 	}
 	name := p.global(t, wish, "_type")
-	p.definitions = append(p.definitions, fmt.Sprintf("typedef struct { %s} %s;\n", members, name))
+	p.definitions[name] = fmt.Sprintf("typedef struct { %s} %s;", members, name)
 	return name
 }
 
@@ -146,43 +151,15 @@ func (p *Printer) pointer(memory *ir.Var) string {
 	if !memory.Written {
 		space += "const "
 	}
-	return space + memory.Of.CStored + " *"
+	return space + p.stored(memory).Stored() + " *"
 }
 
-func (p *Printer) function(lead string, f *ir.Func) string {
-	p.fn, p.names, p.out, p.jumps = f, p.newScope(), &strings.Builder{}, map[jump]string{}
-	var params []string
-	for _, v := range f.Params {
-		declared := p.Type(v.Of) + " "
-		if v.Memory {
-			declared = p.pointer(v)
-		} else if v.Written {
-			declared += "*"
-		}
-		params = append(params, declared+p.names.Declare(v, v.Name))
+// stored spells the elements of some memory.
+func (p *Printer) stored(memory *ir.Var) Scalar {
+	if memory.Role == ir.Argument {
+		return p.Generic.Element(memory.Slot, memory.Of)
 	}
-	returns := "void"
-	switch {
-	case f.IsExpression():
-		returns = p.Type(f.Results[0].Of)
-	case f.Faults:
-		returns = "u32"
-	}
-	for _, v := range f.Results {
-		if !f.IsExpression() {
-			params = append(params, p.Type(v.Of)+" *"+p.names.Declare(v, "out"))
-		}
-	}
-	if params == nil {
-		params = []string{"void"}
-	}
-	p.line("%s %s %s(%s) {", lead, returns, p.FuncName(f), strings.Join(params, ", "))
-	p.stmts(f.Body)
-	if f.Faults && !ir.Terminates(f.Body) {
-		p.line("return 0;")
-	}
-	p.line("}")
-	return p.out.String()
+	return p.Generic.Value(memory.Of)
 }
 
 func (p *Printer) line(format string, args ...any) { fmt.Fprintf(p.out, format+"\n", args...) }

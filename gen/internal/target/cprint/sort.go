@@ -14,13 +14,10 @@ const longestNetwork = 64
 type Sorter struct {
 	Name    string
 	Pointer string // the type of its parameter
-	Type    string // of an element
-	Suffix  string // of that type's helpers
-	Key     string // the unsigned type of the same width
-	IsFloat bool
+	T       Scalar
 	Len     string
 	Stride  string // follows an index; empty unless the array is in scratch memory
-	Unroll  string // the lines to put before each loop
+	Unroll  string // what to put before each loop
 	Levels  string // of merging that n elements need, or a few more
 }
 
@@ -32,16 +29,15 @@ func (p *Printer) sort(v *ir.Var) {
 		sorter.Pointer = p.pointer(v)
 	} else {
 		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
-		sorter.Pointer, sorter.Stride = elem.C+" *", ""
-		sorter.Unroll = p.unrollPragma(ir.Formula("%s <= %d", length, longestNetwork))
+		sorter.Pointer, sorter.Stride = p.Type(elem)+" *", ""
+		sorter.Unroll = p.unroll(ir.Formula("%s <= %d", length, longestNetwork))
 	}
-	sorter.Type, sorter.Suffix, sorter.IsFloat = elem.C, elem.Suffix, elem.Kind == ir.Float
-	sorter.Key = fmt.Sprint("u", elem.Bits())
+	sorter.T = p.Generic.Value(elem)
 	sorter.Len, sorter.Levels = p.formula(length.Formula), mergeLevels(length)
 	if p.sorters[sorter] == "" {
 		named := sorter
-		named.Name = p.global(sorter, "sort_"+sorter.Suffix, "_fn")
-		p.sorters[sorter], p.definitions = named.Name, append(p.definitions, p.Sort(named))
+		named.Name = p.global(sorter, "sort_"+sorter.T.Suffix(), "_fn")
+		p.sorters[sorter], p.definitions[named.Name] = named.Name, p.Sort(named)
 	}
 	p.line("%s(%s);", p.sorters[sorter], array)
 }

@@ -81,7 +81,7 @@ func (p *Printer) declare(s *ir.Declare) string {
 
 func (p *Printer) assign(s *ir.Assign) string {
 	if element, ok := s.To.(*ir.Element); ok {
-		return p.element(element) + " = " + Store(element.Memory.Of, p.expr(s.Value))
+		return p.element(element) + " = " + p.stored(element.Memory).Store(p.expr(s.Value))
 	}
 	if update, ok := s.Value.(*ir.Binary); ok && update.X == s.To && update.Type() != ir.Bool && isPlain(update) && !p.isApproximate(update) {
 		if n, ok := ir.IntValue(update.Y); ok && n == 1 && (update.Op == token.ADD || update.Op == token.SUB) {
@@ -129,12 +129,11 @@ func (p *Printer) loop(s *ir.Loop) {
 	if s.Post != nil {
 		post = " " + p.assign(s.Post)
 	}
+	unroll := p.unroll(unrollingPays(s))
 	if p.unlikely > 0 && !p.indexesRegisters(s) {
-		p.out.WriteString("#pragma unroll 1\n")
-	} else {
-		p.out.WriteString(p.unrollPragma(unrollingPays(s)))
+		unroll = "KG_NO_UNROLL "
 	}
-	p.line("for (%s;%s;%s) {", init, cond, post)
+	p.line("%sfor (%s;%s;%s) {", unroll, init, cond, post)
 	outer := p.out
 	p.out, p.loops = &strings.Builder{}, append(p.loops, s.Label)
 	p.stmts(s.Body)
@@ -168,7 +167,7 @@ func (p *Printer) land(at jump) {
 }
 
 func (p *Printer) returnStmt(s *ir.Return) {
-	if p.fn.IsExpression() {
+	if p.fn.IsExpression() || p.returned != nil {
 		p.line("return %s;", p.expr(s.Values[0]))
 		return
 	}

@@ -72,17 +72,16 @@ func listWork(stmts []ir.Stmt) *formula.Formula {
 	return ir.Formula("%s + %d", nested, plain)
 }
 
-// unrollPragma returns the lines that unroll a loop under a condition.
-func (p *Printer) unrollPragma(pays *formula.Formula) string {
-	const pragma = "#pragma unroll\n"
+// unroll returns what to put before a loop, to unroll it under a condition.
+func (p *Printer) unroll(pays *formula.Formula) string {
 	if pays == nil {
 		return ""
 	}
 	switch holds, known := pays.Constant(); {
 	case known && holds != 0:
-		return pragma
+		return "KG_UNROLL "
 	case len(pays.Names()) == 0:
 		return ""
 	}
-	return fmt.Sprintf("#if %s\n%s#endif\n", p.formula(pays), pragma)
+	return fmt.Sprintf("#if %s\n#pragma unroll\n#endif\n", p.formula(pays))
 }

@@ -21,7 +21,8 @@ var Dialect = &dialect.Dialect{
 		Shared:     "__shared__",
 		Align16:    "__align__(16)",
 		Barrier:    "__syncthreads()",
+		OwnBarrier: "__syncthreads()",
 		Thread:     "threadIdx.x", Group: "blockIdx.x", Groups: "gridDim.x",
-		Restrict: "__restrict__", FloatSuffix: "f", ZeroStruct: "{}",
+		ZeroStruct: "{}",
 	},
 }

@@ -31,8 +31,7 @@ type Words struct {
 	Shared                string // starts the declaration of a block's shared memory
 	Align16               string
 	Barrier               string // also orders accesses to shared memory
+	OwnBarrier            string // the same in generated kernels, which have BLOCK threads
 	Thread, Group, Groups string // this thread in its block, this block, and how many blocks there are
-	Restrict              string
-	FloatSuffix           string // of the float32 math functions
 	ZeroStruct            string
 }
