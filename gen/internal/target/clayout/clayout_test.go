@@ -8,7 +8,7 @@ import (
 )
 
 func TestLayout(t *testing.T) {
-	long := strings.Repeat("x", 50)
+	long := strings.Repeat("x", 48)
 	for name, test := range map[string]struct{ text, want string }{
 		"conditions that hold": {
 			"#if A\n#if B\na;\n#else\nb;\n#endif\n#else\nc;\n#endif",
