@@ -45,8 +45,8 @@ func (f *file) text() string {
 	if f.code.File.Text == "" {
 		return ""
 	}
-	whole := f.whole().unit
-	unit := excerpt(whole, f)
+	whole := f.whole()
+	unit := excerpt(whole.unit, f)
 	if f.isCUDA() {
 		f.checkInputs(whole)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -20,8 +21,9 @@ type Files struct{ read sync.Map }
 type reading struct {
 	once      sync.Once
 	unit      *ctext.Unit
-	digest    func() string // of its text
-	from      diag.Pos      // where the first kernel names it
+	digest    func() string      // of its text
+	program   func() *ctext.Unit // see withNeighbours
+	from      diag.Pos           // where the first kernel names it
 	errs      diag.List
 	templated bool // it then serves one variant only
 }
@@ -67,6 +69,9 @@ func (r *reading) fill(f file, folders []string) {
 		return ctext.Split(path, text)
 	}}
 	r.unit = ctext.Scan(includer.Flatten(f.path(), r.from))
+	r.program = sync.OnceValue(func() *ctext.Unit {
+		return withNeighbours(r.unit, f.path(), append([]string{f.folder, filepath.Dir(f.path())}, folders...))
+	})
 	r.digest = sync.OnceValue(func() string {
 		hash := sha256.New()
 		for _, line := range r.unit.Lines {

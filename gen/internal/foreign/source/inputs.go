@@ -16,8 +16,8 @@ func fills(s *spec.Source, variable string) bool {
 }
 
 // checkInputs refuses a spec that leaves a variable to the host's code, which does not run.
-func (f *file) checkInputs(whole *ctext.Unit) {
-	for _, in := range whole.Inputs(f.entryIn(whole)) {
+func (f *file) checkInputs(whole *reading) {
+	for _, in := range f.inputs(whole) {
 		name := in.Name.Text
 		// For a __constant__ with no initialiser, unsetChecks has the compiler's exact answer.
 		// Another kernel may set one that changes, so checkResets judges those.
@@ -46,8 +46,7 @@ func checkResets(files []*file) {
 		}
 	}
 	for _, f := range files {
-		whole := f.whole().unit
-		for _, in := range whole.Inputs(f.entryIn(whole)) {
+		for _, in := range f.inputs(f.whole()) {
 			name, remedy := in.Name.Text, "reset it with a kernel"
 			if in.Unfillable() == "" {
 				remedy = fmt.Sprintf("add `%s: constant %s` to the args of a kernel that should start afresh, or %s", name, formOf(in.Variable), remedy)
