@@ -16,6 +16,8 @@ import (
 const (
 	// Where terms cancel, what is left is rounding, whose size comes from the inputs.
 	residueShare = 1.0 / 16
+	// At the default tolerance, a 0 of a float32 example may be off by about six roundings of its inputs.
+	zeroShare = 1.0 / 256
 	// In an output this short, from inputs this short, all elements may have cancelled, as in a Laplacian of one point.
 	shortOutput, shortInput = 7, 256
 )
@@ -68,7 +70,8 @@ func (s Signature) runTolerance(job trial.Job, want values.Array) values.Toleran
 // exampleTolerance allows for terms that cancel only where 0 is wanted, which has no magnitude to go by.
 func (s Signature) exampleTolerance(job trial.Job, want values.Array) values.Tolerance {
 	tolerance := s.ownTolerance(job, want.Type)
-	residue := min(1, cmp.Or(inputMagnitude(job, func(int64) bool { return true }), 1)) * residueShare
+	inputs := cmp.Or(inputMagnitude(job, func(n int64) bool { return n > 1 }), inputMagnitude(job, func(int64) bool { return true }), 1)
+	residue := min(inputs*zeroShare, residueShare)
 	tolerance.AtZero = tolerance.Relative * min(residue, cmp.Or(want.Magnitudes().Least, residue))
 	return tolerance
 }

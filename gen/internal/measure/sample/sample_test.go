@@ -60,6 +60,9 @@ func TestExamplesAreHeldToTheirOwnMagnitudes(t *testing.T) {
 		{"3e19", "0", "5", false},
 		{"3.1415927,1", "-8.7e-8,0.84147", "0,0.84147", true},
 		{"1e30", "1e-3", "0", false},
+		{"1,2", "1e-6,2e-6", "0,0", false},
+		{"1e-6,2e-6", "1e-6,2e-6", "0,0", false},
+		{"1,2", "2.4e-7,-1.2e-7", "0,0", true},
 		{"1", "1e-9,1e-9", "0,1e-9", false},
 	} {
 		err := unary.CheckExampleWith(example("float32", c.x, c.want), func(trial.Job) ([][]byte, error) { return floats(t, c.got), nil })
