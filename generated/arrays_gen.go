@@ -60,9 +60,9 @@ func BatchSaxpy(q gpu.Queue, a *gpu.Buffer[float32], x, y *gpu.Batch[float32]) e
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgSortRows__lines   = []int{16}
-	kgSolve__lines      = []int{27, 80, 82, 83}
-	kgBatchSaxpy__lines = []int{86, 94}
+	kgSortRows__lines   = []int{50}
+	kgSolve__lines      = []int{61, 82, 84, 88, 93, 95, 97, 101, 103, 105, 123, 128, 131, 137}
+	kgBatchSaxpy__lines = []int{141, 149}
 )
 
 var (
@@ -278,13 +278,17 @@ var kgSolve = launch.Kernel{
 		{Type: "float64", Sizes: []int{0}, Faults: true, Twin: kgSolve_float64_any_twin},
 	},
 	Plans: []launch.Plan{{
-		Variants:  []int{1, 3},
-		When:      "$cpu && N * (N * {4; 8}) * 2 + N * {4; 8} * 5 <= 2048",
+		Variants: []int{1, 3},
+		When: "$cpu && (N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} <= 2048 " +
+			"&& N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} + N * " +
+			"((N + 1) * {8; 16}) + (N + 1) * {8; 16} + {96; 192} <= 4096)",
 		Constants: []string{"N = N", "BLOCK = 1", "TILE = 1"},
 		Passes:    []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "$items", Args: []string{"$items"}}},
 	}, {
 		Variants: []int{1, 3},
-		When: "N * (N * {4; 8}) * 2 + N * {4; 8} * 5 <= 2048 && " +
+		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} + N * " +
+			"((N + 1) * {8; 16}) + (N + 1) * {8; 16} + {96; 192} <= 4096 && " +
 			"(N * N * {4; 8} + where(N * N * {4; 8} % 32 == 0, 16, 0) + " +
 			"(N * {4; 8} + where(N * {4; 8} % 32 == 0, 16, 0))) * 32 <= $maxShared",
 		Constants: []string{"N = N",
@@ -299,16 +303,20 @@ var kgSolve = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "solve_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
-		Variants:  []int{1, 3},
-		When:      "N * (N * {4; 8}) * 2 + N * {4; 8} * 5 <= 2048",
+		Variants: []int{1, 3},
+		When: "N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} <= 2048 && " +
+			"N * (N * {4; 8}) + N * {4; 8} * 2 + N * ((N + 1) * {4; 8}) + (N + 1) * {4; 8} + N * " +
+			"((N + 1) * {8; 16}) + (N + 1) * {8; 16} + {96; 192} <= 4096",
 		Constants: []string{"N = N", "BLOCK = min(128, $maxBlock)", "TILE = $BLOCK"},
 		Passes: []launch.Pass{{Entry: "solve_loop", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		Variants: []int{1, 3},
-		When:     "!$cpu && ceildiv(max(N * {4; 8} * 4 + N * N * {4; 8}, 1), 8) * 8 * 32 <= $scratchLimit",
+		When: "!$cpu && ceildiv(max(N * {4; 8} + N * (N + 1) * {4; 8} + (N + 1) * {4; 8} + N * (N + 1) + " +
+			"(N + 1), 1), 8) * 8 * 32 <= $scratchLimit",
 		Constants: []string{"N = N", "BLOCK = min(32, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
-			"FRAME = ceildiv(max(N * {4; 8} * 4 + N * N * {4; 8}, 1), 8) * 8"},
+			"FRAME = ceildiv(max(N * {4; 8} + N * (N + 1) * {4; 8} + (N + 1) * {4; 8} + N * (N + 1) + (N + 1), " +
+				"1), 8) * 8"},
 		Values: []string{"count = ceildiv($items, $TILE)",
 			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
 		Scratch: "$groups * ($FRAME * $BLOCK)",
@@ -317,7 +325,8 @@ var kgSolve = launch.Kernel{
 	}, {
 		Variants: []int{1, 3},
 		Constants: []string{"N = N", "BLOCK = min(1, $maxBlock)", "LANES = $BLOCK", "TILE = $BLOCK",
-			"FRAME = ceildiv(max(N * {4; 8} * 4 + N * N * {4; 8}, 1), 8) * 8"},
+			"FRAME = ceildiv(max(N * {4; 8} + N * (N + 1) * {4; 8} + (N + 1) * {4; 8} + N * (N + 1) + (N + 1), " +
+				"1), 8) * 8"},
 		Values: []string{"count = ceildiv($items, $TILE)",
 			"groups = min(min($count, $units * where($cpu, 4, 32)), max($scratchLimit / ($FRAME * $BLOCK), 1))"},
 		Scratch: "$groups * ($FRAME * $BLOCK)",
@@ -326,8 +335,8 @@ var kgSolve = launch.Kernel{
 	}, {
 		Variants:  []int{0, 2},
 		When:      "$cpu",
-		Constants: []string{"BLOCK = 1", "TILE = 32"},
-		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 32)",
+		Constants: []string{"BLOCK = 1", "TILE = 16"},
+		Passes: []launch.Pass{{Entry: "solve_loop", Block: "1", Groups: "ceildiv($items, 16)",
 			Args: []string{"$items"}}},
 	}, {
 		Variants: []int{0, 2},
@@ -343,7 +352,7 @@ var kgSolve = launch.Kernel{
 
 // kgSolve_float32_6_twin is solve for T = float32, N = 6 on the Go device.
 func kgSolve_float32_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2135, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*36 : hi*36]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*6 : hi*6]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*6 : hi*6]
@@ -361,31 +370,19 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 			for i := 0; i < 6; i++ {
 				b[i] = b_row[i]
 			}
-			m := a
-			r := b
-			var levels [6]float32
-			var peak float32
+			var doubt float32
+			var m [6][7]float32
 			for i := 0; i < 6; i++ {
-				var largest float32
+				var peak float32
 				for j := 0; j < 6; j++ {
-					largest = builtin.Max(largest, builtin.Abs(m[i][j]))
+					peak = builtin.Max(peak, builtin.Abs(a[i][j]))
 				}
-				if largest < 8.077936e-28 {
-					for j := 0; j < 6; j++ {
-						m[i][j] *= 1.9342813e+25
-					}
-					r[i] = r[i] * 1.9342813e+25
-					largest *= 1.9342813e+25
-				}
-				levels[i] = kgSolve__leveller(builtin.Abs(largest))
-				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])
-			}
-			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), 5.421011e-20)
-			for i := 0; i < 6; i++ {
+				level := kgSolve__leveller(peak)
 				for j := 0; j < 6; j++ {
-					m[i][j] *= levels[i]
+					m[i][j] = a[i][j] * level
 				}
-				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
+				m[i][6] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
 			}
 			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
@@ -393,26 +390,60 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 						old := m[i]
 						m[i] = m[k]
 						m[k] = old
-						old_2 := r[i]
-						r[i] = r[k]
-						r[k] = old_2
 					}
 				}
 				for i := k + 1; i < 6; i++ {
 					f := -m[i][k] / m[k][k]
-					for j := k + 1; j < 6; j++ {
+					for j := k + 1; j <= 6; j++ {
 						m[i][j] = builtin.FMA32(f, m[k][j], m[i][j])
 					}
-					r[i] = builtin.FMA32(f, r[k], r[i])
+					doubt = kgSolve__noted(kgSolve__noted(doubt, m[i][k]), m[k][i])
 				}
 			}
 			var x [6]float32
 			for i := 5; i >= 0; i-- {
+				rest := m[i][6]
 				for j := i + 1; j < 6; j++ {
-					r[i] = builtin.FMA32(-m[i][j], r[j], r[i])
+					rest = builtin.FMA32(-m[i][j], x[j], rest)
 				}
-				r[i] /= m[i][i]
-				x[i] = r[i] * builtin.Where(shrink == 1.0, float32(1.0), 1.8446744e+19)
+				x[i] = rest / m[i][i]
+				doubt = kgSolve__noted(kgSolve__noted(doubt, m[i][6]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x[0]) {
+				var m_2 [6][7]kgSolve__wide
+				for i := 0; i < 6; i++ {
+					var peak float32
+					for j := 0; j < 6; j++ {
+						peak = builtin.Max(peak, builtin.Abs(a_row[i*6+j]))
+					}
+					unit := kgSolve__widen(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller(unit.digits)
+					for j := 0; j < 7; j++ {
+						m_2[i][j] = kgSolve__quotient(kgSolve__widen(builtin.Where(j < 6, a_row[i*6+j%6], b_row[i]),
+							0), unit)
+					}
+				}
+				for k := 0; k < 6; k++ {
+					for i := k + 1; i < 6; i++ {
+						if builtin.Abs(kgSolve__narrow(m_2[i][k], int32(m_2[k][k].steps))) >
+							builtin.Abs(m_2[k][k].digits) {
+							old := m_2[i]
+							m_2[i] = m_2[k]
+							m_2[k] = old
+						}
+					}
+					for i := 0; i < 6; i++ {
+						f := kgSolve__quotient(m_2[i][k], m_2[k][k])
+						for j := k + 1; j <= 6; j++ {
+							if i != k {
+								m_2[i][j] = kgSolve__lessProduct(m_2[i][j], f, m_2[k][j])
+							}
+						}
+					}
+				}
+				for i := 0; i < 6; i++ {
+					x[i] = kgSolve__narrow(kgSolve__quotient(m_2[i][6], m_2[i][i]), 0)
+				}
 			}
 			for i := 0; i < 6; i++ {
 				x_row[i] = x[i]
@@ -425,18 +456,18 @@ func kgSolve_float32_6_twin(call *launch.Call) {
 // kgSolve_float32_any_twin is solve for T = float32, any N on the Go device.
 func kgSolve_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*4*4 + NSize*NSize*4) {
+	if !call.Reserve(NSize*4 + NSize*(NSize+1)*4 + (NSize+1)*4 + NSize*(NSize+1) + (NSize + 1)) {
 		return
 	}
-	call.Parallel(call.Items(), 1167778, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1479942, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float32](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		bBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		xBuf := launch.SliceOf[float32](call, 3)[lo*NSize : hi*NSize]
 		x0 := make([]float32, NSize)
-		m1 := make([]float32, NSize*NSize)
-		r2 := make([]float32, NSize)
-		levels3 := make([]float32, NSize)
-		old4 := make([]float32, NSize)
+		m1 := make([]float32, NSize*(NSize+1))
+		old2 := make([]float32, NSize+1)
+		m_steps4 := make([]int8, NSize*(NSize+1))
+		old_steps6 := make([]int8, NSize+1)
 		for item := range hi - lo {
 			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			b := bBuf[item*NSize:][:NSize]
@@ -445,82 +476,169 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 				x0[i] = 0.0
 			}
 			for i := 0; i < NSize; i++ {
-				for i_2 := 0; i_2 < NSize; i_2++ {
-					m1[i*NSize+i_2] = a[i*NSize+i_2]
+				for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+					m1[i*(NSize+1)+i_2] = 0.0
 				}
 			}
+			var doubt float32
 			for i := 0; i < NSize; i++ {
-				r2[i] = b[i]
-			}
-			for i := 0; i < NSize; i++ {
-				levels3[i] = 0.0
-			}
-			var peak float32
-			for i := 0; i < NSize; i++ {
-				var largest float32
+				var peak float32
 				for j := 0; j < NSize; j++ {
-					largest = builtin.Max(largest, builtin.Abs(m1[i*NSize+j]))
+					peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
 				}
-				if largest < 8.077936e-28 {
-					for j := 0; j < NSize; j++ {
-						m1[i*NSize+j] = m1[i*NSize+j] * 1.9342813e+25
-					}
-					r2[i] = r2[i] * 1.9342813e+25
-					largest *= 1.9342813e+25
-				}
-				levels3[i] = kgSolve__leveller(builtin.Abs(largest))
-				peak = builtin.Max(peak, builtin.Abs(r2[i])*levels3[i])
-			}
-			shrink := builtin.Where(peak < 1.2379401e+27, float32(1.0), 5.421011e-20)
-			for i := 0; i < NSize; i++ {
+				level := kgSolve__leveller(peak)
 				for j := 0; j < NSize; j++ {
-					m1[i*NSize+j] = m1[i*NSize+j] * levels3[i]
-				}
-				r2[i] = builtin.Where(levels3[i] < 1.0, r2[i]*levels3[i]*shrink, r2[i]*(levels3[i]*shrink))
-			}
-			for k := 0; k < NSize; k++ {
-				for i := k + 1; i < NSize; i++ {
-					if builtin.Abs(m1[i*NSize+k]) > builtin.Abs(m1[k*NSize+k]) {
-						for i_2 := 0; i_2 < NSize; i_2++ {
-							old4[i_2] = m1[i*NSize+i_2]
-						}
-						for i_2 := 0; i_2 < NSize; i_2++ {
-							m1[i*NSize+i_2] = m1[k*NSize+i_2]
-						}
-						for i_2 := 0; i_2 < NSize; i_2++ {
-							m1[k*NSize+i_2] = old4[i_2]
-						}
-						old := r2[i]
-						r2[i] = r2[k]
-						r2[k] = old
-					}
-				}
-				for i := k + 1; i < NSize; i++ {
-					f := -m1[i*NSize+k] / m1[k*NSize+k]
-					for j := k + 1; j < NSize; j++ {
-						m1[i*NSize+j] = builtin.FMA32(f, m1[k*NSize+j], m1[i*NSize+j])
-					}
-					r2[i] = builtin.FMA32(f, r2[k], r2[i])
-				}
-			}
-			for i := NSize - 1; i >= 0; i-- {
-				for j := i + 1; j < NSize; j++ {
-					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize) {
+					if uint64(j) >= uint64(NSize+1) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					r2[i] = builtin.FMA32(-m1[i*NSize+j], r2[j], r2[i])
+					m1[i*(NSize+1)+j] = a[i*NSize+j] * level
 				}
-				if uint64(i) >= uint64(NSize) {
+				if uint64(NSize) >= uint64(NSize+1) {
 					fault = launch.BadIndex.At(2)
 					return
 				}
-				r2[i] = r2[i] / m1[i*NSize+i]
-				if uint64(i) >= uint64(NSize) {
-					fault = launch.BadIndex.At(3)
+				m1[i*(NSize+1)+NSize] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
+			}
+			for k := 0; k < NSize; k++ {
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(3)
+						return
+					}
+					if builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k]) {
+						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+							old2[i_2] = m1[i*(NSize+1)+i_2]
+						}
+						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+							m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
+						}
+						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+							m1[k*(NSize+1)+i_2] = old2[i_2]
+						}
+					}
+				}
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(4)
+						return
+					}
+					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
+					for j := k + 1; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(5)
+							return
+						}
+						m1[i*(NSize+1)+j] = builtin.FMA32(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+					}
+					if uint64(k) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(6)
+						return
+					}
+					doubt = kgSolve__noted(kgSolve__noted(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
+				}
+			}
+			for i := NSize - 1; i >= 0; i-- {
+				if uint64(i) >= uint64(NSize) || uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(7)
 					return
 				}
-				x0[i] = r2[i] * builtin.Where(shrink == 1.0, float32(1.0), 1.8446744e+19)
+				rest := m1[i*(NSize+1)+NSize]
+				for j := i + 1; j < NSize; j++ {
+					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize+1) || uint64(j) >= uint64(NSize) {
+						fault = launch.BadIndex.At(8)
+						return
+					}
+					rest = builtin.FMA32(-m1[i*(NSize+1)+j], x0[j], rest)
+				}
+				if uint64(i) >= uint64(NSize) || uint64(i) >= uint64(NSize+1) || uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(9)
+					return
+				}
+				x0[i] = rest / m1[i*(NSize+1)+i]
+				doubt = kgSolve__noted(kgSolve__noted(doubt, m1[i*(NSize+1)+NSize]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x0[0]) {
+				for i := 0; i < NSize; i++ {
+					for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+						m1[i*(NSize+1)+i_2] = 0.0
+						m_steps4[i*(NSize+1)+i_2] = 0
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					var peak float32
+					for j := 0; j < NSize; j++ {
+						peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
+					}
+					unit := kgSolve__widen(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller(unit.digits)
+					for j := 0; j < (NSize + 1); j++ {
+						value := kgSolve__quotient(kgSolve__widen(builtin.Where(j < NSize, a[i*NSize+j%NSize],
+							b[i]), 0), unit)
+						m1[i*(NSize+1)+j] = value.digits
+						m_steps4[i*(NSize+1)+j] = value.steps
+					}
+				}
+				for k := 0; k < NSize; k++ {
+					for i := k + 1; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(10)
+							return
+						}
+						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(10)
+							return
+						}
+						if builtin.Abs(kgSolve__narrow(value, int32(m_steps4[k*(NSize+1)+k]))) >
+							builtin.Abs(m1[k*(NSize+1)+k]) {
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								old2[i_2] = m1[i*(NSize+1)+i_2]
+								old_steps6[i_2] = m_steps4[i*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
+								m_steps4[i*(NSize+1)+i_2] = m_steps4[k*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[k*(NSize+1)+i_2] = old2[i_2]
+								m_steps4[k*(NSize+1)+i_2] = old_steps6[i_2]
+							}
+						}
+					}
+					for i := 0; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(11)
+							return
+						}
+						f := kgSolve__quotient(kgSolve__wide{digits: m1[i*(NSize+1)+k],
+							steps: m_steps4[i*(NSize+1)+k]},
+							kgSolve__wide{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]})
+						for j := k + 1; j <= NSize; j++ {
+							if i != k {
+								if uint64(j) >= uint64(NSize+1) {
+									fault = launch.BadIndex.At(12)
+									return
+								}
+								value_5 := kgSolve__lessProduct(kgSolve__wide{digits: m1[i*(NSize+1)+j],
+									steps: m_steps4[i*(NSize+1)+j]}, f,
+									kgSolve__wide{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]})
+								m1[i*(NSize+1)+j] = value_5.digits
+								m_steps4[i*(NSize+1)+j] = value_5.steps
+							}
+						}
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					if uint64(NSize) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(13)
+						return
+					}
+					value := kgSolve__wide{digits: m1[i*(NSize+1)+NSize], steps: m_steps4[i*(NSize+1)+NSize]}
+					value_2 := kgSolve__wide{digits: m1[i*(NSize+1)+i], steps: m_steps4[i*(NSize+1)+i]}
+					x0[i] = kgSolve__narrow(kgSolve__quotient(value, value_2), 0)
+				}
 			}
 			for i := 0; i < NSize; i++ {
 				x_row[i] = x0[i]
@@ -532,7 +650,7 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 
 // kgSolve_float64_6_twin is solve for T = float64, N = 6 on the Go device.
 func kgSolve_float64_6_twin(call *launch.Call) {
-	call.Parallel(call.Items(), 1772, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 2135, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*36 : hi*36]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*6 : hi*6]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*6 : hi*6]
@@ -550,31 +668,19 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 			for i := 0; i < 6; i++ {
 				b[i] = b_row[i]
 			}
-			m := a
-			r := b
-			var levels [6]float64
-			var peak float64
+			var doubt float64
+			var m [6][7]float64
 			for i := 0; i < 6; i++ {
-				var largest float64
+				var peak float64
 				for j := 0; j < 6; j++ {
-					largest = builtin.Max(largest, builtin.Abs(m[i][j]))
+					peak = builtin.Max(peak, builtin.Abs(a[i][j]))
 				}
-				if largest < 8.077935669463161e-28 {
-					for j := 0; j < 6; j++ {
-						m[i][j] *= 1.9342813113834067e+25
-					}
-					r[i] = r[i] * 1.9342813113834067e+25
-					largest *= 1.9342813113834067e+25
-				}
-				levels[i] = kgSolve__leveller_2(builtin.Abs(largest))
-				peak = builtin.Max(peak, builtin.Abs(r[i])*levels[i])
-			}
-			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), 5.421010862427522e-20)
-			for i := 0; i < 6; i++ {
+				level := kgSolve__leveller_2(peak)
 				for j := 0; j < 6; j++ {
-					m[i][j] *= levels[i]
+					m[i][j] = a[i][j] * level
 				}
-				r[i] = builtin.Where(levels[i] < 1.0, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
+				m[i][6] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
 			}
 			for k := 0; k < 6; k++ {
 				for i := k + 1; i < 6; i++ {
@@ -582,26 +688,60 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 						old := m[i]
 						m[i] = m[k]
 						m[k] = old
-						old_2 := r[i]
-						r[i] = r[k]
-						r[k] = old_2
 					}
 				}
 				for i := k + 1; i < 6; i++ {
 					f := -m[i][k] / m[k][k]
-					for j := k + 1; j < 6; j++ {
+					for j := k + 1; j <= 6; j++ {
 						m[i][j] = math.FMA(f, m[k][j], m[i][j])
 					}
-					r[i] = math.FMA(f, r[k], r[i])
+					doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m[i][k]), m[k][i])
 				}
 			}
 			var x [6]float64
 			for i := 5; i >= 0; i-- {
+				rest := m[i][6]
 				for j := i + 1; j < 6; j++ {
-					r[i] = math.FMA(-m[i][j], r[j], r[i])
+					rest = math.FMA(-m[i][j], x[j], rest)
 				}
-				r[i] /= m[i][i]
-				x[i] = r[i] * builtin.Where(shrink == 1.0, float64(1.0), 1.8446744073709552e+19)
+				x[i] = rest / m[i][i]
+				doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m[i][6]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x[0]) {
+				var m_2 [6][7]kgSolve__wide_2
+				for i := 0; i < 6; i++ {
+					var peak float64
+					for j := 0; j < 6; j++ {
+						peak = builtin.Max(peak, builtin.Abs(a_row[i*6+j]))
+					}
+					unit := kgSolve__widen_2(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller_2(unit.digits)
+					for j := 0; j < 7; j++ {
+						m_2[i][j] = kgSolve__quotient_2(kgSolve__widen_2(builtin.Where(j < 6, a_row[i*6+j%6],
+							b_row[i]), 0), unit)
+					}
+				}
+				for k := 0; k < 6; k++ {
+					for i := k + 1; i < 6; i++ {
+						if builtin.Abs(kgSolve__narrow_2(m_2[i][k], int32(m_2[k][k].steps))) >
+							builtin.Abs(m_2[k][k].digits) {
+							old := m_2[i]
+							m_2[i] = m_2[k]
+							m_2[k] = old
+						}
+					}
+					for i := 0; i < 6; i++ {
+						f := kgSolve__quotient_2(m_2[i][k], m_2[k][k])
+						for j := k + 1; j <= 6; j++ {
+							if i != k {
+								m_2[i][j] = kgSolve__lessProduct_2(m_2[i][j], f, m_2[k][j])
+							}
+						}
+					}
+				}
+				for i := 0; i < 6; i++ {
+					x[i] = kgSolve__narrow_2(kgSolve__quotient_2(m_2[i][6], m_2[i][i]), 0)
+				}
 			}
 			for i := 0; i < 6; i++ {
 				x_row[i] = x[i]
@@ -614,18 +754,18 @@ func kgSolve_float64_6_twin(call *launch.Call) {
 // kgSolve_float64_any_twin is solve for T = float64, any N on the Go device.
 func kgSolve_float64_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
-	if !call.Reserve(NSize*8*4 + NSize*NSize*8) {
+	if !call.Reserve(NSize*8 + NSize*(NSize+1)*8 + (NSize+1)*8 + NSize*(NSize+1) + (NSize + 1)) {
 		return
 	}
-	call.Parallel(call.Items(), 1167778, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), 1479942, func(lo, hi int) (fault launch.Fault) {
 		aBuf := launch.SliceOf[float64](call, 1)[lo*(NSize*NSize) : hi*(NSize*NSize)]
 		bBuf := launch.SliceOf[float64](call, 2)[lo*NSize : hi*NSize]
 		xBuf := launch.SliceOf[float64](call, 3)[lo*NSize : hi*NSize]
 		x0 := make([]float64, NSize)
-		m1 := make([]float64, NSize*NSize)
-		r2 := make([]float64, NSize)
-		levels3 := make([]float64, NSize)
-		old4 := make([]float64, NSize)
+		m1 := make([]float64, NSize*(NSize+1))
+		old2 := make([]float64, NSize+1)
+		m_steps4 := make([]int8, NSize*(NSize+1))
+		old_steps6 := make([]int8, NSize+1)
 		for item := range hi - lo {
 			a := aBuf[item*(NSize*NSize):][:NSize*NSize]
 			b := bBuf[item*NSize:][:NSize]
@@ -634,82 +774,169 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 				x0[i] = 0.0
 			}
 			for i := 0; i < NSize; i++ {
-				for i_2 := 0; i_2 < NSize; i_2++ {
-					m1[i*NSize+i_2] = a[i*NSize+i_2]
+				for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+					m1[i*(NSize+1)+i_2] = 0.0
 				}
 			}
+			var doubt float64
 			for i := 0; i < NSize; i++ {
-				r2[i] = b[i]
-			}
-			for i := 0; i < NSize; i++ {
-				levels3[i] = 0.0
-			}
-			var peak float64
-			for i := 0; i < NSize; i++ {
-				var largest float64
+				var peak float64
 				for j := 0; j < NSize; j++ {
-					largest = builtin.Max(largest, builtin.Abs(m1[i*NSize+j]))
+					peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
 				}
-				if largest < 8.077935669463161e-28 {
-					for j := 0; j < NSize; j++ {
-						m1[i*NSize+j] = m1[i*NSize+j] * 1.9342813113834067e+25
-					}
-					r2[i] = r2[i] * 1.9342813113834067e+25
-					largest *= 1.9342813113834067e+25
-				}
-				levels3[i] = kgSolve__leveller_2(builtin.Abs(largest))
-				peak = builtin.Max(peak, builtin.Abs(r2[i])*levels3[i])
-			}
-			shrink := builtin.Where(peak < 1.2379400392853803e+27, float64(1.0), 5.421010862427522e-20)
-			for i := 0; i < NSize; i++ {
+				level := kgSolve__leveller_2(peak)
 				for j := 0; j < NSize; j++ {
-					m1[i*NSize+j] = m1[i*NSize+j] * levels3[i]
-				}
-				r2[i] = builtin.Where(levels3[i] < 1.0, r2[i]*levels3[i]*shrink, r2[i]*(levels3[i]*shrink))
-			}
-			for k := 0; k < NSize; k++ {
-				for i := k + 1; i < NSize; i++ {
-					if builtin.Abs(m1[i*NSize+k]) > builtin.Abs(m1[k*NSize+k]) {
-						for i_2 := 0; i_2 < NSize; i_2++ {
-							old4[i_2] = m1[i*NSize+i_2]
-						}
-						for i_2 := 0; i_2 < NSize; i_2++ {
-							m1[i*NSize+i_2] = m1[k*NSize+i_2]
-						}
-						for i_2 := 0; i_2 < NSize; i_2++ {
-							m1[k*NSize+i_2] = old4[i_2]
-						}
-						old := r2[i]
-						r2[i] = r2[k]
-						r2[k] = old
-					}
-				}
-				for i := k + 1; i < NSize; i++ {
-					f := -m1[i*NSize+k] / m1[k*NSize+k]
-					for j := k + 1; j < NSize; j++ {
-						m1[i*NSize+j] = math.FMA(f, m1[k*NSize+j], m1[i*NSize+j])
-					}
-					r2[i] = math.FMA(f, r2[k], r2[i])
-				}
-			}
-			for i := NSize - 1; i >= 0; i-- {
-				for j := i + 1; j < NSize; j++ {
-					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize) {
+					if uint64(j) >= uint64(NSize+1) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					r2[i] = math.FMA(-m1[i*NSize+j], r2[j], r2[i])
+					m1[i*(NSize+1)+j] = a[i*NSize+j] * level
 				}
-				if uint64(i) >= uint64(NSize) {
+				if uint64(NSize) >= uint64(NSize+1) {
 					fault = launch.BadIndex.At(2)
 					return
 				}
-				r2[i] = r2[i] / m1[i*NSize+i]
-				if uint64(i) >= uint64(NSize) {
-					fault = launch.BadIndex.At(3)
+				m1[i*(NSize+1)+NSize] = b[i] * level
+				doubt = builtin.Where(level < 1.0, 1.0, doubt)
+			}
+			for k := 0; k < NSize; k++ {
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(3)
+						return
+					}
+					if builtin.Abs(m1[i*(NSize+1)+k]) > builtin.Abs(m1[k*(NSize+1)+k]) {
+						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+							old2[i_2] = m1[i*(NSize+1)+i_2]
+						}
+						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+							m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
+						}
+						for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+							m1[k*(NSize+1)+i_2] = old2[i_2]
+						}
+					}
+				}
+				for i := k + 1; i < NSize; i++ {
+					if uint64(k) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(4)
+						return
+					}
+					f := -m1[i*(NSize+1)+k] / m1[k*(NSize+1)+k]
+					for j := k + 1; j <= NSize; j++ {
+						if uint64(j) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(5)
+							return
+						}
+						m1[i*(NSize+1)+j] = math.FMA(f, m1[k*(NSize+1)+j], m1[i*(NSize+1)+j])
+					}
+					if uint64(k) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(6)
+						return
+					}
+					doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m1[i*(NSize+1)+k]), m1[k*(NSize+1)+i])
+				}
+			}
+			for i := NSize - 1; i >= 0; i-- {
+				if uint64(i) >= uint64(NSize) || uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(7)
 					return
 				}
-				x0[i] = r2[i] * builtin.Where(shrink == 1.0, float64(1.0), 1.8446744073709552e+19)
+				rest := m1[i*(NSize+1)+NSize]
+				for j := i + 1; j < NSize; j++ {
+					if uint64(i) >= uint64(NSize) || uint64(j) >= uint64(NSize+1) || uint64(j) >= uint64(NSize) {
+						fault = launch.BadIndex.At(8)
+						return
+					}
+					rest = math.FMA(-m1[i*(NSize+1)+j], x0[j], rest)
+				}
+				if uint64(i) >= uint64(NSize) || uint64(i) >= uint64(NSize+1) || uint64(NSize) >= uint64(NSize+1) {
+					fault = launch.BadIndex.At(9)
+					return
+				}
+				x0[i] = rest / m1[i*(NSize+1)+i]
+				doubt = kgSolve__noted_2(kgSolve__noted_2(doubt, m1[i*(NSize+1)+NSize]), rest)
+			}
+			if doubt > 0.0 || !builtin.IsFinite(x0[0]) {
+				for i := 0; i < NSize; i++ {
+					for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+						m1[i*(NSize+1)+i_2] = 0.0
+						m_steps4[i*(NSize+1)+i_2] = 0
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					var peak float64
+					for j := 0; j < NSize; j++ {
+						peak = builtin.Max(peak, builtin.Abs(a[i*NSize+j]))
+					}
+					unit := kgSolve__widen_2(peak, 0)
+					unit.digits = 1.0 / kgSolve__leveller_2(unit.digits)
+					for j := 0; j < (NSize + 1); j++ {
+						value := kgSolve__quotient_2(kgSolve__widen_2(builtin.Where(j < NSize, a[i*NSize+j%NSize],
+							b[i]), 0), unit)
+						m1[i*(NSize+1)+j] = value.digits
+						m_steps4[i*(NSize+1)+j] = value.steps
+					}
+				}
+				for k := 0; k < NSize; k++ {
+					for i := k + 1; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(10)
+							return
+						}
+						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(10)
+							return
+						}
+						if builtin.Abs(kgSolve__narrow_2(value, int32(m_steps4[k*(NSize+1)+k]))) >
+							builtin.Abs(m1[k*(NSize+1)+k]) {
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								old2[i_2] = m1[i*(NSize+1)+i_2]
+								old_steps6[i_2] = m_steps4[i*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[i*(NSize+1)+i_2] = m1[k*(NSize+1)+i_2]
+								m_steps4[i*(NSize+1)+i_2] = m_steps4[k*(NSize+1)+i_2]
+							}
+							for i_2 := 0; i_2 < (NSize + 1); i_2++ {
+								m1[k*(NSize+1)+i_2] = old2[i_2]
+								m_steps4[k*(NSize+1)+i_2] = old_steps6[i_2]
+							}
+						}
+					}
+					for i := 0; i < NSize; i++ {
+						if uint64(k) >= uint64(NSize+1) {
+							fault = launch.BadIndex.At(11)
+							return
+						}
+						f := kgSolve__quotient_2(kgSolve__wide_2{digits: m1[i*(NSize+1)+k],
+							steps: m_steps4[i*(NSize+1)+k]},
+							kgSolve__wide_2{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]})
+						for j := k + 1; j <= NSize; j++ {
+							if i != k {
+								if uint64(j) >= uint64(NSize+1) {
+									fault = launch.BadIndex.At(12)
+									return
+								}
+								value_5 := kgSolve__lessProduct_2(kgSolve__wide_2{digits: m1[i*(NSize+1)+j],
+									steps: m_steps4[i*(NSize+1)+j]}, f,
+									kgSolve__wide_2{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]})
+								m1[i*(NSize+1)+j] = value_5.digits
+								m_steps4[i*(NSize+1)+j] = value_5.steps
+							}
+						}
+					}
+				}
+				for i := 0; i < NSize; i++ {
+					if uint64(NSize) >= uint64(NSize+1) || uint64(i) >= uint64(NSize+1) {
+						fault = launch.BadIndex.At(13)
+						return
+					}
+					value := kgSolve__wide_2{digits: m1[i*(NSize+1)+NSize], steps: m_steps4[i*(NSize+1)+NSize]}
+					value_2 := kgSolve__wide_2{digits: m1[i*(NSize+1)+i], steps: m_steps4[i*(NSize+1)+i]}
+					x0[i] = kgSolve__narrow_2(kgSolve__quotient_2(value, value_2), 0)
+				}
 			}
 			for i := 0; i < NSize; i++ {
 				x_row[i] = x0[i]
@@ -720,11 +947,85 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 }
 
 func kgSolve__leveller(x float32) float32 {
-	return math.Float32frombits(builtin.Min(286-math.Float32bits(x)>>23, 254) << 23)
+	return math.Float32frombits((318 - math.Float32bits(x)>>23) << 23)
+}
+
+func kgSolve__noted(doubt, x float32) float32 {
+	return builtin.Where(builtin.Abs(x) < 5.9604645e-08, doubt+builtin.Abs(x), doubt)
+}
+
+type kgSolve__wide struct {
+	digits float32
+	steps  int8
+}
+
+func kgSolve__widen(digits float32, steps int32) kgSolve__wide {
+	for ; builtin.Abs(digits) >= 4.2949673e+09 && builtin.IsFinite(digits); steps++ {
+		digits *= 2.3283064e-10
+	}
+	for ; builtin.Abs(digits) < 1.0 && digits != 0.0; steps-- {
+		digits *= 4.2949673e+09
+	}
+	return kgSolve__wide{digits: digits,
+		steps: int8(builtin.Where(digits == 0.0, -128, builtin.Min(builtin.Max(steps, -128), 127)))}
+}
+
+func kgSolve__quotient(a, b kgSolve__wide) kgSolve__wide {
+	return kgSolve__widen(a.digits/b.digits, int32(a.steps)-int32(b.steps))
+}
+
+func kgSolve__narrow(w kgSolve__wide, steps int32) float32 {
+	for n := builtin.Abs(int32(w.steps) - steps); n > 0 && w.digits != 0.0 && builtin.IsFinite(w.digits); n-- {
+		w.digits *= builtin.Where(int32(w.steps) > steps, float32(4.2949673e+09), 2.3283064e-10)
+	}
+	return w.digits
+}
+
+func kgSolve__lessProduct(c, a, b kgSolve__wide) kgSolve__wide {
+	steps := builtin.Max(int32(c.steps), int32(a.steps)+int32(b.steps))
+	return kgSolve__widen(builtin.FMA32(-kgSolve__narrow(a, steps-int32(b.steps)), b.digits,
+		kgSolve__narrow(c, steps)), steps)
 }
 
 func kgSolve__leveller_2(x float64) float64 {
-	return math.Float64frombits(builtin.Min(2078-math.Float64bits(x)>>52, 2046) << 52)
+	return math.Float64frombits((2558 - math.Float64bits(x)>>52) << 52)
+}
+
+func kgSolve__noted_2(doubt, x float64) float64 {
+	return builtin.Where(builtin.Abs(x) < 5.960464477539063e-08, doubt+builtin.Abs(x), doubt)
+}
+
+type kgSolve__wide_2 struct {
+	digits float64
+	steps  int8
+}
+
+func kgSolve__widen_2(digits float64, steps int32) kgSolve__wide_2 {
+	for ; builtin.Abs(digits) >= 4.294967296e+09 && builtin.IsFinite(digits); steps++ {
+		digits *= 2.3283064365386963e-10
+	}
+	for ; builtin.Abs(digits) < 1.0 && digits != 0.0; steps-- {
+		digits *= 4.294967296e+09
+	}
+	return kgSolve__wide_2{digits: digits,
+		steps: int8(builtin.Where(digits == 0.0, -128, builtin.Min(builtin.Max(steps, -128), 127)))}
+}
+
+func kgSolve__quotient_2(a, b kgSolve__wide_2) kgSolve__wide_2 {
+	return kgSolve__widen_2(a.digits/b.digits, int32(a.steps)-int32(b.steps))
+}
+
+func kgSolve__narrow_2(w kgSolve__wide_2, steps int32) float64 {
+	for n := builtin.Abs(int32(w.steps) - steps); n > 0 && w.digits != 0.0 && builtin.IsFinite(w.digits); n-- {
+		w.digits *= builtin.Where(int32(w.steps) > steps, float64(4.294967296e+09), 2.3283064365386963e-10)
+	}
+	return w.digits
+}
+
+func kgSolve__lessProduct_2(c, a, b kgSolve__wide_2) kgSolve__wide_2 {
+	steps := builtin.Max(int32(c.steps), int32(a.steps)+int32(b.steps))
+	return kgSolve__widen_2(math.FMA(-kgSolve__narrow_2(a, steps-int32(b.steps)), b.digits,
+		kgSolve__narrow_2(c, steps)), steps)
 }
 
 var kgBatchSaxpy = launch.Kernel{

@@ -77,6 +77,32 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 #define KG_AFRESH(pointer)
 #endif
 
+KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
+KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
 #if KG_PLAN != 3
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -106,6 +132,11 @@ KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float 
     return y;
 }
 
+KG_INLINE float shrunkProduct_fn(float a, float b) {
+    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
+            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
+}
+
 #if KG_PLAN != 3
 KG_INLINE float item_fn(__local const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
@@ -132,10 +163,10 @@ KG_INLINE float item_fn(__local const float *x, __global const float *w, float y
         y = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
             }
         }
-        y /= 9.094947e-13f;
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
     }
     return y;
 }
@@ -166,10 +197,10 @@ KG_INLINE float item_fn(__global const float *x, __global const float *w, float 
         y = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
             }
         }
-        y /= 9.094947e-13f;
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
     }
     return y;
 }

@@ -74,6 +74,20 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 
+KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_f32(float a, float b) {
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
+KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
+
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -96,6 +110,11 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
     }
     *again = !kg_isfinite_f32(y) || *again;
     return y;
+}
+
+KG_INLINE float shrunkProduct_fn(float a, float b) {
+    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
+            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
 }
 
 #if KG_PLAN == 0
@@ -130,10 +149,10 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
             #pragma unroll
 #endif
             for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
             }
         }
-        y /= 9.094947e-13f;
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
     }
     return y;
 }
@@ -163,10 +182,10 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
         y = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
             }
         }
-        y /= 9.094947e-13f;
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
     }
     return y;
 }
@@ -197,10 +216,10 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
         y = 0.0f;
         KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
             KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
-                y += w[i * (2 * (i64)R + 1) + j] * (x[x_pitch * i + j] * 9.094947e-13f);
+                y += shrunkProduct_fn(w[i * (2 * (i64)R + 1) + j], x[x_pitch * i + j]);
             }
         }
-        y /= 9.094947e-13f;
+        y = y / 2.1175824e-22f / 2.1175824e-22f;
     }
     return y;
 }

@@ -41,6 +41,9 @@ typedef double T;
 #endif
 
 #if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -51,10 +54,10 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
-
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #elif KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #ifdef KG_SM
@@ -65,25 +68,10 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
-
-KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
 
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a < b;
-#endif
-}
-
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -97,7 +85,7 @@ KG_INLINE bool kg_gt_T(float a, float b) {
 #endif
 }
 
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -131,55 +119,64 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 }
 
 #if KG_VARIANT == 0
-KG_INLINE T shrunkProduct_fn(T x, T y) {
-    if (kg_unlikely_bool(!kg_lt_T(kg_abs_T(x * y), 1.9342813e+25f))) {
-        return kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * 5.169879e-26f * 5.169879e-26f, y),
+KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
+    T grown = 0.0f;
+    T shrunk = 0.0f;
+    grown = x * 1.9342813e+25f * y;
+    if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
+        *out = x * y * 1.9342813e+25f;
+        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * 5.169879e-26f * 5.169879e-26f, y),
                 kg_rounded_mul_T(y * 5.169879e-26f * 5.169879e-26f, x));
+        return;
     }
-    return 0.0f;
-}
-
-KG_INLINE state_type share_fn(T x, T y) {
-    state_type share = {0};
-    share.sum0 = x * 1.9342813e+25f * (y * 1.9342813e+25f);
-    share.sum1 = x * y;
-    share.sum2 = shrunkProduct_fn(x, y);
-    return share;
+    *out = grown;
+    *out_2 = 0.0f;
+    return;
 }
 
 KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
     T shrunk = combined.sum2;
-    return kg_where_T(kg_isfinite_T(grown), grown * 5.169879e-26f * 5.169879e-26f,
+    return kg_where_T(kg_isfinite_T(grown), grown * 5.169879e-26f,
             kg_where_T(kg_isfinite_T(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f));
 }
 #elif KG_VARIANT == 1
-KG_INLINE T shrunkProduct_fn(T x, T y) {
-    if (kg_unlikely_bool(!(kg_abs_T(x * y) < 3.599131035634557e+162))) {
-        return kg_where_T(kg_abs_T(x) > kg_abs_T(y),
+KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
+    T grown = 0.0;
+    T shrunk = 0.0;
+    grown = x * 3.599131035634557e+162 * y;
+    if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
+        *out = x * y * 3.599131035634557e+162;
+        *out_2 = kg_where_T(kg_abs_T(x) > kg_abs_T(y),
                 kg_rounded_mul_T(x * 2.778448436856347e-163 * 2.778448436856347e-163, y),
                 kg_rounded_mul_T(y * 2.778448436856347e-163 * 2.778448436856347e-163, x));
+        return;
     }
-    return 0.0;
-}
-
-KG_INLINE state_type share_fn(T x, T y) {
-    state_type share = {0};
-    share.sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162);
-    share.sum1 = x * y;
-    share.sum2 = shrunkProduct_fn(x, y);
-    return share;
+    *out = grown;
+    *out_2 = 0.0;
+    return;
 }
 
 KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
     T shrunk = combined.sum2;
-    return kg_where_T(kg_isfinite_T(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163,
+    return kg_where_T(kg_isfinite_T(grown), grown * 2.778448436856347e-163,
             kg_where_T(kg_isfinite_T(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162));
 }
 #endif
+
+KG_INLINE state_type share_fn(T x, T y) {
+    state_type share = {0};
+    T large;
+    T small;
+    scaledProduct_fn(x, y, &large, &small);
+    share.sum0 = large;
+    share.sum1 = x * y;
+    share.sum2 = small;
+    return share;
+}
 
 #if KG_PLAN == 1
 #if KG_WARPS

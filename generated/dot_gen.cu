@@ -34,17 +34,17 @@ typedef double T;
 #endif
 
 #if KG_VARIANT == 0
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
-
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+#elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #endif
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -61,15 +61,7 @@ KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
 }
 
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
@@ -79,7 +71,7 @@ KG_INLINE bool kg_gt_T(float a, float b) {
     return holds;
 }
 
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 typedef struct { T sum0; T sum1; T sum2; } state_type;
 
@@ -96,55 +88,64 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 }
 
 #if KG_VARIANT == 0
-KG_INLINE T shrunkProduct_fn(T x, T y) {
-    if (kg_unlikely_bool(!kg_lt_T(kg_abs_T(x * y), 1.9342813e+25f))) {
-        return kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * 5.169879e-26f * 5.169879e-26f, y),
+KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
+    T grown = 0.0f;
+    T shrunk = 0.0f;
+    grown = x * 1.9342813e+25f * y;
+    if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
+        *out = x * y * 1.9342813e+25f;
+        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * 5.169879e-26f * 5.169879e-26f, y),
                 kg_rounded_mul_T(y * 5.169879e-26f * 5.169879e-26f, x));
+        return;
     }
-    return 0.0f;
-}
-
-KG_INLINE state_type share_fn(T x, T y) {
-    state_type share = {};
-    share.sum0 = x * 1.9342813e+25f * (y * 1.9342813e+25f);
-    share.sum1 = x * y;
-    share.sum2 = shrunkProduct_fn(x, y);
-    return share;
+    *out = grown;
+    *out_2 = 0.0f;
+    return;
 }
 
 KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
     T shrunk = combined.sum2;
-    return kg_where_T(kg_isfinite_T(grown), grown * 5.169879e-26f * 5.169879e-26f,
+    return kg_where_T(kg_isfinite_T(grown), grown * 5.169879e-26f,
             kg_where_T(kg_isfinite_T(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f));
 }
 #elif KG_VARIANT == 1
-KG_INLINE T shrunkProduct_fn(T x, T y) {
-    if (kg_unlikely_bool(!(kg_abs_T(x * y) < 3.599131035634557e+162))) {
-        return kg_where_T(kg_abs_T(x) > kg_abs_T(y),
+KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
+    T grown = 0.0;
+    T shrunk = 0.0;
+    grown = x * 3.599131035634557e+162 * y;
+    if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
+        *out = x * y * 3.599131035634557e+162;
+        *out_2 = kg_where_T(kg_abs_T(x) > kg_abs_T(y),
                 kg_rounded_mul_T(x * 2.778448436856347e-163 * 2.778448436856347e-163, y),
                 kg_rounded_mul_T(y * 2.778448436856347e-163 * 2.778448436856347e-163, x));
+        return;
     }
-    return 0.0;
-}
-
-KG_INLINE state_type share_fn(T x, T y) {
-    state_type share = {};
-    share.sum0 = x * 3.599131035634557e+162 * (y * 3.599131035634557e+162);
-    share.sum1 = x * y;
-    share.sum2 = shrunkProduct_fn(x, y);
-    return share;
+    *out = grown;
+    *out_2 = 0.0;
+    return;
 }
 
 KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
     T shrunk = combined.sum2;
-    return kg_where_T(kg_isfinite_T(grown), grown * 2.778448436856347e-163 * 2.778448436856347e-163,
+    return kg_where_T(kg_isfinite_T(grown), grown * 2.778448436856347e-163,
             kg_where_T(kg_isfinite_T(plain), plain, shrunk * 3.599131035634557e+162 * 3.599131035634557e+162));
 }
 #endif
+
+KG_INLINE state_type share_fn(T x, T y) {
+    state_type share = {};
+    T large;
+    T small;
+    scaledProduct_fn(x, y, &large, &small);
+    share.sum0 = large;
+    share.sum1 = x * y;
+    share.sum2 = small;
+    return share;
+}
 
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE state_type kg_shuffle0(state_type value, int lane) {

@@ -61,6 +61,9 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
@@ -71,6 +74,9 @@ KG_INLINE T kg_max_T(T a, T b) {
     const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
     return a > b || a != a ? a : a == b ? tie : b;
 }
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
@@ -107,6 +113,7 @@ KG_INLINE void kg_await(void) {
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -157,11 +164,12 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
-        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at,
-                x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at,
-                x[x_plane + x_pitch + 2], 9.094947e-13f);
-        change = rate * flow / 9.094947e-13f;
-        *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
+        T scale = kg_where_T(kg_isfinite_T(flow), 1.0f, 9.094947e-13f);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
+                scale);
+        change = kg_div_T(rate * flow, scale);
+        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
     }
     return kg_abs_T(change);
 }
@@ -174,11 +182,12 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at,
-                x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at,
-                x[x_plane + x_pitch + 2], 9.094947e-13f);
-        change = rate * flow / 9.094947e-13f;
-        *y = (at * 9.094947e-13f + rate * flow) / 9.094947e-13f;
+        T scale = kg_where_T(kg_isfinite_T(flow), 1.0f, 9.094947e-13f);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
+                scale);
+        change = kg_div_T(rate * flow, scale);
+        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
     }
     return kg_abs_T(change);
 }
@@ -207,12 +216,12 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
-        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) +
-                bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1],
-                9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
-                9.094947017729282e-13);
-        change = rate * flow / 9.094947017729282e-13;
-        *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
+        T scale = kg_where_T(kg_isfinite_T(flow), 1.0, 9.094947017729282e-13);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
+                scale);
+        change = kg_div_T(rate * flow, scale);
+        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
     }
     return kg_abs_T(change);
 }
@@ -225,12 +234,12 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         KG_AFRESH(x);
-        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) +
-                bend_fn(x[x_plane + 1], at, x[x_plane + x_pitch * 2 + 1],
-                9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
-                9.094947017729282e-13);
-        change = rate * flow / 9.094947017729282e-13;
-        *y = (at * 9.094947017729282e-13 + rate * flow) / 9.094947017729282e-13;
+        T scale = kg_where_T(kg_isfinite_T(flow), 1.0, 9.094947017729282e-13);
+        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
+                scale);
+        change = kg_div_T(rate * flow, scale);
+        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
     }
     return kg_abs_T(change);
 }

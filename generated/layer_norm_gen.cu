@@ -14,7 +14,7 @@
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 1
-#define Const1 1288490189
+#define Const1 3175926989
 #define Const_each 1028443341
 #define N 20
 #define WIDTH 20
@@ -98,6 +98,21 @@ KG_INLINE T kg_max_T(T a, T b) {
 }
 
 KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
+KG_INLINE u32 kg_max_u32(u32 a, u32 b) { return a > b ? a : b; }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_min_T(T a, T b) {
+#if KG_SM >= 80
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) | kg_bits_T(b));
+    return a < b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
@@ -116,7 +131,6 @@ KG_INLINE u16 kg_narrow_f16(float x) {
     return stored;
 }
 
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Sets an mbarrier to wait for so many bytes.
@@ -267,7 +281,7 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-typedef struct { T maximum0; T sum1; } state_type;
+typedef struct { T maximum0; T sum1; T sum2; } state_type;
 typedef struct { T sum0; T sum1; } state_2_type;
 
 KG_INLINE state_type identity0_fn(void) {
@@ -279,13 +293,15 @@ KG_INLINE state_type identity0_fn(void) {
 KG_INLINE state_type share0_fn(T x) {
     state_type share = {};
     share.maximum0 = kg_abs_T(x);
-    share.sum1 = x * 4.656613e-10f;
+    share.sum1 = x;
+    share.sum2 = x * 4.656613e-10f;
     return share;
 }
 
 KG_INLINE state_type combine0_fn(state_type a, state_type b) {
     a.maximum0 = kg_max_T(a.maximum0, b.maximum0);
     a.sum1 += b.sum1;
+    a.sum2 += b.sum2;
     return a;
 }
 
@@ -295,15 +311,19 @@ KG_INLINE state_2_type identity1_fn(void) {
 }
 
 KG_INLINE T leveller_fn(T x) {
-    return kg_frombits_T((254u - kg_min_u32(kg_bits_T(x) >> 23, 253u)) << 23);
+    return kg_frombits_T((254u - kg_min_u32(kg_max_u32(kg_bits_T(x) >> 23, 1u), 253u)) << 23);
 }
 
 KG_INLINE state_2_type share1_fn(T epsilon, T x, state_type combined) {
     state_2_type share = {};
-    T maximum = combined.maximum0;
-    T level = leveller_fn(kg_max_T(maximum, sqrt(kg_abs_T(epsilon))));
-    T sum = combined.sum1;
-    T d = x * level - sum * level * kg_frombits_T((u32)Const1);
+    T peak = combined.maximum0;
+    T plain = combined.sum1;
+    T shrunk = combined.sum2;
+    T outer = leveller_fn(kg_max_T(peak, sqrt(kg_abs_T(epsilon))));
+    T level = kg_min_T(leveller_fn(peak), outer * 1.2676506e+30f);
+    T d = fma(x, level,
+            kg_where_T(kg_isfinite_T(plain), plain * level,
+            shrunk * level * 2.1474836e+09f) * kg_frombits_T((u32)Const1));
     share.sum0 = d;
     share.sum1 = d * d;
     return share;
@@ -316,16 +336,21 @@ KG_INLINE state_2_type combine1_fn(state_2_type a, state_2_type b) {
 }
 
 KG_INLINE T item_fn(T epsilon, T x, T scale, T shift, state_type combined, state_2_type combined_2) {
-    T maximum = combined.maximum0;
-    T level = leveller_fn(kg_max_T(maximum, sqrt(kg_abs_T(epsilon))));
-    T sum = combined.sum1;
-    T d = x * level - sum * level * kg_frombits_T((u32)Const1);
+    T peak = combined.maximum0;
+    T plain = combined.sum1;
+    T shrunk = combined.sum2;
+    T outer = leveller_fn(kg_max_T(peak, sqrt(kg_abs_T(epsilon))));
+    T level = kg_min_T(leveller_fn(peak), outer * 1.2676506e+30f);
+    T ratio = outer * leveller_fn(level);
+    T d = fma(x, level,
+            kg_where_T(kg_isfinite_T(plain), plain * level,
+            shrunk * level * 2.1474836e+09f) * kg_frombits_T((u32)Const1));
     T left = combined_2.sum0;
-    T sum_2 = combined_2.sum1;
+    T sum = combined_2.sum1;
     T each = kg_frombits_T((u32)Const_each);
-    T variance = kg_max_T(sum_2 - left * (left * each), 0.0f) * each + epsilon * level * level;
-    T factor = rsqrt(kg_where_T(variance == 0.0f && epsilon > 0.0f, 1.0f, variance)) * each;
-    return fma(fma(d, (T)N, -left) * factor, scale, shift);
+    T variance = kg_max_T(sum - left * (left * each), 0.0f) * each * ratio * ratio + epsilon * outer * outer;
+    T factor = rsqrt(variance + kg_min_T(kg_abs_T(epsilon), 1.1754944e-38f)) * each;
+    return fma(fma(d, (T)N, -left) * factor, scale * ratio, shift);
 }
 
 // Returns the value of another lane. The whole warp must call it.

@@ -38,8 +38,9 @@ func Sum[T float32 | float64 | int32 | int64](q gpu.Queue, x, total *gpu.Buffer[
 //
 // The body, for op: reduce, is
 //
-//	grown, plain, shrunk := sum(x*up*(y*up)), sum(x*y), sum(shrunkProduct(x, y))
-//	total = where(isfinite(grown), grown*down*down, where(isfinite(plain), plain, shrunk*up*up))
+//	large, small := scaledProduct(x, y)
+//	grown, plain, shrunk := sum(large), sum(x*y), sum(small)
+//	total = where(isfinite(grown), grown*down, where(isfinite(plain), plain, shrunk*up*up))
 func Dot[T float32 | float64](q gpu.Queue, x, y, total *gpu.Buffer[T]) error {
 	return kgDot.Launch(q, launch.TypeName[T](), launch.Buffer(x), launch.Buffer(y), launch.Buffer(total))
 }
@@ -212,16 +213,16 @@ func Compact[T float32 | int32](q gpu.Queue, limit T, x, kept *gpu.Buffer[T], co
 var (
 	kgSum__lines             = []int{53}
 	kgDot__lines             = []int{62}
-	kgSquaredDistance__lines = []int{74}
-	kgNormL1__lines          = []int{94}
-	kgNormL2__lines          = []int{95}
-	kgNormInf__lines         = []int{99}
-	kgExtremes__lines        = []int{101}
-	kgArgMin__lines          = []int{119}
-	kgArgMax__lines          = []int{120}
-	kgMeanVariance__lines    = []int{122}
-	kgCumsum__lines          = []int{139}
-	kgCompact__lines         = []int{148, 161}
+	kgSquaredDistance__lines = []int{75}
+	kgNormL1__lines          = []int{95}
+	kgNormL2__lines          = []int{96}
+	kgNormInf__lines         = []int{100}
+	kgExtremes__lines        = []int{102}
+	kgArgMin__lines          = []int{120}
+	kgArgMax__lines          = []int{121}
+	kgMeanVariance__lines    = []int{123}
+	kgCumsum__lines          = []int{140}
+	kgCompact__lines         = []int{149, 162}
 )
 
 var (
@@ -454,18 +455,17 @@ func kgDot_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			y := yBuf[item]
-			total = kgDot__combine0(total,
-				kgDot__state{sum0: x * 1.9342813e+25 * (y * 1.9342813e+25), sum1: x * y,
-					sum2: kgDot__shrunkProduct(x, y)})
+			large, small := kgDot__scaledProduct(x, y)
+			total = kgDot__combine0(total, kgDot__state{sum0: large, sum1: x * y, sum2: small})
 		}
 		return total, 0
 	}
-	combined0, fault := fold0.Reduce(call, 12)
+	combined0, fault := fold0.Reduce(call, 9)
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[float32](call, 2)
 	grown := combined0.sum0
 	plain := combined0.sum1
-	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26,
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26,
 		builtin.Where(builtin.IsFinite(plain), plain, combined0.sum2*1.9342813e+25*1.9342813e+25))
 }
 
@@ -478,18 +478,17 @@ func kgDot_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			y := yBuf[item]
-			total = kgDot__combine0_2(total,
-				kgDot__state_2{sum0: x * 3.599131035634557e+162 * (y * 3.599131035634557e+162), sum1: x * y,
-					sum2: kgDot__shrunkProduct_2(x, y)})
+			large, small := kgDot__scaledProduct_2(x, y)
+			total = kgDot__combine0_2(total, kgDot__state_2{sum0: large, sum1: x * y, sum2: small})
 		}
 		return total, 0
 	}
-	combined0, fault := fold0.Reduce(call, 12)
+	combined0, fault := fold0.Reduce(call, 9)
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[float64](call, 2)
 	grown := combined0.sum0
 	plain := combined0.sum1
-	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163,
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163,
 		builtin.Where(builtin.IsFinite(plain), plain,
 			combined0.sum2*3.599131035634557e+162*3.599131035634557e+162))
 }
@@ -503,12 +502,14 @@ func kgDot__combine0(a, b kgDot__state) kgDot__state {
 	return a
 }
 
-func kgDot__shrunkProduct(x, y float32) float32 {
-	if !(builtin.Abs(x*y) < 1.9342813e+25) {
-		return builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y),
-			float32(y*5.169879e-26*5.169879e-26*x))
+func kgDot__scaledProduct(x, y float32) (float32, float32) {
+	grown := x * 1.9342813e+25 * y
+	if !builtin.IsFinite(grown) {
+		return x * y * 1.9342813e+25,
+			builtin.Where(builtin.Abs(x) > builtin.Abs(y), float32(x*5.169879e-26*5.169879e-26*y),
+				float32(y*5.169879e-26*5.169879e-26*x))
 	}
-	return 0.0
+	return grown, 0.0
 }
 
 type kgDot__state_2 struct{ sum0, sum1, sum2 float64 }
@@ -520,13 +521,15 @@ func kgDot__combine0_2(a, b kgDot__state_2) kgDot__state_2 {
 	return a
 }
 
-func kgDot__shrunkProduct_2(x, y float64) float64 {
-	if !(builtin.Abs(x*y) < 3.599131035634557e+162) {
-		return builtin.Where(builtin.Abs(x) > builtin.Abs(y),
-			float64(x*2.778448436856347e-163*2.778448436856347e-163*y),
-			float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
+func kgDot__scaledProduct_2(x, y float64) (float64, float64) {
+	grown := x * 3.599131035634557e+162 * y
+	if !builtin.IsFinite(grown) {
+		return x * y * 3.599131035634557e+162,
+			builtin.Where(builtin.Abs(x) > builtin.Abs(y),
+				float64(x*2.778448436856347e-163*2.778448436856347e-163*y),
+				float64(y*2.778448436856347e-163*2.778448436856347e-163*x))
 	}
-	return 0.0
+	return grown, 0.0
 }
 
 var kgSquaredDistance = launch.Kernel{

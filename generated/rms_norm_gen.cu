@@ -101,6 +101,14 @@ KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_lt_T(float a, float b) {
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Sets an mbarrier to wait for so many bytes.
@@ -285,9 +293,13 @@ KG_INLINE T item_fn(T epsilon, T x, T scale, state_type combined) {
     T plain = sum_2 * each + epsilon;
     T sum_3 = combined.sum2;
     T shrunk = sum_3 * each + epsilon * 8.271806e-25f * 8.271806e-25f;
-    T level = kg_where_T(kg_isfinite_T(grown), 1.2379401e+27f, 1.0f);
+    T level = kg_where_T(kg_isfinite_T(grown), 1.2379401e+27f, kg_where_T(kg_isfinite_T(plain), 1.6777216e+07f, 1.0f));
     T factor = rsqrt(kg_where_T(kg_isfinite_T(grown), grown, kg_where_T(kg_isfinite_T(plain), plain, shrunk)));
-    return x * level * (factor * kg_where_T(kg_isfinite_T(plain), 1.0f, 8.271806e-25f)) * scale;
+    T rest = factor * kg_where_T(kg_isfinite_T(grown), 1.0f,
+            kg_where_T(kg_isfinite_T(plain), 5.9604645e-08f, 8.271806e-25f));
+    T normed = x * level * rest;
+    return kg_where_T(kg_lt_T(kg_abs_T(normed), kg_where_T(kg_lt_T(rest, 1.0f), 2.938736e-39f, 0.0f)),
+            x * level * (rest * scale), normed * scale);
 }
 
 // Returns the value of another lane. The whole warp must call it.

@@ -45,12 +45,15 @@ func Softmax[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, x, y *g
 // The body, for op: rows, is
 //
 //	const each = 1.0 / N
-//	level := leveller(max(maximum(abs(x)), sqrt(abs(epsilon))))
-//	d := x*level - sum(x*0x1p-31)*level*(0x1p31*each)
+//	peak, plain, shrunk := maximum(abs(x)), sum(x), sum(x*0x1p-31)
+//	outer := leveller(max(peak, sqrt(abs(epsilon))))
+//	level := min(leveller(peak), outer*0x1p100)
+//	ratio := outer * leveller(level)
+//	d := fma(x, level, where(isfinite(plain), plain*level, shrunk*level*0x1p31)*-each)
 //	left := sum(d)
-//	variance := max(sum(d*d)-left*(left*each), 0)*each + epsilon*level*level
-//	factor := rsqrt(where(variance == 0 && epsilon > 0, 1, variance)) * each
-//	y = fma(fma(d, N, -left)*factor, scale, shift)
+//	variance := max(sum(d*d)-left*(left*each), 0)*each*ratio*ratio + epsilon*outer*outer
+//	factor := rsqrt(variance+min(abs(epsilon), 0x1p-126)) * each
+//	y = fma(fma(d, N, -left)*factor, scale*ratio, shift)
 func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale, shift,
 	y *gpu.Buffer[T]) error {
 	return kgLayerNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x),
@@ -73,9 +76,11 @@ func LayerNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsil
 //	grown := sum(square(x*up))*each + epsilon*up*up
 //	plain := sum(square(x))*each + epsilon
 //	shrunk := sum(square(abs(x)*down+0x1p-62))*each + epsilon*down*down
-//	level := where[float32](isfinite(grown), up, 1)
+//	level := where(isfinite(grown), up, where[float32](isfinite(plain), 0x1p24, 1))
 //	factor := rsqrt(where(isfinite(grown), grown, where(isfinite(plain), plain, shrunk)))
-//	y = x * level * (factor * where[float32](isfinite(plain), 1, down)) * scale
+//	rest := factor * where(isfinite(grown), 1, where[float32](isfinite(plain), 0x1p-24, down))
+//	normed := x * level * rest
+//	y = where(abs(normed) < where[float32](rest < 1, 0x1p-128, 0), x*level*(rest*scale), normed*scale)
 func RMSNorm[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, N int, epsilon float32, x, scale,
 	y *gpu.Buffer[T]) error {
 	return kgRMSNorm.Launch(q, launch.TypeName[T](), launch.Value(N), launch.Value(epsilon), launch.Buffer(x),
@@ -102,9 +107,9 @@ func ColumnSums[T float32 | float64](q gpu.Queue, n int, x, totals *gpu.Buffer[T
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
 	kgSoftmax__lines    = []int{10}
-	kgLayerNorm__lines  = []int{23, 36, 39}
-	kgRMSNorm__lines    = []int{45, 58}
-	kgColumnSums__lines = []int{66}
+	kgLayerNorm__lines  = []int{23, 36, 43}
+	kgRMSNorm__lines    = []int{49, 62}
+	kgColumnSums__lines = []int{72}
 )
 
 var (
@@ -360,12 +365,12 @@ var kgLayerNorm = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "$cpu",
 		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
-			"TILE = floorpow2(1129 / max($WIDTH, 1))"},
+			"TILE = floorpow2(689 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "layer_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "(N <= {64; 64; 32} || !(N % {8; 8; 4} == 0)) && " +
-			"$TILE * $STAGED + $BLOCK * 16 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
+			"$TILE * $STAGED + $BLOCK * 24 + 32 <= $maxShared && $BLOCK <= $maxBlock && $UNROLL * $VECTOR <= 128",
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"STAGED = max(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0), 1)",
 			"TEAM = ceilpow2(ceildiv($WIDTH, where($shuffles, 16, 48)))",
@@ -378,7 +383,7 @@ var kgLayerNorm = launch.Kernel{
 	}, {
 		Variants: []int{2},
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+			"($TEAM / 32 + 1) * 24 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(4, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
 			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)", "CLUSTER = max($TEAM / $BLOCK, 1)"},
@@ -386,7 +391,7 @@ var kgLayerNorm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$shuffles && $maxCluster > 0 && N > 8192 && $CLUSTER <= $maxCluster && " +
-			"($TEAM / 32 + 1) * 16 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
+			"($TEAM / 32 + 1) * 24 <= $maxShared && $CLUSTER > 1 && $UNROLL * $VECTOR <= 64",
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min(8, N & (0 - N))",
 			"TEAM = min(ceilpow2(ceildiv($WIDTH, 32)), 4096)", "BLOCK = max(256, $TEAM / 8)",
 			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
@@ -397,22 +402,22 @@ var kgLayerNorm = launch.Kernel{
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
 			"TEAM = min(max(ceilpow2(ceildiv($WIDTH, where($WIDTH > {256; 256; 4096}, 32, 16))), " +
 				"min(floorpow2($WIDTH / $VECTOR), 8)), " +
-				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+				"min($maxBlock, floorpow2($maxShared / 24 * where($shuffles, 32, 1))))",
 			"UNROLL = ceildiv($WIDTH, $TEAM * $VECTOR)",
 			"BLOCK = max($TEAM, min(128, " +
-				"min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
+				"min($maxBlock, floorpow2($maxShared / 24 * where($shuffles, 32, 1)))))", "TILE = $BLOCK / $TEAM"},
 		Passes: []launch.Pass{{Entry: "layer_norm_held", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "$items < $units && N > 0 || N > 2097152",
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
-			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"BLOCK = min(512, min($maxBlock, floorpow2($maxShared / 24 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
 			"UNROLL = ceildiv($WIDTH, " +
 				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(16 / $VECTOR, 1)))",
-			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 16"},
+			"STRIDE = $TEAM * $VECTOR * $UNROLL", "STATES = 24"},
 		Values:  []string{"span = $STRIDE * ceildiv($WIDTH, $STRIDE * $BLOCK)", "parts = ceildiv($WIDTH, $span)"},
-		Scratch: "$items * $parts * 16 * 2",
+		Scratch: "$items * $parts * 24 * 2",
 		Passes: []launch.Pass{
 			{Entry: "layer_norm_level0", Block: "$BLOCK", Groups: "$items * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -423,7 +428,7 @@ var kgLayerNorm = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"N = N", "WIDTH = N", "VECTOR = min({8; 8; 4}, N & (0 - N))",
-			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 16 * where($shuffles, 32, 1))))",
+			"BLOCK = min(1024, min($maxBlock, floorpow2($maxShared / 24 * where($shuffles, 32, 1))))",
 			"TEAM = $BLOCK",
 			"UNROLL = ceildiv($WIDTH, " +
 				"$TEAM * $VECTOR * ceildiv($WIDTH, $TEAM * $VECTOR * max(32 / $VECTOR, 1)))",
@@ -437,9 +442,8 @@ var kgLayerNorm__steps = []launch.Step{
 	{Op: "convert", Args: []int{0}, Type: "real", Text: "the constant N", Site: 1},
 	{Op: "literal", Type: "real", Value: "1"},
 	{Op: "/", Args: []int{2, 1}, Type: "real", Text: "the constant 1.0 / N", Site: 1},
-	{Op: "literal", Type: "real", Value: "2147483648"},
-	{Op: "*", Args: []int{4, 3}, Type: "real", Text: "the constant 0x1p31*each", Site: 2},
-	{Op: "convert", Args: []int{5}, Type: "float32", Name: "Const1"},
+	{Op: "-", Args: []int{3}, Type: "real", Text: "the constant -each", Site: 2},
+	{Op: "convert", Args: []int{4}, Type: "float32", Name: "Const1"},
 	{Op: "convert", Args: []int{3}, Type: "float32", Name: "Const_each"},
 }
 
@@ -449,7 +453,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 	Const1Size := call.Constant(0)
 	Const_eachSize := call.Constant(1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*58, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -462,7 +466,7 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
 				total = kgLayerNorm__combine0(total,
-					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x * 4.656613e-10})
+					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10})
 			}
 			return total, 0
 		}
@@ -471,9 +475,14 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
-					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				peak := combined0.maximum0
+				plain := combined0.sum1
+				shrunk := combined0.sum2
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+				d := builtin.FMA32(x, level,
+					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+						math.Float32frombits(uint32(Const1Size)))
 				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
 			}
 			return total, 0
@@ -491,16 +500,22 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
 				shift := shiftBuf[column].Float32()
-				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
-					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				peak := combined0.maximum0
+				plain := combined0.sum1
+				shrunk := combined0.sum2
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+				ratio := outer * kgLayerNorm__leveller(level)
+				d := builtin.FMA32(x, level,
+					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+						math.Float32frombits(uint32(Const1Size)))
 				left := combined1.sum0
-				sum_2 := combined1.sum1
+				sum := combined1.sum1
 				each := math.Float32frombits(uint32(Const_eachSize))
-				variance := builtin.Max(sum_2-left*(left*each), 0.0)*each + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, 1.0,
-					variance)))) * each
-				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale, shift)
+				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
+				factor := float32(1/math.Sqrt(float64(variance+builtin.Min(builtin.Abs(epsilon), 1.1754944e-38)))) *
+					each
+				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -514,7 +529,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 	Const1Size := call.Constant(0)
 	Const_eachSize := call.Constant(1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*58, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -527,7 +542,7 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
 				total = kgLayerNorm__combine0(total,
-					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x * 4.656613e-10})
+					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10})
 			}
 			return total, 0
 		}
@@ -536,9 +551,14 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
-					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				peak := combined0.maximum0
+				plain := combined0.sum1
+				shrunk := combined0.sum2
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+				d := builtin.FMA32(x, level,
+					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+						math.Float32frombits(uint32(Const1Size)))
 				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
 			}
 			return total, 0
@@ -556,16 +576,22 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				x := xBuf[start+column].Float32()
 				scale := scaleBuf[column].Float32()
 				shift := shiftBuf[column].Float32()
-				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
-					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				peak := combined0.maximum0
+				plain := combined0.sum1
+				shrunk := combined0.sum2
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+				ratio := outer * kgLayerNorm__leveller(level)
+				d := builtin.FMA32(x, level,
+					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+						math.Float32frombits(uint32(Const1Size)))
 				left := combined1.sum0
-				sum_2 := combined1.sum1
+				sum := combined1.sum1
 				each := math.Float32frombits(uint32(Const_eachSize))
-				variance := builtin.Max(sum_2-left*(left*each), 0.0)*each + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, 1.0,
-					variance)))) * each
-				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale, shift)
+				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
+				factor := float32(1/math.Sqrt(float64(variance+builtin.Min(builtin.Abs(epsilon), 1.1754944e-38)))) *
+					each
+				y := builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -579,7 +605,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 	Const1Size := call.Constant(0)
 	Const_eachSize := call.Constant(1)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*58, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*95, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -592,7 +618,7 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column]
 				total = kgLayerNorm__combine0(total,
-					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x * 4.656613e-10})
+					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10})
 			}
 			return total, 0
 		}
@@ -601,9 +627,14 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 		fold1.Run = func(from, to int) (total kgLayerNorm__state_2, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column]
-				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
-					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				peak := combined0.maximum0
+				plain := combined0.sum1
+				shrunk := combined0.sum2
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+				d := builtin.FMA32(x, level,
+					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+						math.Float32frombits(uint32(Const1Size)))
 				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
 			}
 			return total, 0
@@ -621,23 +652,29 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				x := xBuf[start+column]
 				scale := scaleBuf[column]
 				shift := shiftBuf[column]
-				level := kgLayerNorm__leveller(builtin.Max(combined0.maximum0,
-					float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
-				d := x*level - combined0.sum1*level*math.Float32frombits(uint32(Const1Size))
+				peak := combined0.maximum0
+				plain := combined0.sum1
+				shrunk := combined0.sum2
+				outer := kgLayerNorm__leveller(builtin.Max(peak, float32(math.Sqrt(float64(builtin.Abs(epsilon))))))
+				level := builtin.Min(kgLayerNorm__leveller(peak), outer*1.2676506e+30)
+				ratio := outer * kgLayerNorm__leveller(level)
+				d := builtin.FMA32(x, level,
+					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
+						math.Float32frombits(uint32(Const1Size)))
 				left := combined1.sum0
-				sum_2 := combined1.sum1
+				sum := combined1.sum1
 				each := math.Float32frombits(uint32(Const_eachSize))
-				variance := builtin.Max(sum_2-left*(left*each), 0.0)*each + epsilon*level*level
-				factor := float32(1/math.Sqrt(float64(builtin.Where(variance == 0.0 && epsilon > 0.0, 1.0,
-					variance)))) * each
-				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale, shift)
+				variance := builtin.Max(sum-left*(left*each), 0.0)*each*ratio*ratio + epsilon*outer*outer
+				factor := float32(1/math.Sqrt(float64(variance+builtin.Min(builtin.Abs(epsilon), 1.1754944e-38)))) *
+					each
+				yBuf[start+column] = builtin.FMA32(builtin.FMA32(d, float32(NSize), -left)*factor, scale*ratio, shift)
 			}
 		}
 		return 0
 	})
 }
 
-type kgLayerNorm__state struct{ maximum0, sum1 float32 }
+type kgLayerNorm__state struct{ maximum0, sum1, sum2 float32 }
 
 func kgLayerNorm__identity0() kgLayerNorm__state {
 	return kgLayerNorm__state{maximum0: -float32(math.Inf(1))}
@@ -646,6 +683,7 @@ func kgLayerNorm__identity0() kgLayerNorm__state {
 func kgLayerNorm__combine0(a, b kgLayerNorm__state) kgLayerNorm__state {
 	a.maximum0 = builtin.Max(a.maximum0, b.maximum0)
 	a.sum1 += b.sum1
+	a.sum2 += b.sum2
 	return a
 }
 
@@ -658,7 +696,7 @@ func kgLayerNorm__combine1(a, b kgLayerNorm__state_2) kgLayerNorm__state_2 {
 }
 
 func kgLayerNorm__leveller(x float32) float32 {
-	return math.Float32frombits((254 - builtin.Min(math.Float32bits(x)>>23, 253)) << 23)
+	return math.Float32frombits((254 - builtin.Min(builtin.Max(math.Float32bits(x)>>23, 1), 253)) << 23)
 }
 
 var kgRMSNorm = launch.Kernel{
@@ -679,7 +717,7 @@ var kgRMSNorm = launch.Kernel{
 	Plans: []launch.Plan{{
 		When: "$cpu",
 		Constants: []string{"N = N", "WIDTH = N", "BLOCK = 1", "WAYS = min(floorpow2($WIDTH / 8), 64)",
-			"TILE = floorpow2(1872 / max($WIDTH, 1))"},
+			"TILE = floorpow2(1394 / max($WIDTH, 1))"},
 		Passes: []launch.Pass{{Entry: "RMS_norm_runs", Block: "1", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
@@ -762,7 +800,7 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const_eachSize := call.Constant(0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*35, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.Float16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.Float16](call, 3)
@@ -792,10 +830,15 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
 				plain := combined0.sum1*each + epsilon
 				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), 1.0)
+				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
+					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
 					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				y := x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), 8.271806e-25)) * scale
+				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
+					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
+				normed := x * level * rest
+				y := builtin.Where(builtin.Abs(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
+					x*level*(rest*scale), normed*scale)
 				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
@@ -808,7 +851,7 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const_eachSize := call.Constant(0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*35, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 3)
@@ -838,10 +881,15 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
 				plain := combined0.sum1*each + epsilon
 				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), 1.0)
+				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
+					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
 					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				y := x * level * (factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), 8.271806e-25)) * scale
+				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
+					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
+				normed := x * level * rest
+				y := builtin.Where(builtin.Abs(normed) < builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0),
+					x*level*(rest*scale), normed*scale)
 				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
@@ -854,7 +902,7 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 	NSize := launch.ValueOf[int](call, 0)
 	Const_eachSize := call.Constant(0)
 	width := NSize
-	call.Parallel(call.Items(), builtin.Max(width, 1)*35, func(lo, hi int) (fault launch.Fault) {
+	call.Parallel(call.Items(), builtin.Max(width, 1)*47, func(lo, hi int) (fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 2)[lo*NSize : hi*NSize]
 		epsilon := launch.ValueOf[float32](call, 1)
 		scaleBuf := launch.SliceOf[float32](call, 3)
@@ -884,11 +932,15 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
 				plain := combined0.sum1*each + epsilon
 				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
-				level := builtin.Where(builtin.IsFinite(grown), float32(1.2379401e+27), 1.0)
+				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
+					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
 					builtin.Where(builtin.IsFinite(plain), plain, shrunk)))))
-				yBuf[start+column] = x * level *
-					(factor * builtin.Where(builtin.IsFinite(plain), float32(1.0), 8.271806e-25)) * scale
+				rest := factor * builtin.Where(builtin.IsFinite(grown), 1.0,
+					builtin.Where(builtin.IsFinite(plain), float32(5.9604645e-08), 8.271806e-25))
+				normed := x * level * rest
+				yBuf[start+column] = builtin.Where(builtin.Abs(normed) <
+					builtin.Where(rest < 1.0, float32(2.938736e-39), 0.0), x*level*(rest*scale), normed*scale)
 			}
 		}
 		return 0

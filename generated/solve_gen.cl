@@ -26,9 +26,11 @@ typedef long i64;
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_UNROLL _Pragma("unroll")
 typedef unsigned int u32;
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 typedef unsigned long u64;
+typedef char i8;
+#define KG_NO_UNROLL _Pragma("unroll 1")
+typedef int i32;
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 typedef unsigned char u8;
 
@@ -68,10 +70,39 @@ KG_INLINE T kg_div_T(T a, T b) {
     return a / b;
 #endif
 }
+
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#elif KG_VARIANT >= 2
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) {
+#ifdef KG_SM
+    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a / b;
+#endif
+}
+
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 #endif
 
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+
+KG_INLINE u32 kg_shl_u32(u32 a, u64 count) {
+    return count < 32 ? (u32)((u32)a << (int)count) : 0;
+}
+
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_lt_T(float a, float b) {
@@ -84,9 +115,6 @@ KG_INLINE bool kg_lt_T(float a, float b) {
 #endif
 }
 
-KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_gt_T(float a, float b) {
 #ifdef KG_SM
@@ -98,6 +126,22 @@ KG_INLINE bool kg_gt_T(float a, float b) {
 #endif
 }
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
+
+KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
+KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
+KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -129,7 +173,10 @@ KG_INLINE void kg_await(void) {
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-KG_INLINE u64 kg_min_u64(u64 a, u64 b) { return a < b ? a : b; }
+
+KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
+    return count < 64 ? (u64)((u64)a << (int)count) : 0;
+}
 
 #if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -192,38 +239,98 @@ KG_INLINE void kg_stage_out_T(__local T *tile, __global T *rows, int count, int 
 }
 #endif
 
-#if KG_VARIANT >= 2
-KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-}
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) {
-#ifdef KG_SM
-    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
-#endif
-
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { T at[6]; } T_x6_type;
 typedef struct { T_x6_type at[6]; } T_x6_x6_type;
+typedef struct { T at[7]; } T_x7_type;
+typedef struct { T_x7_type at[6]; } T_x7_x6_type;
 #endif
 
 #if KG_VARIANT <= 1
 KG_INLINE T leveller_fn(T x) {
-    return kg_frombits_T(kg_min_u32(286u - (kg_bits_T(x) >> 23), 254u) << 23);
+    return kg_frombits_T(kg_shl_u32(318u - (kg_bits_T(x) >> 23), 23));
+}
+
+KG_INLINE T noted_fn(T doubt, T x) {
+    return kg_where_T(kg_lt_T(kg_abs_T(x), 5.9604645e-08f), doubt + kg_abs_T(x), doubt);
 }
 #endif
+
+typedef struct { T digits; i8 steps; } wide_type;
+typedef struct { wide_type at[7]; } wide_x7_type;
+typedef struct { wide_x7_type at[6]; } wide_x7_x6_type;
+
+#if KG_VARIANT <= 1
+static __attribute__((noinline)) wide_type widen_fn(T digits, i32 steps) {
+    for (; kg_abs_T(digits) >= 4.2949673e+09f && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
+        digits *= 2.3283064e-10f;
+    }
+    for (; kg_lt_T(kg_abs_T(digits), 1.0f) && digits != 0.0f; steps = kg_sub_i32(steps, 1)) {
+        digits *= 4.2949673e+09f;
+    }
+    wide_type value = {0};
+    value.digits = digits;
+    value.steps = (i8)kg_where_i32(digits == 0.0f, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
+    return value;
+}
+
+static __attribute__((noinline)) T narrow_fn(wide_type w, i32 steps) {
+    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != 0.0f) && kg_isfinite_T(w.digits);
+            n = kg_sub_i32(n, 1)) {
+        w.digits *= kg_where_T((i32)w.steps > steps, 4.2949673e+09f, 2.3283064e-10f);
+    }
+    return w.digits;
+}
+#endif
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+typedef struct { T at[N]; } T_xN_type;
+typedef struct { T_xN_type at[N]; } T_xN_xN_type;
+typedef struct { T at[N + 1]; } T_array_type;
+typedef struct { T_array_type at[N]; } T_array_xN_type;
+typedef struct { wide_type at[N + 1]; } wide_array_type;
+typedef struct { wide_array_type at[N]; } wide_array_xN_type;
+#endif
+
+#if KG_VARIANT >= 2
+KG_INLINE T leveller_fn(T x) {
+    return kg_frombits_T(kg_shl_u64(2558u - (kg_bits_T(x) >> 52), 52));
+}
+
+KG_INLINE T noted_fn(T doubt, T x) {
+    return kg_where_T(kg_abs_T(x) < 5.960464477539063e-08, doubt + kg_abs_T(x), doubt);
+}
+
+static __attribute__((noinline)) wide_type widen_fn(T digits, i32 steps) {
+    for (; kg_abs_T(digits) >= 4.294967296e+09 && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
+        digits *= 2.3283064365386963e-10;
+    }
+    for (; kg_abs_T(digits) < 1.0 && digits != 0.0; steps = kg_sub_i32(steps, 1)) {
+        digits *= 4.294967296e+09;
+    }
+    wide_type value = {0};
+    value.digits = digits;
+    value.steps = (i8)kg_where_i32(digits == 0.0, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
+    return value;
+}
+
+static __attribute__((noinline)) T narrow_fn(wide_type w, i32 steps) {
+    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != 0.0) && kg_isfinite_T(w.digits);
+            n = kg_sub_i32(n, 1)) {
+        w.digits *= kg_where_T((i32)w.steps > steps, 4.294967296e+09, 2.3283064365386963e-10);
+    }
+    return w.digits;
+}
+#endif
+
+static __attribute__((noinline)) wide_type quotient_fn(wide_type a, wide_type b) {
+    return widen_fn(kg_div_T(a.digits, b.digits), (i32)a.steps - (i32)b.steps);
+}
+
+static __attribute__((noinline)) wide_type lessProduct_fn(wide_type c, wide_type a, wide_type b) {
+    i32 steps = kg_max_i32((i32)c.steps, (i32)a.steps + (i32)b.steps);
+    return widen_fn(fma(-narrow_fn(a, steps - (i32)b.steps), b.digits, narrow_fn(c, steps)), steps);
+}
 
 #if KG_VARIANT == 0 && KG_PLAN == 0
 KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
@@ -238,58 +345,82 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
         b.at[i] = b_row[i];
     }
     T_x6_type x = {0};
-    T_x6_x6_type m = a;
-    T_x6_type r = b;
-    T_x6_type levels = {0};
-    T peak = 0.0f;
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        T largest = 0.0f;
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(kg_lt_T(largest, 8.077936e-28f))) {
+    T doubt = 0.0f;
+    {
+        T_x7_x6_type m = {0};
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0f;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                m.at[i].at[j] *= 1.9342813e+25f;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f;
-            largest *= 1.9342813e+25f;
+            T level = leveller_fn(peak);
+            KG_UNROLL for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] = a.at[i].at[j] * level;
+            }
+            m.at[i].at[6] = b.at[i] * level;
+            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(kg_lt_T(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(kg_lt_T(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink,
-                r.at[i] * (levels.at[i] * shrink));
-    }
-    KG_UNROLL for (i64 k = 0; k < 6; k++) {
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                T_x6_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
+        KG_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
+                    T_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+                KG_UNROLL for (i64 j = k + 1; j <= 6; j++) {
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-            KG_UNROLL for (i64 j = k + 1; j < 6; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+        KG_UNROLL for (i64 i = 5; i >= 0; i--) {
+            T rest = m.at[i].at[6];
+            KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
         }
     }
-    KG_UNROLL for (i64 i = 5; i >= 0; i--) {
-        KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+        KG_AFRESH(a_row);
+        KG_AFRESH(b_row);
+        wide_x7_x6_type m = {0};
+        for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0f;
+            KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            for (i64 j = 0; j < 7; j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
+            }
         }
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0f, 1.0f, 1.8446744e+19f);
+        for (i64 k = 0; k < 6; k++) {
+            for (i64 i = k + 1; i < 6; i++) {
+                if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
+                        kg_abs_T(m.at[k].at[k].digits))) {
+                    wide_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < 6; i++) {
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= 6; j++) {
+                    if (i != k) {
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[6], m.at[i].at[i]), 0);
+        }
     }
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
         x_row[i] = x.at[i];
@@ -308,69 +439,86 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
         b.at[i] = b_row[i];
     }
     T_x6_type x = {0};
-    T_x6_x6_type m = a;
-    T_x6_type r = b;
-    T_x6_type levels = {0};
-    T peak = 0.0f;
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        T largest = 0.0f;
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(kg_lt_T(largest, 8.077936e-28f))) {
+    T doubt = 0.0f;
+    {
+        T_x7_x6_type m = {0};
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0f;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                m.at[i].at[j] *= 1.9342813e+25f;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f;
-            largest *= 1.9342813e+25f;
+            T level = leveller_fn(peak);
+            KG_UNROLL for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] = a.at[i].at[j] * level;
+            }
+            m.at[i].at[6] = b.at[i] * level;
+            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(kg_lt_T(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(kg_lt_T(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink,
-                r.at[i] * (levels.at[i] * shrink));
-    }
-    KG_UNROLL for (i64 k = 0; k < 6; k++) {
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                T_x6_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
+        KG_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
+                    T_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+                KG_UNROLL for (i64 j = k + 1; j <= 6; j++) {
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-            KG_UNROLL for (i64 j = k + 1; j < 6; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+        KG_UNROLL for (i64 i = 5; i >= 0; i--) {
+            T rest = m.at[i].at[6];
+            KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
         }
     }
-    KG_UNROLL for (i64 i = 5; i >= 0; i--) {
-        KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+        wide_x7_x6_type m = {0};
+        for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0f;
+            KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            for (i64 j = 0; j < 7; j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
+            }
         }
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0f, 1.0f, 1.8446744e+19f);
+        for (i64 k = 0; k < 6; k++) {
+            for (i64 i = k + 1; i < 6; i++) {
+                if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
+                        kg_abs_T(m.at[k].at[k].digits))) {
+                    wide_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < 6; i++) {
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= 6; j++) {
+                    if (i != k) {
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[6], m.at[i].at[i]), 0);
+        }
     }
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
         x_row[i] = x.at[i];
     }
 }
-#elif KG_VARIANT == 1 || KG_VARIANT == 3
-typedef struct { T at[N]; } T_xN_type;
-typedef struct { T_xN_type at[N]; } T_xN_xN_type;
-#endif
-
-#if KG_VARIANT == 1 && (KG_PLAN == 0 || KG_PLAN == 2)
+#elif KG_VARIANT == 1 && (KG_PLAN == 0 || KG_PLAN == 2)
 KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
     T_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 2500
@@ -392,98 +540,140 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         b.at[i] = b_row[i];
     }
     T_xN_type x = {0};
-    T_xN_xN_type m = a;
-    T_xN_type r = b;
-    T_xN_type levels = {0};
-    T peak = 0.0f;
-#if N <= 128 && N * (N + N + 2 + 3) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        T largest = 0.0f;
-#if N <= 128
+    T doubt = 0.0f;
+    {
+        T_array_xN_type m = {0};
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(kg_lt_T(largest, 8.077936e-28f))) {
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0f;
 #if N <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                m.at[i].at[j] *= 1.9342813e+25f;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f;
-            largest *= 1.9342813e+25f;
-        }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(kg_lt_T(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
-#if N <= 128 && N * (N + 1) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < N; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(kg_lt_T(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink,
-                r.at[i] * (levels.at[i] * shrink));
-    }
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                T_xN_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
-            }
-        }
-#if N <= 128 && N * (N + 2) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+            T level = leveller_fn(peak);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+            for (i64 j = 0; j < N; j++) {
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            m.at[i].at[N] = b.at[i] * level;
+            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+        }
+#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
+                    T_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+#if N + 1 <= 128
+                #pragma unroll
+#endif
+                for (i64 j = k + 1; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
+            }
+        }
+#if N - 1 + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 i = (i64)N - 1; i >= 0; i--) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            T rest = m.at[i].at[N];
+            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
+            }
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
     }
-#if N - 1 + 1 <= 128
-    #pragma unroll
-#endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) {
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+        KG_AFRESH(a_row);
+        KG_AFRESH(b_row);
+        wide_array_xN_type m = {0};
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0f;
+            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            for (i64 j = 0; j < ((i64)N + 1); j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
+            }
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0f, 1.0f, 1.8446744e+19f);
+        for (i64 k = 0; k < N; k++) {
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
+                        kg_abs_T(m.at[k].at[k].digits))) {
+                    wide_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= N; j++) {
+                    if (i != k) {
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
+        }
     }
 #if N <= 128
     #pragma unroll
@@ -515,98 +705,138 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         b.at[i] = b_row[i];
     }
     T_xN_type x = {0};
-    T_xN_xN_type m = a;
-    T_xN_type r = b;
-    T_xN_type levels = {0};
-    T peak = 0.0f;
-#if N <= 128 && N * (N + N + 2 + 3) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        T largest = 0.0f;
-#if N <= 128
+    T doubt = 0.0f;
+    {
+        T_array_xN_type m = {0};
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(kg_lt_T(largest, 8.077936e-28f))) {
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0f;
 #if N <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                m.at[i].at[j] *= 1.9342813e+25f;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813e+25f;
-            largest *= 1.9342813e+25f;
-        }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(kg_lt_T(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
-#if N <= 128 && N * (N + 1) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < N; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(kg_lt_T(levels.at[i], 1.0f), r.at[i] * levels.at[i] * shrink,
-                r.at[i] * (levels.at[i] * shrink));
-    }
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
-                T_xN_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
-            }
-        }
-#if N <= 128 && N * (N + 2) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+            T level = leveller_fn(peak);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+            for (i64 j = 0; j < N; j++) {
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            m.at[i].at[N] = b.at[i] * level;
+            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+        }
+#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
+                    T_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+#if N + 1 <= 128
+                #pragma unroll
+#endif
+                for (i64 j = k + 1; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
+            }
+        }
+#if N - 1 + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 i = (i64)N - 1; i >= 0; i--) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            T rest = m.at[i].at[N];
+            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
+            }
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
     }
-#if N - 1 + 1 <= 128
-    #pragma unroll
-#endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) {
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+        wide_array_xN_type m = {0};
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0f;
+            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            for (i64 j = 0; j < ((i64)N + 1); j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
+            }
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0f, 1.0f, 1.8446744e+19f);
+        for (i64 k = 0; k < N; k++) {
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
+                        kg_abs_T(m.at[k].at[k].digits))) {
+                    wide_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= N; j++) {
+                    if (i != k) {
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
+        }
     }
 #if N <= 128
     #pragma unroll
@@ -618,95 +848,176 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
 }
 #elif KG_VARIANT == 1 && KG_PLAN >= 3
 KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_row, __global T *x, __global T *m,
-        __global T *r, __global T *levels, __global T *old) {
+        __global T *old, __global i8 *m_steps, __global i8 *old_steps) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = 0.0f;
     }
-#if N <= 128 && N * N <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
+    T doubt = 0.0f;
+    {
+        for (i64 i = 0; i < N; i++) {
+            for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
+            }
+        }
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
-        for (i64 i_2 = 0; i_2 < N; i_2++) {
-            m[(i * N + i_2) * LANES] = a[i * N + i_2];
-        }
-    }
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0f;
 #if N <= 128
-    #pragma unroll
+            #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) {
-        r[i * LANES] = b[i];
-    }
-    for (i64 i = 0; i < N; i++) {
-        levels[i * LANES] = 0.0f;
-    }
-    T peak = 0.0f;
-    for (i64 i = 0; i < N; i++) {
-        T largest = 0.0f;
-        for (i64 j = 0; j < N; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m[(i * N + j) * LANES]));
+            for (i64 j = 0; j < N; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
+            }
+            T level = leveller_fn(peak);
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) {
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                m[(i * ((i64)N + 1) + j) * LANES] = a[i * N + j] * level;
+            }
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            m[(i * ((i64)N + 1) + N) * LANES] = b[i] * level;
+            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-        if (kg_unlikely_bool(kg_lt_T(largest, 8.077936e-28f))) {
+        for (i64 k = 0; k < N; k++) {
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if (kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]), kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
+                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
+                    }
+                }
+            }
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
+                for (i64 j = k + 1; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
+                            m[(i * ((i64)N + 1) + j) * LANES]);
+                }
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + k) * LANES]), m[(k * ((i64)N + 1) + i) * LANES]);
+            }
+        }
+        for (i64 i = (i64)N - 1; i >= 0; i--) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            T rest = m[(i * ((i64)N + 1) + N) * LANES];
+            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
+            }
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
+            doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
+        }
+    }
+    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x[0 * LANES]))) {
+        KG_AFRESH(a);
+        KG_AFRESH(b);
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+            KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
+                m_steps[(i * ((i64)N + 1) + i_2) * LANES] = 0;
+            }
+        }
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+            T peak = 0.0f;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813e+25f;
+                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
             }
-            r[i * LANES] = r[i * LANES] * 1.9342813e+25f;
-            largest *= 1.9342813e+25f;
-        }
-        levels[i * LANES] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r[i * LANES]) * levels[i * LANES]);
-    }
-    T shrink = kg_where_T(kg_lt_T(peak, 1.2379401e+27f), 1.0f, 5.421011e-20f);
-    for (i64 i = 0; i < N; i++) {
-        for (i64 j = 0; j < N; j++) {
-            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES];
-        }
-        r[i * LANES] = kg_where_T(kg_lt_T(levels[i * LANES], 1.0f), r[i * LANES] * levels[i * LANES] * shrink,
-                r[i * LANES] * (levels[i * LANES] * shrink));
-    }
-    for (i64 k = 0; k < N; k++) {
-        for (i64 i = k + 1; i < N; i++) {
-            if (kg_gt_T(kg_abs_T(m[(i * N + k) * LANES]), kg_abs_T(m[(k * N + k) * LANES]))) {
-                for (i64 i_2 = 0; i_2 < N; i_2++) {
-                    old[i_2 * LANES] = m[(i * N + i_2) * LANES];
-                }
-                for (i64 i_2 = 0; i_2 < N; i_2++) {
-                    m[(i * N + i_2) * LANES] = m[(k * N + i_2) * LANES];
-                }
-                for (i64 i_2 = 0; i_2 < N; i_2++) {
-                    m[(k * N + i_2) * LANES] = old[i_2 * LANES];
-                }
-                T old_2 = r[i * LANES];
-                r[i * LANES] = r[k * LANES];
-                r[k * LANES] = old_2;
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
+                wide_type value = quotient_fn(widen_fn(kg_where_T(j < N, a[i * N + j % N], b[i]), 0), unit);
+                m[(i * ((i64)N + 1) + j) * LANES] = value.digits;
+                m_steps[(i * ((i64)N + 1) + j) * LANES] = value.steps;
             }
         }
-        for (i64 i = k + 1; i < N; i++) {
-            T f = kg_div_T(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]);
-            for (i64 j = k + 1; j < N; j++) {
-                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]);
+        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                wide_type value = {0};
+                value.digits = m[(i * ((i64)N + 1) + k) * LANES];
+                value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if (kg_gt_T(kg_abs_T(narrow_fn(value, (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])),
+                        kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
+                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
+                        old_steps[i_2 * LANES] = m_steps[(i * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
+                        m_steps[(i * ((i64)N + 1) + i_2) * LANES] = m_steps[(k * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
+                        m_steps[(k * ((i64)N + 1) + i_2) * LANES] = old_steps[i_2 * LANES];
+                    }
+                }
             }
-            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]);
+            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                wide_type value = {0};
+                value.digits = m[(i * ((i64)N + 1) + k) * LANES];
+                value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
+                wide_type value_2 = {0};
+                value_2.digits = m[(k * ((i64)N + 1) + k) * LANES];
+                value_2.steps = m_steps[(k * ((i64)N + 1) + k) * LANES];
+                wide_type f = quotient_fn(value, value_2);
+                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
+                    if (i != k) {
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        wide_type value_3 = {0};
+                        value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
+                        value_3.steps = m_steps[(i * ((i64)N + 1) + j) * LANES];
+                        wide_type value_4 = {0};
+                        value_4.digits = m[(k * ((i64)N + 1) + j) * LANES];
+                        value_4.steps = m_steps[(k * ((i64)N + 1) + j) * LANES];
+                        wide_type value_5 = lessProduct_fn(value_3, f, value_4);
+                        m[(i * ((i64)N + 1) + j) * LANES] = value_5.digits;
+                        m_steps[(i * ((i64)N + 1) + j) * LANES] = value_5.steps;
+                    }
+                }
+            }
         }
-    }
-    for (i64 i = (i64)N - 1; i >= 0; i--) {
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            r[i * LANES] = fma(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            wide_type value = {0};
+            value.digits = m[(i * ((i64)N + 1) + N) * LANES];
+            value.steps = m_steps[(i * ((i64)N + 1) + N) * LANES];
+            wide_type value_2 = {0};
+            value_2.digits = m[(i * ((i64)N + 1) + i) * LANES];
+            value_2.steps = m_steps[(i * ((i64)N + 1) + i) * LANES];
+            x[i * LANES] = narrow_fn(quotient_fn(value, value_2), 0);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        r[i * LANES] = kg_div_T(r[i * LANES], m[(i * N + i) * LANES]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        x[i * LANES] = r[i * LANES] * kg_where_T(shrink == 1.0f, 1.0f, 1.8446744e+19f);
     }
 #if N <= 128
     #pragma unroll
@@ -716,13 +1027,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
     }
     return 0;
 }
-#elif KG_VARIANT >= 2
-KG_INLINE T leveller_fn(T x) {
-    return kg_frombits_T(kg_min_u64(2078u - (kg_bits_T(x) >> 52), 2046u) << 52);
-}
-#endif
-
-#if KG_VARIANT == 2 && KG_PLAN == 0
+#elif KG_VARIANT == 2 && KG_PLAN == 0
 KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
     T_x6_x6_type a = {0};
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
@@ -735,57 +1040,81 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
         b.at[i] = b_row[i];
     }
     T_x6_type x = {0};
-    T_x6_x6_type m = a;
-    T_x6_type r = b;
-    T_x6_type levels = {0};
-    T peak = 0.0;
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        T largest = 0.0;
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
+    T doubt = 0.0;
+    {
+        T_x7_x6_type m = {0};
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                m.at[i].at[j] *= 1.9342813113834067e+25;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25;
-            largest *= 1.9342813113834067e+25;
+            T level = leveller_fn(peak);
+            KG_UNROLL for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] = a.at[i].at[j] * level;
+            }
+            m.at[i].at[6] = b.at[i] * level;
+            doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
-    }
-    KG_UNROLL for (i64 k = 0; k < 6; k++) {
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                T_x6_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
+        KG_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
+                    T_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+                KG_UNROLL for (i64 j = k + 1; j <= 6; j++) {
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-            KG_UNROLL for (i64 j = k + 1; j < 6; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+        KG_UNROLL for (i64 i = 5; i >= 0; i--) {
+            T rest = m.at[i].at[6];
+            KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
         }
     }
-    KG_UNROLL for (i64 i = 5; i >= 0; i--) {
-        KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
+        KG_AFRESH(a_row);
+        KG_AFRESH(b_row);
+        wide_x7_x6_type m = {0};
+        for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0;
+            KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
+            for (i64 j = 0; j < 7; j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
+            }
         }
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0, 1.0, 1.8446744073709552e+19);
+        for (i64 k = 0; k < 6; k++) {
+            for (i64 i = k + 1; i < 6; i++) {
+                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
+                    wide_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < 6; i++) {
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= 6; j++) {
+                    if (i != k) {
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[6], m.at[i].at[i]), 0);
+        }
     }
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
         x_row[i] = x.at[i];
@@ -804,57 +1133,79 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
         b.at[i] = b_row[i];
     }
     T_x6_type x = {0};
-    T_x6_x6_type m = a;
-    T_x6_type r = b;
-    T_x6_type levels = {0};
-    T peak = 0.0;
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        T largest = 0.0;
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
+    T doubt = 0.0;
+    {
+        T_x7_x6_type m = {0};
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                m.at[i].at[j] *= 1.9342813113834067e+25;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25;
-            largest *= 1.9342813113834067e+25;
+            T level = leveller_fn(peak);
+            KG_UNROLL for (i64 j = 0; j < 6; j++) {
+                m.at[i].at[j] = a.at[i].at[j] * level;
+            }
+            m.at[i].at[6] = b.at[i] * level;
+            doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        KG_UNROLL for (i64 j = 0; j < 6; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
-    }
-    KG_UNROLL for (i64 k = 0; k < 6; k++) {
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                T_x6_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
+        KG_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
+                    T_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+                KG_UNROLL for (i64 j = k + 1; j <= 6; j++) {
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
             }
         }
-        KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-            KG_UNROLL for (i64 j = k + 1; j < 6; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+        KG_UNROLL for (i64 i = 5; i >= 0; i--) {
+            T rest = m.at[i].at[6];
+            KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
         }
     }
-    KG_UNROLL for (i64 i = 5; i >= 0; i--) {
-        KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
+        wide_x7_x6_type m = {0};
+        for (i64 i = 0; i < 6; i++) {
+            T peak = 0.0;
+            KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
+            for (i64 j = 0; j < 7; j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
+            }
         }
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0, 1.0, 1.8446744073709552e+19);
+        for (i64 k = 0; k < 6; k++) {
+            for (i64 i = k + 1; i < 6; i++) {
+                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
+                    wide_x7_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < 6; i++) {
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= 6; j++) {
+                    if (i != k) {
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+        KG_UNROLL for (i64 i = 0; i < 6; i++) {
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[6], m.at[i].at[i]), 0);
+        }
     }
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
         x_row[i] = x.at[i];
@@ -882,97 +1233,139 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         b.at[i] = b_row[i];
     }
     T_xN_type x = {0};
-    T_xN_xN_type m = a;
-    T_xN_type r = b;
-    T_xN_type levels = {0};
-    T peak = 0.0;
-#if N <= 128 && N * (N + N + 2 + 3) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        T largest = 0.0;
-#if N <= 128
+    T doubt = 0.0;
+    {
+        T_array_xN_type m = {0};
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0;
 #if N <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                m.at[i].at[j] *= 1.9342813113834067e+25;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25;
-            largest *= 1.9342813113834067e+25;
-        }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
-#if N <= 128 && N * (N + 1) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < N; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
-    }
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                T_xN_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
-            }
-        }
-#if N <= 128 && N * (N + 2) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+            T level = leveller_fn(peak);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+            for (i64 j = 0; j < N; j++) {
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            m.at[i].at[N] = b.at[i] * level;
+            doubt = kg_where_T(level < 1.0, 1.0, doubt);
+        }
+#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
+                    T_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+#if N + 1 <= 128
+                #pragma unroll
+#endif
+                for (i64 j = k + 1; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
+            }
+        }
+#if N - 1 + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 i = (i64)N - 1; i >= 0; i--) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            T rest = m.at[i].at[N];
+            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
+            }
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
     }
-#if N - 1 + 1 <= 128
-    #pragma unroll
-#endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) {
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
+        KG_AFRESH(a_row);
+        KG_AFRESH(b_row);
+        wide_array_xN_type m = {0};
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0;
+            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
+            for (i64 j = 0; j < ((i64)N + 1); j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
+            }
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0, 1.0, 1.8446744073709552e+19);
+        for (i64 k = 0; k < N; k++) {
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
+                    wide_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= N; j++) {
+                    if (i != k) {
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
+        }
     }
 #if N <= 128
     #pragma unroll
@@ -1004,97 +1397,137 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         b.at[i] = b_row[i];
     }
     T_xN_type x = {0};
-    T_xN_xN_type m = a;
-    T_xN_type r = b;
-    T_xN_type levels = {0};
-    T peak = 0.0;
-#if N <= 128 && N * (N + N + 2 + 3) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        T largest = 0.0;
-#if N <= 128
+    T doubt = 0.0;
+    {
+        T_array_xN_type m = {0};
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
-        for (i64 j = 0; j < N; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m.at[i].at[j]));
-        }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0;
 #if N <= 128
             #pragma unroll
 #endif
             for (i64 j = 0; j < N; j++) {
-                m.at[i].at[j] *= 1.9342813113834067e+25;
+                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
-            r.at[i] = r.at[i] * 1.9342813113834067e+25;
-            largest *= 1.9342813113834067e+25;
-        }
-        levels.at[i] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r.at[i]) * levels.at[i]);
-    }
-    T shrink = kg_where_T(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
-#if N <= 128 && N * (N + 1) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < N; j++) {
-            m.at[i].at[j] *= levels.at[i];
-        }
-        r.at[i] = kg_where_T(levels.at[i] < 1.0, r.at[i] * levels.at[i] * shrink, r.at[i] * (levels.at[i] * shrink));
-    }
-#if N <= 128 && N * (N * 6 + N * (N + 2)) <= 2500
-    #pragma unroll
-#endif
-    for (i64 k = 0; k < N; k++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                T_xN_type old = m.at[i];
-                m.at[i] = m.at[k];
-                m.at[k] = old;
-                T old_2 = r.at[i];
-                r.at[i] = r.at[k];
-                r.at[k] = old_2;
-            }
-        }
-#if N <= 128 && N * (N + 2) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = k + 1; i < N; i++) {
-            T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+            T level = leveller_fn(peak);
 #if N <= 128
             #pragma unroll
 #endif
-            for (i64 j = k + 1; j < N; j++) {
-                m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+            for (i64 j = 0; j < N; j++) {
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                m.at[i].at[j] = a.at[i].at[j] * level;
             }
-            r.at[i] = fma(f, r.at[k], r.at[i]);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            m.at[i].at[N] = b.at[i] * level;
+            doubt = kg_where_T(level < 1.0, 1.0, doubt);
+        }
+#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+        #pragma unroll
+#endif
+        for (i64 k = 0; k < N; k++) {
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
+                    T_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+            #pragma unroll
+#endif
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
+#if N + 1 <= 128
+                #pragma unroll
+#endif
+                for (i64 j = k + 1; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
+                }
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
+            }
+        }
+#if N - 1 + 1 <= 128
+        #pragma unroll
+#endif
+        for (i64 i = (i64)N - 1; i >= 0; i--) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            T rest = m.at[i].at[N];
+            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                rest = fma(-m.at[i].at[j], x.at[j], rest);
+            }
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
+            doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
     }
-#if N - 1 + 1 <= 128
-    #pragma unroll
-#endif
-    for (i64 i = (i64)N - 1; i >= 0; i--) {
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            r.at[i] = fma(-m.at[i].at[j], r.at[j], r.at[i]);
+    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
+        wide_array_xN_type m = {0};
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0;
+            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
+            }
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
+            for (i64 j = 0; j < ((i64)N + 1); j++) {
+                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
+            }
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        r.at[i] = kg_div_T(r.at[i], m.at[i].at[i]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        x.at[i] = r.at[i] * kg_where_T(shrink == 1.0, 1.0, 1.8446744073709552e+19);
+        for (i64 k = 0; k < N; k++) {
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
+                    wide_array_type old = m.at[i];
+                    m.at[i] = m.at[k];
+                    m.at[k] = old;
+                }
+            }
+            for (i64 i = 0; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
+                for (i64 j = k + 1; j <= N; j++) {
+                    if (i != k) {
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
+                    }
+                }
+            }
+        }
+#if N <= 128
+        #pragma unroll
+#endif
+        for (i64 i = 0; i < N; i++) {
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
+        }
     }
 #if N <= 128
     #pragma unroll
@@ -1106,95 +1539,176 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
 }
 #elif KG_VARIANT == 3 && KG_PLAN >= 3
 KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_row, __global T *x, __global T *m,
-        __global T *r, __global T *levels, __global T *old) {
+        __global T *old, __global i8 *m_steps, __global i8 *old_steps) {
     for (i64 i = 0; i < N; i++) {
         x[i * LANES] = 0.0;
     }
-#if N <= 128 && N * N <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
+    T doubt = 0.0;
+    {
+        for (i64 i = 0; i < N; i++) {
+            for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
+            }
+        }
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
-        for (i64 i_2 = 0; i_2 < N; i_2++) {
-            m[(i * N + i_2) * LANES] = a[i * N + i_2];
-        }
-    }
+        for (i64 i = 0; i < N; i++) {
+            T peak = 0.0;
 #if N <= 128
-    #pragma unroll
+            #pragma unroll
 #endif
-    for (i64 i = 0; i < N; i++) {
-        r[i * LANES] = b[i];
-    }
-    for (i64 i = 0; i < N; i++) {
-        levels[i * LANES] = 0.0;
-    }
-    T peak = 0.0;
-    for (i64 i = 0; i < N; i++) {
-        T largest = 0.0;
-        for (i64 j = 0; j < N; j++) {
-            largest = kg_max_T(largest, kg_abs_T(m[(i * N + j) * LANES]));
+            for (i64 j = 0; j < N; j++) {
+                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
+            }
+            T level = leveller_fn(peak);
+#if N <= 128
+            #pragma unroll
+#endif
+            for (i64 j = 0; j < N; j++) {
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
+                m[(i * ((i64)N + 1) + j) * LANES] = a[i * N + j] * level;
+            }
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
+            m[(i * ((i64)N + 1) + N) * LANES] = b[i] * level;
+            doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-        if (kg_unlikely_bool(largest < 8.077935669463161e-28)) {
+        for (i64 k = 0; k < N; k++) {
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
+                if (kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]) > kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES])) {
+                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
+                    }
+                }
+            }
+            for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
+                T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
+                for (i64 j = k + 1; j <= N; j++) {
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
+                    m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
+                            m[(i * ((i64)N + 1) + j) * LANES]);
+                }
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
+                doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + k) * LANES]), m[(k * ((i64)N + 1) + i) * LANES]);
+            }
+        }
+        for (i64 i = (i64)N - 1; i >= 0; i--) {
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
+            T rest = m[(i * ((i64)N + 1) + N) * LANES];
+            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
+                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
+                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
+                rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
+            }
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
+            x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
+            doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
+        }
+    }
+    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x[0 * LANES]))) {
+        KG_AFRESH(a);
+        KG_AFRESH(b);
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+            KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
+                m_steps[(i * ((i64)N + 1) + i_2) * LANES] = 0;
+            }
+        }
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+            T peak = 0.0;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
-                m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * 1.9342813113834067e+25;
+                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
             }
-            r[i * LANES] = r[i * LANES] * 1.9342813113834067e+25;
-            largest *= 1.9342813113834067e+25;
-        }
-        levels[i * LANES] = leveller_fn(kg_abs_T(largest));
-        peak = kg_max_T(peak, kg_abs_T(r[i * LANES]) * levels[i * LANES]);
-    }
-    T shrink = kg_where_T(peak < 1.2379400392853803e+27, 1.0, 5.421010862427522e-20);
-    for (i64 i = 0; i < N; i++) {
-        for (i64 j = 0; j < N; j++) {
-            m[(i * N + j) * LANES] = m[(i * N + j) * LANES] * levels[i * LANES];
-        }
-        r[i * LANES] = kg_where_T(levels[i * LANES] < 1.0, r[i * LANES] * levels[i * LANES] * shrink,
-                r[i * LANES] * (levels[i * LANES] * shrink));
-    }
-    for (i64 k = 0; k < N; k++) {
-        for (i64 i = k + 1; i < N; i++) {
-            if (kg_abs_T(m[(i * N + k) * LANES]) > kg_abs_T(m[(k * N + k) * LANES])) {
-                for (i64 i_2 = 0; i_2 < N; i_2++) {
-                    old[i_2 * LANES] = m[(i * N + i_2) * LANES];
-                }
-                for (i64 i_2 = 0; i_2 < N; i_2++) {
-                    m[(i * N + i_2) * LANES] = m[(k * N + i_2) * LANES];
-                }
-                for (i64 i_2 = 0; i_2 < N; i_2++) {
-                    m[(k * N + i_2) * LANES] = old[i_2 * LANES];
-                }
-                T old_2 = r[i * LANES];
-                r[i * LANES] = r[k * LANES];
-                r[k * LANES] = old_2;
+            wide_type unit = widen_fn(peak, 0);
+            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
+            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
+                wide_type value = quotient_fn(widen_fn(kg_where_T(j < N, a[i * N + j % N], b[i]), 0), unit);
+                m[(i * ((i64)N + 1) + j) * LANES] = value.digits;
+                m_steps[(i * ((i64)N + 1) + j) * LANES] = value.steps;
             }
         }
-        for (i64 i = k + 1; i < N; i++) {
-            T f = kg_div_T(-m[(i * N + k) * LANES], m[(k * N + k) * LANES]);
-            for (i64 j = k + 1; j < N; j++) {
-                m[(i * N + j) * LANES] = fma(f, m[(k * N + j) * LANES], m[(i * N + j) * LANES]);
+        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                wide_type value = {0};
+                value.digits = m[(i * ((i64)N + 1) + k) * LANES];
+                value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
+                if (kg_abs_T(narrow_fn(value,
+                        (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])) > kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES])) {
+                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
+                        old_steps[i_2 * LANES] = m_steps[(i * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
+                        m_steps[(i * ((i64)N + 1) + i_2) * LANES] = m_steps[(k * ((i64)N + 1) + i_2) * LANES];
+                    }
+                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
+                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
+                        m_steps[(k * ((i64)N + 1) + i_2) * LANES] = old_steps[i_2 * LANES];
+                    }
+                }
             }
-            r[i * LANES] = fma(f, r[k * LANES], r[i * LANES]);
+            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
+                wide_type value = {0};
+                value.digits = m[(i * ((i64)N + 1) + k) * LANES];
+                value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
+                wide_type value_2 = {0};
+                value_2.digits = m[(k * ((i64)N + 1) + k) * LANES];
+                value_2.steps = m_steps[(k * ((i64)N + 1) + k) * LANES];
+                wide_type f = quotient_fn(value, value_2);
+                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
+                    if (i != k) {
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
+                        wide_type value_3 = {0};
+                        value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
+                        value_3.steps = m_steps[(i * ((i64)N + 1) + j) * LANES];
+                        wide_type value_4 = {0};
+                        value_4.digits = m[(k * ((i64)N + 1) + j) * LANES];
+                        value_4.steps = m_steps[(k * ((i64)N + 1) + j) * LANES];
+                        wide_type value_5 = lessProduct_fn(value_3, f, value_4);
+                        m[(i * ((i64)N + 1) + j) * LANES] = value_5.digits;
+                        m_steps[(i * ((i64)N + 1) + j) * LANES] = value_5.steps;
+                    }
+                }
+            }
         }
-    }
-    for (i64 i = (i64)N - 1; i >= 0; i--) {
-        for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)j >= (u64)N) return KG_BAD_INDEX(1);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(1);
-            r[i * LANES] = fma(-m[(i * N + j) * LANES], r[j * LANES], r[i * LANES]);
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
+            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
+            wide_type value = {0};
+            value.digits = m[(i * ((i64)N + 1) + N) * LANES];
+            value.steps = m_steps[(i * ((i64)N + 1) + N) * LANES];
+            wide_type value_2 = {0};
+            value_2.digits = m[(i * ((i64)N + 1) + i) * LANES];
+            value_2.steps = m_steps[(i * ((i64)N + 1) + i) * LANES];
+            x[i * LANES] = narrow_fn(quotient_fn(value, value_2), 0);
         }
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(2);
-        r[i * LANES] = kg_div_T(r[i * LANES], m[(i * N + i) * LANES]);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        if ((u64)i >= (u64)N) return KG_BAD_INDEX(3);
-        x[i * LANES] = r[i * LANES] * kg_where_T(shrink == 1.0, 1.0, 1.8446744073709552e+19);
     }
 #if N <= 128
     #pragma unroll
@@ -1328,19 +1842,19 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
     __global T *x_2_array = (__global T *)unclaimed + thread;
     unclaimed += (i64)N * LANES * sizeof(T);
     __global T *m_array = (__global T *)unclaimed + thread;
-    unclaimed += (i64)(N * N) * LANES * sizeof(T);
-    __global T *r_array = (__global T *)unclaimed + thread;
-    unclaimed += (i64)N * LANES * sizeof(T);
-    __global T *levels_array = (__global T *)unclaimed + thread;
-    unclaimed += (i64)N * LANES * sizeof(T);
+    unclaimed += (i64)(N * (N + 1)) * LANES * sizeof(T);
     __global T *old_array = (__global T *)unclaimed + thread;
-    unclaimed += (i64)N * LANES * sizeof(T);
+    unclaimed += (i64)(N + 1) * LANES * sizeof(T);
+    __global i8 *m_steps_array = (__global i8 *)unclaimed + thread;
+    unclaimed += (i64)(N * (N + 1)) * LANES * sizeof(i8);
+    __global i8 *old_steps_array = (__global i8 *)unclaimed + thread;
+    unclaimed += (i64)(N + 1) * LANES * sizeof(i8);
     for (i64 group = get_group_id(0); group < count; group += get_num_groups(0)) {
         const i64 first = group * TILE;
         const i64 end = KG_MIN(first + TILE, items);
         for (i64 item = first + thread; item < end; item += BLOCK) {
             kg_report(fault, item_fn(&a_buf[item * (N * N)], &b_buf[item * N], &x_buf[item * N], x_2_array, m_array,
-                    r_array, levels_array, old_array));
+                    old_array, m_steps_array, old_steps_array));
         }
     }
 }

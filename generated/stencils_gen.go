@@ -109,11 +109,11 @@ func HeatStep[T float32 | float64](q gpu.Queue, planes, rows, cols int, rate T, 
 
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgConvolve__lines    = []int{11}
-	kgMedian__lines      = []int{48}
-	kgLaplacian2D__lines = []int{66}
-	kgLaplacian3D__lines = []int{84}
-	kgHeatStep__lines    = []int{104}
+	kgConvolve__lines    = []int{15}
+	kgMedian__lines      = []int{52}
+	kgLaplacian2D__lines = []int{70}
+	kgLaplacian3D__lines = []int{88}
+	kgHeatStep__lines    = []int{108}
 )
 
 var (
@@ -232,15 +232,20 @@ func kgConvolve_float32_any_twin(call *launch.Call) {
 				y = 0.0
 				for i := 0; i < (2*RSize + 1); i++ {
 					for j := 0; j < (2*RSize + 1); j++ {
-						y += wBuf[i*(2*RSize+1)+j] * (xBuf[x_pitch*i+j] * 9.094947e-13)
+						y += kgConvolve__shrunkProduct(wBuf[i*(2*RSize+1)+j], xBuf[x_pitch*i+j])
 					}
 				}
-				y /= 9.094947e-13
+				y = y / 2.1175824e-22 / 2.1175824e-22
 			}
 			yBuf[item] = y
 		}
 		return 0
 	})
+}
+
+func kgConvolve__shrunkProduct(a, b float32) float32 {
+	return builtin.Where(builtin.Abs(a) > builtin.Abs(b), float32(a*2.1175824e-22*2.1175824e-22*b),
+		float32(b*2.1175824e-22*2.1175824e-22*a))
 }
 
 var kgMedian = launch.Kernel{
@@ -655,11 +660,12 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 			change := rate * flow
 			y := at + change
 			if !builtin.IsFinite(y) {
-				flow = kgHeatStep__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947e-13) +
-					kgHeatStep__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947e-13) +
-					kgHeatStep__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947e-13)
-				change = rate * flow / 9.094947e-13
-				y = (at*9.094947e-13 + rate*flow) / 9.094947e-13
+				scale := builtin.Where(builtin.IsFinite(flow), float32(1.0), 9.094947e-13)
+				flow = kgHeatStep__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], scale) +
+					kgHeatStep__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], scale) +
+					kgHeatStep__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], scale)
+				change = rate * flow / scale
+				y = builtin.Where(builtin.IsFinite(change), at+change, builtin.FMA32(rate, flow, at*scale)/scale)
 			}
 			share := builtin.Abs(change)
 			yBuf[item] = y
@@ -692,11 +698,12 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 			change := rate * flow
 			y := at + change
 			if !builtin.IsFinite(y) {
-				flow = kgHeatStep__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], 9.094947017729282e-13) +
-					kgHeatStep__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], 9.094947017729282e-13) +
-					kgHeatStep__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], 9.094947017729282e-13)
-				change = rate * flow / 9.094947017729282e-13
-				y = (at*9.094947017729282e-13 + rate*flow) / 9.094947017729282e-13
+				scale := builtin.Where(builtin.IsFinite(flow), float64(1.0), 9.094947017729282e-13)
+				flow = kgHeatStep__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], scale) +
+					kgHeatStep__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], scale) +
+					kgHeatStep__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], scale)
+				change = rate * flow / scale
+				y = builtin.Where(builtin.IsFinite(change), at+change, math.FMA(rate, flow, at*scale)/scale)
 			}
 			share := builtin.Abs(change)
 			yBuf[item] = y

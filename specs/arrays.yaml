@@ -1,15 +1,49 @@
 version: 1
 
 funcs: |
-  // isWide is whether T is float64.
-  const isWide = T(1)+0x1p-30 != 1
+  const isDouble = T(1)+0x1p-30 != 1
 
-  // leveller returns the power of two that takes x to about 2³². It is at most the greatest that T has.
+  // leveller returns the power of two that takes x to about the root of the greatest T, if T has that power.
   func leveller(x T) T {
-      if isWide {
-          return T(float64frombits(min(2078-float64bits(float64(x))>>52, 2046) << 52))
+      if isDouble {
+          return T(float64frombits((2558 - float64bits(float64(x))>>52) << 52))
       }
-      return T(float32frombits(min(286-float32bits(float32(x))>>23, 254) << 23))
+      return T(float32frombits((318 - float32bits(float32(x))>>23) << 23))
+  }
+
+  // noted adds x to doubt if a product with it, in a levelled row, could underflow.
+  func noted(doubt, x T) T { return where(abs(x) < 0x1p-24, doubt+abs(x), doubt) }
+
+  // A wide number is digits·2^(32·steps), and has room for any product of values of T.
+  type wide struct {
+      digits T
+      steps  int8
+  }
+
+  func widen(digits T, steps int32) wide {
+      for ; abs(digits) >= 0x1p32 && isfinite(digits); steps++ {
+          digits *= 0x1p-32
+      }
+      for ; abs(digits) < 1 && digits != 0; steps-- {
+          digits *= 0x1p32
+      }
+      return wide{digits, int8(where(digits == 0, -128, min(max(steps, -128), 127)))}
+  }
+
+  // narrow returns w in units of 2^(32·steps).
+  func narrow(w wide, steps int32) T {
+      for n := abs(int32(w.steps) - steps); n > 0 && w.digits != 0 && isfinite(w.digits); n-- {
+          w.digits *= where[T](int32(w.steps) > steps, 0x1p32, 0x1p-32)
+      }
+      return w.digits
+  }
+
+  func quotient(a, b wide) wide { return widen(a.digits/b.digits, int32(a.steps)-int32(b.steps)) }
+
+  // lessProduct returns c - a·b.
+  func lessProduct(c, a, b wide) wide {
+      steps := max(int32(c.steps), int32(a.steps)+int32(b.steps))
+      return widen(fma(-narrow(a, steps-int32(b.steps)), b.digits, narrow(c, steps)), steps)
   }
 
 kernels:
@@ -35,52 +69,73 @@ kernels:
       b: in [][N]T
       x: out [][N]T
     body: |
-      m, r := a, b
-      // Rows of one magnitude give good pivots, and keep products in range.
-      var levels [N]T
-      var peak T
-      for i := range N {
-          var largest T
-          for j := range N {
-              largest = max(largest, abs(m[i][j]))
-          }
-          if unlikely(largest < 0x1p-90) { // too far for one power of two
+      var doubt T // above 0 if a value may have underflowed
+      {
+          var m [N][N + 1]T
+          for i := range N { // rows of one magnitude give good pivots
+              var peak T
               for j := range N {
-                  m[i][j] *= 0x1p84
+                  peak = max(peak, abs(a[i][j]))
               }
-              r[i], largest = r[i]*0x1p84, largest*0x1p84
+              level := leveller(peak)
+              for j := range N {
+                  m[i][j] = a[i][j] * level
+              }
+              m[i][N], doubt = b[i]*level, where(level < 1, 1, doubt)
           }
-          levels[i] = leveller(abs(largest))
-          peak = max(peak, abs(r[i])*levels[i])
-      }
-      shrink := where[T](peak < 0x1p90, 1, 0x1p-64)
-      for i := range N {
-          for j := range N {
-              m[i][j] *= levels[i]
-          }
-          r[i] = where(levels[i] < 1, r[i]*levels[i]*shrink, r[i]*(levels[i]*shrink))
-      }
-      for k := range N {
-          for i := k + 1; i < N; i++ {
-              if abs(m[i][k]) > abs(m[k][k]) {
-                  m[i], m[k] = m[k], m[i]
-                  r[i], r[k] = r[k], r[i]
+          for k := range N {
+              for i := k + 1; i < N; i++ {
+                  if abs(m[i][k]) > abs(m[k][k]) {
+                      m[i], m[k] = m[k], m[i]
+                  }
+              }
+              for i := k + 1; i < N; i++ {
+                  f := -m[i][k] / m[k][k]
+                  for j := k + 1; j <= N; j++ {
+                      m[i][j] = fma(f, m[k][j], m[i][j])
+                  }
+                  doubt = noted(noted(doubt, m[i][k]), m[k][i])
               }
           }
-          for i := k + 1; i < N; i++ {
-              f := -m[i][k] / m[k][k]
-              for j := k + 1; j < N; j++ {
-                  m[i][j] = fma(f, m[k][j], m[i][j])
+          for i := N - 1; i >= 0; i-- {
+              rest := m[i][N]
+              for j := i + 1; j < N; j++ {
+                  rest = fma(-m[i][j], x[j], rest)
               }
-              r[i] = fma(f, r[k], r[i])
+              x[i], doubt = rest/m[i][i], noted(noted(doubt, m[i][N]), rest)
           }
       }
-      for i := N - 1; i >= 0; i-- {
-          for j := i + 1; j < N; j++ {
-              r[i] = fma(-m[i][j], r[j], r[i])
+      if unlikely(doubt > 0 || !isfinite(x[0])) { // Gauss-Jordan, in wide numbers
+          var m [N][N + 1]wide
+          for i := range N {
+              var peak T
+              for j := range N {
+                  peak = max(peak, abs(a[i][j]))
+              }
+              unit := widen(peak, 0)
+              unit.digits = 1 / leveller(unit.digits)
+              for j := range N + 1 {
+                  m[i][j] = quotient(widen(where(j < N, a[i][j%N], b[i]), 0), unit)
+              }
           }
-          r[i] /= m[i][i]
-          x[i] = r[i] * where[T](shrink == 1, 1, 0x1p64)
+          for k := range N {
+              for i := k + 1; i < N; i++ {
+                  if abs(narrow(m[i][k], int32(m[k][k].steps))) > abs(m[k][k].digits) {
+                      m[i], m[k] = m[k], m[i]
+                  }
+              }
+              for i := range N {
+                  f := quotient(m[i][k], m[k][k])
+                  for j := k + 1; j <= N; j++ {
+                      if i != k {
+                          m[i][j] = lessProduct(m[i][j], f, m[k][j])
+                      }
+                  }
+              }
+          }
+          for i := range N {
+              x[i] = narrow(quotient(m[i][N], m[i][i]), 0)
+          }
       }
 
   - name: batch_saxpy

@@ -17,12 +17,12 @@ funcs: |
 
   func square(x T) T { return x * x }
 
-  // shrunkProduct is x·y·down² if that product is huge, and else 0.
-  func shrunkProduct(x, y T) T {
-      if unlikely(!(abs(x*y) < up)) {
-          return where(abs(x) > abs(y), T(x*down*down*y), T(y*down*down*x))
+  // scaledProduct returns x·y·up, and x·y·down² where the first could be too large.
+  func scaledProduct(x, y T) (grown, shrunk T) {
+      if grown = x * up * y; unlikely(!isfinite(grown)) {
+          return x * y * up, where(abs(x) > abs(y), T(x*down*down*y), T(y*down*down*x))
       }
-      return 0
+      return grown, 0
   }
 
   // moments is a count, a mean, and a sum of squared distances from it.
@@ -68,8 +68,9 @@ kernels:
       y: in []T
       total: out T
     body: |
-      grown, plain, shrunk := sum(x*up*(y*up)), sum(x*y), sum(shrunkProduct(x, y))
-      total = where(isfinite(grown), grown*down*down, where(isfinite(plain), plain, shrunk*up*up))
+      large, small := scaledProduct(x, y)
+      grown, plain, shrunk := sum(large), sum(x*y), sum(small)
+      total = where(isfinite(grown), grown*down, where(isfinite(plain), plain, shrunk*up*up))
 
   - name: squared_distance
     doc: adds up the squares of x - y.

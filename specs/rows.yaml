@@ -2,7 +2,7 @@ version: 1
 
 funcs: |
   // leveller returns the power of two that takes x to about 1, or as near to that as a normal number can.
-  func leveller(x float32) float32 { return float32frombits((254 - min(float32bits(x)>>23, 253)) << 23) }
+  func leveller(x float32) float32 { return float32frombits((254 - min(max(float32bits(x)>>23, 1), 253)) << 23) }
 
   func square(x float32) float32 { return x * x }
 
@@ -34,13 +34,17 @@ kernels:
       y: out [][N]T
     body: |
       const each = 1.0 / N
-      level := leveller(max(maximum(abs(x)), sqrt(abs(epsilon))))
+      peak, plain, shrunk := maximum(abs(x)), sum(x), sum(x*0x1p-31)
+      // The row is worked on at one scale, and its variance meets epsilon at another.
+      outer := leveller(max(peak, sqrt(abs(epsilon))))
+      level := min(leveller(peak), outer*0x1p100)
+      ratio := outer * leveller(level)
       // The first mean is rounded, which matters if it is far from 0. What is left over corrects it.
-      d := x*level - sum(x*0x1p-31)*level*(0x1p31*each)
+      d := fma(x, level, where(isfinite(plain), plain*level, shrunk*level*0x1p31)*-each)
       left := sum(d)
-      variance := max(sum(d*d)-left*(left*each), 0)*each + epsilon*level*level
-      factor := rsqrt(where(variance == 0 && epsilon > 0, 1, variance)) * each
-      y = fma(fma(d, N, -left)*factor, scale, shift)
+      variance := max(sum(d*d)-left*(left*each), 0)*each*ratio*ratio + epsilon*outer*outer
+      factor := rsqrt(variance+min(abs(epsilon), 0x1p-126)) * each // epsilon may have underflowed
+      y = fma(fma(d, N, -left)*factor, scale*ratio, shift)
 
   - name: RMS_norm
     doc: divides each row by its root mean square, then scales each column.
@@ -59,9 +63,11 @@ kernels:
       grown := sum(square(x*up))*each + epsilon*up*up
       plain := sum(square(x))*each + epsilon
       shrunk := sum(square(abs(x)*down+0x1p-62))*each + epsilon*down*down
-      level := where[float32](isfinite(grown), up, 1)
+      level := where(isfinite(grown), up, where[float32](isfinite(plain), 0x1p24, 1))
       factor := rsqrt(where(isfinite(grown), grown, where(isfinite(plain), plain, shrunk)))
-      y = x * level * (factor * where[float32](isfinite(plain), 1, down)) * scale
+      rest := factor * where(isfinite(grown), 1, where[float32](isfinite(plain), 0x1p-24, down))
+      normed := x * level * rest
+      y = where(abs(normed) < where[float32](rest < 1, 0x1p-128, 0), x*level*(rest*scale), normed*scale) // scale may undo an underflow
 
   - name: column_sums
     doc: adds up each column of a matrix whose rows have n values.

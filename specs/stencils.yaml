@@ -4,6 +4,10 @@ funcs: |
   // A result that is not finite is worked out again at this share of its size, as only a part of it may have overflowed.
   const shrink = 0x1p-40
 
+  // shrunkProduct is a·b·down². It scales the larger factor, as the other could underflow.
+  const down = 0x1p-72
+  func shrunkProduct(a, b T) T { return where(abs(a) > abs(b), T(a*down*down*b), T(b*down*down*a)) }
+
   // bend is the second difference, times scale. Taking the differences first keeps its digits where the values are close.
   func bend(before, at, after, scale T) T { return (after*scale - at*scale) - (at*scale - before*scale) }
 
@@ -39,10 +43,10 @@ kernels:
           y = 0
           for i := range 2*R + 1 {
               for j := range 2*R + 1 {
-                  y += w[i][j] * (x[i][j] * shrink)
+                  y += shrunkProduct(w[i][j], x[i][j])
               }
           }
-          y /= shrink
+          y = y / down / down
       }
 
   - name: median
@@ -121,7 +125,9 @@ kernels:
       change := rate * flow
       y = at + change
       if unlikely(!isfinite(y)) {
-          flow = bend(x[0][1][1], at, x[2][1][1], shrink) + bend(x[1][0][1], at, x[1][2][1], shrink) + bend(x[1][1][0], at, x[1][1][2], shrink)
-          change, y = rate*flow/shrink, (at*shrink+rate*flow)/shrink
+          scale := where[T](isfinite(flow), 1, shrink)
+          flow = bend(x[0][1][1], at, x[2][1][1], scale) + bend(x[1][0][1], at, x[1][2][1], scale) + bend(x[1][1][0], at, x[1][1][2], scale)
+          change = rate * flow / scale
+          y = where(isfinite(change), at+change, fma(rate, flow, at*scale)/scale)
       }
       residual = max(maximum(abs(change)), 0)

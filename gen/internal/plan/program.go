@@ -51,17 +51,24 @@ func ScratchBytes(program *ir.Program) *formula.Formula {
 }
 
 // FrameBytes is what a thread's arrays and structs take if none shares space with another.
-func FrameBytes(program *ir.Program) *formula.Formula {
+func FrameBytes(program *ir.Program) *formula.Formula { return frameBytes(program, ir.Walk, nil) }
+
+// UsualFrameBytes is FrameBytes without what only unlikely branches use.
+func UsualFrameBytes(program *ir.Program) *formula.Formula {
+	return frameBytes(program, ir.WalkUsual, program.Cold())
+}
+
+func frameBytes(program *ir.Program, walk func([]ir.Stmt, func(ir.Stmt)), skipped map[*ir.Func]bool) *formula.Formula {
 	var sizes []*formula.Formula
 	for _, f := range append(program.Stages(), program.Funcs()...) {
 		vars := slices.Concat(f.Params, f.Results)
-		ir.Walk(f.Body, func(s ir.Stmt) {
+		walk(f.Body, func(s ir.Stmt) {
 			if declare, ok := s.(*ir.Declare); ok {
 				vars = append(vars, declare.Var)
 			}
 		})
 		for _, v := range vars {
-			if !v.Of.IsScalar() {
+			if !v.Of.IsScalar() && !skipped[f] {
 				sizes = append(sizes, v.Of.Size())
 			}
 		}

@@ -58,7 +58,7 @@ func (v *Variant) build(library *check.Library) {
 	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
-	if v.Narrow = v.Program; v.Parent.Op.Flow.WideSums && v.Program != nil && canWiden(v.Program.Levels[0].State) {
+	if v.Narrow = v.Program; v.Parent.Op.Flow.WideSums && v.Program != nil && hasFloats(v.Program.Levels[0].State) {
 		v.wideSums = true
 		v.Twin, v.Program = v.lower(twinSpillsAbove, false), v.lower(0, v.Kernel.NoChecks)
 	}
@@ -69,10 +69,9 @@ func (v *Variant) build(library *check.Library) {
 	}
 }
 
-// canWiden reports whether a state has floats, and room for a copy of each.
-func canWiden(state *ir.Type) bool {
-	bytes, _ := state.Size().Constant()
-	return bytes <= 128 && (state.Kind == ir.Float || slices.ContainsFunc(state.Fields, func(f ir.Field) bool { return f.Type.Kind == ir.Float }))
+// hasFloats reports whether a state could be that of a float sum.
+func hasFloats(state *ir.Type) bool {
+	return state.Kind == ir.Float || slices.ContainsFunc(state.Fields, func(f ir.Field) bool { return f.Type.Kind == ir.Float })
 }
 
 // checkLengths refuses the extents and arrays that no launch could have.

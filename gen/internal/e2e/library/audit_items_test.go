@@ -47,6 +47,9 @@ func TestAuditGelu(t *testing.T) {
 func TestAuditRows(t *testing.T) {
 	const n = 50
 	scale, shift := gputest.Random[float32](2, n), make([]float32, n)
+	for i := range n / 2 { // these bring back what has left the range
+		scale[2*i] *= []float32{1e30, 1e-30, 3e37}[i%3]
+	}
 	eachDataset(t, []int{n}, func(values []float32) func(*testing.T, *gpu.Device, string) {
 		x, count := allExactly(values), exactly(float64(n))
 		mean := sumOver(n, func(i int) number { return x[i] }).value
@@ -57,7 +60,7 @@ func TestAuditRows(t *testing.T) {
 			return gputest.Make(n, func(i int) wanted {
 				w := itself(v[i].over(root).times(exactly(scale[i])))
 				if errsAsRow { // a value near the mean is as far off as any other
-					w.size = w.size.plus(squares.root().over(root))
+					w.size = w.size.plus(squares.root().over(root).times(exactly(scale[i]).abs()))
 				}
 				return w
 			})
@@ -70,7 +73,7 @@ func TestAuditRows(t *testing.T) {
 		return func(t *testing.T, dev *gpu.Device, name string) {
 			in, y := gputest.Upload(t, dev, values), gputest.Output[float32](t, dev, n, 0)
 			gain, offset := gputest.Upload(t, dev, scale), gputest.Upload(t, dev, shift)
-			for _, epsilon := range []float32{0, 1e-5} {
+			for _, epsilon := range []float32{0, 1e-5, 1e30} {
 				gputest.Must(t, generated.LayerNorm(dev, n, epsilon, in, gain, offset, y))
 				audit(t, fmt.Sprint(name, ": layer norm with ", epsilon), y, 16, normalised(centred, epsilon, true)...)
 				gputest.Must(t, generated.RMSNorm(dev, n, epsilon, in, gain, y))

@@ -127,12 +127,14 @@ func hardData[T float](n int) (sets []dataset[T]) {
 		scale float64
 	}{
 		{"plain", 1}, {"greatest", greatest}, {"huge", greatest / 1024}, {"squares overflow", math.Sqrt(greatest) * 1.5},
-		{"squares underflow", math.Sqrt(least) * 8}, {"tiny", least / unit * 0x1p30}, {"subnormal", least * 100},
+		{"squares underflow", math.Sqrt(least) * 8}, {"tiny", least / unit * 0x1p30}, {"barely normal", least / unit * 100},
+		{"subnormal", least * 100},
 	} {
 		add(s.name, func(i int) float64 { return s.scale * noise[i] })
 		add(s.name+", constant", func(int) float64 { return s.scale * 0.7 })
 		add(s.name+", close together", func(i int) float64 { return s.scale * 0.7 * (1 + noise[i]*unit*64) })
 	}
+	add("all magnitudes", func(i int) float64 { return noise[i] * math.Pow(greatest, 1-float64(i%7)/3) })
 	add("zeros", func(int) float64 { return 0 })
 	add("cancelling pairs", func(i int) float64 { return greatest * float64(1-i%2*2) })
 	add("cancelling halves", func(i int) float64 { return greatest * math.Copysign(0.9, float64(n/2-i)-0.5) })

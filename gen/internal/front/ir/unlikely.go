@@ -23,6 +23,14 @@ func usual(s Stmt) []Stmt {
 	return Inner(s)
 }
 
+// WalkUsual is Walk without the unlikely branches.
+func WalkUsual(stmts []Stmt, visit func(Stmt)) {
+	for _, s := range stmts {
+		visit(s)
+		WalkUsual(usual(s), visit)
+	}
+}
+
 // Cold finds the long functions that only unlikely branches call. Copies of them would crowd the usual path.
 func (p *Program) Cold() map[*Func]bool {
 	cold, warm := map[*Func]bool{}, map[*Func]bool{}

@@ -38,7 +38,6 @@ func (l *lowerer) define(name *ast.Ident, init *value) {
 func (l *lowerer) bind(object types.Object, t *ir.Type, init *value) {
 	if init != nil && !init.fresh && t.IsScalar() && !l.assigned[object] {
 		l.values[object] = valueOf(l.variable(object.Name(), init.expr))
-		l.uniforms[l.values[object].expr] = l.isUniform(init.expr)
 	} else {
 		l.values[object] = l.declare(object.Name(), t, init)
 	}
@@ -65,8 +64,6 @@ func (l *lowerer) assign(targets []ast.Expr, right func() []value) {
 	for i, target := range targets {
 		if places[i].typ == nil {
 			l.define(ast.Unparen(target).(*ast.Ident), &values[i])
-		} else {
-			values[i] = l.assignable(target, values[i])
 		}
 	}
 	l.storeAll(places, values)

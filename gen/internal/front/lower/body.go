@@ -86,6 +86,9 @@ func (l *lowerer) argument(slot int, arg spec.Arg, name *ast.Ident) []ir.Stmt {
 		l.values[object] = l.declare(name.Name, place.typ, nil)
 	}
 	if !arg.Writes() {
+		if !l.assigned[object] {
+			l.originals[object] = place
+		}
 		return nil
 	}
 	return l.capture(func() { l.store(place, l.values[object]) })

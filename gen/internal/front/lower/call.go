@@ -23,7 +23,8 @@ type instance struct {
 	statements int // with those of all that it calls
 	decl       *ast.FuncDecl
 	typeArgs   map[*types.TypeParam]*ir.Type
-	fn         *ir.Func // nil if each call must be inlined
+	narrow     map[*types.TypeParam]bool // see isNarrowT
+	fn         *ir.Func                  // nil if each call must be inlined
 }
 
 func (l *lowerer) call(e *ast.CallExpr) []value {
@@ -63,13 +64,13 @@ func (l *lowerer) instance(fun ast.Expr) *instance {
 			l.refuse(fun, "recursion is not supported: %s calls itself", name.Name)
 		}
 	}
-	inst := &instance{decl: decl, typeArgs: map[*types.TypeParam]*ir.Type{}}
+	inst := &instance{decl: decl, typeArgs: map[*types.TypeParam]*ir.Type{}, narrow: map[*types.TypeParam]bool{}}
 	key := instanceKey{decl: decl}
 	params := callee.(*types.Func).Signature().TypeParams()
 	for i := range params.Len() {
-		arg := l.convertType(l.Info.Instances[name].TypeArgs.At(i), fun)
-		inst.typeArgs[params.At(i)] = arg
-		key.typeArgs += fmt.Sprintf("%p ", arg)
+		param, arg := params.At(i), l.Info.Instances[name].TypeArgs.At(i)
+		inst.typeArgs[param], inst.narrow[param] = l.convertType(arg, fun), l.isNarrowT(arg)
+		key.typeArgs += fmt.Sprintf("%p %t ", inst.typeArgs[param], inst.narrow[param])
 	}
 	if known := l.instances[key]; known != nil {
 		if known.fn != nil {

@@ -40,7 +40,7 @@ func (s *splitter) addLevel(level int) {
 			lv.State.Fields = append(lv.State.Fields, ir.Field{Name: fmt.Sprint(c.name, i), Type: c.result.Var.Of})
 		}
 	}
-	if bytes, _ := lv.State.Size().Constant(); bytes > maxStateBytes {
+	if bytes, _ := lv.State.Size().Constant(); bytes > maxStateBytes && !s.WideSums { // the scaled copies do not count
 		s.refuse(calls[len(calls)-1].node, "the calls of one pass hold %d bytes together, and the limit is %d", bytes, maxStateBytes)
 	}
 	for _, c := range calls {

@@ -41,23 +41,24 @@ type lowerer struct {
 	*check.Unit
 	Options
 	*frame
-	errs       diag.List
-	types      map[string]*ir.Type // see intern
-	converted  map[conversion]*ir.Type
-	instances  map[instanceKey]*instance
-	assigned   map[types.Object]bool // the variables that change after their declaration
-	spans      map[*ir.Var]span
-	steady     map[*ir.Var]bool // variables that keep their first value
-	uniforms   map[any]bool     // the instances of uniform, and the steady variables that hold a result of one
-	implicit   []*ir.Var        // index(), coord() and page(), as far as they are used
-	args       map[types.Object]spec.Arg
-	calls      []*collective
-	sums       map[*ir.Var]*collective // the first call that adds up each steady variable
-	consts     map[string]ir.Expr      // see underOwnName
-	out        []ir.Stmt               // where emit appends
-	depth      int                     // of branches and loops around out
-	statements int                     // emitted so far; see grow
-	scratches  int                     // memories set aside so far
+	errs         diag.List
+	types        map[string]*ir.Type // see intern
+	converted    map[conversion]*ir.Type
+	instances    map[instanceKey]*instance
+	assigned     map[types.Object]bool // the variables that change after their declaration
+	spans        map[*ir.Var]span
+	steady       map[*ir.Var]bool       // variables that keep their first value
+	originals    map[types.Object]value // the memory of each input array whose copy never changes
+	implicit     []*ir.Var              // index(), coord() and page(), as far as they are used
+	args         map[types.Object]spec.Arg
+	calls        []*collective
+	sums         map[*ir.Var]*collective // the first call that adds up each steady variable
+	consts       map[string]ir.Expr      // see underOwnName
+	out          []ir.Stmt               // where emit appends
+	depth        int                     // of branches and loops around out
+	statements   int                     // emitted so far; see grow
+	scratches    int                     // memories set aside so far
+	inUse, spare []*ir.Var               // those memories; the spare ones are of blocks that have ended
 }
 
 // A frame is one function, or one inlined call of it, while it is lowered.
@@ -95,7 +96,7 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		instances: map[instanceKey]*instance{},
 		spans:     map[*ir.Var]span{},
 		steady:    map[*ir.Var]bool{},
-		uniforms:  map[any]bool{},
+		originals: map[types.Object]value{},
 		args:      map[types.Object]spec.Arg{},
 		assigned:  map[types.Object]bool{},
 	}

@@ -39,7 +39,9 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 	case *ast.LabeledStmt:
 		l.stmt(s.Stmt, s.Label.Name)
 	case *ast.BlockStmt:
+		outer := len(l.inUse)
 		l.emit(&ir.Block{Body: l.block(s.List)})
+		l.inUse, l.spare = l.inUse[:outer], append(l.spare, l.inUse[outer:]...)
 	case *ast.DeclStmt:
 		l.declStmt(s.Decl.(*ast.GenDecl))
 	case *ast.AssignStmt:
@@ -68,7 +70,12 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 
 func (l *lowerer) ifStmt(s *ast.IfStmt) {
 	l.stmt(s.Init, "")
-	branch := &ir.If{Cond: l.scalar(s.Cond), Then: l.block(s.Body.List)}
+	branch := &ir.If{Cond: l.scalar(s.Cond)}
+	if ir.IsUnlikely(branch) {
+		branch.Then = l.unlikelyBlock(s.Body.List)
+	} else {
+		branch.Then = l.block(s.Body.List)
+	}
 	switch otherwise := s.Else.(type) {
 	case *ast.BlockStmt:
 		branch.Else = l.block(otherwise.List)

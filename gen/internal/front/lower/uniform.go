@@ -9,55 +9,26 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// A uniform number is below 1. A narrow store would round the greatest ones up to 1, so
-// a number that is drawn as such a type, or stored as one, stops at that type's last value below 1.
-
-// belowOne returns v, held to the values that stay below 1 when they are stored.
-func belowOne(v value, stored *ir.Type) value {
-	if !stored.IsNarrow() {
-		return v
-	}
-	last := 1 - math.Ldexp(1, -stored.Digits)
-	return valueOf(&ir.Builtin{Name: "min", Args: []ir.Expr{v.expr, &ir.Const{Of: v.typ, Value: constant.MakeFloat64(last)}}, Result: v.typ})
-}
-
-// drawn notes the result of a call of uniform.
+// drawn holds a uniform number of a 16-bit T to that type's last value below 1, so that no store rounds it up to 1.
 func (l *lowerer) drawn(fun ast.Expr, results []value) []value {
 	name, callee := l.Callee(fun)
-	if callee.Name() != "uniform" || l.IsInSpec(l.Func(callee)) {
+	if callee.Name() != "uniform" || l.IsInSpec(l.Func(callee)) || !l.isNarrowT(l.Info.Instances[name].TypeArgs.At(0)) {
 		return results
 	}
-	l.uniforms[results[0].expr.(*ir.Call).Func] = true
-	if alias, ok := l.Info.Instances[name].TypeArgs.At(0).(*types.Alias); ok && alias.Obj().Name() == "T" && l.Type != "" {
-		results[0] = belowOne(results[0], ir.Scalar(l.Type))
-	}
-	return results
+	v, last := results[0], 1-math.Ldexp(1, -ir.Scalar(l.Type).Digits)
+	return []value{valueOf(&ir.Builtin{Name: "min", Args: []ir.Expr{v.expr, &ir.Const{Of: v.typ, Value: constant.MakeFloat64(last)}}, Result: v.typ})}
 }
 
-// assignable returns the value to assign to a target.
-func (l *lowerer) assignable(target ast.Expr, v value) value {
-	if arg, ok := l.args[l.Info.Uses[rootName(target)]]; ok && arg.Writes() && l.isUniform(v.expr) {
-		return belowOne(v, l.Stored(arg))
-	}
-	return v
-}
-
-// isUniform reports whether e is a uniform number as it was drawn.
-func (l *lowerer) isUniform(e ir.Expr) bool {
-	switch e := e.(type) {
-	case *ir.Var:
-		return l.uniforms[e]
-	case *ir.Call:
-		if _, known := l.uniforms[e.Func]; !known {
-			all := true
-			ir.Walk(e.Func.Body, func(s ir.Stmt) {
-				if exit, ok := s.(*ir.Return); ok {
-					all = all && l.isUniform(exit.Values[0])
-				}
-			})
-			l.uniforms[e.Func] = all
+// isNarrowT reports whether T is a 16-bit float and t stands for it, by any chain of aliases and type parameters.
+func (l *lowerer) isNarrowT(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.TypeParam:
+		return l.instanceOf.narrow[t]
+	case *types.Alias:
+		if object := t.Obj(); object.Name() == "T" && object.Parent() == object.Pkg().Scope() {
+			return l.Type != "" && ir.Scalar(l.Type).IsNarrow()
 		}
-		return l.uniforms[e.Func]
+		return l.isNarrowT(t.Rhs())
 	}
 	return false
 }

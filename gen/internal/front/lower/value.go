@@ -146,8 +146,7 @@ func (l *lowerer) temporary(name string, t *ir.Type, init *value) value {
 	return v
 }
 
-// allocate sets scratch memory aside for count values. Nothing recurses, so it
-// is set aside for the whole body.
+// allocate sets scratch memory aside for count values, or takes that of a block which has ended.
 func (l *lowerer) allocate(name string, t *ir.Type, count ir.Extent) []run {
 	switch t.Kind {
 	case ir.Array:
@@ -160,8 +159,11 @@ func (l *lowerer) allocate(name string, t *ir.Type, count ir.Extent) []run {
 		return runs
 	}
 	memory := &ir.Var{Name: name, Of: t, Role: ir.Scratch, Slot: l.scratches, Memory: true, Len: count, Written: true}
-	l.scratches++
-	l.host.needsBody = true
+	if i := slices.IndexFunc(l.spare, func(v *ir.Var) bool { return v.Of == t && v.Len.String() == count.String() }); i >= 0 {
+		memory = l.spare[i]
+		l.spare = slices.Delete(l.spare, i, i+1)
+	}
+	l.scratches, l.inUse, l.host.needsBody = l.scratches+1, append(l.inUse, memory), true
 	return []run{{memory, ir.Zero(ir.Int)}}
 }
 

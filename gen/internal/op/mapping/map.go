@@ -49,7 +49,11 @@ type planner struct {
 }
 
 func planMap(v *plan.Variant) {
-	fits := plan.FrameBytes(v.Program).Le(kit.MaxFrameBytes)
+	frame := plan.FrameBytes(v.Program)
+	fits := frame.Le(kit.MaxFrameBytes)
+	if usual := plan.UsualFrameBytes(v.Program); usual.String() != frame.String() {
+		fits = formula.All(usual.Le(kit.MaxFrameBytes), frame.Le(2*kit.MaxFrameBytes))
+	}
 	byPage, joined := planner{v, false}, planner{v, true}
 	if slices.ContainsFunc(v.Kernel.Args, kit.IsAccum) && !v.Kernel.HasBatch() {
 		planTallies(v, fits)
@@ -69,7 +73,7 @@ func planMap(v *plan.Variant) {
 	if small, _ := plan.FrameBytes(v.Spilled()).Constant(); small > maxSmallBytes {
 		v.Errorf(v.Kernel.Body.PosAt(0), "the body's small arrays and structs take %d bytes together, and the limit is %d", small, maxSmallBytes)
 	}
-	frame := plan.ScratchBytes(v.Spilled()).AtLeast(1).RoundUp(kit.Alignment)
+	frame = plan.ScratchBytes(v.Spilled()).AtLeast(1).RoundUp(kit.Alignment)
 	block := v.Knob(kit.BlockKnob, tuning.spilledBlock)
 	room := frame.Mul(block).Le(device.ScratchLimit)
 	if v.Kernel.HasBatch() {

@@ -114,7 +114,12 @@ func defineTile(v *plan.Variant, p *plan.Plan, threads, loads int64) (block, til
 	bytes := kit.StateBytes(p.Program.Levels[0])
 	limit := kit.FloorPow2(device.LeastShared/kit.BlockKnob.Min/bytes - spare)
 	vector, unroll := kit.DefineVectors(v, p, min(loads, loads*tuning.stateBytes/bytes), limit)
-	block = p.SetBlock(kit.Block(v, threads).AtMost(formula.Fit(device.MaxShared, unroll.Add(spare).Mul(bytes))))
+	// A whole warp of the largest states fits where there are shuffles, which need no spare ones.
+	room := formula.Fit(device.MaxShared, unroll.Add(spare).Mul(bytes))
+	if device.LeastShared/bytes < (1+spare)*device.Warp {
+		room = room.AtLeast(device.Shuffles.Mul(device.Warp))
+	}
+	block = p.SetBlock(kit.Block(v, threads).AtMost(room))
 	return block, p.Const("TILE", block.Mul(vector, unroll))
 }
 

@@ -2,6 +2,7 @@
 funcs: |
   func draw[F float32 | float64](n int) F { return uniform[F](1, n) }
   func wider(a, b [2]int32) [2]int32      { return [2]int32{min(a[0], b[0]), max(a[1], b[1])} }
+  func counted(a, b [63]int32) [63]int32  { return [63]int32{62: a[62] + b[62]} }
 
 kernels:
   - name: short_uniform
@@ -9,10 +10,21 @@ kernels:
     type: [float16, bfloat16]
     args:
       y: out [][4]T
+      plain: out []float32
     body: |
-      plain := uniform[float32](1, index())
-      y = [4]T{uniform[T](1, index())}
-      y[1], y[2], y[3] = plain, draw[float32](index()), uniform[float32](1, index())
+      type alias = T
+      var u T
+      u = uniform[T](1, index())
+      y = [4]T{uniform[T](1, index()), u, draw[T](index()), float32(float64(draw[alias](index())))}
+      plain = draw[float32](index())
+
+  - name: full_scan
+    op: scan
+    args:
+      x: in []float32
+      y: out []float32
+    body: |
+      y = cumsum(x) + float32(scan([63]int32{62: 1}, [63]int32{}, counted)[62]&0)
 
   - name: pile
     op: histogram

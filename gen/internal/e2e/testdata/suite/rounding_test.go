@@ -18,8 +18,11 @@ func TestShortUniformStaysBelowOne(t *testing.T) {
 func testShortUniform[T gpu.Float16 | gpu.BFloat16](t *testing.T, last float64) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 100_000
-		y := gputest.Output[T](t, dev, 4*n, 0)
-		gputest.Must(t, ShortUniform(dev, y))
+		y, plain := gputest.Output[T](t, dev, 4*n, 0), gputest.Output[float32](t, dev, n, 0)
+		gputest.Must(t, ShortUniform(dev, y, plain))
+		if greatest := slices.Max(gputest.Download(t, plain)); !(float64(greatest) > last && greatest < 1) {
+			t.Errorf("the greatest float32 is %v, want one between %v and 1", greatest, last)
+		}
 		var greatest, mean float64
 		for _, v := range gputest.Download(t, y) {
 			greatest, mean = max(greatest, gputest.ToFloat(v)), mean+gputest.ToFloat(v)/(4*n)
@@ -71,6 +74,21 @@ func TestScanInPlaceThroughAnOverflow(t *testing.T) {
 		gputest.Must(t, Balance(dev, values, sum))
 		gputest.Equal(t, values, want)
 		gputest.Equal(t, sum, []float32{huge / 2})
+	})
+}
+
+func TestScanOfTheLargestStateThroughAnOverflow(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const n, huge = 1000, 0x1p127
+		x, want, total := make([]float32, n), make([]float32, n), 0.0
+		x[0], x[1], x[2], x[n/2], x[n-1] = huge, huge, -huge, huge, -huge
+		for i, v := range x {
+			total += float64(v)
+			want[i] = float32(total)
+		}
+		y := gputest.Output[float32](t, dev, n, 0)
+		gputest.Must(t, FullScan(dev, gputest.Upload(t, dev, x), y))
+		gputest.Equal(t, y, want)
 	})
 }
 
