@@ -62,9 +62,9 @@ linters:
             - github.com/kerngen/kerngen/gen/internal/diag
             - github.com/kerngen/kerngen/gen/internal/elem
             - github.com/kerngen/kerngen/gen/internal/front/
-            - github.com/kerngen/kerngen/gen/internal/op/
+            - github.com/kerngen/kerngen/gen/internal/op
             - github.com/kerngen/kerngen/gen/internal/plan
-            - github.com/kerngen/kerngen/gen/internal/target/
+            - github.com/kerngen/kerngen/gen/internal/target
         # Generated tests hold samples as literals.
         render:
           files: ["**/gen/internal/render/**", "!$test"]
@@ -76,7 +76,7 @@ linters:
             - github.com/kerngen/kerngen/gen/internal/front/
             - github.com/kerngen/kerngen/gen/internal/measure/sample
             - github.com/kerngen/kerngen/gen/internal/plan
-            - github.com/kerngen/kerngen/gen/internal/target/
+            - github.com/kerngen/kerngen/gen/internal/target
         foreign:
           files: ["**/gen/internal/foreign/**", "**/gen/internal/schema/**", "!$test"]
           list-mode: lax
@@ -89,7 +89,7 @@ linters:
             - github.com/kerngen/kerngen/gen/internal/op
             - github.com/kerngen/kerngen/gen/internal/plan
             - github.com/kerngen/kerngen/gen/internal/render
-            - github.com/kerngen/kerngen/gen/internal/target/
+            - github.com/kerngen/kerngen/gen/internal/target
         project:
           files: ["**/gen/internal/project/**", "**/gen/internal/measure/recipe/**", "!$test"]
           list-mode: lax
@@ -104,7 +104,7 @@ linters:
             - github.com/kerngen/kerngen/gen/internal/plan
             - github.com/kerngen/kerngen/gen/internal/project/
             - github.com/kerngen/kerngen/gen/internal/render
-            - github.com/kerngen/kerngen/gen/internal/target/
+            - github.com/kerngen/kerngen/gen/internal/target
         measure:
           files: ["**/gen/internal/measure/**", "!$test"]
           deny: [pkg: github.com/kerngen/kerngen/gen$]

@@ -29,7 +29,7 @@ func (c *Call) Carries(i int) *Carries {
 
 // Add adds v to bins[k].
 func (c *Carries) Add(bins []float32, k int, v float32) {
-	v = float32(v) //nolint:unconvert // keeps a product from fusing with the additions
+	v = float32(v) // keeps a product from fusing with the additions
 	lost := addTo(&bins[k], v)
 	if size, whole := math.Abs(float64(lost)), math.Abs(float64(v)); !(size*0x1p16 > whole && size <= whole) {
 		return

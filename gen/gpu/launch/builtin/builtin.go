@@ -72,7 +72,7 @@ func (d *ScaledDot[T]) Add(a, b T) {
 	if d.count++; d.count%1024 == 0 {
 		d.total, d.recent = d.total+d.recent, 0
 	}
-	d.recent += T(a * d.Down * d.Down * b)
+	d.recent += T(a * d.Down * d.Down * b) //nolint:unconvert // keeps the product from fusing with the addition
 }
 
 // Sum returns the sum at its true scale.

@@ -20,7 +20,7 @@ func auditReductions[T float](t *testing.T) {
 	eachDataset(t, []int{0, 1, 3, 300}, func(values []T) func(*testing.T, *gpu.Device, string) {
 		n, others := len(values), gputest.Make(len(values), func(i int) T { return values[i] * T(1-i%3) / 2 })
 		x, y := allExactly(values), allExactly(others)
-		square := func(v number) number { return v.times(v) }
+		square := func(v number) number { return v.times(v) } //nolint:gocritic // v is the receiver too
 		sum, count := sumOver(n, func(i int) number { return x[i] }), exactly(float64(n))
 		dot := sumOver(n, func(i int) number { return x[i].times(y[i]) })
 		distance := sumOver(n, func(i int) number { return square(x[i].minus(y[i])) })
@@ -98,7 +98,7 @@ func auditMatmul[T float](t *testing.T) {
 		for _, shape := range shapes {
 			m, k, n := shape[0], shape[1], shape[2]
 			a := gputest.Make(m*k, func(i int) T { return T(unit) * T(1-i%k*2/k*2) })
-			b := gputest.Make(k*n, func(i int) T { return 4 })
+			b := gputest.Make(k*n, func(int) T { return 4 })
 			for j := range n {
 				b[j] += T(j % 3)
 			}

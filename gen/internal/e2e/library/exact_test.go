@@ -34,7 +34,7 @@ func bothTypes(t *testing.T, narrow, wide func(*testing.T)) {
 type number struct{ *big.Float }
 
 func exactly[T float](x T) number {
-	if x != x {
+	if math.IsNaN(float64(x)) {
 		return number{}
 	}
 	return number{big.NewFloat(float64(x))}
@@ -103,7 +103,7 @@ func audit[T float](t *testing.T, what string, b *gpu.Buffer[T], roundings float
 		allowed := want[i].size.times(exactly(roundings * unit)).plus(exactly(roundings * least))
 		off := exactly(got).minus(value).abs().minus(allowed)
 		isFinite := off.Float != nil && !allowed.IsInf()
-		if nearest := T(value.rounded()); !(got == nearest || got != got && nearest != nearest || isFinite && off.Sign() <= 0) {
+		if nearest := T(value.rounded()); got != nearest && !gputest.Same(got, nearest) && (!isFinite || off.Sign() > 0) {
 			t.Errorf("%s: element %d is %v, want %v", what, i, got, value.rounded())
 			return
 		}

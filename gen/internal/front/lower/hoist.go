@@ -23,12 +23,15 @@ func (l *lowerer) hoist(stmts []ir.Stmt) (setup *ir.Func, rest []ir.Stmt) {
 	}
 	end := 0
 	for ; end < len(stmts); end++ {
-		declare, isDeclare := stmts[end].(*ir.Declare)
 		if _, isLine := stmts[end].(*ir.Line); isLine {
 			line, rest = stmts[end], append(rest, stmts[end])
-		} else if !isDeclare {
+			continue
+		}
+		declare, isDeclare := stmts[end].(*ir.Declare)
+		if !isDeclare {
 			break
-		} else if isFixed(declare) && line != nil {
+		}
+		if isFixed(declare) && line != nil {
 			fixed[declare.Var], hoisted = true, append(hoisted, line, &ir.Assign{To: declare.Var, Value: declare.Value})
 		} else {
 			rest = append(rest, declare)

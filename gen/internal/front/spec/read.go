@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/internal/textfile"
-	"gopkg.in/yaml.v3"
 )
 
 // MaxFileBytes is the size of the largest spec.

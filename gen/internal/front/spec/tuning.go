@@ -11,10 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/internal/textfile"
-	"gopkg.in/yaml.v3"
 )
 
 // A Tuning is the knobs that suit one kernel, with one type and set of sizes, on

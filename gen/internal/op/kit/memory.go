@@ -11,8 +11,11 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
 )
 
-// VectorBytes is the most that one load or store moves, and RegisterBytes what a register or a bank of shared memory holds.
-const VectorBytes, RegisterBytes = 16, 4
+// The sizes of accesses.
+const (
+	VectorBytes   = 16 // the most that one load or store moves
+	RegisterBytes = 4  // what a register or a bank of shared memory holds
+)
 
 // Where vector u of a thread starts in a tile. Striped vectors coalesce best, and
 // blocked ones keep a thread's items in order.
