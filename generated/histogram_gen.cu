@@ -400,7 +400,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
         T scale_2 = scaleFor_fn(lo, hi);
         T place = (x * scale_2 - lo * scale_2) * ((T)Bins / (hi * scale_2 - lo * scale_2));
         u32 bin_2 = kg_saturate_u32_T(kg_rounded_mul_T(place, 0.9999995f));
-        for (;;) {
+        KG_NO_UNROLL for (;;) {
             bool holds = bin_2 < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, 1.0000005f)),
                     (u32)((i64)Bins - 1));
             if (holds) {
@@ -594,7 +594,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
         T scale_2 = scaleFor_fn(lo, hi);
         T place = (x * scale_2 - lo * scale_2) * ((T)Bins / (hi * scale_2 - lo * scale_2));
         u32 bin_2 = kg_saturate_u32_T(kg_rounded_mul_T(place, 0.9999999999999991));
-        for (;;) {
+        KG_NO_UNROLL for (;;) {
             bool holds = bin_2 < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, 1.0000000000000009)),
                     (u32)((i64)Bins - 1));
             if (holds) {

@@ -971,6 +971,24 @@ var kgColumnSums = launch.Kernel{
 		{Type: "float64", Twin: kgColumnSums_float64_twin},
 	},
 	Plans: []launch.Plan{{
+		When: "!$cpu && n % {4; 2} == 0",
+		Constants: []string{"VECTOR = {4; 2}", "UNROLL = 8",
+			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / {4; 2} / {8; 16}))"},
+		Values: []string{"WIDTH = n", "ACROSS = min(min($BLOCK, {32; 64}), ceilpow2($WIDTH / {4; 2}))",
+			"strips = ceildiv($WIDTH, $ACROSS * {4; 2})",
+			"each = 8 * max(ceildiv($items, " +
+				"$BLOCK / $ACROSS * 8 * min(max(ceildiv($units * 16, max($strips, 1)), " +
+				"min($items / ($BLOCK / $ACROSS * 512), 4096)), max($scratchLimit / max($WIDTH * {8; 16}, 1), 1))), " +
+				"2)", "parts = max(ceildiv($items, $BLOCK / $ACROSS * $each), 1)"},
+		Scratch: "where($parts > 1, $parts * $WIDTH * {8; 16}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "column_sums_tiles", Block: "$BLOCK", Groups: "$strips * $parts",
+				Args: []string{"$items", "$strips", "$each", "$parts", "$WIDTH", "$ACROSS"}},
+			{Entry: "column_sums_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($WIDTH * min($BLOCK, 32), $BLOCK), 0)",
+				Args:   []string{"$parts", "$WIDTH", "$ACROSS"}},
+		},
+	}, {
 		Constants: []string{"VECTOR = 1", "UNROLL = 8",
 			"BLOCK = min(min(where($cpu, 32, 256), $maxBlock), floorpow2($maxShared / {8; 16}))"},
 		Values: []string{"WIDTH = n", "ACROSS = min(min($BLOCK, 128), ceilpow2($WIDTH))",

@@ -389,19 +389,19 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
         KG_AFRESH(a_row);
         KG_AFRESH(b_row);
         wide_x7_x6_type m = {0};
-        for (i64 i = 0; i < 6; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
             T peak = 0.0f;
             KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
-            for (i64 j = 0; j < 7; j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < 6; k++) {
-            for (i64 i = k + 1; i < 6; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < 6; i++) {
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_x7_type old = m.at[i];
@@ -409,9 +409,9 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < 6; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= 6; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= 6; j++) {
                     if (i != k) {
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -481,19 +481,19 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
     }
     if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
         wide_x7_x6_type m = {0};
-        for (i64 i = 0; i < 6; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
             T peak = 0.0f;
             KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
-            for (i64 j = 0; j < 7; j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < 6; k++) {
-            for (i64 i = k + 1; i < 6; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < 6; i++) {
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_x7_type old = m.at[i];
@@ -501,9 +501,9 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < 6; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= 6; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= 6; j++) {
                     if (i != k) {
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -629,19 +629,19 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         KG_AFRESH(a_row);
         KG_AFRESH(b_row);
         wide_array_xN_type m = {0};
-        for (i64 i = 0; i < N; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
             T peak = 0.0f;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
-            for (i64 j = 0; j < ((i64)N + 1); j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < N; k++) {
-            for (i64 i = k + 1; i < N; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
@@ -652,11 +652,11 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < N; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= N; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
@@ -792,19 +792,19 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
     }
     if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
         wide_array_xN_type m = {0};
-        for (i64 i = 0; i < N; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
             T peak = 0.0f;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
-            for (i64 j = 0; j < ((i64)N + 1); j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < N; k++) {
-            for (i64 i = k + 1; i < N; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
@@ -815,11 +815,11 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < N; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= N; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
@@ -1084,28 +1084,28 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
         KG_AFRESH(a_row);
         KG_AFRESH(b_row);
         wide_x7_x6_type m = {0};
-        for (i64 i = 0; i < 6; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
             T peak = 0.0;
             KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            for (i64 j = 0; j < 7; j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < 6; k++) {
-            for (i64 i = k + 1; i < 6; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < 6; i++) {
                 if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
                     wide_x7_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < 6; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= 6; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= 6; j++) {
                     if (i != k) {
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -1175,28 +1175,28 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
     }
     if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
         wide_x7_x6_type m = {0};
-        for (i64 i = 0; i < 6; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
             T peak = 0.0;
             KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            for (i64 j = 0; j < 7; j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < 6; k++) {
-            for (i64 i = k + 1; i < 6; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < 6; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < 6; i++) {
                 if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
                     wide_x7_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < 6; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= 6; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= 6; j++) {
                     if (i != k) {
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -1322,19 +1322,19 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         KG_AFRESH(a_row);
         KG_AFRESH(b_row);
         wide_array_xN_type m = {0};
-        for (i64 i = 0; i < N; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
             T peak = 0.0;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            for (i64 j = 0; j < ((i64)N + 1); j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < N; k++) {
-            for (i64 i = k + 1; i < N; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
@@ -1344,11 +1344,11 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < N; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= N; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
@@ -1484,19 +1484,19 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
     }
     if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
         wide_array_xN_type m = {0};
-        for (i64 i = 0; i < N; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
             T peak = 0.0;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
             unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            for (i64 j = 0; j < ((i64)N + 1); j++) {
+            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
             }
         }
-        for (i64 k = 0; k < N; k++) {
-            for (i64 i = k + 1; i < N; i++) {
+        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
+            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
@@ -1506,11 +1506,11 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
                     m.at[k] = old;
                 }
             }
-            for (i64 i = 0; i < N; i++) {
+            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                for (i64 j = k + 1; j <= N; j++) {
+                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);

@@ -26,8 +26,8 @@ typedef unsigned int u32;
 #define KG_UNROLL _Pragma("unroll")
 typedef unsigned long u64;
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
@@ -208,7 +208,7 @@ KG_INLINE u32 item_fn(float dt, float softening, __global const float *bodies, _
         KG_AFRESH(bodies);
         float_x3_type value = {0};
         pull = value;
-        for (i64 i = 0; i < bodies_len; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < bodies_len; i++) {
             float_x4_type other = {0};
             KG_UNROLL for (i64 i_2 = 0; i_2 < 4; i_2++) {
                 other.at[i_2] = bodies[i * 4 + i_2];
@@ -283,7 +283,7 @@ KG_INLINE u32 item_fn(float dt, float softening, __global const float *bodies, _
         KG_AFRESH(bodies);
         float_x3_type value = {0};
         pull = value;
-        for (i64 i = 0; i < bodies_len; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < bodies_len; i++) {
             float_x4_type other = {0};
             KG_UNROLL for (i64 i_2 = 0; i_2 < 4; i_2++) {
                 other.at[i_2] = bodies[i * 4 + i_2];

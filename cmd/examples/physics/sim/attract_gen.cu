@@ -188,7 +188,7 @@ KG_INLINE u32 item_fn(float dt, float softening, const float *bodies, float *vel
         KG_AFRESH(bodies);
         float_x3_type value = {};
         pull = value;
-        for (i64 i = 0; i < bodies_len; i++) {
+        KG_NO_UNROLL for (i64 i = 0; i < bodies_len; i++) {
             float_x4_type other = {};
             KG_UNROLL for (i64 i_2 = 0; i_2 < 4; i_2++) {
                 other.at[i_2] = bodies[i * 4 + i_2];

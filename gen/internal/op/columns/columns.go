@@ -52,7 +52,17 @@ var tuning = struct {
 }
 
 func planColumns(v *plan.Variant) {
-	p := v.AddPlan("columns tiles", v.Program, kit.FrameFits(v))
+	fits, width := kit.FrameFits(v), kit.RowWidth(v)
+	copies := kit.FloorPow2(min(tuning.copies, tuning.code/v.Program.Cost()))
+	longest := min(kit.VectorOf(v, kit.HasOwnArray), copies, kit.FloorPow2(tuning.stateBytes/kit.StateBytes(v.Program.Levels[0])))
+	if v.Kernel.Varies(width) && longest > 1 {
+		planStrips(v, formula.Of(longest), copies, device.GPU, width.IsMultipleOf(longest), fits)
+	}
+	planStrips(v, kit.VectorDividing(v, longest, width), copies, fits)
+}
+
+func planStrips(v *plan.Variant, vector *formula.Formula, copies int64, when ...*formula.Formula) {
+	p := v.AddPlan("columns tiles", v.Program, when...)
 	if p == nil {
 		return
 	}
@@ -66,9 +76,7 @@ func planColumns(v *plan.Variant) {
 		}
 	}
 	items, bytes := v.Items(), kit.StateBytes(v.Program.Levels[0])
-	copies := kit.FloorPow2(min(tuning.copies, tuning.code/v.Program.Cost()))
-	longest := min(kit.VectorOf(v, kit.HasOwnArray), copies, kit.FloorPow2(tuning.stateBytes/bytes))
-	vector := p.Const("VECTOR", kit.VectorDividing(v, longest, kit.RowWidth(v)))
+	vector = p.Const("VECTOR", vector)
 	unroll := p.Const("UNROLL", v.Knob(kit.UnrollKnob, formula.Of(copies).Div(vector).AtMost(tuning.unroll)))
 	usual := formula.Where(device.CPU, tuning.cpuBlock, tuning.block)
 	block := p.SetBlock(kit.Block(v, usual).AtMost(formula.Fit(device.MaxShared.Div(vector), bytes)))

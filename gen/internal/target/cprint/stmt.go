@@ -130,7 +130,7 @@ func (p *Printer) loop(s *ir.Loop) {
 		post = " " + p.assign(s.Post)
 	}
 	unroll := p.unroll(unrollingPays(s))
-	if p.unlikely > 0 && !p.indexesRegisters(s) {
+	if p.unlikely > 0 && (s.Trips == nil || !p.indexesRegisters(s)) {
 		unroll = "KG_NO_UNROLL "
 	}
 	p.line("%sfor (%s;%s;%s) {", unroll, init, cond, post)
