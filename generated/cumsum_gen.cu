@@ -86,14 +86,6 @@ KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
-KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
-    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
-    else if (bytes == 8) kg_store8(to, value.bits64);
-    else if (bytes == 4) *(u32 *)to = value.bits32;
-    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
-}
-
 #if KG_VARIANT == 0
 #define kg_huge_T 1e30f // no tile of smaller values overflows
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
@@ -131,6 +123,14 @@ KG_INLINE T kg_wait0(volatile u64 *from) {
         }
     }
     return words.value;
+}
+
+// A store that the cache may drop first.
+KG_INLINE void kg_stream_T(T *to, kg_vector_T value, bool aligned) {
+    if (aligned && VECTOR * sizeof(*to) == 16) __stcs((uint4 *)to, value.bits128);
+    else if (aligned && VECTOR * sizeof(*to) == 8) __stcs((uint2 *)to, value.bits64);
+    else if (aligned && VECTOR * sizeof(*to) == 4) __stcs((u32 *)to, value.bits32);
+    else for (int j = 0; j < VECTOR; j++) __stcs(to + j, value.at[j]);
 }
 #endif
 
@@ -216,6 +216,14 @@ KG_INLINE kg_wide_T kg_preceding1(kg_wide_T value, kg_wide_T *total, kg_wide_T *
         *total = kg_add_wide_T(*total, slots[i]);
     }
     return kg_add_wide_T(before, value);
+}
+#elif KG_VARIANT == 1 && KG_PLAN == 2
+KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 #elif KG_VARIANT == 2
 KG_INLINE T kg_add_T(T a, T b) { return (T)((u32)a + (u32)b); }
@@ -530,7 +538,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                         combined0 = combine0_fn(base, own);
                         y_vec[u].at[j] = item_fn(combined0);
                     }
-                    kg_store_T(y_buf + first + at, y_vec[u], true);
+                    kg_stream_T(y_buf + first + at, y_vec[u], true);
                     if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1)
                             next = kg_add_global_u32((u32 *)scratch, 1);
                 }
@@ -829,7 +837,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                     combined0 = combine0_fn(base, own);
                     y_vec[u].at[j] = item_fn(combined0);
                 }
-                kg_store_T(y_buf + first + at, y_vec[u], true);
+                kg_stream_T(y_buf + first + at, y_vec[u], true);
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
             }
         } else {

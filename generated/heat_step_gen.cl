@@ -61,17 +61,6 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) {
-#ifdef KG_SM
-    asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
-}
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
@@ -81,17 +70,6 @@ KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
 KG_INLINE T kg_max_T(T a, T b) {
     const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
     return a > b || a != a ? a : a == b ? tie : b;
-}
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) {
-#ifdef KG_SM
-    asm("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a / b;
-#endif
 }
 #endif
 
@@ -190,11 +168,12 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         T scale = kg_where_T(kg_isfinite_T(flow), 1.0f, 9.094947e-13f);
+        T grow = kg_where_T(kg_isfinite_T(flow), 1.0f, 1.0995116e+12f);
         flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
                 x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
                 scale);
-        change = kg_div_T(rate * flow, scale);
-        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
+        change = rate * flow * grow;
+        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
     }
     return kg_abs_T(change);
 }
@@ -208,11 +187,12 @@ KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         KG_AFRESH(x);
         T scale = kg_where_T(kg_isfinite_T(flow), 1.0f, 9.094947e-13f);
+        T grow = kg_where_T(kg_isfinite_T(flow), 1.0f, 1.0995116e+12f);
         flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
                 x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
                 scale);
-        change = kg_div_T(rate * flow, scale);
-        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
+        change = rate * flow * grow;
+        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
     }
     return kg_abs_T(change);
 }
@@ -242,11 +222,12 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         T scale = kg_where_T(kg_isfinite_T(flow), 1.0, 9.094947017729282e-13);
+        T grow = kg_where_T(kg_isfinite_T(flow), 1.0, 1.099511627776e+12);
         flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
                 x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
                 scale);
-        change = kg_div_T(rate * flow, scale);
-        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
+        change = rate * flow * grow;
+        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
     }
     return kg_abs_T(change);
 }
@@ -260,11 +241,12 @@ KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         KG_AFRESH(x);
         T scale = kg_where_T(kg_isfinite_T(flow), 1.0, 9.094947017729282e-13);
+        T grow = kg_where_T(kg_isfinite_T(flow), 1.0, 1.099511627776e+12);
         flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
                 x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
                 scale);
-        change = kg_div_T(rate * flow, scale);
-        *y = kg_where_T(kg_isfinite_T(change), at + change, kg_div_T(fma(rate, flow, at * scale), scale));
+        change = rate * flow * grow;
+        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
     }
     return kg_abs_T(change);
 }

@@ -543,7 +543,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
     T doubt = 0.0f;
     {
         T_array_xN_type m = {0};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -566,7 +566,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -575,26 +575,22 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -617,9 +613,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -643,8 +637,6 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -654,12 +646,9 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -708,7 +697,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
     T doubt = 0.0f;
     {
         T_array_xN_type m = {0};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -731,7 +720,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -740,26 +729,22 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -782,9 +767,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -806,8 +789,6 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -817,12 +798,9 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -859,7 +837,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
             }
         }
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -885,7 +863,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]), kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
                     for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
                         old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
@@ -900,11 +877,8 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             }
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
@@ -925,9 +899,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
@@ -958,7 +930,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 wide_type value = {0};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -981,7 +952,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type value = {0};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -991,8 +961,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         wide_type value_3 = {0};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
@@ -1236,7 +1204,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
     T doubt = 0.0;
     {
         T_array_xN_type m = {0};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1259,7 +1227,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -1268,26 +1236,22 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -1310,9 +1274,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -1336,8 +1298,6 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
                     wide_array_type old = m.at[i];
                     m.at[i] = m.at[k];
@@ -1346,12 +1306,9 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -1400,7 +1357,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
     T doubt = 0.0;
     {
         T_array_xN_type m = {0};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1423,7 +1380,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -1432,26 +1389,22 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -1474,9 +1427,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -1498,8 +1449,6 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
                     wide_array_type old = m.at[i];
                     m.at[i] = m.at[k];
@@ -1508,12 +1457,9 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -1550,7 +1496,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
             }
         }
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1576,7 +1522,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]) > kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES])) {
                     for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
                         old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
@@ -1591,11 +1536,8 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             }
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
@@ -1616,9 +1558,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
@@ -1649,7 +1589,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 wide_type value = {0};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -1672,7 +1611,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type value = {0};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -1682,8 +1620,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         wide_type value_3 = {0};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];

@@ -417,7 +417,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T doubt = 0.0f;
     {
         T_array_xN_type m = {};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -440,7 +440,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -449,26 +449,22 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -491,9 +487,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -515,8 +509,6 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -526,12 +518,9 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -580,7 +569,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T doubt = 0.0f;
     {
         T_array_xN_type m = {};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -603,7 +592,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -612,26 +601,22 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_gt_T(kg_abs_T(m.at[i].at[k]), kg_abs_T(m.at[k].at[k]))) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -654,9 +639,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -680,8 +663,6 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_gt_T(kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)),
                         kg_abs_T(m.at[k].at[k].digits))) {
                     wide_array_type old = m.at[i];
@@ -691,12 +672,9 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -732,7 +710,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
             }
         }
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -758,7 +736,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_gt_T(kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]), kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
                     for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
                         old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
@@ -773,11 +750,8 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
             }
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
@@ -798,9 +772,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
@@ -831,7 +803,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -854,7 +825,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -864,8 +834,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         wide_type value_3 = {};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
@@ -1016,7 +984,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T doubt = 0.0;
     {
         T_array_xN_type m = {};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1039,7 +1007,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -1048,26 +1016,22 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -1090,9 +1054,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -1114,8 +1076,6 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
                     wide_array_type old = m.at[i];
                     m.at[i] = m.at[k];
@@ -1124,12 +1084,9 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -1178,7 +1135,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
     T doubt = 0.0;
     {
         T_array_xN_type m = {};
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1201,7 +1158,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             m.at[i].at[N] = b.at[i] * level;
             doubt = kg_where_T(level < 1.0, 1.0, doubt);
         }
-#if N <= 128 && N * (N * 5 + N * ((N + 1) * 4 + 6)) <= 2500
+#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
 #endif
         for (i64 k = 0; k < N; k++) {
@@ -1210,26 +1167,22 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
 #endif
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
                     T_array_type old = m.at[i];
                     m.at[i] = m.at[k];
                     m.at[k] = old;
                 }
             }
-#if N <= 128 && N * ((N + 1) * 4 + 6) <= 2500
+#if N <= 128 && N * (N + 1 + 2) <= 2500
             #pragma unroll
 #endif
             for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
 #if N + 1 <= 128
                 #pragma unroll
 #endif
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
                 }
@@ -1252,9 +1205,7 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
                 rest = fma(-m.at[i].at[j], x.at[j], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x.at[i] = kg_div_T(rest, m.at[i].at[i]);
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
@@ -1278,8 +1229,6 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
                     wide_array_type old = m.at[i];
                     m.at[i] = m.at[k];
@@ -1288,12 +1237,9 @@ KG_INLINE u32 item_fn(const T *a_row, const T *b_row, T *x_row) {
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
                     }
@@ -1329,7 +1275,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
             }
         }
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
+#if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1355,7 +1301,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
                 if (kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]) > kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES])) {
                     for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
                         old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
@@ -1370,11 +1315,8 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
             }
             for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
                 T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
                 for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
                     m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
                             m[(i * ((i64)N + 1) + j) * LANES]);
@@ -1395,9 +1337,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
             }
             if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
             x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
@@ -1428,7 +1368,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
         KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
             KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -1451,7 +1390,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
             }
             KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
                 wide_type value = {};
                 value.digits = m[(i * ((i64)N + 1) + k) * LANES];
                 value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
@@ -1461,8 +1399,6 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 wide_type f = quotient_fn(value, value_2);
                 KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
                     if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
                         wide_type value_3 = {};
                         value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];

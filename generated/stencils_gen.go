@@ -661,11 +661,12 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 			y := at + change
 			if !builtin.IsFinite(y) {
 				scale := builtin.Where(builtin.IsFinite(flow), float32(1.0), 9.094947e-13)
+				grow := builtin.Where(builtin.IsFinite(flow), float32(1.0), 1.0995116e+12)
 				flow = kgHeatStep__bend(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], scale) +
 					kgHeatStep__bend(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], scale) +
 					kgHeatStep__bend(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], scale)
-				change = rate * flow / scale
-				y = builtin.Where(builtin.IsFinite(change), at+change, builtin.FMA32(rate, flow, at*scale)/scale)
+				change = rate * flow * grow
+				y = builtin.Where(builtin.IsFinite(change), at+change, builtin.FMA32(rate, flow, at*scale)*grow)
 			}
 			share := builtin.Abs(change)
 			yBuf[item] = y
@@ -699,11 +700,12 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 			y := at + change
 			if !builtin.IsFinite(y) {
 				scale := builtin.Where(builtin.IsFinite(flow), float64(1.0), 9.094947017729282e-13)
+				grow := builtin.Where(builtin.IsFinite(flow), float64(1.0), 1.099511627776e+12)
 				flow = kgHeatStep__bend_2(xBuf[x_pitch+1], at, xBuf[x_plane*2+x_pitch+1], scale) +
 					kgHeatStep__bend_2(xBuf[x_plane+1], at, xBuf[x_plane+x_pitch*2+1], scale) +
 					kgHeatStep__bend_2(xBuf[x_plane+x_pitch], at, xBuf[x_plane+x_pitch+2], scale)
-				change = rate * flow / scale
-				y = builtin.Where(builtin.IsFinite(change), at+change, math.FMA(rate, flow, at*scale)/scale)
+				change = rate * flow * grow
+				y = builtin.Where(builtin.IsFinite(change), at+change, math.FMA(rate, flow, at*scale)*grow)
 			}
 			share := builtin.Abs(change)
 			yBuf[item] = y

@@ -125,9 +125,9 @@ kernels:
       change := rate * flow
       y = at + change
       if unlikely(!isfinite(y)) {
-          scale := where[T](isfinite(flow), 1, shrink)
+          scale, grow := where[T](isfinite(flow), 1, shrink), where[T](isfinite(flow), 1, 1/shrink)
           flow = bend(x[0][1][1], at, x[2][1][1], scale) + bend(x[1][0][1], at, x[1][2][1], scale) + bend(x[1][1][0], at, x[1][1][2], scale)
-          change = rate * flow / scale
-          y = where(isfinite(change), at+change, fma(rate, flow, at*scale)/scale)
+          change = rate * flow * grow
+          y = where(isfinite(change), at+change, fma(rate, flow, at*scale)*grow)
       }
       residual = max(maximum(abs(change)), 0)

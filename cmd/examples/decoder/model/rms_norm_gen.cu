@@ -74,6 +74,8 @@ KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
 // A store that the cache may drop first.
 KG_INLINE void kg_stream_f32(float *to, kg_vector_f32 value, bool aligned) {
     if (aligned && VECTOR * sizeof(*to) == 16) __stcs((uint4 *)to, value.bits128);
+    else if (aligned && VECTOR * sizeof(*to) == 8) __stcs((uint2 *)to, value.bits64);
+    else if (aligned && VECTOR * sizeof(*to) == 4) __stcs((u32 *)to, value.bits32);
     else for (int j = 0; j < VECTOR; j++) __stcs(to + j, value.at[j]);
 }
 #endif

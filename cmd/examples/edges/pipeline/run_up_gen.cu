@@ -89,22 +89,12 @@ KG_INLINE u32 kg_wait0(volatile u64 *from) {
     return words.value;
 }
 
-// The compiler may split a plain store into its elements.
-KG_INLINE void kg_store16(void *to, uint4 v) {
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
-            "r"(v.w) : "memory");
-}
-
-KG_INLINE void kg_store8(void *to, uint2 v) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
-}
-
-KG_INLINE void kg_store_u32(u32 *to, kg_vector_u32 value, bool aligned) {
-    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
-    else if (bytes == 8) kg_store8(to, value.bits64);
-    else if (bytes == 4) *(u32 *)to = value.bits32;
-    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+// A store that the cache may drop first.
+KG_INLINE void kg_stream_u32(u32 *to, kg_vector_u32 value, bool aligned) {
+    if (aligned && VECTOR * sizeof(*to) == 16) __stcs((uint4 *)to, value.bits128);
+    else if (aligned && VECTOR * sizeof(*to) == 8) __stcs((uint2 *)to, value.bits64);
+    else if (aligned && VECTOR * sizeof(*to) == 4) __stcs((u32 *)to, value.bits32);
+    else for (int j = 0; j < VECTOR; j++) __stcs(to + j, value.at[j]);
 }
 
 KG_INLINE u32 identity0_fn(void) {
@@ -281,7 +271,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
                     combined0 = combine0_fn(base, own);
                     counts_vec[u].at[j] = item_fn(combined0);
                 }
-                kg_store_u32(counts_buf + first + at, counts_vec[u], true);
+                kg_stream_u32(counts_buf + first + at, counts_vec[u], true);
                 if (u == UNROLL / 3 && thread == BLOCK - 1 && count > 1) next = kg_add_global_u32((u32 *)scratch, 1);
             }
         } else {

@@ -22,8 +22,15 @@ var causes = map[launch.Fault]string{
 
 func (p *Printer) stmts(list []ir.Stmt) {
 	p.names.Nested(func() {
+		var checked []string // since the last statement that could change anything
 		for _, s := range list {
-			p.stmt(s)
+			if check, ok := s.(*ir.Check); !ok {
+				p.stmt(s)
+				checked = nil
+			} else if bad := p.expr(check.Bad); !slices.Contains(checked, bad) {
+				p.line("if (%s) return %s(%d);", bad, causes[check.Cause], check.Site)
+				checked = append(checked[max(0, len(checked)-8):], bad)
+			}
 		}
 	})
 }
@@ -59,8 +66,6 @@ func (p *Printer) stmt(s ir.Stmt) {
 		p.jump(jump{label: s.Label, again: true}, "continue")
 	case *ir.Return:
 		p.returnStmt(s)
-	case *ir.Check:
-		p.line("if (%s) return %s(%d);", p.expr(s.Bad), causes[s.Cause], s.Site)
 	case *ir.Invoke:
 		p.invoke(s)
 	case *ir.Sort:

@@ -54,6 +54,14 @@ func listWork(stmts []ir.Stmt) *formula.Formula {
 	for _, s := range stmts {
 		switch s := s.(type) {
 		case *ir.Line:
+		case *ir.Check: // one against an open size is mostly settled once that is compiled in
+			work := 1
+			ir.WalkExpr(s.Bad, func(e ir.Expr) {
+				if _, ok := e.(*ir.Size); ok {
+					work = 0
+				}
+			})
+			plain += work
 		case *ir.Loop:
 			if s.Trips == nil {
 				nested = ir.Formula("%s + %s", nested, listWork(s.Body))
