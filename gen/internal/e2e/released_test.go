@@ -21,10 +21,10 @@ func TestReleasedFilesKeepTheirMeaning(t *testing.T) {
 	MustGo(t, dir, "test", "-count=1", "./...")
 }
 
-// testdata/outdated has a wrapper that the last release wrote. The first error must be the one that helps.
+// testdata/outdated.go.txt is a wrapper that the last release wrote. The first error must be the one that helps.
 func TestReleasedCodeSaysToGenerateAgain(t *testing.T) {
 	t.Parallel()
-	wrapper, err := os.ReadFile("testdata/outdated/k_gen.go.txt")
+	wrapper, err := os.ReadFile("testdata/outdated.go.txt")
 	gputest.Must(t, err)
 	out, err := Go(t, Module(t, map[string]string{"k_gen.go": string(wrapper), "total_gen.cu": "", "total_gen.cl": ""}), "build")
 	_, complaints, _ := strings.Cut(out, "k_gen.go:")

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/gputest"
 	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive // nearly every line uses it
 )
 
@@ -230,7 +229,7 @@ func TestPrintfReachesAPipe(t *testing.T) {
 			Must(t, Greet(dev, 42))
 			Must(t, dev.Sync())
 		})
-		if !gputest.IsChild() && !strings.Contains(out, "hello 42\n") {
+		if !IsChild() && !strings.Contains(out, "hello 42\n") {
 			t.Errorf("the process printed %q", out)
 		}
 	})

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
-	"github.com/kerngen/kerngen/gen/internal/gputest"
 	. "github.com/kerngen/kerngen/gen/internal/gputest" //nolint:revive // nearly every line uses it
 )
 
@@ -129,7 +128,7 @@ func TestStackAndHeapLimits(t *testing.T) {
 
 func TestLostContext(t *testing.T) {
 	t.Parallel()
-	if gputest.IsChild() { // the shared devices would report the loss again
+	if IsChild() { // the shared devices would report the loss again
 		dev, err := gpu.Open("cuda")
 		Must(t, err)
 		t.Run(dev.Info().ID, func(t *testing.T) {

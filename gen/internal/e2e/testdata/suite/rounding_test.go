@@ -155,10 +155,12 @@ func testLimits[T float](t *testing.T, greatest, least float64) {
 			if name == "exp" && x == 709.7 { // where package math overflows early
 				want = T(math.Exp(x/2) * math.Exp(x/2))
 			}
-			isLimit := want == 0 || want == 1 || want == -1 || want-want != 0
-			if isLimit && !gputest.Same(got, want) || !isLimit && got-got != 0 {
+			isLimit := want == 0 || want == 1 || want == -1 || !isFinite(want)
+			if isLimit && !gputest.Same(got, want) || !isLimit && !isFinite(got) {
 				t.Errorf("%s of %v, %v is %v, want %v", name, x, y, got, want)
 			}
 		}
 	})
 }
+
+func isFinite[T float](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
