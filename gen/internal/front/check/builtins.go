@@ -32,6 +32,7 @@ type builtinPackage struct {
 	*types.Package
 	file    *ast.File
 	info    *types.Info
+	names   []string                       // of the functions that a body may call
 	written map[types.Object]*ast.FuncDecl // those that have a body of their own
 }
 
@@ -55,23 +56,9 @@ var builtins = sync.OnceValue(func() *builtinPackage {
 			b.written[b.info.Defs[decl.Name]] = decl
 		}
 	}
+	b.names = slices.DeleteFunc(b.Scope().Names(), func(name string) bool {
+		_, isFunc := b.Scope().Lookup(name).(*types.Func)
+		return !isFunc || strings.HasPrefix(name, "_")
+	})
 	return b
 })
-
-// addInfo lets the written built-ins be lowered as a spec's own functions are.
-func (b *builtinPackage) addInfo(to *types.Info) {
-	maps.Copy(to.Types, b.info.Types)
-	maps.Copy(to.Defs, b.info.Defs)
-	maps.Copy(to.Uses, b.info.Uses)
-	maps.Copy(to.Instances, b.info.Instances)
-}
-
-func builtinFuncs() []types.Object {
-	var funcs []types.Object
-	for _, name := range builtins().Scope().Names() {
-		if f, ok := builtins().Scope().Lookup(name).(*types.Func); ok && !strings.HasPrefix(name, "_") {
-			funcs = append(funcs, f)
-		}
-	}
-	return funcs
-}

@@ -27,16 +27,15 @@ func (lib *Library) Check(b Binding) (*Unit, diag.List) {
 	open := slices.DeleteFunc(slices.Clone(b.Kernel.Sizes), func(s spec.Size) bool { return b.Sizes[s.Name.Text] != 0 })
 	attempt := func(sizes map[string]int64) (*Unit, diag.List) {
 		u := &Unit{Binding: b, Ops: lib.ops, open: open, source: lib.assemble(b, sizes, used)}
-		return u, u.check(sizes)
+		if errs := u.check(sizes); len(errs) > 0 {
+			return nil, errs
+		}
+		return u, nil
 	}
 	if len(open) > 0 {
 		return checkOpen(b, open, attempt)
 	}
-	u, errs := attempt(b.Sizes)
-	if len(errs) > 0 {
-		return nil, errs
-	}
-	return u, nil
+	return attempt(b.Sizes)
 }
 
 // checkSyntax parses the body and each const alone, so that none can reach
@@ -55,9 +54,7 @@ func checkSyntax(k *spec.Kernel) (names []string, errs diag.List) {
 			errs.Addf(src.place(offset(file.Decls[0].End())-1), "unexpected text after this point")
 			return
 		}
-		refuseOutsideSubset(file, func(node ast.Node, message string) {
-			errs.Addf(src.place(offset(node.Pos())), "%s", message)
-		})
+		src.refuseOutsideSubset(file, &errs)
 		names = append(names, mentions(file.Decls[0])...)
 	}
 	for _, c := range k.Consts {
@@ -161,9 +158,9 @@ func newInfo() *types.Info {
 func (u *Unit) typeCheck() []types.Error {
 	u.pkg = types.NewPackage("kernel", "kernel")
 	declared := u.topLevelNames()
-	for _, f := range builtinFuncs() {
-		if !slices.Contains(declared, f.Name()) {
-			u.pkg.Scope().Insert(f)
+	for _, name := range builtins().names {
+		if !slices.Contains(declared, name) {
+			u.pkg.Scope().Insert(builtins().Scope().Lookup(name))
 		}
 	}
 	u.Info = newInfo()
@@ -206,14 +203,13 @@ func (u *Unit) reachedDecls() []ast.Decl {
 	}
 	seen := map[ast.Decl]bool{}
 	for i := 0; i < len(reached); i++ {
-		ast.Inspect(reached[i], func(n ast.Node) bool {
+		for n := range ast.Preorder(reached[i]) {
 			if ident, ok := n.(*ast.Ident); ok && u.Info.Uses[ident] != nil {
 				if decl := owner[u.Info.Uses[ident]]; decl != nil && !seen[decl] {
 					reached, seen[decl] = append(reached, decl), true
 				}
 			}
-			return true
-		})
+		}
 	}
 	slices.SortFunc(reached, func(a, b ast.Decl) int { return int(a.Pos() - b.Pos()) })
 	return slices.Compact(reached)

@@ -23,20 +23,14 @@ type constantCall struct {
 // with an untyped constant in the call's place.
 func (u *Unit) typeConstantCalls() bool {
 	var calls []*constantCall
-	var path []ast.Node
-	ast.Inspect(u.file, func(n ast.Node) bool {
-		if n == nil {
-			path = path[:len(path)-1]
-			return true
-		}
+	ast.PreorderStack(u.file, nil, func(n ast.Node, ancestors []ast.Node) bool {
 		if call, ok := n.(*ast.CallExpr); ok {
 			if c := u.constantCall(call); c != nil {
-				c.ancestors = slices.Clone(path)
+				c.ancestors = slices.Clone(ancestors)
 				calls = append(calls, c)
 				return false
 			}
 		}
-		path = append(path, n)
 		return true
 	})
 	if len(calls) == 0 {
@@ -88,13 +82,7 @@ func (u *Unit) constantCall(call *ast.CallExpr) *constantCall {
 	floatOnly := generic.Constraint() == builtins().Scope().Lookup("float").Type()
 	c := &constantCall{call: call, original: *call, isFloat: floatOnly, needFloat: floatOnly}
 	for i, arg := range call.Args {
-		switch signature.Params().At(i).Type() {
-		case types.Typ[types.Bool]:
-		case generic:
-			if !u.isUntypedNumber(arg, c) {
-				return nil
-			}
-		default:
+		if t := signature.Params().At(i).Type(); t != types.Typ[types.Bool] && (t != generic || !u.isUntypedNumber(arg, c)) {
 			return nil
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/elem"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 var (
@@ -68,10 +68,7 @@ func (u *Unit) undefinedHint(name string, declared []string) string {
 	case "T":
 		return "; give the kernel a type, such as type: float32"
 	}
-	builtin := []string{"min", "max", "len"}
-	for _, f := range builtinFuncs() {
-		builtin = append(builtin, f.Name())
-	}
+	builtin := append([]string{"min", "max", "len"}, builtins().names...)
 	if hint := cFunctionHint(name, builtin); hint != "" {
 		return hint
 	}
@@ -137,20 +134,18 @@ func syntaxHint(text string, at int) string {
 
 // indexedElements finds each y[i] where the body sees the buffer y as one element.
 func (u *Unit) indexedElements() (found []*ast.IndexExpr) {
-	var elements []*ast.Ident
+	elements := map[types.Object]bool{}
 	for i, arg := range u.Kernel.Args {
-		if arg.Slice && arg.Mode != spec.Lookup && !arg.Contended() && len(u.SeenDims(arg)) == 0 {
-			elements = append(elements, u.Body.Type.Params.List[i].Names[0])
+		if arg.PerItem() && len(u.SeenDims(arg)) == 0 {
+			elements[u.Info.Defs[u.Body.Type.Params.List[i].Names[0]]] = true
 		}
 	}
-	ast.Inspect(u.Body.Body, func(n ast.Node) bool {
+	for n := range ast.Preorder(u.Body.Body) {
 		if index, ok := n.(*ast.IndexExpr); ok {
-			name, _ := index.X.(*ast.Ident)
-			if used := u.Info.Uses[name]; used != nil && slices.ContainsFunc(elements, func(e *ast.Ident) bool { return u.Info.Defs[e] == used }) {
+			if name, _ := index.X.(*ast.Ident); elements[u.Info.Uses[name]] {
 				found = append(found, index)
 			}
 		}
-		return true
-	})
+	}
 	return found
 }

@@ -15,7 +15,7 @@ import (
 type Library struct {
 	text   spec.Text
 	ops    flow.Ops
-	byName map[string][]*declaration
+	byName map[string]*declaration
 }
 
 type declaration struct {
@@ -33,8 +33,8 @@ func NewLibrary(text spec.Text, ops flow.Ops) (*Library, diag.List) {
 	if file == nil {
 		return nil, errs
 	}
-	refuse := func(node ast.Node, message string) { errs.Addf(src.place(offset(node.Pos())), "%s", message) }
-	lib := &Library{text: text, ops: ops, byName: map[string][]*declaration{}}
+	refuse := func(node ast.Node, message string) { errs.Addf(src.pos(node), "%s", message) }
+	lib := &Library{text: text, ops: ops, byName: map[string]*declaration{}}
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
@@ -51,13 +51,13 @@ func NewLibrary(text spec.Text, ops flow.Ops) (*Library, diag.List) {
 				refuse(decl, "package-level variables are not supported; use a constant or an argument")
 			}
 		}
-		refuseOutsideSubset(decl, refuse)
+		src.refuseOutsideSubset(decl, &errs)
 		d := &declaration{offset(decl.Pos()) - start, min(offset(decl.End())-start, len(text.Value)), mentions(decl)}
 		for _, name := range declaredNames(decl) {
-			if len(lib.byName[name.Name]) > 0 && name.Name != "_" {
+			if lib.byName[name.Name] != nil && name.Name != "_" {
 				refuse(name, name.Name+" is declared twice")
 			}
-			lib.byName[name.Name] = append(lib.byName[name.Name], d)
+			lib.byName[name.Name] = d
 		}
 	}
 	if len(errs) > 0 {
@@ -86,12 +86,11 @@ func declaredNames(decl ast.Decl) []*ast.Ident {
 
 func mentions(node ast.Node) []string {
 	var names []string
-	ast.Inspect(node, func(n ast.Node) bool {
+	for n := range ast.Preorder(node) {
 		if ident, ok := n.(*ast.Ident); ok && ident.Name != "_" {
 			names = append(names, ident.Name)
 		}
-		return true
-	})
+	}
 	return names
 }
 
@@ -100,12 +99,10 @@ func (lib *Library) reachable(names []string) []*declaration {
 	var found []*declaration
 	seen := map[*declaration]bool{}
 	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
-		for _, d := range lib.byName[queue[0]] {
-			if !seen[d] {
-				seen[d] = true
-				found = append(found, d)
-				queue = append(queue, d.mentions...)
-			}
+		if d := lib.byName[queue[0]]; d != nil && !seen[d] {
+			seen[d] = true
+			found = append(found, d)
+			queue = append(queue, d.mentions...)
 		}
 	}
 	slices.SortFunc(found, func(a, b *declaration) int { return a.from - b.from })

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -63,7 +64,10 @@ func checkOpen(b Binding, open []spec.Size, attempt func(map[string]int64) (*Uni
 			telling = m.sizes
 			continue
 		}
-		if u.requireValidGo(); len(u.refusals) > 0 {
+		for node := range u.reachedNodes() {
+			u.requireValidGo(node)
+		}
+		if len(u.refusals) > 0 {
 			return nil, u.refusals
 		}
 		return u, nil
@@ -76,6 +80,7 @@ func (u *Unit) findLengths(probe map[string]int64) {
 	u.constants = constants{
 		graph: graph{byKey: map[string]*step{}, names: map[string]bool{}}, definitions: map[types.Object]definition{},
 		ofObject: map[types.Object]*step{}, ofExpr: map[definition]*step{}, lengths: map[int64]*step{},
+		written: map[int64][]*ast.ArrayType{},
 	}
 	for _, size := range u.open {
 		u.ofObject[u.pkg.Scope().Lookup(size.Name.Text)] = u.size(size.Name.Text, size.Min, size.Max)
@@ -92,7 +97,6 @@ func (u *Unit) findLengths(probe map[string]int64) {
 			}
 		}
 	}
-	u.written = map[int64][]*ast.ArrayType{}
 	var order []int64
 	for node := range u.reachedNodes() {
 		switch n := node.(type) {
@@ -114,26 +118,18 @@ func (u *Unit) followLengths(length int64) {
 	arrays := u.written[length]
 	delete(u.written, length)
 	// The len of one of them can be worked out only when the length is known.
-	var measured []*ast.ArrayType
-	add := func(array *ast.ArrayType) {
-		s, from := u.integer(length), origin{u.Pos(array), "the length of an array's literal"}
-		if _, counted := array.Len.(*ast.Ellipsis); !counted {
-			from = u.origin("the array's length", array.Len)
-			if open := u.stepOf(array.Len, noIota); open != nil {
-				s = open
+	for _, measured := range []bool{false, true} {
+		for _, array := range arrays {
+			if slices.ContainsFunc(mentions(array.Len), measuresArray) != measured {
+				continue
 			}
+			s, from := u.integer(length), origin{u.Pos(array), "the length of an array's literal"}
+			if _, counted := array.Len.(*ast.Ellipsis); !counted {
+				from = u.origin("the array's length", array.Len)
+				s = cmp.Or(u.stepOf(array.Len, noIota), s)
+			}
+			u.addLength(length, u.checkedLength(s, from), from)
 		}
-		u.addLength(length, u.checkedLength(s, from), from)
-	}
-	for _, array := range arrays {
-		if slices.ContainsFunc(mentions(array.Len), measuresArray) {
-			measured = append(measured, array)
-		} else {
-			add(array)
-		}
-	}
-	for _, array := range measured {
-		add(array)
 	}
 }
 

@@ -10,14 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/exact"
 )
 
-// requireValidGo adds a step for each open constant, and for each rule that Go has about the place where it stands.
-func (u *Unit) requireValidGo() {
-	for node := range u.reachedNodes() {
-		u.requireOf(node)
-	}
-}
-
-func (u *Unit) requireOf(node ast.Node) {
+// requireValidGo adds a step for an open constant, and for each rule that Go has about the place where it stands.
+func (u *Unit) requireValidGo(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.ValueSpec:
 		for _, name := range n.Names {

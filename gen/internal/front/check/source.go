@@ -52,6 +52,8 @@ func (s *source) place(offset int) diag.Pos {
 	return s.pieces[i].place(offset - s.pieces[i].start)
 }
 
+func (s *source) pos(node ast.Node) diag.Pos { return s.place(offset(node.Pos())) }
+
 // parse returns nil after a syntax error. It reports only the first, as the
 // others mostly follow from it.
 func (s *source) parse(errs *diag.List) (*token.FileSet, *ast.File) {
@@ -68,7 +70,7 @@ func (s *source) parse(errs *diag.List) (*token.FileSet, *ast.File) {
 		return nil, nil
 	}
 	if node, problem := oversizedType(file); node != nil {
-		errs.Addf(s.place(offset(node.Pos())), "written out in full, %s", problem)
+		errs.Addf(s.pos(node), "written out in full, %s", problem)
 		return nil, nil
 	}
 	return files, file

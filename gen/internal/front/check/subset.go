@@ -1,35 +1,28 @@
 package check
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 // maxDepth bounds nesting, which later stages and the device compilers recurse over.
 const maxDepth = 250
 
 // refuseOutsideSubset names each construct that a kernel cannot have.
-func refuseOutsideSubset(root ast.Node, refuse func(ast.Node, string)) {
-	depth := 0
-	ast.Inspect(root, func(node ast.Node) bool {
-		if node == nil {
-			depth--
+func (s *source) refuseOutsideSubset(root ast.Node, errs *diag.List) {
+	ast.PreorderStack(root, nil, func(node ast.Node, ancestors []ast.Node) bool {
+		switch _, isConstraint := node.(*ast.InterfaceType); {
+		case unsupported(node) != "":
+			errs.Addf(s.pos(node), "%s", unsupported(node))
+		case isConstraint:
+		case len(ancestors) == maxDepth:
+			errs.Addf(s.pos(node), "the code is nested more than %d deep; split the expression or statement", maxDepth)
+		default:
 			return true
 		}
-		if what := unsupported(node); what != "" {
-			refuse(node, what)
-			return false
-		}
-		if _, isConstraint := node.(*ast.InterfaceType); isConstraint {
-			return false
-		}
-		if depth == maxDepth {
-			refuse(node, fmt.Sprintf("the code is nested more than %d deep; split the expression or statement", maxDepth))
-			return false
-		}
-		depth++
-		return true
+		return false
 	})
 }
 

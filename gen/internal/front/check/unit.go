@@ -43,7 +43,7 @@ func (b Binding) SeenDims(arg spec.Arg) []spec.Expr {
 func (b Binding) Extent(f *formula.Formula) ir.Extent {
 	f = f.Fold(b.Sizes)
 	if n, ok := f.Constant(); ok {
-		return ir.Extent{Formula: f, Min: n, Max: n}
+		return ir.Fixed(n)
 	}
 	if size := b.Kernel.Size(f.String()); size != nil {
 		return ir.Extent{Formula: f, Min: size.Min, Max: size.Max}
@@ -63,40 +63,30 @@ type Unit struct {
 	file   *ast.File
 	pkg    *types.Package
 	open   []spec.Size
-	funcs  map[types.Object]*ast.FuncDecl
 	constants
 }
 
 // Pos is a node's place in the spec.
-func (u *Unit) Pos(node ast.Node) diag.Pos { return u.source.place(offset(node.Pos())) }
+func (u *Unit) Pos(node ast.Node) diag.Pos { return u.source.pos(node) }
 
-// Roots hold the body and all that it may call.
-func (u *Unit) Roots() []ast.Node { return []ast.Node{u.file, builtins().file} }
-
-// Used returns what a name in one of the Roots refers to, or nil.
-func (u *Unit) Used(name *ast.Ident) types.Object {
-	if object := u.Info.Uses[name]; object != nil {
-		return object
+// Funcs returns the functions that are written in the body language, and adds the built-in ones to Info.
+func (u *Unit) Funcs() map[types.Object]*ast.FuncDecl {
+	b := builtins()
+	maps.Copy(u.Info.Types, b.info.Types)
+	maps.Copy(u.Info.Defs, b.info.Defs)
+	maps.Copy(u.Info.Uses, b.info.Uses)
+	maps.Copy(u.Info.Instances, b.info.Instances)
+	funcs := maps.Clone(b.written)
+	for _, decl := range u.file.Decls {
+		if decl, ok := decl.(*ast.FuncDecl); ok && u.Info.Defs[decl.Name] != nil {
+			funcs[u.Info.Defs[decl.Name]] = decl
+		}
 	}
-	return builtins().info.Uses[name]
+	return funcs
 }
 
 // IsInSpec is false within a built-in function.
 func (u *Unit) IsInSpec(node ast.Node) bool { return node.Pos() < builtinBase }
-
-// Func returns the declaration of a function that is written in the body language, or nil.
-func (u *Unit) Func(f types.Object) *ast.FuncDecl {
-	if u.funcs == nil {
-		u.funcs = maps.Clone(builtins().written)
-		builtins().addInfo(u.Info)
-		for _, decl := range u.file.Decls {
-			if decl, ok := decl.(*ast.FuncDecl); ok && u.Info.Defs[decl.Name] != nil {
-				u.funcs[u.Info.Defs[decl.Name]] = decl
-			}
-		}
-	}
-	return u.funcs[f]
-}
 
 // Callee returns the name of the function in a call, with what it refers to.
 func (u *Unit) Callee(fun ast.Expr) (*ast.Ident, types.Object) {

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // IndexedStatically reports whether each place at which f reads some memory
 // becomes a constant once loops are unrolled, so that the memory can be registers.
 func IndexedStatically(f *Func, memory *Var) bool {
@@ -12,27 +14,18 @@ func IndexedStatically(f *Func, memory *Var) bool {
 		}
 	})
 	static := map[*Var]bool{}
-	isStatic := func(e Expr) (all bool) {
-		all = true
-		WalkExpr(e, func(e Expr) {
-			if v, ok := e.(*Var); ok {
-				all = all && (static[v] || v.Role == RowPitch || v.Role == PlanePitch)
-			}
-		})
-		return all
+	varies := func(e Expr) bool {
+		v, ok := e.(*Var)
+		return ok && !static[v] && v.Role != RowPitch && v.Role != PlanePitch
 	}
-	all := true
-	Walk(f.Body, func(s Stmt) {
+	readsAtRunTime := func(e Expr) bool {
+		element, ok := e.(*Element)
+		return ok && element.Memory == memory && AnyExpr(element.At, varies)
+	}
+	return !Any(f.Body, func(s Stmt) bool {
 		if declare, ok := s.(*Declare); ok && declare.Value != nil {
-			static[declare.Var] = !assigned[declare.Var] && isStatic(declare.Value)
+			static[declare.Var] = !assigned[declare.Var] && !AnyExpr(declare.Value, varies)
 		}
-		for _, e := range Exprs(s) {
-			WalkExpr(e, func(e Expr) {
-				if element, ok := e.(*Element); ok && element.Memory == memory {
-					all = all && isStatic(element.At)
-				}
-			})
-		}
+		return slices.ContainsFunc(Exprs(s), func(e Expr) bool { return AnyExpr(e, readsAtRunTime) })
 	})
-	return all
 }

@@ -62,14 +62,13 @@ func (p *Program) Cold() map[*Func]bool {
 // WithHasty returns the program with its Hasty stage. It has none if the work has no unlikely branch
 // at its top, or could fault or hang once one is left out.
 func (p *Program) WithHasty() *Program {
-	work, bounded := p.Work(), true
-	for _, f := range append(p.Funcs(), work) {
-		Walk(f.Body, func(s Stmt) {
-			loop, ok := s.(*Loop)
-			bounded = bounded && (!ok || loop.Trips != nil || p.Cold()[f])
-		})
+	isUnbounded := func(s Stmt) bool {
+		loop, ok := s.(*Loop)
+		return ok && loop.Trips == nil
 	}
-	if !bounded || work.Faults || !slices.ContainsFunc(work.Body, IsUnlikely) {
+	mayHang := func(f *Func) bool { return Any(f.Body, isUnbounded) && !p.Cold()[f] }
+	work := p.Work()
+	if work.Faults || !slices.ContainsFunc(work.Body, IsUnlikely) || slices.ContainsFunc(append(p.Funcs(), work), mayHang) {
 		return p
 	}
 	again := &Var{Name: "again", Of: Bool, Role: Again, Written: true}

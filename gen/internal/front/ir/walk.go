@@ -10,6 +10,11 @@ func Walk(stmts []Stmt, visit func(Stmt)) {
 	}
 }
 
+// Any reports whether one of the statements, at any depth, passes a test.
+func Any(stmts []Stmt, test func(Stmt) bool) bool {
+	return slices.ContainsFunc(stmts, func(s Stmt) bool { return test(s) || Any(Inner(s), test) })
+}
+
 // Inner lists the statements directly inside s.
 func Inner(s Stmt) []Stmt {
 	switch s := s.(type) {
@@ -83,6 +88,12 @@ func WalkExpr(e Expr, visit func(Expr)) {
 	}
 }
 
+// AnyExpr reports whether e, or an expression inside it, passes a test.
+func AnyExpr(e Expr, test func(Expr) bool) (found bool) {
+	WalkExpr(e, func(e Expr) { found = found || test(e) })
+	return found
+}
+
 // WalkAll calls visit for every expression in the statements, at any depth.
 func WalkAll(stmts []Stmt, visit func(Expr)) {
 	Walk(stmts, func(s Stmt) {
@@ -123,22 +134,14 @@ func Writes(stmts []Stmt) map[*Var]bool {
 
 // MayFault reports whether any of the statements can end in a fault.
 func MayFault(stmts []Stmt) bool {
-	faults := false
-	Walk(stmts, func(s Stmt) {
+	return Any(stmts, func(s Stmt) bool {
 		_, isCheck := s.(*Check)
 		invoke, isInvoke := s.(*Invoke)
-		faults = faults || isCheck || isInvoke && invoke.Func.Faults
+		return isCheck || isInvoke && invoke.Func.Faults
 	})
-	return faults
 }
 
-// calledBy lists the functions that the statements call, once for each call.
-func calledBy(stmts []Stmt) (callees []*Func) {
-	Walk(stmts, func(s Stmt) { callees = append(callees, callsIn(s)...) })
-	return callees
-}
-
-// callsIn is calledBy for s itself, without the statements inside it.
+// callsIn lists the functions that s itself calls, without the statements inside it.
 func callsIn(s Stmt) (callees []*Func) {
 	if invoke, ok := s.(*Invoke); ok {
 		callees = append(callees, invoke.Func)
@@ -157,18 +160,18 @@ func callsIn(s Stmt) (callees []*Func) {
 func reachable(roots ...*Func) []*Func {
 	var order []*Func
 	seen := map[*Func]bool{}
-	var visit func(*Func)
-	visit = func(f *Func) {
-		for _, callee := range calledBy(f.Body) {
+	var visit func(Stmt)
+	visit = func(s Stmt) {
+		for _, callee := range callsIn(s) {
 			if !seen[callee] {
 				seen[callee] = true
-				visit(callee)
+				Walk(callee.Body, visit)
 				order = append(order, callee)
 			}
 		}
 	}
 	for _, root := range roots {
-		visit(root)
+		Walk(root.Body, visit)
 	}
 	return order
 }

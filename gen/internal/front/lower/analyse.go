@@ -125,14 +125,13 @@ func replacement(stmt ir.Stmt) ir.Expr {
 	return nil
 }
 
+// returns reports whether a statement may leave the current frame.
 func (l *lowerer) returns(stmt ir.Stmt) bool {
-	found := false
-	ir.Walk([]ir.Stmt{stmt}, func(s ir.Stmt) {
+	return ir.Any([]ir.Stmt{stmt}, func(s ir.Stmt) bool {
 		_, isReturn := s.(*ir.Return)
 		jump, isBreak := s.(*ir.Break)
-		found = found || isReturn || isBreak && jump.Label == l.exit
+		return isReturn || isBreak && jump.Label == l.exit
 	})
-	return found
 }
 
 func (l *lowerer) callDependence(c *collective, operand, identity dependence) dependence {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 )
 
 func (l *lowerer) declStmt(decl *ast.GenDecl) {
@@ -57,6 +58,7 @@ func (l *lowerer) assign(targets []ast.Expr, right func() []value) {
 	places := make([]value, len(targets))
 	for i, target := range targets {
 		if name, ok := ast.Unparen(target).(*ast.Ident); !ok || name.Name != "_" && l.Info.Defs[name] == nil {
+			l.refuseReadOnly(rootName(target))
 			places[i] = l.place(target, len(targets) > 1)
 		}
 	}
@@ -86,13 +88,9 @@ func (l *lowerer) storeAll(places, values []value) {
 
 // mayOverlap reports whether storing to the places could change v.
 func mayOverlap(places []value, v value) bool {
-	overlaps := v.expr == nil
-	for _, place := range places {
-		if place.typ != nil && v.expr != nil {
-			ir.WalkExpr(v.expr, func(e ir.Expr) { overlaps = overlaps || place.expr == nil || e == ir.Expr(ir.Root(place.expr)) })
-		}
-	}
-	return overlaps
+	return v.expr == nil || slices.ContainsFunc(places, func(place value) bool {
+		return place.typ != nil && (place.expr == nil || ir.AnyExpr(v.expr, func(e ir.Expr) bool { return e == ir.Root(place.expr) }))
+	})
 }
 
 // place lowers what is assigned to. If steady is set, it stays the same place
@@ -108,7 +106,6 @@ func (l *lowerer) place(e ast.Expr, steady bool) value {
 	case *ast.SelectorExpr:
 		return l.selectField(l.place(e.X, steady), e)
 	case *ast.Ident:
-		l.refuseReadOnly(e)
 		return l.lookUp(e)
 	}
 	l.refuse(e, "cannot assign to this")
@@ -117,9 +114,13 @@ func (l *lowerer) place(e ast.Expr, steady bool) value {
 
 // update lowers x op= y.
 func (l *lowerer) update(x ast.Expr, op token.Token, right ast.Node, y func() ir.Expr) {
-	if l.accumulate(x, op, y) {
+	name := rootName(x)
+	if op == token.ADD && l.modeOf(name) == spec.Accum {
+		l.emit(&ir.Accumulate{To: l.place(x, false).expr.(*ir.Element), Value: y()})
 		return
 	}
+	l.refuseEffectRead(name)
+	l.refuseReadOnly(name)
 	place := l.place(x, false).expr
 	l.emit(&ir.Assign{To: place, Value: l.binary(op, place, y(), right)})
 }

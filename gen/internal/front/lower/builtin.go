@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"math"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -61,14 +62,11 @@ func (l *lowerer) lengthOf(e ast.Expr) ir.Expr {
 	}
 	// Go works the operand out only if there is a call in it.
 	t := l.typeOf(e)
-	hasCall := false
-	ast.Inspect(e, func(n ast.Node) bool {
-		call, ok := n.(*ast.CallExpr)
-		hasCall = hasCall || ok && l.Info.Types[call].Value == nil && !l.Info.Types[call.Fun].IsType()
-		return true
-	})
-	if hasCall {
-		l.value(e)
+	for n := range ast.Preorder(e) {
+		if call, ok := n.(*ast.CallExpr); ok && l.Info.Types[call].Value == nil && !l.Info.Types[call.Fun].IsType() {
+			l.value(e)
+			break
+		}
 	}
 	return l.size(t.Len)
 }
@@ -138,4 +136,28 @@ func (l *lowerer) implicitValue(role ir.Role, slot int, name string) value {
 		i, l.implicit = len(l.implicit), append(l.implicit, v)
 	}
 	return valueOf(l.implicit[i])
+}
+
+// drawn holds a uniform number of a 16-bit T to that type's last value below 1, so that no store rounds it up to 1.
+func (l *lowerer) drawn(fun ast.Expr, results []value) []value {
+	name, callee := l.Callee(fun)
+	if callee.Name() != "uniform" || l.IsInSpec(l.funcs[callee]) || !l.isNarrowT(l.Info.Instances[name].TypeArgs.At(0)) {
+		return results
+	}
+	v, last := results[0], 1-math.Ldexp(1, -ir.Scalar(l.Type).Digits)
+	return []value{valueOf(&ir.Builtin{Name: "min", Args: []ir.Expr{v.expr, &ir.Const{Of: v.typ, Value: constant.MakeFloat64(last)}}, Result: v.typ})}
+}
+
+// isNarrowT reports whether T is a 16-bit float and t stands for it, by any chain of aliases and type parameters.
+func (l *lowerer) isNarrowT(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.TypeParam:
+		return l.instanceOf.narrow[t]
+	case *types.Alias:
+		if object := t.Obj(); object.Name() == "T" && object.Parent() == object.Pkg().Scope() {
+			return l.Type != "" && ir.Scalar(l.Type).IsNarrow()
+		}
+		return l.isNarrowT(t.Rhs())
+	}
+	return false
 }

@@ -55,7 +55,7 @@ func (l *lowerer) conversion(to *ir.Type, operand ast.Expr) value {
 // instance lowers the function that fun names, the first time that it is met.
 func (l *lowerer) instance(fun ast.Expr) *instance {
 	name, callee := l.Callee(fun)
-	decl := l.Func(callee)
+	decl := l.funcs[callee]
 	if decl == nil {
 		l.refuse(fun, "only a function declared under funcs can stand here")
 	}
@@ -90,7 +90,7 @@ func (l *lowerer) instance(fun ast.Expr) *instance {
 
 func (l *lowerer) enter(inst *instance, h *host) (signature *types.Signature, leave func()) {
 	caller := l.frame
-	l.frame = &frame{caller: caller, decl: inst.decl, host: h, typeArgs: inst.typeArgs, values: map[types.Object]value{}}
+	l.frame = &frame{caller: caller, decl: inst.decl, host: h, values: map[types.Object]value{}}
 	if len(inst.typeArgs) > 0 {
 		l.instanceOf = inst
 	}
@@ -131,11 +131,7 @@ func (l *lowerer) function(inst *instance) *ir.Func {
 
 func (l *lowerer) declareResults(signature *types.Signature, at ast.Node) {
 	for object := range signature.Results().Variables() {
-		name := object.Name()
-		if name == "" {
-			name = "result"
-		}
-		l.values[object] = l.declare(name, l.convertType(object.Type(), at), nil)
+		l.values[object] = l.declare(cmp.Or(object.Name(), "result"), l.convertType(object.Type(), at), nil)
 		l.results = append(l.results, l.values[object])
 	}
 }
@@ -144,14 +140,10 @@ func (l *lowerer) invoke(inst *instance, args []value) []value {
 	if inst.fn == nil {
 		return l.inline(inst, args)
 	}
-	exprs := make([]ir.Expr, len(args))
-	for i, arg := range args {
-		exprs[i] = l.load(arg)
-	}
 	if inst.fn.IsExpression() {
-		return []value{valueOf(&ir.Call{Func: inst.fn, Args: exprs})}
+		return []value{valueOf(&ir.Call{Func: inst.fn, Args: l.loadAll(args)})}
 	}
-	call := &ir.Invoke{Func: inst.fn, Args: exprs}
+	call := &ir.Invoke{Func: inst.fn, Args: l.loadAll(args)}
 	var results []value
 	for _, result := range inst.fn.Results {
 		v := &ir.Var{Name: "result", Of: result.Of}
@@ -195,19 +187,11 @@ func (l *lowerer) emitExitBlock(body []ir.Stmt) {
 			body = body[:n-1]
 		}
 	}
-	first := slices.IndexFunc(body, l.reachesExit)
+	first := slices.IndexFunc(body, l.returns)
 	l.exit.Broken = first >= 0
 	// The block is a scope, and what comes after it may use the declarations that lead the body.
 	if first > 0 {
 		l.out, body = append(l.out, body[:first]...), body[first:]
 	}
 	l.emitBlock(l.exit, body)
-}
-
-func (l *lowerer) reachesExit(s ir.Stmt) (found bool) {
-	ir.Walk([]ir.Stmt{s}, func(s ir.Stmt) {
-		jump, ok := s.(*ir.Break)
-		found = found || ok && jump.Label == l.exit
-	})
-	return found
 }

@@ -96,7 +96,7 @@ func (l *lowerer) collective(name string, e *ast.CallExpr) value {
 	}
 	if c.adds() && t.IsInteger() {
 		known := l.spanOf(c.operands[0])
-		if known.isNatural() && known.hi.Sign() == 0 && len(l.calls) > 0 && name != "dot" {
+		if known.isNatural() && known.hi.Sign() == 0 && len(l.calls) > 0 {
 			return valueOf(l.notConstant(c.identity)) // a sum of zeros takes no room beside the others
 		}
 		c.counts = known.isNatural() && known.hi.BitLen() <= 1

@@ -2,8 +2,6 @@ package lower
 
 import (
 	"go/ast"
-	"go/token"
-	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
@@ -25,28 +23,6 @@ func (l *lowerer) refuseEffectRead(name *ast.Ident) {
 		l.refuse(name, "a scatter argument can only be assigned to, as in %s[k] = v", name.Name)
 	default:
 	}
-}
-
-// accumulate lowers c[k] += v, and reports whether x is such a place.
-func (l *lowerer) accumulate(x ast.Expr, op token.Token, y func() ir.Expr) bool {
-	name := rootName(x)
-	if name == nil {
-		return false
-	}
-	if op != token.ADD || l.modeOf(name) != spec.Accum {
-		l.refuseEffectRead(name)
-		return false
-	}
-	var indexes []ast.Expr
-	for e := ast.Unparen(x); e != name; e = ast.Unparen(e.(*ast.IndexExpr).X) {
-		indexes = append(indexes, e.(*ast.IndexExpr).Index)
-	}
-	place := l.lookUp(name)
-	for _, i := range slices.Backward(indexes) {
-		place = l.index(place, l.scalar(i), i)
-	}
-	l.emit(&ir.Accumulate{To: place.expr.(*ir.Element), Value: y()})
-	return true
 }
 
 // withoutEffects copies statements for a stage that repeats another's work, so that each effect happens once.

@@ -16,43 +16,16 @@ func (l *lowerer) scalar(e ast.Expr) ir.Expr { return l.value(e).expr }
 
 // value lowers an expression, after emitting the statements that it needs.
 func (l *lowerer) value(e ast.Expr) value {
-	if l.Info.Types[e].Value == nil {
-		return l.computed(e)
+	if l.Info.Types[e].Value != nil {
+		return valueOf(l.constantAs(l.typeOf(e), e))
 	}
-	return valueOf(l.constantAs(l.typeOf(e), e))
-}
-
-func (l *lowerer) constantAs(t *ir.Type, e ast.Expr) ir.Expr {
-	if l.IsOpen(e) {
-		return l.openConstant(e, t)
-	}
-	return l.constant(t, l.Info.Types[e].Value, e)
-}
-
-func (l *lowerer) constant(t *ir.Type, v constant.Value, at ast.Node) *ir.Const {
-	switch {
-	case t == ir.Float32:
-		f, _ := constant.Float32Val(constant.ToFloat(v))
-		v = constant.MakeFloat64(float64(f))
-	case t == ir.Float64:
-		f, _ := constant.Float64Val(constant.ToFloat(v))
-		v = constant.MakeFloat64(f)
-	case t.IsInteger():
-		v = constant.ToInt(v)
-	}
-	c := &ir.Const{Of: t, Value: v}
-	if s, ok := l.unwrappedSpan(c); v.Kind() == constant.Unknown || t.IsInteger() && (!ok || !s.fits(t)) {
-		l.refuse(at, "the constant does not fit %s", t.Name)
-	}
-	return c
-}
-
-func (l *lowerer) computed(e ast.Expr) value {
 	switch e := e.(type) {
 	case *ast.ParenExpr:
 		return l.value(e.X)
 	case *ast.Ident:
-		return l.named(e)
+		l.typeOf(e) // refuses whatever is no value
+		l.refuseEffectRead(e)
+		return l.lookUp(e)
 	case *ast.UnaryExpr:
 		return valueOf(l.unary(e.Op, l.scalar(e.X)))
 	case *ast.BinaryExpr:
@@ -70,10 +43,26 @@ func (l *lowerer) computed(e ast.Expr) value {
 	return value{}
 }
 
-func (l *lowerer) named(name *ast.Ident) value {
-	l.typeOf(name) // refuses whatever is no value
-	l.refuseEffectRead(name)
-	return l.lookUp(name)
+func (l *lowerer) constantAs(t *ir.Type, e ast.Expr) ir.Expr {
+	if l.IsOpen(e) {
+		return l.openConstant(e, t)
+	}
+	v := l.Info.Types[e].Value
+	switch {
+	case t == ir.Float32:
+		f, _ := constant.Float32Val(constant.ToFloat(v))
+		v = constant.MakeFloat64(float64(f))
+	case t == ir.Float64:
+		f, _ := constant.Float64Val(constant.ToFloat(v))
+		v = constant.MakeFloat64(f)
+	case t.IsInteger():
+		v = constant.ToInt(v)
+	}
+	c := &ir.Const{Of: t, Value: v}
+	if s, ok := l.unwrappedSpan(c); v.Kind() == constant.Unknown || t.IsInteger() && (!ok || !s.fits(t)) {
+		l.refuse(e, "the constant does not fit %s", t.Name)
+	}
+	return c
 }
 
 func (l *lowerer) lookUp(name *ast.Ident) value {
@@ -102,19 +91,16 @@ func (l *lowerer) index(array value, i ir.Expr, at ast.Node) value {
 			return &ir.Binary{Op: token.GEQ, X: l.convert(ir.Uint64, i), Y: l.convert(ir.Uint64, length)}
 		})
 	}
-	if !array.typ.Elem.IsScalar() && readsMember(i) {
+	if !array.typ.Elem.IsScalar() && ir.AnyExpr(i, isStored) {
 		i = l.reusable("k", i) // a copy goes scalar by scalar, and may overwrite that member
 	}
 	return array.element(l.convert(ir.Int, i))
 }
 
-// readsMember reports whether e depends on what an array or struct holds.
-func readsMember(e ir.Expr) (found bool) {
-	ir.WalkExpr(e, func(e ir.Expr) {
-		_, inMemory := e.(*ir.Element)
-		found = found || inMemory || !e.Type().IsScalar()
-	})
-	return found
+// isStored reports whether e is an array or struct, or lies in memory.
+func isStored(e ir.Expr) bool {
+	_, inMemory := e.(*ir.Element)
+	return inMemory || !e.Type().IsScalar()
 }
 
 func (l *lowerer) selectField(v value, e *ast.SelectorExpr) value {

@@ -11,55 +11,45 @@ const leastHoisted = 16
 // hoist takes the declarations that lead a body, and need only its scalar arguments, into a stage that runs once.
 func (l *lowerer) hoist(stmts []ir.Stmt) (setup *ir.Func, rest []ir.Stmt) {
 	var hoisted []ir.Stmt
-	var line ir.Stmt
+	var line *ir.Line
 	fixed := map[*ir.Var]bool{}
-	isFixed := func(s *ir.Declare) bool {
-		for v := range ir.Mentions([]ir.Stmt{s}) {
-			if !fixed[v] && (v.Role != ir.Argument || l.Kernel.Args[v.Slot].Mode != spec.Scalar) {
-				return false
-			}
-		}
-		return s.Value != nil && l.steady[s.Var] && s.Var.Of.IsScalar()
+	varies := func(e ir.Expr) bool {
+		v, ok := e.(*ir.Var)
+		return ok && !fixed[v] && (v.Role != ir.Argument || l.Kernel.Args[v.Slot].Mode != spec.Scalar)
 	}
-	end := 0
-	for ; end < len(stmts); end++ {
-		if _, isLine := stmts[end].(*ir.Line); isLine {
-			line, rest = stmts[end], append(rest, stmts[end])
+	for i, s := range stmts {
+		if marker, isLine := s.(*ir.Line); isLine {
+			line, rest = marker, append(rest, s)
 			continue
 		}
-		declare, isDeclare := stmts[end].(*ir.Declare)
+		declare, isDeclare := s.(*ir.Declare)
 		if !isDeclare {
+			rest = append(rest, stmts[i:]...)
 			break
 		}
-		if isFixed(declare) && line != nil {
-			fixed[declare.Var], hoisted = true, append(hoisted, line, &ir.Assign{To: declare.Var, Value: declare.Value})
+		if line != nil && l.steady[declare.Var] && declare.Value != nil && !ir.AnyExpr(declare.Value, varies) {
+			fixed[declare.Var], hoisted = true, append(hoisted, line, s)
 		} else {
-			rest = append(rest, declare)
+			rest = append(rest, s)
 		}
 	}
 	if ir.Cost(&ir.Func{Body: hoisted}) < leastHoisted {
 		return nil, stmts
 	}
-	rest = append(rest, stmts[end:]...)
 	// The stages share these variables, and the setup alone writes them, through copies.
 	used := ir.Mentions(rest)
 	var body []ir.Stmt
 	for i, s := range hoisted {
-		if assign, ok := s.(*ir.Assign); ok {
-			v := assign.To.(*ir.Var)
-			if s = (&ir.Declare{Var: v, Value: assign.Value}); used[v] {
-				out := &ir.Var{Name: v.Name + "_out", Of: v.Of, Role: ir.Hoisted, Slot: i, Written: true}
-				body = append(body, s)
-				s = &ir.Assign{To: out, Value: v}
-			}
-		}
 		body = append(body, s)
+		if declare, ok := s.(*ir.Declare); ok && used[declare.Var] {
+			v := declare.Var
+			body = append(body, &ir.Assign{To: &ir.Var{Name: v.Name + "_out", Of: v.Of, Role: ir.Hoisted, Slot: i, Written: true}, Value: v})
+		}
 	}
 	setup = l.stage("setup", body)
 	for i, s := range hoisted {
-		if assign, ok := s.(*ir.Assign); ok {
-			v := assign.To.(*ir.Var)
-			v.Role, v.Slot = ir.Hoisted, i
+		if declare, ok := s.(*ir.Declare); ok {
+			declare.Var.Role, declare.Var.Slot = ir.Hoisted, i
 		}
 	}
 	return setup, rest

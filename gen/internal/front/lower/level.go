@@ -8,22 +8,9 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 )
 
-// callsAt lists the calls that have a part of their own in a level's state.
-func (s *splitter) callsAt(level int) []*collective {
-	if s.byLevel == nil {
-		s.byLevel = map[int][]*collective{}
-		for _, c := range s.calls {
-			if c.same == nil {
-				s.byLevel[c.level] = append(s.byLevel[c.level], c)
-			}
-		}
-	}
-	return s.byLevel[level]
-}
-
 // part is a call's own part of its level's state.
 func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
-	if calls := s.callsAt(c.level); len(calls) > 1 {
+	if calls := s.callsAt[c.level]; len(calls) > 1 {
 		return &ir.Select{X: state, Field: slices.Index(calls, cmp.Or(c.same, c))}
 	}
 	return state
@@ -31,8 +18,9 @@ func (s *splitter) part(state ir.Expr, c *collective) ir.Expr {
 
 // addLevel joins the folds of one level into one fold.
 func (s *splitter) addLevel(level int) {
-	calls := s.callsAt(level)
-	lv := &ir.Level{State: calls[0].result.Var.Of, Commutative: true, Counts: len(calls) == 1 && calls[0].counts}
+	calls := s.callsAt[level]
+	lv := &ir.Level{State: calls[0].result.Var.Of, Counts: len(calls) == 1 && calls[0].counts}
+	lv.Commutative = !slices.ContainsFunc(calls, func(c *collective) bool { return !c.commutative })
 	lv.AddsFloats = len(calls) == 1 && calls[0].adds() && lv.State.Kind == ir.Float
 	if len(calls) > 1 {
 		lv.State = ir.StructOf("state")
@@ -43,15 +31,12 @@ func (s *splitter) addLevel(level int) {
 	if bytes, _ := lv.State.Size().Constant(); bytes > maxStateBytes && !s.WideSums { // the scaled copies do not count
 		s.refuse(calls[len(calls)-1].node, "the calls of one pass hold %d bytes together, and the limit is %d", bytes, maxStateBytes)
 	}
-	for _, c := range calls {
-		lv.Commutative = lv.Commutative && c.commutative
-	}
 	lv.Identity, lv.Combine = s.identity(level, lv.State), s.combine(level, lv.State)
 	s.program.Levels = append(s.program.Levels, lv)
 }
 
 func (s *splitter) identity(level int, t *ir.Type) *ir.Func {
-	calls := s.callsAt(level)
+	calls := s.callsAt[level]
 	result, body := calls[0].identity, []ir.Stmt(nil)
 	if len(calls) > 1 {
 		state := &ir.Var{Name: "state", Of: t}
@@ -69,7 +54,7 @@ func (s *splitter) identity(level int, t *ir.Type) *ir.Func {
 }
 
 func (s *splitter) combine(level int, t *ir.Type) *ir.Func {
-	calls := s.callsAt(level)
+	calls := s.callsAt[level]
 	a, b := &ir.Var{Name: "a", Of: t}, &ir.Var{Name: "b", Of: t}
 	joined := func(c *collective, earlier ir.Expr) ir.Expr {
 		if c.join != nil {

@@ -43,6 +43,7 @@ type lowerer struct {
 	*frame
 	errs         diag.List
 	types        map[string]*ir.Type // see intern
+	funcs        map[types.Object]*ast.FuncDecl
 	converted    map[conversion]*ir.Type
 	instances    map[instanceKey]*instance
 	assigned     map[types.Object]bool // the variables that change after their declaration
@@ -66,8 +67,7 @@ type frame struct {
 	caller     *frame
 	decl       *ast.FuncDecl
 	host       *host
-	typeArgs   map[*types.TypeParam]*ir.Type
-	instanceOf *instance // if there are typeArgs
+	instanceOf *instance // if the function is generic
 	values     map[types.Object]value
 	results    []value
 	exit       *ir.Label // where a return goes, if it does not leave the host
@@ -89,6 +89,7 @@ type refusal struct{}
 func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 	l := &lowerer{
 		Unit: unit, Options: options,
+		funcs:     unit.Funcs(),
 		types:     map[string]*ir.Type{},
 		converted: map[conversion]*ir.Type{},
 		sums:      map[*ir.Var]*collective{},
@@ -98,10 +99,10 @@ func Lower(unit *check.Unit, options Options) (*ir.Program, diag.List) {
 		steady:    map[*ir.Var]bool{},
 		originals: map[types.Object]value{},
 		args:      map[types.Object]spec.Arg{},
-		assigned:  map[types.Object]bool{},
 	}
-	for _, root := range unit.Roots() {
-		maps.Copy(l.assigned, l.assignedIn(root))
+	l.assigned = l.assignedIn(l.Body)
+	for _, decl := range l.funcs {
+		maps.Copy(l.assigned, l.assignedIn(decl))
 	}
 	var program *ir.Program
 	l.attempt(func() { program = l.body() })
@@ -157,12 +158,12 @@ func (l *lowerer) assignedIn(root ast.Node) map[types.Object]bool {
 	assigned := map[types.Object]bool{}
 	note := func(targets ...ast.Expr) {
 		for _, target := range targets {
-			if used := l.Used(rootName(target)); used != nil {
+			if used := l.Info.Uses[rootName(target)]; used != nil {
 				assigned[used] = true
 			}
 		}
 	}
-	ast.Inspect(root, func(n ast.Node) bool {
+	for n := range ast.Preorder(root) {
 		switch n := n.(type) {
 		case *ast.AssignStmt:
 			note(n.Lhs...)
@@ -171,8 +172,7 @@ func (l *lowerer) assignedIn(root ast.Node) map[types.Object]bool {
 		case *ast.RangeStmt:
 			note(n.Key, n.Value)
 		}
-		return true
-	})
+	}
 	return assigned
 }
 

@@ -26,7 +26,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 		return l.splitProduct(steps)
 	}
 	s := l.newSplitter(steps)
-	for level := 0; slices.ContainsFunc(l.calls, func(c *collective) bool { return c.level == level }); level++ {
+	for level := range len(s.callsAt) {
 		s.addLevel(level)
 	}
 	if len(s.program.Levels) == 0 {
@@ -41,7 +41,7 @@ func (l *lowerer) split(stmts, writeBack, writeResults []ir.Stmt) *ir.Program {
 			body := s.slice(level, share, l.ownOutputs(), anyStep)
 			lv.Share = l.stage("share", l.finished(body, writeBack))
 		} else {
-			lv.Share = l.stage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, nil, anyStep)), nil))
+			lv.Share = l.stage(fmt.Sprint("share", level), l.finished(l.withoutEffects(s.slice(level, share, map[*ir.Var]bool{}, anyStep)), nil))
 		}
 	}
 	if !shareIsAll {
@@ -115,12 +115,18 @@ type splitter struct {
 	steps   []*step
 	program *ir.Program
 	params  map[combinedKey]*ir.Var
-	byLevel map[int][]*collective
-	totals  bool // whether a scan stands for its total
+	callsAt map[int][]*collective // for each level, the calls that have a part of their own in its state
+	totals  bool                  // whether a scan stands for its total
 }
 
 func (l *lowerer) newSplitter(steps []*step) *splitter {
-	return &splitter{lowerer: l, steps: steps, program: &ir.Program{}, params: map[combinedKey]*ir.Var{}}
+	callsAt := map[int][]*collective{}
+	for _, c := range l.calls {
+		if c.same == nil {
+			callsAt[c.level] = append(callsAt[c.level], c)
+		}
+	}
+	return &splitter{lowerer: l, steps: steps, program: &ir.Program{}, params: map[combinedKey]*ir.Var{}, callsAt: callsAt}
 }
 
 // beforeLevels is the level to slice at for code that no collective call has a part in.
@@ -135,9 +141,6 @@ func (s *splitter) addSources(level int, vars map[*ir.Var]bool) {
 // one are combined, as far as they fill share or the wanted variables, or may
 // fault. It adds to wanted what those statements use.
 func (s *splitter) slice(level int, share *ir.Var, wanted map[*ir.Var]bool, allowed func(*step) bool) []ir.Stmt {
-	if wanted == nil {
-		wanted = map[*ir.Var]bool{}
-	}
 	var kept []ir.Stmt
 	for i, st := range slices.Backward(s.steps) {
 		stmt := st.stmt

@@ -180,11 +180,7 @@ func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 		values = l.valueList(s.Results)
 	}
 	if l.exit == nil {
-		exprs := make([]ir.Expr, len(values))
-		for i, v := range values {
-			exprs[i] = l.load(v)
-		}
-		l.emit(&ir.Return{Values: exprs})
+		l.emit(&ir.Return{Values: l.loadAll(values)})
 		return
 	}
 	if len(s.Results) > 0 {

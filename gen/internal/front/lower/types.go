@@ -19,7 +19,7 @@ func (l *lowerer) typeOf(e ast.Expr) *ir.Type { return l.convertType(l.Info.Type
 // convertType drops names, which only the checker needs.
 func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
-		return l.typeArgs[param]
+		return l.instanceOf.typeArgs[param]
 	}
 	key := conversion{t, l.instanceOf}
 	if known := l.converted[key]; known != nil {
@@ -32,7 +32,7 @@ func (l *lowerer) convertType(t types.Type, at ast.Node) *ir.Type {
 			return scalar
 		}
 	case *types.Array:
-		converted = l.arrayOf(l.arrayLength(shape, at), l.convertType(shape.Elem(), at))
+		converted = l.arrayOf(shape, at)
 	case *types.Struct:
 		converted = l.structOf(t, shape, at)
 	case *types.Slice:
@@ -63,14 +63,11 @@ type conversion struct {
 	within *instance
 }
 
-func (l *lowerer) arrayLength(array *types.Array, at ast.Node) ir.Extent {
+func (l *lowerer) arrayOf(array *types.Array, at ast.Node) *ir.Type {
 	if array.Len() == 0 {
 		l.refuse(at, "arrays of length 0 are not supported")
 	}
-	return l.Length(array)
-}
-
-func (l *lowerer) arrayOf(length ir.Extent, elem *ir.Type) *ir.Type {
+	length, elem := l.Length(array), l.convertType(array.Elem(), at)
 	return l.intern(fmt.Sprintf("[%s]%p", length, elem), ir.ArrayOf(length, elem))
 }
 

@@ -210,9 +210,16 @@ func (l *lowerer) load(v value) ir.Expr {
 	return v.expr
 }
 
+func (l *lowerer) loadAll(values []value) (exprs []ir.Expr) {
+	for _, v := range values {
+		exprs = append(exprs, l.load(v))
+	}
+	return exprs
+}
+
 // snapshot returns a value that later assignments leave alone.
 func (l *lowerer) snapshot(name string, v value) value {
-	if v.fresh || v.expr != nil && l.isSteady(v.expr) {
+	if v.fresh || l.isSteady(v.expr) {
 		return v
 	}
 	if v.typ.IsScalar() {

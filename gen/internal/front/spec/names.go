@@ -25,23 +25,23 @@ func (r *reader) checkNames(k *Kernel) {
 		}
 		declared[name.Text] = what
 	}
-	var sizes []string
+	var integers []string
 	for _, size := range k.Sizes {
 		declare(size.Name, "a size")
-		sizes = append(sizes, size.Name.Text)
+		integers = append(integers, size.Name.Text)
 	}
 	for _, c := range k.Consts {
 		declare(c.Name, "a const")
 	}
-	integers := slices.Clone(sizes)
-	args := k.declaredArgs()
+	extents, what := slices.Clone(k.Shape), "a size or an integer argument"
 	if k.Source != nil {
+		what = "a size, a value under tune or an integer argument"
 		for _, knob := range k.Tune {
 			declare(knob.Name, "a value under tune")
 			integers = append(integers, knob.Name.Text)
 		}
 	}
-	for _, arg := range args {
+	for _, arg := range k.declaredArgs() {
 		declare(arg.Name, "an argument")
 		if arg.Elem == "T" && k.Types == nil {
 			r.errs.Addf(arg.Pos, "T is not bound; give the kernel a type, such as type: float32")
@@ -49,23 +49,16 @@ func (r *reader) checkNames(k *Kernel) {
 		if arg.Mode == Scalar && strings.Contains(arg.Elem, "int") {
 			integers = append(integers, arg.Name.Text)
 		}
-	}
-	extents, what := slices.Clone(k.Shape), "a size or an integer argument"
-	for _, arg := range args {
 		extents = append(extents, arg.Dims...)
 	}
 	if k.Source != nil {
-		extents, what = append(extents, k.Source.extents()...), "a size, a value under tune or an integer argument"
+		extents = append(extents, k.Source.extents()...)
 	}
 	for _, extent := range extents {
-		r.checkUses(extent, integers, what)
-	}
-}
-
-func (r *reader) checkUses(e Expr, allowed []string, what string) {
-	for _, name := range e.Names() {
-		if !slices.Contains(allowed, name) {
-			r.errs.Addf(e.Pos, "%s is not %s%s", name, what, diag.NearMiss(name, allowed))
+		for _, name := range extent.Names() {
+			if !slices.Contains(integers, name) {
+				r.errs.Addf(extent.Pos, "%s is not %s%s", name, what, diag.NearMiss(name, integers))
+			}
 		}
 	}
 }

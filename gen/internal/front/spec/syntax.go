@@ -47,25 +47,26 @@ func (r *reader) document(source string) *yaml.Node {
 
 // isText reports the first byte that YAML would refuse without saying where.
 func (r *reader) isText(source string) bool {
-	pos := diag.Start(r.path)
 	for offset, char := range source {
 		switch {
 		case char == utf8.RuneError && !strings.HasPrefix(source[offset:], string(utf8.RuneError)):
-			r.errs.Addf(pos, "byte %#x is not UTF-8; save the file as UTF-8", source[offset])
+			r.errs.Addf(r.posAfter(source[:offset]), "byte %#x is not UTF-8; save the file as UTF-8", source[offset])
 			return false
-		case char == '\n':
-			pos.Line, pos.Col = pos.Line+1, 1
-		case char < ' ' && char != '\t':
-			r.errs.Addf(pos, "control character %#x; save the file as UTF-8 text", char)
+		case char < ' ' && char != '\t' && char != '\n':
+			r.errs.Addf(r.posAfter(source[:offset]), "control character %#x; save the file as UTF-8 text", char)
 			return false
-		default:
-			pos.Col++
 		}
 	}
 	return true
 }
 
-var yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+// posAfter is the place that follows the start of the file.
+func (r *reader) posAfter(start string) diag.Pos {
+	lastLine := start[strings.LastIndexByte(start, '\n')+1:]
+	return diag.Pos{File: r.path, Line: strings.Count(start, "\n") + 1, Col: utf8.RuneCountInString(lastLine) + 1}
+}
+
+var yamlMessage = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 
 // traps are the ways in which a sensible spec is bad YAML. Each pattern's group
 // is the place to point at.
@@ -94,14 +95,10 @@ var traps = []struct {
 
 // explain reports a YAML syntax error, with the mend where the cause is known.
 func (r *reader) explain(source string, err error) {
-	message, named := err.Error(), 1
-	if match := yamlMessage.FindStringSubmatch(message); match != nil {
-		message = message[len(match[0]):]
-		if n, err := strconv.Atoi(match[1]); err == nil {
-			named = min(n, len(r.lines))
-		}
-	}
-	line := failingLine(source, named, err)
+	match := yamlMessage.FindStringSubmatch(err.Error())
+	message := err.Error()[len(match[0]):]
+	named, _ := strconv.Atoi(match[1]) // 0 if it names no line
+	line := failingLine(source, min(max(named, 1), len(r.lines)), err)
 	at := func(line, offset int) diag.Pos {
 		return diag.Pos{File: r.path, Line: line, Col: utf8.RuneCountInString(string(r.lines[line-1])[:offset]) + 1}
 	}

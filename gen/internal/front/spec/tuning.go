@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,24 +72,18 @@ func ReadTunings(path string, data []byte) (tunings []Tuning, errs diag.List) {
 func (r *reader) checkTuningVersion(source string) {
 	var versioned struct{ Version json.Number }
 	var syntax *json.SyntaxError
-	switch err := json.Unmarshal([]byte(source), &versioned); {
+	err := json.Unmarshal([]byte(source), &versioned)
+	switch version, notWhole := versioned.Version.Int64(); {
 	case errors.As(err, &syntax):
-		before := source[:max(syntax.Offset-1, 0)]
-		column := len([]rune(before[strings.LastIndexByte(before, '\n')+1:])) + 1
-		r.errs.Addf(diag.Pos{File: r.path, Line: strings.Count(before, "\n") + 1, Col: column}, "the tuning file is not JSON: %v", err)
+		r.errs.Addf(r.posAfter(source[:max(syntax.Offset-1, 0)]), "the tuning file is not JSON: %v", err)
 	case err != nil || versioned.Version == "":
 		r.errs.Addf(diag.Start(r.path), `a tuning file is an object with "version": %d`, tuningVersion)
-	case isLaterVersion(versioned.Version):
+	case notWhole == nil && version > tuningVersion:
 		r.errs.Addf(diag.Start(r.path),
 			"the tuning file is of version %s, and this kerngen reads version %d; upgrade kerngen", versioned.Version, tuningVersion)
 	case versioned.Version.String() != fmt.Sprint(tuningVersion):
 		r.errs.Addf(diag.Start(r.path), `the tuning file has version %s; want "version": %d`, versioned.Version, tuningVersion)
 	}
-}
-
-func isLaterVersion(version json.Number) bool {
-	n, err := version.Int64()
-	return err == nil && n > tuningVersion
 }
 
 func (r *reader) deviceTunings(e entry) (tunings []Tuning) {
@@ -135,15 +128,11 @@ func FormatTunings(tunings []Tuning) []byte {
 		line, _ := json.Marshal(t) // strings and integers cannot fail
 		lines[t.Device] = append(lines[t.Device], "      "+spaced.Replace(string(line)))
 	}
-	var file bytes.Buffer
-	fmt.Fprintf(&file, "{\n  \"version\": %d,\n  \"devices\": {", tuningVersion)
-	separator := ""
+	var devices []string
 	for _, device := range slices.Sorted(maps.Keys(lines)) {
 		key, _ := json.Marshal(device)
 		slices.Sort(lines[device])
-		fmt.Fprintf(&file, "%s\n    %s: [\n%s\n    ]", separator, key, strings.Join(lines[device], ",\n"))
-		separator = ","
+		devices = append(devices, fmt.Sprintf("\n    %s: [\n%s\n    ]", key, strings.Join(lines[device], ",\n")))
 	}
-	file.WriteString("\n  }\n}\n")
-	return file.Bytes()
+	return fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"devices\": {%s\n  }\n}\n", tuningVersion, strings.Join(devices, ","))
 }
