@@ -75,6 +75,12 @@ func TestMergedKeysYield(t *testing.T) {
 	}
 }
 
+func TestCommentsWithCarriageReturnsGoWhole(t *testing.T) {
+	if got := strings.Join(Uncommented("y = x // a\r\rbc\r\n/* d\r\n*/y++"), ";"); got != "y = x;y++" {
+		t.Errorf("got %q", got)
+	}
+}
+
 // addSeeds adds the standard library, and every wrong spec whose error has a test.
 func addSeeds(f *testing.F) {
 	for _, data := range encodings {

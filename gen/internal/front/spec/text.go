@@ -113,6 +113,7 @@ func splitLines(source string) [][]rune {
 
 // Uncommented returns the lines of some Go that hold code, less their comments.
 func Uncommented(code string) (lines []string) {
+	code = strings.ReplaceAll(code, "\r", " ") // the scanner drops these from a comment, which would then seem to end early
 	var s scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(code))
 	s.Init(file, []byte(code), nil, scanner.ScanComments)
@@ -129,7 +130,7 @@ func Uncommented(code string) (lines []string) {
 		}
 	}
 	for line := range strings.Lines(kept.String() + code[next:]) {
-		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+		if line = strings.TrimRight(line, " \t\n"); line != "" {
 			lines = append(lines, line)
 		}
 	}
