@@ -60,7 +60,7 @@ func (s *Suite) Test(t *testing.T) {
 	}
 	for _, example := range s.Examples {
 		t.Run(sample.ExampleName(example.Type, s.described().Lines[example.Site]), func(t *testing.T) {
-			s.onDevices(t, func(dev *gpu.Device) error { return s.signature().CheckExample(dev, s.Kernel, example) })
+			s.onDevices(t, func(dev *gpu.Device) error { return s.signature().CheckExample(example, trial.On(dev, s.Kernel)) })
 		})
 	}
 	for _, c := range s.Cases {
@@ -73,20 +73,18 @@ func (s *Suite) againstTwin(t *testing.T, c Case) {
 	must(t, err)
 	host, err := twinDevice()
 	must(t, err)
-	want, err := trial.Outputs(host, s.Kernel, job)
+	want, err := trial.On(host, s.Kernel)(job)
 	if errors.Is(err, gpu.ErrFault) {
 		t.Fatalf("%v\nif the made-up inputs are to blame, give them ranges under test in the spec", err)
 	}
 	must(t, err)
 	job = s.signature().Against(job, want)
 	s.onDevices(t, func(dev *gpu.Device) error {
-		got, err := trial.Outputs(dev, s.Kernel, job)
+		got, err := trial.On(dev, s.Kernel)(job)
 		if err != nil {
 			return err
 		}
-		return s.signature().CompareRuns(job, got, want, func(job trial.Job) ([][]byte, error) {
-			return trial.Outputs(host, s.marking(), job)
-		})
+		return s.signature().Compare(job, got, want, trial.On(host, s.marking()))
 	})
 }
 

@@ -102,13 +102,9 @@ func matmul[T float](s *setting, count, m, k, n int) trial {
 	typedB, hostB, _ := stored[T](s.floats(1)[:count*k*n])
 	a, b, c := upload(s, typedA), upload(s, typedB), alloc[T](s, count*m*n)
 	// A large product is checked in one row of a prime number, which meets every place in a tile.
-	every := 1
+	every, bytes := 1, size*count*(m*k+k*n+m*n)
 	if min(m, n) > 1024 {
-		every = 13
-	}
-	bytes := size * count * (m*k + k*n + m*n)
-	if every > 1 {
-		bytes = 0 // arithmetic is the limit
+		every, bytes = 13, 0 // arithmetic is the limit
 	}
 	return trial{bytes, func() error { return generated.Matmul(s.dev, m, k, n, a, b, c) }, func() error {
 		return verifyEach(c, count*m, func(row int, got []T) (err error) {

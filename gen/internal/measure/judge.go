@@ -3,6 +3,7 @@ package measure
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
@@ -10,6 +11,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/measure/sample"
 	"github.com/kerngen/kerngen/gen/internal/measure/search"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
+	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
@@ -30,7 +32,7 @@ type probe struct {
 	job    trial.Job
 	loaded *trial.Loaded
 	want   [][]byte
-	marker sample.Marker
+	marker trial.Executor
 }
 
 func (m *Session) newJudge(s Subject, tuning spec.Tuning) (*judge, error) {
@@ -99,7 +101,7 @@ func (j *judge) prepare(knobs search.Knobs) (trial.Timer, error) {
 		return nil, err
 	}
 	for _, example := range j.examples {
-		if err := j.signature.CheckExample(j.dev, kernel, example); err != nil {
+		if err := j.signature.CheckExample(example, trial.On(j.dev, kernel)); err != nil {
 			return nil, fmt.Errorf("%s: %w", recipe.InProse(example), err)
 		}
 	}
@@ -113,9 +115,26 @@ func (j *judge) prepare(knobs search.Knobs) (trial.Timer, error) {
 			if err := p.loaded.Restart(j.signature.Against(p.job, got)); err != nil {
 				return nil, err
 			}
-		} else if err := j.signature.CompareRuns(p.job, got, p.want, p.marker); err != nil {
+		} else if err := j.signature.Compare(p.job, got, p.want, p.marker); err != nil {
 			return nil, fmt.Errorf("it differs from the defaults: %w", err)
 		}
 	}
 	return j.probes[len(j.probes)-1].loaded.Timer(kernel)
+}
+
+func deviceMarker(s *project.Spec, dev *gpu.Device, original *plan.Kernel) trial.Executor {
+	build := sync.OnceValues(func() (trial.Kernel, error) {
+		k, err := s.Marking(original)
+		if err != nil {
+			return nil, err
+		}
+		return launchable(k)
+	})
+	return func(job trial.Job) ([][]byte, error) {
+		kernel, err := build()
+		if err != nil {
+			return nil, err
+		}
+		return trial.On(dev, kernel)(job)
+	}
 }

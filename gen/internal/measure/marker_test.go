@@ -67,7 +67,7 @@ func TestAScatterHoldsOneOfTheValuesWrittenToIt(t *testing.T) {
 				}
 			}
 			for _, got := range results {
-				if err := recipe.Signature(k).CompareRuns(job, outputs(got), outputs(c.want), marker); slices.Contains(c.right, got) != (err == nil) {
+				if err := recipe.Signature(k).Compare(job, outputs(got), outputs(c.want), marker); slices.Contains(c.right, got) != (err == nil) {
 					t.Errorf("%s of %s: for %s, got %v", c.kernel, c.x, got, err)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/internal/measure/recipe"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
@@ -29,7 +30,7 @@ func (r Runner) Verify(ctx context.Context, in *recipe.Inputs, job trial.Job, go
 			return nil, err
 		}
 		for _, got := range [][][]byte{got, second.Outputs} {
-			if err := signature.CompareRuns(job, got, want.Outputs, r.twinMarker(ctx, in)); err != nil {
+			if err := signature.Compare(job, got, want.Outputs, r.twinMarker(ctx, in)); err != nil {
 				return nil, fmt.Errorf("%s differs from the twin: %w", r.Device.Info().ID, err)
 			}
 		}
@@ -37,7 +38,7 @@ func (r Runner) Verify(ctx context.Context, in *recipe.Inputs, job trial.Job, go
 	}
 	examples := recipe.Examples(k, job.Type)
 	for _, example := range examples {
-		err := signature.CheckExampleWith(example, func(job trial.Job) ([][]byte, error) {
+		err := signature.CheckExample(example, func(job trial.Job) ([][]byte, error) {
 			result, err := r.Execute(ctx, k, job)
 			return result.Outputs, err
 		})
@@ -50,4 +51,16 @@ func (r Runner) Verify(ctx context.Context, in *recipe.Inputs, job trial.Job, go
 		return nil, errors.New("there is nothing to verify against: no twin on another device, and no examples under test")
 	}
 	return agreed, nil
+}
+
+func (r Runner) twinMarker(ctx context.Context, in *recipe.Inputs) trial.Executor {
+	return func(job trial.Job) ([][]byte, error) {
+		k, err := r.Spec.Marking(in.Kernel)
+		if err != nil {
+			return nil, err
+		}
+		k.Variants = k.Variants[slices.Index(in.Kernel.Variants, in.Variant):][:1]
+		result, err := r.runTwin(ctx, k, job)
+		return result.Outputs, err
+	}
 }

@@ -121,7 +121,7 @@ func (w Workload) subjects(s *project.Spec) ([]Subject, error) {
 			if err != nil {
 				return nil, err
 			}
-			repeats := func(other Subject) bool { return other.Kernel == k && other.Equal(next.Instance) }
+			repeats := func(other Subject) bool { return other.Kernel == k && other.Name() == next.Name() }
 			if (w.Type == "" || v.Type == w.Type) && !slices.ContainsFunc(subjects, repeats) {
 				subjects = append(subjects, next)
 			}

@@ -53,11 +53,6 @@ func Typical(v *plan.Variant) Instance {
 	return instanceOf(v, wish)
 }
 
-// Equal reports whether the type and all sizes are the same.
-func (i Instance) Equal(other Instance) bool {
-	return i.Type == other.Type && maps.Equal(i.Sizes, other.Sizes)
-}
-
 // Request asks for the instance, on top of some other inputs.
 func (i Instance) Request(inputs map[string]string, items int64) Request {
 	given := map[string]string{}

@@ -16,13 +16,10 @@ import (
 // MarkerArgs name the float32 scalars that a kernel's marking form takes after its own arguments.
 var MarkerArgs = []string{"kgMark", "kgRelative", "kgAbsolute"}
 
-// A Marker runs a job with the marking form of its kernel, and returns the outputs. That
-// stores the mark in each element of a scatter which holds one of the values written to it.
-type Marker func(trial.Job) ([][]byte, error)
-
-// CompareRuns is Compare for outputs that another run gave. Of several writes to one element
-// of a scatter any may stay, so where the runs differ, it asks the marker whether one of them has.
-func (s Signature) CompareRuns(job trial.Job, got, want [][]byte, marker Marker) error {
+// Compare holds a job's outputs against those of another run, which are nil where any will do.
+// Of several writes to one element of a scatter any may stay, so where the runs differ, it runs the
+// kernel's marking form. That stores the mark in each element which holds one of the values written to it.
+func (s Signature) Compare(job trial.Job, got, want [][]byte, marker trial.Executor) error {
 	excused := slices.Clone(got)
 	for i, p := range s.Params {
 		if !p.Scatter {
@@ -52,7 +49,7 @@ func (s Signature) CompareRuns(job trial.Job, got, want [][]byte, marker Marker)
 			}
 		}
 	}
-	return s.Compare(job, excused, want)
+	return compare(job, excused, want, s.runTolerance)
 }
 
 func markerOperands(numbers ...float64) (operands []trial.Operand) {

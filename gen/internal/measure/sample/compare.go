@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/measure/values"
@@ -21,11 +20,6 @@ const (
 	// In an output this short, from inputs this short, all elements may have cancelled, as in a Laplacian of one point.
 	shortOutput, shortInput = 7, 256
 )
-
-// Compare holds a job's outputs against those of another run, which are nil where any will do.
-func (s Signature) Compare(job trial.Job, got, want [][]byte) error {
-	return compare(job, got, want, s.runTolerance)
-}
 
 func compare(job trial.Job, got, want [][]byte, tolerance func(trial.Job, values.Array) values.Tolerance) (err error) {
 	for i, operand := range job.Operands {
@@ -107,13 +101,8 @@ func against(job trial.Job, want [][]byte, isOverwritten func(operand int) bool)
 	return job
 }
 
-// CheckExample fails unless a kernel gives on a device what a worked example wants.
-func (s Signature) CheckExample(dev *gpu.Device, kernel trial.Kernel, example Case) error {
-	return s.CheckExampleWith(example, func(job trial.Job) ([][]byte, error) { return trial.Outputs(dev, kernel, job) })
-}
-
-// CheckExampleWith is CheckExample for any way to run a job.
-func (s Signature) CheckExampleWith(example Case, run func(trial.Job) ([][]byte, error)) error {
+// CheckExample fails unless a run gives what a worked example wants.
+func (s Signature) CheckExample(example Case, run trial.Executor) error {
 	job, err := s.Job(example, nil)
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func TestAgreementOfRuns(t *testing.T) {
 	} {
 		job, err := unary.Job(example("float32", c.x, c.want), nil)
 		gputest.Must(t, err)
-		if err := unary.Compare(job, floats(t, c.got), floats(t, c.want)); (err == nil) != c.agrees {
+		if err := unary.Compare(job, floats(t, c.got), floats(t, c.want), nil); (err == nil) != c.agrees {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -65,7 +65,7 @@ func TestExamplesAreHeldToTheirOwnMagnitudes(t *testing.T) {
 		{"1,2", "2.4e-7,-1.2e-7", "0,0", true},
 		{"1", "1e-9,1e-9", "0,1e-9", false},
 	} {
-		err := unary.CheckExampleWith(example("float32", c.x, c.want), func(trial.Job) ([][]byte, error) { return floats(t, c.got), nil })
+		err := unary.CheckExample(example("float32", c.x, c.want), func(trial.Job) ([][]byte, error) { return floats(t, c.got), nil })
 		if (err == nil) != c.agrees {
 			t.Errorf("%+v gives %v", c, err)
 		}
@@ -83,10 +83,10 @@ func TestAnOutputThatIsLeftAloneFails(t *testing.T) {
 		gputest.Must(t, err)
 		want := [][]byte{nil, array.Data}
 		got, _ := idle(generated.Against(job, want))
-		if generated.Compare(job, got, want) == nil || generated.CheckExampleWith(worked, idle) == nil || unary.CheckExampleWith(worked, idle) == nil {
+		if generated.Compare(job, got, want, nil) == nil || generated.CheckExample(worked, idle) == nil || unary.CheckExample(worked, idle) == nil {
 			t.Errorf("%s passes", c)
 		}
 		worked.Inputs[1].Values = c[1]
-		gputest.Must(t, unary.CheckExampleWith(worked, idle))
+		gputest.Must(t, unary.CheckExample(worked, idle))
 	}
 }

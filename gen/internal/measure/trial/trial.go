@@ -57,14 +57,19 @@ func (job Job) Bytes() (bytes int64) {
 	return bytes
 }
 
-// Outputs loads a job for one launch; see [Loaded.Outputs].
-func Outputs(dev *gpu.Device, kernel Kernel, job Job) ([][]byte, error) {
-	loaded, err := Load(dev, job)
-	if err != nil {
-		return nil, err
+// An Executor launches a job once, and returns what each written operand then holds.
+type Executor func(Job) ([][]byte, error)
+
+// On executes a kernel's jobs on a device; see [Loaded.Outputs].
+func On(dev *gpu.Device, kernel Kernel) Executor {
+	return func(job Job) ([][]byte, error) {
+		loaded, err := Load(dev, job)
+		if err != nil {
+			return nil, err
+		}
+		outputs, err := loaded.Outputs(kernel)
+		return outputs, errors.Join(err, loaded.Free())
 	}
-	outputs, err := loaded.Outputs(kernel)
-	return outputs, errors.Join(err, loaded.Free())
 }
 
 // Run launches a job once for its outputs, and a few more times for the median time.
