@@ -24,9 +24,8 @@ func TestReleasedFilesKeepTheirMeaning(t *testing.T) {
 // testdata/outdated.go.txt is a wrapper that the last release wrote. The first error must be the one that helps.
 func TestReleasedCodeSaysToGenerateAgain(t *testing.T) {
 	t.Parallel()
-	wrapper, err := os.ReadFile("testdata/outdated.go.txt")
-	gputest.Must(t, err)
-	out, err := Go(t, Module(t, map[string]string{"k_gen.go": string(wrapper), "total_gen.cu": "", "total_gen.cl": ""}), "build")
+	wrapper := gputest.Read(t, "testdata/outdated.go.txt")
+	out, err := Go(t, Module(t, map[string]string{"k_gen.go": wrapper, "total_gen.cu": "", "total_gen.cl": ""}), "build")
 	_, complaints, _ := strings.Cut(out, "k_gen.go:")
 	if first, _, _ := strings.Cut(complaints, "\n"); err == nil || !strings.Contains(first, "OutOfDateRunKerngenGenerate") {
 		t.Errorf("got %v:\n%s", err, out)

@@ -40,6 +40,36 @@ func Output[T gpu.Element](t testing.TB, q gpu.Queue, n, offset int) *gpu.Buffer
 	return View(t, q, Random[T](0xc, n), offset)
 }
 
+// Alloc is for a buffer too large to be guarded. It is freed when the test ends.
+func Alloc[T gpu.Element](t testing.TB, q gpu.Queue, n int) *gpu.Buffer[T] {
+	t.Helper()
+	b, err := gpu.Alloc[T](q, n)
+	Must(t, err)
+	t.Cleanup(func() { Must(t, b.Free()) })
+	return b
+}
+
+// Expect is an Output that must hold want when the test ends.
+func Expect[T gpu.Element](t testing.TB, q gpu.Queue, want []T, offset int) *gpu.Buffer[T] {
+	t.Helper()
+	return equalAtEnd(t, Output[T](t, q, len(want), offset), want)
+}
+
+// Mirror is a View that must go through what the test then does to data: the two must be equal when it ends.
+func Mirror[T gpu.Element](t testing.TB, q gpu.Queue, data []T, offset int) *gpu.Buffer[T] {
+	t.Helper()
+	return equalAtEnd(t, View(t, q, data, offset), data)
+}
+
+func equalAtEnd[T gpu.Element](t testing.TB, b *gpu.Buffer[T], want []T) *gpu.Buffer[T] {
+	t.Helper()
+	t.Cleanup(func() {
+		t.Helper()
+		Equal(t, b, want)
+	})
+	return b
+}
+
 // Batch makes a batch of pages.
 func Batch[T gpu.Element](t testing.TB, q gpu.Queue, pages ...*gpu.Buffer[T]) *gpu.Batch[T] {
 	t.Helper()
@@ -99,7 +129,7 @@ func compare[G, W any](t testing.TB, got []G, want []W, matches func(G, W) bool)
 			continue
 		}
 		if wrong++; wrong <= shown {
-			t.Errorf("element %d of %d is %v, want %v", i, len(got), got[i], want[i])
+			t.Errorf("element %d of [%d]%T is %[3]v, want %v", i, len(got), got[i], want[i])
 		}
 	}
 	if wrong > shown {

@@ -106,3 +106,11 @@ func Systems[T float32 | float64](count, n int) (a, b []T, x []float64) {
 	}
 	return a, b, x
 }
+
+// Limits are a float type's unit of rounding, least value above 0, and greatest value.
+func Limits[T float32 | float64]() (unit, least, greatest float64) {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return 0x1p-24, math.SmallestNonzeroFloat32, math.MaxFloat32
+	}
+	return 0x1p-53, math.SmallestNonzeroFloat64, math.MaxFloat64
+}

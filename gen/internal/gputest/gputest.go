@@ -53,6 +53,22 @@ func Private(t *testing.T, test func(t *testing.T, dev *gpu.Device)) {
 	})
 }
 
+// BothFloats runs the two instances of a generic test, beside other tests.
+func BothFloats(t *testing.T, narrow, wide func(*testing.T)) {
+	t.Parallel()
+	t.Run("float32", narrow)
+	t.Run("float64", wide)
+}
+
+// Stream returns a new stream, which is closed when the test ends.
+func Stream(t *testing.T, dev *gpu.Device) *gpu.Stream {
+	t.Helper()
+	stream, err := dev.NewStream()
+	Must(t, err)
+	t.Cleanup(func() { Must(t, stream.Close()) })
+	return stream
+}
+
 // IsGPU reports whether dev is a real GPU, on which a test can afford more.
 func IsGPU(dev *gpu.Device) bool { return dev.Info().Kind == "GPU" }
 

@@ -36,9 +36,8 @@ func testSortRows[T float32 | int32](t *testing.T, n int, edges ...T) {
 			}
 			want := gputest.SortedRows(x, n)
 			for _, offset := range gputest.Offsets {
-				in, out := gputest.View(t, dev, x, offset), gputest.Output[T](t, dev, len(x), 0)
-				gputest.Must(t, generated.SortRows(dev, n, in, out))
-				gputest.Equal(t, out, want)
+				in := gputest.View(t, dev, x, offset)
+				gputest.Must(t, generated.SortRows(dev, n, in, gputest.Expect(t, dev, want, 0)))
 				gputest.Equal(t, in, x)
 				gputest.Must(t, generated.SortRows(dev, n, in, in))
 				gputest.Equal(t, in, want)

@@ -11,7 +11,7 @@ import (
 	"github.com/kerngen/kerngen/generated"
 )
 
-func TestAuditSaxpy(t *testing.T) { bothTypes(t, auditSaxpy[float32], auditSaxpy[float64]) }
+func TestAuditSaxpy(t *testing.T) { gputest.BothFloats(t, auditSaxpy[float32], auditSaxpy[float64]) }
 
 func auditSaxpy[T float](t *testing.T) {
 	eachDataset(t, []int{9}, func(x []T) func(*testing.T, *gpu.Device, string) {
@@ -86,7 +86,7 @@ func TestAuditRows(t *testing.T) {
 }
 
 func TestAuditLaplacians(t *testing.T) {
-	bothTypes(t, auditLaplacians[float32], auditLaplacians[float64])
+	gputest.BothFloats(t, auditLaplacians[float32], auditLaplacians[float64])
 }
 
 func auditLaplacians[T float](t *testing.T) {
@@ -154,12 +154,12 @@ func TestWideConvolutionKeepsItsDigits(t *testing.T) {
 	})
 }
 
-func TestAuditSolve(t *testing.T) { bothTypes(t, auditSolve[float32], auditSolve[float64]) }
+func TestAuditSolve(t *testing.T) { gputest.BothFloats(t, auditSolve[float32], auditSolve[float64]) }
 
 // Scaling a row, or the solution, by a power of two changes nothing else.
 func auditSolve[T float](t *testing.T) {
 	const n = 6
-	_, least, greatest := limits[T]()
+	_, least, greatest := gputest.Limits[T]()
 	_, top := math.Frexp(greatest)
 	huge, tiny := math.Ldexp(1, top-6), least*0x1p10
 	matrix := gputest.Make(n*n, func(i int) float64 { return float64(i*i%7 - 3 + 20*(1-min(1, (i+n-1-i/n)%n))) })

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAuditReductions(t *testing.T) {
-	bothTypes(t, auditReductions[float32], auditReductions[float64])
+	gputest.BothFloats(t, auditReductions[float32], auditReductions[float64])
 }
 
 func auditReductions[T float](t *testing.T) {
@@ -59,10 +59,12 @@ func TestPlainAnswers(t *testing.T) {
 }
 
 // Sums of whole multiples of a power of two are exact, so each prefix must be, across many tiles.
-func TestLongScansLeaveTheRange(t *testing.T) { bothTypes(t, longScans[float32], longScans[float64]) }
+func TestLongScansLeaveTheRange(t *testing.T) {
+	gputest.BothFloats(t, longScans[float32], longScans[float64])
+}
 
 func longScans[T float](t *testing.T) {
-	_, _, greatest := limits[T]()
+	_, _, greatest := gputest.Limits[T]()
 	_, exponent := math.Frexp(greatest)
 	unit := math.Ldexp(1, exponent-8)
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
@@ -77,17 +79,15 @@ func longScans[T float](t *testing.T) {
 			total += steps[i]
 			x[i], want[i] = T(steps[i]*unit), T(total*unit)
 		}
-		y := gputest.Output[T](t, dev, n, 0)
-		gputest.Must(t, generated.Cumsum(dev, gputest.Upload(t, dev, x), y))
-		gputest.Equal(t, y, want)
+		gputest.Must(t, generated.Cumsum(dev, gputest.Upload(t, dev, x), gputest.Expect(t, dev, want, 0)))
 	})
 }
 
-func TestAuditMatmul(t *testing.T) { bothTypes(t, auditMatmul[float32], auditMatmul[float64]) }
+func TestAuditMatmul(t *testing.T) { gputest.BothFloats(t, auditMatmul[float32], auditMatmul[float64]) }
 
 // Each shape takes another plan. A part of each sum overflows, in any order but one.
 func auditMatmul[T float](t *testing.T) {
-	_, _, greatest := limits[T]()
+	_, _, greatest := gputest.Limits[T]()
 	_, exponent := math.Frexp(greatest)
 	unit := math.Ldexp(1, exponent-2)
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
@@ -104,18 +104,18 @@ func auditMatmul[T float](t *testing.T) {
 			}
 			a[k*(m-1)] = T(math.Inf(-1))
 			want := gputest.Make(m*n, func(i int) T { return map[bool]T{false: T(unit) * T(i%n%3), true: a[k*(m-1)]}[i/n == m-1] })
-			c := gputest.Output[T](t, dev, m*n, 0)
-			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), c))
-			gputest.Equal(t, c, want)
+			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), gputest.Expect(t, dev, want, 0)))
 		}
 	})
 }
 
-func TestAuditHistogram(t *testing.T) { bothTypes(t, auditHistogram[float32], auditHistogram[float64]) }
+func TestAuditHistogram(t *testing.T) {
+	gputest.BothFloats(t, auditHistogram[float32], auditHistogram[float64])
+}
 
 // Values lie on each side of an edge, as near as T allows.
 func auditHistogram[T float](t *testing.T) {
-	unit, least, greatest := limits[T]()
+	unit, least, greatest := gputest.Limits[T]()
 	next := func(x, towards T) T {
 		if narrow, ok := any(x).(float32); ok {
 			return T(math.Nextafter32(narrow, float32(towards)))

@@ -20,19 +20,16 @@ func eachView(t *testing.T, test func(t *testing.T, dev *gpu.Device, n, offset i
 	})
 }
 
-func TestSaxpy(t *testing.T) {
-	t.Parallel()
-	t.Run("float32", func(t *testing.T) { testSaxpy[float32](t, 0x1p-23) })
-	t.Run("float64", func(t *testing.T) { testSaxpy[float64](t, 0x1p-52) })
-}
+func TestSaxpy(t *testing.T) { gputest.BothFloats(t, testSaxpy[float32], testSaxpy[float64]) }
 
-func testSaxpy[T float32 | float64](t *testing.T, epsilon float64) {
+func testSaxpy[T float32 | float64](t *testing.T) {
+	unit, _, _ := gputest.Limits[T]()
 	eachView(t, func(t *testing.T, dev *gpu.Device, n, offset int) {
 		x, y := gputest.Random[T](1, n), gputest.Random[T](2, n)
 		out := gputest.View(t, dev, y, offset)
 		gputest.Must(t, generated.Saxpy(dev, 0.75, gputest.Upload(t, dev, x), out))
 		want := gputest.Make(n, func(i int) float64 { return 0.75*float64(x[i]) + float64(y[i]) })
-		gputest.Near(t, out, want, gputest.Tolerance{Abs: epsilon})
+		gputest.Near(t, out, want, gputest.Tolerance{Abs: 2 * unit})
 	})
 }
 
@@ -85,13 +82,11 @@ func testBiasGelu[T gpu.Float16 | gpu.BFloat16 | float32](t *testing.T, rounding
 
 func TestBlend(t *testing.T) {
 	eachView(t, func(t *testing.T, dev *gpu.Device, n, offset int) {
-		x, y, z := gputest.Random[uint8](1, n), gputest.Random[uint8](2, n), gputest.Output[uint8](t, dev, n, 0)
-		gputest.Must(t, generated.Blend(dev, gputest.View(t, dev, x, offset), gputest.Upload(t, dev, y), z))
+		x, y := gputest.Random[uint8](1, n), gputest.Random[uint8](2, n)
 		want := gputest.Make(n, func(i int) uint8 { return uint8((3*int(x[i]) + int(y[i])) / 4) })
-		gputest.Equal(t, z, want)
-		z = gputest.Output[uint8](t, dev, n, 8*offset) // half a vector
-		gputest.Must(t, generated.Blend(dev, gputest.Upload(t, dev, x), gputest.Upload(t, dev, y), z))
-		gputest.Equal(t, z, want)
+		gputest.Must(t, generated.Blend(dev, gputest.View(t, dev, x, offset), gputest.Upload(t, dev, y), gputest.Expect(t, dev, want, 0)))
+		halfAVectorOff := gputest.Expect(t, dev, want, 8*offset)
+		gputest.Must(t, generated.Blend(dev, gputest.Upload(t, dev, x), gputest.Upload(t, dev, y), halfAVectorOff))
 	})
 }
 

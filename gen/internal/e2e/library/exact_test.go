@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
@@ -15,20 +14,6 @@ import (
 // The audits hold each function to arithmetic with no rounding and no limit to its range, on data that is hard for floats.
 
 type float interface{ float32 | float64 }
-
-// limits are a float type's unit of rounding, least value above 0, and greatest value.
-func limits[T float]() (unit, least, greatest float64) {
-	if unsafe.Sizeof(T(0)) == 4 {
-		return 0x1p-24, math.SmallestNonzeroFloat32, math.MaxFloat32
-	}
-	return 0x1p-53, math.SmallestNonzeroFloat64, math.MaxFloat64
-}
-
-func bothTypes(t *testing.T, narrow, wide func(*testing.T)) {
-	t.Parallel()
-	t.Run("float32", narrow)
-	t.Run("float64", wide)
-}
 
 // A number is exact, or NaN if it is nil. It may be infinite.
 type number struct{ *big.Float }
@@ -97,7 +82,7 @@ func sumOver(n int, term func(i int) number) wanted {
 // audit checks a buffer. What does not fit T must be infinite.
 func audit[T float](t *testing.T, what string, b *gpu.Buffer[T], roundings float64, want ...wanted) {
 	t.Helper()
-	unit, least, _ := limits[T]()
+	unit, least, _ := gputest.Limits[T]()
 	for i, got := range gputest.Download(t, b) {
 		value := want[i].value
 		allowed := want[i].size.times(exactly(roundings * unit)).plus(exactly(roundings * least))
@@ -117,7 +102,7 @@ type dataset[T float] struct {
 
 // hardData returns sets of n values.
 func hardData[T float](n int) (sets []dataset[T]) {
-	unit, least, greatest := limits[T]()
+	unit, least, greatest := gputest.Limits[T]()
 	noise := gputest.Random[float64](7, n)
 	add := func(name string, value func(i int) float64) {
 		sets = append(sets, dataset[T]{name, gputest.Make(n, func(i int) T { return T(value(i)) })})

@@ -32,34 +32,29 @@ func TestMatmulSumsInFloat32(t *testing.T) {
 	})
 }
 
+// checkMatmul tries aligned views, and then a at offset 1 with c at another.
+func checkMatmul[T gpu.Float16 | float32](t *testing.T, dev *gpu.Device, count, m, k, n, offsetOfC int) {
+	a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
+	want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
+	for _, offset := range gputest.Offsets {
+		c := gputest.Expect(t, dev, rounded[T](want), offset*offsetOfC)
+		gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.View(t, dev, rounded[T](a), offset), gputest.Upload(t, dev, rounded[T](b)), c))
+	}
+}
+
 func TestMatmul(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		count, m, k, n := 1, 132, 52, 136
+		count := 1
 		if gputest.IsGPU(dev) {
 			count = 150 // enough for the large tiles
 		}
-		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
-		want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
-		for _, offset := range gputest.Offsets {
-			c := gputest.Output[float32](t, dev, len(want), offset)
-			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.View(t, dev, rounded[float32](a), offset), gputest.Upload(t, dev, rounded[float32](b)), c))
-			gputest.Near(t, c, want, gputest.Tolerance{})
-		}
+		checkMatmul[float32](t, dev, count, 132, 52, 136, 1)
 	})
 }
 
 // Matrices of an odd length start at every offset within 16 bytes.
 func TestManyOddProducts(t *testing.T) {
-	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		const count, m, k, n = 19, 37, 33, 39
-		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
-		want := gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })
-		for _, offset := range gputest.Offsets {
-			c := gputest.Output[gpu.Float16](t, dev, len(want), 2*offset)
-			gputest.Must(t, generated.Matmul(dev, m, k, n, gputest.View(t, dev, rounded[gpu.Float16](a), offset), gputest.Upload(t, dev, rounded[gpu.Float16](b)), c))
-			gputest.Equal(t, c, rounded[gpu.Float16](want))
-		}
-	})
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) { checkMatmul[gpu.Float16](t, dev, 19, 37, 33, 39, 2) })
 }
 
 func TestLinear(t *testing.T) {

@@ -38,12 +38,12 @@ func TestMixedMagnitudes(t *testing.T) {
 }
 
 func TestSolveMixedMagnitudes(t *testing.T) {
-	bothTypes(t, solveMixed[float32], solveMixed[float64])
+	gputest.BothFloats(t, solveMixed[float32], solveMixed[float64])
 }
 
 // Scaling the rows and columns of a well-conditioned system, and making some entries 0, leaves each unknown its digits.
 func solveMixed[T float](t *testing.T) {
-	_, _, greatest := limits[T]()
+	_, _, greatest := gputest.Limits[T]()
 	scales := []float64{1 / greatest * 64, math.Pow(greatest, -0.6), math.Pow(greatest, -0.2), 1, math.Pow(greatest, 0.55), greatest / 16}
 	systems := [][6]float64{
 		{1, 0, 0, 1, 1e20, 1e-36}, {2, 0, 0, 3, 1e20, 1e-30}, {1, 0, 0, 1, 1e20, 1e-300}, {1e30, 1e-30, 1e30, 2e-30, 2, 3},

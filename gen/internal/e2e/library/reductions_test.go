@@ -26,12 +26,10 @@ func TestSums(t *testing.T) {
 func testSums[T float32 | int64](t *testing.T) {
 	eachView(t, func(t *testing.T, dev *gpu.Device, n, offset int) {
 		x := wholes[T](1, n)
-		in, total, running := gputest.View(t, dev, x, offset), gputest.Output[T](t, dev, 1, offset), gputest.Output[T](t, dev, n, 0)
-		gputest.Must(t, generated.Sum(dev, in, total))
-		gputest.Must(t, generated.Cumsum(dev, in, running))
 		var sum T
-		gputest.Equal(t, running, gputest.Make(n, func(i int) T { sum += x[i]; return sum }))
-		gputest.Equal(t, total, []T{sum})
+		in, running := gputest.View(t, dev, x, offset), gputest.Make(n, func(i int) T { sum += x[i]; return sum })
+		gputest.Must(t, generated.Sum(dev, in, gputest.Expect(t, dev, []T{sum}, offset)))
+		gputest.Must(t, generated.Cumsum(dev, in, gputest.Expect(t, dev, running, 0)))
 	})
 }
 
@@ -59,16 +57,14 @@ func TestExtremes(t *testing.T) {
 		if n > 3 && offset > 0 {
 			x[n/2], x[n-1] = float32(math.NaN()), float32(math.NaN())
 		}
-		in, ends, places := gputest.View(t, dev, x, offset), gputest.Output[float32](t, dev, 2, 0), gputest.Output[int64](t, dev, 2, 0)
-		gputest.Must(t, generated.Extremes(dev, in, ends.Slice(0, 1), ends.Slice(1, 2)))
-		gputest.Must(t, generated.ArgMin(dev, in, places.Slice(0, 1)))
-		gputest.Must(t, generated.ArgMax(dev, in, places.Slice(1, 2)))
 		least, greatest := float32(math.Inf(1)), float32(math.Inf(-1))
 		for _, v := range x {
 			least, greatest = min(least, v), max(greatest, v)
 		}
-		gputest.Equal(t, ends, []float32{least, greatest})
-		gputest.Equal(t, places, []int64{gputest.First(x, least), gputest.First(x, greatest)})
+		in, ends := gputest.View(t, dev, x, offset), gputest.Expect(t, dev, []float32{least, greatest}, 0)
+		gputest.Must(t, generated.Extremes(dev, in, ends.Slice(0, 1), ends.Slice(1, 2)))
+		gputest.Must(t, generated.ArgMin(dev, in, gputest.Expect(t, dev, []int64{gputest.First(x, least)}, 0)))
+		gputest.Must(t, generated.ArgMax(dev, in, gputest.Expect(t, dev, []int64{gputest.First(x, greatest)}, 1)))
 	})
 }
 
@@ -112,7 +108,7 @@ func TestHistogram(t *testing.T) {
 				noise := gputest.Random[int16](1, 100003)
 				x := gputest.Make(len(noise), func(i int) float32 { return float32(noise[i]) / 8192 })
 				want := slices.Repeat([]uint32{7}, bins)
-				counts := gputest.Upload(t, dev, want)
+				counts := gputest.Mirror(t, dev, want, 0)
 				for _, v := range x {
 					if v >= -1 && v < 3 {
 						want[int(float64(v+1)/4*float64(bins))]++
@@ -123,7 +119,6 @@ func TestHistogram(t *testing.T) {
 				want[0]++
 				want[bins-1]++
 				gputest.Must(t, generated.Histogram(dev, bins, -1, 3, gputest.View(t, dev, x, 1), counts))
-				gputest.Equal(t, counts, want)
 			})
 		})
 	}
@@ -135,10 +130,8 @@ func TestCompact(t *testing.T) {
 			x := gputest.Random[float32](1, n)
 			for _, limit := range []float32{-2, 0, 0.99, 2} {
 				want := slices.DeleteFunc(slices.Clone(x), func(v float32) bool { return v <= limit })
-				kept, count := gputest.Output[float32](t, dev, len(want), offset), gputest.Output[int64](t, dev, 1, 0)
+				kept, count := gputest.Expect(t, dev, want, offset), gputest.Expect(t, dev, []int64{int64(len(want))}, 0)
 				gputest.Must(t, generated.Compact(dev, limit, gputest.View(t, dev, x, offset), kept, count))
-				gputest.Equal(t, kept, want)
-				gputest.Equal(t, count, []int64{int64(len(want))})
 			}
 		})
 	})

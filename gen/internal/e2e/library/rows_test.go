@@ -58,9 +58,7 @@ func TestColumnSums(t *testing.T) {
 			for j, v := range x {
 				want[j%g[2]] += v
 			}
-			totals := gputest.Output[float32](t, dev, g[2], i%2)
-			gputest.Must(t, generated.ColumnSums(dev, g[2], gputest.View(t, dev, x, i%2), totals))
-			gputest.Equal(t, totals, want)
+			gputest.Must(t, generated.ColumnSums(dev, g[2], gputest.View(t, dev, x, i%2), gputest.Expect(t, dev, want, i%2)))
 		}
 		// Added one by one, so many tenths would be a hundredth off.
 		const rows, tenth = 1 << 20, float32(0.1)

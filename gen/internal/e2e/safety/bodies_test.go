@@ -7,14 +7,11 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 func repeated(n int, separator string, part func(i int) string) string {
-	parts := make([]string, n)
-	for i := range parts {
-		parts[i] = part(i)
-	}
-	return strings.Join(parts, separator)
+	return strings.Join(gputest.Make(n, part), separator)
 }
 
 // doubling makes levels that each mention the one below; in the format, %[1]d is a level and %[2]d the one below.

@@ -120,9 +120,7 @@ func measure(t *testing.T, dev *gpu.Device) (f footprint) {
 	runtime.ReadMemStats(&stats)
 	f.heap = int(stats.HeapAlloc >> 10)
 	if runtime.GOOS == "linux" {
-		pages, err := os.ReadFile("/proc/self/statm")
-		gputest.Must(t, err)
-		_, err = fmt.Sscan(string(pages), new(int), &f.process)
+		_, err := fmt.Sscan(gputest.Read(t, "/proc/self/statm"), new(int), &f.process)
 		gputest.Must(t, err)
 		f.process *= os.Getpagesize() >> 10
 	}

@@ -157,9 +157,7 @@ func TestSweepHasEveryFunction(t *testing.T) {
 	gputest.Must(t, err)
 	found := 0
 	for _, path := range paths {
-		code, err := os.ReadFile(path)
-		gputest.Must(t, err)
-		for _, match := range regexp.MustCompile(`(?m)^func ([A-Z]\w*)`).FindAllStringSubmatch(string(code), -1) {
+		for _, match := range regexp.MustCompile(`(?m)^func ([A-Z]\w*)`).FindAllStringSubmatch(gputest.Read(t, path), -1) {
 			if found++; library[match[1]].function == nil {
 				t.Errorf("add %s to the sweep", match[1])
 			}

@@ -22,9 +22,6 @@ func onDevices(t *testing.T, test func(*testing.T, *gpu.Device)) {
 	})
 }
 
-// offsets include one that suits an OpenCL sub-buffer, and one that does not.
-var offsets = []int{0, 1}
-
 func reversedTiles[T any](x []T, tiles, tile int) []T {
 	want := slices.Clone(x)
 	for part := range slices.Chunk(want[:tiles*tile], tile) {
@@ -35,7 +32,7 @@ func reversedTiles[T any](x []T, tiles, tile int) []T {
 
 func checkReverse[T int32 | float32](t *testing.T, dev *gpu.Device) {
 	x := Random[T](1, 5*64+7)
-	for _, offset := range offsets {
+	for _, offset := range Offsets {
 		for _, tiles := range []int{0, 1, 5} {
 			b := View(t, dev, x, offset)
 			Must(t, ReverseTiles(dev, int32(tiles), b))
@@ -83,7 +80,7 @@ func checkHorner[T float32 | float64](t *testing.T, dev *gpu.Device, degree int,
 		}
 		return sum
 	})
-	for _, offset := range offsets {
+	for _, offset := range Offsets {
 		y, facts := View(t, dev, x, offset), Output[int64](t, dev, 3, offset)
 		Must(t, Horner(dev, degree, len(x), y, y, facts))
 		Equal(t, y, want)
@@ -126,18 +123,14 @@ func TestDynamicSharedMemory(t *testing.T) {
 			widths = append(widths, 15000) // more than a launch gets unasked
 		}
 		for _, width := range widths {
-			x, sums := Random[int32](4, 3*width), Output[int32](t, dev, 3, 0)
-			Must(t, SumGroups(dev, 3, int32(width), Upload(t, dev, x), sums))
-			want := make([]int32, 3)
+			x, sums := Random[int32](4, 3*width), make([]int32, 3)
 			for i, v := range x {
-				want[i/width] += v
+				sums[i/width] += v
 			}
-			Equal(t, sums, want)
+			Must(t, SumGroups(dev, 3, int32(width), Upload(t, dev, x), Expect(t, dev, sums, 0)))
 		}
-		huge, err := gpu.Alloc[int32](dev, 1<<25)
-		Must(t, err)
+		huge := Alloc[int32](t, dev, 1<<25)
 		Fails(t, SumGroups(dev, 1, 1<<25, huge, Output[int32](t, dev, 1, 0)), gpu.ErrUnsupported, "dynamic shared memory")
-		Must(t, huge.Free())
 	})
 }
 
@@ -146,22 +139,19 @@ type floats = *gpu.Buffer[float32]
 // checkFilter gives each launch, on two streams, constants of its own.
 func checkFilter(t *testing.T, dev *gpu.Device, filter func(gpu.Queue, int32, floats, floats, floats, float32) error) {
 	const n, launches = 1 << 14, 16
-	stream, err := dev.NewStream()
-	Must(t, err)
+	stream := Stream(t, dev)
 	x := Make(n+2, func(i int) float32 { return float32(i % 13) })
 	input := Upload(t, dev, x)
 	taps := Make(launches, func(k int) floats { return View(t, dev, []float32{float32(k), 2, -1}, k%2) })
-	outputs := Make(launches, func(int) floats { return Output[float32](t, dev, n, 0) })
+	outputs := Make(launches, func(k int) floats {
+		return Expect(t, dev, Make(n, func(i int) float32 { return float32(k+1) * (float32(k)*x[i] + 2*x[i+1] - x[i+2]) }), 0)
+	})
 	for k, y := range outputs {
 		Must(t, filter([]gpu.Queue{dev, stream}[k%2], n, input, y, taps[k], float32(k+1)))
-	}
-	for k, y := range outputs {
-		Equal(t, y, Make(n, func(i int) float32 { return float32(k+1) * (float32(k)*x[i] + 2*x[i+1] - x[i+2]) }))
 	}
 	if isCUDA(dev) {
 		Fails(t, filter(dev, n, input, outputs[0], input.Slice(0, 5), 1), gpu.ErrArgument, "variable holds 4")
 	}
-	Must(t, stream.Close())
 }
 
 func TestConstants(t *testing.T) {

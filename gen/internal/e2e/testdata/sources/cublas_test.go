@@ -49,8 +49,7 @@ func pointer(t *testing.T, b floats) uintptr {
 func TestCuBLASBetweenTwoKernels(t *testing.T) {
 	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
 		cublas := load(t, "libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so")
-		stream, err := dev.NewStream()
-		Must(t, err)
+		stream := Stream(t, dev)
 		const n = 256
 		values := Make(n*n, func(i int) float32 { return float32(i % 7) })
 		a, c := View(t, dev, values, 1), Output[float32](t, dev, n*n, 0)
@@ -74,7 +73,6 @@ func TestCuBLASBetweenTwoKernels(t *testing.T) {
 			return sum
 		}))
 		Must(t, gpu.WithCUDA(stream, func(uintptr) error { return cublas.call("cublasDestroy_v2", handle) }))
-		Must(t, stream.Close())
 	})
 }
 

@@ -60,8 +60,7 @@ func TestKernelsShareVariables(t *testing.T) { onCUDA(t, checkSharedVariables) }
 
 func TestVariablesOrderLaunches(t *testing.T) {
 	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
-		stream, err := dev.NewStream()
-		Must(t, err)
+		stream := Stream(t, dev)
 		Must(t, StartTickets(stream, 100))
 		for _, take := range []func(gpu.Queue, int32, *gpu.Buffer[int32]) error{TakeTicket, CountLaunches} {
 			each := Make(8, func(int) *gpu.Buffer[int32] { return Output[int32](t, dev, 1, 0) })
@@ -74,7 +73,6 @@ func TestVariablesOrderLaunches(t *testing.T) {
 				Equal(t, y, []int32{first + int32(i)})
 			}
 		}
-		Must(t, stream.Close())
 	})
 }
 

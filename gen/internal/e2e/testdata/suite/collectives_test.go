@@ -12,11 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
-func TestSqdist(t *testing.T) {
-	t.Parallel()
-	t.Run("float32", testSqdist[float32])
-	t.Run("float64", testSqdist[float64])
-}
+func TestSqdist(t *testing.T) { gputest.BothFloats(t, testSqdist[float32], testSqdist[float64]) }
 
 // Small integers make the sum exact in any order, so one lost item shows.
 func testSqdist[T float](t *testing.T) {
@@ -27,9 +23,7 @@ func testSqdist[T float](t *testing.T) {
 			for i := range x {
 				want += (x[i] - y[i]) * (x[i] - y[i])
 			}
-			total := gputest.Output[T](t, dev, 1, offset)
-			gputest.Must(t, Sqdist(dev, gputest.View(t, dev, x, offset), gputest.Upload(t, dev, y), total))
-			gputest.Equal(t, total, []T{want})
+			gputest.Must(t, Sqdist(dev, gputest.View(t, dev, x, offset), gputest.Upload(t, dev, y), gputest.Expect(t, dev, []T{want}, offset)))
 		})
 	})
 }
@@ -61,11 +55,8 @@ func checkExtremes[T float32 | int32](t *testing.T, dev *gpu.Device, x []T, offs
 	for _, v := range x {
 		least, greatest = min(least, v), max(greatest, v)
 	}
-	lo, hi, at := gputest.Output[T](t, dev, 1, 0), gputest.Output[T](t, dev, 1, 1), gputest.Output[int64](t, dev, 1, 0)
-	gputest.Must(t, Extremes(dev, gputest.View(t, dev, x, offset), lo, hi, at))
-	gputest.Equal(t, lo, []T{least})
-	gputest.Equal(t, hi, []T{greatest})
-	gputest.Equal(t, at, []int64{gputest.First(x, greatest)})
+	lo, hi := gputest.Expect(t, dev, []T{least}, 0), gputest.Expect(t, dev, []T{greatest}, 1)
+	gputest.Must(t, Extremes(dev, gputest.View(t, dev, x, offset), lo, hi, gputest.Expect(t, dev, []int64{gputest.First(x, greatest)}, 0)))
 }
 
 func runningTotals(x []int32) []int32 {
@@ -128,14 +119,13 @@ func TestCountBins(t *testing.T) {
 		gputest.EachTiling(t, dev, func(t *testing.T, n, offset int) {
 			for _, x := range [][]float32{withEdges(n, floatEdges[float32]()), slices.Repeat([]float32{0.7}, n)} {
 				want := gputest.Random[uint32](1, 256)
-				counts := gputest.View(t, dev, want, offset)
+				counts := gputest.Mirror(t, dev, want, offset)
 				for _, v := range x {
 					if v >= 0 && v < 1 {
 						want[int(v*256)]++
 					}
 				}
 				gputest.Must(t, CountBins(dev, gputest.View(t, dev, x, offset), counts))
-				gputest.Equal(t, counts, want)
 			}
 		})
 	})
@@ -145,9 +135,7 @@ func TestCountBins(t *testing.T) {
 func TestPairwiseSums(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		n := 1 << 26
-		x, err := gpu.Alloc[float32](dev, 2*n)
-		gputest.Must(t, err)
-		defer func() { gputest.Must(t, x.Free()) }()
+		x := gputest.Alloc[float32](t, dev, 2*n)
 		x0, zeros, total := x.Slice(0, n), x.Slice(n, 2*n), gputest.Output[float32](t, dev, 1, 0)
 		for v, tolerance := range map[float32]gputest.Tolerance{1: {}, 0.1: {Rel: 26 * 0x1p-24}} {
 			gputest.Must(t, gpu.Fill(dev, x0, v))
@@ -203,7 +191,7 @@ func TestCollectivesOnStreams(t *testing.T) {
 		for i := range 6 {
 			streams.Go(func() {
 				t.Run(fmt.Sprint(i), func(t *testing.T) {
-					q, want := newStream(t, dev), gputest.Random[int32](uint64(i), 100003*(i+1))
+					q, want := gputest.Stream(t, dev), gputest.Random[int32](uint64(i), 100003*(i+1))
 					x, ends, at := gputest.Upload(t, q, want), gputest.Output[int32](t, q, 2, 0), gputest.Output[int64](t, q, 1, 0)
 					for range 8 {
 						gputest.Must(t, RunningTotal(q, x, x))
@@ -238,14 +226,11 @@ func TestCollectivesPast32Bits(t *testing.T) {
 		if gputest.IsGPU(dev) && dev.Info().Memory >= 24<<30 {
 			n = 1<<32 + 3
 		}
-		whole, err := gpu.Alloc[uint8](dev, n-3+1<<16)
-		gputest.Must(t, err)
-		defer func() { gputest.Must(t, whole.Free()) }()
+		whole := gputest.Alloc[uint8](t, dev, n-3+1<<16)
 		gputest.Must(t, gpu.Fill(dev, whole, 1))
 		for _, width := range []int{1 << 12, whole.Len()} {
-			totals := gputest.Output[int64](t, dev, whole.Len()/width, 0)
-			gputest.Must(t, FarRowSums(dev, width, whole, totals))
-			gputest.Equal(t, totals, slices.Repeat([]int64{int64(width)}, totals.Len()))
+			totals := slices.Repeat([]int64{int64(width)}, whole.Len()/width)
+			gputest.Must(t, FarRowSums(dev, width, whole, gputest.Expect(t, dev, totals, 0)))
 		}
 		x, counts, found := whole.Slice(0, n), gputest.Upload(t, dev, make([]uint64, 256)), gputest.Output[int64](t, dev, 2, 0)
 		gputest.Must(t, FarBins(dev, x, counts))

@@ -65,11 +65,7 @@ func bounds(x []float32) (least, greatest float32) {
 func TestMixedReduce(t *testing.T) {
 	eachGrid(t, func(t *testing.T, dev *gpu.Device, g grid) {
 		marks := gputest.Random[int16](4, 2*g.n)
-		twice, marksBuf := gputest.Output[gpu.BFloat16](t, dev, g.n, g.offset), gputest.Upload(t, dev, marks)
-		least, greatest := gputest.Output[gpu.Float16](t, dev, 1, 1), gputest.Output[float32](t, dev, 1, 0)
-		longs, wrapped := gputest.Output[int64](t, dev, 3, 0), gputest.Output[uint8](t, dev, 1, 1)
-		gputest.Must(t, MixedReduce(dev, g.height, g.width, g.xBuf, g.keysBuf, g.tableBuf, twice, marksBuf,
-			least, greatest, longs.Slice(0, 1), longs.Slice(1, 2), wrapped, longs.Slice(2, 3)))
+		twice, marksBuf := gputest.Expect(t, dev, g.twice(), g.offset), gputest.Mirror(t, dev, marks, 0)
 		keys, weighted := uint8(0), g.weighted()+int64(g.width)
 		for i := range g.n {
 			marks[2*i], marks[2*i+1] = marks[2*i+1], marks[2*i]+1
@@ -77,21 +73,17 @@ func TestMixedReduce(t *testing.T) {
 			weighted += int64(marks[2*i+1])
 		}
 		lo, hi := bounds(g.x)
-		gputest.Equal(t, twice, g.twice())
-		gputest.Equal(t, marksBuf, marks)
-		gputest.Equal(t, least, []gpu.Float16{gpu.ToFloat16(lo)})
-		gputest.Equal(t, greatest, []float32{hi})
-		gputest.Equal(t, longs, []int64{gputest.First(g.x, lo), gputest.First(g.x, hi), weighted})
-		gputest.Equal(t, wrapped, []uint8{keys})
+		least, greatest := gputest.Expect(t, dev, []gpu.Float16{gpu.ToFloat16(lo)}, 1), gputest.Expect(t, dev, []float32{hi}, 0)
+		longs := gputest.Expect(t, dev, []int64{gputest.First(g.x, lo), gputest.First(g.x, hi), weighted}, 0)
+		gputest.Must(t, MixedReduce(dev, g.height, g.width, g.xBuf, g.keysBuf, g.tableBuf, twice, marksBuf,
+			least, greatest, longs.Slice(0, 1), longs.Slice(1, 2), gputest.Expect(t, dev, []uint8{keys}, 1), longs.Slice(2, 3)))
 	})
 }
 
 func TestMixedScan(t *testing.T) {
 	eachGrid(t, func(t *testing.T, dev *gpu.Device, g grid) {
 		marks := gputest.Random[int16](4, 2*g.n)
-		counted, marksBuf, longs := gputest.Output[gpu.BFloat16](t, dev, g.n, g.offset), gputest.Upload(t, dev, marks), gputest.Output[int64](t, dev, 2, 0)
-		gputest.Must(t, MixedScan(dev, g.height, g.width, g.xBuf, g.keysBuf, g.tableBuf, counted, marksBuf, longs.Slice(0, 1), longs.Slice(1, 2)))
-		positives, mark, key := 0, int16(0), uint8(0)
+		marksBuf, positives, mark, key := gputest.Mirror(t, dev, marks, 0), 0, int16(0), uint8(0)
 		counts := gputest.Make(g.n, func(i int) gpu.BFloat16 {
 			mark, key = mark+marks[2*i]+1, key+g.keys[3*i]
 			marks[2*i], marks[2*i+1] = mark, int16(key)
@@ -101,9 +93,8 @@ func TestMixedScan(t *testing.T) {
 			return gpu.ToBFloat16(float32(positives))
 		})
 		_, hi := bounds(g.x)
-		gputest.Equal(t, counted, counts)
-		gputest.Equal(t, marksBuf, marks)
-		gputest.Equal(t, longs, []int64{gputest.First(g.x, hi), g.weighted()})
+		counted, longs := gputest.Expect(t, dev, counts, g.offset), gputest.Expect(t, dev, []int64{gputest.First(g.x, hi), g.weighted()}, 0)
+		gputest.Must(t, MixedScan(dev, g.height, g.width, g.xBuf, g.keysBuf, g.tableBuf, counted, marksBuf, longs.Slice(0, 1), longs.Slice(1, 2)))
 	})
 }
 
@@ -111,17 +102,15 @@ func TestTotalIsNoItem(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for _, n := range []int{0, 3, 20000} {
 			cards := gputest.Random[int32](1, n)
-			y, count := gputest.Output[int32](t, dev, n, 0), gputest.Output[int32](t, dev, 1, 0)
+			y, count := gputest.Expect(t, dev, cards, 0), gputest.Expect(t, dev, []int32{int32(n)}, 0)
 			gputest.Must(t, Deal(dev, gputest.Upload(t, dev, slices.Repeat([]int32{1}, n)), gputest.Upload(t, dev, cards), y, count))
-			gputest.Equal(t, y, cards)
-			gputest.Equal(t, count, []int32{int32(n)})
 		}
 	})
 }
 
 func TestResultMayFault(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		y, share := gputest.Output[int32](t, q, 2, 0), gputest.Output[int32](t, q, 1, 0)
 		gputest.Must(t, ShareOut(q, gputest.Upload(t, q, []int32{1, 2}), y, share))
 		gputest.Fails(t, q.Sync(), gpu.ErrFault, zeroDivisor)
@@ -154,8 +143,8 @@ func TestStages(t *testing.T) {
 		const rows, width = 1001, 6
 		noise := gputest.Random[uint8](1, rows*width)
 		x, s := gputest.Make(rows*width, func(i int) int32 { return int32(noise[i] % 9) }), gputest.Make(rows, func(r int) int32 { return int32(r%7 - 3) })
-		yBuf, sBuf, y := gputest.Output[int32](t, dev, len(x), 0), gputest.Upload(t, dev, s), make([]int32, len(x))
-		gputest.Must(t, Stages(dev, gputest.Upload(t, dev, x), yBuf, sBuf))
+		y := make([]int32, len(x))
+		gputest.Must(t, Stages(dev, gputest.Upload(t, dev, x), gputest.Expect(t, dev, y, 0), gputest.Mirror(t, dev, s, 0)))
 		for r := range rows {
 			row := x[r*width:][:width]
 			v := max(s[r]*slices.Min(row), s[r]*slices.Max(row))
@@ -169,8 +158,6 @@ func TestStages(t *testing.T) {
 				}
 			}
 		}
-		gputest.Equal(t, yBuf, y)
-		gputest.Equal(t, sBuf, s)
 	})
 }
 
@@ -183,11 +170,11 @@ func TestMixedColumns(t *testing.T) {
 				halves[r*width+r/3%width] = gpu.ToFloat16(float32(math.NaN()))
 				halves[r*width+r*7919%width] = gpu.ToFloat16(float32(math.NaN()))
 			}
-			tallyBuf, marksBuf := gputest.View(t, dev, tally, offset), gputest.View(t, dev, marks, offset)
-			highBuf, leastBuf := gputest.Output[int64](t, dev, rows, offset), gputest.Output[gpu.BFloat16](t, dev, rows, offset)
-			gputest.Must(t, MixedColumns(dev, width, gputest.View(t, dev, halves, 3*offset), gputest.View(t, dev, weights, rows%2),
-				gputest.Upload(t, dev, table), gputest.Upload(t, dev, keys), tallyBuf, marksBuf, highBuf, leastBuf))
 			high, least := make([]int64, rows), make([]gpu.BFloat16, rows)
+			gputest.Must(t, MixedColumns(dev, width, gputest.View(t, dev, halves, 3*offset), gputest.View(t, dev, weights, rows%2),
+				gputest.Upload(t, dev, table), gputest.Upload(t, dev, keys),
+				gputest.Mirror(t, dev, tally, offset), gputest.Mirror(t, dev, marks, offset),
+				gputest.Expect(t, dev, high, offset), gputest.Expect(t, dev, least, offset)))
 			for r := range rows {
 				x, row := widened(halves[r*width:][:width]), marks[r*width:][:width]
 				tally[r] += table[keys[r]]
@@ -199,10 +186,6 @@ func TestMixedColumns(t *testing.T) {
 				}
 				high[r], least[r] = gputest.First(x, slices.Max(x))+int64(slices.Max(row))<<32+int64(r), gpu.ToBFloat16(slices.Min(x))
 			}
-			gputest.Equal(t, tallyBuf, tally)
-			gputest.Equal(t, marksBuf, marks)
-			gputest.Equal(t, highBuf, high)
-			gputest.Equal(t, leastBuf, least)
 		})
 	})
 }
@@ -212,10 +195,9 @@ func TestMixedBins(t *testing.T) {
 	eachGrid(t, func(t *testing.T, dev *gpu.Device, g grid) {
 		signed, cells, long, huge := gputest.Random[int32](4, 256), gputest.Random[uint32](5, 35), gputest.Random[int64](6, 256), gputest.Random[uint64](7, 65536)
 		single, double := []float32{1, 2, 3}, slices.Repeat([]float64{0.5}, 256*300)
-		signedBuf, cellsBuf, longBuf := gputest.View(t, dev, signed, 1), gputest.View(t, dev, cells, 1), gputest.View(t, dev, long, 1)
-		hugeBuf, singleBuf, doubleBuf := gputest.View(t, dev, huge, 1), gputest.View(t, dev, single, 1), gputest.View(t, dev, double, 1)
-		twice := gputest.Output[gpu.BFloat16](t, dev, g.n, g.offset)
-		gputest.Must(t, MixedBins(dev, g.height, g.width, g.xBuf, g.keysBuf, g.tableBuf, twice, signedBuf, cellsBuf, longBuf, hugeBuf, singleBuf, doubleBuf))
+		gputest.Must(t, MixedBins(dev, g.height, g.width, g.xBuf, g.keysBuf, g.tableBuf, gputest.Expect(t, dev, g.twice(), g.offset),
+			gputest.Mirror(t, dev, signed, 1), gputest.Mirror(t, dev, cells, 1), gputest.Mirror(t, dev, long, 1),
+			gputest.Mirror(t, dev, huge, 1), gputest.Mirror(t, dev, single, 1), gputest.Mirror(t, dev, double, 1)))
 		for i, x := range g.x {
 			keys := g.keys[3*i:][:3]
 			signed[keys[0]] += g.table[keys[1]]
@@ -229,13 +211,6 @@ func TestMixedBins(t *testing.T) {
 			}
 			double[int(keys[2])*300] += float64(x)
 		}
-		gputest.Equal(t, twice, g.twice())
-		gputest.Equal(t, signedBuf, signed)
-		gputest.Equal(t, cellsBuf, cells)
-		gputest.Equal(t, longBuf, long)
-		gputest.Equal(t, hugeBuf, huge)
-		gputest.Equal(t, singleBuf, single)
-		gputest.Equal(t, doubleBuf, double)
 	})
 }
 
@@ -243,7 +218,7 @@ func TestMixedBins(t *testing.T) {
 func TestCountKeys(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 300007
-		q, sizes := newStream(t, dev), []int{3, 100000}
+		q, sizes := gputest.Stream(t, dev), []int{3, 100000}
 		if gputest.IsGPU(dev) {
 			sizes = append(sizes, 1, 129, 4096, 6144, 6145)
 		}

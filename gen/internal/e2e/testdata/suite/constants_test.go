@@ -10,13 +10,9 @@ import (
 func TestWideConstants(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for _, n := range []int{1, 40, 63} {
-			masked, high := gputest.Output[uint64](t, dev, 1, 0), gputest.Output[uint64](t, dev, 1, 0)
-			low, bit := gputest.Output[int64](t, dev, 1, 0), gputest.Output[int64](t, dev, 1, 0)
+			masked, high := gputest.Expect(t, dev, []uint64{1 << 63 >> n}, 0), gputest.Expect(t, dev, []uint64{-uint64(n)}, 0)
+			low, bit := gputest.Expect(t, dev, []int64{-1 << n}, 0), gputest.Expect(t, dev, []int64{1 << (n - 1)}, 0)
 			gputest.Must(t, WideConstants(dev, n, gputest.Upload(t, dev, []uint64{1<<64 - 1}), masked, high, low, bit))
-			gputest.Equal(t, masked, []uint64{1 << 63 >> n})
-			gputest.Equal(t, high, []uint64{-uint64(n)})
-			gputest.Equal(t, low, []int64{-1 << n})
-			gputest.Equal(t, bit, []int64{1 << (n - 1)})
 		}
 	})
 }
@@ -27,10 +23,9 @@ func TestFractions(t *testing.T) {
 			narrow float32
 			wide   float64
 		}{2: {1, 0.2}, 3: {1 + 1.0/(1<<23), 0.3}} {
-			narrow, wide, third := gputest.Output[float32](t, dev, 1, 0), gputest.Output[float64](t, dev, 1, 0), gputest.Upload(t, dev, []bool{n != 3})
+			narrow, wide := gputest.Expect(t, dev, []float32{want.narrow}, 0), gputest.Expect(t, dev, []float64{want.wide}, 0)
+			third := gputest.Upload(t, dev, []bool{n != 3})
 			gputest.Must(t, Fractions(dev, n, narrow, wide, third))
-			gputest.Equal(t, narrow, []float32{want.narrow})
-			gputest.Equal(t, wide, []float64{want.wide})
 			gputest.Equal(t, third, []bool{n == 3})
 		}
 	})
@@ -43,10 +38,8 @@ func TestChainedConstants(t *testing.T) {
 			for range 12 {
 				c = (c + n/c + 1) / 2
 			}
-			root, total := gputest.Output[int32](t, dev, 2, 0), gputest.Output[int32](t, dev, 2, 0)
+			root, total := gputest.Expect(t, dev, []int32{c, c}, 0), gputest.Expect(t, dev, []int32{c * (c - 1) / 2, c * (c - 1) / 2}, 0)
 			gputest.Must(t, Chained(dev, int(n), root, total))
-			gputest.Equal(t, root, []int32{c, c})
-			gputest.Equal(t, total, []int32{c * (c - 1) / 2, c * (c - 1) / 2})
 		}
 	})
 }

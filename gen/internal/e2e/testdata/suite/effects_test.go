@@ -1,8 +1,6 @@
 package suite
 
 import (
-	_ "embed"
-	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -11,17 +9,10 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
-//go:embed effects.yaml
-var effectsSpec string
-
-func badEffect(comment string) string {
-	return fmt.Sprintf("effects.yaml:%d): %s", lineOf(effectsSpec, comment), badIndex)
-}
-
 func TestRoute(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const entries = 107
-		q, table := newStream(t, dev), gputest.Random[gpu.Float16](1, 3*entries)
+		q, table := gputest.Stream(t, dev), gputest.Random[gpu.Float16](1, 3*entries)
 		for i, n := range gputest.Lengths[1:] {
 			// Odd places are never written, and must keep what they held.
 			from, to := gputest.Make(n, func(i int) int32 { return int32(i * 5 % entries) }), gputest.Make(n, func(i int) int32 { return int32(2 * (n - 1 - i)) })
@@ -45,10 +36,10 @@ func TestRoute(t *testing.T) {
 			// Each index is one past the entries, though within the elements.
 			to[n/2] = int32(2 * n)
 			gputest.Must(t, launch())
-			gputest.Fails(t, q.Sync(), gpu.ErrFault, badEffect("to"))
+			gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("effects.yaml", "to", badIndex))
 			from[n/2] = entries
 			gputest.Must(t, launch())
-			gputest.Fails(t, q.Sync(), gpu.ErrFault, badEffect("from"))
+			gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("effects.yaml", "from", badIndex))
 		}
 		one, halves, grid := gputest.Upload(t, q, []int32{0}), gputest.Upload(t, q, table), gputest.Output[int64](t, q, 2, 0)
 		winner := gputest.Output[int32](t, q, 1, 0)
@@ -59,7 +50,7 @@ func TestRoute(t *testing.T) {
 
 func TestSift(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		gputest.EachTiling(t, dev, func(t *testing.T, n, offset int) {
 			x, bins := gputest.Random[uint32](1, n), make([]uint32, 3)
 			var kept []uint32
@@ -80,7 +71,7 @@ func TestSift(t *testing.T) {
 			gputest.Equal(t, totals, []uint32{bins[2], most})
 			if len(kept) > 0 {
 				gputest.Must(t, Sift(q, in, keptBuf.Slice(2, len(kept)), binsBuf, totals))
-				gputest.Fails(t, q.Sync(), gpu.ErrFault, badEffect("sift"))
+				gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("effects.yaml", "sift", badIndex))
 			}
 		})
 	})
@@ -101,14 +92,11 @@ func TestPixels(t *testing.T) {
 				bins[hash%4]++
 				return hash
 			})
-			yBuf, totalsBuf, high := gputest.Output[uint32](t, dev, 2*n, offset), gputest.Output[uint32](t, dev, 2, offset), gputest.Output[int64](t, dev, 1, 0)
-			binsBuf, flipped := gputest.Upload(t, dev, make([]uint32, 4)), gputest.Output[uint32](t, dev, n, 0)
-			gputest.Must(t, Pixels(dev, g[1], g[2], gputest.View(t, dev, x, offset), yBuf, totalsBuf, high, binsBuf, flipped))
-			gputest.Equal(t, yBuf, y)
-			gputest.Equal(t, totalsBuf, totals)
-			gputest.Equal(t, high, []int64{firstGreatest(gputest.Make(n, func(i int) uint32 { return hashes[i] >> 28 }))})
+			high := []int64{firstGreatest(gputest.Make(n, func(i int) uint32 { return hashes[i] >> 28 }))}
+			binsBuf := gputest.Upload(t, dev, make([]uint32, 4))
+			gputest.Must(t, Pixels(dev, g[1], g[2], gputest.View(t, dev, x, offset), gputest.Expect(t, dev, y, offset),
+				gputest.Expect(t, dev, totals, offset), gputest.Expect(t, dev, high, 0), binsBuf, gputest.Expect(t, dev, reversed(hashes), 0)))
 			gputest.Equal(t, binsBuf, bins)
-			gputest.Equal(t, flipped, reversed(hashes))
 		})
 	})
 }
@@ -138,8 +126,6 @@ func TestPhilox(t *testing.T) {
 		0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1,
 	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		words := gputest.Output[uint32](t, dev, len(want), 0)
-		gputest.Must(t, Blocks(dev, gputest.Upload(t, dev, counters), gputest.Upload(t, dev, keys), words))
-		gputest.Equal(t, words, want)
+		gputest.Must(t, Blocks(dev, gputest.Upload(t, dev, counters), gputest.Upload(t, dev, keys), gputest.Expect(t, dev, want, 0)))
 	})
 }

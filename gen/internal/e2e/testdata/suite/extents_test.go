@@ -38,12 +38,10 @@ func TestAnyWidth(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		check := func(t *testing.T, rows, n, offset int) {
 			x, weight, total := gputest.Random[uint32](1, rows*n), gputest.Random[uint32](2, n), gputest.Random[uint32](3, rows)
-			yBuf, flipped := gputest.Output[uint32](t, dev, len(x), offset), gputest.Output[uint32](t, dev, len(x), 0)
-			totalBuf, highBuf, bins := gputest.Upload(t, dev, total), gputest.Output[int64](t, dev, rows, 0), []uint32{5, 6}
-			binsBuf := gputest.Upload(t, dev, bins)
-			gputest.Must(t, AnyWidth(dev, int32(n), gputest.View(t, dev, x, offset), gputest.Upload(t, dev, weight), yBuf, totalBuf, highBuf, binsBuf, flipped))
 			var y, shifted []uint32
-			gputest.Equal(t, highBuf, gputest.Make(rows, func(r int) int64 {
+			bins := []uint32{5, 6}
+			totalBuf, binsBuf := gputest.Mirror(t, dev, total, 0), gputest.Mirror(t, dev, bins, 0)
+			high := gputest.Make(rows, func(r int) int64 {
 				row := x[r*n:][:n]
 				var all, most uint32
 				for c, v := range row {
@@ -57,11 +55,9 @@ func TestAnyWidth(t *testing.T) {
 				}
 				total[r] += all + uint32(n)
 				return firstGreatest(row)
-			}))
-			gputest.Equal(t, yBuf, y)
-			gputest.Equal(t, totalBuf, total)
-			gputest.Equal(t, binsBuf, bins)
-			gputest.Equal(t, flipped, reversed(shifted))
+			})
+			gputest.Must(t, AnyWidth(dev, int32(n), gputest.View(t, dev, x, offset), gputest.Upload(t, dev, weight),
+				gputest.Expect(t, dev, y, offset), totalBuf, gputest.Expect(t, dev, high, 0), binsBuf, gputest.Expect(t, dev, reversed(shifted), 0)))
 		}
 		eachMatrix(t, dev, 1<<15, check)
 		if gputest.IsGPU(dev) {
@@ -117,11 +113,8 @@ func TestUnreadRows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const rows = 10000
 		x, want := gputest.Output[int32](t, dev, 5*rows, 0), gputest.Make(rows, func(r int) int32 { return int32(25*r + 10) })
-		fixed, varying := gputest.Output[int32](t, dev, rows, 0), gputest.Output[int32](t, dev, rows, 0)
-		gputest.Must(t, Unread(dev, x, fixed))
-		gputest.Must(t, AnyUnread(dev, 5, x, varying))
-		gputest.Equal(t, fixed, want)
-		gputest.Equal(t, varying, want)
+		gputest.Must(t, Unread(dev, x, gputest.Expect(t, dev, want, 0)))
+		gputest.Must(t, AnyUnread(dev, 5, x, gputest.Expect(t, dev, want, 0)))
 	})
 }
 
@@ -130,24 +123,19 @@ func TestDown(t *testing.T) {
 		eachMatrix(t, dev, 512, func(t *testing.T, rows, n, offset int) {
 			x, y := gputest.Random[uint32](1, rows*n), gputest.Random[uint32](2, rows*n)
 			byRow, byColumn, bins := gputest.Random[uint8](3, rows), gputest.Random[uint32](4, n), []uint32{5, 6}
-			yBuf, binsBuf, flipped := gputest.View(t, dev, y, offset), gputest.Upload(t, dev, bins), gputest.Output[uint32](t, dev, len(x), 0)
-			totalBuf, highBuf := gputest.Output[uint32](t, dev, n, offset), gputest.Output[int64](t, dev, n, 0)
-			gputest.Must(t, Down(dev, n, gputest.Upload(t, dev, x), gputest.View(t, dev, byRow, offset), gputest.View(t, dev, byColumn, offset),
-				yBuf, totalBuf, highBuf, binsBuf, flipped))
 			total := gputest.Make(n, func(c int) uint32 { return byColumn[c] + uint32(c) })
+			high := gputest.Make(n, func(c int) int64 {
+				return firstGreatest(gputest.Make(rows, func(r int) uint32 { return x[r*n+c] >> 28 }))
+			})
+			gputest.Must(t, Down(dev, n, gputest.Upload(t, dev, x), gputest.View(t, dev, byRow, offset), gputest.View(t, dev, byColumn, offset),
+				gputest.Mirror(t, dev, y, offset), gputest.Expect(t, dev, total, offset), gputest.Expect(t, dev, high, 0),
+				gputest.Mirror(t, dev, bins, 0), gputest.Expect(t, dev, reversed(x), 0)))
 			for i, v := range x {
 				r, c := i/n, i%n
 				y[i] += v*byColumn[c] + uint32(3*r+c)
 				total[c] += v * uint32(byRow[r])
 				bins[r%2] += v
 			}
-			gputest.Equal(t, yBuf, y)
-			gputest.Equal(t, totalBuf, total)
-			gputest.Equal(t, binsBuf, bins)
-			gputest.Equal(t, flipped, reversed(x))
-			gputest.Equal(t, highBuf, gputest.Make(n, func(c int) int64 {
-				return firstGreatest(gputest.Make(rows, func(r int) uint32 { return x[r*n+c] >> 28 }))
-			}))
 		})
 	})
 }
@@ -183,16 +171,13 @@ func TestAnyHeight(t *testing.T) {
 			t.Run(fmt.Sprint(shape), func(t *testing.T) {
 				g := gputest.Grid{count, m, p.n}
 				a, b, c := gputest.Random[int32](1, count*m*p.k), gputest.Random[int32](2, p.n*p.k), gputest.Random[int32](3, g.Len())
-				cBuf, bins, flipped := gputest.View(t, dev, c, offset), gputest.Upload(t, dev, []int32{0, 0}), gputest.Output[int32](t, dev, len(c), 0)
-				gputest.Must(t, AnyHeight(dev, p.k, p.n, m, gputest.View(t, dev, a, offset), gputest.Upload(t, dev, b), cBuf, bins, flipped))
 				sums := gputest.Products(1, count*m, p.k, p.n, func(i int) int32 { return a[i] + 1 }, turnedOperand(b, 1, p.n, p.k, -1))
-				var total int32
+				bins := []int32{0, 0}
+				gputest.Must(t, AnyHeight(dev, p.k, p.n, m, gputest.View(t, dev, a, offset), gputest.Upload(t, dev, b),
+					gputest.Mirror(t, dev, c, offset), gputest.Mirror(t, dev, bins, 0), gputest.Expect(t, dev, reversed(sums), 0)))
 				for i, v := range sums {
-					c[i], total = c[i]+v+placeOf(g, i), total+v
+					c[i], bins[0], bins[1] = c[i]+v+placeOf(g, i), bins[0]+1, bins[1]+v
 				}
-				gputest.Equal(t, cBuf, c)
-				gputest.Equal(t, bins, []int32{int32(len(c)), total})
-				gputest.Equal(t, flipped, reversed(sums))
 			})
 		}
 	})

@@ -1,7 +1,7 @@
 package suite
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"math"
 	"slices"
@@ -12,33 +12,22 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
-//go:embed faults.yaml
-var faultsSpec string
+//go:embed *.yaml
+var specs embed.FS
 
-// lineOf is the number of the line that ends in a comment.
-func lineOf(spec, comment string) int {
-	return 1 + slices.IndexFunc(strings.Split(spec, "\n"), func(line string) bool {
+// faultAt is the message for a fault on the line of a spec that ends in a comment.
+func faultAt(spec, comment, cause string) string {
+	text, _ := specs.ReadFile(spec) // with no text, the line is 0
+	line := 1 + slices.IndexFunc(strings.Split(string(text), "\n"), func(line string) bool {
 		return strings.HasSuffix(strings.TrimSpace(line), "// "+comment)
 	})
-}
-
-// faultAt is the message for a fault on such a line of faults.yaml.
-func faultAt(kernel, comment, cause string) string {
-	return fmt.Sprintf("%s (faults.yaml:%d): %s", kernel, lineOf(faultsSpec, comment), cause)
+	return fmt.Sprintf("(%s:%d): %s", spec, line, cause)
 }
 
 const (
 	badIndex    = "index out of range"
 	zeroDivisor = "integer divide by zero"
 )
-
-func newStream(t *testing.T, dev *gpu.Device) *gpu.Stream {
-	t.Helper()
-	stream, err := dev.NewStream()
-	gputest.Must(t, err)
-	t.Cleanup(func() { gputest.Must(t, stream.Close()) })
-	return stream
-}
 
 func TestFaults(t *testing.T) {
 	outside := []int64{-1, 3, 1 << 32, math.MinInt64}
@@ -60,7 +49,7 @@ func TestFaults(t *testing.T) {
 	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 3000
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		table, y := gputest.Upload(t, q, []int64{7, 8, 9}), gputest.Output[int64](t, q, n, 0)
 		ones := slices.Repeat([]int64{1}, n)
 		good := gputest.Upload(t, q, ones)
@@ -70,8 +59,8 @@ func TestFaults(t *testing.T) {
 				k[[]int{n - 1, 0, 1025}[(mode+i)%3]] = bad
 				gputest.Must(t, Risky(q, mode, table, gputest.Upload(t, q, k), y))
 				_, err := y.Download()
-				gputest.Fails(t, err, gpu.ErrFault, faultAt("risky", c.comment, c.cause))
-				gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("risky", c.comment, c.cause))
+				gputest.Fails(t, err, gpu.ErrFault, "risky "+faultAt("faults.yaml", c.comment, c.cause))
+				gputest.Fails(t, q.Sync(), gpu.ErrFault, "risky "+faultAt("faults.yaml", c.comment, c.cause))
 				gputest.Equal(t, table, []int64{7, 8, 9})
 			}
 			gputest.Must(t, Risky(q, mode, table, good, y))
@@ -79,20 +68,20 @@ func TestFaults(t *testing.T) {
 			gputest.Equal(t, y, slices.Repeat([]int64{c.atOne}, n))
 		}
 		gputest.Must(t, Risky(q, 0, table.Slice(0, 0), good, y))
-		gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("risky", "lookup", badIndex))
+		gputest.Fails(t, q.Sync(), gpu.ErrFault, "risky "+faultAt("faults.yaml", "lookup", badIndex))
 	})
 }
 
 func TestFaultsInRows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const items = 300
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		for _, n := range []int{4, 600} {
 			k := gputest.Make(items, func(i int) int32 { return int32(i % n) })
 			good, rows := gputest.Upload(t, q, k), gputest.Output[int32](t, q, items*n, 0)
 			k[items-1], k[0] = int32(n), -1
 			gputest.Must(t, Bump(q, n, gputest.Upload(t, q, k), rows))
-			gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("bump", "row", badIndex))
+			gputest.Fails(t, q.Sync(), gpu.ErrFault, "bump "+faultAt("faults.yaml", "row", badIndex))
 
 			gputest.Must(t, gpu.Fill(q, rows, 5))
 			gputest.Must(t, Bump(q, n, good, rows))
@@ -115,8 +104,7 @@ func TestChecksOff(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 3000
 		table, k := gputest.Random[int32](1, 40), gputest.Make(n, func(i int) int32 { return int32(i % 40) })
-		y := gputest.Output[int32](t, dev, n, 0)
+		y := gputest.Expect(t, dev, gputest.Make(n, func(i int) int32 { return table[k[i]] / (k[i] + 1) << k[i] }), 0)
 		gputest.Must(t, Unchecked(dev, gputest.Upload(t, dev, table), gputest.Upload(t, dev, k), y))
-		gputest.Equal(t, y, gputest.Make(n, func(i int) int32 { return table[k[i]] / (k[i] + 1) << k[i] }))
 	})
 }

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,9 +8,6 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
-
-//go:embed folds.yaml
-var foldsSpec string
 
 // smallDigests gives the digest of each prefix of x, the empty one too, from one plain loop.
 func smallDigests(x []uint32) []uint32 {
@@ -106,10 +102,7 @@ func TestScanTiers(t *testing.T) {
 		}
 		in := gputest.Upload(t, dev, x)
 		for _, n := range lengths {
-			y, total := gputest.Output[uint32](t, dev, n, 0), gputest.Output[uint32](t, dev, 1, 0)
-			gputest.Must(t, ShortTiles(dev, in.Slice(0, n), y, total))
-			gputest.Equal(t, y, want[:n])
-			gputest.Equal(t, total, want[n:n+1])
+			gputest.Must(t, ShortTiles(dev, in.Slice(0, n), gputest.Expect(t, dev, want[:n], 0), gputest.Expect(t, dev, want[n:n+1], 0)))
 		}
 	})
 }
@@ -152,7 +145,7 @@ type rowsKernel func(q gpu.Queue, width int, x, y, total *gpu.Buffer[uint32]) er
 func rowsTest(dev *gpu.Device, kernel rowsKernel, digests func([]uint32) []uint32) func(*testing.T, int, int, int) {
 	return func(t *testing.T, width, rows, offset int) {
 		x, totals := foldInput(rows*width), make([]uint32, rows)
-		in, total := gputest.View(t, dev, x, offset), gputest.Output[uint32](t, dev, rows, offset)
+		in, total := gputest.Mirror(t, dev, x, offset), gputest.Expect(t, dev, totals, offset)
 		gputest.Must(t, kernel(dev, width, in, in, total))
 		for r := range rows {
 			row := x[r*width:][:width]
@@ -162,15 +155,13 @@ func rowsTest(dev *gpu.Device, kernel rowsKernel, digests func([]uint32) []uint3
 				totals[r] += row[i]
 			}
 		}
-		gputest.Equal(t, in, x)
-		gputest.Equal(t, total, totals)
 	}
 }
 
 // It runs alone, as it launches other tests' kernels on a stream; see TestCollectivesOnStreams.
 func TestFaultsInFolds(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		for _, c := range []struct {
 			op          string
 			width, rows int
@@ -187,7 +178,7 @@ func TestFaultsInFolds(t *testing.T) {
 			}[c.op]
 			for _, at := range []int{1, n / 2, n - 1} {
 				for bad, comment := range map[uint32]string{13: "join", 14: c.op} {
-					place := fmt.Sprintf("(folds.yaml:%d): %s", lineOf(foldsSpec, comment), zeroDivisor)
+					place := faultAt("folds.yaml", comment, zeroDivisor)
 					gputest.Must(t, gpu.Fill(q, x.Slice(at, at+1), bad))
 					gputest.Must(t, launch())
 					_, err := total.Download()

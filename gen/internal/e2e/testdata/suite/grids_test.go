@@ -60,9 +60,7 @@ func placeOf(g gputest.Grid, i int) int32 {
 func farPair(t *testing.T, dev *gpu.Device, n int) (x, y *gpu.Buffer[uint8]) {
 	t.Helper()
 	gputest.NeedGPU(t, dev, 24<<30)
-	all, err := gpu.Alloc[uint8](dev, 2*n)
-	gputest.Must(t, err)
-	t.Cleanup(func() { gputest.Must(t, all.Free()) })
+	all := gputest.Alloc[uint8](t, dev, 2*n)
 	gputest.Must(t, CountUp(dev, all.Slice(0, n)))
 	return all.Slice(0, n), all.Slice(n, 2*n)
 }

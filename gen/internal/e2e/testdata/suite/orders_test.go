@@ -26,11 +26,7 @@ func TestForeseenSpecialValues(t *testing.T) {
 			want = append(want, float32(x))
 		}
 	}
-	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		r := gputest.Output[float32](t, dev, len(want), 0)
-		gputest.Must(t, Foreseen(dev, r))
-		gputest.Equal(t, r, want)
-	})
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) { gputest.Must(t, Foreseen(dev, gputest.Expect(t, dev, want, 0))) })
 }
 
 func TestLoopedRows(t *testing.T) {
@@ -52,8 +48,6 @@ func TestLoopedRows(t *testing.T) {
 		want = append(want, slices.Repeat([]uint32{total}, width)...)
 	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		y := gputest.Output[uint32](t, dev, len(want), 0)
-		gputest.Must(t, LoopedRows(dev, true, gputest.Upload(t, dev, x), gputest.Upload(t, dev, turns), y))
-		gputest.Equal(t, y, want)
+		gputest.Must(t, LoopedRows(dev, true, gputest.Upload(t, dev, x), gputest.Upload(t, dev, turns), gputest.Expect(t, dev, want, 0)))
 	})
 }

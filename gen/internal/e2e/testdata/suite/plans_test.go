@@ -91,14 +91,13 @@ func TestLongRows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 1900
 		x := gputest.Random[uint8](1, 300*n)
-		rows := gputest.View(t, dev, x, 1)
+		rows := gputest.Mirror(t, dev, x, 1)
 		gputest.Must(t, LongRows(dev, rows))
 		for i := range x {
 			if i%n != 0 {
 				x[i] += x[i-1]
 			}
 		}
-		gputest.Equal(t, rows, x)
 		gputest.Fails(t, LongRows(dev, rows.Slice(0, n+1)), gpu.ErrArgument)
 	})
 }
@@ -108,22 +107,19 @@ func TestPagedRows(t *testing.T) {
 		for _, n := range []int{4, 600} {
 			var xs []*gpu.Buffer[int32]
 			var ys []*gpu.Buffer[int64]
-			var want [][]int64
 			for page, items := range []int{0, 3, 1, 0, 600, 129, 0} {
 				x := gputest.Random[int32](uint64(page), items*n)
-				xs, ys = append(xs, gputest.View(t, dev, x, page%2)), append(ys, gputest.Output[int64](t, dev, items, page%3))
-				want = append(want, gputest.Make(items, func(item int) (sum int64) {
+				xs = append(xs, gputest.View(t, dev, x, page%2))
+				sums := gputest.Make(items, func(item int) (sum int64) {
 					x[item*n+item%n] = int32(page)
 					for i, v := range x[item*n:][:n] {
 						sum += int64(v) * int64(i+1)
 					}
 					return sum
-				}))
+				})
+				ys = append(ys, gputest.Expect(t, dev, sums, page%3))
 			}
 			gputest.Must(t, PagedRows(dev, n, gputest.Batch(t, dev, xs...), gputest.Batch(t, dev, ys...)))
-			for page, y := range ys {
-				gputest.Equal(t, y, want[page])
-			}
 		}
 	})
 }
@@ -134,7 +130,8 @@ func TestOpenSizes(t *testing.T) {
 		const m, k, items = 3, 5, 100
 		x := withEdges(items*m*k, floatEdges[float64]())
 		in, rows := gputest.Upload(t, dev, x), gputest.SortedRows(x, k)
-		ys := gputest.Make(32, func(int) *gpu.Buffer[float64] { return gputest.Output[float64](t, dev, len(x), 0) })
+		want := gputest.Make(len(x), func(i int) float64 { return rows[i/(m*k)*m*k+i%m*k+i/m%k] })
+		ys := gputest.Make(32, func(int) *gpu.Buffer[float64] { return gputest.Expect(t, dev, want, 0) })
 		var group sync.WaitGroup
 		for _, y := range ys {
 			group.Go(func() {
@@ -144,9 +141,6 @@ func TestOpenSizes(t *testing.T) {
 			})
 		}
 		group.Wait()
-		for _, y := range ys {
-			gputest.Equal(t, y, gputest.Make(len(x), func(i int) float64 { return rows[i/(m*k)*m*k+i%m*k+i/m%k] }))
-		}
 		for _, sizes := range [][2]int{{1, 5}, {5, 3}, {0, 5}, {3, 1}, {3, 50}, {3, -5}} {
 			gputest.Fails(t, TwoSizes(dev, sizes[0], sizes[1], in, ys[0]), gpu.ErrArgument)
 		}
@@ -156,28 +150,20 @@ func TestOpenSizes(t *testing.T) {
 func TestPast32Bits(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		gputest.NeedGPU(t, dev, 24<<30)
-		const n = 1<<32 + 3002 // a multiple of 3
-		all, err := gpu.Alloc[uint8](dev, n)
-		gputest.Must(t, err)
-		defer func() { gputest.Must(t, all.Free()) }()
-		check := func(want func(i int) uint8) {
-			t.Helper()
-			for _, lo := range []int{0, 1<<31 - 3000, 1<<32 - 3000, n - 6000} {
-				gputest.Equal(t, all.Slice(lo, lo+6000), gputest.Make(6000, func(i int) uint8 { return want(lo + i) }))
-			}
-		}
+		const n = 1<<32 + 100_001 // a multiple of 3
+		all := gputest.Alloc[uint8](t, dev, n)
 		count := func(i int) uint8 { return uint8(i % 251) }
 		gputest.Must(t, CountUp(dev, all.Slice(1, n)))
-		check(func(i int) uint8 { return count(max(i-1, 0)) })
+		checkFar(t, all, func(i int) uint8 { return count(max(i-1, 0)) })
 		gputest.Must(t, CountUp(dev, all))
-		check(count)
+		checkFar(t, all, count)
 
 		y := gputest.Output[uint8](t, dev, 2, 0)
 		gputest.Must(t, FarLookup(dev, all, gputest.Upload(t, dev, []int64{1, n - 5}), y))
 		gputest.Equal(t, y, []uint8{count(n - 1), 5})
 
 		gputest.Must(t, FarRows(dev, all))
-		check(func(i int) uint8 { return [3]uint8{count(i + 2), count(i), count(i-2) + uint8(i/3%7)}[i%3] })
+		checkFar(t, all, func(i int) uint8 { return [3]uint8{count(i + 2), count(i), count(i-2) + uint8(i/3%7)}[i%3] })
 	})
 }
 

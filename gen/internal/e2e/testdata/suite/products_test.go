@@ -1,7 +1,6 @@
 package suite
 
 import (
-	_ "embed"
 	"fmt"
 	"math"
 	"runtime"
@@ -10,9 +9,6 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
-
-//go:embed products.yaml
-var productsSpec string
 
 // A product is m by k times k by n.
 type product struct{ m, k, n int }
@@ -74,7 +70,7 @@ func TestSharedRight(t *testing.T) {
 	// One item of the first is flat, and more are stacked into tiles.
 	sizes := []product{{7, 70, 60}, {7, 70, 68}, {3, 5, 6}, {1, 5000, 2}, {1, 33, 1001}, {70, 19, 129}, {100, 200, 20}, {9, 300, 4}, {140, 66, 67}}
 	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		eachCount(t, dev, p, func(t *testing.T, count, offset int) {
 			g := gputest.Grid{count, p.m, p.n}
 			x, w := gputest.Random[int32](1, count*p.m*p.k), gputest.Random[int32](2, p.k*p.n)
@@ -93,7 +89,7 @@ func TestSharedRight(t *testing.T) {
 			for comment, data := range map[string][]int32{"left": x, "right": w, "epilogue": divisor} {
 				data[len(data)-1] = 0
 				gputest.Must(t, launch())
-				gputest.Fails(t, q.Sync(), gpu.ErrFault, fmt.Sprintf("products.yaml:%d): %s", lineOf(productsSpec, comment), zeroDivisor))
+				gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("products.yaml", comment, zeroDivisor))
 				data[len(data)-1] = 1
 			}
 		})

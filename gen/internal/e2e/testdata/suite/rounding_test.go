@@ -61,43 +61,30 @@ func TestFloatBinsKeepCounting(t *testing.T) {
 	})
 }
 
-func TestScanInPlaceThroughAnOverflow(t *testing.T) {
+func TestScansThroughAnOverflow(t *testing.T) {
+	const huge = 0x1p127
+	prefixes := func(x []float32, scale float32) []float32 {
+		var total float64
+		return gputest.Make(len(x), func(i int) float32 { total += float64(x[i]); return float32(total) * scale })
+	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		const n, huge = 10_001, 0x1p127
-		x, want, total := make([]float32, n), make([]float32, n), 0.0
-		x[1], x[2], x[3], x[n/2], x[n-2], x[n-1] = -huge, huge, huge, huge, -huge, -huge/2
-		for i, v := range x {
-			total += float64(v)
-			want[i] = float32(total) / 2
-		}
-		values, sum := gputest.Upload(t, dev, x), gputest.Output[float32](t, dev, 1, 0)
-		gputest.Must(t, Balance(dev, values, sum))
-		gputest.Equal(t, values, want)
-		gputest.Equal(t, sum, []float32{huge / 2})
-	})
-}
+		x := make([]float32, 10_001)
+		x[1], x[2], x[3], x[5000], x[9999], x[10_000] = -huge, huge, huge, huge, -huge, -huge/2
+		inPlace := gputest.Upload(t, dev, x)
+		gputest.Must(t, Balance(dev, inPlace, gputest.Expect(t, dev, []float32{huge / 2}, 0)))
+		gputest.Equal(t, inPlace, prefixes(x, 0.5))
 
-func TestScanOfTheLargestStateThroughAnOverflow(t *testing.T) {
-	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		const n, huge = 1000, 0x1p127
-		x, want, total := make([]float32, n), make([]float32, n), 0.0
-		x[0], x[1], x[2], x[n/2], x[n-1] = huge, huge, -huge, huge, -huge
-		for i, v := range x {
-			total += float64(v)
-			want[i] = float32(total)
-		}
-		y := gputest.Output[float32](t, dev, n, 0)
-		gputest.Must(t, FullScan(dev, gputest.Upload(t, dev, x), y))
-		gputest.Equal(t, y, want)
+		x = make([]float32, 1000) // with the largest state
+		x[0], x[1], x[2], x[500], x[999] = huge, huge, -huge, huge, -huge
+		gputest.Must(t, FullScan(dev, gputest.Upload(t, dev, x), gputest.Expect(t, dev, prefixes(x, 1), 0)))
 	})
 }
 
 func TestReduceInAnyOrder(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		for _, n := range gputest.Lengths[1:] {
-			x, ends := gputest.Random[int32](1, n), gputest.Output[int32](t, dev, 2, 0)
-			gputest.Must(t, Span(dev, gputest.Upload(t, dev, x), ends))
-			gputest.Equal(t, ends, []int32{slices.Min(x), slices.Max(x)})
+			x := gputest.Random[int32](1, n)
+			gputest.Must(t, Span(dev, gputest.Upload(t, dev, x), gputest.Expect(t, dev, []int32{slices.Min(x), slices.Max(x)}, 0)))
 		}
 	})
 }
@@ -114,16 +101,14 @@ func TestUnlikelyBranchesAreTaken(t *testing.T) {
 			total += y
 			return y
 		})
-		y, sum := gputest.Output[int32](t, dev, len(x), 0), gputest.Output[int32](t, dev, 1, 0)
+		y, sum := gputest.Expect(t, dev, want, 0), gputest.Expect(t, dev, []int32{total}, 0)
 		gputest.Must(t, Rarely(dev, rows, cols, gputest.Upload(t, dev, x), y, sum))
-		gputest.Equal(t, y, want)
-		gputest.Equal(t, sum, []int32{total})
 	})
 }
 
 func TestSetupRunsOnceAndCannotFault(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		q, x := newStream(t, dev), gputest.Random[int32](1, 5000)
+		q, x := gputest.Stream(t, dev), gputest.Random[int32](1, 5000)
 		in, y := gputest.Upload(t, q, x), gputest.Output[int32](t, q, len(x), 0)
 		gputest.Must(t, Hoisted(q, 0, 0, in, y))
 		gputest.Fails(t, q.Sync(), gpu.ErrFault, "divide by zero")
@@ -133,13 +118,12 @@ func TestSetupRunsOnceAndCannotFault(t *testing.T) {
 }
 
 func TestFunctionsReachTheirLimits(t *testing.T) {
-	t.Parallel()
-	t.Run("float32", func(t *testing.T) { testLimits[float32](t, math.MaxFloat32, math.SmallestNonzeroFloat32) })
-	t.Run("float64", func(t *testing.T) { testLimits[float64](t, math.MaxFloat64, math.SmallestNonzeroFloat64) })
+	gputest.BothFloats(t, testLimits[float32], testLimits[float64])
 }
 
 // Where a result rounds to 0, 1 or an infinity far from its edge, or is NaN, every device gives just that.
-func testLimits[T float](t *testing.T, greatest, least float64) {
+func testLimits[T float](t *testing.T) {
+	_, least, greatest := gputest.Limits[T]()
 	var values []T
 	for _, v := range []float64{0, least, 1, 20, 1200, 1e10, greatest, math.Inf(1), math.NaN()} {
 		values = append(values, T(v), T(-v))

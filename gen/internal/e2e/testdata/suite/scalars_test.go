@@ -34,11 +34,7 @@ func testIntegers[T integer](t *testing.T) {
 	})
 }
 
-func TestFloats(t *testing.T) {
-	t.Parallel()
-	t.Run("float32", testFloats[float32])
-	t.Run("float64", testFloats[float64])
-}
+func TestFloats(t *testing.T) { gputest.BothFloats(t, testFloats[float32], testFloats[float64]) }
 
 func testFloats[T float](t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
@@ -143,10 +139,9 @@ func TestExactMath(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 5000
 		a, b := gputest.Random[float32](1, n), gputest.Random[float64](2, n)
-		narrow, wide := gputest.Output[float32](t, dev, n, 0), gputest.Output[float64](t, dev, n, 0)
+		narrow := gputest.Expect(t, dev, gputest.Make(n, func(i int) float32 { return float32(a[i]*a[i]) - 0.25 }), 0)
+		wide := gputest.Expect(t, dev, gputest.Make(n, func(i int) float64 { return 0.25 - float64(b[i]*b[i]) }), 0)
 		gputest.Must(t, Unfused(dev, gputest.Upload(t, dev, a), gputest.Upload(t, dev, b), narrow, wide))
-		gputest.Equal(t, narrow, gputest.Make(n, func(i int) float32 { return float32(a[i]*a[i]) - 0.25 }))
-		gputest.Equal(t, wide, gputest.Make(n, func(i int) float64 { return 0.25 - float64(b[i]*b[i]) }))
 	})
 }
 
@@ -204,15 +199,11 @@ func TestHalves(t *testing.T) {
 	h := gputest.Make(n, func(i int) gpu.Float16 { return gpu.ToFloat16(x[i]) })
 	b := gputest.Make(n, func(i int) gpu.BFloat16 { return gpu.ToBFloat16(x[i]) })
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		hs, bs := gputest.Output[gpu.Float16](t, dev, n, 0), gputest.Output[gpu.BFloat16](t, dev, n, 0)
-		wasH, wasB := gputest.Output[float32](t, dev, n, 0), gputest.Output[float32](t, dev, n, 0)
-		in := gputest.Upload(t, dev, x)
+		in, hs, bs := gputest.Upload(t, dev, x), gputest.Expect(t, dev, h, 0), gputest.Expect(t, dev, b, 0)
+		wasH := gputest.Expect(t, dev, widened(h), 0)
+		wasB := gputest.Expect(t, dev, gputest.Make(n, func(i int) float32 { return b[i].Float32() }), 0)
 		for range 2 {
 			gputest.Must(t, Halves(dev, in, hs, bs, wasH, wasB))
 		}
-		gputest.Equal(t, hs, h)
-		gputest.Equal(t, bs, b)
-		gputest.Equal(t, wasH, gputest.Make(n, func(i int) float32 { return h[i].Float32() }))
-		gputest.Equal(t, wasB, gputest.Make(n, func(i int) float32 { return b[i].Float32() }))
 	})
 }

@@ -1,17 +1,12 @@
 package suite
 
 import (
-	_ "embed"
-	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
-
-//go:embed stencils.yaml
-var stencilsSpec string
 
 // checkHashes tests a kernel that hashes a window of the given extents, which it takes as (extent+1)/2.
 func checkHashes[T integer](t *testing.T, dev *gpu.Device, boundary string, window gputest.Grid, grids []gputest.Grid,
@@ -30,9 +25,8 @@ func checkHashes[T integer](t *testing.T, dev *gpu.Device, boundary string, wind
 			return hash
 		})
 		eachShape(t, []gputest.Grid{g}, func(t *testing.T, g gputest.Grid, offset int) {
-			y := gputest.Output[uint32](t, dev, len(x), offset)
-			gputest.Must(t, launch(gputest.Grid{window[0]/2 + 1, window[1]/2 + 1, window[2]/2 + 1}, g, gputest.View(t, dev, x, offset), y))
-			gputest.Equal(t, y, want)
+			half := gputest.Grid{window[0]/2 + 1, window[1]/2 + 1, window[2]/2 + 1}
+			gputest.Must(t, launch(half, g, gputest.View(t, dev, x, offset), gputest.Expect(t, dev, want, offset)))
 		})
 	}
 }
@@ -102,7 +96,7 @@ func TestVolumes(t *testing.T) {
 
 func TestMixedWindows(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		eachShape(t, planes(dev), func(t *testing.T, g gputest.Grid, offset int) {
 			n := g.Len()
 			a, b, c := gputest.Random[uint8](1, n), gputest.Whole[float64](2, n), gputest.Whole[float64](3, n)
@@ -129,7 +123,7 @@ func TestMixedWindows(t *testing.T) {
 				bad := []int{n - 1, n / 2}[offset]
 				pick[bad], pair[2*bad] = []int8{15, -1}[offset], 0
 				gputest.Must(t, launch())
-				gputest.Fails(t, q.Sync(), gpu.ErrFault, fmt.Sprintf("stencils.yaml:%d): %s", lineOf(stencilsSpec, "picked"), badIndex))
+				gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("stencils.yaml", "picked", badIndex))
 			}
 		})
 	})

@@ -1,16 +1,11 @@
 package suite
 
 import (
-	_ "embed"
-	"fmt"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
-
-//go:embed transposes.yaml
-var transposesSpec string
 
 // stacks adds batches of tiny, thin and large matrices to the planes.
 func stacks(dev *gpu.Device) []gputest.Grid {
@@ -29,9 +24,7 @@ func testFlip[T uint8 | int16 | int64](t *testing.T, dev *gpu.Device) {
 		x := gputest.Random[T](1, g.Len())
 		in, want := gputest.View(t, dev, x, offset), gputest.Make(len(x), func(i int) T { return x[g.Source(i)] })
 		for _, offset := range gputest.Offsets {
-			y := gputest.Output[T](t, dev, len(x), offset)
-			gputest.Must(t, Flip(dev, g[0], g[1], g[2], in, y))
-			gputest.Equal(t, y, want)
+			gputest.Must(t, Flip(dev, g[0], g[1], g[2], in, gputest.Expect(t, dev, want, offset)))
 		}
 	})
 }
@@ -55,7 +48,7 @@ func TestFlipPixels(t *testing.T) {
 
 func TestMixedTranspose(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		q := newStream(t, dev)
+		q := gputest.Stream(t, dev)
 		eachShape(t, stacks(dev), func(t *testing.T, g gputest.Grid, offset int) {
 			n := g.Len()
 			a, b, total := gputest.Make(n, func(i int) uint8 { return uint8(1 + i%251) }), gputest.Random[int32](1, n), gputest.Random[int16](2, n)
@@ -74,7 +67,7 @@ func TestMixedTranspose(t *testing.T) {
 			if n > 0 {
 				a[offset*(n-1)] = 0
 				gputest.Must(t, launch())
-				gputest.Fails(t, q.Sync(), gpu.ErrFault, fmt.Sprintf("transposes.yaml:%d): %s", lineOf(transposesSpec, "divided"), zeroDivisor))
+				gputest.Fails(t, q.Sync(), gpu.ErrFault, faultAt("transposes.yaml", "divided", zeroDivisor))
 			}
 		})
 	})
