@@ -31,7 +31,7 @@ type Usage struct {
 	Entry     string // the device function, with its plan if the variant has several
 	Target    string // such as "sm_90" or "opencl:0"
 	Registers int64  // of a thread
-	Shared    int64  // bytes of a group's shared memory, less those that a launch adds
+	Shared    int64  // bytes of a block's shared memory, less those that a launch adds
 	Stack     int64  // bytes of a thread's stack
 	Spills    int64  // bytes of a thread's registers that went to memory
 }

@@ -134,7 +134,7 @@ KG_INLINE ranked_type kg_team0(ranked_type value, int size, bool one, ranked_typ
     return value;
 }
 
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         arg_max_tiles(const T *x_buf, i64 *at_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {

@@ -148,7 +148,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local stat
 #endif
 }
 
-// A group streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
+// A block streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
 // parts, which a second pass joins.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void column_sums_tiles(i64 n_arg, __global char *x_buf_base,
         i64 x_buf_offset, __global char *totals_buf_base, i64 totals_buf_offset, i64 items, i64 strips, i64 each,

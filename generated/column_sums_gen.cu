@@ -125,7 +125,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *
     return value;
 }
 
-// A group streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
+// A block streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
 // parts, which a second pass joins.
 extern "C" __global__ void __launch_bounds__(BLOCK) column_sums_tiles(i64 n_arg, const T *x_buf, T *totals_buf,
         i64 items, i64 strips, i64 each, i64 parts, i64 WIDTH, i64 ACROSS, u8 *scratch) {

@@ -364,7 +364,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_starts(
     }
 }
 
-// No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
+// No block waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
 // its start.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void compact_scan(T limit_arg, __global char *x_buf_base,
         i64 x_buf_offset, __global char *kept_buf_base, i64 kept_buf_offset, i64 kept_len,

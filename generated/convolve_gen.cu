@@ -226,7 +226,7 @@ KG_INLINE float item_fn(const float *x, const float *w, float y, i64 x_pitch) {
 #endif
 
 #if KG_PLAN == 0
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
         const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 rows, i64 cols) {
@@ -325,7 +325,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
     }
 }
 #elif KG_PLAN >= 1 && KG_PLAN <= 2
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg, i64 cols_arg,
         const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 rows, i64 cols) {
@@ -411,7 +411,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) convolve_tiles(i64 rows_arg,
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) convolve_lines(i64 rows_arg, i64 cols_arg,
         const float *__restrict__ x_buf, const float *__restrict__ w_buf, float *y_buf, i64 rows, i64 cols,

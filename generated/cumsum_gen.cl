@@ -386,7 +386,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_starts(_
     }
 }
 
-// No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
+// No block waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
 // its start.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void cumsum_scan(__global char *x_buf_base,
         i64 x_buf_offset, __global char *y_buf_base, i64 y_buf_offset, i64 items, i64 span, i64 count,

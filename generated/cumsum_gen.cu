@@ -417,7 +417,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
 #endif
 
 #if KG_VARIANT <= 1 && KG_PLAN == 1
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts.
+// One pass with look-back: each block publishes its tile's total, and reads what comes before it from a tree of such
+// totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_scan(const T *x_buf, T *y_buf, i64 items, i64 count, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -643,7 +644,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) cumsum_starts(const T *x_buf
     }
 }
 
-// No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
+// No block waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
 // its start.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         cumsum_scan(const T *x_buf, T *y_buf, i64 items, i64 span, i64 count, u8 *scratch) {
@@ -740,7 +741,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_VARIANT >= 2
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts.
+// One pass with look-back: each block publishes its tile's total, and reads what comes before it from a tree of such
+// totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         cumsum_scan(const T *x_buf, T *y_buf, i64 items, i64 count, u8 *scratch) {
     const int thread = threadIdx.x;

@@ -274,7 +274,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_finish(__gl
     total_buf[0] = result_fn(combined0);
 }
 #elif KG_PLAN == 1
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void dot_tiles(__global char *x_buf_base, i64 x_buf_offset,
         __global char *y_buf_base, i64 y_buf_offset, __global char *total_buf_base, i64 total_buf_offset, i64 items,

@@ -247,7 +247,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_finish
     greatest_buf[0] = greatest_new;
 }
 #elif KG_PLAN == 1
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void extremes_tiles(__global char *x_buf_base,
         i64 x_buf_offset, __global char *least_buf_base, i64 least_buf_offset, __global char *greatest_buf_base,

@@ -167,7 +167,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *
     return value;
 }
 
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         extremes_tiles(const T *x_buf, T *least_buf, T *greatest_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {

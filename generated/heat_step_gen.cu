@@ -264,7 +264,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 }
 
 #if KG_PLAN == 0
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
@@ -398,7 +398,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_finish(i64 planes_
 }
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,
@@ -494,7 +494,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_tiles(i64 planes_a
     if (thread == 0) partials[blockIdx.x] = mine;
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) heat_step_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         T rate_arg, const T *__restrict__ x_buf, T *y_buf, T *residual_buf, i64 planes, i64 rows, i64 cols,

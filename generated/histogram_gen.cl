@@ -770,7 +770,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     kg_close_u32(&counts_tally);
 }
 #elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles(T lo_arg, T hi_arg,
         __global char *x_buf_base, i64 x_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items) {
     __global const T *x_buf = (__global const T *)(x_buf_base + x_buf_offset);
@@ -872,7 +872,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_runs(
     kg_close_u32(&counts_tally);
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void histogram_tiles(T lo_arg, T hi_arg,
         __global char *x_buf_base, i64 x_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items,
         __global char *fault_base, i64 fault_offset) {

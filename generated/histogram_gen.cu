@@ -661,7 +661,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
 #endif
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         histogram_tiles(T lo_arg, T hi_arg, const T *x_buf, u32 *counts_buf, i64 items) {
     const kg_bins_u32 counts_bins = {counts_buf};
@@ -723,7 +723,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     kg_close_u32(&counts_tally);
 }
 #elif KG_VARIANT == 1 || KG_VARIANT == 3
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         histogram_tiles(T lo_arg, T hi_arg, const T *x_buf, u32 *counts_buf, i64 items, u32 *fault) {
     const kg_bins_u32 counts_bins = {counts_buf};

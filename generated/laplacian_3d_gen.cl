@@ -177,7 +177,7 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch, i64 x_plane) {
 #endif
 
 #if KG_PLAN != 3
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_tiles(i64 planes_arg, i64 rows_arg,
         i64 cols_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
@@ -266,7 +266,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_ti
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void laplacian_3D_lines(i64 planes_arg, i64 rows_arg,
         i64 cols_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,

@@ -169,7 +169,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
 #endif
 
 #if KG_PLAN == 0
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         const T *__restrict__ x_buf, T *y_buf, i64 planes, i64 rows, i64 cols) {
@@ -267,7 +267,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
     }
 }
 #elif KG_PLAN >= 1 && KG_PLAN <= 2
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         const T *__restrict__ x_buf, T *y_buf, i64 planes, i64 rows, i64 cols) {
@@ -352,7 +352,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_tiles(i64 plane
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) laplacian_3D_lines(i64 planes_arg, i64 rows_arg, i64 cols_arg,
         const T *__restrict__ x_buf, T *y_buf, i64 planes, i64 rows, i64 cols, i64 stretches, i64 each, i64 count,

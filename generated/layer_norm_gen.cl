@@ -488,7 +488,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_runs
     }
 }
 #elif KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
+// A block moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_held(T epsilon_arg,
         __global char *x_buf_base, i64 x_buf_offset, __global const char *restrict scale_buf_base, i64 scale_buf_offset,
         __global const char *restrict shift_buf_base, i64 shift_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -803,7 +803,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_item
     }
 }
 #elif KG_PLAN == 5
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void layer_norm_loop(T epsilon_arg,
         __global char *x_buf_base, i64 x_buf_offset, __global const char *restrict scale_buf_base, i64 scale_buf_offset,
         __global const char *restrict shift_buf_base, i64 shift_buf_offset, __global char *y_buf_base,

@@ -318,7 +318,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
 #endif
 
 #if KG_PLAN == 0
-// A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
+// A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -554,7 +554,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
 #endif
 
 #if KG_PLAN == 2
-// One operand is thin. A group streams down a strip of the other.
+// One operand is thin. A block streams down a strip of the other.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -642,7 +642,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__g
     }
 }
 #elif KG_PLAN == 3
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, and the next is
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
@@ -891,7 +891,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
     }
 }
 #elif KG_PLAN >= 4 && KG_PLAN <= 5
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, and the next is
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,

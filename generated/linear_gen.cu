@@ -277,7 +277,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
 }
 
 #if KG_PLAN == 0
-// A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
+// A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items) {
     const int thread = threadIdx.x;
@@ -495,7 +495,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
 #endif
 
 #if KG_PLAN == 2
-// One operand is thin. A group streams down a strip of the other.
+// One operand is thin. A block streams down a strip of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 span,
         i64 parts, u8 *scratch) {
@@ -577,7 +577,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *
     }
 }
 #elif KG_PLAN == 3
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, and the next is
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows) {
@@ -820,7 +820,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     }
 }
 #elif KG_PLAN >= 4 && KG_PLAN <= 5
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, and the next is
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows, i64 items,

@@ -350,7 +350,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
 #endif
 
 #if KG_PLAN == 0
-// A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
+// A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
         i64 c_buf_offset, i64 items) {
@@ -584,7 +584,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(_
 #endif
 
 #if KG_PLAN == 2
-// One operand is thin. A group streams down a strip of the other.
+// One operand is thin. A block streams down a strip of the other.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
         i64 c_buf_offset, i64 items, i64 span, i64 parts, __global char *scratch_base, i64 scratch_offset) {
@@ -669,7 +669,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__g
     }
 }
 #elif KG_VARIANT != 2 && KG_PLAN == 3
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, and the next is
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
@@ -914,7 +914,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
     }
 }
 #elif (KG_VARIANT != 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
-// A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, and the next is
+// A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,

@@ -203,7 +203,7 @@ KG_INLINE moments_type kg_team0(moments_type value, int size, bool one, moments_
     return value;
 }
 
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         mean_variance_tiles(const T *x_buf, T *mean_buf, T *variance_buf, i64 items, i64 rounds, i64 count,

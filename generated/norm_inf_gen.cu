@@ -130,7 +130,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
     return value;
 }
 
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         norm_inf_tiles(const T *x_buf, T *norm_buf, i64 items, i64 rounds, i64 count, u8 *scratch) {

@@ -356,7 +356,7 @@ KG_INLINE state_type kg_cluster0(state_type value, kg_words<state_type> *slots, 
 #endif
 
 #if KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
+// A block moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         RMS_norm_held(T epsilon_arg, const stored_t *x_buf, const stored_t *__restrict__ scale_buf, stored_t *y_buf,
         i64 items) {
@@ -419,7 +419,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     kg_stage_out_T(y_tile, y_buf + first * N, count, N, PITCH_3);
 }
 #elif KG_VARIANT != 2 && KG_PLAN == 2
-// A cluster of groups keeps a row in registers, so that it is read and written once.
+// A cluster of blocks keeps a row in registers, so that it is read and written once.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1)
         RMS_norm_cluster(T epsilon_arg, const stored_t *x_buf, const stored_t *__restrict__ scale_buf,
         stored_t *y_buf) {
@@ -615,7 +615,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) RMS_norm_items(T epsilon_arg
     }
 }
 #elif KG_PLAN == 5
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         RMS_norm_loop(T epsilon_arg, const stored_t *x_buf, const stored_t *__restrict__ scale_buf, stored_t *y_buf) {
     const int thread = threadIdx.x;
@@ -676,7 +676,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_VARIANT == 2 && KG_PLAN == 2
-// A cluster of groups keeps a row in registers, so that it is read and written once.
+// A cluster of blocks keeps a row in registers, so that it is read and written once.
 extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1)
         RMS_norm_cluster(T epsilon_arg, const stored_t *x_buf, const stored_t *__restrict__ scale_buf,
         stored_t *y_buf) {

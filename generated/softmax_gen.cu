@@ -399,7 +399,7 @@ KG_INLINE T kg_cluster1(T value, kg_words<T> *slots, u64 *counter) {
 #endif
 
 #if KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
+// A block moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(const stored_t *x_buf, stored_t *y_buf, i64 items) {
     const int thread = threadIdx.x;
     __shared__ stored_t x_tile[TILE * PITCH_0] __align__(16);
@@ -472,7 +472,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) softmax_held(const stored_t 
     kg_stage_out_T(y_tile, y_buf + first * N, count, N, PITCH_1);
 }
 #elif KG_PLAN == 2
-// A cluster of groups keeps a row in registers, so that it is read and written once.
+// A cluster of blocks keeps a row in registers, so that it is read and written once.
 extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1)
         softmax_cluster(const stored_t *x_buf, stored_t *y_buf) {
     const int thread = threadIdx.x;
@@ -738,7 +738,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_PLAN == 5
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 extern "C" __global__ void __launch_bounds__(BLOCK) softmax_loop(const stored_t *x_buf, stored_t *y_buf) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];

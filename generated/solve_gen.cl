@@ -1674,7 +1674,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
     }
 }
 #elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(__global char *a_buf_base,
         i64 a_buf_offset, __global char *b_buf_base, i64 b_buf_offset, __global char *x_buf_base, i64 x_buf_offset,
@@ -1719,7 +1719,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_staged(__global char *a_buf_base,
         i64 a_buf_offset, __global char *b_buf_base, i64 b_buf_offset, __global char *x_buf_base, i64 x_buf_offset,
@@ -1763,7 +1763,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__gl
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void solve_loop(__global char *a_buf_base, i64 a_buf_offset,
         __global char *b_buf_base, i64 b_buf_offset, __global char *x_buf_base, i64 x_buf_offset, i64 items, i64 count,

@@ -1436,7 +1436,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
 #endif
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(const T *a_buf, const T *b_buf, T *x_buf, i64 items) {
     const int thread = threadIdx.x;
@@ -1457,7 +1457,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) solve_staged(const T *a_buf,
     kg_stage_out_T(x_tile, x_buf + first * N, count, N, PITCH_2);
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         solve_staged(const T *a_buf, const T *b_buf, T *x_buf, i64 items, u32 *fault) {
@@ -1491,7 +1491,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         solve_loop(const T *a_buf, const T *b_buf, T *x_buf, i64 items, i64 count, u8 *scratch, u32 *fault) {

@@ -398,7 +398,7 @@ KG_INLINE void item_fn(const T *x, T *y_row, T *y, T *sorted) {
 #endif
 
 #if KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_staged(const T *x_buf, T *y_buf, i64 items) {
     const int thread = threadIdx.x;
@@ -428,7 +428,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) sort_rows_loop(const T *x_bu
     }
 }
 #elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         sort_rows_loop(const T *x_buf, T *y_buf, i64 items, i64 count, u8 *scratch) {

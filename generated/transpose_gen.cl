@@ -226,7 +226,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_slabs
     }
 }
 #elif KG_PLAN == 2
-// A group takes a tile that fits the cache, in the order of the outputs.
+// A block takes a tile that fits the cache, in the order of the outputs.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void transpose_loop(i64 count_arg, i64 rows_arg,
         i64 cols_arg, __global const char *restrict x_buf_base, i64 x_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset, i64 planes, i64 rows, i64 cols) {

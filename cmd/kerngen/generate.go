@@ -89,12 +89,12 @@ func check(output *gen.Output, out *strings.Builder) error {
 	if err != nil || len(differences) == 0 {
 		return err
 	}
-	mend := "generate"
+	remedy := "generate"
 	for _, d := range differences {
 		if d.Problem == "stale" {
-			mend = "build --ptx"
+			remedy = "build --ptx"
 		}
 		fmt.Fprintf(out, "%s: %s\n%s", d.Path, d.Problem, d.Diff)
 	}
-	return fmt.Errorf("generated files out of date: %d; run kerngen %s with the same arguments", len(differences), mend)
+	return fmt.Errorf("generated files out of date: %d; run kerngen %s with the same arguments", len(differences), remedy)
 }

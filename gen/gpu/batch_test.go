@@ -45,7 +45,7 @@ func TestBatchFault(t *testing.T) {
 		all := upload(dev, 1, 0, 7, 7, 7)
 		x, y := batch(dev, all.Slice(0, 1), all.Slice(1, 2)), batch(dev, all.Slice(2, 3), all.Slice(3, 4))
 		ok(t, divide(dev, x, y))
-		spoiled(t, all.Slice(2, 3), divideFault)
+		poisoned(t, all.Slice(2, 3), divideFault)
 		holds(t, all.Slice(0, 2), 1, 0)
 		holds(t, all.Slice(4, 5), 7)
 		fails(t, dev.Sync(), gpu.ErrFault, divideFault)
@@ -129,6 +129,6 @@ func TestTileTable(t *testing.T) {
 	got := make([]tile, len(f.lastWrite)/16)
 	must(binary.Decode(f.lastWrite, binary.LittleEndian, got))
 	if want := []tile{{0, 0, 64}, {64, 0, 64}, {128, 0, 2}, {0, 2, 64}}; !slices.Equal(got, want) || !slices.Equal(launched, []int64{4, 4}) {
-		t.Errorf("launched %v groups over %v, want 4 twice over %v", launched, got, want)
+		t.Errorf("launched %v blocks over %v, want 4 twice over %v", launched, got, want)
 	}
 }

@@ -78,7 +78,7 @@ func (b *Buffer[T]) Slice(lo, hi int) *Buffer[T] {
 }
 
 // Read waits for the work that writes b, then copies it to dst, which must have
-// its length. If a fault has spoiled any of b, it copies nothing and returns
+// its length. If a fault has poisoned any of b, it copies nothing and returns
 // [ErrFault].
 func (b *Buffer[T]) Read(dst []T) error { return during("Read", b.view().Read(bytesOf(dst))) }
 

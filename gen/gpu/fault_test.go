@@ -11,8 +11,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
-// spoil faults while writing y.
-func spoil(t *testing.T, q gpu.Queue, y buffer) {
+// poison faults while writing y.
+func poison(t *testing.T, q gpu.Queue, y buffer) {
 	t.Helper()
 	ok(t, gather(q, upload(q, 1), upload(q, repeat(y.Len(), 1)...), y))
 }
@@ -20,20 +20,20 @@ func spoil(t *testing.T, q gpu.Queue, y buffer) {
 func TestFaultStaysWithItsRange(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		b, unrelated := upload(dev, 0, 1, 2, 3, 4, 5, 6, 7), upload(dev, 9)
-		spoil(t, dev, b.Slice(2, 7))
+		poison(t, dev, b.Slice(2, 7))
 		holds(t, unrelated, 9)
 		holds(t, b.Slice(0, 2), 0, 1)
 		holds(t, b.Slice(7, 8), 7)
 		holds(t, b.Slice(3, 3))
-		spoiled(t, b, gatherFault)
+		poisoned(t, b, gatherFault)
 		fails(t, dev.Sync(), gpu.ErrFault, gatherFault)
 		ok(t, dev.Sync())
-		spoiled(t, b.Slice(6, 8), gatherFault)
+		poisoned(t, b.Slice(6, 8), gatherFault)
 
 		ok(t, gpu.Fill(dev, b.Slice(3, 4), 30), b.Slice(4, 5).Write([]int32{40}))
 		holds(t, b.Slice(3, 5), 30, 40)
-		spoiled(t, b.Slice(2, 3), gatherFault)
-		spoiled(t, b.Slice(5, 6), gatherFault)
+		poisoned(t, b.Slice(2, 3), gatherFault)
+		poisoned(t, b.Slice(5, 6), gatherFault)
 		ok(t, gpu.Copy(dev, b.Slice(2, 3), unrelated), gather(dev, unrelated, zeros(dev, 2), b.Slice(5, 7)))
 		holds(t, b, 0, 1, 9, 30, 40, 9, 9, 7)
 	})
@@ -43,10 +43,10 @@ func TestFaultFollowsTheData(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		s := stream(t, dev)
 		x, sum, copied := zeros(dev, 4), zeros(dev, 4), zeros(dev, 6)
-		spoil(t, dev, x.Slice(1, 2))
+		poison(t, dev, x.Slice(1, 2))
 		ok(t, axpy(s, 1, x, sum), gpu.Copy(s, copied.Slice(2, 6), x), gpu.Fill(dev, x, 1), axpy(s, 1, x, sum))
-		spoiled(t, sum.Slice(3, 4), gatherFault)
-		spoiled(t, copied.Slice(3, 4), gatherFault)
+		poisoned(t, sum.Slice(3, 4), gatherFault)
+		poisoned(t, copied.Slice(3, 4), gatherFault)
 		holds(t, copied.Slice(0, 3), 0, 0, 0)
 		holds(t, copied.Slice(4, 6), 0, 0)
 		holds(t, x, 1, 1, 1, 1)
@@ -59,16 +59,16 @@ func TestFaultOutlivesItsSlotAndStream(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		s := must(dev.NewStream())
 		bad, good, k := zeros(s, 1), zeros(s, 1), zeros(s, 1)
-		spoil(t, s, bad)
+		poison(t, s, bad)
 		for range 3000 {
 			ok(t, gather(s, k, k, good))
 		}
 		holds(t, good, 0)
 		fails(t, s.Sync(), gpu.ErrFault, gatherFault)
-		spoil(t, s, k)
+		poison(t, s, k)
 		ok(t, s.Close())
-		spoiled(t, bad, gatherFault)
-		spoiled(t, k, gatherFault)
+		poisoned(t, bad, gatherFault)
+		poisoned(t, k, gatherFault)
 	})
 }
 

@@ -46,7 +46,7 @@ func (h *HostBuffer[T]) view() *core.View { return h.inner().view() }
 
 // Data waits for the copies that use h, and returns its elements to read and
 // change. After enqueuing another copy, call it again before touching them.
-// If a fault had spoiled what was copied, it returns [ErrFault] until another
+// If a fault had poisoned what was copied, it returns [ErrFault] until another
 // copy or Clear has overwritten that.
 func (h *HostBuffer[T]) Data() ([]T, error) {
 	data, err := h.view().HostBytes()

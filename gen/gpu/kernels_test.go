@@ -204,7 +204,7 @@ func holds[T gpu.Element](t *testing.T, b *gpu.Buffer[T], want ...T) {
 
 var fails = gputest.Fails
 
-func spoiled(t *testing.T, b buffer, text string) {
+func poisoned(t *testing.T, b buffer, text string) {
 	t.Helper()
 	if _, err := b.Download(); !errors.Is(err, gpu.ErrFault) || err.Error() != text {
 		t.Errorf("got error %v, want the fault %q", err, text)

@@ -25,7 +25,7 @@ func TestLengths(t *testing.T) {
 		}
 		y := zeros(dev, 1)
 		ok(t, gather(dev, zeros(dev, 0), zeros(dev, 1), y)) // a null pointer
-		spoiled(t, y, gatherFault)
+		poisoned(t, y, gatherFault)
 	})
 }
 
@@ -171,7 +171,7 @@ func TestDeviceLimits(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *gpu.Device) {
 		skipGo(t, dev)
 		fails(t, run(dev, 1<<31, 1), gpu.ErrUnsupported, "limit is 2147483647")
-		fails(t, run(dev, 1, 1<<20), gpu.ErrUnsupported, "1048576 threads in a group, and the device's limit is")
+		fails(t, run(dev, 1, 1<<20), gpu.ErrUnsupported, "1048576 threads in a block, and the device's limit is")
 	})
 	f := newFake()
 	f.onLaunch = func(int64, int64, []driver.Arg) error { return errors.New("out of resources") }

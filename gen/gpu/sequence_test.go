@@ -81,7 +81,7 @@ func TestReplayKeepsFaultsApart(t *testing.T) {
 				holds(t, copied, 7+round%3)
 				ok(t, q.Sync())
 			} else {
-				spoiled(t, copied, "gather (spec.yaml:12): index out of range")
+				poisoned(t, copied, "gather (spec.yaml:12): index out of range")
 				fails(t, q.Sync(), gpu.ErrFault, "index out of range")
 			}
 		}

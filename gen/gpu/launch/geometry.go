@@ -26,7 +26,7 @@ type grid struct {
 }
 
 // settle works out l.geometry by the first plan that holds. A kernel, once compiled, may take fewer
-// threads in a group than the device does; it is then planned again, as for a device with that limit.
+// threads in a block than the device does; it is then planned again, as for a device with that limit.
 // With tiled set it gives errNoTiles unless the plan has a PageTile.
 func (l *launcher) settle(tiled bool, args []Arg) (core.Chore, error) {
 	defer func(limit int64) { l.values[atMaxBlock] = limit }(l.values[atMaxBlock])
@@ -62,7 +62,7 @@ func (g *geometry) oversized() (block, limit int64) {
 }
 
 func blockError(block, limit int64) error {
-	return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d", block, limit)
+	return unsupported("needs %d threads in a block, and its limit as compiled for this device is %d", block, limit)
 }
 
 func floorPow2(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
@@ -154,9 +154,9 @@ func (l *launcher) resolvePass(i int) error {
 	block := l.eval(pass.block)
 	switch {
 	case groups < 0 || groups > traits.MaxGroups:
-		return unsupported("needs %d groups, and the device's limit is %d", groups, traits.MaxGroups)
+		return unsupported("needs %d blocks, and the device's limit is %d", groups, traits.MaxGroups)
 	case block < 1 || block > traits.MaxBlock:
-		return unsupported("needs %d threads in a group, and the device's limit is %d", block, traits.MaxBlock)
+		return unsupported("needs %d threads in a block, and the device's limit is %d", block, traits.MaxBlock)
 	}
 	g.grids = append(g.grids, grid{i, groups, block})
 	for _, arg := range pass.args {
@@ -178,7 +178,7 @@ func (l *launcher) noPlan() error {
 		return unsupported("has no code for this device")
 	}
 	return unsupported("has no plan for %d items on this device, whose limits are %d threads and %d bytes "+
-		"of shared memory in a group and %d bytes of scratch; it needs %s",
+		"of shared memory in a block and %d bytes of scratch; it needs %s",
 		l.values[atItems], l.values[atMaxBlock], l.values[atMaxShared], l.values[atScratchLimit],
 		strings.Join(conditions, ", or "))
 }

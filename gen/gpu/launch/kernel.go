@@ -8,14 +8,14 @@
 //
 //	$cpu           1 on a device that is a CPU, else 0
 //	$shuffles      1 where the 32 threads of a warp can shuffle and vote
-//	$progress      1 where a group may wait for one that started before it
+//	$progress      1 where a block may wait for one that started before it
 //	$addressTables 1 where a kernel can follow addresses that it reads from memory
 //	$manyRegisters 1 where a thread can keep over a hundred words in registers
 //	$units         the device's multiprocessors or cores
-//	$maxBlock      its most threads in a group, rounded down to a power of two;
+//	$maxBlock      its most threads in a block, rounded down to a power of two;
 //	               less for a kernel that, as compiled, cannot have so many
-//	$maxShared     its most bytes of statically declared shared memory in a group
-//	$maxCluster    its most groups in a CUDA cluster, or 0; for conditions only
+//	$maxShared     its most bytes of statically declared shared memory in a block
+//	$maxCluster    its most blocks in a CUDA cluster, or 0; for conditions only
 //	$scratchLimit  the most bytes of scratch that a launch may use
 //	$device        its place in the kernel's Devices, from 1, or else 0
 //	$variant       the index of the variant
@@ -155,7 +155,7 @@ type Plan struct {
 // bytes (int64).
 type Pass struct {
 	Entry  string
-	Block  string // threads in a group
+	Block  string // threads in a block
 	Groups string // the pass is left out if this is 0
 	Args   []string
 }

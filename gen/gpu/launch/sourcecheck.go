@@ -135,14 +135,14 @@ func (l *sourceLauncher) checkLimits(e *driver.Entry) error {
 	g := &l.grid
 	for axis, name := range "xyz" {
 		if g.Block[axis] > e.MaxBlocks[axis] {
-			return unsupported("needs %d threads in a group along %c, and the device's limit is %d", g.Block[axis], name, e.MaxBlocks[axis])
+			return unsupported("needs %d threads in a block along %c, and the device's limit is %d", g.Block[axis], name, e.MaxBlocks[axis])
 		}
 		if g.Groups[axis] > e.MaxGrids[axis] {
-			return unsupported("needs %d groups along %c, and the device's limit is %d", g.Groups[axis], name, e.MaxGrids[axis])
+			return unsupported("needs %d blocks along %c, and the device's limit is %d", g.Groups[axis], name, e.MaxGrids[axis])
 		}
 	}
 	if threads, _ := product(g.Block[:]...); threads > l.device.Traits.MaxBlock {
-		return unsupported("needs %d threads in a group, and the device's limit is %d", threads, l.device.Traits.MaxBlock)
+		return unsupported("needs %d threads in a block, and the device's limit is %d", threads, l.device.Traits.MaxBlock)
 	}
 	if g.Shared > e.MaxDynamicShared {
 		return unsupported("needs %d bytes of dynamic shared memory, and the device leaves it %d", g.Shared, e.MaxDynamicShared)

@@ -173,7 +173,7 @@ func (l *sourceLauncher) run(q *core.Queue, m *sourceModule, args []Arg) (err er
 		return badArgument("%s", misfit)
 	}
 	if threads, _ := product(l.grid.Block[:]...); threads > m.entry.MaxBlock {
-		return unsupported("needs %d threads in a group, and its limit as compiled for this device is %d: %w", threads, m.entry.MaxBlock, err)
+		return unsupported("needs %d threads in a block, and its limit as compiled for this device is %d: %w", threads, m.entry.MaxBlock, err)
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu"
 )
 
-// Lengths are item counts around the edges of packs, groups and tiles.
+// Lengths are item counts around the edges of vectors, blocks and tiles.
 var Lengths = []int{0, 1, 2, 3, 17, 255, 256, 257, 2047, 2048, 2049, 8192, 70001}
 
 // Offsets make views that are aligned for vector access, and that are not.

@@ -98,7 +98,7 @@ func commonKeys() node {
 		"math":   about("With exact, a multiply and an add never fuse; fast allows approximate functions.", node{"enum": []string{"exact", "fast"}}),
 		"budget": about("Limits that kerngen build holds each compiled entry to.", object(node{
 			"registers": about("The most registers of a thread.", countOrZero),
-			"shared":    about("The most bytes of static shared memory of a group.", countOrZero),
+			"shared":    about("The most bytes of static shared memory of a block.", countOrZero),
 			"stack":     about("The most bytes of stack of a thread.", countOrZero),
 			"spills":    about("The most bytes of spilled registers.", countOrZero),
 		})),
@@ -142,8 +142,8 @@ func bodyKernel() node {
 }
 
 var knobDescriptions = map[string]string{
-	"block":  "The threads in a group.",
-	"unroll": "How many 16-byte loads, or items, a thread takes.",
+	"block":  "The threads in a block.",
+	"unroll": "How many 16-byte vector loads, or items, a thread takes.",
 	"team":   "The threads that share a row.",
 	"step":   "How much of the inner extent a tile takes at a time.",
 }
@@ -166,7 +166,7 @@ func sourceKernel() node {
 		"cuda":     about("The CUDA file, from the spec's folder. A .tmpl is rendered first.", text),
 		"opencl":   about("The OpenCL file, from the spec's folder. A .tmpl is rendered first.", text),
 		"entry":    about("The function to launch. The default is the kernel's name.", anyOf(text, byLanguage(text))),
-		"block":    about("The threads in a group, x first.", extents),
+		"block":    about("The threads in a block, x first.", extents),
 		"threads":  about("The threads in all, x first. They are rounded up to whole blocks.", extents),
 		"alias":    about("For a buffer, the others that it may overlap.", byName(oneOrMore(text))),
 		"options":  about("Options for each compiler.", byLanguage(oneOrMore(text))),

@@ -618,7 +618,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_items(i6
     }
 }
 #elif KG_PLAN == 9
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attend_loop(i64 n_arg,
         __global const char *restrict query_buf_base, i64 query_buf_offset, i64 query_len,
         __global const char *restrict keys_buf_base, i64 keys_buf_offset, i64 keys_len,

@@ -320,7 +320,7 @@ KG_INLINE float kg_cluster1(float value, kg_words<float> *slots, u64 *counter) {
 #endif
 
 #if KG_PLAN <= 3
-// A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
+// A block moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(i64 n_arg, const float *__restrict__ query_buf,
         i64 query_len, const float *__restrict__ keys_buf, i64 keys_len, float *attention_buf, i64 WIDTH, i64 PITCH_3,
         u32 *fault) {
@@ -490,7 +490,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_held(i64 n_arg, const
     }
 }
 #elif KG_PLAN >= 6 && KG_PLAN <= 7
-// A cluster of groups keeps a row in registers, so that it is read and written once.
+// A cluster of blocks keeps a row in registers, so that it is read and written once.
 extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1, 1) attend_cluster(i64 n_arg,
         const float *__restrict__ query_buf, i64 query_len, const float *__restrict__ keys_buf, i64 keys_len,
         float *attention_buf, i64 WIDTH, u32 *fault) {
@@ -672,7 +672,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) attend_items(i64 n_arg, cons
     }
 }
 #elif KG_PLAN == 9
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 extern "C" __global__ void __launch_bounds__(BLOCK) attend_loop(i64 n_arg, const float *__restrict__ query_buf,
         i64 query_len, const float *__restrict__ keys_buf, i64 keys_len, float *attention_buf, i64 WIDTH, u32 *fault) {
     const int thread = threadIdx.x;

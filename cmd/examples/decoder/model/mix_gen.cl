@@ -117,7 +117,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 #endif
 }
 
-// A group streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
+// A block streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
 // parts, which a second pass joins.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void mix_tiles(i64 n_arg,
         __global const char *restrict attention_buf_base, i64 attention_buf_offset, i64 attention_len,

@@ -95,7 +95,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
     return value;
 }
 
-// A group streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
+// A block streams down a strip of columns. Where the strips alone would not fill the device, the rows are cut into
 // parts, which a second pass joins.
 extern "C" __global__ void __launch_bounds__(BLOCK) mix_tiles(i64 n_arg, const float *__restrict__ attention_buf,
         i64 attention_len, const float *values_buf, float *y_buf, i64 items, i64 strips, i64 each, i64 parts,

@@ -334,7 +334,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_items(
     }
 }
 #elif KG_PLAN == 3
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void RMS_norm_loop(__global char *x_buf_base,
         i64 x_buf_offset, __global const char *restrict gain_buf_base, i64 gain_buf_offset, __global char *y_buf_base,
         i64 y_buf_offset) {

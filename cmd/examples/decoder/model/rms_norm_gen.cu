@@ -276,7 +276,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_PLAN == 3
-// A group loops over a row once for each combined value that the next depends on; the cache serves the repeats.
+// A block loops over a row once for each combined value that the next depends on; the cache serves the repeats.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         RMS_norm_loop(const float *x_buf, const float *__restrict__ gain_buf, float *y_buf) {
     const int thread = threadIdx.x;

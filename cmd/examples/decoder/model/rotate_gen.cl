@@ -194,7 +194,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_loop(i64
     }
 }
 #elif KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void rotate_staged(i64 position_arg,
         __global const char *restrict rates_buf_base, i64 rates_buf_offset, __global char *query_buf_base,

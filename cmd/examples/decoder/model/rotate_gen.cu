@@ -141,7 +141,7 @@ KG_INLINE void item_fn(i64 position, const u64 *rates, float *query_row, float *
     }
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         rotate_staged(i64 position_arg, const u64 *__restrict__ rates_buf, float *query_buf, float *key_buf,

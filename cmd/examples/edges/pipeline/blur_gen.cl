@@ -137,7 +137,7 @@ KG_INLINE u8 item_fn(__global const u8 *rgba, i64 rgba_pitch) {
 #endif
 
 #if KG_PLAN != 3
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(i64 rows_arg, i64 cols_arg,
         __global const char *restrict rgba_buf_base, i64 rgba_buf_offset, __global char *grey_buf_base,
@@ -214,7 +214,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_tiles(i64 
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void blur_lines(i64 rows_arg, i64 cols_arg,
         __global const char *restrict rgba_buf_base, i64 rgba_buf_offset, __global char *grey_buf_base,

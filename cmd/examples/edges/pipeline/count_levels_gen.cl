@@ -157,7 +157,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_ru
     kg_close_u32(&counts_tally);
 }
 #elif KG_PLAN == 1
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void count_levels_tiles(__global char *level_buf_base,
         i64 level_buf_offset, __global char *counts_buf_base, i64 counts_buf_offset, i64 items) {
     __global const u8 *level_buf = (__global const u8 *)(level_buf_base + level_buf_offset);

@@ -126,7 +126,7 @@ KG_INLINE void item_fn(u8 level, kg_tally_u32 *counts) {
     kg_count_u32(counts, (i64)level);
 }
 
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         count_levels_tiles(const u8 *level_buf, u32 *counts_buf, i64 items) {
     const kg_bins_u32 counts_bins = {counts_buf};

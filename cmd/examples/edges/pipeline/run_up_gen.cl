@@ -299,7 +299,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_starts(_
     }
 }
 
-// No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
+// No block waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from
 // its start.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void run_up_scan(__global char *counts_buf_base,
         i64 counts_buf_offset, i64 items, i64 span, i64 count, __global char *scratch_base, i64 scratch_offset) {

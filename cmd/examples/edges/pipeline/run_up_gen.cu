@@ -173,7 +173,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) run_up_clear(u32 *
     if (at < words) ((u64 *)scratch)[at] = 0;
 }
 
-// One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts.
+// One pass with look-back: each block publishes its tile's total, and reads what comes before it from a tree of such
+// totals.
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         run_up_scan(u32 *counts_buf, i64 items, i64 count, u8 *scratch) {
     const int thread = threadIdx.x;

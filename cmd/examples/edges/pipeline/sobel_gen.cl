@@ -110,7 +110,7 @@ KG_INLINE u8 item_fn(__global const u8 *grey, i64 grey_pitch) {
 #endif
 
 #if KG_PLAN != 3
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64 rows_arg, i64 cols_arg,
         __global const char *restrict grey_buf_base, i64 grey_buf_offset, __global char *slope_buf_base,
@@ -187,7 +187,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_tiles(i64
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void sobel_lines(i64 rows_arg, i64 cols_arg,
         __global const char *restrict grey_buf_base, i64 grey_buf_offset, __global char *slope_buf_base,

@@ -90,7 +90,7 @@ KG_INLINE u8 item_fn(const u8 *grey, i64 grey_pitch) {
 }
 
 #if KG_PLAN == 0
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         sobel_tiles(i64 rows_arg, i64 cols_arg, const u8 *__restrict__ grey_buf, u8 *slope_buf, i64 rows, i64 cols) {
@@ -189,7 +189,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_PLAN >= 1 && KG_PLAN <= 2
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         sobel_tiles(i64 rows_arg, i64 cols_arg, const u8 *__restrict__ grey_buf, u8 *slope_buf, i64 rows, i64 cols) {
@@ -262,7 +262,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) sobel_lines(i64 rows_arg, i64 cols_arg,
         const u8 *__restrict__ grey_buf, u8 *slope_buf, i64 rows, i64 cols, i64 stretches, i64 each, i64 count,

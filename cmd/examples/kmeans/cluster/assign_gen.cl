@@ -630,7 +630,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     kg_close_u32(&changes_tally);
 }
 #elif KG_PLAN == 1
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void assign_tiles(__global const char *restrict centres_buf_base, i64 centres_buf_offset,
         __global char *point_buf_base, i64 point_buf_offset, __global char *label_buf_base, i64 label_buf_offset,
@@ -738,7 +738,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
 }
 #elif KG_PLAN == 3
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void assign_staged(__global const char *restrict centres_buf_base, i64 centres_buf_offset,
@@ -806,7 +806,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     }
 }
 #elif KG_PLAN >= 5
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void assign_loop(__global const char *restrict centres_buf_base, i64 centres_buf_offset,

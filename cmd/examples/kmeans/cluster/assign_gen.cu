@@ -521,7 +521,7 @@ KG_INLINE u32 item_fn(const float *centres, const float *point, i32 *label, kg_b
 #endif
 
 #if KG_PLAN == 1
-// A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory.
+// A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,
         u32 *changes_buf, i64 items, u32 *fault) {
@@ -587,7 +587,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_tiles(const float *__
     kg_close_u32(&changes_tally);
 }
 #elif KG_PLAN == 3
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_staged(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,
@@ -633,7 +633,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__r
     }
 }
 #elif KG_PLAN >= 5
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK) assign_loop(const float *__restrict__ centres_buf,
         const float *point_buf, i32 *label_buf, float *sums_buf, u32 *sums_carries, i64 sums_mask, u32 *counts_buf,

@@ -335,7 +335,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(_
     }
 }
 #elif KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_staged(__global char *total_buf_base,
         i64 total_buf_offset, __global char *count_buf_base, i64 count_buf_offset, __global char *centre_buf_base,
@@ -381,7 +381,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(_
     }
 }
 #elif KG_PLAN >= 3
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void recentre_loop(__global char *total_buf_base,
         i64 total_buf_offset, __global char *count_buf_base, i64 count_buf_offset, __global char *centre_buf_base,

@@ -266,7 +266,7 @@ KG_INLINE u32 item_fn(float *total_row, u32 count, float *centre_row, float *tot
 #endif
 
 #if KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         recentre_staged(float *total_buf, u32 *count_buf, float *centre_buf, i64 items) {
@@ -304,7 +304,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
 }
 #elif KG_PLAN >= 3
-// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads
+// A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads
 // touch neighbouring addresses.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         recentre_loop(float *total_buf, u32 *count_buf, float *centre_buf, i64 items, i64 count, u8 *scratch) {

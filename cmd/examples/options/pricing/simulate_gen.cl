@@ -393,7 +393,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_finish
     result_fn(paths_arg, spot_arg, strike_arg, rate_arg, volatility_arg, years_arg, call_buf, put_buf, combined0);
 }
 #elif KG_PLAN == 1
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void simulate_tiles(i64 paths_arg, u64 seed_arg,
         float spot_arg, float strike_arg, float rate_arg, float volatility_arg, float years_arg,

@@ -285,7 +285,7 @@ KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *
     return value;
 }
 
-// A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits
+// A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits
 // repeat.
 extern "C" __global__ void __launch_bounds__(BLOCK) simulate_tiles(i64 paths_arg, u64 seed_arg, float spot_arg,
         float strike_arg, float rate_arg, float volatility_arg, float years_arg, float *call_buf, float *put_buf,

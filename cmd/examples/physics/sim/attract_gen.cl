@@ -346,7 +346,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_loop(fl
     }
 }
 #elif KG_PLAN == 1
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void attract_staged(float dt_arg, float softening_arg,
         __global const char *restrict bodies_buf_base, i64 bodies_buf_offset, i64 bodies_len,

@@ -228,7 +228,7 @@ KG_INLINE u32 item_fn(float dt, float softening, const float *bodies, float *vel
     return 0;
 }
 
-// A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
+// A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, or in local
 // memory where they are long or indexed by data.
 extern "C" __global__ void __launch_bounds__(BLOCK) attract_staged(float dt_arg, float softening_arg,
         const float *__restrict__ bodies_buf, i64 bodies_len, float *velocity_buf, float *moved_buf, i64 items,

@@ -188,7 +188,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 }
 
 #if KG_PLAN != 3
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_tiles(i64 side_arg,
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,
@@ -308,7 +308,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_finish(
     }
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void diffuse_lines(i64 side_arg,
         __global char *source_buf_base, i64 source_buf_offset, __global const char *restrict u_buf_base,

@@ -148,7 +148,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 }
 
 #if KG_PLAN == 0
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
@@ -288,7 +288,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_finish(i64 side_arg,
 }
 
 #if KG_PLAN >= 1 && KG_PLAN <= 2
-// A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
+// A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, so that
 // their windows share registers.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,
@@ -374,7 +374,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_tiles(i64 side_arg, 
     if (thread == 0) partials[blockIdx.x] = mine;
 }
 #elif KG_PLAN == 3
-// A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
+// A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch
 // memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) diffuse_lines(i64 side_arg, const float *source_buf,
         const float *__restrict__ u_buf, float *next_buf, float *residual_buf, i64 planes, i64 rows, i64 cols,

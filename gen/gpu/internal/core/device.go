@@ -1,5 +1,5 @@
 // Package core gives every backend the same rules: the order of work across
-// queues, the lifetimes of memory, and which results a fault has spoiled.
+// queues, the lifetimes of memory, and which results a fault has poisoned.
 //
 // One mutex per device guards all of its state and is held while work is
 // enqueued. Long waits happen outside it, counted as uses that Close waits for.

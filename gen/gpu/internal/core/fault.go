@@ -8,8 +8,8 @@ import (
 // A Reporter turns the code that a kernel stored into an error.
 type Reporter func(code uint32) error
 
-// A cause is an operation whose results may be spoiled, by a fault of its own
-// or by its inputs. Which, is known only when it has completed.
+// A cause is an operation whose results may be poisoned, by a fault of its own
+// or by its inputs. That is known only when it has completed.
 type cause struct {
 	queue    *Queue
 	number   uint64

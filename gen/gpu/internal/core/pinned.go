@@ -57,7 +57,7 @@ func (d *Device) unpin(memory []byte) error {
 }
 
 // HostBytes waits for the copies to and from a view in host memory, and returns
-// it, or the fault that spoiled it.
+// it, or the fault that poisoned it.
 func (v *View) HostBytes() (data []byte, err error) {
 	if v == nil || v.allocation == nil {
 		return nil, errNilBuffer

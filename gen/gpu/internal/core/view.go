@@ -76,7 +76,7 @@ func (v *View) Free() error {
 	return v.free()
 }
 
-// Read copies the view to the host, or returns the fault that spoiled it.
+// Read copies the view to the host, or returns the fault that poisoned it.
 func (v *View) Read(dst []byte) error {
 	return v.transfer(len(dst), func(d *Device) error {
 		if err := v.waitForResult(false); err != nil {

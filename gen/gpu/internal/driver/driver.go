@@ -42,7 +42,7 @@ type Traits struct {
 	MaxBlock   int64
 	MaxShared  int64
 	MaxGroups  int64
-	MaxCluster int64  // groups that can reach each other's shared memory; 0 without clusters
+	MaxCluster int64  // blocks that can reach each other's shared memory; 0 without clusters
 	Preamble   string // goes before every source
 	Toolchain  string // all but the source that a binary depends on
 }
@@ -105,7 +105,7 @@ type Module interface {
 // A Function is an entry of a module.
 type Function struct {
 	Handle   uintptr
-	MaxBlock int64 // its most threads in a group, as compiled
+	MaxBlock int64 // its most threads in a block, as compiled
 	// Understated says that MaxBlock explains a failed launch but does not predict
 	// one. NVIDIA's OpenCL gives 256 for every kernel.
 	Understated bool

@@ -32,7 +32,7 @@ type MemberModule interface {
 	Member(entry int, symbols []int, alignmentTable string) (*Entry, error)
 }
 
-// A FixedBlockModule may have entries that take groups of only one shape.
+// A FixedBlockModule may have entries that take blocks of only one shape.
 type FixedBlockModule interface {
 	// RequiredBlock is all 0 if the entry takes any.
 	RequiredBlock(Function) ([3]int64, error)
@@ -43,7 +43,7 @@ type Entry struct {
 	Function
 	Params              []Param
 	Symbols             []Symbol
-	MaxBlocks, MaxGrids [3]int64 // threads in a group and groups, by axis
+	MaxBlocks, MaxGrids [3]int64 // threads in a block and blocks, by axis
 	MaxDynamicShared    int64
 }
 

@@ -15,7 +15,7 @@ var (
 	ErrDeviceLost  = errors.New("gpu: device lost")
 )
 
-// ErrMisconfigured marks a device that is installed and that one setting would mend, which
+// ErrMisconfigured marks a device that is installed and that one setting would fix, which
 // Open reports instead of going on to the far slower Go device.
 var ErrMisconfigured = errors.New("gpu: device misconfigured")
 

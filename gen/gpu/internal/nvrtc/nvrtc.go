@@ -95,7 +95,7 @@ func (c *Compiler) Target(arch int) (Target, error) {
 		"set KERNGEN_NVRTC to an older release", c, c.archs[0], arch)
 }
 
-// MaxCluster is how many groups a cluster may have on so many multiprocessors, or 0. Eight
+// MaxCluster is how many blocks a cluster may have on so many multiprocessors, or 0. Eight
 // are portable but for small GPUs and slices of one. Generated code needs st.async, from 12.1.
 func (c *Compiler) MaxCluster(arch int, units int64) int64 {
 	if arch < 90 || units < 32 || c.Release() < 12010 {

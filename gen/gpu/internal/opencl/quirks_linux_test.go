@@ -49,7 +49,7 @@ func withQuirks(t *testing.T, maker string, test func(dev *gpu.Device)) {
 	}, func() { test(openCL(t)) })
 }
 
-// blockOf launches a kernel that wants 512 threads in its group, and returns how many it had.
+// blockOf launches a kernel that wants 512 threads in its block, and returns how many it had.
 func blockOf(t *testing.T, dev *gpu.Device, head string) (int32, error) {
 	k := &launch.Kernel{
 		Name: "k", Params: []launch.Param{{Name: "y", Form: launch.Fixed, Access: launch.Write}},

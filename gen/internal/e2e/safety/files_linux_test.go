@@ -28,7 +28,7 @@ func change(t *testing.T) (before, after files) {
 	return before, contentsOf(t, fresh)
 }
 
-func checkMended(t *testing.T, dir string, want files) {
+func checkRecovers(t *testing.T, dir string, want files) {
 	t.Helper()
 	must(t, generate(dir))
 	if diff := cmp.Diff(want, contentsOf(t, dir)); diff != "" {
@@ -47,7 +47,7 @@ func TestFullDiskChangesNothing(t *testing.T) {
 		if diff := cmp.Diff(before, contentsOf(t, dir)); diff != "" {
 			t.Errorf("with room for %d bytes:\n%s", limit, diff)
 		}
-		checkMended(t, dir, after)
+		checkRecovers(t, dir, after)
 	}
 }
 
@@ -90,7 +90,7 @@ func TestKilledRunLeavesWholeFiles(t *testing.T) {
 				t.Errorf("%s is gone", name)
 			}
 		}
-		checkMended(t, dir, after)
+		checkRecovers(t, dir, after)
 	}
 }
 
@@ -98,7 +98,7 @@ func TestDraftsOfOtherTimesAreCleared(t *testing.T) {
 	before, after := change(t)
 	left := maps.Clone(before)
 	left[".k_99_gen.cu.kerngen-draft"] = strings.Replace(after["k_9_gen.cu"], "k_9_gen.cu", "k_99_gen.cu", 1)
-	checkMended(t, folderOf(t, left), after)
+	checkRecovers(t, folderOf(t, left), after)
 }
 
 func TestLinksAreNotWrittenThrough(t *testing.T) {
@@ -106,7 +106,7 @@ func TestLinksAreNotWrittenThrough(t *testing.T) {
 	outside := folderOf(t, files{"mine": "mine"})
 	dir := folderOf(t, before)
 	must(t, os.Symlink(filepath.Join(outside, "mine"), filepath.Join(dir, ".k_gen.go.kerngen-draft")))
-	checkMended(t, dir, after)
+	checkRecovers(t, dir, after)
 	must(t, os.Remove(filepath.Join(dir, "k_gen.go")))
 	must(t, os.Symlink(filepath.Join(outside, "mine"), filepath.Join(dir, "k_gen.go")))
 	if err := generate(dir); err == nil || !strings.Contains(err.Error(), "is in the way") {

@@ -33,7 +33,7 @@ type Slot struct {
 	Arg
 	Optional bool     // Go may pass nil
 	Constant bool     // it is in constant memory
-	Local    bool     // it is a group's shared memory, which Go does not pass
+	Local    bool     // it is a block's shared memory, which Go does not pass
 	Pages    *Expr    // the least count of a batch's pages
 	Aliases  []string // the arguments that it may overlap
 }

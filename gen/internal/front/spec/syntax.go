@@ -93,7 +93,7 @@ var traps = []struct {
 	{"unexpected end of stream", regexp.MustCompile(`(?:^|[:,\[{-]) *(["'])`), "this quote is never closed"},
 }
 
-// explain reports a YAML syntax error, with the mend where the cause is known.
+// explain reports a YAML syntax error, with the fix where the cause is known.
 func (r *reader) explain(source string, err error) {
 	match := yamlMessage.FindStringSubmatch(err.Error())
 	message := err.Error()[len(match[0]):]

@@ -10,7 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-// awkward lists item counts that fill no warp, group or tile, and offsets that misalign wide loads.
+// awkward lists item counts that fill no warp, block or tile, and offsets that misalign vector loads.
 var awkward = []struct {
 	items  int64
 	offset int

@@ -114,7 +114,7 @@ func (g *guarded[T]) read() ([]byte, error) {
 	return data, g.view.Read(elements[T](data))
 }
 
-// checkMargins also mends them, so that the next kernel is not blamed.
+// checkMargins also restores them, so that the next kernel is not blamed.
 func (g *guarded[T]) checkMargins() (err error) {
 	intact, found := bytes.Repeat([]byte{Canary}, marginBytes), make([]byte, marginBytes)
 	for i, margin := range []*gpu.Buffer[T]{g.before, g.after} {

@@ -66,7 +66,7 @@ func planStrips(v *plan.Variant, vector *formula.Formula, copies int64, when ...
 	if p == nil {
 		return
 	}
-	p.Summary = "A group streams down a strip of columns. Where the strips alone would not fill the device, " +
+	p.Summary = "A block streams down a strip of columns. Where the strips alone would not fill the device, " +
 		"the rows are cut into parts, which a second pass joins."
 	for slot, arg := range v.Kernel.Args {
 		if kit.IsByRow(arg) {

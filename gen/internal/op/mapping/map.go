@@ -143,7 +143,7 @@ func (m planner) planTiles(p *plan.Plan) {
 }
 
 func (m planner) planStaged(p *plan.Plan, rows []plan.Staged, bytes *formula.Formula) {
-	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, " +
+	p.Summary = "A block moves its rows through shared memory, 16 bytes at a time. A thread's arrays are in registers, " +
 		"or in local memory where they are long or indexed by data."
 	staged := p.Const("STAGED", bytes)
 	usual := formula.Fit(tuning.stagedBytes, staged).AtMost(tuning.stagedBlock).AtLeast(kit.BlockKnob.Min)
@@ -161,7 +161,7 @@ func (m planner) planSpilled(bytes, threads *formula.Formula, when ...*formula.F
 	if p == nil {
 		return
 	}
-	p.Summary = "A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a group's threads touch neighbouring addresses."
+	p.Summary = "A bounded grid loops over the items. Large arrays are in a scratch buffer, interleaved so that a block's threads touch neighbouring addresses."
 	block := p.SetBlock(threads.AtMost(device.MaxBlock))
 	p.Const("LANES", block)
 	count := p.Let("count", m.tiles(p, block))

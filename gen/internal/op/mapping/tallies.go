@@ -27,7 +27,7 @@ func planTallies(v *plan.Variant, fits *formula.Formula) {
 		p.AddItemPass("runs", v.Items().CeilDiv(tile))
 	}
 	if p := v.AddPlan("histogram tiles", v.Program, fits); p != nil {
-		p.Summary = "A bounded grid loops over the tiles. Where the bins fit, a group counts in copies of them in shared memory."
+		p.Summary = "A bounded grid loops over the tiles. Where the bins fit, a block counts in copies of them in shared memory."
 		block := p.SetBlock(kit.Block(v, tallyTuning.block))
 		vector, unroll := kit.DefineVectors(v, p, tallyTuning.loads, kit.UnrollKnob.Max)
 		tile := p.Const("TILE", block.Mul(vector, unroll))

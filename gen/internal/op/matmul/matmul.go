@@ -167,7 +167,7 @@ func (m planner) planThin(streamed, held operand, long, few *formula.Formula) {
 		m.addSplit(p, split{"narrow", block, m.Items().Mul(outer).CeilDiv(block.Div(team)), team.Mul(vector, unroll), perUnit})
 		return
 	}
-	p.Summary = "One operand is thin. A group streams down a strip of the other."
+	p.Summary = "One operand is thin. A block streams down a strip of the other."
 	vector := p.Const("VECTOR", kit.VectorDividing(m.Variant, m.vector(streamed.Slots...), long).AtMost(formula.Fit(t.sums, few)))
 	unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(few.Gt(t.crowdedAbove), t.flatUnroll/2, t.flatUnroll)))
 	threads := block.AtMost(t.across, outer.Div(vector).CeilPow2())

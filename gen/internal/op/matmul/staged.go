@@ -14,7 +14,7 @@ func (m planner) planStaged() {
 	if p == nil {
 		return
 	}
-	p.Summary = "A group moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
+	p.Summary = "A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers."
 	// The operands are done with before any output is written, unless the rest of the body reads them.
 	rows, bytes := kit.StagedOver(m.Variant, kit.HasOwnArray, func(_, input int) bool {
 		return plan.Param(m.Program.Item, ir.Argument, input) == nil

@@ -59,7 +59,7 @@ func (m planner) planTiles() {
 func (m planner) addTiles(threads int64, when ...*formula.Formula) *productPlan {
 	p := m.add("matmul tiles", append([]*formula.Formula{device.GPU, device.MaxBlock.Ge(threads)}, when...)...)
 	if p != nil {
-		p.Summary = "A thread keeps a block of sums in registers. Slices of both operands pass through shared memory, " +
+		p.Summary = "A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, " +
 			"and the next is loaded while one is multiplied."
 		p.Const("RUN", m.run())
 		p.Const("LEFT_VECTOR", m.leftVector())

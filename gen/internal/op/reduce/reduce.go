@@ -44,7 +44,7 @@ func planReduce(v *plan.Variant) {
 	if p == nil {
 		return
 	}
-	p.Summary = "A group folds a few tiles, and a second pass joins the groups. The order depends on the length alone, so the bits repeat."
+	p.Summary = "A block folds a few tiles, and a second pass joins the blocks. The order depends on the length alone, so the bits repeat."
 	bytes := kit.StateBytes(level)
 	threads, loads, tiles := kit.BlockFor(level), min(tuning.maxLoads, max(tuning.minLoads, bytes/2)), tuning.tiles
 	if !level.Commutative {

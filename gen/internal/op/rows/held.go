@@ -80,7 +80,7 @@ func (r planner) addHeld(p *plan.Plan, tile *formula.Formula) {
 
 // finishStaged is addHeld for rows that take so many bytes of shared memory each.
 func (r planner) finishStaged(p *plan.Plan, block, tile, bytes *formula.Formula) {
-	p.Summary = "A group moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers."
+	p.Summary = "A block moves its rows through shared memory, 16 bytes at a time. A team of threads keeps a row in registers."
 	r.addHeld(p, tile)
 	p.Require(tile.Mul(bytes).Add(block.Mul(r.states), kit.VectorBytes*len(p.Staged)).Le(device.MaxShared))
 }
@@ -175,7 +175,7 @@ func (r planner) addCluster(when *formula.Formula) (*plan.Plan, *formula.Formula
 
 // finishCluster returns the blocks in a cluster.
 func (r planner) finishCluster(p *plan.Plan, team, block *formula.Formula) *formula.Formula {
-	p.Summary = "A cluster of groups keeps a row in registers, so that it is read and written once."
+	p.Summary = "A cluster of blocks keeps a row in registers, so that it is read and written once."
 	cluster := p.Const("CLUSTER", team.Div(block).AtLeast(1))
 	p.AddPass("cluster", r.Items().Mul(cluster))
 	p.Require(cluster.Le(device.MaxCluster), team.Div(device.Warp).Add(1).Mul(r.states).Le(device.MaxShared))

@@ -40,7 +40,7 @@ type rowLayout struct {
 	ByColumn, Updated []int
 	Index             string // the C type of a column
 	Skips             bool   // whether a team's later vectors are often all past the end
-	Returns           bool   // whether a group comes back to a row, which it hopes to find in the cache
+	Returns           bool   // whether a block comes back to a row, which it hopes to find in the cache
 }
 
 // A planner holds what all plans start from.
@@ -68,7 +68,7 @@ func planRows(v *plan.Variant) {
 	}
 	r.planSplit()
 	if p, width := r.add("rows loop"); p != nil {
-		p.Summary = "A group loops over a row once for each combined value that the next depends on; the cache serves the repeats."
+		p.Summary = "A block loops over a row once for each combined value that the next depends on; the cache serves the repeats."
 		r.defineStride(p, width, tuning.loopBlock, r.held)
 		p.AddPass("loop", v.Items())
 	}

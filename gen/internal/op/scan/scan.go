@@ -80,7 +80,7 @@ func planCounted(v *plan.Variant, p *plan.Plan) {
 }
 
 func planChained(v *plan.Variant, p *plan.Plan) {
-	p.Summary = "One pass: each group posts its tile's total, and learns what comes before it from a tree of such posts."
+	p.Summary = "One pass with look-back: each block publishes its tile's total, and reads what comes before it from a tree of such totals."
 	block, tile := defineTile(v, p, kit.BlockFor(p.Program.Levels[0]), tuning.chainedLoads)
 	bytes := kit.StateBytes(v.Program.Levels[0])
 	if bytes <= tuning.residentBytes {
@@ -93,7 +93,7 @@ func planChained(v *plan.Variant, p *plan.Plan) {
 }
 
 func planPasses(v *plan.Variant, p *plan.Plan) {
-	p.Summary = "No group waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
+	p.Summary = "No block waits for another: one pass folds each tile, a second scans those totals, and a third scans each tile from its start."
 	level := v.Program.Levels[0]
 	_, tile := defineTile(v, p, min(tuning.passesBlock, kit.BlockFor(level)), tuning.passesLoads)
 	p.Data = kit.Blocked // where the pass that folds the tiles finds its vectors

@@ -69,7 +69,7 @@ func partialBytes(program *ir.Program) int64 {
 }
 
 func planLines(v *plan.Variant, p *plan.Plan, g grid) {
-	p.Summary = "A group takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch memory."
+	p.Summary = "A block takes stretches of rows. Windows lie in the grid itself, but those over an edge are gathered in scratch memory."
 	p.Data = g
 	var frames []*formula.Formula
 	for _, w := range g.Windows {
@@ -101,7 +101,7 @@ func planLines(v *plan.Variant, p *plan.Plan, g grid) {
 }
 
 func planHalos(v *plan.Variant, p *plan.Plan, g grid, shape tileShape) {
-	p.Summary = "A group loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, " +
+	p.Summary = "A block loads a tile with its halo into shared memory. A thread takes a run of items along the slowest axis, " +
 		"so that their windows share registers."
 	p.Data = g
 	// A branch after each item would keep their work from overlapping. Running an item twice must change nothing.

@@ -92,7 +92,7 @@ func planTranspose(v *plan.Variant) {
 		planSlabs(v, p, t, plan.Sum(sizes).AtLeast(1))
 	}
 	if p := add("transpose loop", "@_buf[item%]"); p != nil {
-		p.Summary = "A group takes a tile that fits the cache, in the order of the outputs."
+		p.Summary = "A block takes a tile that fits the cache, in the order of the outputs."
 		g := kit.LetGrid(v, p)
 		p.SetBlock(formula.Where(device.CPU, 1, kit.Block(v, tuning.block)))
 		side := p.Const("SIDE", formula.Where(device.CPU, tuning.cpuLoopSide, tuning.loopSide))

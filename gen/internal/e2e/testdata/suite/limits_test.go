@@ -17,7 +17,7 @@ func TestSmallGroups(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		name := dev.Info().Name
 		if !strings.HasSuffix(t.Name(), "-as-gpu") || !strings.HasPrefix(name, "pthread") && !strings.HasPrefix(name, "cpu") {
-			t.Skip("only PoCL can be capped, and only plans for GPUs have large groups")
+			t.Skip("only PoCL can be capped, and only plans for GPUs have large blocks")
 		}
 		if os.Getenv(capVariable) == "64" {
 			gputest.Fails(t, wideKernel.Launch(dev, ""), gpu.ErrUnsupported, "limit is 64")

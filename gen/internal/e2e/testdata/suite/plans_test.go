@@ -69,7 +69,7 @@ func checkMixedRows(t *testing.T, dev *gpu.Device, n, items int) {
 	}
 }
 
-// Less scratch means fewer groups, then one thread a group, and then an error.
+// Less scratch means fewer blocks, then one thread a block, and then an error.
 func TestScratchLimit(t *testing.T) {
 	gputest.Private(t, func(t *testing.T, dev *gpu.Device) {
 		const n = 1000
