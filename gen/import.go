@@ -20,9 +20,5 @@ func Import(options ImportOptions) ([]byte, error) {
 	if len(options.Files) == 0 {
 		return nil, errors.New("there are no files to import")
 	}
-	text, err := draft.Spec(options.Files, options.Include, cmp.Or(options.Dir, "."))
-	if err != nil {
-		return nil, err
-	}
-	return []byte(text), nil
+	return draft.Spec(options.Files, options.Include, cmp.Or(options.Dir, "."))
 }

@@ -1,8 +1,35 @@
 package ctext
 
 import (
+	"cmp"
 	"slices"
 )
+
+func (u *Unit) numberBranches() {
+	open := []int{0}
+	for i, d := range u.Directives {
+		if len(open) > 1 && (d.alternates() || d.Name == "endif") {
+			open = open[:len(open)-1]
+		}
+		if d.opens() || d.alternates() {
+			open = append(open, i+1)
+		}
+		u.Directives[i].branch = open[len(open)-1]
+	}
+}
+
+func (u *Unit) branchAt(line int) int {
+	if after := u.directiveAt(line); after > 0 {
+		return u.Directives[after-1].branch
+	}
+	return 0
+}
+
+// directiveAt is the index of the first directive on or after a line.
+func (u *Unit) directiveAt(line int) int {
+	i, _ := slices.BinarySearchFunc(u.Directives, line, func(d Directive, line int) int { return cmp.Compare(d.First, line) })
+	return i
+}
 
 // readLive returns the tokens less those under #if 0, and less the brackets that the
 // branches of one #if repeat, so that the rest pair up.

@@ -1,12 +1,13 @@
 package ctext
 
 import (
-	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 func words(lines []Line) string {
@@ -15,6 +16,19 @@ func words(lines []Line) string {
 		all = append(all, strings.Fields(line.Text)...)
 	}
 	return strings.Join(all, " ")
+}
+
+var (
+	marks  = strings.NewReplacer("«", "", "»", "")
+	marked = regexp.MustCompile(`(?s)«.*?»`)
+)
+
+// wantCut fails unless the lines are those of a source, less what it has between « and ».
+func wantCut(t *testing.T, lines []Line, source string) {
+	t.Helper()
+	if got, want := words(lines), words(Split("f", marked.ReplaceAllString(source, ""))); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
 }
 
 // Each source marks what should go with « and ».
@@ -37,39 +51,19 @@ func TestWithoutHostCode(t *testing.T) {
 		"«void f() {»\n#if A\n«if (a) {»\n#else\n«if (b) {»\n#endif\n«} }» __global__ void k() {}",
 		"#define DEF(name) __global__ void name() {}\nDEF(k) «void f() {}»",
 	} {
-		var want strings.Builder
-		for i, part := range strings.FieldsFunc(" "+source, func(r rune) bool { return r == '«' || r == '»' }) {
-			if i%2 == 0 {
-				want.WriteString(part)
-			}
-		}
-		plain := strings.NewReplacer("«", "", "»", "").Replace(source)
-		if got, want := words(Scan(Split("f", plain)).WithoutHostCode("k").Lines), words(Split("f", want.String())); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
-		}
+		wantCut(t, Scan(Split("f", marks.Replace(source))).WithoutHostCode("k").Lines, source)
 	}
 }
 
 func TestFlatten(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{
+	dir := gputest.Folder(t, map[string]string{
 		"main":  "/*\n#include \"gone\"\n*/\n#if A\n#include \"once\"\n#endif\n#include \"once\"\n#include \"once\"\n#include \"list\"\n#include \"list\"\n#include <far>\r\n",
 		"once":  "#pragma once\n#include \"guard\"\no",
 		"guard": "#ifndef G\n#define G\n#include \"once\"\n#endif\n",
 		"list":  "l",
-	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	var errs diag.List
-	in := Includer{Errs: &errs, Read: func(path string, _ diag.Pos) []Line {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return Split(path, string(text))
-	}}
+	in := Includer{Errs: &errs}
 	const once = "#ifndef KG_ONCE_0 #define KG_ONCE_0 #ifndef G #define G #endif o #endif"
 	want := `/* #include "gone" */ #if A ` + once + " #endif " + once + " l l #include <far>"
 	if got := words(in.Flatten(filepath.Join(dir, "main"), diag.Pos{})); got != want || errs != nil {

@@ -117,9 +117,7 @@ var typeWords = strings.Fields("void bool char short int long float double signe
 
 // Declared splits a parameter into its name, which may be empty, and the rest. It drops a default.
 func Declared(param []Token) (name string, rest []Token) {
-	if at := Index(param, "="); at >= 0 {
-		param = param[:at]
-	}
+	param = Before(param, "=")
 	at := len(param) - 1
 	if open, end := Grouped(param); open >= 0 {
 		at = end - 1
@@ -131,6 +129,15 @@ func Declared(param []Token) (name string, rest []Token) {
 		return "", param
 	}
 	return param[at].Text, pair(slices.Concat(param[:at], param[at+1:]))
+}
+
+// Names lists those of some parameters, with an empty one for each that has none.
+func Names(params ...[][]Token) (names []string) {
+	for _, param := range slices.Concat(params...) {
+		name, _ := Declared(param)
+		names = append(names, name)
+	}
+	return names
 }
 
 // Grouped finds the brackets around a declarator, as in float (*p)[3] and void (*f)(int), or gives -1.

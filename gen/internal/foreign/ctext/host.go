@@ -91,8 +91,7 @@ func (d Decl) hostName(macros *Macros) string {
 // uses lists a declaration's tokens, less its own name, members, parameters and local variables.
 func (d Decl) uses() (used []Token) {
 	own := map[string]bool{d.Name: true}
-	for _, param := range d.Params {
-		name, _ := Declared(param)
+	for _, name := range Names(d.Params) {
 		own[name] = true
 	}
 	var qualified []Token // no local name hides these

@@ -21,9 +21,9 @@ const (
 // An Includer puts a file and its local includes together.
 type Includer struct {
 	Folders []string // searched after the including file's own
-	// Read returns a file's lines, or reports why it cannot.
-	Read func(path string, from diag.Pos) []Line
-	Errs *diag.List
+	Errs    *diag.List
+	// Lines turns a file's text into lines. The default is [Split].
+	Lines func(path, text string) []Line
 
 	lines          []Line
 	headers        map[string]*header   // by their real paths
@@ -47,6 +47,9 @@ type header struct {
 // An Includer serves once.
 func (in *Includer) Flatten(path string, from diag.Pos) []Line {
 	in.headers, in.guarded = map[string]*header{}, map[string][]*header{}
+	if in.Lines == nil {
+		in.Lines = Split
+	}
 	if in.add(in.open(filepath.Clean(path), from), filepath.Clean(path), from); in.overflowed {
 		return nil
 	}
@@ -64,7 +67,12 @@ func (in *Includer) open(path string, from diag.Pos) *header {
 		}
 		return h
 	}
-	lines := in.Read(path, from)
+	var lines []Line
+	if text, err := ReadFile(path); err != nil {
+		in.Errs.Addf(from, "%v", err)
+	} else {
+		lines = in.Lines(path, text)
+	}
 	for i, line := range lines {
 		if strings.TrimSpace(line.Text) == `_Pragma("once")` {
 			lines[i].Text = "#pragma once"

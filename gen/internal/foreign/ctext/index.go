@@ -10,7 +10,6 @@ type index struct {
 	unmarked  map[string][]Variable // the others, such as all of OpenCL
 	constants []Variable
 	shared    bool
-	branches  []int // numbers the branch of an #if that follows each directive; 0 is none
 }
 
 type overloadKey struct {
@@ -25,19 +24,9 @@ func (u *Unit) readIndex() *index {
 		decls: map[string][]Decl{}, unnamed: map[string][]Decl{}, kernels: map[string][]Decl{},
 		overloads: map[overloadKey][]Decl{}, variables: map[string][]Variable{}, unmarked: map[string][]Variable{},
 	}
-	x.constants, x.shared = Variables(u.Decls(), u.Macros(), "__constant__"), Expands(u.Tokens, u.Macros(), "__shared__")
-	open := []int{0}
-	for i, d := range u.Directives {
-		if len(open) > 1 && (d.alternates() || d.Name == "endif") {
-			open = open[:len(open)-1]
-		}
-		if d.opens() || d.alternates() {
-			open = append(open, i+1)
-		}
-		x.branches = append(x.branches, open[len(open)-1])
-	}
+	x.constants, x.shared = u.variablesIn(u.Decls(), "__constant__"), Expands(u.Tokens, u.Macros(), "__shared__")
 	for _, d := range u.Decls() {
-		variables := Variables([]Decl{d}, u.Macros(), deviceWords...)
+		variables := u.variablesIn([]Decl{d}, deviceWords...)
 		for _, v := range variables {
 			x.variables[v.Name.Text] = append(x.variables[v.Name.Text], v)
 		}
@@ -69,18 +58,11 @@ func (u *Unit) readIndex() *index {
 		if x.kernels[d.Name] = append(x.kernels[d.Name], d); d.Scope != "" {
 			x.kernels[d.Scope+d.Name] = append(x.kernels[d.Scope+d.Name], d)
 		}
-		if key := (overloadKey{d.Scope + d.Name, x.branchAt(u, d.Body[0].Line)}); !Has(d.Tokens, "template") {
+		if key := (overloadKey{d.Scope + d.Name, u.branchAt(d.Body[0].Line)}); !Has(d.Tokens, "template") {
 			x.overloads[key] = append(x.overloads[key], d)
 		}
 	}
 	return x
-}
-
-func (x *index) branchAt(u *Unit, line int) int {
-	if after := u.directiveAt(line); after > 0 {
-		return x.branches[after-1]
-	}
-	return 0
 }
 
 // Constants lists the __constant__ variables.

@@ -32,6 +32,11 @@ var setters = map[string]int{"cudaMemcpyToSymbol": 0, "cudaMemcpyToSymbolAsync":
 
 const addressGetter = "cudaGetSymbolAddress"
 
+// Settable lists the variables on the device that host code could set.
+func (u *Unit) Settable() []Variable {
+	return u.variablesIn(u.Decls(), "__device__", "__managed__", "__constant__")
+}
+
 // Inputs lists those that an entry reaches. The unit must still have its host code.
 func (u *Unit) Inputs(entry string) (inputs []Input) {
 	_, variables := u.Reach(entry)
@@ -68,7 +73,7 @@ func (u *Unit) readHostUse(entry string) *hostUse {
 	h := &hostUse{inputs: map[Token]Input{}, routines: u.routines(), host: u.mentionsIn(host), device: u.mentionsIn(device), anywhere: UseIn(code...)}
 	h.anywhere.references = slices.ContainsFunc(device, func(d Decl) bool { return Has(d.Tokens[:max(Index(d.Tokens, "{"), 0)], "&") })
 	macros := u.Macros()
-	for _, v := range Variables(u.Decls(), macros, "__device__", "__managed__", "__constant__") {
+	for _, v := range u.Settable() {
 		namesakes := u.index().variables[v.Name.Text]
 		if v.IsConst() && v.Initialised || Expands(v.Type, macros, "__shared__") ||
 			Has(v.Type, "extern") && slices.ContainsFunc(namesakes, func(w Variable) bool { return !Has(w.Type, "extern") }) {
@@ -127,7 +132,7 @@ func (u *Unit) mentionsIn(decls []Decl) map[string][]mention {
 		for _, t := range d.uses() {
 			uses[t.Text], used = true, append(used, t.Text)
 		}
-		for _, v := range Variables([]Decl{d}, macros, deviceWords...) {
+		for _, v := range u.variablesIn([]Decl{d}, deviceWords...) {
 			delete(uses, v.Name.Text)
 		}
 		add(d.Tokens, func(name string) bool { return uses[name] })

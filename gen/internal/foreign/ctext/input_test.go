@@ -52,11 +52,11 @@ func TestInputs(t *testing.T) {
 		"__device__ float v; __global__ void k() { asm(\"mov.f32 %0, 0;\" : \"=f\"(v)); }",
 	} {
 		want := 0
-		before, marked, isInput := strings.Cut(source, "«")
-		if isInput && !strings.HasPrefix(marked, "»") {
+		before, after, isInput := strings.Cut(source, "«")
+		if isInput && !strings.HasPrefix(after, "»") {
 			want = 1 + strings.Count(before, "\n")
 		}
-		inputs := Scan(Split("f", strings.NewReplacer("«", "", "»", "").Replace(source))).Inputs("k")
+		inputs := Scan(Split("f", marks.Replace(source))).Inputs("k")
 		inputs = slices.DeleteFunc(inputs, func(in Input) bool { return in.Changed })
 		if len(inputs) > 0 != isInput || isInput && (len(inputs) > 1 || inputs[0].Name.Text != "v" || inputs[0].Set.Line != want) {
 			t.Errorf("%s\ngives %+v", source, inputs)

@@ -21,13 +21,13 @@ func kernelMacro(tokens []Token, macros *Macros) int {
 		return -1
 	}
 	end := 0
-	if len(tokens) > 1 && tokens[1].Text == "(" {
+	if HasAt(tokens, 1, "(") {
 		end = closing(tokens, 1)
 	}
 	switch {
 	case end < 0 || Expands(tokens[:1], macros, "{"):
 		return end
-	case end+1 < len(tokens) && tokens[end+1].Text == "{":
+	case HasAt(tokens, end+1, "{"):
 		return closing(tokens, end+1)
 	}
 	return -1
@@ -56,7 +56,7 @@ func (u *Unit) Unread() (marks []Token) {
 // Overload finds another kernel that has d's name wherever d is compiled.
 // Templates are left to the compiler.
 func (u *Unit) Overload(d Decl) (other Decl, found bool) {
-	namesakes := u.index().overloads[overloadKey{d.Scope + d.Name, u.index().branchAt(u, d.Body[0].Line)}]
+	namesakes := u.index().overloads[overloadKey{d.Scope + d.Name, u.branchAt(d.Body[0].Line)}]
 	if len(namesakes) < 2 || Has(d.Tokens, "template") {
 		return Decl{}, false
 	} else if compare(namesakes[0].Tokens[0], d.Tokens[0]) == 0 {

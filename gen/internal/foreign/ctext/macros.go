@@ -5,6 +5,32 @@ import (
 	"sync"
 )
 
+// A Definition is a #define.
+type Definition struct {
+	Name           string
+	TakesArguments bool
+	Params         [][]Token
+	Body           []Token
+	First, Last    int // indexes of lines
+	Conditional    bool
+}
+
+func (u *Unit) readDefinitions() (definitions []Definition) {
+	for _, d := range u.Directives {
+		if d.Name != "define" || len(d.Rest) == 0 {
+			continue
+		}
+		found := Definition{Name: d.Rest[0].Text, Body: d.Rest[1:], First: d.First, Last: d.Last, Conditional: d.branch != 0}
+		if HasAt(d.Rest, 1, "(") && d.Rest[0].touches(d.Rest[1]) {
+			if end := closing(d.Rest, 1); end > 0 {
+				found.TakesArguments, found.Params, found.Body = true, splitCommas(d.Rest[2:end]), d.Rest[end+1:]
+			}
+		}
+		definitions = append(definitions, found)
+	}
+	return definitions
+}
+
 // Macros are a unit's #defines, under whatever conditions. They are safe for concurrent use.
 type Macros struct {
 	// Bodies gives the tokens that follow each macro's name, in all of its definitions.

@@ -54,15 +54,15 @@ func (u *Unit) optionalParts() (parts []part) {
 
 // namespaceParts lists the brackets of namespaces. What is inside needs them, and a mention of the namespace needs its first.
 func (u *Unit) namespaceParts() (parts []part) {
-	tokens, x, seen := u.live(), u.index(), map[overloadKey]bool{}
+	tokens, seen := u.live(), map[overloadKey]bool{}
 	for _, n := range u.namespaces() {
 		end := closing(tokens, n.open)
 		if end < 0 || !HasAt(tokens, n.open-2, "namespace") || n.open > 2 && !HasAt(tokens, n.open-3, ";", "{", "}") ||
 			u.directiveAt(tokens[n.open-2].Line) != u.directiveAt(tokens[n.open].Line) {
 			continue
 		}
-		key, names := overloadKey{n.scope, x.branchAt(u, tokens[end].Line)}, []string{fmt.Sprint("{", n.open)}
-		if key.branch != x.branchAt(u, tokens[n.open].Line) {
+		key, names := overloadKey{n.scope, u.branchAt(tokens[end].Line)}, []string{fmt.Sprint("{", n.open)}
+		if key.branch != u.branchAt(tokens[n.open].Line) {
 			continue
 		}
 		if !seen[key] {

@@ -1,9 +1,6 @@
 package ctext
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // manyKernels is the most that a file may define and still be copied whole for each.
 const manyKernels = 16
@@ -131,10 +128,4 @@ func mentioned(tokens []Token) (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// directiveAt is the index of the first directive on or after a line.
-func (u *Unit) directiveAt(line int) int {
-	i, _ := slices.BinarySearchFunc(u.Directives, line, func(d Directive, line int) int { return cmp.Compare(d.First, line) })
-	return i
 }

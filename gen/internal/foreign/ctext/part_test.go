@@ -2,7 +2,6 @@ package ctext
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 )
 
@@ -25,15 +24,7 @@ func TestExcerpt(t *testing.T) {
 		"#if A\nnamespace a {\n#else\nnamespace b {\n#endif\nint g(); } namespace std { int abs(P); } BEGIN int h(); int given();" + k,
 		"«typedef float real; using index = int; const int n = 4;» typedef int word; void f(word);" + k,
 	} {
-		var want string
-		for i, part := range strings.FieldsFunc(" "+source, func(r rune) bool { return r == '«' || r == '»' }) {
-			if i%2 == 0 {
-				want += part
-			}
-		}
-		plain := strings.NewReplacer("«", "", "»", "").Replace(source) + "\n" + others
-		if got, want := words(Scan(Split("f", plain)).Excerpt([]string{"k"}, []string{"given"}).Lines), words(Split("f", want)); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
-		}
+		whole := Scan(Split("f", marks.Replace(source)+"\n"+others))
+		wantCut(t, whole.Excerpt([]string{"k"}, []string{"given"}).Lines, source)
 	}
 }

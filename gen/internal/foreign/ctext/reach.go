@@ -1,8 +1,6 @@
 package ctext
 
-import (
-	"slices"
-)
+import "slices"
 
 // names lists what other code may call the declaration.
 func (d Decl) names() (names []string) {

@@ -38,7 +38,7 @@ type Token struct {
 
 // IsName reports whether the token is an identifier or a keyword.
 func (t Token) IsName() bool {
-	return t.Text != "" && (t.Text[0] == '_' || t.Text[0]|0x20 >= 'a' && t.Text[0]|0x20 <= 'z') && !strings.Contains(t.Text, `"`)
+	return t.Text != "" && isLetter(t.Text[0]) && !strings.Contains(t.Text, `"`)
 }
 
 // A Directive is a preprocessor line. First and Last are indexes of lines.
@@ -46,6 +46,7 @@ type Directive struct {
 	Name        string
 	Rest        []Token
 	First, Last int
+	branch      int // numbers the branch of an #if that follows it; 0 is none
 }
 
 func (d Directive) opens() bool      { return strings.HasPrefix(d.Name, "if") }
@@ -112,6 +113,7 @@ func Scan(lines []Line) *Unit {
 	}
 	u.endLine(pending, line-1) // if the text ends in a backslash
 	pair(u.Tokens)
+	u.numberBranches()
 	return u
 }
 
@@ -119,6 +121,6 @@ func (u *Unit) endLine(tokens []Token, last int) {
 	if len(tokens) == 0 || tokens[0].Text != "#" {
 		u.Tokens = append(u.Tokens, tokens...)
 	} else if len(tokens) > 1 {
-		u.Directives = append(u.Directives, Directive{tokens[1].Text, pair(tokens[2:]), tokens[0].Line, last})
+		u.Directives = append(u.Directives, Directive{Name: tokens[1].Text, Rest: pair(tokens[2:]), First: tokens[0].Line, Last: last})
 	}
 }

@@ -8,14 +8,15 @@ import (
 
 // Index finds the first token with one of the texts, or is -1.
 func Index(tokens []Token, texts ...string) int {
-	for i, t := range tokens {
-		for _, text := range texts {
-			if t.Text == text {
-				return i
-			}
-		}
+	return slices.IndexFunc(tokens, func(t Token) bool { return slices.Contains(texts, t.Text) })
+}
+
+// Before cuts tokens off at the first with one of the texts, if there is one.
+func Before(tokens []Token, texts ...string) []Token {
+	if at := Index(tokens, texts...); at >= 0 {
+		return tokens[:at]
 	}
-	return -1
+	return tokens
 }
 
 // Has reports whether a token has one of the texts.
@@ -28,21 +29,16 @@ func HasAt(tokens []Token, i int, texts ...string) bool {
 
 // Join writes tokens out on one line, with no spaces but those between words.
 func Join(tokens []Token) string {
-	var text strings.Builder
-	for i, t := range tokens {
-		if i > 0 && t.IsName() && tokens[i-1].IsName() {
-			text.WriteByte(' ')
-		}
-		text.WriteString(strings.ReplaceAll(t.Text, "\n", " "))
-	}
-	return text.String()
+	return oneLine(tokens, func(a, b Token) bool { return !a.IsName() || !b.IsName() })
 }
 
 // Spell writes tokens out on one line, with a space where the source has any.
-func Spell(tokens []Token) string {
+func Spell(tokens []Token) string { return oneLine(tokens, Token.touches) }
+
+func oneLine(tokens []Token, touch func(a, b Token) bool) string {
 	var text strings.Builder
 	for i, t := range tokens {
-		if i > 0 && !tokens[i-1].touches(t) {
+		if i > 0 && !touch(tokens[i-1], t) {
 			text.WriteByte(' ')
 		}
 		text.WriteString(strings.ReplaceAll(t.Text, "\n", " "))

@@ -1,8 +1,6 @@
 package ctext
 
-import (
-	"slices"
-)
+import "slices"
 
 // A Variable is one declarator of a declaration.
 type Variable struct {
@@ -16,10 +14,7 @@ type Variable struct {
 func (v Variable) IsConst() bool { return Has(v.Type, "const", "constexpr") && !v.IsPointer() }
 
 // IsPointer reports whether the variable is a pointer, or an array of them.
-func (v Variable) IsPointer() bool {
-	end := Index(v.Type, "[")
-	return Has(v.Type, "*") && (end < 0 || Has(v.Type[:end], "*"))
-}
+func (v Variable) IsPointer() bool { return Has(Before(v.Type, "["), "*") }
 
 // Declarators splits a statement, less its semicolon, into its variables.
 func Declarators(statement []Token) (variables []Variable) {
@@ -35,35 +30,27 @@ func Declarators(statement []Token) (variables []Variable) {
 		}
 	}
 	for i, item := range splitCommas(pair(plain)) {
-		end := Index(item, "=", "{")
-		if end >= 0 {
-			item = item[:end]
-		}
-		item = pair(slices.Concat(base, item))
-		name, rest := Declared(item)
+		declarator := pair(slices.Concat(base, Before(item, "=", "{")))
+		name, rest := Declared(declarator)
 		if name == "" {
 			break
 		}
 		if i == 0 {
-			base = rest
-			if at := Index(rest, "*", "["); at >= 0 {
-				base = rest[:at]
-			}
-			base = base[:min(len(base), maxLookBack)]
+			base = Before(rest[:min(len(rest), maxLookBack)], "*", "[")
 		}
-		variables = append(variables, Variable{Name: item[Index(item, name)], Type: rest, Initialised: end >= 0})
+		variables = append(variables, Variable{Name: declarator[Index(declarator, name)], Type: rest, Initialised: Has(item, "=", "{")})
 	}
 	return variables
 }
 
-// Variables lists what the declarations define with one of the words, such as __constant__.
-func Variables(decls []Decl, macros *Macros, words ...string) (variables []Variable) {
+// variablesIn lists what the declarations define with one of the words, such as __constant__.
+func (u *Unit) variablesIn(decls []Decl, words ...string) (variables []Variable) {
 	for _, d := range decls {
 		if d.Name != "" || !HasAt(d.Tokens, len(d.Tokens)-1, ";") {
 			continue
 		}
 		for _, v := range Declarators(d.Tokens[:len(d.Tokens)-1]) {
-			if v.Scope = d.Scope; Expands(v.Type, macros, words...) && !Has(v.Type, "(") {
+			if v.Scope = d.Scope; Expands(v.Type, u.Macros(), words...) && !Has(v.Type, "(") {
 				variables = append(variables, v)
 			}
 		}

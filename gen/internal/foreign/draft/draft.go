@@ -11,7 +11,6 @@ import (
 
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/foreign/ctext"
-	"github.com/kerngen/kerngen/gen/internal/foreign/source"
 )
 
 // A setting is a line of a spec. Its guess, if any, says what to check.
@@ -28,13 +27,13 @@ type kernel struct {
 }
 
 // Spec drafts one spec, to be kept in a folder, for the kernels in some files.
-func Spec(paths, include []string, folder string) (string, error) {
+func Spec(paths, include []string, folder string) ([]byte, error) {
 	var errs diag.List
 	var notes strings.Builder
 	all := &roster{byName: map[string]*kernel{}, numbered: map[string]int{}}
 	for _, path := range paths {
-		if _, err := source.ReadFile(path); err != nil {
-			return "", err
+		if _, err := ctext.ReadFile(path); err != nil {
+			return nil, err
 		}
 		before := len(errs)
 		found, unread := readFile(path, include, &errs)
@@ -55,7 +54,7 @@ func Spec(paths, include []string, folder string) (string, error) {
 		}
 	}
 	if err := errs.Err(); err != nil {
-		return "", err
+		return nil, err
 	}
 	var folders []string
 	for _, path := range include {
@@ -63,22 +62,16 @@ func Spec(paths, include []string, folder string) (string, error) {
 	}
 	kernels, parts := all.kernels, []string{"# Drafted by kerngen import. Check each line that says \"guess\", then run kerngen build.\nkernels:"}
 	if !slices.ContainsFunc(kernels, func(k *kernel) bool { return k.obstacle == "" }) {
-		return "", diag.List{{Pos: kernels[0].pos, Message: kernels[0].name + ": " + kernels[0].obstacle}}
+		return nil, diag.List{{Pos: kernels[0].pos, Message: kernels[0].name + ": " + kernels[0].obstacle}}
 	}
 	for _, k := range kernels {
 		parts = append(parts, k.yaml(folders))
 	}
-	return strings.Join(parts, "\n") + notes.String(), nil
+	return []byte(strings.Join(parts, "\n") + notes.String()), nil
 }
 
 func readFile(path string, include []string, errs *diag.List) (kernels []*kernel, unread diag.List) {
-	includer := ctext.Includer{Folders: include, Errs: errs, Read: func(path string, from diag.Pos) []ctext.Line {
-		text, err := source.ReadFile(path)
-		if err != nil {
-			errs.Addf(from, "%v", err)
-		}
-		return ctext.Split(path, text)
-	}}
+	includer := ctext.Includer{Folders: include, Errs: errs}
 	u := ctext.Scan(includer.Flatten(path, diag.Start(path)))
 	r := newReader(u)
 	seen := map[string]bool{} // the branches of an #if may each define a kernel

@@ -106,8 +106,7 @@ var capitals = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
 // undefinedSizes finds the lengths of arrays that a Makefile must have defined.
 func (r *reader) undefinedSizes(d ctext.Decl) (sizes []setting) {
 	known := map[string]bool{}
-	for _, param := range slices.Concat(d.Template, d.Params) {
-		name, _ := ctext.Declared(param)
+	for _, name := range ctext.Names(d.Template, d.Params) {
 		known[name] = true
 	}
 	for i, t := range d.Body[1:] {

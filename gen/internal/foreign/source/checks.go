@@ -42,11 +42,7 @@ func (f *file) checkNames(u *ctext.Unit) {
 	if len(entries) != 1 || len(entries[0].Params) != len(slots) {
 		return
 	}
-	var names []string
-	for _, param := range entries[0].Params {
-		name, _ := ctext.Declared(param)
-		names = append(names, name)
-	}
+	names := ctext.Names(entries[0].Params)
 	for i, slot := range slots {
 		if place := slices.Index(names, slot.Name.Text); place >= 0 && place != i {
 			f.errs.Addf(slot.Name.Pos, "%s is parameter %d here, and %d of %s at %s; list the arguments in the entry's order",

@@ -15,7 +15,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
-	"github.com/kerngen/kerngen/internal/textfile"
 	"github.com/kerngen/kerngen/templates"
 )
 
@@ -32,8 +31,9 @@ type file struct {
 
 func (f *file) isCUDA() bool { return f.dialect == cuda.Dialect }
 
-func (files *Files) newFile(v *plan.Variant, consts []constant, d *dialect.Dialect, errs *diag.List) *file {
-	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, consts: consts, folder: filepath.Dir(v.Kernel.Name.Pos.File), files: files, errs: errs}
+func (files *Files) newFile(v *plan.Variant, d *dialect.Dialect, errs *diag.List) *file {
+	f := &file{Variant: v, code: v.Kernel.Source.OpenCL, dialect: d, folder: filepath.Dir(v.Kernel.Name.Pos.File), files: files, errs: errs}
+	f.consts = evaluateConsts(v, errs)
 	if d == cuda.Dialect {
 		f.code = v.Kernel.Source.CUDA
 	}
@@ -106,24 +106,6 @@ func (f *file) pick(cuda, openCL string) string {
 		return cuda
 	}
 	return openCL
-}
-
-const maxFileBytes = 16 << 20
-
-// ReadFile reads a source, with plain line ends.
-func ReadFile(path string) (string, error) {
-	data, err := textfile.ReadAtMost(path, maxFileBytes+1)
-	switch {
-	case err != nil:
-		return "", diag.AtPath(path, err)
-	case len(data) > maxFileBytes:
-		return "", fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
-	}
-	text := textfile.Decode(data)
-	if strings.Contains(text, "\x00") {
-		return "", fmt.Errorf("%s is not text; save it as UTF-8", path)
-	}
-	return text, nil
 }
 
 // ownLines returns lines of the generator's own.

@@ -56,17 +56,12 @@ func (f *file) whole() *reading {
 
 func (r *reading) fill(f file, folders []string) {
 	r.from, f.errs = f.code.File.Pos, &r.errs
-	includer := ctext.Includer{Folders: folders, Errs: f.errs, Read: func(path string, from diag.Pos) []ctext.Line {
-		text, err := ReadFile(path)
-		switch {
-		case err != nil:
-			f.errs.Addf(from, "%v", err)
-			return nil
-		case strings.HasSuffix(path, ".tmpl"):
-			r.templated = true
-			return f.render(path, text)
+	includer := ctext.Includer{Folders: folders, Errs: f.errs, Lines: func(path, text string) []ctext.Line {
+		if !strings.HasSuffix(path, ".tmpl") {
+			return ctext.Split(path, text)
 		}
-		return ctext.Split(path, text)
+		r.templated = true
+		return f.render(path, text)
 	}}
 	r.unit = ctext.Scan(includer.Flatten(f.path(), r.from))
 	r.program = sync.OnceValue(func() *ctext.Unit {

@@ -68,12 +68,8 @@ func (f *file) shield(u *ctext.Unit, macros map[string]string) (lines []ctext.Li
 		}
 	}
 	for _, d := range u.Decls() {
-		var names []string
-		for _, param := range slices.Concat(d.Template, d.Params) {
-			if name, _ := ctext.Declared(param); macros[name] != "" && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
+		names := slices.DeleteFunc(ctext.Names(d.Template, d.Params), func(name string) bool { return macros[name] == "" })
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
 		for line := d.Tokens[0].Line; line <= d.Tokens[len(d.Tokens)-1].Line; line++ {
 			hidden[line] = append(hidden[line], names...)
 		}

@@ -20,7 +20,7 @@ func withNeighbours(source *ctext.Unit, path string, folders []string) *ctext.Un
 	for _, line := range source.Lines {
 		ours[line.File] = true
 	}
-	for _, v := range deviceVariables(source) {
+	for _, v := range source.Settable() {
 		changeable[v.Name.Text] = !v.IsConst()
 	}
 	if len(changeable) == 0 {
@@ -44,26 +44,19 @@ func withNeighbours(source *ctext.Unit, path string, folders []string) *ctext.Un
 
 // linkedLines returns what another file adds to the source at path, if the two have the same variables.
 func linkedLines(other, path string, folders []string, ours, changeable map[string]bool) []ctext.Line {
-	text, _ := ReadFile(other)
+	text, _ := ctext.ReadFile(other)
 	if !slices.ContainsFunc(identifier.FindAllString(text, -1), func(name string) bool { return changeable[name] }) {
 		return nil
 	}
-	includer := ctext.Includer{Folders: folders, Errs: new(diag.List), Read: func(path string, _ diag.Pos) []ctext.Line {
-		text, _ := ReadFile(path)
-		return ctext.Split(path, text)
-	}}
+	includer := ctext.Includer{Folders: folders, Errs: new(diag.List)}
 	lines := includer.Flatten(other, diag.Pos{})
 	if !slices.ContainsFunc(lines, func(line ctext.Line) bool { return line.File == path }) {
-		shared := slices.DeleteFunc(deviceVariables(ctext.Scan(lines)), func(v ctext.Variable) bool { return !changeable[v.Name.Text] })
+		shared := slices.DeleteFunc(ctext.Scan(lines).Settable(), func(v ctext.Variable) bool { return !changeable[v.Name.Text] })
 		if len(shared) == 0 || slices.ContainsFunc(shared, func(v ctext.Variable) bool { return !ctext.Has(v.Type, "extern") }) {
 			return nil
 		}
 	}
 	return slices.DeleteFunc(lines, func(line ctext.Line) bool { return ours[line.File] })
-}
-
-func deviceVariables(u *ctext.Unit) []ctext.Variable {
-	return ctext.Variables(u.Decls(), u.Macros(), "__device__", "__managed__", "__constant__")
 }
 
 // inputs lists the variables of the entry that host code sets, in the source or beside it.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -107,11 +108,7 @@ func (f *file) launchNames(u *ctext.Unit) []string {
 		"get_local_id get_group_id get_global_id get_local_size get_num_groups get_global_size")
 	macros := f.macros()
 	for _, d := range u.KernelsNamed(f.code.BareName()) {
-		for _, param := range d.Params {
-			if name, _ := ctext.Declared(param); macros[name] == "" {
-				names = append(names, name)
-			}
-		}
+		names = append(names, slices.DeleteFunc(ctext.Names(d.Params), func(name string) bool { return macros[name] != "" })...)
 	}
 	return names
 }

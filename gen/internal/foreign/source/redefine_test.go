@@ -3,8 +3,6 @@ package source
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
-	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
@@ -56,7 +53,7 @@ var redefined = [][2]string{
 }
 
 func TestRedefinitions(t *testing.T) {
-	dir, text := t.TempDir(), ""
+	text := ""
 	var want []string
 	for _, c := range redefined {
 		if c[1] != "" {
@@ -64,20 +61,11 @@ func TestRedefinitions(t *testing.T) {
 		}
 		text += c[0] + "\n"
 	}
-	if err := os.WriteFile(filepath.Join(dir, "k.tmpl"), []byte("#if 1\n"+text+"#endif\n{{kernel}} void k(int n) {}\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	read, errs := spec.Read(filepath.Join(dir, "k.yaml"), []byte(redefinedSpec))
-	if errs != nil {
-		t.Fatal(errs)
-	}
-	kernel, errs := new(Files).Build(read.Kernels[0], "k.yaml")
-	if errs != nil {
-		t.Fatal(errs)
-	}
+	kernels, errs := load(t, redefinedSpec, "k.tmpl", "#if 1\n"+text+"#endif\n{{kernel}} void k(int n) {}\n")
+	gputest.Must(t, errs.Err())
 	for _, language := range []string{"cuda", "opencl"} {
 		t.Run(language, func(t *testing.T) {
-			_, err := kernel.HandWritten.Build(targetFor(t, language), 0, []int64{2})
+			_, err := kernels[0].HandWritten.Build(targetFor(t, language), 0, []int64{2})
 			var refusal *gpu.BuildError
 			if !errors.As(err, &refusal) {
 				t.Fatal(err)

@@ -12,7 +12,6 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/target"
 	"github.com/kerngen/kerngen/gen/internal/target/cuda"
-	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 )
 
 // Share looks after the variables that outlive a launch. It has the launches that use them ordered, and
@@ -25,7 +24,7 @@ func (files *Files) Share(kernels []*plan.Kernel) (errs diag.List) {
 				continue
 			}
 			// OpenCL has such variables from version 2.0, which a program must ask for.
-			f := files.variant(k.Variants[0], d, &errs)
+			f := files.newFile(k.Variants[0], d, &errs)
 			if f.code.File.Text != "" && (d == cuda.Dialect || strings.Contains(strings.Join(f.code.Options, " "), "-cl-std=")) {
 				byPath[f.path()] = append(byPath[f.path()], f)
 			}
@@ -40,10 +39,6 @@ func (files *Files) Share(kernels []*plan.Kernel) (errs diag.List) {
 		}
 	}
 	return errs
-}
-
-func (files *Files) variant(v *plan.Variant, d *dialect.Dialect, errs *diag.List) *file {
-	return files.newFile(v, evaluateConsts(v, errs), d, errs)
 }
 
 // A variable is one that outlives a launch.
@@ -61,7 +56,7 @@ type member struct {
 func newMember(first *file, changed map[variable]bool) *member {
 	m, seen := &member{file: first, builds: map[string]*file{}}, map[*reading]bool{}
 	for _, v := range first.Parent.Variants {
-		f := first.files.variant(v, first.dialect, first.errs)
+		f := first.files.newFile(v, first.dialect, first.errs)
 		whole := f.whole()
 		m.builds[fmt.Sprintf("%q %q %q %q", v.Parent.HandWritten.CUDAOptions, v.OpenSizes(), f.macros(), whole.digest())] = f
 		if !seen[whole] {

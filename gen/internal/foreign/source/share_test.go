@@ -1,7 +1,6 @@
 package source
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -34,9 +33,9 @@ __kernel void take(int delay, __global int *next, __global int *y) {
 __kernel void peek(int delay, __global int *next, __global int *y) { COUNT; }
 `
 
-func sharedKernels(t *testing.T, text string) (kernels []*plan.Kernel, errs diag.List) {
-	dir, files := t.TempDir(), new(Files)
-	gputest.Must(t, os.WriteFile(filepath.Join(dir, "k.cl"), []byte(ticketSource), 0o600))
+// load builds a spec beside one source, and returns the mistakes of sharing.
+func load(t *testing.T, text, name, source string) (kernels []*plan.Kernel, errs diag.List) {
+	dir, files := gputest.Folder(t, map[string]string{name: source}), new(Files)
 	read, errs := spec.Read(filepath.Join(dir, "k.yaml"), []byte(text))
 	gputest.Must(t, errs.Err())
 	for _, k := range read.Kernels {
@@ -48,7 +47,7 @@ func sharedKernels(t *testing.T, text string) (kernels []*plan.Kernel, errs diag
 }
 
 func TestVariableOrdersLaunches(t *testing.T) {
-	kernels, errs := sharedKernels(t, ticketSpec)
+	kernels, errs := load(t, ticketSpec, "k.cl", ticketSource)
 	gputest.Must(t, errs.Err())
 	if !kernels[0].HandWritten.Stateful {
 		t.Error("a kernel that changes a variable is not marked")
@@ -70,7 +69,7 @@ func TestVariableOrdersLaunches(t *testing.T) {
 }
 
 func TestOpenCLKernelsCannotShareVariables(t *testing.T) {
-	_, errs := sharedKernels(t, ticketSpec+"  - {<<: *k, name: peek}\n")
+	_, errs := load(t, ticketSpec+"  - {<<: *k, name: peek}\n", "k.cl", ticketSource)
 	if len(errs) != 1 || !strings.Contains(errs[0].Message, "take and peek both use the variable calls") {
 		t.Errorf("got %v", errs)
 	}

@@ -49,7 +49,8 @@ func (f *file) data() Data {
 
 func (f *file) declare(slot spec.Slot) string {
 	element, _ := f.cType(f.Stored(slot.Arg).Name)
-	switch name := slot.Name.Text; {
+	name := slot.Name.Text
+	switch {
 	case slot.Mode == spec.Scalar:
 		return element + " " + name
 	case slot.Local:
@@ -58,13 +59,11 @@ func (f *file) declare(slot spec.Slot) string {
 		return "__constant " + element + " *" + name
 	case slot.Batch:
 		name = "const *" + name
-		fallthrough
-	default:
-		if !slot.Writes() {
-			element = "const " + element
-		}
-		return f.dialect.Global + element + " *" + name
 	}
+	if !slot.Writes() {
+		element = "const " + element
+	}
+	return f.dialect.Global + element + " *" + name
 }
 
 func (f *file) funcs() template.FuncMap {
@@ -154,7 +153,7 @@ func (f *file) partials() map[string]string {
 		}
 		for _, path := range paths {
 			var err error
-			if texts[path], err = ReadFile(path); err != nil {
+			if texts[path], err = ctext.ReadFile(path); err != nil {
 				f.errs.Addf(pattern.Pos, "%v", err)
 			}
 		}

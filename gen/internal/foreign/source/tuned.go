@@ -19,8 +19,8 @@ import (
 func (files *Files) tunedText(v *plan.Variant, d *dialect.Dialect, errs *diag.List) string {
 	text := func(v *plan.Variant) string {
 		before := len(*errs)
-		if consts := evaluateConsts(v, errs); len(*errs) == before {
-			return files.newFile(v, consts, d, errs).text()
+		if f := files.newFile(v, d, errs); len(*errs) == before {
+			return f.text()
 		}
 		return ""
 	}
