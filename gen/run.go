@@ -129,9 +129,7 @@ func newRunReport(in *recipe.Inputs, job trial.Job, result trial.Result) *RunRep
 		array := values.Array{Type: in.Variant.Stored(arg), Data: job.Operands[at].Data}
 		if job.Operands[at].Form == launch.Scalar {
 			report.Scalars = append(report.Scalars, Values{Name: arg.Name.Text, array: array})
-			continue
-		}
-		if job.Operands[at].Written {
+		} else if job.Operands[at].Written {
 			array.Data = result.Outputs[at]
 			report.Outputs = append(report.Outputs, Values{Name: arg.Name.Text, Shape: in.Shape(slot), array: array})
 		}

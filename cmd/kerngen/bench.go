@@ -40,7 +40,7 @@ var benchCommand = command{
 			if *asJSON {
 				err = cmp.Or(err, printBenchJSON(report, out))
 			} else {
-				err = cmp.Or(err, printBenchReport(report, out))
+				printBenchReport(report, out)
 			}
 			if err != nil || !options.Sweep {
 				return err
@@ -61,19 +61,16 @@ func checkPlotFile(path string) error {
 	return nil
 }
 
-func printBenchReport(report *gen.BenchReport, out *strings.Builder) error {
+func printBenchReport(report *gen.BenchReport, out *strings.Builder) {
 	printDevice(out, report.Device)
 	fmt.Fprintf(out, "copy: %.4g GB/s\n", report.CopyBandwidth/1e9)
 	printEach(out, "skipped ", report.Skipped)
-	if report.Timings == nil {
-		return nil
-	}
-	rows := "VARIANT\tITEMS\tTIME\tGB/S\tOF COPY\n"
+	rows := ""
 	for _, t := range report.Timings {
 		rows += fmt.Sprintf("%s\t%d\t%v\t%.4g\t%.0f%%\n",
 			variantName(t.Kernel, t.Type, t.Sizes), t.Items, brief(t.Time), bandwidth(t)/1e9, 100*bandwidth(t)/report.CopyBandwidth)
 	}
-	return printTable(out, rows)
+	printTable(out, "VARIANT\tITEMS\tTIME\tGB/S\tOF COPY", rows)
 }
 
 func printBenchJSON(report *gen.BenchReport, out *strings.Builder) error {

@@ -21,7 +21,7 @@ var buildCommand = command{
 		var options gen.BuildOptions
 		act := withOutput(func(output *gen.Output, out *strings.Builder) error {
 			report, err := output.Build(context.Background(), options)
-			if err = cmp.Or(err, printBuildReport(report, out)); err != nil || !options.PTX {
+			if printBuildReport(report, out); err != nil || !options.PTX {
 				return err
 			}
 			return output.Write()
@@ -52,16 +52,13 @@ func parseArchs(list string) (archs []int, err error) {
 
 var archPattern = regexp.MustCompile(`^(?:sm_?|compute_)?(\d{1,2})\.?(\d)$`)
 
-func printBuildReport(report *gen.BuildReport, out *strings.Builder) error {
+func printBuildReport(report *gen.BuildReport, out *strings.Builder) {
 	printEach(out, "skipped ", report.Skipped)
-	if len(report.Entries) == 0 {
-		return nil
-	}
-	rows := "ENTRY\tVARIANT\tTARGET\tREGISTERS\tSHARED\tSTACK\tSPILLS\n"
+	rows := ""
 	for _, u := range report.Entries {
 		rows += strings.Join([]string{u.Entry, cmp.Or(u.Variant, "-"), u.Target, figure(u.Registers), figure(u.Shared), figure(u.Stack), figure(u.Spills)}, "\t") + "\n"
 	}
-	return printTable(out, rows)
+	printTable(out, "ENTRY\tVARIANT\tTARGET\tREGISTERS\tSHARED\tSTACK\tSPILLS", rows)
 }
 
 // figure prints a dash for what the compiler does not tell.

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kerngen/kerngen/gen"
+	"github.com/kerngen/kerngen/internal/atomicfile"
 )
 
 var importCommand = command{
@@ -28,10 +30,10 @@ var importCommand = command{
 				out.Write(text)
 				return err
 			}
-			err = writeNew(*spec, text)
-			if errors.Is(err, fs.ErrExist) {
+			if _, err := os.Lstat(*spec); err == nil {
 				return fmt.Errorf("%s is in the way, and import overwrites nothing; name a new file, or leave -o out to print the draft", *spec)
-			} else if errors.Is(err, fs.ErrNotExist) {
+			}
+			if err = atomicfile.Write(atomicfile.File{Path: *spec, Data: text}); errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("-o: there is no folder %s", filepath.Dir(*spec))
 			}
 			return err

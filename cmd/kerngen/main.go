@@ -27,19 +27,6 @@ var commands = []command{
 	versionCommand,
 }
 
-// printing sets up a command that has neither flags nor operands.
-func printing(write func(out *strings.Builder)) func(*pflag.FlagSet) action {
-	return func(*pflag.FlagSet) action {
-		return func(operands []string, out *strings.Builder) error {
-			if len(operands) > 0 {
-				return usagef("unexpected %q", operands[0])
-			}
-			write(out)
-			return nil
-		}
-	}
-}
-
 // A usageError is a wrong command line, as opposed to a wrong spec.
 type usageError struct{ error }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,11 +16,13 @@ func printDevice(out *strings.Builder, device gpu.DeviceInfo) {
 	fmt.Fprintf(out, "device: %s (%s)\n", device.ID, device.Name)
 }
 
-// printTable lines up rows whose cells end in tabs.
-func printTable(out *strings.Builder, rows string) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(table, rows)
-	return cmp.Or(err, table.Flush())
+// printTable lines up rows whose cells end in tabs. It prints no heading without rows.
+func printTable(out *strings.Builder, heading, rows string) {
+	if rows != "" {
+		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+		_, _ = fmt.Fprintf(table, "%s\n%s", heading, rows) // writing to a Builder cannot fail
+		_ = table.Flush()
+	}
 }
 
 func printEach(out *strings.Builder, prefix string, lines []string) {

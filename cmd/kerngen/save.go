@@ -68,3 +68,8 @@ func save(outputs []gen.Values, files map[string]string) error {
 	}
 	return nil
 }
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -57,14 +57,15 @@ func tune(options gen.TuneOptions, out *strings.Builder) error {
 	if ctx.Err() != nil {
 		out.WriteString("interrupted; this is the best so far\n")
 	}
-	return cmp.Or(err, printTuneReport(report, out))
+	printTuneReport(report, out)
+	return err
 }
 
-func printTuneReport(report *gen.TuneReport, out *strings.Builder) (err error) {
+func printTuneReport(report *gen.TuneReport, out *strings.Builder) {
 	printDevice(out, report.Device)
 	printEach(out, "dropped a tuning for ", report.Dropped)
 	printEach(out, "skipped ", slices.Compact(report.Skipped))
-	rows := "VARIANT\tTRIED\tDEFAULT\tTUNED\tSPEED\tKNOBS\n"
+	rows := ""
 	for _, o := range report.Outcomes {
 		name := variantName(o.Kernel, o.Type, o.Sizes)
 		for _, reason := range o.Rejected {
@@ -74,11 +75,8 @@ func printTuneReport(report *gen.TuneReport, out *strings.Builder) (err error) {
 		rows += fmt.Sprintf("%s\t%d of %d\t%v\t%v\t%.2fx\t%s\n", name, o.Tried, o.Candidates, brief(o.Before), brief(o.After),
 			float64(o.Before)/float64(o.After), cmp.Or(assignments(o.Knobs), "the defaults"))
 	}
-	if report.Outcomes != nil {
-		err = printTable(out, rows)
-	}
+	printTable(out, "VARIANT\tTRIED\tDEFAULT\tTUNED\tSPEED\tKNOBS", rows)
 	if report.Saved != "" {
 		fmt.Fprintf(out, "saved %s; run generate to bake it in, and commit both\n", report.Saved)
 	}
-	return err
 }

@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -82,10 +83,7 @@ func stage(file File) (target string, err error) {
 	if _, err = draft.Write(file.Data); err == nil {
 		err = flush(draft)
 	}
-	if closeErr := draft.Close(); err == nil {
-		err = closeErr
-	}
-	return target, err
+	return target, cmp.Or(err, draft.Close())
 }
 
 func flushFolder(path string) error {

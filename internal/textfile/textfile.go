@@ -2,7 +2,6 @@
 package textfile
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -29,9 +28,4 @@ func ReadAtMost(path string, bytes int64) ([]byte, error) {
 func Decode(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
 	return lineEnds.Replace(string(text))
-}
-
-// IsCheckoutOf reports whether a file holds just this text, but for the CRLF line ends that git may give it.
-func IsCheckoutOf(data []byte, text string) bool {
-	return string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) == text
 }

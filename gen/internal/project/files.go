@@ -27,21 +27,17 @@ func (p *Project) renderAll(newPTX map[*Spec][]string) error {
 	if err := avoidShadows(all, p.declared); err != nil {
 		return err
 	}
-	next := all
+	p.Files, p.stalePTX = all, nil
 	for i, s := range p.specs {
 		header := []byte(outdir.HeaderComment(s.header))
 		for n := range files[i] {
-			next[n].Data = slices.Concat(header, next[n].Data)
+			all[n].Data = slices.Concat(header, all[n].Data)
 		}
-		next = next[len(files[i]):]
-	}
-	p.Files, p.stalePTX = all, nil
-	slices.SortFunc(p.Files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
-	for i, s := range p.specs {
-		if stale[i] {
+		if all = all[len(files[i]):]; stale[i] {
 			p.stalePTX = append(p.stalePTX, ptxName(s.path))
 		}
 	}
+	slices.SortFunc(p.Files, func(a, b outdir.File) int { return strings.Compare(a.Name, b.Name) })
 	return nil
 }
 
@@ -62,13 +58,13 @@ func (p *Project) renderSpec(s *Spec, newPTX map[*Spec][]string) (files []outdir
 	}
 	if embedded != "" {
 		stamp := ptxStamp(s, files)
+		_, body, _ := bytes.Cut(ptx, []byte("\n"))
 		if renewed {
-			ptx = ptxFile(header(embedded), stamp, modules)
-		} else { // the spec may have moved, and the file must not pass for an orphan
-			_, rest, _ := bytes.Cut(ptx, []byte("\n"))
-			ptx = slices.Concat([]byte(header(embedded)+"\n"), rest)
+			body = slices.Concat(stamp, []byte(strings.Join(modules, "")))
 		}
-		files, stale = append(files, outdir.File{Name: embedded, Data: ptx}), !hasStamp(ptx, stamp)
+		// The origin line is always new: the spec may have moved, and the file must not pass for an orphan.
+		files = append(files, outdir.File{Name: embedded, Data: slices.Concat([]byte(header(embedded)+"\n"), body)})
+		stale = !bytes.HasPrefix(body, stamp)
 	}
 	tests, err := s.testFiles(p.pkg, header)
 	return append(files, tests...), stale, err

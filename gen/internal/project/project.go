@@ -29,8 +29,7 @@ func Generate(patterns []string, dir, wantedPackage string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{dir: dir, paths: paths}
-	folder, err := outdir.Scan(p.dir, paths)
+	folder, err := outdir.Scan(dir, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -47,15 +46,11 @@ func Generate(patterns []string, dir, wantedPackage string) (*Project, error) {
 		}
 		errs = append(errs, s.errs...)
 	}
-	p.declared = folder.Declared(pkg)
+	p := &Project{dir: dir, pkg: pkg, folder: folder, declared: folder.Declared(pkg), paths: paths, specs: specs}
 	if err := append(errs, collisions(specs, folder, p.declared)...).Err(); err != nil {
 		return nil, err
 	}
-	p.pkg, p.folder, p.specs = pkg, folder, specs
-	if err := p.renderAll(nil); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return p, p.renderAll(nil)
 }
 
 // Write brings the folder up to date.

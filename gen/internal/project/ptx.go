@@ -1,10 +1,8 @@
 package project
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
@@ -12,15 +10,6 @@ import (
 
 // A spec's PTX is one file beside its wrapper, which embeds it if it is there.
 // The line after its origin holds a digest of all that it was compiled from.
-
-func ptxFile(header string, stamp []byte, modules []string) []byte {
-	return slices.Concat([]byte(header+"\n"), stamp, []byte(strings.Join(modules, "")))
-}
-
-func hasStamp(ptx, stamp []byte) bool {
-	_, rest, _ := bytes.Cut(ptx, []byte("\n"))
-	return bytes.HasPrefix(rest, stamp)
-}
 
 // ptxStamp covers the CUDA sources, and what the launcher adds to them.
 func ptxStamp(s *Spec, files []outdir.File) []byte {

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -17,8 +16,7 @@ func TestTwinsCallNeitherMinNorMax(t *testing.T) {
 		t.Fatal("the library is missing:", err)
 	}
 	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		gputest.Must(t, err)
+		data := []byte(gputest.Read(t, path))
 		gputest.Must(t, avoidShadows([]outdir.File{{Name: path, Data: data}}, map[string]diag.Pos{"min": {}, "max": {}}))
 	}
 }

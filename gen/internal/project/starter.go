@@ -60,7 +60,7 @@ func readGoMod(dir string) ([]byte, error) {
 	above, err := filepath.Abs(dir)
 	for ; err == nil; above = filepath.Dir(above) {
 		path := filepath.Join(above, "go.mod")
-		if _, err := os.Stat(path); err == nil {
+		if exists(path) {
 			return os.ReadFile(path)
 		}
 		if above == filepath.Dir(above) {
@@ -71,20 +71,17 @@ func readGoMod(dir string) ([]byte, error) {
 }
 
 func writeStarter(dir string, fill *strings.Replacer) (written []string, err error) {
-	names := []string{"kernels.yaml", "kernels.go", "kernels_example_test.go"}
-	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s is in the way, and init overwrites nothing; give it another folder", filepath.Join(dir, name))
+	var files []atomicfile.File
+	for _, name := range []string{"kernels.yaml", "kernels.go", "kernels_example_test.go"} {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is in the way, and init overwrites nothing; give it another folder", path)
 		}
+		text, _ := starter.ReadFile("starter/" + name + ".txt") // it is embedded
+		files, written = append(files, atomicfile.File{Path: path, Data: []byte(fill.Replace(textfile.Decode(text)))}), append(written, path)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, diag.AtPath(dir, err)
-	}
-	var files []atomicfile.File
-	for _, name := range names {
-		text, _ := starter.ReadFile("starter/" + name + ".txt") // it is embedded
-		path := filepath.Join(dir, name)
-		files, written = append(files, atomicfile.File{Path: path, Data: []byte(fill.Replace(textfile.Decode(text)))}), append(written, path)
 	}
 	return written, atomicfile.Write(files...)
 }

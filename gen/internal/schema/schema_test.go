@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -113,9 +112,7 @@ func TestJudgesSpecs(t *testing.T) {
 			t.Errorf("%s matches nothing", pattern)
 		}
 		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			gputest.Must(t, err)
-			if err := validate(text); err != nil {
+			if err := validate([]byte(gputest.Read(t, path))); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
 		}

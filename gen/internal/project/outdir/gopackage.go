@@ -1,13 +1,18 @@
 package outdir
 
 import (
+	"cmp"
 	"fmt"
+	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/kerngen/kerngen/gen/internal/diag"
 )
 
 // packageClause is that of the Go files that the package is built from, either those
@@ -32,16 +37,8 @@ func (f *Folder) Package(wanted string) (string, error) {
 		return "", fmt.Errorf("%q is not a Go package name", wanted)
 	}
 	found := f.packageClause(false)
-	switch {
-	case found != "" && wanted != "" && found != wanted:
+	if found != "" && wanted != "" && found != wanted {
 		return "", fmt.Errorf("%s holds package %s, not %s", f.dir, found, wanted)
-	case wanted != "":
-		return wanted, nil
-	case found == "":
-		found = f.packageClause(true)
-	}
-	if found != "" {
-		return found, nil
 	}
 	name := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -52,5 +49,40 @@ func (f *Folder) Package(wanted string) (string, error) {
 	if !token.IsIdentifier(name) {
 		name = "kernels"
 	}
-	return name, nil
+	return cmp.Or(wanted, found, f.packageClause(true), name), nil
+}
+
+// Declared returns the place of each package-level name in the user's own files
+// of a package. Those for tests and for other systems count, since generated code
+// is compiled with them too, and must be the same on every machine.
+func (f *Folder) Declared(pkg string) map[string]diag.Pos {
+	declared := map[string]diag.Pos{}
+	for _, name := range f.names {
+		if !strings.HasSuffix(name, ".go") || strings.ContainsAny(name[:1], "._") || f.origins[name] != "" {
+			continue
+		}
+		files := token.NewFileSet()
+		file, _ := parser.ParseFile(files, f.path(name), nil, parser.ParseComments) // errors are the compiler's to report
+		if file == nil || file.Name.Name != pkg || isIgnored(file) {
+			continue
+		}
+		for _, object := range file.Scope.Objects {
+			at := files.PositionFor(object.Pos(), false)
+			declared[object.Name] = diag.Pos{File: at.Filename, Line: at.Line, Col: at.Column}
+		}
+	}
+	return declared
+}
+
+var ignoreLine = regexp.MustCompile(`^//go:build\s+ignore\s*(&&|$)`)
+
+func isIgnored(file *ast.File) bool {
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < file.Package && ignoreLine.MatchString(comment.Text) {
+				return true
+			}
+		}
+	}
+	return false
 }

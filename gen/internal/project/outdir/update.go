@@ -55,7 +55,8 @@ func (f *Folder) Compare(files []File) ([]Change, error) {
 			return nil, err
 		default:
 			text := textfile.Decode(have)
-			if want := keptComments(file.Name, text, string(file.Data)) + string(file.Data); !textfile.IsCheckoutOf(have, want) {
+			want := keptComments(file.Name, text, string(file.Data)) + string(file.Data)
+			if strings.ReplaceAll(string(have), "\r\n", "\n") != want { // git may have changed the line ends
 				changes = append(changes, Change{f.path(file.Name), Changed, []byte(text), []byte(want)})
 			}
 		}
@@ -83,20 +84,6 @@ func (f *Folder) Write(files []File) error {
 	if err := os.MkdirAll(f.dir, 0o777); err != nil {
 		return err
 	}
-	// Sources go in before the Go that embeds them, and orphans go last, so
-	// that a run which is cut off leaves nothing embedded that is not there.
-	rank := func(c Change) int {
-		switch {
-		case c.Problem == Orphaned && strings.HasSuffix(c.Path, ".go"):
-			return 2
-		case c.Problem == Orphaned:
-			return 3
-		case strings.HasSuffix(c.Path, ".go"):
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(changes, func(a, b Change) int { return rank(a) - rank(b) })
 	err = apply(changes)
 	for _, file := range files {
 		err = errors.Join(err, removeIfThere(atomicfile.Draft(f.path(file.Name))))
@@ -107,17 +94,26 @@ func (f *Folder) Write(files []File) error {
 	return err
 }
 
+// apply puts sources in before the Go that embeds them, and takes them out after it,
+// so that a run which is cut off leaves nothing embedded that is not there.
 func apply(changes []Change) error {
 	var files []atomicfile.File
-	for _, change := range changes {
-		if change.Problem != Orphaned {
-			files = append(files, atomicfile.File{Path: change.Path, Data: change.want})
+	var orphans []string
+	for _, isGo := range []bool{false, true} {
+		for _, c := range changes {
+			switch {
+			case strings.HasSuffix(c.Path, ".go") != isGo:
+			case c.Problem == Orphaned:
+				orphans = append(orphans, c.Path)
+			default:
+				files = append(files, atomicfile.File{Path: c.Path, Data: c.want})
+			}
 		}
 	}
 	err := atomicfile.Write(files...)
-	for _, change := range changes {
-		if err == nil && change.Problem == Orphaned {
-			err = removeIfThere(change.Path)
+	for _, path := range slices.Backward(orphans) {
+		if err == nil {
+			err = removeIfThere(path)
 		}
 	}
 	return err
