@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"math"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -67,6 +68,19 @@ func floatLiteral(v float64, bits int, suffix string) string {
 	default:
 		return text + ".0" + suffix
 	}
+}
+
+// escape matches one of Go's, with the hex digit that follows a byte's.
+var escape = regexp.MustCompile(`\\x..[[:xdigit:]]|\\.`)
+
+// stringLiteral starts a new string where C, unlike Go, would read more than two digits after \x.
+func stringLiteral(text string) string {
+	return escape.ReplaceAllStringFunc(strconv.Quote(text), func(found string) string {
+		if n := len(`\x00`); len(found) > n {
+			return found[:n] + `""` + found[n:]
+		}
+		return found
+	})
 }
 
 // typedLiteral writes a number as C of the named type, which must be able to hold it.

@@ -25,7 +25,7 @@ func (f *file) macros() map[string]string {
 	for _, c := range f.consts {
 		macros[c.name.Text] = f.literal(c.value)
 		if text, ok := c.value.(string); ok {
-			macros[c.name.Text] = strconv.Quote(text)
+			macros[c.name.Text] = stringLiteral(text)
 		}
 	}
 	return macros

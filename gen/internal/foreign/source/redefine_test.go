@@ -21,7 +21,7 @@ const redefinedSpec = `kernels:
     type: int64
     sizes: {N: 8, OPEN: {min: 1, max: 4}}
     tune: {ON: 0}
-    consts: {V: float32(2), U: uint32(4294967295), S: '"ab"', B: true}
+    consts: {V: float32(2), U: uint32(4294967295), S: '"ab"', BYTES: '"\x01a\\x01a"', B: true}
     args: {n: int32}
     block: 1
     threads: 1
@@ -33,6 +33,7 @@ var redefined = [][2]string{
 	{"#if ON\n#define V 3\n#endif", ""},
 	{"#define N (1 << \\\n LATER)\n#define LATER 3", ""},
 	{"#define N sizeof(T)", ""},
+	{"#define N sizeof(BYTES)", ""},
 	{"#define OPEN 2", ""},
 	{"#define V 20e-1f // two", ""},
 	{`#define S "ab"`, ""},
