@@ -58,12 +58,7 @@ func Copy[T Element](q Queue, dst, src *Buffer[T]) error {
 }
 
 // Len returns the number of elements, which is 0 for a nil buffer.
-func (b *Buffer[T]) Len() int {
-	if b == nil {
-		return 0
-	}
-	return b.view().Len()
-}
+func (b *Buffer[T]) Len() int { return b.view().Len() }
 
 // Slice returns a view of elements lo to hi-1, which shares b's memory. It
 // panics unless 0 ≤ lo ≤ hi ≤ b.Len(). A nil buffer gives nil, whose use is [ErrArgument].

@@ -44,46 +44,37 @@ func (d *Device) Sync() error {
 
 // Close waits for all work, then frees the device's buffers and streams.
 // Closing it again does nothing.
-func (d *Device) Close() error {
-	defer runtime.KeepAlive(d)
-	if core.QueueOf(d) == nil {
-		return errNilDevice
-	}
-	return during("Close", core.QueueOf(d).Device.Close())
-}
+func (d *Device) Close() error { return d.call("Close", (*core.Device).Close) }
 
 // SetScratchLimit sets the most working memory that one launch may use, which
 // starts at 256 MiB. Each queue keeps its own for reuse. A kernel that cannot
 // fit returns [ErrOutOfMemory].
 func (d *Device) SetScratchLimit(bytes int64) error {
-	defer runtime.KeepAlive(d)
-	if core.QueueOf(d) == nil {
-		return errNilDevice
-	}
-	return during("SetScratchLimit", core.QueueOf(d).Device.SetScratchLimit(bytes))
+	return d.call("SetScratchLimit", func(dev *core.Device) error { return dev.SetScratchLimit(bytes) })
 }
 
 // ReleaseMemory gives the memory of freed buffers, which the device keeps for
 // reuse, back to the driver. An allocation that does not fit does so by itself.
-func (d *Device) ReleaseMemory() error {
-	defer runtime.KeepAlive(d)
-	if core.QueueOf(d) == nil {
-		return errNilDevice
-	}
-	return during("ReleaseMemory", core.QueueOf(d).Device.ReleasePool())
-}
+func (d *Device) ReleaseMemory() error { return d.call("ReleaseMemory", (*core.Device).ReleasePool) }
 
 // NewStream returns another queue on the device.
-func (d *Device) NewStream() (*Stream, error) {
+func (d *Device) NewStream() (s *Stream, err error) {
+	err = d.call("NewStream", func(dev *core.Device) error {
+		q, lease, err := dev.NewStream()
+		if err == nil {
+			s = &Stream{core.NewHandle(q, lease)}
+		}
+		return err
+	})
+	return s, err
+}
+
+func (d *Device) call(name string, work func(*core.Device) error) error {
 	defer runtime.KeepAlive(d)
-	if core.QueueOf(d) == nil {
-		return nil, errNilDevice
+	if q := core.QueueOf(d); q != nil {
+		return during(name, work(q.Device))
 	}
-	q, lease, err := core.QueueOf(d).Device.NewStream()
-	if err != nil {
-		return nil, during("NewStream", err)
-	}
-	return &Stream{core.NewHandle(q, lease)}, nil
+	return errNilDevice
 }
 
 // A Stream is a queue whose work may overlap that of others, where they do not

@@ -50,6 +50,7 @@ func TestUseAfterClose(t *testing.T) {
 		ok(t, axpy(s, 3, x, y), s.Close(), s.Close())
 		fails(t, axpy(s, 3, x, y), gpu.ErrArgument, "stream is closed")
 		fails(t, s.Sync(), gpu.ErrArgument, "stream is closed")
+		fails(t, second(gpu.Record(s, func(gpu.Queue) error { return nil })), gpu.ErrArgument, "stream is closed")
 		holds(t, y, 3, 6)
 
 		open := must(dev.NewStream())

@@ -72,9 +72,9 @@ func ValueOf[T gpu.Element | int](c *Call, i int) (v T) {
 func (a Arg) bytes(page int) []byte {
 	view := a.view
 	if a.batch != nil {
-		view = a.batch.Page(page)
+		view = &a.batch.Pages[page]
 	}
-	if view == nil || view.Len() == 0 {
+	if view.Len() == 0 {
 		return nil
 	}
 	return view.Bytes()

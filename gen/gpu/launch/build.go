@@ -34,9 +34,8 @@ type Target struct {
 type Built struct {
 	Entry string
 	Plan  int
-	// Registers is for a thread, and the others count bytes. What the compiler does not tell is -1.
-	Registers, Shared, Stack, Spills int64
-	PTX                              string // a part of a file for EmbedPTX, with the first entry of each module
+	driver.Usage
+	PTX string // a part of a file for EmbedPTX, with the first entry of each module
 }
 
 var compilers sync.Map // by Arch
@@ -128,10 +127,8 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 			}
 		}
 		built, err := t.compile(driver.Program{Text: source}, entries, 0)
-		if refused := new(*driver.CompileError); errors.As(err, refused) {
-			return nil, k.buildError((*refused).Log)
-		} else if err != nil {
-			return nil, k.blame(err)
+		if err != nil {
+			return nil, k.blame(k.explain(err))
 		}
 		for _, b := range built {
 			b.Plan = i
@@ -192,12 +189,12 @@ func (k *SourceKernel) build(t Target, d *core.Device, variant int, sizes []int6
 	}
 	var built []Built
 	if t.OpenCL != nil {
-		m := &sourceModule{source: s, device: d, variant: variant, sizes: sizes}
+		m := &sourceModule{source: s, device: d, variant: variant, sizes: sizes, shared: new(sharedModule)}
 		if err = m.load(); err == nil {
 			err = m.foreseeBlock()
 		}
 		if err == nil {
-			built, err = measure(m.built, []string{k.Entry})
+			built, err = measure(m.shared.built, []string{k.Entry})
 		}
 		for i := range built {
 			built[i].Entry = k.Kernel.Name
@@ -234,7 +231,7 @@ func (t Target) compile(p driver.Program, entries []string, index int) ([]Built,
 		if !ok {
 			return nil, fmt.Errorf("%v reports nothing about %s; is it a __global__ function?", c, symbol)
 		}
-		built[i] = newBuilt(entry, usage)
+		built[i] = Built{Entry: entry, Usage: usage}
 	}
 	built[0].PTX = ptx.Module{Key: ptx.KeyOf(p), Arch: t.Arch, Release: c.Release(), Names: result.Names, Text: result.PTX}.String()
 	return built, nil
@@ -246,15 +243,11 @@ func measure(module driver.Module, entries []string) (built []Built, err error) 
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry, err)
 		}
-		usage, err := module.(driver.MeasuredModule).Usage(f)
+		usage, err := module.(driver.OpenCLModule).Usage(f)
 		if err != nil {
 			return nil, err
 		}
-		built = append(built, newBuilt(entry, usage))
+		built = append(built, Built{Entry: entry, Usage: usage})
 	}
 	return built, nil
-}
-
-func newBuilt(entry string, u driver.Usage) Built {
-	return Built{Entry: entry, Registers: u.Registers, Shared: u.Shared, Stack: u.Stack, Spills: u.Spills}
 }

@@ -10,14 +10,13 @@ import (
 
 // load checks each argument by itself, and takes its value and its memory.
 func (l *launcher) load(elementType string, args []Arg) error {
-	if elementType != l.elementType {
-		l.elementType, l.current = elementType, false
+	if err := l.loadScalars(elementType, args); err != nil {
+		return err
 	}
-	l.set(atScratchLimit, l.device.ScratchLimit())
+	l.set(atScratchLimit, l.device.ScratchLimit)
 	l.operands = l.operands[:l.buffers]
 	for i := range args {
-		a, p := &args[i], &l.params[i]
-		switch {
+		switch a, p := &args[i], &l.params[i]; {
 		case p.Form == Paged:
 			if err := l.device.CheckBatch(p.Name, a.batch); err != nil {
 				return err
@@ -29,6 +28,23 @@ func (l *launcher) load(elementType string, args []Arg) error {
 			}
 			l.set(atArgs+i, int64(a.view.Len()))
 			l.operands[p.operand].SetView(a.view)
+		}
+	}
+	return nil
+}
+
+// loadScalars starts a launch with what generated and hand-written kernels take alike.
+func (l *launcher) loadScalars(elementType string, args []Arg) error {
+	if len(args) != len(l.params) {
+		return badArgument("got %d arguments, want %d", len(args), len(l.params))
+	}
+	l.err = nil
+	if elementType != l.elementType {
+		l.elementType, l.current = elementType, false
+	}
+	for i := range args {
+		switch a, p := &args[i], &l.params[i]; {
+		case p.Form != Scalar:
 		case a.class == 0:
 			return badArgument("%s is not a value", p.Name)
 		case p.inFormula && a.class&huge != 0:
@@ -148,10 +164,12 @@ func (l *launcher) countItems(args []Arg) (source int, err error) {
 	return source, nil
 }
 
-// setItems sets the count where there is no shape, which is as one of one axis.
+// setItems sets the count, which without a shape is also the only extent.
 func (l *launcher) setItems(items int64) {
 	l.values[atItems] = items
-	copy(l.values[atExtents:], []int64{items, 1, 1})
+	if len(l.shape) == 0 {
+		l.values[atExtents] = items
+	}
 }
 
 func (l *launcher) evalLength(i int) error {
@@ -170,29 +188,28 @@ func (l *launcher) checkLength(i int, elements int64, source int) error {
 	case p.Form == Table && !divides(length, elements):
 		return badArgument("%s has %d elements, want a multiple of %d", p.Name, elements, length)
 	case p.Form == PerItem:
-		if want, fits := product(l.values[atItems], length); !fits || elements != want {
-			return l.wrongCount(p.Name, elements, l.values[atItems], length, l.describe(source))
-		}
+		return l.checkCount(p.Name, elements, l.values[atItems], length, source)
 	}
 	return nil
 }
 
-func (l *launcher) describe(source int) string {
-	if source == fromShape {
-		return "the shape [" + strings.Join(l.Shape, ", ") + "]"
-	}
-	return l.params[source].Name
-}
-
-func (l *launcher) wrongCount(name string, elements, items, length int64, source string) error {
+// checkCount checks that a buffer or a page has length elements for each item.
+func (l *launcher) checkCount(name string, elements, items, length int64, source int) error {
 	want, fits := product(items, length)
+	if fits && elements == want {
+		return nil
+	}
+	from := "the shape [" + strings.Join(l.Shape, ", ") + "]"
+	if source != fromShape {
+		from = l.params[source].Name
+	}
 	switch {
 	case !fits:
-		return badArgument("%s would need %d items of %d elements (as %s), which overflows 64 bits", name, items, length, source)
+		return badArgument("%s would need %d items of %d elements (as %s), which overflows 64 bits", name, items, length, from)
 	case length != 1:
-		return badArgument("%s has %d elements, want %d (%d items of %d, as %s)", name, elements, want, items, length, source)
+		return badArgument("%s has %d elements, want %d (%d items of %d, as %s)", name, elements, want, items, length, from)
 	}
-	return badArgument("%s has %d elements, want %d (as %s)", name, elements, want, source)
+	return badArgument("%s has %d elements, want %d (as %s)", name, elements, want, from)
 }
 
 func divides(divisor, n int64) bool { return n == 0 || divisor != 0 && n%divisor == 0 }

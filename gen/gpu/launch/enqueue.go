@@ -33,7 +33,7 @@ func (l *launcher) enqueue(q *core.Queue, args []Arg, scratchBytes int64, byPage
 		more.tiles = l.borrow(tiles)
 		for i := range args {
 			if l.params[i].Form == Paged {
-				l.borrow(args[i].batch.Addresses())
+				l.borrow(args[i].batch.Addresses)
 			}
 		}
 	}
@@ -81,9 +81,9 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		case form != Paged:
 			list = append(list, a.view.Pointer())
 		case g.tile > 0:
-			list = append(list, a.batch.Addresses().Pointer())
+			list = append(list, a.batch.Addresses.Pointer())
 		default:
-			list = append(list, a.batch.Page(int(l.values[atPage])).Pointer())
+			list = append(list, a.batch.Pages[l.values[atPage]].Pointer())
 		}
 		if slices.Contains(carried, i) {
 			length := carriesFor(args[i].view.Len())
@@ -108,7 +108,7 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		if l.Variants[l.variant].Faults {
 			list = append(list, more.fault)
 		}
-		if err := q.Launch(function, grid.groups, grid.block, list); err != nil {
+		if err := q.Driver.Launch(function, grid.groups, grid.block, list); err != nil {
 			if grid.block > function.MaxBlock {
 				return fmt.Errorf("%w: %w", blockError(grid.block, function.MaxBlock), err)
 			}

@@ -125,9 +125,10 @@ func (l *launcher) resolve(p *plan, args []Arg) (core.Chore, error) {
 	case len(g.grids) == 0:
 		return nil, nil
 	}
-	g.module = l.moduleFor(p, locals[:p.constants])
-	if !g.module.ready.Load() {
-		return g.module.build, nil
+	m := l.moduleFor(p, locals[:p.constants])
+	g.module = m
+	if !m.ready.Load() {
+		return func() error { return m.do(m.load) }, nil
 	}
 	return nil, nil
 }
@@ -188,10 +189,7 @@ func (l *launcher) noPlan() error {
 func (l *launcher) enqueuePages(q *core.Queue, args []Arg) (core.Chore, error) {
 	lead := args[l.lead].batch
 	if l.values[atAddressTables] != 0 {
-		l.values[atItems] = int64(lead.Total()) / max(l.lengths[l.lead], 1)
-		if len(l.shape) == 0 {
-			l.setItems(l.values[atItems])
-		}
+		l.setItems(int64(lead.Total) / max(l.lengths[l.lead], 1))
 		if chore, err := l.settle(true, args); !errors.Is(err, errNoTiles) {
 			if chore != nil || err != nil {
 				return chore, err

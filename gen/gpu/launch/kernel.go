@@ -26,6 +26,8 @@
 //	$NAME          a plan's earlier constant or value
 package launch
 
+import "sync"
+
 // RunKerngenGenerateIfUndefined2 is named by generated code. Its number goes up with
 // each change that breaks such code, which then fails to compile on this name.
 const RunKerngenGenerateIfUndefined2 = true
@@ -51,7 +53,9 @@ type Kernel struct {
 	Variants []Variant
 	Plans    []Plan // that variants share; they follow a variant's own
 
-	parsed parsed
+	once  sync.Once
+	bound *program
+	err   error
 }
 
 // A Size is a compile-time integer that the caller chooses: one of Values or,

@@ -15,7 +15,7 @@ import (
 // enqueues the variant for them and the element type.
 func (k *Kernel) Launch(q gpu.Queue, elementType string, args ...Arg) error {
 	defer runtime.KeepAlive(q)
-	return k.blame(k.launch(core.QueueOf(q), elementType, args))
+	return k.launch(core.QueueOf(q), elementType, args)
 }
 
 func (k *Kernel) blame(err error) error {
@@ -27,20 +27,10 @@ func (k *Kernel) blame(err error) error {
 
 func (k *Kernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	p, err := k.program()
-	if err != nil {
-		return err
+	if err == nil {
+		err = q.Submit(func() (core.Chore, error) { return p.launcherOn(q.Device).attempt(q, elementType, args) })
 	}
-	if len(args) != len(p.params) {
-		return badArgument("got %d arguments, want %d", len(args), len(p.params))
-	}
-	err = q.Submit(func() (core.Chore, error) {
-		return p.launcherOn(q.Device).attempt(q, elementType, args)
-	})
-	if err != nil || !q.Defers() {
-		return err
-	}
-	kept := slices.Clone(args)
-	return q.Defer(func(q *core.Queue) error { return k.blame(k.launch(q, elementType, kept)) })
+	return k.blame(err)
 }
 
 // Model is what all devices that can share a tuning have in common: the API and
@@ -101,6 +91,7 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 	if d.Traits.CPU {
 		l.values[atCPU] = 1
 	}
+	copy(l.values[atExtents:], []int64{1, 1, 1})
 	l.values[atDevice] = p.deviceNumber(d)
 	l.values[atUnits] = d.Traits.Units
 	l.values[atMaxBlock] = floorPow2(d.Traits.MaxBlock)
@@ -111,7 +102,6 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 
 // attempt enqueues the launch, unless something slow has to be done first.
 func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.Chore, error) {
-	l.err = nil
 	if err := l.load(elementType, args); err != nil {
 		return nil, err
 	}
@@ -124,8 +114,9 @@ func (l *launcher) attempt(q *core.Queue, elementType string, args []Arg) (core.
 		return nil, err
 	}
 	switch {
-	case q.Defers():
-		q.Uses(l.operands...)
+	case q.Defers:
+		kept := slices.Clone(args)
+		q.Defer(func(q *core.Queue) error { return l.launch(q, elementType, kept) }, l.operands...)
 		return nil, nil
 	case l.device.Traits.API == driver.Go:
 		return nil, l.runTwin(q, args)

@@ -7,7 +7,7 @@ func (l *launcher) checkOverlap(args []Arg) error {
 		if written.Form == Scalar || written.Access == Read {
 			continue
 		}
-		if written.Form == Paged && args[w].batch.SelfOverlap() {
+		if written.Form == Paged && args[w].batch.SelfOverlap {
 			return badArgument("pages of %s overlap each other", written.Name)
 		}
 		for o := range args {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -46,13 +45,6 @@ var builtinNames = [atArgs]string{
 
 // capabilities lists the values that are 1 on all devices of an API.
 var capabilities = map[driver.API][]int{driver.CUDA: {atShuffles, atProgress, atAddressTables, atManyRegisters}}
-
-// parsed is the state that a Kernel prepares on its first launch.
-type parsed struct {
-	once    sync.Once
-	program *program
-	err     error
-}
 
 var programCount atomic.Int64
 
@@ -110,8 +102,8 @@ type expression struct {
 func (e expression) present() bool { return e.eval != nil }
 
 func (k *Kernel) program() (*program, error) {
-	k.parsed.once.Do(func() { k.parsed.program, k.parsed.err = newProgram(k) })
-	return k.parsed.program, k.parsed.err
+	k.once.Do(func() { k.bound, k.err = newProgram(k) })
+	return k.bound, k.err
 }
 
 func newProgram(k *Kernel) (*program, error) {
@@ -246,17 +238,13 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 	return p
 }
 
+var faultTexts = [...]string{
+	0: "fault", BadIndex: "index out of range", ZeroDivisor: "integer divide by zero", NegativeShift: "negative shift amount",
+}
+
 // report is the error for a fault that the kernel stored.
 func (k *Kernel) report(code uint32) error {
 	const causeBits = 2
-	what := "fault"
-	switch Fault(code & (1<<causeBits - 1)) {
-	case BadIndex:
-		what = "index out of range"
-	case ZeroDivisor:
-		what = "integer divide by zero"
-	case NegativeShift:
-		what = "negative shift amount"
-	}
+	what := faultTexts[code&(1<<causeBits-1)]
 	return driver.Errorf(gpu.ErrFault, "%s (%s:%d): %s", k.Name, k.Spec, k.line(int(code>>causeBits)), what)
 }

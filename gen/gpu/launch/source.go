@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -114,15 +113,8 @@ func (k *SourceKernel) Launch(q gpu.Queue, elementType string, args ...Arg) erro
 
 func (k *SourceKernel) launch(q *core.Queue, elementType string, args []Arg) error {
 	s, err := k.prepare()
-	if err == nil && len(args) != len(s.program.params) {
-		err = badArgument("got %d arguments, want %d", len(args), len(s.program.params))
-	}
 	if err == nil {
 		err = q.Submit(func() (core.Chore, error) { return s.launcherOn(q.Device).attempt(q, elementType, args) })
-	}
-	if err == nil && q.Defers() {
-		kept := slices.Clone(args)
-		err = q.Defer(func(q *core.Queue) error { return k.launch(q, elementType, kept) })
 	}
 	return k.Kernel.blame(err)
 }

@@ -15,7 +15,7 @@ const unknownExtent = -1
 // blockMisfit says how a block differs from the one that the entry requires, or is empty.
 // It asks the driver, so a launch calls it only after a failure.
 func (m *sourceModule) blockMisfit(block []int64) string {
-	module, ok := m.built.(driver.FixedBlockModule)
+	module, ok := m.shared.built.(driver.OpenCLModule)
 	if !ok {
 		return ""
 	}

@@ -3,7 +3,6 @@ package launch
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
@@ -13,17 +12,8 @@ func (a *Arg) absent() bool { return a.view == nil && a.batch == nil }
 
 // check holds the arguments against the spec, and works out the grid.
 func (l *sourceLauncher) check(elementType string, args []Arg) error {
-	l.err, l.elementType = nil, elementType
-	for i := range l.params {
-		switch a, p := &args[i], &l.params[i]; {
-		case p.Form != Scalar:
-		case a.class == 0:
-			return badArgument("%s is not a value", p.Name)
-		case p.inFormula && a.class&huge != 0:
-			return badArgument("%s is %d, want at most %d", p.Name, a.bits, math.MaxInt64)
-		default:
-			l.values[atArgs+i] = int64(a.bits)
-		}
+	if err := l.loadScalars(elementType, args); err != nil {
+		return err
 	}
 	if err := l.chooseVariant(); err != nil {
 		return err
@@ -77,11 +67,11 @@ func (l *sourceLauncher) checkBuffer(s *slot, a *Arg) error {
 		return badArgument("%s has %d pages, want at least %d (%s)", s.Name, a.batch.Len(), pages, s.count.text)
 	}
 	distinct := a.batch.Len()
-	if a.batch.Uniform() || least == 0 {
+	if a.batch.Uniform || least == 0 {
 		distinct = min(distinct, 1)
 	}
 	for page := range distinct {
-		if length := a.batch.Page(page).Len(); int64(length) < least {
+		if length := a.batch.Pages[page].Len(); int64(length) < least {
 			return tooShort(fmt.Sprintf("page %d of %s", page, s.Name), length)
 		}
 	}
@@ -94,7 +84,7 @@ func (l *sourceLauncher) checkAliases(args []Arg) error {
 			continue
 		}
 		w := &args[written.arg]
-		if w.batch != nil && w.batch.SelfOverlap() && !slices.Contains(written.Aliases, written.Name) {
+		if w.batch != nil && w.batch.SelfOverlap && !slices.Contains(written.Aliases, written.Name) {
 			return badArgument("pages of %s overlap each other", written.Name)
 		}
 		for _, other := range l.buffers {
@@ -158,7 +148,7 @@ func checkAlignment(s *slot, a *Arg, align int64) error {
 		name = s.Name
 	}
 	for page := 0; name == "" && a.batch != nil && page < a.batch.Len(); page++ {
-		if misplaced(a.batch.Page(page).Pointer()) {
+		if misplaced(a.batch.Pages[page].Pointer()) {
 			name = fmt.Sprintf("page %d of %s", page, s.Name)
 		}
 	}

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"unsafe"
@@ -32,7 +33,7 @@ func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) 
 	}
 	m := l.module()
 	if !m.ready.Load() {
-		return m.build, nil
+		return func() error { return m.do(m.load) }, nil
 	}
 	if err := l.layOut(m, args); err != nil {
 		return nil, err
@@ -40,8 +41,9 @@ func (l *sourceLauncher) attempt(q *core.Queue, elementType string, args []Arg) 
 	if err := l.checkLimits(m.entry); err != nil {
 		return nil, err
 	}
-	if q.Defers() {
-		q.Uses(l.operands...)
+	if q.Defers {
+		kept := slices.Clone(args)
+		q.Defer(func(q *core.Queue) error { return l.source.launch(q, elementType, kept) }, l.operands...)
 		return nil, nil
 	}
 	if _, err := q.Begin(l.operands, nil); err != nil {
@@ -57,7 +59,7 @@ func (l *sourceLauncher) module() *sourceModule {
 			return m
 		}
 	}
-	m := &sourceModule{source: l.source, device: l.device, variant: l.variant, sizes: slices.Clone(sizes)}
+	m := &sourceModule{source: l.source, device: l.device, variant: l.variant, sizes: slices.Clone(sizes), shared: new(sharedModule)}
 	if l.device.Traits.API == driver.CUDA && l.source.Module != nil {
 		program, _ := l.source.programFor(l.device, m.variant, m.sizes) // check has found the source
 		m.shared = sharedModuleFor(l.device, program)
@@ -83,8 +85,8 @@ func (l *sourceLauncher) layOut(m *sourceModule, args []Arg) error {
 			return err
 		}
 	}
-	if m.state != nil {
-		l.borrow(m.state)
+	if m.shared.state != nil {
+		l.borrow(m.shared.state)
 		l.operands[len(l.operands)-1].Writes = true
 	}
 	for _, s := range l.buffers {
@@ -92,7 +94,7 @@ func (l *sourceLauncher) layOut(m *sourceModule, args []Arg) error {
 		operand := core.Operand{Reads: true, Writes: s.param.Access != Read}
 		if a := &args[s.arg]; a.batch != nil {
 			operand.SetBatch(a.batch)
-			l.borrow(a.batch.Addresses())
+			l.borrow(a.batch.Addresses)
 		} else {
 			operand.SetView(a.view)
 		}
@@ -127,7 +129,7 @@ func (l *sourceLauncher) addParam(s *slot, a *Arg, align int64) error {
 	case s.param.Form == Scalar:
 		arg.Arg = scalarFor(s.element(l.elementType), a)
 	case a.batch != nil:
-		arg = a.batch.Addresses().EntryArg(false)
+		arg = a.batch.Addresses.EntryArg(false)
 	case a.view != nil:
 		arg = a.view.EntryArg(s.param.Access != Read)
 	}
@@ -166,14 +168,14 @@ func (l *sourceLauncher) run(q *core.Queue, m *sourceModule, args []Arg) (err er
 			return err
 		}
 	}
-	if err = q.LaunchEntry(m.entry.Function, &l.grid, l.list); err == nil {
+	if err = q.Driver.(driver.EntryQueue).LaunchEntry(m.entry.Function, &l.grid, l.list); err == nil {
 		return nil
 	}
 	if misfit := m.blockMisfit(l.grid.Block[:l.grid.Axes]); misfit != "" {
 		return badArgument("%s", misfit)
 	}
 	if threads, _ := product(l.grid.Block[:]...); threads > m.entry.MaxBlock {
-		return unsupported("needs %d threads in a block, and its limit as compiled for this device is %d: %w", threads, m.entry.MaxBlock, err)
+		return fmt.Errorf("%w: %w", blockError(threads, m.entry.MaxBlock), err)
 	}
 	return err
 }

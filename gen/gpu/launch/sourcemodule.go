@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/ptx"
 )
 
 // A sourceModule is a hand-written variant, built for one device and set of sizes.
@@ -21,59 +21,85 @@ type sourceModule struct {
 	device  *core.Device
 	variant int
 	sizes   []int64
-	shared  *sharedModule // nil if the module is its own
+	shared  *sharedModule
 
-	ready   atomic.Bool
-	built   driver.Module
+	buildOnce
 	entry   *driver.Entry
 	symbols []*core.View // by slot; nil for all but CUDA's constants
-	state   *core.View   // stands for the variables that launches change, if there are any
-
-	building sync.Mutex
-	refusal  error
 }
 
-// build is a chore, like that of a module.
-func (m *sourceModule) build() error {
-	m.building.Lock()
-	defer m.building.Unlock()
-	if !m.ready.Load() && m.refusal == nil {
-		if err := m.load(); errors.Is(err, gpu.ErrOutOfMemory) {
-			return err
-		} else if m.refusal = err; err == nil {
-			m.ready.Store(true)
-		}
+// A sharedModule is the compiled program. On CUDA, the kernels of a Module have one between them,
+// for the sake of its variables.
+type sharedModule struct {
+	building sync.Mutex
+	built    driver.Module
+	// state stands for the variables that launches change, if there are any. It is a view of no
+	// memory, which launches claim as they would a buffer: a driver does not tell every variable's address.
+	state     *core.View
+	constants map[string]*core.View // one view of each, so that all of its users are ordered
+}
+
+var sharedModulesID = int(programCount.Add(1))
+
+// sharedModuleFor needs the device's mutex.
+func sharedModuleFor(d *core.Device, p driver.Program) *sharedModule {
+	modules, key := core.Attached(d, sharedModulesID, func() map[string]*sharedModule { return map[string]*sharedModule{} }), ptx.KeyOf(p)
+	if modules[key] == nil {
+		modules[key] = new(sharedModule)
 	}
-	return m.refusal
+	return modules[key]
+}
+
+// MemberSuffix ends the names of a member's KG_ENTRY and kg_alignments.
+func MemberSuffix(member int) string {
+	if member == 0 {
+		return ""
+	}
+	return fmt.Sprint("_", member)
+}
+
+// entryIndex is the entry's place among a CUDA program's names.
+func (k *SourceKernel) entryIndex() int {
+	return 1 + slices.Index(k.Module, "KG_ENTRY"+MemberSuffix(k.Member))
 }
 
 func (m *sourceModule) load() error {
-	s, api := m.source, m.device.Traits.API
+	s, shared, onCUDA := m.source, m.shared, m.device.Traits.API == driver.CUDA
 	program, err := s.programFor(m.device, m.variant, m.sizes)
 	if err != nil {
 		return err
 	}
-	if m.shared != nil {
-		return m.loadShared(program)
+	shared.building.Lock()
+	defer shared.building.Unlock()
+	if shared.built == nil {
+		if shared.built, err = m.device.Build(program); err != nil {
+			return s.explain(err)
+		}
+		shared.constants = map[string]*core.View{}
+		if s.Stateful || onCUDA && s.Module != nil {
+			shared.state = m.device.Symbol(driver.Symbol{Bytes: 1})
+		}
 	}
-	if m.built, err = m.device.Build(program); err != nil {
-		return s.explain(err)
-	}
-	if m.entry, err = m.built.(driver.EntryModule).Entry(); err != nil {
-		return err
+	var slots, names []int
+	for i, slot := range s.slots {
+		if onCUDA && slot.Space == ConstantSpace {
+			slots, names = append(slots, i), append(names, 1+slices.Index(program.Symbols, "&"+slot.Name))
+		}
 	}
 	m.symbols = make([]*core.View, len(s.slots))
-	if s.Stateful {
-		m.state = newState(m.device)
+	m.entry, err = shared.built.(driver.EntryModule).Entry(s.entryIndex(), names, driver.AlignmentTable+MemberSuffix(s.Member))
+	if err != nil {
+		return err
 	}
-	if api == driver.OpenCL {
+	if !onCUDA {
 		return s.checkSignature(m.entry.Params, s.Kernel.Variants[m.variant].Type)
 	}
-	symbols := m.entry.Symbols
-	for i := range s.slots {
-		if s.slots[i].Space == ConstantSpace {
-			m.symbols[i], symbols = m.device.Symbol(symbols[0]), symbols[1:]
+	for n, i := range slots {
+		name := s.slots[i].Name
+		if shared.constants[name] == nil {
+			shared.constants[name] = m.device.Symbol(m.entry.Symbols[n])
 		}
+		m.symbols[i] = shared.constants[name]
 	}
 	return nil
 }

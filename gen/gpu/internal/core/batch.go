@@ -11,20 +11,19 @@ import (
 
 const tileEntryBytes = 16
 
-// A Batch is a list of views, which it keeps alive. Apart from Len and Free,
-// its methods are for use during Submit, once CheckBatch has passed it.
+// A Batch is a list of views, which it keeps alive. Apart from Len and Free, its
+// fields and methods are for use during Submit, once CheckBatch has passed it.
 type Batch struct {
+	Pages       []View
+	Total       int   // the elements of all pages
+	Uniform     bool  // whether all pages have one length
+	SelfOverlap bool  // whether two of the pages overlap
+	Addresses   *View // the table of the pages' addresses; only on CUDA
+
 	*pageSet
 	device *Device
 	lease  *Lease
-	pages  []View
-
-	total       int
-	uniform     bool
-	selfOverlap bool
-
-	addresses *View // of the pages; only on CUDA
-	tiles     map[tiling]*View
+	tiles  map[tiling]*View
 }
 
 // A tiling cuts pages, whose items have length elements, into tiles of size items.
@@ -40,7 +39,7 @@ func (q *Queue) NewBatch(views []*View) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.addresses = &table
+	b.Addresses = &table
 	return b, nil
 }
 
@@ -51,18 +50,18 @@ func (q *Queue) describeBatch(views []*View) (b *Batch, addresses []byte, err er
 	}
 	d := q.Device
 	defer d.mu.Unlock()
-	b = &Batch{device: d, lease: d.lease.Value(), uniform: true, tiles: map[tiling]*View{}}
+	b = &Batch{device: d, lease: d.lease.Value(), Uniform: true, tiles: map[tiling]*View{}}
 	for i, v := range views {
 		if d.CheckView("", v) != nil {
 			return nil, nil, d.CheckView(fmt.Sprint("page ", i), v)
 		}
-		b.pages = append(b.pages, *v)
-		b.total += v.length
-		b.uniform = b.uniform && v.length == views[0].length
+		b.Pages = append(b.Pages, *v)
+		b.Total += v.length
+		b.Uniform = b.Uniform && v.length == views[0].length
 		addresses = binary.LittleEndian.AppendUint64(addresses, uint64(v.memory.Handle)+uint64(v.lo))
 	}
-	b.pageSet = newPageSet(d.nextSerial(), b.pages)
-	b.selfOverlap = b.relation(b.pageSet).Cross
+	b.pageSet = newPageSet(d.nextSerial(), b.Pages)
+	b.SelfOverlap = b.relation(b.pageSet).Cross
 	return b, addresses, nil
 }
 
@@ -80,8 +79,8 @@ func (b *Batch) Free() (err error) {
 		return nil
 	}
 	b.spread()
-	addresses, tiles := b.addresses, b.tiles
-	b.freed, b.pages, b.addresses, b.tiles = true, nil, nil, nil
+	addresses, tiles := b.Addresses, b.tiles
+	b.freed, b.Pages, b.Addresses, b.tiles = true, nil, nil, nil
 	if addresses != nil {
 		err = addresses.free()
 	}
@@ -109,27 +108,8 @@ func (d *Device) CheckBatch(name string, b *Batch) error {
 	return nil
 }
 
-// Page returns one page.
-func (b *Batch) Page(i int) *View { return &b.pages[i] }
-
-// Total counts the elements of all pages.
-func (b *Batch) Total() int { return b.total }
-
-// Unit returns the greatest common divisor of the pages' lengths.
-func (b *Batch) Unit() int { return b.unit }
-
-// Uniform reports whether all pages have one length.
-func (b *Batch) Uniform() bool { return b.uniform }
-
-// Proportional reports whether the batches' page lengths, each divided by its
-// batch's Unit, are the same.
-func (b *Batch) Proportional(other *Batch) bool { return b.relation(other.pageSet).proportional }
-
-// Relation says how the batches overlap.
+// Relation says how the batches' pages lie to each other.
 func (b *Batch) Relation(other *Batch) Relation { return b.relation(other.pageSet) }
-
-// SelfOverlap reports whether two of the pages overlap.
-func (b *Batch) SelfOverlap() bool { return b.selfOverlap }
 
 // Overlaps reports whether a page overlaps the view.
 func (b *Batch) Overlaps(v *View) bool {
@@ -138,9 +118,6 @@ func (b *Batch) Overlaps(v *View) bool {
 	}
 	return false
 }
-
-// Addresses returns the table of the pages' addresses on CUDA.
-func (b *Batch) Addresses() *View { return b.addresses }
 
 // Tiles returns the table that cuts pages, whose items have length elements,
 // into tiles of size items; or else the chore of making it. Its Len counts tiles.

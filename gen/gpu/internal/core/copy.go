@@ -9,13 +9,13 @@ import (
 
 // Fill sets every element to the pattern.
 func (q *Queue) Fill(v *View, pattern []byte) error {
-	err := q.Submit(func() (Chore, error) {
+	return q.Submit(func() (Chore, error) {
 		if err := q.Device.CheckView("the buffer", v); err != nil || v.length == 0 {
 			return nil, err
 		}
 		operands := []Operand{{span: v.span, Writes: true}}
-		if q.defers {
-			q.Uses(operands...)
+		if q.Defers {
+			q.Defer(func(q *Queue) error { return q.Fill(v, pattern) }, operands...)
 			return nil, nil
 		}
 		if _, err := q.Begin(operands, nil); err != nil {
@@ -25,17 +25,13 @@ func (q *Queue) Fill(v *View, pattern []byte) error {
 		if len(word) == 8 && slices.Equal(word[:4], word[4:]) {
 			word = word[:4] // CUDA has no 64-bit memset
 		}
-		return nil, q.End(operands, q.driver.Fill(v.address(), v.hi-v.lo, word))
+		return nil, q.End(operands, q.Driver.Fill(v.address(), v.hi-v.lo, word))
 	})
-	if err != nil || !q.defers {
-		return err
-	}
-	return q.Defer(func(q *Queue) error { return q.Fill(v, pattern) })
 }
 
 // Copy copies one view to another, with its taints.
 func (q *Queue) Copy(dst, src *View) error {
-	err := q.Submit(func() (Chore, error) {
+	return q.Submit(func() (Chore, error) {
 		switch err := cmp.Or(q.Device.CheckView("dst", dst), q.Device.CheckView("src", src)); {
 		case err != nil:
 			return nil, err
@@ -45,8 +41,8 @@ func (q *Queue) Copy(dst, src *View) error {
 			return nil, nil
 		case dst.Overlaps(src):
 			return nil, driver.Errorf(driver.ErrArgument, "dst overlaps src")
-		case q.defers:
-			q.Uses(Operand{span: dst.span}, Operand{span: src.span})
+		case q.Defers:
+			q.Defer(func(q *Queue) error { return q.Copy(dst, src) }, Operand{span: dst.span}, Operand{span: src.span})
 			return nil, nil
 		}
 		// The source is not an input, which would taint all of dst: its marks
@@ -55,7 +51,7 @@ func (q *Queue) Copy(dst, src *View) error {
 		if _, err := q.Begin(operands, nil); err != nil {
 			return nil, err
 		}
-		if err := q.End(operands, q.driver.Copy(dst.address(), src.address(), src.hi-src.lo)); err != nil {
+		if err := q.End(operands, q.Driver.Copy(dst.address(), src.address(), src.hi-src.lo)); err != nil {
 			return nil, err
 		}
 		if q.captures {
@@ -66,10 +62,6 @@ func (q *Queue) Copy(dst, src *View) error {
 		}
 		return nil, nil
 	})
-	if err != nil || !q.defers {
-		return err
-	}
-	return q.Defer(func(q *Queue) error { return q.Copy(dst, src) })
 }
 
 func copyMarks(dst, src *View) {

@@ -57,7 +57,7 @@ type Device struct {
 	attachments []any
 	prints      bool // whether a kernel may have called printf
 
-	scratchLimit int64
+	ScratchLimit int64  // for use during Submit
 	serial       uint64 // the last number given to an allocation, a batch or a search
 }
 
@@ -71,7 +71,7 @@ func NewDevice(backend driver.Device) (*Device, error) {
 		fences:       map[*fence]struct{}{},
 		allocations:  map[*allocation]struct{}{},
 		graphs:       map[driver.Graph]struct{}{},
-		scratchLimit: DefaultScratchLimit,
+		ScratchLimit: DefaultScratchLimit,
 	}
 	d.changed.L = &d.mu
 	var err error
@@ -105,7 +105,7 @@ func (d *Device) Close() error {
 	}
 	for q := range d.queues {
 		q.cleanup.Stop()
-		d.delay(q.driver.Release())
+		d.delay(q.Driver.Release())
 	}
 	for a := range d.allocations {
 		a.cleanup.Stop()

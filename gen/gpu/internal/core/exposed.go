@@ -19,7 +19,7 @@ func (v *View) expose() error {
 	}
 	v.recall()
 	for u := range v.history.conflicts(true) {
-		if err := v.device.cuda().BeforeDefaultStream(u.queue.driver); err != nil {
+		if err := v.device.cuda().BeforeDefaultStream(u.queue.Driver); err != nil {
 			return err
 		}
 	}
@@ -32,7 +32,7 @@ func (q *Queue) joinDefaultStream() error {
 	if q.joined {
 		return nil // by an earlier operation of the same graph
 	}
-	err := q.Device.cuda().AfterDefaultStream(q.driver)
+	err := q.Device.cuda().AfterDefaultStream(q.Driver)
 	q.joined = err == nil
 	return err
 }
@@ -43,7 +43,7 @@ func (q *Queue) leaveDefaultStream(failure error) error {
 		return failure
 	}
 	q.joined = false
-	return cmp.Or(failure, q.Device.cuda().BeforeDefaultStream(q.driver))
+	return cmp.Or(failure, q.Device.cuda().BeforeDefaultStream(q.Driver))
 }
 
 // waitForOtherCode comes before the host uses or releases the memory. It releases the mutex.

@@ -50,7 +50,7 @@ func (c *cause) resolve() {
 	}
 	c.resolved = true
 	if c.reporter != nil {
-		if code := c.queue.driver.Codes()[slotOf(c.number)]; code != 0 {
+		if code := c.queue.Driver.Codes()[slotOf(c.number)]; code != 0 {
 			c.own = c.reporter(code)
 		}
 	}
@@ -92,12 +92,12 @@ func (q *Queue) fetchSlots() error {
 	}
 	lo, hi := slotOf(q.unfetched), slotOf(q.issued)+1
 	if lo >= hi {
-		if err := q.driver.Fetch(lo, window); err != nil {
+		if err := q.Driver.Fetch(lo, window); err != nil {
 			return err
 		}
 		lo = 0
 	}
-	if err := q.driver.Fetch(lo, hi); err != nil {
+	if err := q.Driver.Fetch(lo, hi); err != nil {
 		return err
 	}
 	q.unfetched = 0

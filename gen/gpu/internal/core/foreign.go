@@ -21,22 +21,17 @@ func (v *View) EntryArg(written bool) driver.EntryArg {
 	return driver.EntryArg{Arg: v.Pointer(), Bytes: v.hi - v.lo, Whole: v.hi-v.lo == v.size, Written: written}
 }
 
-// LaunchEntry enqueues a hand-written kernel as part of the current operation.
-func (q *Queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.EntryArg) error {
-	return q.driver.(driver.EntryQueue).LaunchEntry(f, grid, args)
-}
-
 // CopyTo enqueues a copy to the start of dst as part of the current operation.
 func (q *Queue) CopyTo(dst, src *View) error {
 	if src.length == 0 {
 		return nil
 	}
-	return q.driver.Copy(dst.address(), src.address(), src.hi-src.lo)
+	return q.Driver.Copy(dst.address(), src.address(), src.hi-src.lo)
 }
 
 // Store is CopyTo for one value.
 func (q *Queue) Store(dst *View, value []byte) error {
-	return q.driver.Fill(dst.address(), int64(len(value)), value)
+	return q.Driver.Fill(dst.address(), int64(len(value)), value)
 }
 
 // Symbol returns a view of a module's variable, which orders the work on it like
@@ -135,19 +130,26 @@ func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error
 	}
 	// Neither the device nor the queue may close while the stream is lent.
 	d := q.Device
-	d.uses, d.lent, q.lent = d.uses+1, d.lent+1, q.lent+1
-	d.retained = d.lease.Value() // other code may leave things of its own in the context
-	d.mu.Unlock()
+	defer d.mu.Unlock()
+	d.lent, q.lent = d.lent+1, q.lent+1
 	defer func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
 		d.lent--
 		d.endUse(&q.lent)
-		d.endUse(&d.uses)
 	}()
+	d.retained = d.lease.Value() // other code may leave things of its own in the context
 	defer runtime.KeepAlive(views)
-	// An empty operation before the work makes it wait, and one after makes others wait.
-	touch := func() (Chore, error) {
+	return d.unlocked(func() error {
+		if err := q.touch(views); err != nil {
+			return err
+		}
+		return cmp.Or(lend(cuda, q.Driver, work), q.touch(views))
+	})
+}
+
+// touch enqueues an empty operation on the views. One before other code's work makes that wait,
+// and one after makes others wait. It takes the mutex.
+func (q *Queue) touch(views []*View) error {
+	return q.Submit(func() (Chore, error) {
 		operands := make([]Operand, len(views))
 		for i, v := range views {
 			if err := q.Device.CheckView(fmt.Sprint("buffer ", i), v); err != nil {
@@ -159,11 +161,7 @@ func (q *Queue) WithStream(views []*View, work func(stream uintptr) error) error
 			return nil, err
 		}
 		return nil, q.End(operands, nil)
-	}
-	if err := q.Submit(touch); err != nil {
-		return err
-	}
-	return cmp.Or(lend(cuda, q.driver, work), q.Submit(touch))
+	})
 }
 
 // lend is the frame that insideWork looks for.

@@ -35,7 +35,7 @@ func (s *Sequence) capture(q *Queue, operands []Operand, reporter Reporter) (dri
 			s.failure = err
 			return driver.Arg{}, err
 		}
-		if err := q.driver.(driver.Capturer).BeginCapture(); err != nil {
+		if err := q.Driver.(driver.Capturer).BeginCapture(); err != nil {
 			return driver.Arg{}, err
 		}
 		s.graphs = append(s.graphs, &graph{})
@@ -46,7 +46,7 @@ func (s *Sequence) capture(q *Queue, operands []Operand, reporter Reporter) (dri
 			g.leases = append(g.leases, a.lease.Value())
 		}
 	}
-	q.Uses(operands...)
+	s.used = append(s.used, operands...)
 	word := words.Pointer()
 	word.Offset += int64(faultBytes * len(g.operations))
 	// Writing the words orders one replay after another, which may be on another queue and shares the scratch.
@@ -86,7 +86,7 @@ func (s *Sequence) endCapture(q *Queue) (err error) {
 	if g == nil {
 		return nil
 	}
-	if g.driver, err = q.driver.(driver.Capturer).EndCapture(); err != nil {
+	if g.driver, err = q.Driver.(driver.Capturer).EndCapture(); err != nil {
 		s.graphs = s.graphs[:len(s.graphs)-1]
 		return err
 	}
@@ -131,20 +131,20 @@ func (s *Sequence) launch(q *Queue, g *graph) (Chore, error) {
 		}
 	}
 	if !g.faults {
-		return nil, q.driver.(driver.Capturer).LaunchGraph(g.driver)
+		return nil, q.Driver.(driver.Capturer).LaunchGraph(g.driver)
 	}
 	words := s.own[0].address()
-	err := q.driver.Fill(words, int64(count*faultBytes), make([]byte, faultBytes))
+	err := q.Driver.Fill(words, int64(count*faultBytes), make([]byte, faultBytes))
 	if err == nil {
-		err = q.driver.(driver.Capturer).LaunchGraph(g.driver)
+		err = q.Driver.(driver.Capturer).LaunchGraph(g.driver)
 	}
 	// The slots are a ring, so they may be in two pieces.
 	for done := 0; err == nil && done < int(count); {
 		slot := (first + done) % window
 		piece := min(int(count)-done, window-slot)
 		var to driver.Arg
-		to, err = q.driver.Slot(slot)
-		err = cmp.Or(err, q.driver.Copy(driver.Address{Memory: driver.Memory{Handle: uintptr(to.Bits)}, Offset: to.Offset},
+		to, err = q.Driver.Slot(slot)
+		err = cmp.Or(err, q.Driver.Copy(driver.Address{Memory: driver.Memory{Handle: uintptr(to.Bits)}, Offset: to.Offset},
 			driver.Address{Memory: words.Memory, Offset: words.Offset + int64(done*faultBytes)}, int64(piece*faultBytes)))
 		done += piece
 	}

@@ -159,7 +159,8 @@ func (a *allocation) free() error {
 	}
 	if waited == nil && d.poolable(b.size) {
 		d.allocated -= b.size
-		return d.keep(b)
+		d.pool.blocks, d.pool.bytes = append(d.pool.blocks, b), d.pool.bytes+b.size
+		return d.trimPool(d.Traits.Memory / poolShare)
 	}
 	waited = cmp.Or(waited, b.history.wait(true))
 	released := d.unlocked(func() error { return a.release(b.memory) })

@@ -77,7 +77,7 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 		}
 	}
 	if reporter != nil {
-		if slot, err = q.driver.Slot(slotOf(q.issued + 1)); err != nil {
+		if slot, err = q.Driver.Slot(slotOf(q.issued + 1)); err != nil {
 			return slot, err
 		}
 	}
@@ -98,20 +98,15 @@ func (q *Queue) Begin(operands []Operand, reporter Reporter) (slot driver.Arg, e
 	return slot, nil
 }
 
-// Launch enqueues one grid of the current operation.
-func (q *Queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
-	return q.driver.Launch(f, groups, block, args)
-}
-
 // Zero clears some bytes of a view, as a part of the current operation.
 func (q *Queue) Zero(v *View, offset, bytes int64) error {
 	at := v.address()
 	at.Offset += offset
-	return q.driver.Fill(at, bytes, make([]byte, 4))
+	return q.Driver.Fill(at, bytes, make([]byte, 4))
 }
 
 // StoreFault does on the Go device what a kernel does through its slot.
-func (q *Queue) StoreFault(code uint32) { q.driver.Codes()[slotOf(q.issued)] = code }
+func (q *Queue) StoreFault(code uint32) { q.Driver.Codes()[slotOf(q.issued)] = code }
 
 // End records the operation on its operands. If enqueuing it failed, part of it
 // may still run, but its outputs do not count as overwritten. It returns the
@@ -137,8 +132,8 @@ func (q *Queue) end(operands []Operand, failure error) error {
 			o.marks.set(o.lo, o.hi, q.current.result)
 		}
 	}
-	if err := q.submitted(); failure == nil {
-		return err
+	if q.Device.Traits.API == driver.Go {
+		q.advance(q.issued)
 	}
-	return failure
+	return cmp.Or(failure, q.Driver.Flush())
 }

@@ -28,7 +28,7 @@ func (q *Queue) follow(h *history, writing bool) error {
 		if err != nil {
 			return err
 		}
-		if err := q.driver.Await(f.event); err != nil {
+		if err := q.Driver.Await(f.event); err != nil {
 			return err
 		}
 		q.awaited[other], other.followers[q] = f.number, struct{}{}
@@ -90,7 +90,7 @@ func (q *Queue) record(timed bool) (*fence, error) {
 		f.number = q.issued
 	}
 	var err error
-	if f.event, err = q.driver.Record(timed); err != nil {
+	if f.event, err = q.Driver.Record(timed); err != nil {
 		return nil, err
 	}
 	q.Device.fences[f] = struct{}{}
@@ -123,13 +123,4 @@ func (f *fence) release() {
 		delete(d.fences, f)
 		d.delay(f.event.Release())
 	}
-}
-
-// replace makes a variable hold another fence, or none.
-func replace(held **fence, f *fence) {
-	if f != nil {
-		f.holders++
-	}
-	(*held).release()
-	*held = f
 }

@@ -23,7 +23,7 @@ type pageSet struct {
 	spans       []span
 	allocations []*allocation // each once
 	sorted      []placed      // the pages that are not empty, by address
-	unit        int           // the greatest common divisor of the pages' lengths
+	Unit        int           // the greatest common divisor of the pages' lengths
 	lengths     []int
 	relations   []knownRelation
 
@@ -46,7 +46,7 @@ func newPageSet(serial uint64, pages []View) *pageSet {
 	for i, page := range pages {
 		s.spans, s.lengths = append(s.spans, page.span), append(s.lengths, page.length)
 		s.allocations = append(s.allocations, page.allocation)
-		s.unit = gcd(s.unit, page.length)
+		s.Unit = gcd(s.Unit, page.length)
 		if page.length > 0 {
 			s.sorted = append(s.sorted, placed{page.span, i, page.hi})
 		}
@@ -90,7 +90,7 @@ func (s *pageSet) overlapping(r span) iter.Seq[int] {
 type Relation struct {
 	Overlap      bool // some page overlaps one of the other batch
 	Cross        bool // and is not the very same range with the same number
-	proportional bool // the lengths differ only by one factor
+	Proportional bool // the lengths differ only by one factor
 }
 
 type knownRelation struct {
@@ -105,8 +105,8 @@ func (s *pageSet) relation(other *pageSet) Relation {
 		}
 	}
 	var r Relation
-	r.proportional = slices.EqualFunc(s.lengths, other.lengths, func(a, b int) bool {
-		return a/max(s.unit, 1) == b/max(other.unit, 1)
+	r.Proportional = slices.EqualFunc(s.lengths, other.lengths, func(a, b int) bool {
+		return a/max(s.Unit, 1) == b/max(other.Unit, 1)
 	})
 	for i := 0; i < len(s.sorted) && !r.Cross; i++ {
 		p := s.sorted[i]

@@ -44,12 +44,6 @@ func (d *Device) poolable(size int64) bool {
 	return d.Traits.API != driver.Go && size > 0 && size <= d.Traits.Memory/poolShare
 }
 
-// keep adds a block to the pool. It releases the mutex if that pushes others out.
-func (d *Device) keep(b block) error {
-	d.pool.blocks, d.pool.bytes = append(d.pool.blocks, b), d.pool.bytes+b.size
-	return d.trimPool(d.Traits.Memory / poolShare)
-}
-
 // trimPool frees blocks until they take at most so many bytes. It releases the mutex.
 func (d *Device) trimPool(bytes int64) (err error) {
 	for !d.closed && (d.pool.bytes > bytes || len(d.pool.blocks) > maxBlocks) {

@@ -26,8 +26,8 @@ var (
 // A Queue runs operations in order, and numbers them from 1.
 type Queue struct {
 	Device *Device
+	Driver driver.Queue // for use between Begin and End
 
-	driver driver.Queue
 	closed bool
 	lent   int  // calls of WithStream that are under way
 	joined bool // it has followed CUDA's default streams, and they must yet follow it
@@ -50,8 +50,9 @@ type Queue struct {
 	scratch *View
 
 	// These are set only in a queue that is being recorded, and never change.
-	recording        *Sequence
-	captures, defers bool
+	recording *Sequence
+	captures  bool
+	Defers    bool // an operation must only be checked, and passed to Defer
 }
 
 // newQueue takes the mutex.
@@ -63,7 +64,7 @@ func (d *Device) newQueue() (*Queue, error) {
 	}
 	q := &Queue{Device: d, awaited: map[*Queue]uint64{}, followers: map[*Queue]struct{}{}}
 	err := d.unlocked(func() (err error) {
-		q.driver, err = d.driver.NewQueue(window)
+		q.Driver, err = d.driver.NewQueue(window)
 		return err
 	})
 	if err != nil {
@@ -131,17 +132,12 @@ func (q *Queue) checkpoint() error {
 	}
 	f, err := q.fenceAfter(q.issued)
 	if err == nil {
-		replace(&q.checkpoints[q.issued/halfWindow%2], f)
+		held := &q.checkpoints[q.issued/halfWindow%2]
+		f.holders++
+		(*held).release()
+		*held = f
 	}
 	return err
-}
-
-// submitted comes after each operation, which has been counted in issued.
-func (q *Queue) submitted() error {
-	if q.Device.Traits.API == driver.Go {
-		q.advance(q.issued)
-	}
-	return q.driver.Flush()
 }
 
 // Sync waits for the work so far, and returns the first fault since the last Sync.
@@ -199,7 +195,8 @@ func (q *Queue) free() error {
 	err := q.drain()
 	q.advance(q.issued) // even after a failure, nothing may come to wait on this queue
 	for _, held := range []**fence{&q.latest, &q.checkpoints[0], &q.checkpoints[1]} {
-		replace(held, nil)
+		(*held).release()
+		*held = nil
 	}
 	delete(d.queues, q)
 	for other := range q.followers {
@@ -209,7 +206,7 @@ func (q *Queue) free() error {
 		delete(other.followers, q)
 	}
 	q.awaited, q.followers = nil, nil
-	return errors.Join(err, q.dropScratch(), d.unlocked(q.driver.Release))
+	return errors.Join(err, q.dropScratch(), d.unlocked(q.Driver.Release))
 }
 
 // Time measures on the device how long the work that is enqueued by work takes.
@@ -218,35 +215,29 @@ func (q *Queue) Time(work func() error) (elapsed time.Duration, err error) {
 		return 0, err
 	}
 	d := q.Device
+	defer d.mu.Unlock()
 	if q.recording != nil {
-		d.mu.Unlock()
 		return 0, errRecording
 	}
 	start, err := q.record(true)
-	if err == nil && d.Traits.NoClock {
-		if err = start.wait(); err != nil {
-			start.release()
-		}
-	}
-	d.mu.Unlock()
 	if err != nil {
 		return 0, err
 	}
+	defer start.release()
+	if d.Traits.NoClock {
+		if err := start.wait(); err != nil {
+			return 0, err
+		}
+	}
 	began := time.Now()
-	defer func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		start.release()
+	err = func() error { // not d.unlocked, since work may close the device
+		d.mu.Unlock()
+		defer d.mu.Lock()
+		return work()
 	}()
-
-	if err := work(); err != nil {
+	if err = cmp.Or(err, q.usable()); err != nil {
 		return 0, err
 	}
-
-	if err := q.lock(); err != nil {
-		return 0, err
-	}
-	defer d.mu.Unlock()
 	end, err := q.record(true)
 	if err != nil {
 		return 0, err

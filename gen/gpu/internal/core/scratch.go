@@ -10,9 +10,6 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-// ScratchLimit is for use during Submit.
-func (d *Device) ScratchLimit() int64 { return d.scratchLimit }
-
 // SetScratchLimit sets the limit, and frees the scratch that exceeds it.
 func (d *Device) SetScratchLimit(bytes int64) (err error) {
 	if bytes < 0 {
@@ -22,7 +19,7 @@ func (d *Device) SetScratchLimit(bytes int64) (err error) {
 		return err
 	}
 	defer d.mu.Unlock()
-	d.scratchLimit = bytes
+	d.ScratchLimit = bytes
 	for _, q := range slices.Collect(maps.Keys(d.queues)) {
 		if q.scratch != nil && q.scratch.size > bytes {
 			err = errors.Join(err, q.dropScratch())
@@ -38,7 +35,7 @@ func (q *Queue) Scratch(bytes int64) (*View, Chore) {
 		return q.scratch, nil
 	}
 	// Doubling keeps a run of growing launches from allocating each time.
-	roomy := min(uint64(1)<<bits.Len64(uint64(bytes-1)), uint64(max(bytes, q.Device.scratchLimit)))
+	roomy := min(uint64(1)<<bits.Len64(uint64(bytes-1)), uint64(max(bytes, q.Device.ScratchLimit)))
 	return nil, func() error {
 		if err := q.growScratch(bytes, int64(roomy)); err != nil {
 			return fmt.Errorf("scratch: %w", err)

@@ -30,23 +30,24 @@ type Sequence struct {
 
 // Record calls work with a queue that notes its operations instead of running them.
 func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
-	if q == nil {
-		return nil, errNilQueue
+	if err := q.lock(); err != nil {
+		return nil, err
 	}
 	d := q.Device
+	d.mu.Unlock()
 	recorder, err := d.newQueue()
 	if err != nil {
 		return nil, err
 	}
 	s = &Sequence{device: d, lease: d.lease.Value()}
-	if _, recorder.captures = recorder.driver.(driver.Capturer); recorder.captures {
+	if _, recorder.captures = recorder.Driver.(driver.Capturer); recorder.captures {
 		words, err := d.Main.Alloc(graphOperations, faultBytes)
 		if err != nil {
 			return nil, errors.Join(err, recorder.Close())
 		}
 		s.own = append(s.own, &words)
 	}
-	recorder.recording, recorder.defers = s, !recorder.captures
+	recorder.recording, recorder.Defers = s, !recorder.captures
 	recorded := s
 	err = errUnfinished // stays if work panics
 	defer func() {
@@ -59,20 +60,11 @@ func (q *Queue) Record(work func(*Queue) error) (s *Sequence, err error) {
 
 var errUnfinished = errors.New("the recording did not finish")
 
-// Defers reports whether the caller must only check an operation, and pass it to Defer.
-func (q *Queue) Defers() bool { return q != nil && q.defers }
-
-// Uses notes the memory of a recorded operation. It is for use during Submit.
-func (q *Queue) Uses(operands ...Operand) { q.recording.used = append(q.recording.used, operands...) }
-
-// Defer adds a step to the sequence that is being recorded.
-func (q *Queue) Defer(step func(*Queue) error) error {
-	if err := q.lock(); err != nil {
-		return err
-	}
-	defer q.Device.mu.Unlock()
-	q.recording.steps = append(q.recording.steps, step)
-	return nil
+// Defer adds a checked operation, and the memory that it uses, to the sequence that is
+// being recorded. It is for use during Submit.
+func (q *Queue) Defer(step func(*Queue) error, operands ...Operand) {
+	s := q.recording
+	s.steps, s.used = append(s.steps, step), append(s.used, operands...)
 }
 
 // Replay enqueues the sequence's work.

@@ -26,8 +26,13 @@ type View struct {
 	whole         bool // made by Alloc or Upload, not by Slice
 }
 
-// Len counts elements.
-func (v *View) Len() int { return v.length }
+// Len counts elements, of which nil has none.
+func (v *View) Len() int {
+	if v == nil {
+		return 0
+	}
+	return v.length
+}
 
 // Slice returns elements lo to hi-1, which must be in range.
 func (v *View) Slice(lo, hi int) View {

@@ -80,17 +80,7 @@ func (m *module) attribute(f driver.Function, which uintptr) (int64, error) {
 	return int64(value), err
 }
 
-var _ driver.MemberModule = (*module)(nil)
-
-func (m *module) Entry() (*driver.Entry, error) {
-	var symbols []int
-	for i := 1; i < len(m.names); i++ {
-		symbols = append(symbols, i)
-	}
-	return m.Member(0, symbols, driver.AlignmentTable)
-}
-
-func (m *module) Member(entry int, symbols []int, alignmentTable string) (*driver.Entry, error) {
+func (m *module) Entry(entry int, symbols []int, alignmentTable string) (*driver.Entry, error) {
 	d := m.device
 	f, err := m.Function(m.names[entry])
 	if err != nil {

@@ -24,17 +24,14 @@ const AlignmentTable = "kg_alignments"
 
 // An EntryModule is a module built from a hand-written program.
 type EntryModule interface {
-	Entry() (*Entry, error)
+	// Entry takes indexes that count the program's Entry, and then its Symbols. OpenCL has no use for them.
+	Entry(entry int, symbols []int, alignmentTable string) (*Entry, error)
 }
 
-// A MemberModule has several entries. Its indexes count the program's Entry, and then its Symbols.
-type MemberModule interface {
-	Member(entry int, symbols []int, alignmentTable string) (*Entry, error)
-}
-
-// A FixedBlockModule may have entries that take blocks of only one shape.
-type FixedBlockModule interface {
-	// RequiredBlock is all 0 if the entry takes any.
+// An OpenCLModule can tell more of its functions.
+type OpenCLModule interface {
+	Usage(Function) (Usage, error)
+	// RequiredBlock is the only shape of block that the entry takes, or all 0 if it takes any.
 	RequiredBlock(Function) ([3]int64, error)
 }
 
@@ -88,11 +85,6 @@ type EntryQueue interface {
 // Usage is what a compiled function takes: registers a thread, and else bytes.
 // A figure that the compiler does not give is -1.
 type Usage struct{ Registers, Shared, Stack, Spills int64 }
-
-// A MeasuredModule can tell its functions' usage.
-type MeasuredModule interface {
-	Usage(Function) (Usage, error)
-}
 
 // A Limit is a setting of a CUDA context.
 type Limit uint8

@@ -10,7 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-func (p *program) Entry() (*driver.Entry, error) {
+func (p *program) Entry(int, []int, string) (*driver.Entry, error) {
 	f, err := p.Function(p.entry)
 	if err != nil {
 		return nil, err
