@@ -17,11 +17,13 @@ type fake struct {
 	traits        driver.Traits
 
 	refuseBinaries bool
+	captures       bool
 	onLaunch       func(groups, block int64, args []driver.Arg) error
 	onWait         func()
 	lastWrite      []byte
 
 	allocs, frees, compiles, loads, records, releases, awaits, waits atomic.Int64
+	graphs, graphLaunches, graphReleases                             atomic.Int64
 	queues, closes                                                   atomic.Int64 // those that are open, and the device's
 }
 
@@ -43,10 +45,7 @@ func (f *fake) open(t testing.TB) *gpu.Device {
 	return dev
 }
 
-func (f *fake) Close() error {
-	f.closes.Add(1)
-	return nil
-}
+func (f *fake) Close() error { return count(&f.closes, 1) }
 
 func (f *fake) Traits() driver.Traits { return f.traits }
 
@@ -56,10 +55,7 @@ func (f *fake) Alloc(bytes int64) (driver.Memory, error) {
 	return memory, err
 }
 
-func (f *fake) Free(driver.Memory) error {
-	f.frees.Add(1)
-	return nil
-}
+func (f *fake) Free(driver.Memory) error { return count(&f.frees, 1) }
 
 func (f *fake) Write(dst driver.Address, src []byte) error {
 	f.lastWrite = src
@@ -82,7 +78,11 @@ func (f *fake) Load(_ driver.Program, binary []byte) (driver.Module, error) {
 
 func (f *fake) NewQueue(slots int) (driver.Queue, error) {
 	f.queues.Add(1)
-	return &fakeQueue{must(f.Device.NewQueue(slots)), f}, nil
+	q := &fakeQueue{must(f.Device.NewQueue(slots)), f}
+	if f.captures {
+		return capturingQueue{q}, nil
+	}
+	return q, nil
 }
 
 type fakeModule struct{}
@@ -105,20 +105,29 @@ func (q *fakeQueue) Launch(_ driver.Function, groups, block int64, args []driver
 	return q.fake.onLaunch(groups, block, args)
 }
 
-func (q *fakeQueue) Release() error {
-	q.fake.queues.Add(-1)
-	return nil
-}
+func (q *fakeQueue) Release() error { return count(&q.fake.queues, -1) }
 
 func (q *fakeQueue) Record(timed bool) (driver.Event, error) {
 	q.fake.records.Add(1)
 	return fakeEvent{must(q.Queue.Record(timed)), q.fake}, nil
 }
 
-func (q *fakeQueue) Await(driver.Event) error {
-	q.fake.awaits.Add(1)
-	return nil
+func (q *fakeQueue) Await(driver.Event) error { return count(&q.fake.awaits, 1) }
+
+type capturingQueue struct{ *fakeQueue }
+
+func (capturingQueue) BeginCapture() error { return nil }
+
+func (q capturingQueue) EndCapture() (driver.Graph, error) {
+	q.fake.graphs.Add(1)
+	return &fakeGraph{q.fake}, nil
 }
+
+func (q capturingQueue) LaunchGraph(driver.Graph) error { return count(&q.fake.graphLaunches, 1) }
+
+type fakeGraph struct{ fake *fake }
+
+func (g *fakeGraph) Release() error { return count(&g.fake.graphReleases, 1) }
 
 type fakeEvent struct {
 	driver.Event
@@ -133,14 +142,17 @@ func (e fakeEvent) Wait() error {
 	return nil
 }
 
-func (e fakeEvent) Release() error {
-	e.fake.releases.Add(1)
+func (e fakeEvent) Release() error { return count(&e.fake.releases, 1) }
+
+// count is a call that succeeds and does nothing else.
+func count(calls *atomic.Int64, step int64) error {
+	calls.Add(step)
 	return nil
 }
 
-func counted(t *testing.T, what string, count *atomic.Int64, want int64) {
+func counted(t *testing.T, what string, calls *atomic.Int64, want int64) {
 	t.Helper()
-	if got := count.Load(); got != want {
+	if got := calls.Load(); got != want {
 		t.Errorf("%d %s, want %d", got, what, want)
 	}
 }

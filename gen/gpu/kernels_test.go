@@ -187,9 +187,7 @@ func skipGo(t *testing.T, dev *gpu.Device) {
 
 func ok(t testing.TB, errs ...error) {
 	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
+	gputest.Must(t, errors.Join(errs...))
 }
 
 func holds[T gpu.Element](t *testing.T, b *gpu.Buffer[T], want ...T) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -128,55 +127,22 @@ func TestRecordErrors(t *testing.T) {
 	})
 }
 
-// A graphFake is a fake whose queues capture.
-type graphFake struct {
-	*fake
-	made, launched, released atomic.Int64
-}
-
-type capturingQueue struct {
-	driver.Queue
-	counts *graphFake
-}
-
-type fakeGraph struct{ counts *graphFake }
-
-func (f *graphFake) NewQueue(slots int) (driver.Queue, error) {
-	return capturingQueue{must(f.fake.NewQueue(slots)), f}, nil
-}
-
-func (capturingQueue) BeginCapture() error { return nil }
-
-func (q capturingQueue) EndCapture() (driver.Graph, error) {
-	q.counts.made.Add(1)
-	return &fakeGraph{q.counts}, nil
-}
-
-func (q capturingQueue) LaunchGraph(driver.Graph) error {
-	q.counts.launched.Add(1)
-	return nil
-}
-
-func (g *fakeGraph) Release() error {
-	g.counts.released.Add(1)
-	return nil
-}
-
 func TestReplayLaunchesGraphsAlone(t *testing.T) {
-	f := &graphFake{fake: newFake()}
-	dev := must(gpu.OpenBackend(f))
+	f := newFake()
+	f.captures = true
+	dev := f.open(t)
 	x, y := zeros(dev, 1), zeros(dev, 1)
 	long, short := recordAdding(dev, 300, x, y), recordAdding(dev, 1, x, y)
 	f.onLaunch = func(int64, int64, []driver.Arg) error { return errors.New("a kernel was launched by itself") }
 	for range 10 {
 		ok(t, long.Replay(dev))
 	}
-	counted(t, "graphs", &f.made, 4)
-	counted(t, "graph launches", &f.launched, 30)
+	counted(t, "graphs", &f.graphs, 4)
+	counted(t, "graph launches", &f.graphLaunches, 30)
 	ok(t, short.Replay(stream(t, dev)))
 	counted(t, "waits between queues", &f.awaits, 1)
 	ok(t, short.Free())
-	counted(t, "released graphs", &f.released, 1)
+	counted(t, "released graphs", &f.graphReleases, 1)
 	ok(t, dev.Close(), long.Free())
-	counted(t, "released graphs", &f.released, 4)
+	counted(t, "released graphs", &f.graphReleases, 4)
 }

@@ -1,10 +1,9 @@
 package launch
 
 import (
+	"encoding/binary"
 	"slices"
 	"testing"
-
-	"github.com/kerngen/kerngen/gen/gpu"
 )
 
 func TestBoundaries(t *testing.T) {
@@ -35,16 +34,8 @@ func TestWindowFromEachItem(t *testing.T) {
 	for i := range grid {
 		grid[i] = int32(i + 1)
 	}
-	dev, err := gpu.Open("go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = dev.Close() })
-	buffer, err := gpu.Upload(dev, grid)
-	if err != nil {
-		t.Fatal(err)
-	}
-	call := &Call{memory: [][]byte{Buffer(buffer).bytes(0)}, extents: [maxAxes]int{planes, rows, cols}}
+	memory, _ := binary.Append(nil, binary.NativeEndian, grid)
+	call := &Call{memory: [][]byte{memory}, extents: [maxAxes]int{planes, rows, cols}}
 	for _, e := range [][3]int{{1, 1, 1}, {3, 3, 3}, {1, 5, 7}, {3, 1, 17}} {
 		for first := range grid {
 			w := NewWindow[int32](call, 0, first, Zero, 1, e[:]...)

@@ -46,77 +46,64 @@ const (
 	errorCaptureImplicit    = 906
 )
 
-// cu holds the driver's functions, once bind has succeeded.
-var cu struct {
-	init, driverGetVersion, getErrorName, getErrorString                            dynlib.Func
-	deviceGetCount, deviceGet, deviceGetName, deviceTotalMem, deviceAttribute       dynlib.Func
-	primaryCtxRetain, primaryCtxRelease, ctxPush, ctxPop, isCapturing, addressRange dynlib.Func
-	memAlloc, memFree, memHostAlloc, memFreeHost, memHostGetDevicePointer           dynlib.Func
-	memcpyHtoD, memcpyDtoH, memcpyDtoD                                              dynlib.Func
-	memsetD8, memsetD16, memsetD32, memsetD2D32                                     dynlib.Func
-	streamCreate, streamDestroy, streamSynchronize, streamWaitEvent                 dynlib.Func
-	eventCreate, eventDestroy, eventRecord, eventSynchronize, eventElapsedTime      dynlib.Func
-	moduleLoadData, moduleUnload, moduleGetFunction, funcAttribute, launch          dynlib.Func
-	beginCapture, endCapture, memHostRegister, memHostUnregister                    dynlib.Func
-	graphInstantiate, graphDestroy, graphLaunch, graphExecDestroy                   dynlib.Func
-	moduleGetGlobal, funcSetAttribute, ctxSetLimit, pointerAttribute                dynlib.Func
-}
+var api = dynlib.API{}
 
-var symbols = map[string]*dynlib.Func{
-	"cuInit":                       &cu.init,
-	"cuDriverGetVersion":           &cu.driverGetVersion,
-	"cuGetErrorName":               &cu.getErrorName,
-	"cuGetErrorString":             &cu.getErrorString,
-	"cuDeviceGetCount":             &cu.deviceGetCount,
-	"cuDeviceGet":                  &cu.deviceGet,
-	"cuDeviceGetName":              &cu.deviceGetName,
-	"cuDeviceTotalMem_v2":          &cu.deviceTotalMem,
-	"cuDeviceGetAttribute":         &cu.deviceAttribute,
-	"cuDevicePrimaryCtxRetain":     &cu.primaryCtxRetain,
-	"cuDevicePrimaryCtxRelease_v2": &cu.primaryCtxRelease,
-	"cuCtxPushCurrent_v2":          &cu.ctxPush,
-	"cuCtxPopCurrent_v2":           &cu.ctxPop,
-	"cuStreamIsCapturing":          &cu.isCapturing,
-	"cuMemGetAddressRange_v2":      &cu.addressRange,
-	"cuMemAlloc_v2":                &cu.memAlloc,
-	"cuMemFree_v2":                 &cu.memFree,
-	"cuMemHostAlloc":               &cu.memHostAlloc,
-	"cuMemFreeHost":                &cu.memFreeHost,
-	"cuMemHostGetDevicePointer_v2": &cu.memHostGetDevicePointer,
-	"cuMemcpyHtoDAsync_v2":         &cu.memcpyHtoD,
-	"cuMemcpyDtoHAsync_v2":         &cu.memcpyDtoH,
-	"cuMemcpyDtoDAsync_v2":         &cu.memcpyDtoD,
-	"cuMemsetD8Async":              &cu.memsetD8,
-	"cuMemsetD16Async":             &cu.memsetD16,
-	"cuMemsetD32Async":             &cu.memsetD32,
-	"cuMemsetD2D32Async":           &cu.memsetD2D32,
-	"cuStreamCreate":               &cu.streamCreate,
-	"cuStreamDestroy_v2":           &cu.streamDestroy,
-	"cuStreamSynchronize":          &cu.streamSynchronize,
-	"cuStreamWaitEvent":            &cu.streamWaitEvent,
-	"cuEventCreate":                &cu.eventCreate,
-	"cuEventDestroy_v2":            &cu.eventDestroy,
-	"cuEventRecord":                &cu.eventRecord,
-	"cuEventSynchronize":           &cu.eventSynchronize,
-	"cuEventElapsedTime":           &cu.eventElapsedTime, // older drivers lack _v2
-	"cuModuleLoadData":             &cu.moduleLoadData,
-	"cuModuleUnload":               &cu.moduleUnload,
-	"cuModuleGetFunction":          &cu.moduleGetFunction,
-	"cuFuncGetAttribute":           &cu.funcAttribute,
-	"cuModuleGetGlobal_v2":         &cu.moduleGetGlobal,
-	"cuFuncSetAttribute":           &cu.funcSetAttribute,
-	"cuCtxSetLimit":                &cu.ctxSetLimit,
-	"cuPointerGetAttribute":        &cu.pointerAttribute,
-	"cuMemHostRegister_v2":         &cu.memHostRegister,
-	"cuMemHostUnregister":          &cu.memHostUnregister,
-	"cuStreamBeginCapture_v2":      &cu.beginCapture,
-	"cuStreamEndCapture":           &cu.endCapture,
-	"cuGraphInstantiate_v2":        &cu.graphInstantiate,
-	"cuGraphDestroy":               &cu.graphDestroy,
-	"cuGraphLaunch":                &cu.graphLaunch,
-	"cuGraphExecDestroy":           &cu.graphExecDestroy,
-	"cuLaunchKernel":               &cu.launch,
-}
+// These can be called once bind has succeeded.
+var (
+	cuInit                    = api.Func("cuInit")
+	cuDriverGetVersion        = api.Func("cuDriverGetVersion")
+	cuGetErrorName            = api.Func("cuGetErrorName")
+	cuGetErrorString          = api.Func("cuGetErrorString")
+	cuDeviceGetCount          = api.Func("cuDeviceGetCount")
+	cuDeviceGet               = api.Func("cuDeviceGet")
+	cuDeviceGetName           = api.Func("cuDeviceGetName")
+	cuDeviceTotalMem          = api.Func("cuDeviceTotalMem_v2")
+	cuDeviceGetAttribute      = api.Func("cuDeviceGetAttribute")
+	cuDevicePrimaryCtxRetain  = api.Func("cuDevicePrimaryCtxRetain")
+	cuDevicePrimaryCtxRelease = api.Func("cuDevicePrimaryCtxRelease_v2")
+	cuCtxPushCurrent          = api.Func("cuCtxPushCurrent_v2")
+	cuCtxPopCurrent           = api.Func("cuCtxPopCurrent_v2")
+	cuStreamIsCapturing       = api.Func("cuStreamIsCapturing")
+	cuMemGetAddressRange      = api.Func("cuMemGetAddressRange_v2")
+	cuMemAlloc                = api.Func("cuMemAlloc_v2")
+	cuMemFree                 = api.Func("cuMemFree_v2")
+	cuMemHostAlloc            = api.Func("cuMemHostAlloc")
+	cuMemFreeHost             = api.Func("cuMemFreeHost")
+	cuMemHostGetDevicePointer = api.Func("cuMemHostGetDevicePointer_v2")
+	cuMemcpyHtoDAsync         = api.Func("cuMemcpyHtoDAsync_v2")
+	cuMemcpyDtoHAsync         = api.Func("cuMemcpyDtoHAsync_v2")
+	cuMemcpyDtoDAsync         = api.Func("cuMemcpyDtoDAsync_v2")
+	cuMemsetD8Async           = api.Func("cuMemsetD8Async")
+	cuMemsetD16Async          = api.Func("cuMemsetD16Async")
+	cuMemsetD32Async          = api.Func("cuMemsetD32Async")
+	cuMemsetD2D32Async        = api.Func("cuMemsetD2D32Async")
+	cuStreamCreate            = api.Func("cuStreamCreate")
+	cuStreamDestroy           = api.Func("cuStreamDestroy_v2")
+	cuStreamSynchronize       = api.Func("cuStreamSynchronize")
+	cuStreamWaitEvent         = api.Func("cuStreamWaitEvent")
+	cuEventCreate             = api.Func("cuEventCreate")
+	cuEventDestroy            = api.Func("cuEventDestroy_v2")
+	cuEventRecord             = api.Func("cuEventRecord")
+	cuEventSynchronize        = api.Func("cuEventSynchronize")
+	cuEventElapsedTime        = api.Func("cuEventElapsedTime") // older drivers lack _v2
+	cuModuleLoadData          = api.Func("cuModuleLoadData")
+	cuModuleUnload            = api.Func("cuModuleUnload")
+	cuModuleGetFunction       = api.Func("cuModuleGetFunction")
+	cuFuncGetAttribute        = api.Func("cuFuncGetAttribute")
+	cuModuleGetGlobal         = api.Func("cuModuleGetGlobal_v2")
+	cuFuncSetAttribute        = api.Func("cuFuncSetAttribute")
+	cuCtxSetLimit             = api.Func("cuCtxSetLimit")
+	cuPointerGetAttribute     = api.Func("cuPointerGetAttribute")
+	cuMemHostRegister         = api.Func("cuMemHostRegister_v2")
+	cuMemHostUnregister       = api.Func("cuMemHostUnregister")
+	cuStreamBeginCapture      = api.Func("cuStreamBeginCapture_v2")
+	cuStreamEndCapture        = api.Func("cuStreamEndCapture")
+	cuGraphInstantiate        = api.Func("cuGraphInstantiate_v2")
+	cuGraphDestroy            = api.Func("cuGraphDestroy")
+	cuGraphLaunch             = api.Func("cuGraphLaunch")
+	cuGraphExecDestroy        = api.Func("cuGraphExecDestroy")
+	cuLaunchKernel            = api.Func("cuLaunchKernel")
+)
 
 func bind() error {
 	if dynlib.Unavailable != nil {
@@ -129,7 +116,7 @@ func bind() error {
 	if err != nil {
 		return fmt.Errorf("no NVIDIA driver: %w", err)
 	}
-	return library.Bind(symbols)
+	return library.Bind(api)
 }
 
 // call calls a function that needs no context.
@@ -157,16 +144,16 @@ var noResult [1]uintptr
 func (d *device) inContext(work func() error) (err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := call(&cu.ctxPush, d.context[:]...); err != nil {
+	if err := call(cuCtxPushCurrent, d.context[:]...); err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, call(&cu.ctxPop, noResult[:]...)) }()
+	defer func() { err = cmp.Or(err, call(cuCtxPopCurrent, noResult[:]...)) }()
 	return work()
 }
 
 func failure(f *dynlib.Func, status int32) error {
 	err := fmt.Errorf("%s: %s (%d): %s", f.Name,
-		describe(&cu.getErrorName, status), status, describe(&cu.getErrorString, status))
+		describe(cuGetErrorName, status), status, describe(cuGetErrorString, status))
 	switch status {
 	case errorOutOfMemory:
 		return driver.Errorf(driver.ErrOutOfMemory, "%w", err)

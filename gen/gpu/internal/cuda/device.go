@@ -18,7 +18,7 @@ type device struct {
 func (h *hardware) open() (driver.Device, error) {
 	d := &device{hardware: h}
 	d.transfers.Create, d.transfers.Destroy = d.createStream, d.destroyStream
-	if err := call(&cu.primaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(h.handle)); err != nil {
+	if err := call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(h.handle)); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -27,41 +27,41 @@ func (h *hardware) open() (driver.Device, error) {
 func (d *device) Traits() driver.Traits { return d.traits }
 
 func (d *device) Close() error {
-	return errors.Join(d.transfers.Close(), call(&cu.primaryCtxRelease, uintptr(d.handle)))
+	return errors.Join(d.transfers.Close(), call(cuDevicePrimaryCtxRelease, uintptr(d.handle)))
 }
 
 func (d *device) createStream() (stream uintptr, err error) {
-	err = d.call(&cu.streamCreate, uintptr(unsafe.Pointer(&stream)), streamNonBlocking)
+	err = d.call(cuStreamCreate, uintptr(unsafe.Pointer(&stream)), streamNonBlocking)
 	return stream, err
 }
 
-func (d *device) destroyStream(stream uintptr) error { return d.call(&cu.streamDestroy, stream) }
+func (d *device) destroyStream(stream uintptr) error { return d.call(cuStreamDestroy, stream) }
 
 func (d *device) Alloc(bytes int64) (memory driver.Memory, err error) {
-	err = d.call(&cu.memAlloc, uintptr(unsafe.Pointer(&memory.Handle)), uintptr(bytes))
+	err = d.call(cuMemAlloc, uintptr(unsafe.Pointer(&memory.Handle)), uintptr(bytes))
 	return memory, err
 }
 
-func (d *device) Free(memory driver.Memory) error { return d.call(&cu.memFree, memory.Handle) }
+func (d *device) Free(memory driver.Memory) error { return d.call(cuMemFree, memory.Handle) }
 
 // Pin takes memory on Go's heap, which does not move, and which the caller keeps alive until Unpin.
 func (d *device) Pin(memory []byte) error {
-	return d.call(&cu.memHostRegister, uintptr(unsafe.Pointer(&memory[0])), uintptr(len(memory)), 0)
+	return d.call(cuMemHostRegister, uintptr(unsafe.Pointer(&memory[0])), uintptr(len(memory)), 0)
 }
 
 func (d *device) Unpin(memory []byte) error {
-	return d.call(&cu.memHostUnregister, uintptr(unsafe.Pointer(&memory[0])))
+	return d.call(cuMemHostUnregister, uintptr(unsafe.Pointer(&memory[0])))
 }
 
 func (d *device) Read(dst []byte, src driver.Address) error {
 	return d.transfer(dst, func(stream uintptr) error {
-		return d.call(&cu.memcpyDtoH, uintptr(unsafe.Pointer(&dst[0])), pointer(src), uintptr(len(dst)), stream)
+		return d.call(cuMemcpyDtoHAsync, uintptr(unsafe.Pointer(&dst[0])), pointer(src), uintptr(len(dst)), stream)
 	})
 }
 
 func (d *device) Write(dst driver.Address, src []byte) error {
 	return d.transfer(src, func(stream uintptr) error {
-		return d.call(&cu.memcpyHtoD, pointer(dst), uintptr(unsafe.Pointer(&src[0])), uintptr(len(src)), stream)
+		return d.call(cuMemcpyHtoDAsync, pointer(dst), uintptr(unsafe.Pointer(&src[0])), uintptr(len(src)), stream)
 	})
 }
 
@@ -72,7 +72,7 @@ func (d *device) transfer(host []byte, start func(stream uintptr) error) error {
 		if err := start(stream); err != nil {
 			return err
 		}
-		return d.call(&cu.streamSynchronize, stream)
+		return d.call(cuStreamSynchronize, stream)
 	})
 }
 

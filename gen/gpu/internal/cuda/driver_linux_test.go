@@ -25,7 +25,7 @@ var loadStandIn = sync.OnceValue(func() error {
 		return err
 	}
 	rest := "int use_context(void);\n"
-	for name := range symbols {
+	for name := range api {
 		rest += fmt.Sprintf("__attribute__((weak)) int %s() { return use_context(); }\n", name)
 	}
 	library := filepath.Join(dir, "libcuda.so.1")
@@ -54,7 +54,7 @@ func Control(t *testing.T, name string, args ...uintptr) uintptr {
 	t.Helper()
 	need(t, loadStandIn())
 	f := new(dynlib.Func)
-	if err := standInLibrary.Bind(map[string]*dynlib.Func{name: f}); err != nil {
+	if err := standInLibrary.Bind(dynlib.API{name: f}); err != nil {
 		t.Fatal(err)
 	}
 	return f.Call(args...)

@@ -1,6 +1,6 @@
 package cuda
 
-// This is what hand-written kernels and other CUDA code need of a device.
+// This is what other CUDA code needs of a device.
 
 import (
 	"cmp"
@@ -10,24 +10,11 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
-func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.EntryArg) error {
-	q.reserve(len(args))
-	for i, arg := range args {
-		q.values[i] = arg.Bits + uint64(arg.Offset)
-	}
-	q.call = [...]uintptr{
-		f.Handle, uintptr(grid.Groups[0]), uintptr(grid.Groups[1]), uintptr(grid.Groups[2]),
-		uintptr(grid.Block[0]), uintptr(grid.Block[1]), uintptr(grid.Block[2]),
-		uintptr(grid.Shared), q.stream, uintptr(unsafe.Pointer(unsafe.SliceData(q.pointers))), 0,
-	}
-	return q.launch()
-}
-
 func (d *device) SetLimit(which driver.Limit, bytes int64) error {
 	if which == driver.StackLimit {
-		return d.call(&cu.ctxSetLimit, limitStackSize, uintptr(bytes))
+		return d.call(cuCtxSetLimit, limitStackSize, uintptr(bytes))
 	}
-	err := d.call(&cu.ctxSetLimit, limitMallocHeapSize, uintptr(bytes))
+	err := d.call(cuCtxSetLimit, limitMallocHeapSize, uintptr(bytes))
 	if err != nil {
 		err = fmt.Errorf("%w; the heap is fixed once a kernel that calls malloc has run", err)
 	}
@@ -36,16 +23,16 @@ func (d *device) SetLimit(which driver.Limit, bytes int64) error {
 
 func (d *device) CheckRange(pointer uintptr, bytes int64) error {
 	var ordinal int32
-	if err := d.call(&cu.pointerAttribute, uintptr(unsafe.Pointer(&ordinal)), pointerDeviceOrdinal, pointer); err != nil {
+	if err := d.call(cuPointerGetAttribute, uintptr(unsafe.Pointer(&ordinal)), pointerDeviceOrdinal, pointer); err != nil {
 		return driver.Errorf(driver.ErrArgument, "%#x is not CUDA memory: %w", pointer, err)
 	}
 	if int(ordinal) != d.ordinal {
 		return driver.Errorf(driver.ErrArgument, "%#x belongs to cuda:%d", pointer, ordinal)
 	}
 	var start, size uintptr
-	err := d.call(&cu.pointerAttribute, uintptr(unsafe.Pointer(&start)), pointerRangeStart, pointer)
+	err := d.call(cuPointerGetAttribute, uintptr(unsafe.Pointer(&start)), pointerRangeStart, pointer)
 	if err == nil {
-		err = d.call(&cu.pointerAttribute, uintptr(unsafe.Pointer(&size)), pointerRangeSize, pointer)
+		err = d.call(cuPointerGetAttribute, uintptr(unsafe.Pointer(&size)), pointerRangeSize, pointer)
 	}
 	if err != nil {
 		return err
@@ -60,11 +47,11 @@ func (d *device) CheckRange(pointer uintptr, bytes int64) error {
 func (d *device) checkMapped(pointer, bytes uintptr) error {
 	for at := pointer; at < pointer+bytes; {
 		var start, size, mapped uintptr
-		if d.call(&cu.addressRange, uintptr(unsafe.Pointer(&start)), uintptr(unsafe.Pointer(&size)), at) == nil && start+size > at {
+		if d.call(cuMemGetAddressRange, uintptr(unsafe.Pointer(&start)), uintptr(unsafe.Pointer(&size)), at) == nil && start+size > at {
 			at = start + size
 			continue
 		}
-		if at == pointer && d.call(&cu.pointerAttribute, uintptr(unsafe.Pointer(&mapped)), pointerMapped, at) == nil && mapped != 0 {
+		if at == pointer && d.call(cuPointerGetAttribute, uintptr(unsafe.Pointer(&mapped)), pointerMapped, at) == nil && mapped != 0 {
 			return nil // not made of mappings, as registered host memory is not
 		}
 		return driver.Errorf(driver.ErrArgument, "%d bytes are wanted at %#x, and only the first %d are mapped", bytes, pointer, at-pointer)
@@ -91,10 +78,10 @@ func (d *device) WaitForDefaultStream() error {
 	return d.transfers.With(func(stream uintptr) (err error) {
 		var event uintptr
 		if err = d.order(streamLegacy, stream, &event); err == nil {
-			err = d.call(&cu.streamSynchronize, stream)
+			err = d.call(cuStreamSynchronize, stream)
 		}
 		if event != 0 {
-			err = cmp.Or(err, d.call(&cu.eventDestroy, event))
+			err = cmp.Or(err, d.call(cuEventDestroy, event))
 		}
 		return err
 	})
@@ -105,18 +92,18 @@ func (d *device) order(first, then uintptr, event *uintptr) error {
 	return d.inContext(func() error {
 		// Any use of the legacy stream but this question would ruin that capture.
 		var state int32
-		if int32(cu.isCapturing.Call(streamLegacy, uintptr(unsafe.Pointer(&state)))) == errorCaptureImplicit {
+		if int32(cuStreamIsCapturing.Call(streamLegacy, uintptr(unsafe.Pointer(&state)))) == errorCaptureImplicit {
 			return driver.Errorf(driver.ErrUnsupported, "memory that is shared with other CUDA code cannot be used "+
 				"while that code captures a blocking stream; capture one made with CU_STREAM_NON_BLOCKING")
 		}
 		if *event == 0 {
-			if err := call(&cu.eventCreate, uintptr(unsafe.Pointer(event)), eventDisableTiming); err != nil {
+			if err := call(cuEventCreate, uintptr(unsafe.Pointer(event)), eventDisableTiming); err != nil {
 				return err
 			}
 		}
-		if err := call(&cu.eventRecord, *event, first); err != nil {
+		if err := call(cuEventRecord, *event, first); err != nil {
 			return err
 		}
-		return call(&cu.streamWaitEvent, then, *event, 0)
+		return call(cuStreamWaitEvent, then, *event, 0)
 	})
 }

@@ -38,13 +38,13 @@ var findHardware = sync.OnceValues(func() ([]*hardware, error) {
 	if err := bind(); err != nil {
 		return nil, err
 	}
-	if err := call(&cu.init, 0); err != nil {
+	if err := call(cuInit, 0); err != nil {
 		return nil, err
 	}
 	var version, count int32
 	err := cmp.Or(
-		call(&cu.driverGetVersion, uintptr(unsafe.Pointer(&version))),
-		call(&cu.deviceGetCount, uintptr(unsafe.Pointer(&count))))
+		call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))),
+		call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count))))
 	if err != nil {
 		return nil, err
 	}
@@ -90,17 +90,17 @@ func (h *hardware) chooseCompiler() {
 }
 
 func (h *hardware) query() error {
-	if err := call(&cu.deviceGet, uintptr(unsafe.Pointer(&h.handle)), uintptr(h.ordinal)); err != nil {
+	if err := call(cuDeviceGet, uintptr(unsafe.Pointer(&h.handle)), uintptr(h.ordinal)); err != nil {
 		return err
 	}
 	var name [256]byte
 	var memory int64
 	err := cmp.Or(
-		call(&cu.deviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(h.handle)),
-		call(&cu.deviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(h.handle)))
+		call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(h.handle)),
+		call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(h.handle)))
 	attribute := func(which uintptr) int64 {
 		var value int32
-		err = cmp.Or(err, call(&cu.deviceAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(h.handle)))
+		err = cmp.Or(err, call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(h.handle)))
 		return int64(value)
 	}
 	h.name = dynlib.Text(name[:])

@@ -59,14 +59,14 @@ func (d *device) Load(_ driver.Program, data []byte) (driver.Module, error) {
 
 func (d *device) load(m *module, image []byte, what string) (driver.Module, error) {
 	m.device = d
-	if err := d.call(&cu.moduleLoadData, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&image[0]))); err != nil {
+	if err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&image[0]))); err != nil {
 		return nil, fmt.Errorf("a driver for %s cannot load %s: %w", ptx.Describe(d.release), what, err)
 	}
 	return m, nil
 }
 
 func (m *module) Function(name string) (f driver.Function, err error) {
-	err = m.device.call(&cu.moduleGetFunction,
+	err = m.device.call(cuModuleGetFunction,
 		uintptr(unsafe.Pointer(&f.Handle)), m.handle, uintptr(unsafe.Pointer(dynlib.CString(name))))
 	if err == nil {
 		f.MaxBlock, err = m.attribute(f, functionMaxThreadsPerBlock)
@@ -76,7 +76,7 @@ func (m *module) Function(name string) (f driver.Function, err error) {
 
 func (m *module) attribute(f driver.Function, which uintptr) (int64, error) {
 	var value int32
-	err := m.device.call(&cu.funcAttribute, uintptr(unsafe.Pointer(&value)), which, f.Handle)
+	err := m.device.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&value)), which, f.Handle)
 	return int64(value), err
 }
 
@@ -92,7 +92,7 @@ func (m *module) Entry(entry int, symbols []int, alignmentTable string) (*driver
 	}
 	e := &driver.Entry{Function: f, MaxBlocks: d.maxBlocks, MaxGrids: d.maxGrids, MaxDynamicShared: d.maxSharedOptIn - static}
 	// Without this, a launch gets at most 48 KiB.
-	if err := d.call(&cu.funcSetAttribute, f.Handle, functionMaxDynamicSharedBytes, uintptr(e.MaxDynamicShared)); err != nil {
+	if err := d.call(cuFuncSetAttribute, f.Handle, functionMaxDynamicSharedBytes, uintptr(e.MaxDynamicShared)); err != nil {
 		return nil, err
 	}
 	for _, i := range symbols {
@@ -107,7 +107,7 @@ func (m *module) Entry(entry int, symbols []int, alignmentTable string) (*driver
 }
 
 func (m *module) symbol(name string) (s driver.Symbol, err error) {
-	err = m.device.call(&cu.moduleGetGlobal, uintptr(unsafe.Pointer(&s.Handle)), uintptr(unsafe.Pointer(&s.Bytes)),
+	err = m.device.call(cuModuleGetGlobal, uintptr(unsafe.Pointer(&s.Handle)), uintptr(unsafe.Pointer(&s.Bytes)),
 		m.handle, uintptr(unsafe.Pointer(dynlib.CString(name))))
 	if err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
@@ -133,4 +133,4 @@ func (m *module) params(alignmentTable string) ([]driver.Param, error) {
 
 // Binary is empty for embedded PTX, whose machine code the driver caches itself.
 func (m *module) Binary() ([]byte, error) { return m.binary, nil }
-func (m *module) Release() error          { return m.device.call(&cu.moduleUnload, m.handle) }
+func (m *module) Release() error          { return m.device.call(cuModuleUnload, m.handle) }

@@ -28,11 +28,11 @@ type queue struct {
 
 func (d *device) NewQueue(slots int) (driver.Queue, error) {
 	var codes *uint32
-	if err := d.call(&cu.memHostAlloc, uintptr(unsafe.Pointer(&codes)), uintptr(4*slots), hostAllocDeviceMap); err != nil {
+	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&codes)), uintptr(4*slots), hostAllocDeviceMap); err != nil {
 		return nil, err
 	}
 	q := &queue{device: d, codes: unsafe.Slice(codes, slots)}
-	err := d.call(&cu.memHostGetDevicePointer, uintptr(unsafe.Pointer(&q.codesAddress)), uintptr(unsafe.Pointer(codes)), 0)
+	err := d.call(cuMemHostGetDevicePointer, uintptr(unsafe.Pointer(&q.codesAddress)), uintptr(unsafe.Pointer(codes)), 0)
 	if err == nil {
 		q.stream, err = d.createStream()
 	}
@@ -44,13 +44,13 @@ func (d *device) NewQueue(slots int) (driver.Queue, error) {
 
 func (q *queue) Release() (err error) {
 	if q.link != 0 {
-		err = q.device.call(&cu.eventDestroy, q.link)
+		err = q.device.call(cuEventDestroy, q.link)
 	}
 	return errors.Join(err, q.device.destroyStream(q.stream), q.freeCodes())
 }
 
 func (q *queue) freeCodes() error {
-	return q.device.call(&cu.memFreeHost, uintptr(unsafe.Pointer(&q.codes[0])))
+	return q.device.call(cuMemFreeHost, uintptr(unsafe.Pointer(&q.codes[0])))
 }
 
 func (q *queue) reserve(args int) {
@@ -67,25 +67,36 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 	for i, arg := range args {
 		q.values[i] = arg.Bits + uint64(arg.Offset) // little-endian, so any width starts here
 	}
-	params := uintptr(unsafe.Pointer(unsafe.SliceData(q.pointers))) // on the heap, and held by q
-	q.call = [...]uintptr{f.Handle, uintptr(groups), 1, 1, uintptr(block), 1, 1, 0, q.stream, params, 0}
-	return q.launch()
+	return q.launch(f, &driver.Grid{Groups: [3]int64{groups, 1, 1}, Block: [3]int64{block, 1, 1}})
 }
 
-// launch makes q.call. A driver that takes the context from the stream needs just that
+func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.EntryArg) error {
+	q.reserve(len(args))
+	for i, arg := range args {
+		q.values[i] = arg.Bits + uint64(arg.Offset)
+	}
+	return q.launch(f, grid)
+}
+
+// launch passes q.values. A driver that takes the context from the stream needs just that
 // one call. Any other refuses it and launches nothing, and is given the context from then on.
-func (q *queue) launch() error {
+func (q *queue) launch(f driver.Function, grid *driver.Grid) error {
+	params := uintptr(unsafe.Pointer(unsafe.SliceData(q.pointers))) // on the heap, and held by q
+	q.call = [...]uintptr{
+		f.Handle, uintptr(grid.Groups[0]), uintptr(grid.Groups[1]), uintptr(grid.Groups[2]),
+		uintptr(grid.Block[0]), uintptr(grid.Block[1]), uintptr(grid.Block[2]), uintptr(grid.Shared), q.stream, params, 0,
+	}
 	if !q.needsContext {
-		switch status := int32(cu.launch.Call(q.call[:]...)); status {
+		switch status := int32(cuLaunchKernel.Call(q.call[:]...)); status {
 		case 0:
 			return nil
 		case errorInvalidContext, errorInvalidHandle, errorContextIsDestroyed:
 			q.needsContext = true
 		default:
-			return failure(&cu.launch, status)
+			return failure(cuLaunchKernel, status)
 		}
 	}
-	return q.device.call(&cu.launch, q.call[:]...)
+	return q.device.call(cuLaunchKernel, q.call[:]...)
 }
 
 func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {
@@ -94,11 +105,11 @@ func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {
 	value := uintptr(binary.LittleEndian.Uint64(word[:]))
 	switch len(pattern) {
 	case 1:
-		return q.device.call(&cu.memsetD8, pointer(dst), value, uintptr(bytes), q.stream)
+		return q.device.call(cuMemsetD8Async, pointer(dst), value, uintptr(bytes), q.stream)
 	case 2:
-		return q.device.call(&cu.memsetD16, pointer(dst), value, uintptr(bytes/2), q.stream)
+		return q.device.call(cuMemsetD16Async, pointer(dst), value, uintptr(bytes/2), q.stream)
 	case 4:
-		return q.device.call(&cu.memsetD32, pointer(dst), value, uintptr(bytes/4), q.stream)
+		return q.device.call(cuMemsetD32Async, pointer(dst), value, uintptr(bytes/4), q.stream)
 	}
 	return q.fill64(pointer(dst), uintptr(bytes), value)
 }
@@ -107,12 +118,12 @@ func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {
 // and since they are slow, copies double that until it is done.
 func (q *queue) fill64(dst, bytes, value uintptr) error {
 	done := min(bytes, 256<<10)
-	err := q.device.call(&cu.memsetD2D32, dst, 8, value&0xffffffff, 1, done/8, q.stream)
+	err := q.device.call(cuMemsetD2D32Async, dst, 8, value&0xffffffff, 1, done/8, q.stream)
 	if err == nil {
-		err = q.device.call(&cu.memsetD2D32, dst+4, 8, value>>32, 1, done/8, q.stream)
+		err = q.device.call(cuMemsetD2D32Async, dst+4, 8, value>>32, 1, done/8, q.stream)
 	}
 	for ; err == nil && done < bytes; done *= 2 {
-		err = q.device.call(&cu.memcpyDtoD, dst+done, dst, min(done, bytes-done), q.stream)
+		err = q.device.call(cuMemcpyDtoDAsync, dst+done, dst, min(done, bytes-done), q.stream)
 	}
 	return err
 }
@@ -120,11 +131,11 @@ func (q *queue) fill64(dst, bytes, value uintptr) error {
 func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
 	switch {
 	case src.Host != nil:
-		return q.device.call(&cu.memcpyHtoD, pointer(dst), uintptr(unsafe.Pointer(&src.Host[src.Offset])), uintptr(bytes), q.stream)
+		return q.device.call(cuMemcpyHtoDAsync, pointer(dst), uintptr(unsafe.Pointer(&src.Host[src.Offset])), uintptr(bytes), q.stream)
 	case dst.Host != nil:
-		return q.device.call(&cu.memcpyDtoH, uintptr(unsafe.Pointer(&dst.Host[dst.Offset])), pointer(src), uintptr(bytes), q.stream)
+		return q.device.call(cuMemcpyDtoHAsync, uintptr(unsafe.Pointer(&dst.Host[dst.Offset])), pointer(src), uintptr(bytes), q.stream)
 	}
-	return q.device.call(&cu.memcpyDtoD, pointer(dst), pointer(src), uintptr(bytes), q.stream)
+	return q.device.call(cuMemcpyDtoDAsync, pointer(dst), pointer(src), uintptr(bytes), q.stream)
 }
 
 func (q *queue) Slot(i int) (driver.Arg, error) {
@@ -142,17 +153,17 @@ func (q *queue) Record(timed bool) (driver.Event, error) {
 		flags = eventDisableTiming
 	}
 	e := &event{device: q.device}
-	if err := q.device.call(&cu.eventCreate, uintptr(unsafe.Pointer(&e.handle)), flags); err != nil {
+	if err := q.device.call(cuEventCreate, uintptr(unsafe.Pointer(&e.handle)), flags); err != nil {
 		return nil, err
 	}
-	if err := q.device.call(&cu.eventRecord, e.handle, q.stream); err != nil {
+	if err := q.device.call(cuEventRecord, e.handle, q.stream); err != nil {
 		return nil, errors.Join(err, e.Release())
 	}
 	return e, nil
 }
 
 func (q *queue) Await(e driver.Event) error {
-	return q.device.call(&cu.streamWaitEvent, q.stream, e.(*event).handle, 0)
+	return q.device.call(cuStreamWaitEvent, q.stream, e.(*event).handle, 0)
 }
 
 type event struct {
@@ -160,11 +171,43 @@ type event struct {
 	handle uintptr
 }
 
-func (e *event) Wait() error    { return e.device.call(&cu.eventSynchronize, e.handle) }
-func (e *event) Release() error { return e.device.call(&cu.eventDestroy, e.handle) }
+func (e *event) Wait() error    { return e.device.call(cuEventSynchronize, e.handle) }
+func (e *event) Release() error { return e.device.call(cuEventDestroy, e.handle) }
 
 func (e *event) Since(start driver.Event) (time.Duration, error) {
 	var milliseconds float32
-	err := e.device.call(&cu.eventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), start.(*event).handle, e.handle)
+	err := e.device.call(cuEventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), start.(*event).handle, e.handle)
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
 }
+
+// captureRelaxed lets a capture go on from any thread, and leaves other calls such as allocations alone.
+const captureRelaxed = 2
+
+type graph struct {
+	device *device
+	handle uintptr // a CUgraphExec
+}
+
+func (q *queue) BeginCapture() error {
+	return q.device.call(cuStreamBeginCapture, q.stream, captureRelaxed)
+}
+
+func (q *queue) EndCapture() (driver.Graph, error) {
+	var captured uintptr
+	if err := q.device.call(cuStreamEndCapture, q.stream, uintptr(unsafe.Pointer(&captured))); err != nil {
+		return nil, err
+	}
+	g := &graph{device: q.device}
+	err := q.device.call(cuGraphInstantiate, uintptr(unsafe.Pointer(&g.handle)), captured, 0, 0, 0)
+	if err := errors.Join(err, q.device.call(cuGraphDestroy, captured)); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+func (q *queue) LaunchGraph(g driver.Graph) error {
+	return q.device.call(cuGraphLaunch, g.(*graph).handle, q.stream)
+}
+
+// Release leaves launches that are in flight to finish.
+func (g *graph) Release() error { return g.device.call(cuGraphExecDestroy, g.handle) }

@@ -23,6 +23,14 @@ func open(t *testing.T) *gpu.Device {
 	return dev
 }
 
+// must turns an error into a panic, so that set-up reads as plain expressions.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 func TestNewerNVRTCMakesTheDeviceUnusable(t *testing.T) {
 	if !gputest.IsChild() {
 		open(t)
@@ -39,10 +47,8 @@ func TestNewerNVRTCMakesTheDeviceUnusable(t *testing.T) {
 
 // takeTurns has other code write x on a default stream between uses of each kind.
 func takeTurns(t *testing.T, dev *gpu.Device, x *gpu.Buffer[int32]) {
-	stream, err := dev.NewStream()
-	gputest.Must(t, err)
-	steps, err := gpu.Record(dev, func(q gpu.Queue) error { return errors.Join(gpu.Fill(q, x, 1), gpu.Fill(q, x, 2)) })
-	gputest.Must(t, err)
+	stream := must(dev.NewStream())
+	steps := must(gpu.Record(dev, func(q gpu.Queue) error { return errors.Join(gpu.Fill(q, x, 1), gpu.Fill(q, x, 2)) }))
 	for name, use := range map[string]func() error{
 		"Fill":           func() error { return gpu.Fill(dev, x, 1) },
 		"another stream": func() error { return gpu.Fill(stream, x, 1) },
@@ -66,8 +72,7 @@ func takeTurns(t *testing.T, dev *gpu.Device, x *gpu.Buffer[int32]) {
 func TestWrappedMemoryIsOrderedWithTheDefaultStream(t *testing.T) {
 	dev := open(t)
 	cuda.Control(t, "watch", reserved)
-	x, err := gpu.WrapCUDA[int32](dev, reserved, 4)
-	gputest.Must(t, err)
+	x := must(gpu.WrapCUDA[int32](dev, reserved, 4))
 	takeTurns(t, dev, x)
 
 	cuda.Control(t, "set_other_code_captures", 1)
@@ -78,15 +83,12 @@ func TestWrappedMemoryIsOrderedWithTheDefaultStream(t *testing.T) {
 func TestPointerIsOrderedAndOutlivesCollection(t *testing.T) {
 	dev := open(t)
 	cuda.Control(t, "watch_next_allocation")
-	x, err := gpu.Alloc[int32](dev, 4) // whose zeros are still to be written
-	gputest.Must(t, err)
-	pointer, err := x.CUDAPointer()
-	gputest.Must(t, err)
+	x := must(gpu.Alloc[int32](dev, 4)) // whose zeros are still to be written
+	pointer := must(x.CUDAPointer())
 	takeTurns(t, dev, x)
 
 	gputest.Must(t, x.Free())
-	x, err = gpu.Alloc[int32](dev, 4)
-	gputest.Must(t, err)
+	x = must(gpu.Alloc[int32](dev, 4))
 	if again, err := x.CUDAPointer(); err != nil || again != pointer || int32(cuda.Control(t, "take_races")) != 0 {
 		t.Errorf("got %#x, %v; want %#x reused after the default stream's work", again, err, pointer)
 	}
@@ -94,8 +96,7 @@ func TestPointerIsOrderedAndOutlivesCollection(t *testing.T) {
 		runtime.GC()
 		time.Sleep(time.Millisecond)
 	}
-	x, err = gpu.Alloc[int32](dev, 4)
-	gputest.Must(t, err)
+	x = must(gpu.Alloc[int32](dev, 4))
 	if other, err := x.CUDAPointer(); err != nil || other == pointer {
 		t.Errorf("got %#x, %v; want memory that no pointer still names", other, err)
 	}
@@ -105,10 +106,8 @@ func TestOtherBuffersPayNothingForTheDefaultStream(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	dev := open(t)
-	shared, err := gpu.WrapCUDA[int32](dev, reserved, 4)
-	gputest.Must(t, err)
-	own, err := gpu.Alloc[int32](dev, 1)
-	gputest.Must(t, err)
+	shared := must(gpu.WrapCUDA[int32](dev, reserved, 4))
+	own := must(gpu.Alloc[int32](dev, 1))
 	gputest.Must(t, gpu.Fill(dev, shared, 1))
 	cuda.Control(t, "take_calls")
 	gputest.Must(t, gpu.Fill(dev, own, 1))
@@ -123,16 +122,13 @@ func TestWrappedRangeMustBeMapped(t *testing.T) {
 	gputest.Fails(t, err, gpu.ErrArgument, "only the first 4194296 are mapped")
 	_, err = gpu.WrapCUDA[int8](dev, reserved+2*page, 1)
 	gputest.Fails(t, err, gpu.ErrArgument, "only the first 0 are mapped")
-	_, err = gpu.WrapCUDA[int8](dev, reserved, 2*page)
-	gputest.Must(t, err)
+	_ = must(gpu.WrapCUDA[int8](dev, reserved, 2*page))
 }
 
 func TestCloseFromWork(t *testing.T) {
 	dev := open(t)
-	stream, err := dev.NewStream()
-	gputest.Must(t, err)
-	idle, err := dev.NewStream()
-	gputest.Must(t, err)
+	stream := must(dev.NewStream())
+	idle := must(dev.NewStream())
 	closed := make(chan error, 1)
 	gputest.Must(t, gpu.WithCUDA(stream, func(uintptr) error {
 		gputest.Fails(t, stream.Close(), gpu.ErrArgument, "WithCUDA")

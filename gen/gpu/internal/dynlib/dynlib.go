@@ -37,8 +37,17 @@ type Func struct {
 	address uintptr
 }
 
+// An API lists the functions of a library by name.
+type API map[string]*Func
+
+// Func adds a function, which can be called once the API is bound.
+func (api API) Func(name string) *Func {
+	api[name] = new(Func)
+	return api[name]
+}
+
 // Bind looks up each function by its name.
-func (l Library) Bind(funcs map[string]*Func) error {
+func (l Library) Bind(funcs API) error {
 	missing := ""
 	for name, f := range funcs {
 		address, err := lookup(l.handle, name)

@@ -32,7 +32,7 @@ func load(path string) (*Compiler, error) {
 		return nil, err
 	}
 	c := new(Compiler)
-	err = library.Bind(map[string]*dynlib.Func{
+	err = library.Bind(dynlib.API{
 		"nvrtcVersion":              &c.version,
 		"nvrtcGetErrorString":       &c.errorString,
 		"nvrtcGetNumSupportedArchs": &c.archCount,

@@ -34,7 +34,7 @@ func (c *Compiler) checkUnset(program uintptr, source string, expressions, names
 	}
 	items := ptxItems(dynlib.Text(text))
 	for i, expression := range expressions {
-		for name := range reach(items, names[i]) {
+		for _, name := range reach(items, names[i]) {
 			for _, line := range lines {
 				if line[1] == expression && isUnset(name, items[name], line[2]) {
 					return &driver.CompileError{Log: line[3]}
@@ -67,17 +67,14 @@ func ptxItems(text string) map[string]string {
 	return items
 }
 
-// reach yields the items that one leads to, itself included.
-func reach(items map[string]string, first string) func(func(string) bool) {
-	return func(yield func(string) bool) {
-		seen := map[string]bool{}
-		for queue := []string{first}; len(queue) > 0; queue = queue[1:] {
-			if name := queue[0]; items[name] != "" && !seen[name] {
-				if seen[name] = true; !yield(name) {
-					return
-				}
-				queue = append(queue, ptxName.FindAllString(items[name], -1)...)
-			}
+// reach lists the items that one leads to, itself included.
+func reach(items map[string]string, first string) (reached []string) {
+	seen := map[string]bool{}
+	for queue := []string{first}; len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; items[name] != "" && !seen[name] {
+			seen[name], reached = true, append(reached, name)
+			queue = append(queue, ptxName.FindAllString(items[name], -1)...)
 		}
 	}
+	return reached
 }

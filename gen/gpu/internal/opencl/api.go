@@ -72,17 +72,49 @@ const (
 	argConst       = 1 << 0
 )
 
-// cl holds the library's functions, once bind has succeeded.
-var cl struct {
-	getPlatformIDs, getPlatformInfo, getDeviceIDs, getDeviceInfo            dynlib.Func
-	createContext, releaseContext, createQueue, releaseQueue, flush, finish dynlib.Func
-	retainQueue, createBuffer, releaseBuffer, mapBuffer, unmapBuffer        dynlib.Func
-	readBuffer, writeBuffer, copyBuffer, fillBuffer, createSubBuffer        dynlib.Func
-	programFromSource, programFromBinary, buildProgram, releaseProgram      dynlib.Func
-	getProgramInfo, getBuildInfo, getFunctionInfo, getArgInfo               dynlib.Func
-	createKernel, releaseKernel, getKernelInfo, setKernelArg, launch        dynlib.Func
-	marker, barrier, waitForEvents, getProfilingInfo, releaseEvent          dynlib.Func
-}
+var api = dynlib.API{}
+
+// These can be called once bind has succeeded.
+var (
+	clGetPlatformIDs             = api.Func("clGetPlatformIDs")
+	clGetPlatformInfo            = api.Func("clGetPlatformInfo")
+	clGetDeviceIDs               = api.Func("clGetDeviceIDs")
+	clGetDeviceInfo              = api.Func("clGetDeviceInfo")
+	clCreateContext              = api.Func("clCreateContext")
+	clReleaseContext             = api.Func("clReleaseContext")
+	clCreateCommandQueue         = api.Func("clCreateCommandQueue")
+	clRetainCommandQueue         = api.Func("clRetainCommandQueue")
+	clReleaseCommandQueue        = api.Func("clReleaseCommandQueue")
+	clFlush                      = api.Func("clFlush")
+	clFinish                     = api.Func("clFinish")
+	clCreateBuffer               = api.Func("clCreateBuffer")
+	clReleaseMemObject           = api.Func("clReleaseMemObject")
+	clEnqueueMapBuffer           = api.Func("clEnqueueMapBuffer")
+	clEnqueueUnmapMemObject      = api.Func("clEnqueueUnmapMemObject")
+	clEnqueueReadBuffer          = api.Func("clEnqueueReadBuffer")
+	clEnqueueWriteBuffer         = api.Func("clEnqueueWriteBuffer")
+	clEnqueueCopyBuffer          = api.Func("clEnqueueCopyBuffer")
+	clEnqueueFillBuffer          = api.Func("clEnqueueFillBuffer")
+	clCreateProgramWithSource    = api.Func("clCreateProgramWithSource")
+	clCreateProgramWithBinary    = api.Func("clCreateProgramWithBinary")
+	clBuildProgram               = api.Func("clBuildProgram")
+	clReleaseProgram             = api.Func("clReleaseProgram")
+	clGetProgramInfo             = api.Func("clGetProgramInfo")
+	clGetProgramBuildInfo        = api.Func("clGetProgramBuildInfo")
+	clCreateKernel               = api.Func("clCreateKernel")
+	clReleaseKernel              = api.Func("clReleaseKernel")
+	clGetKernelWorkGroupInfo     = api.Func("clGetKernelWorkGroupInfo")
+	clGetKernelInfo              = api.Func("clGetKernelInfo")
+	clGetKernelArgInfo           = api.Func("clGetKernelArgInfo")
+	clCreateSubBuffer            = api.Func("clCreateSubBuffer")
+	clSetKernelArg               = api.Func("clSetKernelArg")
+	clEnqueueNDRangeKernel       = api.Func("clEnqueueNDRangeKernel")
+	clEnqueueMarkerWithWaitList  = api.Func("clEnqueueMarkerWithWaitList")
+	clEnqueueBarrierWithWaitList = api.Func("clEnqueueBarrierWithWaitList")
+	clWaitForEvents              = api.Func("clWaitForEvents")
+	clGetEventProfilingInfo      = api.Func("clGetEventProfilingInfo")
+	clReleaseEvent               = api.Func("clReleaseEvent")
+)
 
 func bind() error {
 	if dynlib.Unavailable != nil {
@@ -100,46 +132,7 @@ func bind() error {
 	if err != nil {
 		return fmt.Errorf("no OpenCL library: %w", err)
 	}
-	return library.Bind(map[string]*dynlib.Func{
-		"clGetPlatformIDs":             &cl.getPlatformIDs,
-		"clGetPlatformInfo":            &cl.getPlatformInfo,
-		"clGetDeviceIDs":               &cl.getDeviceIDs,
-		"clGetDeviceInfo":              &cl.getDeviceInfo,
-		"clCreateContext":              &cl.createContext,
-		"clReleaseContext":             &cl.releaseContext,
-		"clCreateCommandQueue":         &cl.createQueue,
-		"clRetainCommandQueue":         &cl.retainQueue,
-		"clReleaseCommandQueue":        &cl.releaseQueue,
-		"clFlush":                      &cl.flush,
-		"clFinish":                     &cl.finish,
-		"clCreateBuffer":               &cl.createBuffer,
-		"clReleaseMemObject":           &cl.releaseBuffer,
-		"clEnqueueMapBuffer":           &cl.mapBuffer,
-		"clEnqueueUnmapMemObject":      &cl.unmapBuffer,
-		"clEnqueueReadBuffer":          &cl.readBuffer,
-		"clEnqueueWriteBuffer":         &cl.writeBuffer,
-		"clEnqueueCopyBuffer":          &cl.copyBuffer,
-		"clEnqueueFillBuffer":          &cl.fillBuffer,
-		"clCreateProgramWithSource":    &cl.programFromSource,
-		"clCreateProgramWithBinary":    &cl.programFromBinary,
-		"clBuildProgram":               &cl.buildProgram,
-		"clReleaseProgram":             &cl.releaseProgram,
-		"clGetProgramInfo":             &cl.getProgramInfo,
-		"clGetProgramBuildInfo":        &cl.getBuildInfo,
-		"clCreateKernel":               &cl.createKernel,
-		"clReleaseKernel":              &cl.releaseKernel,
-		"clGetKernelWorkGroupInfo":     &cl.getKernelInfo,
-		"clGetKernelInfo":              &cl.getFunctionInfo,
-		"clGetKernelArgInfo":           &cl.getArgInfo,
-		"clCreateSubBuffer":            &cl.createSubBuffer,
-		"clSetKernelArg":               &cl.setKernelArg,
-		"clEnqueueNDRangeKernel":       &cl.launch,
-		"clEnqueueMarkerWithWaitList":  &cl.marker,
-		"clEnqueueBarrierWithWaitList": &cl.barrier,
-		"clWaitForEvents":              &cl.waitForEvents,
-		"clGetEventProfilingInfo":      &cl.getProfilingInfo,
-		"clReleaseEvent":               &cl.releaseEvent,
-	})
+	return library.Bind(api)
 }
 
 // call calls a function that returns a status.

@@ -23,15 +23,15 @@ func (p *program) Entry(int, []int, string) (*driver.Entry, error) {
 }
 
 func (p *program) RequiredBlock(f driver.Function) (block [3]int64, err error) {
-	err = call(&cl.getKernelInfo, f.Handle, p.device.id, kernelRequiredSize, unsafe.Sizeof(block), uintptr(unsafe.Pointer(&block)), 0)
+	err = call(clGetKernelWorkGroupInfo, f.Handle, p.device.id, kernelRequiredSize, unsafe.Sizeof(block), uintptr(unsafe.Pointer(&block)), 0)
 	return block, err
 }
 
 func (p *program) Usage(f driver.Function) (driver.Usage, error) {
 	usage := driver.Usage{Registers: -1, Spills: -1}
 	err := errors.Join(
-		call(&cl.getKernelInfo, f.Handle, p.device.id, kernelLocalMemSize, 8, uintptr(unsafe.Pointer(&usage.Shared)), 0),
-		call(&cl.getKernelInfo, f.Handle, p.device.id, kernelPrivateMemSize, 8, uintptr(unsafe.Pointer(&usage.Stack)), 0))
+		call(clGetKernelWorkGroupInfo, f.Handle, p.device.id, kernelLocalMemSize, 8, uintptr(unsafe.Pointer(&usage.Shared)), 0),
+		call(clGetKernelWorkGroupInfo, f.Handle, p.device.id, kernelPrivateMemSize, 8, uintptr(unsafe.Pointer(&usage.Stack)), 0))
 	if p.device.kind == driver.CPU {
 		usage.Stack = -1 // PoCL gives one figure for every kernel
 	}
@@ -46,13 +46,8 @@ type window struct {
 	copied bool
 }
 
-func (w *window) view() driver.Address {
-	return driver.Address{Memory: driver.Memory{Handle: uintptr(w.Bits)}, Offset: w.Offset}
-}
-
-func (w *window) start() driver.Address {
-	return driver.Address{Memory: driver.Memory{Handle: w.object}}
-}
+func (w *window) view() driver.Address  { return address(uintptr(w.Bits), w.Offset) }
+func (w *window) start() driver.Address { return address(w.object, 0) }
 
 func findWindow(windows []window, arg driver.EntryArg) int {
 	return slices.IndexFunc(windows, func(w window) bool { return w.Arg == arg.Arg })
@@ -81,7 +76,7 @@ func (q *queue) open(w *window) (err error) {
 		w.object = uintptr(w.Bits)
 	case w.Offset%q.device.baseAlign == 0:
 		region := [2]int64{w.Offset, w.Bytes}
-		w.object, err = create(&cl.createSubBuffer, uintptr(w.Bits), 0, bufferRegion, uintptr(unsafe.Pointer(&region)))
+		w.object, err = create(clCreateSubBuffer, uintptr(w.Bits), 0, bufferRegion, uintptr(unsafe.Pointer(&region)))
 	default:
 		var memory driver.Memory
 		if memory, err = q.device.Alloc(w.Bytes); err == nil {
@@ -105,7 +100,7 @@ func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.
 			err = q.Copy(w.view(), w.start(), w.Bytes)
 		}
 		if w.object != 0 && !w.Whole { // the driver keeps it until the work has run
-			err = errors.Join(err, call(&cl.releaseBuffer, w.object))
+			err = errors.Join(err, call(clReleaseMemObject, w.object))
 		}
 	}
 	return err
@@ -122,7 +117,7 @@ func (q *queue) enqueueEntry(f driver.Function, grid *driver.Grid, args []driver
 		case isRange(arg):
 			q.value = uint64(windows[findWindow(windows, arg)].object)
 		}
-		if err := call(&cl.setKernelArg, f.Handle, uintptr(i), uintptr(size), uintptr(unsafe.Pointer(value))); err != nil {
+		if err := call(clSetKernelArg, f.Handle, uintptr(i), uintptr(size), uintptr(unsafe.Pointer(value))); err != nil {
 			return fmt.Errorf("parameter %d: %w", i+1, err)
 		}
 	}
@@ -130,6 +125,6 @@ func (q *queue) enqueueEntry(f driver.Function, grid *driver.Grid, args []driver
 	for axis := range global {
 		global[axis] *= grid.Block[axis]
 	}
-	return call(&cl.launch, q.handle, f.Handle, uintptr(grid.Axes), 0,
+	return call(clEnqueueNDRangeKernel, q.handle, f.Handle, uintptr(grid.Axes), 0,
 		uintptr(unsafe.Pointer(&global)), uintptr(unsafe.Pointer(&grid.Block)), 0, 0, 0)
 }

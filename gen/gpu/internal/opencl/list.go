@@ -28,16 +28,16 @@ var List = sync.OnceValues(func() ([]driver.Listing, error) {
 	restore, noCache := givePoCLACache()
 	defer restore()
 	platforms, err := enumerate(func(capacity uintptr, ids *uintptr, count *uint32) error {
-		return call(&cl.getPlatformIDs, capacity, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
+		return call(clGetPlatformIDs, capacity, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
 	})
 	var listings []driver.Listing
 	var empty []string
 	for _, platform := range platforms {
 		ids, broken := enumerate(func(capacity uintptr, ids *uintptr, count *uint32) error {
-			return call(&cl.getDeviceIDs, platform, typeAll, capacity, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
+			return call(clGetDeviceIDs, platform, typeAll, capacity, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
 		})
 		err = cmp.Or(err, broken) // one broken platform must not hide the others
-		name := new(query).text(&cl.getPlatformInfo, platform, platformName)
+		name := new(query).text(clGetPlatformInfo, platform, platformName)
 		if name == poclPlatform && noCache != nil {
 			listings = append(listings, driver.Listing{Name: name, Kind: driver.CPU, Err: noCache})
 			continue
@@ -91,8 +91,8 @@ type hardware struct {
 
 func describe(platform, id uintptr) driver.Listing {
 	var q query
-	text := func(name uintptr) string { return q.text(&cl.getDeviceInfo, id, name) }
-	number := func(name uintptr) int64 { return q.number(&cl.getDeviceInfo, id, name) }
+	text := func(name uintptr) string { return q.text(clGetDeviceInfo, id, name) }
+	number := func(name uintptr) int64 { return q.number(clGetDeviceInfo, id, name) }
 
 	extensions, version := strings.Fields(text(deviceExtensions)), text(deviceVersion)
 	h := &hardware{
@@ -115,7 +115,7 @@ func describe(platform, id uintptr) driver.Listing {
 			MaxGroups: math.MaxInt32, // there is no query, and drivers count groups in 32 bits
 		},
 	}
-	sizes := q.bytes(&cl.getDeviceInfo, []uintptr{id, deviceMaxWorkItemSizes})
+	sizes := q.bytes(clGetDeviceInfo, []uintptr{id, deviceMaxWorkItemSizes})
 	for axis := range min(len(sizes)/8, len(h.maxBlocks)) {
 		h.maxBlocks[axis] = int64(binary.LittleEndian.Uint64(sizes[8*axis:]))
 	}
@@ -126,9 +126,9 @@ func describe(platform, id uintptr) driver.Listing {
 		h.traits.Preamble = fmt.Sprintf("#define KG_SM %d\n", 10*number(deviceCapabilityMajorNV)+number(deviceCapabilityMinorNV))
 	}
 	// Apple's counters are in ticks of 125/3 ns on its own GPUs, and a marker's may stay 0.
-	h.traits.NoClock = q.text(&cl.getPlatformInfo, platform, platformName) == "Apple"
+	h.traits.NoClock = q.text(clGetPlatformInfo, platform, platformName) == "Apple"
 	h.traits.Toolchain = fmt.Sprintln(h.name, version, text(driverVersion), h.options,
-		q.text(&cl.getPlatformInfo, platform, platformName), q.text(&cl.getPlatformInfo, platform, platformVersion))
+		q.text(clGetPlatformInfo, platform, platformName), q.text(clGetPlatformInfo, platform, platformVersion))
 
 	var unusable error
 	switch {

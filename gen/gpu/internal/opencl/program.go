@@ -2,8 +2,11 @@ package opencl
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -39,7 +42,7 @@ func (d *device) Compile(source driver.Program) (driver.Module, error) {
 
 func (d *device) compile(source driver.Program) (*program, error) {
 	text := dynlib.CString(source.Text)
-	handle, err := create(&cl.programFromSource, d.context, 1, uintptr(unsafe.Pointer(&text)), 0)
+	handle, err := create(clCreateProgramWithSource, d.context, 1, uintptr(unsafe.Pointer(&text)), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +51,12 @@ func (d *device) compile(source driver.Program) (*program, error) {
 
 func (d *device) Load(source driver.Program, binary []byte) (driver.Module, error) {
 	head, binary, _ := bytes.Cut(binary, []byte{0})
-	params, err := decodeParams(string(head))
-	if err != nil {
+	var params []driver.Param
+	if err := json.Unmarshal(head, &params); err != nil {
 		return nil, err
 	}
 	size, data := len(binary), unsafe.SliceData(binary)
-	handle, err := create(&cl.programFromBinary, d.context, 1, uintptr(unsafe.Pointer(&d.id)),
+	handle, err := create(clCreateProgramWithBinary, d.context, 1, uintptr(unsafe.Pointer(&d.id)),
 		uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&data)), 0)
 	if err != nil {
 		return nil, err
@@ -87,12 +90,12 @@ func (d *device) build(handle uintptr, source driver.Program) (*program, error) 
 		defer simulatorBuild.Unlock()
 	}
 	p := &program{device: d, handle: handle, entry: source.Entry}
-	err := call(&cl.buildProgram, handle, 1, uintptr(unsafe.Pointer(&d.id)), uintptr(unsafe.Pointer(dynlib.CString(d.optionsFor(source)))), 0, 0)
+	err := call(clBuildProgram, handle, 1, uintptr(unsafe.Pointer(&d.id)), uintptr(unsafe.Pointer(dynlib.CString(d.optionsFor(source)))), 0, 0)
 	if errors.Is(err, invalidBuildOptions) {
 		err = &driver.CompileError{Log: fmt.Sprintf("error: %s does not take the options %v", d.name, source.Options)}
 	} else if errors.Is(err, buildProgramFailure) {
 		var q query
-		if log := q.text(&cl.getBuildInfo, handle, d.id, programBuildLog); log != "" {
+		if log := q.text(clGetProgramBuildInfo, handle, d.id, programBuildLog); log != "" {
 			err = &driver.CompileError{Log: log}
 		}
 		err = errors.Join(err, q.err)
@@ -105,15 +108,15 @@ func (d *device) build(handle uintptr, source driver.Program) (*program, error) 
 
 func (p *program) Function(name string) (driver.Function, error) {
 	d := p.device
-	kernel, err := create(&cl.createKernel, p.handle, uintptr(unsafe.Pointer(dynlib.CString(name))))
+	kernel, err := create(clCreateKernel, p.handle, uintptr(unsafe.Pointer(dynlib.CString(name))))
 	if err != nil {
 		return driver.Function{}, err
 	}
 	p.kernels = append(p.kernels, kernel)
 	var maxBlock, shared int64
 	err = errors.Join(
-		call(&cl.getKernelInfo, kernel, d.id, kernelWorkGroupSize, 8, uintptr(unsafe.Pointer(&maxBlock)), 0),
-		call(&cl.getKernelInfo, kernel, d.id, kernelLocalMemSize, 8, uintptr(unsafe.Pointer(&shared)), 0))
+		call(clGetKernelWorkGroupInfo, kernel, d.id, kernelWorkGroupSize, 8, uintptr(unsafe.Pointer(&maxBlock)), 0),
+		call(clGetKernelWorkGroupInfo, kernel, d.id, kernelLocalMemSize, 8, uintptr(unsafe.Pointer(&shared)), 0))
 	// A CPU driver would crash on the launch. NVIDIA's compiler has checked
 	// already, and its count includes memory of the driver's own.
 	if err == nil && !d.nvidia && shared > d.traits.MaxShared {
@@ -123,22 +126,60 @@ func (p *program) Function(name string) (driver.Function, error) {
 	return driver.Function{Handle: kernel, MaxBlock: maxBlock, Understated: d.nvidia}, err
 }
 
+// Binary puts the entry's signature in front, since a driver's binary need not keep it.
 func (p *program) Binary() ([]byte, error) {
 	defer handlers.Restore() // PoCL compiles further here
 	var size int
-	err := call(&cl.getProgramInfo, p.handle, programBinarySizes, 8, uintptr(unsafe.Pointer(&size)), 0)
+	err := call(clGetProgramInfo, p.handle, programBinarySizes, 8, uintptr(unsafe.Pointer(&size)), 0)
 	if err != nil || size == 0 {
 		return nil, err
 	}
 	binary := make([]byte, size)
 	data := &binary[0]
-	err = call(&cl.getProgramInfo, p.handle, programBinaries, 8, uintptr(unsafe.Pointer(&data)), 0)
-	return append(encodeParams(p.params), binary...), err
+	err = call(clGetProgramInfo, p.handle, programBinaries, 8, uintptr(unsafe.Pointer(&data)), 0)
+	head, _ := json.Marshal(p.params) // plain data, so it cannot fail
+	return slices.Concat(head, []byte{0}, binary), err
 }
 
 func (p *program) Release() (err error) {
 	for _, kernel := range p.kernels {
-		err = errors.Join(err, call(&cl.releaseKernel, kernel))
+		err = errors.Join(err, call(clReleaseKernel, kernel))
 	}
-	return errors.Join(err, call(&cl.releaseProgram, p.handle))
+	return errors.Join(err, call(clReleaseProgram, p.handle))
+}
+
+// optional says what each extension gives that a kernel cannot do without.
+var optional = map[string]string{
+	"cl_khr_fp64":                   "float64",
+	"cl_khr_int64_base_atomics":     "64-bit atomics",
+	"cl_khr_int64_extended_atomics": "64-bit atomic min, max, and, or and xor",
+}
+
+var (
+	enabling = regexp.MustCompile(`#[ \t]*pragma[ \t]+OPENCL[ \t]+EXTENSION[ \t]+(\w+)[ \t]*:[ \t]*enable`)
+	lacking  = regexp.MustCompile(`kg_device_lacks (\w+)`)
+)
+
+// compileWithExtensions refuses a source that enables an extension which the device lacks.
+// The pragma may be under a condition, so it becomes an #error and the preprocessor decides.
+func (d *device) compileWithExtensions(source driver.Program) (*program, error) {
+	strict := source
+	strict.Text = enabling.ReplaceAllStringFunc(source.Text, func(pragma string) string {
+		if name := enabling.FindStringSubmatch(pragma)[1]; optional[name] != "" && !slices.Contains(d.extensions, name) {
+			return "#error kg_device_lacks " + name
+		}
+		return pragma
+	})
+	if source.HandWritten() && strict.Text != source.Text {
+		if p, err := d.compile(source); err == nil { // people also enable what they do not use
+			return p, nil
+		}
+	}
+	p, err := d.compile(strict)
+	if refused := new(*driver.CompileError); errors.As(err, refused) {
+		if match := lacking.FindStringSubmatch((*refused).Log); match != nil {
+			return nil, driver.Errorf(driver.ErrUnsupported, "%s has no %s (%s)", d.name, optional[match[1]], match[1])
+		}
+	}
+	return p, err
 }

@@ -42,20 +42,20 @@ func (d *device) NewQueue(slots int) (driver.Queue, error) {
 // anyway, and PoCL can abort when two queues run the same one at once.
 func (d *device) commandQueue() (uintptr, error) {
 	if d.onlyQueue != 0 {
-		return d.onlyQueue, call(&cl.retainQueue, d.onlyQueue)
+		return d.onlyQueue, call(clRetainCommandQueue, d.onlyQueue)
 	}
-	return create(&cl.createQueue, d.context, d.id, queueProfilingEnable)
+	return create(clCreateCommandQueue, d.context, d.id, queueProfilingEnable)
 }
 
 func (q *queue) createSlots(count int) (err error) {
 	bytes := uintptr(4 * count)
-	if q.slots, err = create(&cl.createBuffer, q.device.context, memReadWrite, bytes, 0); err != nil {
+	if q.slots, err = create(clCreateBuffer, q.device.context, memReadWrite, bytes, 0); err != nil {
 		return err
 	}
-	if q.pinned, err = create(&cl.createBuffer, q.device.context, memReadWrite|memAllocHostPtr, bytes, 0); err != nil {
+	if q.pinned, err = create(clCreateBuffer, q.device.context, memReadWrite|memAllocHostPtr, bytes, 0); err != nil {
 		return err
 	}
-	mapping, err := create(&cl.mapBuffer, q.handle, q.pinned, blocking, mapReadWrite, 0, bytes, 0, 0, 0)
+	mapping, err := create(clEnqueueMapBuffer, q.handle, q.pinned, blocking, mapReadWrite, 0, bytes, 0, 0, 0)
 	if err != nil {
 		return err
 	}
@@ -65,28 +65,31 @@ func (q *queue) createSlots(count int) (err error) {
 }
 
 func (q *queue) zeroSlots(lo, hi int) error {
-	start := driver.Address{Memory: driver.Memory{Handle: q.slots}, Offset: int64(4 * lo)}
-	return q.Fill(start, int64(4*(hi-lo)), make([]byte, 4))
+	return q.Fill(address(q.slots, int64(4*lo)), int64(4*(hi-lo)), make([]byte, 4))
+}
+
+func address(buffer uintptr, offset int64) driver.Address {
+	return driver.Address{Memory: driver.Memory{Handle: buffer}, Offset: offset}
 }
 
 func (q *queue) Release() (err error) {
 	if q.codes != nil {
-		err = call(&cl.unmapBuffer, q.handle, q.pinned, uintptr(unsafe.Pointer(&q.codes[0])), 0, 0, 0)
+		err = call(clEnqueueUnmapMemObject, q.handle, q.pinned, uintptr(unsafe.Pointer(&q.codes[0])), 0, 0, 0)
 	}
-	err = errors.Join(err, call(&cl.finish, q.handle))
+	err = errors.Join(err, call(clFinish, q.handle))
 	for _, buffer := range []uintptr{q.slots, q.pinned} {
 		if buffer != 0 {
-			err = errors.Join(err, call(&cl.releaseBuffer, buffer))
+			err = errors.Join(err, call(clReleaseMemObject, buffer))
 		}
 	}
-	return errors.Join(err, call(&cl.releaseQueue, q.handle))
+	return errors.Join(err, call(clReleaseCommandQueue, q.handle))
 }
 
 func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
 	var index uintptr
 	set := func(value uint64, size int) error {
 		q.value = value
-		if err := call(&cl.setKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(&q.value))); err != nil {
+		if err := call(clSetKernelArg, f.Handle, index, uintptr(size), uintptr(unsafe.Pointer(&q.value))); err != nil {
 			return fmt.Errorf("parameter %d: %w", index, err)
 		}
 		index++
@@ -104,7 +107,7 @@ func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg
 		}
 	}
 	q.global, q.local = groups*block, block
-	return call(&cl.launch, q.handle, f.Handle, 1, 0,
+	return call(clEnqueueNDRangeKernel, q.handle, f.Handle, 1, 0,
 		uintptr(unsafe.Pointer(&q.global)), uintptr(unsafe.Pointer(&q.local)), 0, 0, 0)
 }
 
@@ -113,7 +116,7 @@ func (q *queue) Fill(dst driver.Address, bytes int64, pattern []byte) error {
 	if dst.Offset+bytes > math.MaxInt32 {
 		return q.fillByCopies(dst, bytes, pattern)
 	}
-	return call(&cl.fillBuffer, q.handle, dst.Handle, uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)),
+	return call(clEnqueueFillBuffer, q.handle, dst.Handle, uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)),
 		uintptr(dst.Offset), uintptr(bytes), 0, 0, 0)
 }
 
@@ -137,11 +140,11 @@ func (q *queue) fillByCopies(dst driver.Address, bytes int64, pattern []byte) er
 func (q *queue) Copy(dst, src driver.Address, bytes int64) error {
 	switch {
 	case src.Host != nil:
-		return call(&cl.writeBuffer, q.handle, dst.Handle, 0, uintptr(dst.Offset), uintptr(bytes), uintptr(unsafe.Pointer(&src.Host[src.Offset])), 0, 0, 0)
+		return call(clEnqueueWriteBuffer, q.handle, dst.Handle, 0, uintptr(dst.Offset), uintptr(bytes), uintptr(unsafe.Pointer(&src.Host[src.Offset])), 0, 0, 0)
 	case dst.Host != nil:
-		return call(&cl.readBuffer, q.handle, src.Handle, 0, uintptr(src.Offset), uintptr(bytes), uintptr(unsafe.Pointer(&dst.Host[dst.Offset])), 0, 0, 0)
+		return call(clEnqueueReadBuffer, q.handle, src.Handle, 0, uintptr(src.Offset), uintptr(bytes), uintptr(unsafe.Pointer(&dst.Host[dst.Offset])), 0, 0, 0)
 	}
-	return call(&cl.copyBuffer, q.handle, src.Handle, dst.Handle,
+	return call(clEnqueueCopyBuffer, q.handle, src.Handle, dst.Handle,
 		uintptr(src.Offset), uintptr(dst.Offset), uintptr(bytes), 0, 0, 0)
 }
 
@@ -156,17 +159,17 @@ func (q *queue) Slot(i int) (driver.Arg, error) {
 }
 
 func (q *queue) Fetch(lo, hi int) error {
-	return call(&cl.readBuffer, q.handle, q.slots, 0,
+	return call(clEnqueueReadBuffer, q.handle, q.slots, 0,
 		uintptr(4*lo), uintptr(4*(hi-lo)), uintptr(unsafe.Pointer(&q.codes[lo])), 0, 0, 0)
 }
 
 func (q *queue) Codes() []uint32 { return q.codes }
-func (q *queue) Flush() error    { return call(&cl.flush, q.handle) }
+func (q *queue) Flush() error    { return call(clFlush, q.handle) }
 
 // Record flushes, since another queue could wait for ever on an unflushed event.
 func (q *queue) Record(bool) (driver.Event, error) {
 	e := &event{device: q.device}
-	if err := call(&cl.marker, q.handle, 0, 0, uintptr(unsafe.Pointer(&e.handle))); err != nil {
+	if err := call(clEnqueueMarkerWithWaitList, q.handle, 0, 0, uintptr(unsafe.Pointer(&e.handle))); err != nil {
 		return nil, err
 	}
 	if err := q.Flush(); err != nil {
@@ -176,7 +179,7 @@ func (q *queue) Record(bool) (driver.Event, error) {
 }
 
 func (q *queue) Await(e driver.Event) error {
-	return call(&cl.barrier, q.handle, 1, uintptr(unsafe.Pointer(&e.(*event).handle)), 0)
+	return call(clEnqueueBarrierWithWaitList, q.handle, 1, uintptr(unsafe.Pointer(&e.(*event).handle)), 0)
 }
 
 type event struct {
@@ -188,15 +191,15 @@ func (e *event) Wait() error {
 	if e.device.kind == driver.CPU {
 		defer handlers.Restore() // PoCL's workers compile a kernel when it first runs
 	}
-	return call(&cl.waitForEvents, 1, uintptr(unsafe.Pointer(&e.handle)))
+	return call(clWaitForEvents, 1, uintptr(unsafe.Pointer(&e.handle)))
 }
 
 func (e *event) Since(start driver.Event) (time.Duration, error) {
 	var from, to time.Duration
 	err := errors.Join(
-		call(&cl.getProfilingInfo, start.(*event).handle, profilingCommandEnd, 8, uintptr(unsafe.Pointer(&from)), 0),
-		call(&cl.getProfilingInfo, e.handle, profilingCommandEnd, 8, uintptr(unsafe.Pointer(&to)), 0))
+		call(clGetEventProfilingInfo, start.(*event).handle, profilingCommandEnd, 8, uintptr(unsafe.Pointer(&from)), 0),
+		call(clGetEventProfilingInfo, e.handle, profilingCommandEnd, 8, uintptr(unsafe.Pointer(&to)), 0))
 	return to - from, err
 }
 
-func (e *event) Release() error { return call(&cl.releaseEvent, e.handle) }
+func (e *event) Release() error { return call(clReleaseEvent, e.handle) }

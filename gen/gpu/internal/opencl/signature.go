@@ -40,20 +40,20 @@ func (p *program) signature(source driver.Program) ([]driver.Param, error) {
 	f, err := p.Function(source.Entry)
 	if errors.Is(err, invalidKernelName) {
 		var q query
-		names := strings.ReplaceAll(strings.Trim(q.text(&cl.getProgramInfo, p.handle, programKernelNames), ";"), ";", ", ")
+		names := strings.ReplaceAll(strings.Trim(q.text(clGetProgramInfo, p.handle, programKernelNames), ";"), ";", ", ")
 		return nil, &driver.CompileError{Log: fmt.Sprintf("error: the source has no kernel %s; it has [%s]", source.Entry, names)}
 	} else if err != nil {
 		return nil, err
 	}
 	var q query
-	params := make([]driver.Param, q.number(&cl.getFunctionInfo, f.Handle, kernelArgCount))
+	params := make([]driver.Param, q.number(clGetKernelInfo, f.Handle, kernelArgCount))
 	for i := range params {
 		at := uintptr(i)
 		params[i] = driver.Param{
-			Name:     q.text(&cl.getArgInfo, f.Handle, at, argName),
-			Declared: qualifier.ReplaceAllString(q.text(&cl.getArgInfo, f.Handle, at, argTypeName), ""),
-			Space:    map[int64]string{argGlobal: "global", argLocal: "local", argConstant: "constant"}[q.number(&cl.getArgInfo, f.Handle, at, argSpace)],
-			Const:    q.number(&cl.getArgInfo, f.Handle, at, argQualifiers)&argConst != 0,
+			Name:     q.text(clGetKernelArgInfo, f.Handle, at, argName),
+			Declared: qualifier.ReplaceAllString(q.text(clGetKernelArgInfo, f.Handle, at, argTypeName), ""),
+			Space:    map[int64]string{argGlobal: "global", argLocal: "local", argConstant: "constant"}[q.number(clGetKernelArgInfo, f.Handle, at, argSpace)],
+			Const:    q.number(clGetKernelArgInfo, f.Handle, at, argQualifiers)&argConst != 0,
 		}
 		resolveBuiltIn(&params[i])
 	}
@@ -145,29 +145,7 @@ func (p *program) runProbe(answers []byte) error {
 	err = (&queue{device: d, handle: handle}).LaunchEntry(f, &driver.Grid{Axes: 1, Groups: one, Block: one},
 		[]driver.EntryArg{{Arg: driver.Arg{Bits: uint64(memory.Handle)}, Bytes: int64(len(answers)), Whole: true}})
 	if err == nil {
-		err = call(&cl.readBuffer, handle, memory.Handle, blocking, 0, uintptr(len(answers)), uintptr(unsafe.Pointer(&answers[0])), 0, 0, 0)
+		err = call(clEnqueueReadBuffer, handle, memory.Handle, blocking, 0, uintptr(len(answers)), uintptr(unsafe.Pointer(&answers[0])), 0, 0, 0)
 	}
-	return errors.Join(err, d.Free(memory), call(&cl.releaseQueue, handle))
-}
-
-// A binary need not keep its signatures, so the cache holds them in front of it.
-// An entry of another version fails to decode, and is compiled again.
-const paramFormat = "v2 %q %q %q %t %q %d\n"
-
-func encodeParams(params []driver.Param) (text []byte) {
-	for _, p := range params {
-		text = fmt.Appendf(text, paramFormat, p.Name, p.Declared, p.Space, p.Const, p.Element, p.Bytes)
-	}
-	return append(text, 0)
-}
-
-func decodeParams(text string) (params []driver.Param, err error) {
-	for line := range strings.Lines(text) {
-		var p driver.Param
-		if _, err := fmt.Sscanf(line, paramFormat, &p.Name, &p.Declared, &p.Space, &p.Const, &p.Element, &p.Bytes); err != nil {
-			return nil, err
-		}
-		params = append(params, p)
-	}
-	return params, nil
+	return errors.Join(err, d.Free(memory), call(clReleaseCommandQueue, handle))
 }

@@ -5,7 +5,6 @@
 package signals
 
 import (
-	"runtime"
 	"sync"
 	"unsafe"
 
@@ -28,19 +27,15 @@ type action struct {
 // A Snapshot holds the handlers at one moment. Nil restores nothing.
 type Snapshot struct {
 	mu        sync.Mutex
-	sigaction dynlib.Func
+	sigaction *dynlib.Func
 	saved     map[uintptr]*action
 	current   action
 }
 
 // Save returns the present handlers, or nil if they are out of reach.
 func Save() *Snapshot {
-	libc, err := dynlib.Open(map[string][]string{
-		"linux":  {"libc.so.6", "libc.so"},
-		"darwin": {"/usr/lib/libSystem.B.dylib"},
-	}[runtime.GOOS]...)
-	s := &Snapshot{saved: map[uintptr]*action{}}
-	if err != nil || libc.Bind(map[string]*dynlib.Func{"sigaction": &s.sigaction}) != nil {
+	s := &Snapshot{sigaction: dynlib.Libc("sigaction"), saved: map[uintptr]*action{}}
+	if s.sigaction == nil {
 		return nil
 	}
 	for signal := uintptr(1); signal < standardSignals; signal++ {

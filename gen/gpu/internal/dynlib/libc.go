@@ -13,15 +13,18 @@ func FlushStdio() {
 	}
 }
 
-var findFlush = sync.OnceValue(func() *Func {
+var findFlush = sync.OnceValue(func() *Func { return Libc("fflush") })
+
+// Libc returns a function of the C library, or nil if it is out of reach.
+func Libc(name string) *Func {
 	library, err := Open(map[string][]string{
 		"linux":   {"libc.so.6", "libc.so"},
 		"darwin":  {"/usr/lib/libSystem.B.dylib"},
 		"windows": {"ucrtbase.dll"},
 	}[runtime.GOOS]...)
-	flush := new(Func)
-	if err != nil || library.Bind(map[string]*Func{"fflush": flush}) != nil {
-		return nil // then no driver can have used that library either
+	f := new(Func)
+	if err != nil || library.Bind(API{name: f}) != nil {
+		return nil
 	}
-	return flush
-})
+	return f
+}
