@@ -612,18 +612,18 @@ func kgSolve_float32_any_twin(call *launch.Call) {
 							fault = launch.BadIndex.At(11)
 							return
 						}
-						f := kgSolve__quotient(kgSolve__wide{digits: m1[i*(NSize+1)+k],
-							steps: m_steps4[i*(NSize+1)+k]},
-							kgSolve__wide{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]})
+						value := kgSolve__wide{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
+						value_2 := kgSolve__wide{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]}
+						f := kgSolve__quotient(value, value_2)
 						for j := k + 1; j <= NSize; j++ {
 							if i != k {
 								if uint64(j) >= uint64(NSize+1) {
 									fault = launch.BadIndex.At(12)
 									return
 								}
-								value_5 := kgSolve__lessProduct(kgSolve__wide{digits: m1[i*(NSize+1)+j],
-									steps: m_steps4[i*(NSize+1)+j]}, f,
-									kgSolve__wide{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]})
+								value_3 := kgSolve__wide{digits: m1[i*(NSize+1)+j], steps: m_steps4[i*(NSize+1)+j]}
+								value_4 := kgSolve__wide{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]}
+								value_5 := kgSolve__lessProduct(value_3, f, value_4)
 								m1[i*(NSize+1)+j] = value_5.digits
 								m_steps4[i*(NSize+1)+j] = value_5.steps
 							}
@@ -910,18 +910,18 @@ func kgSolve_float64_any_twin(call *launch.Call) {
 							fault = launch.BadIndex.At(11)
 							return
 						}
-						f := kgSolve__quotient_2(kgSolve__wide_2{digits: m1[i*(NSize+1)+k],
-							steps: m_steps4[i*(NSize+1)+k]},
-							kgSolve__wide_2{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]})
+						value := kgSolve__wide_2{digits: m1[i*(NSize+1)+k], steps: m_steps4[i*(NSize+1)+k]}
+						value_2 := kgSolve__wide_2{digits: m1[k*(NSize+1)+k], steps: m_steps4[k*(NSize+1)+k]}
+						f := kgSolve__quotient_2(value, value_2)
 						for j := k + 1; j <= NSize; j++ {
 							if i != k {
 								if uint64(j) >= uint64(NSize+1) {
 									fault = launch.BadIndex.At(12)
 									return
 								}
-								value_5 := kgSolve__lessProduct_2(kgSolve__wide_2{digits: m1[i*(NSize+1)+j],
-									steps: m_steps4[i*(NSize+1)+j]}, f,
-									kgSolve__wide_2{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]})
+								value_3 := kgSolve__wide_2{digits: m1[i*(NSize+1)+j], steps: m_steps4[i*(NSize+1)+j]}
+								value_4 := kgSolve__wide_2{digits: m1[k*(NSize+1)+j], steps: m_steps4[k*(NSize+1)+j]}
+								value_5 := kgSolve__lessProduct_2(value_3, f, value_4)
 								m1[i*(NSize+1)+j] = value_5.digits
 								m_steps4[i*(NSize+1)+j] = value_5.steps
 							}

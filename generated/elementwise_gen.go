@@ -230,7 +230,9 @@ func kgVectorAdd_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			zBuf[item] = xBuf[item] + yBuf[item]
+			x := xBuf[item]
+			y := yBuf[item]
+			zBuf[item] = x + y
 		}
 		return 0
 	})
@@ -243,7 +245,9 @@ func kgVectorAdd_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			zBuf[item] = xBuf[item] + yBuf[item]
+			x := xBuf[item]
+			y := yBuf[item]
+			zBuf[item] = x + y
 		}
 		return 0
 	})
@@ -281,7 +285,9 @@ func kgVectorMul_float32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			zBuf[item] = xBuf[item] * yBuf[item]
+			x := xBuf[item]
+			y := yBuf[item]
+			zBuf[item] = x * y
 		}
 		return 0
 	})
@@ -294,7 +300,9 @@ func kgVectorMul_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[int32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			zBuf[item] = xBuf[item] * yBuf[item]
+			x := xBuf[item]
+			y := yBuf[item]
+			zBuf[item] = x * y
 		}
 		return 0
 	})
@@ -335,7 +343,8 @@ func kgBiasGelu_float16_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
-			yBuf[item] = gpu.ToFloat16(kgBiasGelu__gelu(x + b))
+			y := kgBiasGelu__gelu(x + b)
+			yBuf[item] = gpu.ToFloat16(y)
 		}
 		return 0
 	})
@@ -350,7 +359,8 @@ func kgBiasGelu_bfloat16_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item].Float32()
 			b := bBuf[item].Float32()
-			yBuf[item] = gpu.ToBFloat16(kgBiasGelu__gelu(x + b))
+			y := kgBiasGelu__gelu(x + b)
+			yBuf[item] = gpu.ToBFloat16(y)
 		}
 		return 0
 	})
@@ -363,7 +373,9 @@ func kgBiasGelu_float32_twin(call *launch.Call) {
 		bBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		yBuf := launch.SliceOf[float32](call, 2)[lo:hi]
 		for item := range hi - lo {
-			yBuf[item] = kgBiasGelu__gelu(xBuf[item] + bBuf[item])
+			x := xBuf[item]
+			b := bBuf[item]
+			yBuf[item] = kgBiasGelu__gelu(x + b)
 		}
 		return 0
 	})
@@ -405,7 +417,9 @@ func kgBlend_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[uint8](call, 1)[lo:hi]
 		zBuf := launch.SliceOf[uint8](call, 2)[lo:hi]
 		for item := range hi - lo {
-			zBuf[item] = uint8((3*uint32(xBuf[item]) + uint32(yBuf[item])) >> 2)
+			x := xBuf[item]
+			y := yBuf[item]
+			zBuf[item] = uint8((3*uint32(x) + uint32(y)) >> 2)
 		}
 		return 0
 	})

@@ -185,7 +185,8 @@ func kgTranspose_float16_twin(call *launch.Call) {
 			for col := left; col < builtin.Min(left+side, cols); col++ {
 				for row := top; row < builtin.Min(top+side, rows); row++ {
 					item, to := (plane*rows+row)*cols+col, (plane*cols+col)*rows+row
-					yBuf[to] = gpu.ToFloat16(xBuf[item].Float32())
+					y := xBuf[item].Float32()
+					yBuf[to] = gpu.ToFloat16(y)
 				}
 			}
 		}
@@ -425,7 +426,8 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 			for j, combined0 := range totals {
 				totals[j] = 0
 				n := left + j
-				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(combined0)
+				c := combined0
+				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
 			}
 		}
 		return 0
@@ -456,7 +458,8 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 					factor := aBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
 						n := left + j
-						sums[j] = kgMatmul__multiplyAdd(sum, factor, bBuf[(batch*inner+k)*cols+n])
+						share := bBuf[(batch*inner+k)*cols+n]
+						sums[j] = kgMatmul__multiplyAdd(sum, factor, share)
 					}
 				}
 				for j, sum := range sums {
@@ -507,7 +510,8 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 					factor := aBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
 						n := left + j
-						sums[j] = kgMatmul__multiplyAdd_2(sum, factor, bBuf[(batch*inner+k)*cols+n])
+						share := bBuf[(batch*inner+k)*cols+n]
+						sums[j] = kgMatmul__multiplyAdd_2(sum, factor, share)
 					}
 				}
 				for j, sum := range sums {
@@ -684,7 +688,8 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 					factor := xBuf[(batch*rows+m)*inner+k].Float32()
 					for j, sum := range sums {
 						n := left + j
-						sums[j] = kgLinear__multiplyAdd(sum, factor, wBuf[k*cols+n].Float32())
+						share := wBuf[k*cols+n].Float32()
+						sums[j] = kgLinear__multiplyAdd(sum, factor, share)
 					}
 				}
 				for j, sum := range sums {
@@ -695,7 +700,9 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 				totals[j] = 0
 				n := left + j
 				bias := biasBuf[n].Float32()
-				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(combined0 + bias)
+				dot := combined0
+				y := dot + bias
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
 			}
 		}
 		return 0
@@ -725,7 +732,8 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 					factor := xBuf[(batch*rows+m)*inner+k]
 					for j, sum := range sums {
 						n := left + j
-						sums[j] = kgLinear__multiplyAdd(sum, factor, wBuf[k*cols+n])
+						share := wBuf[k*cols+n]
+						sums[j] = kgLinear__multiplyAdd(sum, factor, share)
 					}
 				}
 				for j, sum := range sums {
@@ -745,7 +753,9 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 					}
 					combined0 = scaled.Sum()
 				}
-				yBuf[(batch*rows+m)*cols+n] = combined0 + biasBuf[n]
+				bias := biasBuf[n]
+				dot := combined0
+				yBuf[(batch*rows+m)*cols+n] = dot + bias
 			}
 		}
 		return 0

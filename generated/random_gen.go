@@ -122,8 +122,9 @@ func kgRandomUniform__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
 }
 
 func kgRandomUniform__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	words := kgRandomUniform__philox([4]uint32{uint32(n), uint32(n >> 32), stream, 0},
-		[2]uint32{uint32(seed), uint32(seed >> 32)})
+	value := [4]uint32{uint32(n), uint32(n >> 32), stream, 0}
+	value_2 := [2]uint32{uint32(seed), uint32(seed >> 32)}
+	words := kgRandomUniform__philox(value, value_2)
 	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
 }
 
@@ -213,8 +214,9 @@ func kgRandomNormal__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
 }
 
 func kgRandomNormal__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	words := kgRandomNormal__philox([4]uint32{uint32(n), uint32(n >> 32), stream, 0},
-		[2]uint32{uint32(seed), uint32(seed >> 32)})
+	value := [4]uint32{uint32(n), uint32(n >> 32), stream, 0}
+	value_2 := [2]uint32{uint32(seed), uint32(seed >> 32)}
+	words := kgRandomNormal__philox(value, value_2)
 	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
 }
 
@@ -239,7 +241,8 @@ func kgRandomNormal__minusLog(bits_ uint64) float32 {
 	value := [10]float32{0.10526316, 0.11764706, 0.13333334, 0.15384616, 0.18181819, 0.22222222, 0.2857143, 0.4,
 		0.6666667, 2.0}
 	for i := 0; i < 10; i++ {
-		series = float32(series*square) + value[i]
+		c := value[i]
+		series = float32(series*square) + c
 	}
 	return float32(float32(int32(halvings))*0.6931472) - float32(s*series)
 }
@@ -250,7 +253,8 @@ func kgRandomNormal__sine(x float32) float32 {
 	value := [10]float32{0.0023809525, 0.0029239766, 0.0036764706, 0.004761905, 0.0064102565, 0.009090909,
 		0.013888889, 0.023809524, 0.05, 0.16666667}
 	for i := 0; i < 10; i++ {
-		series = 1.0 - float32(series*float32(square*value[i]))
+		c := value[i]
+		series = 1.0 - float32(series*float32(square*c))
 	}
 	return float32(x * series)
 }
@@ -282,7 +286,8 @@ func kgRandomNormal__minusLog_2(bits_ uint64) float64 {
 	value := [10]float64{0.10526315789473684, 0.11764705882352941, 0.13333333333333333, 0.15384615384615385,
 		0.18181818181818182, 0.2222222222222222, 0.2857142857142857, 0.4, 0.6666666666666666, 2.0}
 	for i := 0; i < 10; i++ {
-		series = float64(series*square) + value[i]
+		c := value[i]
+		series = float64(series*square) + c
 	}
 	return float64(float64(int32(halvings))*0.6931471805599453) - float64(s*series)
 }
@@ -294,7 +299,8 @@ func kgRandomNormal__sine_2(x float64) float64 {
 		0.00641025641025641, 0.00909090909090909, 0.013888888888888888, 0.023809523809523808, 0.05,
 		0.16666666666666666}
 	for i := 0; i < 10; i++ {
-		series = 1.0 - float64(series*float64(square*value[i]))
+		c := value[i]
+		series = 1.0 - float64(series*float64(square*c))
 	}
 	return float64(x * series)
 }

@@ -321,14 +321,17 @@ func kgSum_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgSum__combine0(total, kgSum__state{sum0: x, sum1: x * 9.094947e-13})
+			share := kgSum__state{sum0: x, sum1: x * 9.094947e-13}
+			total = kgSum__combine0(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[float32](call, 1)
-	totalBuf[0] = kgSum__whole(combined0.sum0, combined0.sum1)
+	sum := combined0.sum0
+	sum_2 := combined0.sum1
+	totalBuf[0] = kgSum__whole(sum, sum_2)
 }
 
 // kgSum_float64_twin is sum for T = float64 on the Go device.
@@ -338,14 +341,17 @@ func kgSum_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgSum__combine0_2(total, kgSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13})
+			share := kgSum__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
+			total = kgSum__combine0_2(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 3)
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[float64](call, 1)
-	totalBuf[0] = kgSum__whole_2(combined0.sum0, combined0.sum1)
+	sum := combined0.sum0
+	sum_2 := combined0.sum1
+	totalBuf[0] = kgSum__whole_2(sum, sum_2)
 }
 
 // kgSum_int32_twin is sum for T = int32 on the Go device.
@@ -354,14 +360,17 @@ func kgSum_int32_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total int32, fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgSum__combine0_3(total, xBuf[item])
+			share := xBuf[item]
+			total = kgSum__combine0_3(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[int32](call, 1)
-	totalBuf[0] = kgSum__whole_3(combined0, int32(0))
+	sum := combined0
+	value := int32(0)
+	totalBuf[0] = kgSum__whole_3(sum, value)
 }
 
 // kgSum_int64_twin is sum for T = int64 on the Go device.
@@ -370,14 +379,17 @@ func kgSum_int64_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgSum__combine0_4(total, xBuf[item])
+			share := xBuf[item]
+			total = kgSum__combine0_4(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[int64](call, 1)
-	totalBuf[0] = kgSum__whole_4(combined0, int64(0))
+	sum := combined0
+	value := int64(0)
+	totalBuf[0] = kgSum__whole_4(sum, value)
 }
 
 type kgSum__state struct{ sum0, sum1 float32 }
@@ -456,7 +468,8 @@ func kgDot_float32_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			large, small := kgDot__scaledProduct(x, y)
-			total = kgDot__combine0(total, kgDot__state{sum0: large, sum1: x * y, sum2: small})
+			share := kgDot__state{sum0: large, sum1: x * y, sum2: small}
+			total = kgDot__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -465,8 +478,9 @@ func kgDot_float32_twin(call *launch.Call) {
 	totalBuf := launch.SliceOf[float32](call, 2)
 	grown := combined0.sum0
 	plain := combined0.sum1
+	shrunk := combined0.sum2
 	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26,
-		builtin.Where(builtin.IsFinite(plain), plain, combined0.sum2*1.9342813e+25*1.9342813e+25))
+		builtin.Where(builtin.IsFinite(plain), plain, shrunk*1.9342813e+25*1.9342813e+25))
 }
 
 // kgDot_float64_twin is dot for T = float64 on the Go device.
@@ -479,7 +493,8 @@ func kgDot_float64_twin(call *launch.Call) {
 			x := xBuf[item]
 			y := yBuf[item]
 			large, small := kgDot__scaledProduct_2(x, y)
-			total = kgDot__combine0_2(total, kgDot__state_2{sum0: large, sum1: x * y, sum2: small})
+			share := kgDot__state_2{sum0: large, sum1: x * y, sum2: small}
+			total = kgDot__combine0_2(total, share)
 		}
 		return total, 0
 	}
@@ -488,9 +503,9 @@ func kgDot_float64_twin(call *launch.Call) {
 	totalBuf := launch.SliceOf[float64](call, 2)
 	grown := combined0.sum0
 	plain := combined0.sum1
+	shrunk := combined0.sum2
 	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163,
-		builtin.Where(builtin.IsFinite(plain), plain,
-			combined0.sum2*3.599131035634557e+162*3.599131035634557e+162))
+		builtin.Where(builtin.IsFinite(plain), plain, shrunk*3.599131035634557e+162*3.599131035634557e+162))
 }
 
 type kgDot__state struct{ sum0, sum1, sum2 float32 }
@@ -578,9 +593,9 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			y := yBuf[item]
-			total = kgSquaredDistance__combine0(total,
-				kgSquaredDistance__state{sum0: kgSquaredDistance__square((x - y) * 1.9342813e+25),
-					sum1: kgSquaredDistance__square(x - y)})
+			share := kgSquaredDistance__state{sum0: kgSquaredDistance__square((x - y) * 1.9342813e+25),
+				sum1: kgSquaredDistance__square(x - y)}
+			total = kgSquaredDistance__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -588,7 +603,8 @@ func kgSquaredDistance_float32_twin(call *launch.Call) {
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[float32](call, 2)
 	grown := combined0.sum0
-	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, combined0.sum1)
+	plain := combined0.sum1
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*5.169879e-26*5.169879e-26, plain)
 }
 
 // kgSquaredDistance_float64_twin is squared_distance for T = float64 on the Go device.
@@ -600,9 +616,9 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			y := yBuf[item]
-			total = kgSquaredDistance__combine0_2(total,
-				kgSquaredDistance__state_2{sum0: kgSquaredDistance__square_2((x - y) * 3.599131035634557e+162),
-					sum1: kgSquaredDistance__square_2(x - y)})
+			share := kgSquaredDistance__state_2{sum0: kgSquaredDistance__square_2((x - y) * 3.599131035634557e+162),
+				sum1: kgSquaredDistance__square_2(x - y)}
+			total = kgSquaredDistance__combine0_2(total, share)
 		}
 		return total, 0
 	}
@@ -610,8 +626,8 @@ func kgSquaredDistance_float64_twin(call *launch.Call) {
 	call.Fail(fault)
 	totalBuf := launch.SliceOf[float64](call, 2)
 	grown := combined0.sum0
-	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163,
-		combined0.sum1)
+	plain := combined0.sum1
+	totalBuf[0] = builtin.Where(builtin.IsFinite(grown), grown*2.778448436856347e-163*2.778448436856347e-163, plain)
 }
 
 type kgSquaredDistance__state struct{ sum0, sum1 float32 }
@@ -675,7 +691,9 @@ func kgNormL1_float32_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total float32, fault launch.Fault) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgNormL1__combine0(total, builtin.Abs(xBuf[item]))
+			x := xBuf[item]
+			share := builtin.Abs(x)
+			total = kgNormL1__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -691,7 +709,9 @@ func kgNormL1_float64_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total float64, fault launch.Fault) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgNormL1__combine0_2(total, builtin.Abs(xBuf[item]))
+			x := xBuf[item]
+			share := builtin.Abs(x)
+			total = kgNormL1__combine0_2(total, share)
 		}
 		return total, 0
 	}
@@ -747,9 +767,9 @@ func kgNormL2_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgNormL2__combine0(total,
-				kgNormL2__state{sum0: kgNormL2__square(x * 1.9342813e+25), sum1: kgNormL2__square(x),
-					sum2: kgNormL2__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19)})
+			share := kgNormL2__state{sum0: kgNormL2__square(x * 1.9342813e+25), sum1: kgNormL2__square(x),
+				sum2: kgNormL2__square(builtin.Abs(x)*5.169879e-26 + 2.1684043e-19)}
+			total = kgNormL2__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -758,9 +778,10 @@ func kgNormL2_float32_twin(call *launch.Call) {
 	normBuf := launch.SliceOf[float32](call, 1)
 	grown := combined0.sum0
 	plain := combined0.sum1
+	shrunk := combined0.sum2
 	normBuf[0] = builtin.Where(builtin.IsFinite(grown), float32(math.Sqrt(float64(grown)))*5.169879e-26,
 		builtin.Where(builtin.IsFinite(plain), float32(math.Sqrt(float64(plain))),
-			float32(math.Sqrt(float64(combined0.sum2)))*1.9342813e+25))
+			float32(math.Sqrt(float64(shrunk)))*1.9342813e+25))
 }
 
 // kgNormL2_float64_twin is norm_l2 for T = float64 on the Go device.
@@ -770,10 +791,10 @@ func kgNormL2_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgNormL2__combine0_2(total,
-				kgNormL2__state_2{sum0: kgNormL2__square_2(x * 3.599131035634557e+162),
-					sum1: kgNormL2__square_2(x),
-					sum2: kgNormL2__square_2(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154)})
+			share := kgNormL2__state_2{sum0: kgNormL2__square_2(x * 3.599131035634557e+162),
+				sum1: kgNormL2__square_2(x),
+				sum2: kgNormL2__square_2(builtin.Abs(x)*2.778448436856347e-163 + 2.983336292480083e-154)}
+			total = kgNormL2__combine0_2(total, share)
 		}
 		return total, 0
 	}
@@ -782,9 +803,9 @@ func kgNormL2_float64_twin(call *launch.Call) {
 	normBuf := launch.SliceOf[float64](call, 1)
 	grown := combined0.sum0
 	plain := combined0.sum1
+	shrunk := combined0.sum2
 	normBuf[0] = builtin.Where(builtin.IsFinite(grown), math.Sqrt(grown)*2.778448436856347e-163,
-		builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain),
-			math.Sqrt(combined0.sum2)*3.599131035634557e+162))
+		builtin.Where(builtin.IsFinite(plain), math.Sqrt(plain), math.Sqrt(shrunk)*3.599131035634557e+162))
 }
 
 type kgNormL2__state struct{ sum0, sum1, sum2 float32 }
@@ -851,14 +872,17 @@ func kgNormInf_float32_twin(call *launch.Call) {
 		total = kgNormInf__identity0()
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgNormInf__combine0(total, builtin.Abs(xBuf[item]))
+			x := xBuf[item]
+			share := builtin.Abs(x)
+			total = kgNormInf__combine0(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
 	normBuf := launch.SliceOf[float32](call, 1)
-	normBuf[0] = builtin.Max(combined0, 0.0)
+	maximum := combined0
+	normBuf[0] = builtin.Max(maximum, 0.0)
 }
 
 // kgNormInf_float64_twin is norm_inf for T = float64 on the Go device.
@@ -868,14 +892,17 @@ func kgNormInf_float64_twin(call *launch.Call) {
 		total = kgNormInf__identity0_2()
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgNormInf__combine0_2(total, builtin.Abs(xBuf[item]))
+			x := xBuf[item]
+			share := builtin.Abs(x)
+			total = kgNormInf__combine0_2(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 2)
 	call.Fail(fault)
 	normBuf := launch.SliceOf[float64](call, 1)
-	normBuf[0] = builtin.Max(combined0, 0.0)
+	maximum := combined0
+	normBuf[0] = builtin.Max(maximum, 0.0)
 }
 
 func kgNormInf__identity0() float32 { return -float32(math.Inf(1)) }
@@ -932,7 +959,8 @@ func kgExtremes_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgExtremes__combine0(total, kgExtremes__state{minimum0: x, maximum1: x})
+			share := kgExtremes__state{minimum0: x, maximum1: x}
+			total = kgExtremes__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -956,7 +984,8 @@ func kgExtremes_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgExtremes__combine0_2(total, kgExtremes__state_2{minimum0: x, maximum1: x})
+			share := kgExtremes__state_2{minimum0: x, maximum1: x}
+			total = kgExtremes__combine0_2(total, share)
 		}
 		return total, 0
 	}
@@ -980,7 +1009,8 @@ func kgExtremes_int32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgExtremes__combine0_3(total, kgExtremes__state_3{minimum0: x, maximum1: x})
+			share := kgExtremes__state_3{minimum0: x, maximum1: x}
+			total = kgExtremes__combine0_3(total, share)
 		}
 		return total, 0
 	}
@@ -1076,14 +1106,16 @@ func kgArgMin_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			index := lo + item
-			total = kgArgMin__combine0(total, kgArgMin__ranked{value: x, at: index})
+			share := kgArgMin__ranked{value: x, at: index}
+			total = kgArgMin__combine0(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	atBuf := launch.SliceOf[int64](call, 1)
-	atBuf[0] = int64(combined0.at)
+	argmin := combined0
+	atBuf[0] = int64(argmin.at)
 }
 
 // kgArgMin_float64_twin is arg_min for T = float64 on the Go device.
@@ -1095,14 +1127,16 @@ func kgArgMin_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			index := lo + item
-			total = kgArgMin__combine0_2(total, kgArgMin__ranked_2{value: x, at: index})
+			share := kgArgMin__ranked_2{value: x, at: index}
+			total = kgArgMin__combine0_2(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	atBuf := launch.SliceOf[int64](call, 1)
-	atBuf[0] = int64(combined0.at)
+	argmin := combined0
+	atBuf[0] = int64(argmin.at)
 }
 
 // kgArgMin_int32_twin is arg_min for T = int32 on the Go device.
@@ -1114,14 +1148,16 @@ func kgArgMin_int32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			index := lo + item
-			total = kgArgMin__combine0_3(total, kgArgMin__ranked_3{value: x, at: index})
+			share := kgArgMin__ranked_3{value: x, at: index}
+			total = kgArgMin__combine0_3(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	atBuf := launch.SliceOf[int64](call, 1)
-	atBuf[0] = int64(combined0.at)
+	argmin := combined0
+	atBuf[0] = int64(argmin.at)
 }
 
 type kgArgMin__ranked struct {
@@ -1205,14 +1241,16 @@ func kgArgMax_float32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			index := lo + item
-			total = kgArgMax__combine0(total, kgArgMax__ranked{value: x, at: index})
+			share := kgArgMax__ranked{value: x, at: index}
+			total = kgArgMax__combine0(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	atBuf := launch.SliceOf[int64](call, 1)
-	atBuf[0] = int64(combined0.at)
+	argmax := combined0
+	atBuf[0] = int64(argmax.at)
 }
 
 // kgArgMax_float64_twin is arg_max for T = float64 on the Go device.
@@ -1224,14 +1262,16 @@ func kgArgMax_float64_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			index := lo + item
-			total = kgArgMax__combine0_2(total, kgArgMax__ranked_2{value: x, at: index})
+			share := kgArgMax__ranked_2{value: x, at: index}
+			total = kgArgMax__combine0_2(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	atBuf := launch.SliceOf[int64](call, 1)
-	atBuf[0] = int64(combined0.at)
+	argmax := combined0
+	atBuf[0] = int64(argmax.at)
 }
 
 // kgArgMax_int32_twin is arg_max for T = int32 on the Go device.
@@ -1243,14 +1283,16 @@ func kgArgMax_int32_twin(call *launch.Call) {
 		for item := range hi - lo {
 			x := xBuf[item]
 			index := lo + item
-			total = kgArgMax__combine0_3(total, kgArgMax__ranked_3{value: x, at: index})
+			share := kgArgMax__ranked_3{value: x, at: index}
+			total = kgArgMax__combine0_3(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	atBuf := launch.SliceOf[int64](call, 1)
-	atBuf[0] = int64(combined0.at)
+	argmax := combined0
+	atBuf[0] = int64(argmax.at)
 }
 
 type kgArgMax__ranked struct {
@@ -1336,8 +1378,8 @@ func kgMeanVariance_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			totalTmp = kgMeanVariance__combine0(totalTmp,
-				kgMeanVariance__moments{count: 1.0, mean: x, total: x * 9.094947e-13})
+			share := kgMeanVariance__moments{count: 1.0, mean: x, total: x * 9.094947e-13}
+			totalTmp = kgMeanVariance__combine0(totalTmp, share)
 		}
 		return totalTmp, 0
 	}
@@ -1363,8 +1405,8 @@ func kgMeanVariance_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			totalTmp = kgMeanVariance__combine0_2(totalTmp,
-				kgMeanVariance__moments_2{count: 1.0, mean: x, total: x * 9.094947017729282e-13})
+			share := kgMeanVariance__moments_2{count: 1.0, mean: x, total: x * 9.094947017729282e-13}
+			totalTmp = kgMeanVariance__combine0_2(totalTmp, share)
 		}
 		return totalTmp, 0
 	}
@@ -1487,7 +1529,8 @@ func kgCumsum_float32_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float32](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgCumsum__combine0(total, kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13})
+			share := kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
+			total = kgCumsum__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -1497,10 +1540,12 @@ func kgCumsum_float32_twin(call *launch.Call) {
 		combined0 := start
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgCumsum__combine0(total, kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13})
+			share := kgCumsum__state{cumsum0: x, cumsum1: x * 9.094947e-13}
+			total = kgCumsum__combine0(total, share)
 			combined0 = kgCumsum__combine0(start, total)
 			cumsum := combined0.cumsum0
-			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, combined0.cumsum1*1.0995116e+12)
+			cumsum_2 := combined0.cumsum1
+			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.0995116e+12)
 		}
 		return total, 0
 	}
@@ -1515,7 +1560,8 @@ func kgCumsum_float64_twin(call *launch.Call) {
 		xBuf := launch.SliceOf[float64](call, 0)[lo:hi]
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgCumsum__combine0_2(total, kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13})
+			share := kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
+			total = kgCumsum__combine0_2(total, share)
 		}
 		return total, 0
 	}
@@ -1525,10 +1571,12 @@ func kgCumsum_float64_twin(call *launch.Call) {
 		combined0 := start
 		for item := range hi - lo {
 			x := xBuf[item]
-			total = kgCumsum__combine0_2(total, kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13})
+			share := kgCumsum__state_2{cumsum0: x, cumsum1: x * 9.094947017729282e-13}
+			total = kgCumsum__combine0_2(total, share)
 			combined0 = kgCumsum__combine0_2(start, total)
 			cumsum := combined0.cumsum0
-			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, combined0.cumsum1*1.099511627776e+12)
+			cumsum_2 := combined0.cumsum1
+			yBuf[item] = builtin.Where(builtin.IsFinite(cumsum), cumsum, cumsum_2*1.099511627776e+12)
 		}
 		return total, 0
 	}
@@ -1542,7 +1590,8 @@ func kgCumsum_int32_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total int32, fault launch.Fault) {
 		xBuf := launch.SliceOf[int32](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgCumsum__combine0_3(total, xBuf[item])
+			share := xBuf[item]
+			total = kgCumsum__combine0_3(total, share)
 		}
 		return total, 0
 	}
@@ -1551,7 +1600,8 @@ func kgCumsum_int32_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
-			total = kgCumsum__combine0_3(total, xBuf[item])
+			share := xBuf[item]
+			total = kgCumsum__combine0_3(total, share)
 			combined0 = kgCumsum__combine0_3(start, total)
 			yBuf[item] = combined0
 		}
@@ -1567,7 +1617,8 @@ func kgCumsum_int64_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total int64, fault launch.Fault) {
 		xBuf := launch.SliceOf[int64](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgCumsum__combine0_4(total, xBuf[item])
+			share := xBuf[item]
+			total = kgCumsum__combine0_4(total, share)
 		}
 		return total, 0
 	}
@@ -1576,7 +1627,8 @@ func kgCumsum_int64_twin(call *launch.Call) {
 		yBuf := launch.SliceOf[int64](call, 1)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
-			total = kgCumsum__combine0_4(total, xBuf[item])
+			share := xBuf[item]
+			total = kgCumsum__combine0_4(total, share)
 			combined0 = kgCumsum__combine0_4(start, total)
 			yBuf[item] = combined0
 		}
@@ -1678,7 +1730,9 @@ func kgCompact_float32_twin(call *launch.Call) {
 		limit := launch.ValueOf[float32](call, 0)
 		xBuf := launch.SliceOf[float32](call, 1)[lo:hi]
 		for item := range hi - lo {
-			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+			x := xBuf[item]
+			share := builtin.Where(x > limit, int64(1), 0)
+			total = kgCompact__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -1688,7 +1742,9 @@ func kgCompact_float32_twin(call *launch.Call) {
 		keptBuf := launch.SliceOf[float32](call, 2)
 		combined0 := start
 		for item := range hi - lo {
-			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+			x := xBuf[item]
+			share := builtin.Where(x > limit, int64(1), 0)
+			total = kgCompact__combine0(total, share)
 			combined0 = kgCompact__combine0(start, total)
 			x_2 := xBuf[item]
 			kept_len := len(keptBuf)
@@ -1719,7 +1775,9 @@ func kgCompact_int32_twin(call *launch.Call) {
 		limit := launch.ValueOf[int32](call, 0)
 		xBuf := launch.SliceOf[int32](call, 1)[lo:hi]
 		for item := range hi - lo {
-			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+			x := xBuf[item]
+			share := builtin.Where(x > limit, int64(1), 0)
+			total = kgCompact__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -1729,7 +1787,9 @@ func kgCompact_int32_twin(call *launch.Call) {
 		keptBuf := launch.SliceOf[int32](call, 2)
 		combined0 := start
 		for item := range hi - lo {
-			total = kgCompact__combine0(total, builtin.Where(xBuf[item] > limit, int64(1), 0))
+			x := xBuf[item]
+			share := builtin.Where(x > limit, int64(1), 0)
+			total = kgCompact__combine0(total, share)
 			combined0 = kgCompact__combine0(start, total)
 			x_2 := xBuf[item]
 			kept_len := len(keptBuf)

@@ -221,7 +221,8 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
 			total = kgSoftmax__identity0()
 			for column := from; column < to; column++ {
-				total = kgSoftmax__combine0(total, xBuf[start+column].Float32())
+				share := xBuf[start+column].Float32()
+				total = kgSoftmax__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -230,7 +231,9 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				total = kgSoftmax__combine1(total, float32(math.Exp(float64(x-combined0))))
+				maximum := combined0
+				share := float32(math.Exp(float64(x - maximum)))
+				total = kgSoftmax__combine1(total, share)
 			}
 			return total, 0
 		}
@@ -245,8 +248,11 @@ func kgSoftmax_float16_any_twin(call *launch.Call) {
 			}
 			for column := range width {
 				x := xBuf[start+column].Float32()
-				e := float32(math.Exp(float64(x - combined0)))
-				yBuf[start+column] = gpu.ToFloat16(e / combined1)
+				maximum := combined0
+				e := float32(math.Exp(float64(x - maximum)))
+				sum := combined1
+				y := e / sum
+				yBuf[start+column] = gpu.ToFloat16(y)
 			}
 		}
 		return 0
@@ -265,7 +271,8 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
 			total = kgSoftmax__identity0()
 			for column := from; column < to; column++ {
-				total = kgSoftmax__combine0(total, xBuf[start+column].Float32())
+				share := xBuf[start+column].Float32()
+				total = kgSoftmax__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -274,7 +281,9 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				total = kgSoftmax__combine1(total, float32(math.Exp(float64(x-combined0))))
+				maximum := combined0
+				share := float32(math.Exp(float64(x - maximum)))
+				total = kgSoftmax__combine1(total, share)
 			}
 			return total, 0
 		}
@@ -289,8 +298,11 @@ func kgSoftmax_bfloat16_any_twin(call *launch.Call) {
 			}
 			for column := range width {
 				x := xBuf[start+column].Float32()
-				e := float32(math.Exp(float64(x - combined0)))
-				yBuf[start+column] = gpu.ToBFloat16(e / combined1)
+				maximum := combined0
+				e := float32(math.Exp(float64(x - maximum)))
+				sum := combined1
+				y := e / sum
+				yBuf[start+column] = gpu.ToBFloat16(y)
 			}
 		}
 		return 0
@@ -309,7 +321,8 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total float32, fault launch.Fault) {
 			total = kgSoftmax__identity0()
 			for column := from; column < to; column++ {
-				total = kgSoftmax__combine0(total, xBuf[start+column])
+				share := xBuf[start+column]
+				total = kgSoftmax__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -317,7 +330,9 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 		var combined0 float32
 		fold1.Run = func(from, to int) (total float32, fault launch.Fault) {
 			for column := from; column < to; column++ {
-				share := float32(math.Exp(float64(xBuf[start+column] - combined0)))
+				x := xBuf[start+column]
+				maximum := combined0
+				share := float32(math.Exp(float64(x - maximum)))
 				total = kgSoftmax__combine1(total, share)
 			}
 			return total, 0
@@ -332,8 +347,11 @@ func kgSoftmax_float32_any_twin(call *launch.Call) {
 				return fault
 			}
 			for column := range width {
-				e := float32(math.Exp(float64(xBuf[start+column] - combined0)))
-				yBuf[start+column] = e / combined1
+				x := xBuf[start+column]
+				maximum := combined0
+				e := float32(math.Exp(float64(x - maximum)))
+				sum := combined1
+				yBuf[start+column] = e / sum
 			}
 		}
 		return 0
@@ -465,8 +483,8 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 			total = kgLayerNorm__identity0()
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				total = kgLayerNorm__combine0(total,
-					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10})
+				share := kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10}
+				total = kgLayerNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -483,7 +501,8 @@ func kgLayerNorm_float16_any_twin(call *launch.Call) {
 				d := builtin.FMA32(x, level,
 					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
 						math.Float32frombits(uint32(Const1Size)))
-				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
+				share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
+				total = kgLayerNorm__combine1(total, share)
 			}
 			return total, 0
 		}
@@ -541,8 +560,8 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 			total = kgLayerNorm__identity0()
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				total = kgLayerNorm__combine0(total,
-					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10})
+				share := kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10}
+				total = kgLayerNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -559,7 +578,8 @@ func kgLayerNorm_bfloat16_any_twin(call *launch.Call) {
 				d := builtin.FMA32(x, level,
 					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
 						math.Float32frombits(uint32(Const1Size)))
-				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
+				share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
+				total = kgLayerNorm__combine1(total, share)
 			}
 			return total, 0
 		}
@@ -617,8 +637,8 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 			total = kgLayerNorm__identity0()
 			for column := from; column < to; column++ {
 				x := xBuf[start+column]
-				total = kgLayerNorm__combine0(total,
-					kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10})
+				share := kgLayerNorm__state{maximum0: builtin.Abs(x), sum1: x, sum2: x * 4.656613e-10}
+				total = kgLayerNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -635,7 +655,8 @@ func kgLayerNorm_float32_any_twin(call *launch.Call) {
 				d := builtin.FMA32(x, level,
 					builtin.Where(builtin.IsFinite(plain), plain*level, shrunk*level*2.1474836e+09)*
 						math.Float32frombits(uint32(Const1Size)))
-				total = kgLayerNorm__combine1(total, kgLayerNorm__state_2{sum0: d, sum1: d * d})
+				share := kgLayerNorm__state_2{sum0: d, sum1: d * d}
+				total = kgLayerNorm__combine1(total, share)
 			}
 			return total, 0
 		}
@@ -810,9 +831,9 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				total = kgRMSNorm__combine0(total,
-					kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
-						sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)})
+				share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
+					sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)}
+				total = kgRMSNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -828,8 +849,10 @@ func kgRMSNorm_float16_any_twin(call *launch.Call) {
 				sum := combined0.sum0
 				each := math.Float32frombits(uint32(Const_eachSize))
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				plain := combined0.sum1*each + epsilon
-				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
+				sum_2 := combined0.sum1
+				plain := sum_2*each + epsilon
+				sum_3 := combined0.sum2
+				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
 				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
 					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
@@ -861,9 +884,9 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column].Float32()
-				total = kgRMSNorm__combine0(total,
-					kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
-						sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)})
+				share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
+					sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)}
+				total = kgRMSNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -879,8 +902,10 @@ func kgRMSNorm_bfloat16_any_twin(call *launch.Call) {
 				sum := combined0.sum0
 				each := math.Float32frombits(uint32(Const_eachSize))
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				plain := combined0.sum1*each + epsilon
-				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
+				sum_2 := combined0.sum1
+				plain := sum_2*each + epsilon
+				sum_3 := combined0.sum2
+				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
 				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
 					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
@@ -912,9 +937,9 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column]
-				total = kgRMSNorm__combine0(total,
-					kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
-						sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)})
+				share := kgRMSNorm__state{sum0: kgRMSNorm__square(x * 1.2379401e+27), sum1: kgRMSNorm__square(x),
+					sum2: kgRMSNorm__square(builtin.Abs(x)*8.271806e-25 + 2.1684043e-19)}
+				total = kgRMSNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -930,8 +955,10 @@ func kgRMSNorm_float32_any_twin(call *launch.Call) {
 				sum := combined0.sum0
 				each := math.Float32frombits(uint32(Const_eachSize))
 				grown := sum*each + epsilon*1.2379401e+27*1.2379401e+27
-				plain := combined0.sum1*each + epsilon
-				shrunk := combined0.sum2*each + epsilon*8.271806e-25*8.271806e-25
+				sum_2 := combined0.sum1
+				plain := sum_2*each + epsilon
+				sum_3 := combined0.sum2
+				shrunk := sum_3*each + epsilon*8.271806e-25*8.271806e-25
 				level := builtin.Where(builtin.IsFinite(grown), 1.2379401e+27,
 					builtin.Where(builtin.IsFinite(plain), float32(1.6777216e+07), 1.0))
 				factor := float32(1 / math.Sqrt(float64(builtin.Where(builtin.IsFinite(grown), grown,
@@ -1029,7 +1056,8 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 				for jTmp, total := range totals[:count] {
 					column := left + jTmp
 					x := xBuf[start+column]
-					total = kgColumnSums__combine0(total, kgColumnSums__state{sum0: x, sum1: x * 9.094947e-13})
+					share := kgColumnSums__state{sum0: x, sum1: x * 9.094947e-13}
+					total = kgColumnSums__combine0(total, share)
 					totals[jTmp] = total
 				}
 			}
@@ -1041,7 +1069,8 @@ func kgColumnSums_float32_twin(call *launch.Call) {
 		for jTmp, combined0 := range totals[:count] {
 			column := left + jTmp
 			plain := combined0.sum0
-			totalsBuf[column] = builtin.Where(builtin.IsFinite(plain), plain, combined0.sum1/9.094947e-13)
+			shrunk := combined0.sum1
+			totalsBuf[column] = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947e-13)
 		}
 	}
 }
@@ -1067,8 +1096,8 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 				for jTmp, total := range totals[:count] {
 					column := left + jTmp
 					x := xBuf[start+column]
-					total = kgColumnSums__combine0_2(total,
-						kgColumnSums__state_2{sum0: x, sum1: x * 9.094947017729282e-13})
+					share := kgColumnSums__state_2{sum0: x, sum1: x * 9.094947017729282e-13}
+					total = kgColumnSums__combine0_2(total, share)
 					totals[jTmp] = total
 				}
 			}
@@ -1080,7 +1109,8 @@ func kgColumnSums_float64_twin(call *launch.Call) {
 		for jTmp, combined0 := range totals[:count] {
 			column := left + jTmp
 			plain := combined0.sum0
-			totalsBuf[column] = builtin.Where(builtin.IsFinite(plain), plain, combined0.sum1/9.094947017729282e-13)
+			shrunk := combined0.sum1
+			totalsBuf[column] = builtin.Where(builtin.IsFinite(plain), plain, shrunk/9.094947017729282e-13)
 		}
 	}
 }

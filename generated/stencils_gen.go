@@ -677,7 +677,8 @@ func kgHeatStep_float32_twin(call *launch.Call) {
 	combined0, fault := fold0.Reduce(call, 50)
 	call.Fail(fault)
 	residualBuf := launch.SliceOf[float32](call, 6)
-	residualBuf[0] = builtin.Max(combined0, 0.0)
+	maximum := combined0
+	residualBuf[0] = builtin.Max(maximum, 0.0)
 }
 
 // kgHeatStep_float64_twin is heat_step for T = float64 on the Go device.
@@ -716,7 +717,8 @@ func kgHeatStep_float64_twin(call *launch.Call) {
 	combined0, fault := fold0.Reduce(call, 50)
 	call.Fail(fault)
 	residualBuf := launch.SliceOf[float64](call, 6)
-	residualBuf[0] = builtin.Max(combined0, 0.0)
+	maximum := combined0
+	residualBuf[0] = builtin.Max(maximum, 0.0)
 }
 
 func kgHeatStep__identity0() float32 { return -float32(math.Inf(1)) }

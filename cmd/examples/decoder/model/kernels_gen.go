@@ -317,8 +317,8 @@ func kgRMSNorm_twin(call *launch.Call) {
 		fold0.Run = func(from, to int) (total kgRMSNorm__state, fault launch.Fault) {
 			for column := from; column < to; column++ {
 				x := xBuf[start+column]
-				total = kgRMSNorm__combine0(total,
-					kgRMSNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)})
+				share := kgRMSNorm__state{sum0: x * x, sum1: x * 8.4703295e-22 * (x * 8.4703295e-22)}
+				total = kgRMSNorm__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -412,10 +412,12 @@ func kgProject_128_twin(call *launch.Call) {
 			totals, sums := space[0][:width], space[1][:width]
 			for start := 0; start < inner; start += run {
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := float32(wBuf[m*inner+k])
+					w := wBuf[m*inner+k]
+					factor := float32(w)
 					for j, sum := range sums {
 						n := left + j
-						sums[j] = kgProject__multiplyAdd(sum, factor, xBuf[(batch*inner+k)*cols+n])
+						share := xBuf[(batch*inner+k)*cols+n]
+						sums[j] = kgProject__multiplyAdd(sum, factor, share)
 					}
 				}
 				for j, sum := range sums {
@@ -428,7 +430,8 @@ func kgProject_128_twin(call *launch.Call) {
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
-						share := float32(wBuf[m*inner+k])
+						w := wBuf[m*inner+k]
+						share := float32(w)
 						factor := share
 						share = xBuf[(batch*inner+k)*cols+n]
 						scaled.Add(factor, share)
@@ -437,7 +440,8 @@ func kgProject_128_twin(call *launch.Call) {
 				}
 				scale := scaleBuf[m*cols+n]
 				y := yBuf[(batch*rows+m)*cols+n]
-				y = combined0*scale + builtin.Where(add, y, 0.0)
+				dot := combined0
+				y = dot*scale + builtin.Where(add, y, 0.0)
 				yBuf[(batch*rows+m)*cols+n] = y
 			}
 		}
@@ -465,10 +469,12 @@ func kgProject_384_twin(call *launch.Call) {
 			totals, sums := space[0][:width], space[1][:width]
 			for start := 0; start < inner; start += run {
 				for k := start; k < builtin.Min(start+run, inner); k++ {
-					factor := float32(wBuf[m*inner+k])
+					w := wBuf[m*inner+k]
+					factor := float32(w)
 					for j, sum := range sums {
 						n := left + j
-						sums[j] = kgProject__multiplyAdd(sum, factor, xBuf[(batch*inner+k)*cols+n])
+						share := xBuf[(batch*inner+k)*cols+n]
+						sums[j] = kgProject__multiplyAdd(sum, factor, share)
 					}
 				}
 				for j, sum := range sums {
@@ -481,7 +487,8 @@ func kgProject_384_twin(call *launch.Call) {
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
-						share := float32(wBuf[m*inner+k])
+						w := wBuf[m*inner+k]
+						share := float32(w)
 						factor := share
 						share = xBuf[(batch*inner+k)*cols+n]
 						scaled.Add(factor, share)
@@ -490,7 +497,8 @@ func kgProject_384_twin(call *launch.Call) {
 				}
 				scale := scaleBuf[m*cols+n]
 				y := yBuf[(batch*rows+m)*cols+n]
-				y = combined0*scale + builtin.Where(add, y, 0.0)
+				dot := combined0
+				y = dot*scale + builtin.Where(add, y, 0.0)
 				yBuf[(batch*rows+m)*cols+n] = y
 			}
 		}
@@ -677,7 +685,8 @@ func kgAttend_twin(call *launch.Call) {
 					}
 					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 				}
-				total = kgAttend__combine0(total, score)
+				share := score
+				total = kgAttend__combine0(total, share)
 			}
 			return total, 0
 		}
@@ -700,7 +709,8 @@ func kgAttend_twin(call *launch.Call) {
 					}
 					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 				}
-				share := float32(math.Exp(float64((score - combined0) / float32(math.Sqrt(float64(float32(32.0)))))))
+				maximum := combined0
+				share := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
 				total = kgAttend__combine1(total, share)
 			}
 			return total, 0
@@ -730,8 +740,10 @@ func kgAttend_twin(call *launch.Call) {
 					}
 					score += queryBuf[head*32+i] * keysBuf[(position*4+head)*32+i]
 				}
-				e := float32(math.Exp(float64((score - combined0) / float32(math.Sqrt(float64(float32(32.0)))))))
-				attentionBuf[start+column] = e / combined1
+				maximum := combined0
+				e := float32(math.Exp(float64((score - maximum) / float32(math.Sqrt(float64(float32(32.0)))))))
+				sum := combined1
+				attentionBuf[start+column] = e / sum
 			}
 		}
 		return 0
@@ -797,12 +809,15 @@ func kgMix_twin(call *launch.Call) {
 					coord := [2]int{row, column}
 					values := valuesBuf[start+column]
 					attention_len := len(attentionBuf)
-					k := coord[1]/32*n + coord[0]
+					coord0 := coord[0]
+					coord1 := coord[1]
+					k := coord1/32*n + coord0
 					if uint64(k) >= uint64(attention_len) {
 						fault = launch.BadIndex.At(1)
 						return
 					}
-					total = kgMix__combine0(total, values*attentionBuf[k])
+					share := values * attentionBuf[k]
+					total = kgMix__combine0(total, share)
 					totals[jTmp] = total
 				}
 			}
@@ -897,14 +912,16 @@ func kgPick_twin(call *launch.Call) {
 		for item := range hi - lo {
 			logits := logitsBuf[item]
 			index := lo + item
-			total = kgPick__combine0(total, kgPick__ranked{value: logits, at: index})
+			share := kgPick__ranked{value: logits, at: index}
+			total = kgPick__combine0(total, share)
 		}
 		return total, 0
 	}
 	combined0, fault := fold0.Reduce(call, 6)
 	call.Fail(fault)
 	tokenBuf := launch.SliceOf[int32](call, 1)
-	tokenBuf[0] = int32(combined0.at)
+	argmax := combined0
+	tokenBuf[0] = int32(argmax.at)
 }
 
 type kgPick__ranked struct {

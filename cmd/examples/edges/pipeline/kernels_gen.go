@@ -373,7 +373,8 @@ func kgRunUp_twin(call *launch.Call) {
 	fold0.Run = func(lo, hi int) (total uint32, fault launch.Fault) {
 		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		for item := range hi - lo {
-			total = kgRunUp__combine0(total, countsBuf[item])
+			share := countsBuf[item]
+			total = kgRunUp__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -381,7 +382,8 @@ func kgRunUp_twin(call *launch.Call) {
 		countsBuf := launch.SliceOf[uint32](call, 0)[lo:hi]
 		combined0 := start
 		for item := range hi - lo {
-			total = kgRunUp__combine0(total, countsBuf[item])
+			share := countsBuf[item]
+			total = kgRunUp__combine0(total, share)
 			combined0 = kgRunUp__combine0(start, total)
 			counts_2 := countsBuf[item]
 			counts_2 = combined0

@@ -119,8 +119,8 @@ func kgSimulate_twin(call *launch.Call) {
 			below := builtin.Max(-sure, 0.0) / unit
 			up := builtin.Max(move-below, -above)
 			down := builtin.Max(-move-above, -below)
-			total = kgSimulate__combine0(total,
-				kgSimulate__state{sum0: up, sum1: up * up, sum2: down, sum3: down * down})
+			share := kgSimulate__state{sum0: up, sum1: up * up, sum2: down, sum3: down * down}
+			total = kgSimulate__combine0(total, share)
 		}
 		return total, 0
 	}
@@ -137,8 +137,12 @@ func kgSimulate_twin(call *launch.Call) {
 	spread := builtin.Max(volatility*float32(math.Sqrt(float64(years))), 1e-30)
 	sure := spot - strike - strike*kgSimulate__growth(-rate*years)
 	unit := spot * builtin.Min(spread, 1.0)
-	call_ := kgSimulate__estimate(builtin.Max(sure, 0.0), unit, combined0.sum0, combined0.sum1, float32(paths))
-	put := kgSimulate__estimate(builtin.Max(-sure, 0.0), unit, combined0.sum2, combined0.sum3, float32(paths))
+	sum := combined0.sum0
+	sum_2 := combined0.sum1
+	call_ := kgSimulate__estimate(builtin.Max(sure, 0.0), unit, sum, sum_2, float32(paths))
+	sum_3 := combined0.sum2
+	sum_4 := combined0.sum3
+	put := kgSimulate__estimate(builtin.Max(-sure, 0.0), unit, sum_3, sum_4, float32(paths))
 	for i := 0; i < 2; i++ {
 		callBuf[i] = call_[i]
 	}
@@ -173,8 +177,9 @@ func kgSimulate__philox(counter [4]uint32, key [2]uint32) [4]uint32 {
 }
 
 func kgSimulate__draw(seed uint64, n int, stream uint32) (uint64, uint64) {
-	words := kgSimulate__philox([4]uint32{uint32(n), uint32(n >> 32), stream, 0},
-		[2]uint32{uint32(seed), uint32(seed >> 32)})
+	value := [4]uint32{uint32(n), uint32(n >> 32), stream, 0}
+	value_2 := [2]uint32{uint32(seed), uint32(seed >> 32)}
+	words := kgSimulate__philox(value, value_2)
 	return uint64(words[0])<<32 | uint64(words[1]), uint64(words[2])<<32 | uint64(words[3])
 }
 
@@ -199,7 +204,8 @@ func kgSimulate__minusLog(bits_ uint64) float32 {
 	value := [10]float32{0.10526316, 0.11764706, 0.13333334, 0.15384616, 0.18181819, 0.22222222, 0.2857143, 0.4,
 		0.6666667, 2.0}
 	for i := 0; i < 10; i++ {
-		series = float32(series*square) + value[i]
+		c := value[i]
+		series = float32(series*square) + c
 	}
 	return float32(float32(int32(halvings))*0.6931472) - float32(s*series)
 }
@@ -210,7 +216,8 @@ func kgSimulate__sine(x float32) float32 {
 	value := [10]float32{0.0023809525, 0.0029239766, 0.0036764706, 0.004761905, 0.0064102565, 0.009090909,
 		0.013888889, 0.023809524, 0.05, 0.16666667}
 	for i := 0; i < 10; i++ {
-		series = 1.0 - float32(series*float32(square*value[i]))
+		c := value[i]
+		series = 1.0 - float32(series*float32(square*c))
 	}
 	return float32(x * series)
 }

@@ -168,7 +168,8 @@ func kgDiffuse_twin(call *launch.Call) {
 	combined0, fault := fold0.Reduce(call, 60)
 	call.Fail(fault)
 	residualBuf := launch.SliceOf[float32](call, 4)
-	residualBuf[0] = builtin.Max(combined0, 0.0)
+	maximum := combined0
+	residualBuf[0] = builtin.Max(maximum, 0.0)
 }
 
 func kgDiffuse__identity0() float32 { return -float32(math.Inf(1)) }

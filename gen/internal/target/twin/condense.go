@@ -69,10 +69,6 @@ func single(s ast.Stmt, tok token.Token) (to, value ast.Expr) {
 	return nil, nil
 }
 
-func define(name, value ast.Expr) ast.Stmt {
-	return &ast.AssignStmt{Lhs: []ast.Expr{name}, Tok: token.DEFINE, Rhs: []ast.Expr{value}}
-}
-
 // join returns one statement that does the work of two, or nil.
 func (all locals) join(first, second ast.Stmt) ast.Stmt {
 	name, value := single(first, token.DEFINE)
@@ -81,34 +77,37 @@ func (all locals) join(first, second ast.Stmt) ast.Stmt {
 		name, value = spec.Names[0], &ast.CompositeLit{Type: spec.Type}
 	}
 	variable := all.of(name)
-	to, next := single(second, token.ASSIGN)
-	if variable == nil || isFunction(value) || isFunction(next) {
+	if variable == nil {
 		return nil
 	}
-	if to != nil && !slices.Contains(all.within(next), variable) {
-		if spec != nil && all.of(to) == variable && hasType(next) {
-			variable.mentions--
-			return define(name, next)
+	to, next := single(second, token.ASSIGN)
+	if use := result(second); spec == nil && use != nil && all.of(*use) == variable && variable.mentions == 2 {
+		if to != nil && types.ExprString(to) == types.ExprString(value) {
+			return nil // vet would flag x = x
 		}
-		if literal, ok := value.(*ast.CompositeLit); ok && all.extend(literal, variable, to, next) {
-			variable.mentions--
-			return define(name, literal)
-		}
+		*use = value
+		return second
 	}
-	if spec == nil && variable.mentions == 2 {
-		for _, slot := range slots(second, value) {
-			if all.of(*slot) == variable {
-				*slot = value
-				return second
-			}
-		}
+	if _, isFunction := next.(*ast.FuncLit); to == nil || isFunction || slices.Contains(all.within(next), variable) {
+		return nil
 	}
-	return nil
+	if spec != nil && all.of(to) == variable && hasType(next) {
+		value = next
+	} else if literal, ok := value.(*ast.CompositeLit); !ok || !all.extend(literal, variable, to, next) {
+		return nil
+	}
+	variable.mentions--
+	return &ast.AssignStmt{Lhs: []ast.Expr{name}, Tok: token.DEFINE, Rhs: []ast.Expr{value}}
 }
 
-func isFunction(e ast.Expr) bool {
-	_, ok := e.(*ast.FuncLit)
-	return ok
+// result is where a statement holds the first value that it assigns or returns, or nil.
+func result(s ast.Stmt) *ast.Expr {
+	if assign, ok := s.(*ast.AssignStmt); ok && (assign.Tok == token.ASSIGN || assign.Tok == token.DEFINE) {
+		return &assign.Rhs[0]
+	} else if ret, ok := s.(*ast.ReturnStmt); ok && len(ret.Results) > 0 {
+		return &ret.Results[0]
+	}
+	return nil
 }
 
 // hasType reports whether e is more than an untyped number.
@@ -122,6 +121,7 @@ func hasType(e ast.Expr) bool {
 }
 
 // extend adds a value to the literal of a variable, if to is the next element or a new field of it.
+// Go's compiler copies a literal from static data, and counts it less against inlining.
 func (all locals) extend(literal *ast.CompositeLit, variable *local, to, value ast.Expr) bool {
 	switch to := to.(type) {
 	case *ast.IndexExpr:
@@ -139,64 +139,4 @@ func (all locals) extend(literal *ast.CompositeLit, variable *local, to, value a
 	}
 	literal.Elts = append(literal.Elts, value)
 	return true
-}
-
-// slots are the places in a statement where a value may stand for its variable. Any may be what is assigned or
-// returned, and a short one an argument of a function there. Only a place in memory may lie deeper, as it is no constant.
-func slots(s ast.Stmt, value ast.Expr) (found []*ast.Expr) {
-	const short = 60
-	var results []ast.Expr
-	text := types.ExprString(value)
-	switch s := s.(type) {
-	case *ast.ReturnStmt:
-		results = s.Results
-	case *ast.AssignStmt:
-		if (s.Tok == token.ASSIGN || s.Tok == token.DEFINE) && types.ExprString(s.Lhs[0]) != text { // vet would flag x = x
-			results = s.Rhs
-		}
-	}
-	for i, result := range results {
-		found = append(found, &results[i])
-		if call, ok := result.(*ast.CallExpr); len(text) <= short && isPlace(value) {
-			found = append(found, operands(result)...)
-		} else if len(text) <= short && ok && types.Universe.Lookup(types.ExprString(call.Fun)) == nil {
-			for n := range call.Args {
-				found = append(found, &call.Args[n])
-			}
-		}
-	}
-	return found
-}
-
-func isPlace(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.IndexExpr, *ast.SelectorExpr:
-		return true
-	case *ast.Ident:
-		return types.Universe.Lookup(e.Name) == nil
-	}
-	return false
-}
-
-// operands lists those at any depth, but for those of && and ||, where vet would flag a repeated one.
-func operands(e ast.Expr) (found []*ast.Expr) {
-	ast.Inspect(e, func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.BinaryExpr:
-			if n.Op == token.LAND || n.Op == token.LOR {
-				return false
-			}
-			found = append(found, &n.X, &n.Y)
-		case *ast.CallExpr:
-			for i := range n.Args {
-				found = append(found, &n.Args[i])
-			}
-		case *ast.KeyValueExpr:
-			found = append(found, &n.Value)
-		case *ast.SelectorExpr:
-			found = append(found, &n.X)
-		}
-		return true
-	})
-	return found
 }

@@ -108,24 +108,14 @@ func (r *resolver) visit(user *local, node ast.Node) bool {
 			return true
 		}
 		r.assignment(n)
-	case *ast.FuncLit:
-		r.nested(func() { r.walk(r.root, n.Type, n.Body) })
-	case *ast.IfStmt:
-		r.nested(func() { r.walk(user, n.Init, n.Cond, n.Body, n.Else) })
-	case *ast.ForStmt:
-		r.nested(func() { r.walk(user, n.Init, n.Cond, n.Post, n.Body) })
+	case *ast.FuncLit, *ast.IfStmt, *ast.ForStmt, *ast.BlockStmt:
+		r.nested(func() { ast.Inspect(n, func(inner ast.Node) bool { return inner == n || r.visit(user, inner) }) })
 	case *ast.RangeStmt:
 		r.nested(func() {
 			r.walk(user, n.X)
 			r.declare(n.Key)
 			r.declare(n.Value)
 			r.walk(user, n.Body)
-		})
-	case *ast.BlockStmt:
-		r.nested(func() {
-			for _, s := range n.List {
-				r.walk(user, s)
-			}
 		})
 	default:
 		return true
