@@ -91,7 +91,7 @@ func (p *Plan) describe() launch.Plan {
 		}
 		return lines
 	}
-	described := launch.Plan{Constants: equations(p.Constants), Values: equations(p.values), Scratch: text(p.scratch), PageTile: text(p.pageTile)}
+	described := launch.Plan{Constants: equations(p.Constants), Values: equations(p.Values), Scratch: text(p.Scratch), PageTile: text(p.pageTile)}
 	if _, always := p.When.Constant(); !always {
 		described.When = p.When.String()
 	}

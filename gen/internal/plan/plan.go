@@ -27,13 +27,13 @@ type Plan struct {
 	Elements  map[int]string
 	When      *formula.Formula // the condition under which a launch may take it
 	Constants []Named          // compiled in as macros
+	Values    []Named          // worked out at each launch
+	Scratch   *formula.Formula // the bytes that NeedScratch was given
 	Passes    []Pass
 
 	variant  *Variant
 	threads  *formula.Formula // what defines BLOCK
-	values   []Named          // worked out at each launch
-	passed   []Value          // those of them that ConstOrArg has made
-	scratch  *formula.Formula
+	passed   []Value          // those of the Values that ConstOrArg has made
 	pageTile *formula.Formula
 }
 
@@ -142,7 +142,7 @@ func (p *Plan) SetBlock(threads formula.Operand) *formula.Formula {
 func (p *Plan) Let(name string, value formula.Operand) Value {
 	definition := p.fold(value)
 	if _, known := definition.Constant(); !known {
-		p.values = append(p.values, Named{name, definition})
+		p.Values = append(p.Values, Named{name, definition})
 	}
 	return settled(name, definition)
 }
@@ -166,13 +166,10 @@ func (p *Plan) Passed(name string) bool {
 }
 
 // NeedScratch gives the passes so many bytes of device memory.
-func (p *Plan) NeedScratch(bytes *formula.Formula) { p.scratch = p.fold(bytes) }
+func (p *Plan) NeedScratch(bytes *formula.Formula) { p.Scratch = p.fold(bytes) }
 
 // HasScratch reports whether the passes get scratch memory.
-func (p *Plan) HasScratch() bool { return p.scratch != nil }
-
-// AtLaunch returns what Let and NeedScratch were given.
-func (p *Plan) AtLaunch() (values []Named, scratch *formula.Formula) { return p.values, p.scratch }
+func (p *Plan) HasScratch() bool { return p.Scratch != nil }
 
 // JoinPages makes a batch one launch, and returns how many tiles of a size its pages have in all.
 func (p *Plan) JoinPages(tile *formula.Formula) *formula.Formula {
@@ -206,4 +203,25 @@ func (p *Plan) AddItemPass(name string, blocks formula.Operand, args ...Value) {
 		first = append(first, p.variant.Extent(axis))
 	}
 	p.AddPass(name, blocks, append(first, args...)...)
+}
+
+// PlansFor lists the plans that a kind of device may come to use.
+func (v *Variant) PlansFor(kind device.Kind) []*Plan {
+	var plans []*Plan
+	for _, p := range v.Plans {
+		holds, settled := p.When.Fold(kind.Facts()).Constant()
+		if !settled || holds != 0 {
+			plans = append(plans, p)
+		}
+		if settled && holds != 0 {
+			break
+		}
+	}
+	return plans
+}
+
+// AloneOn reports whether a kind of device may use the plan, and always with one thread in a block.
+func (p *Plan) AloneOn(kind device.Kind) bool {
+	threads, _ := p.threads.Fold(kind.Facts()).Constant()
+	return threads == 1 && slices.Contains(p.variant.PlansFor(kind), p)
 }

@@ -58,7 +58,7 @@ func (v *Variant) build(library *check.Library) {
 	if v.Kernel.NoChecks || spills(v.Twin, v.Kernel) {
 		v.Program = v.lower(0, v.Kernel.NoChecks)
 	}
-	if v.Narrow = v.Program; v.Parent.Op.Flow.WideSums && v.Program != nil && hasFloats(v.Program.Levels[0].State) {
+	if v.Narrow = v.Program; v.Parent.Op.Flow.WideSums && v.Program != nil && HasFloats(v.Program.Levels[0].State) {
 		v.wideSums = true
 		v.Twin, v.Program = v.lower(twinSpillsAbove, false), v.lower(0, v.Kernel.NoChecks)
 	}
@@ -69,9 +69,10 @@ func (v *Variant) build(library *check.Library) {
 	}
 }
 
-// hasFloats reports whether a state could be that of a float sum.
-func hasFloats(state *ir.Type) bool {
-	return state.Kind == ir.Float || slices.ContainsFunc(state.Fields, func(f ir.Field) bool { return f.Type.Kind == ir.Float })
+// HasFloats reports whether a state is or holds any.
+func HasFloats(state *ir.Type) bool {
+	return state.Kind == ir.Float || state.Elem != nil && HasFloats(state.Elem) ||
+		slices.ContainsFunc(state.Fields, func(f ir.Field) bool { return HasFloats(f.Type) })
 }
 
 // checkLengths refuses the extents and arrays that no launch could have.
@@ -169,6 +170,14 @@ func (v *Variant) Extent(axis int) Value {
 	return settled(fmt.Sprint("extent", axis), v.Kernel.Shape[axis].Fold(v.Sizes))
 }
 
+// Axes is how many coordinates some stages need worked out; 0 if they need none.
+func (v *Variant) Axes(stages ...*ir.Func) int {
+	if len(v.Kernel.Shape) < 2 || !slices.ContainsFunc(stages, func(f *ir.Func) bool { return Param(f, ir.Coord, AnySlot) != nil }) {
+		return 0
+	}
+	return len(v.Kernel.Shape)
+}
+
 // HasCarries reports whether an argument is a float32 accum, which keeps what its additions round away.
 func (v *Variant) HasCarries(slot int) bool {
 	arg := v.Kernel.Args[slot]
@@ -178,6 +187,25 @@ func (v *Variant) HasCarries(slot int) bool {
 // Faults reports whether the device code has fault checks.
 func (v *Variant) Faults() bool {
 	return slices.ContainsFunc(v.Plans, func(p *Plan) bool { return p.Program.Faults() })
+}
+
+// Title names a variant with all that was put into it.
+func (v *Variant) Title() string {
+	var bound []string
+	if v.Type != "" {
+		bound = append(bound, "T = "+v.Type)
+	}
+	for _, size := range v.Kernel.Sizes {
+		if value, ok := v.Sizes[size.Name.Text]; ok {
+			bound = append(bound, fmt.Sprintf("%s = %d", size.Name.Text, value))
+		} else {
+			bound = append(bound, "any "+size.Name.Text)
+		}
+	}
+	if bound == nil {
+		return v.Kernel.Name.Text
+	}
+	return v.Kernel.Name.Text + " for " + strings.Join(bound, ", ")
 }
 
 // label tells a variant from the others of its kernel, as in "T = float32, N = 16".

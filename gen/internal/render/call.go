@@ -43,7 +43,7 @@ func (k kernelView) Share(stage *ir.Func, pattern, use string) string {
 				start = k.argument(param, pattern)
 			}
 			store := k.element(a, pattern) + " = " + a.Store("%s") + ";"
-			stores := k.v.Parent.Stores(k.Program, stage, a.arg)
+			stores := k.v.Parent.Stores(k.Program, stage, a.Arg)
 			if param == returned {
 				if value = start; stores {
 					receive = store
@@ -78,13 +78,13 @@ func (k kernelView) nothing(share *ir.Var) string {
 // argument is what a stage sees of one.
 func (k kernelView) argument(param *ir.Var, pattern string) string {
 	switch a := k.Args[param.Slot]; {
-	case a.arg.Mode == spec.Scalar:
+	case a.Mode == spec.Scalar:
 		return cprint.Concrete(param.Of).Load(a.Name + "_arg")
 	case !param.Memory:
 		return a.Load(k.element(a, pattern))
 	case a.PerItem():
 		return "&" + k.element(a, pattern)
-	case a.arg.Mode == spec.Window:
+	case a.Mode == spec.Window:
 		return a.Name + "_window"
 	case k.Spaces[a.Slot] == cprint.Tally:
 		return "&" + a.Name + "_tally"

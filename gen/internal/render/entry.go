@@ -48,22 +48,22 @@ func (k kernelView) Kernel(name string) string {
 	add := func(cType, name string) { e.Params = append(e.Params, parameter{Type: cType, Name: name}) }
 	for _, a := range k.Args {
 		switch {
-		case a.arg.Mode == spec.Scalar:
-			add(k.printer.Generic.Value(k.v.Stored(a.arg).Computed()).Stored()+" ", a.Name+"_arg")
-		case a.arg.Batch && k.JoinsPages():
+		case a.Mode == spec.Scalar:
+			add(k.printer.Generic.Value(k.v.Stored(a.Arg).Computed()).Stored()+" ", a.Name+"_arg")
+		case a.Batch && k.JoinsPages():
 			add(a.Pointer+"const *", a.Name+"_pages")
 		default:
-			restricted := !a.Writes() && (!a.PerItem() || k.v.Parent.IsScattered(a.arg))
+			restricted := !a.Writes() && (!a.PerItem() || k.v.Parent.IsScattered(a.Arg))
 			e.Params = append(e.Params, parameter{a.Pointer, a.Name + "_buf", restricted})
 		}
-		if a.arg.Slice && !a.PerItem() {
+		if a.Slice && !a.PerItem() {
 			add("i64 ", a.Name+"_len")
 		}
 		if k.v.HasCarries(a.Slot) {
 			add(k.d.Global+"u32 *", a.Name+"_carries")
 			add("i64 ", a.Name+"_mask")
 		}
-		if a.arg.Mode == spec.Accum {
+		if a.Mode == spec.Accum {
 			e.Accums = append(e.Accums, a)
 		}
 	}

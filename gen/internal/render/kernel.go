@@ -19,7 +19,7 @@ import (
 type planView struct {
 	*plan.Plan
 	Args   []*argView
-	Levels []deviceLevel
+	Levels []levelView
 
 	v       *plan.Variant
 	d       *dialect.Dialect
@@ -58,13 +58,12 @@ func (k kernelView) Placed(place string) kernelView {
 
 // An argView is an argument as templates see it.
 type argView struct {
+	spec.Arg
 	cprint.Scalar // of its elements
 	Name          string
 	Slot          int
 	Length        string
 	Pointer       string // its C type, if it is a buffer
-
-	arg spec.Arg
 }
 
 // TimesLength follows a count of items, to make it one of elements.
@@ -77,18 +76,9 @@ func times(factor string) string {
 	return " * " + factor
 }
 
-// PerItem reports whether each item has its own part of the buffer.
-func (a *argView) PerItem() bool { return a.arg.PerItem() }
-
-// Reads reports whether the body sees what the buffer held.
-func (a *argView) Reads() bool { return a.arg.Reads() }
-
-// Writes reports whether the buffer may change.
-func (a *argView) Writes() bool { return a.arg.Writes() }
-
 // Entries counts the elements of an argument that is not per item.
 func (a *argView) Entries() string {
-	if !a.arg.Slice {
+	if !a.Slice {
 		return a.Length
 	}
 	return a.Name + "_len" + a.TimesLength()
@@ -97,13 +87,13 @@ func (a *argView) Entries() string {
 func newKernelView(e *executor, v *plan.Variant, p *plan.Plan, printer *cprint.Printer) kernelView {
 	k := kernelView{planView: &planView{Plan: p, v: v, d: printer.Dialect, e: e, printer: printer}, Place: p.Place}
 	k.names = scope.New(func(wish string) string { return strings.TrimRight(cprint.Legal(wish+"_"), "_") })
-	for slot, arg := range v.Kernel.Args {
-		k.names.Declare(slot, arg.Name.Text)
+	for _, arg := range v.Kernel.Args {
+		k.names.Declare(arg.Name.Text, arg.Name.Text)
 	}
 	for slot, arg := range v.Kernel.Args {
 		view := &argView{
 			Scalar: printer.Generic.Element(slot, v.Stored(arg)),
-			Name:   k.names.Of(slot), Slot: slot, Length: k.Int(plan.Product(arg.Dims)), arg: arg,
+			Name:   k.names.Of(arg.Name.Text), Slot: slot, Length: k.Int(plan.Product(arg.Dims)), Arg: arg,
 		}
 		view.Pointer = k.d.Global + view.Stored() + " *"
 		if !arg.Writes() {
@@ -121,15 +111,11 @@ func (k kernelView) Int(value *formula.Formula) string {
 	if largest, known := f.Fold(k.v.Largest()).Constant(); !known || largest > math.MaxInt32 {
 		cast = "(i64)" // the macros are C ints
 	}
-	text := f.Format(func(name string) string {
-		switch {
-		case !slices.Contains(f.Names(), name):
-			return "KG_" + strings.ToUpper(name)
-		case k.v.Kernel.Arg(name) == nil:
+	text := cprint.Formula(f, func(name string) string {
+		if k.v.Kernel.Arg(name) == nil {
 			return cast + cprint.SizeMacro(name)
 		}
-		slot := slices.IndexFunc(k.v.Kernel.Args, func(arg spec.Arg) bool { return arg.Name.Text == name })
-		return "(i64)" + k.names.Of(slot) + "_arg"
+		return "(i64)" + k.names.Of(name) + "_arg"
 	})
 	if strings.Contains(text, " ") {
 		return "(" + text + ")"
@@ -140,23 +126,22 @@ func (k kernelView) Int(value *formula.Formula) string {
 // Arg returns the argument in a slot.
 func (k kernelView) Arg(slot int) *argView { return k.Args[slot] }
 
-func (k kernelView) argsWhere(keep func(*argView) bool) []*argView {
-	return slices.DeleteFunc(slices.Clone(k.Args), func(a *argView) bool { return !keep(a) })
-}
-
-func (k kernelView) isUsed(a *argView) bool {
-	return a.arg.Writes() || plan.Uses(k.Program, ir.Argument, a.Slot)
+// usedWhere lists the arguments of some kind that the body has a use for.
+func (k kernelView) usedWhere(kind func(*argView) bool) []*argView {
+	return slices.DeleteFunc(slices.Clone(k.Args), func(a *argView) bool {
+		return !kind(a) || !a.Writes() && !plan.Uses(k.Program, ir.Argument, a.Slot)
+	})
 }
 
 // Buffers are the per-item arguments that the template has to move: those that
 // the body has a use for, and for which the plan gives no element.
 func (k kernelView) Buffers() []*argView {
-	return k.argsWhere(func(a *argView) bool { return a.arg.PerItem() && k.isUsed(a) && k.Elements[a.Slot] == "" })
+	return k.usedWhere(func(a *argView) bool { return a.PerItem() && k.Elements[a.Slot] == "" })
 }
 
 // Used returns the arguments in some slots, as far as the body has a use for them.
 func (k kernelView) Used(slots []int) []*argView {
-	return k.argsWhere(func(a *argView) bool { return slices.Contains(slots, a.Slot) && k.isUsed(a) })
+	return k.usedWhere(func(a *argView) bool { return slices.Contains(slots, a.Slot) })
 }
 
 // UsedBy is Used for one stage.
@@ -166,29 +151,20 @@ func (k kernelView) UsedBy(stage *ir.Func, slots []int) []*argView {
 
 // Inputs are the Buffers that are read.
 func (k kernelView) Inputs() []*argView {
-	return slices.DeleteFunc(k.Buffers(), func(a *argView) bool { return !a.arg.Reads() })
+	return slices.DeleteFunc(k.Buffers(), func(a *argView) bool { return !a.Reads() })
 }
 
 // Outputs are the Buffers that are written.
 func (k kernelView) Outputs() []*argView {
-	return slices.DeleteFunc(k.Buffers(), func(a *argView) bool { return !a.arg.Writes() })
+	return slices.DeleteFunc(k.Buffers(), func(a *argView) bool { return !a.Writes() })
 }
 
 // Axes is how many coordinates the body needs worked out; 0 if it needs none.
-func (k kernelView) Axes() int { return axes(k.v, k.Program.Stages()...) }
-
-func axes(v *plan.Variant, stages ...*ir.Func) int {
-	if len(v.Kernel.Shape) < 2 || !slices.ContainsFunc(stages, func(f *ir.Func) bool { return plan.Param(f, ir.Coord, plan.AnySlot) != nil }) {
-		return 0
-	}
-	return len(v.Kernel.Shape)
-}
+func (k kernelView) Axes() int { return k.v.Axes(k.Program.Stages()...) }
 
 // UsesItem reports whether the body needs to know which item it has.
-func (k kernelView) UsesItem() bool { return usesItem(k.Program) }
-
-func usesItem(program *ir.Program) bool {
-	return plan.Uses(program, ir.ItemIndex, plan.AnySlot) || plan.Uses(program, ir.Coord, plan.AnySlot)
+func (k kernelView) UsesItem() bool {
+	return plan.Uses(k.Program, ir.ItemIndex, plan.AnySlot) || plan.Uses(k.Program, ir.Coord, plan.AnySlot)
 }
 
 // Scratches lists the arrays in scratch memory.
@@ -205,4 +181,22 @@ func (k kernelView) scratchName(memory *ir.Var) string {
 		k.names.Declare(memory, memory.Name)
 	}
 	return k.names.Of(memory) + "_array"
+}
+
+// A windowView is a stencil's window argument, with its extents as C operands.
+type windowView struct {
+	*argView
+	Planes, Rows, Cols string
+	Pixel              string // the elements of one item
+}
+
+// TimesPixel follows a count of items, to make it one of elements.
+func (w windowView) TimesPixel() string { return times(w.Pixel) }
+
+// Windows lists the window arguments.
+func (k kernelView) Windows() (views []windowView) {
+	for _, w := range k.v.Windows(nil) {
+		views = append(views, windowView{k.Arg(w.Slot), k.Int(w.Extents[0]), k.Int(w.Extents[1]), k.Int(w.Extents[2]), k.Int(w.Pixel)})
+	}
+	return views
 }

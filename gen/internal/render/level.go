@@ -14,36 +14,26 @@ type levelView struct {
 	Number            int
 	Type              string // of the State
 	Nothing, Function string // the call that gives the identity, and the name of Combine
-}
-
-func levelViews(program *ir.Program, typeName func(*ir.Type) string, funcName func(*ir.Func) string) []levelView {
-	var views []levelView
-	for number, level := range program.Levels {
-		views = append(views, levelView{level, number, typeName(level.State), funcName(level.Identity) + "()", funcName(level.Combine)})
-	}
-	return views
-}
-
-// A deviceLevel is a level in C.
-type deviceLevel struct {
-	levelView
-	Suffix string // names a scalar state in the name of a helper
+	Suffix            string // names a scalar state in the name of a helper
 	// These end the parameters and the arguments of a function that joins values.
 	FaultParam, FaultArg string
 }
 
-func (k kernelView) levels() (levels []deviceLevel) {
-	for _, view := range levelViews(k.Program, k.printer.Type, k.printer.FuncName) {
-		level := deviceLevel{levelView: view, Suffix: k.printer.Generic.Value(view.State).Suffix()}
-		if k.statesDiffer(view.Number) {
-			level.Type = fmt.Sprintf("state%d_t", view.Number)
+func (k kernelView) levels() (views []levelView) {
+	for number, level := range k.Program.Levels {
+		view := levelView{
+			Level: level, Number: number, Type: k.printer.Type(level.State), Suffix: k.printer.Generic.Value(level.State).Suffix(),
+			Nothing: k.printer.FuncName(level.Identity) + "()", Function: k.printer.FuncName(level.Combine),
 		}
-		if view.Combine.Faults {
-			level.FaultParam, level.FaultArg = ", "+k.d.Global+"u32 *fault", ", fault"
+		if k.statesDiffer(number) {
+			view.Type = fmt.Sprintf("state%d_t", number)
 		}
-		levels = append(levels, level)
+		if level.Combine.Faults {
+			view.FaultParam, view.FaultArg = ", "+k.d.Global+"u32 *fault", ", fault"
+		}
+		views = append(views, view)
 	}
-	return levels
+	return views
 }
 
 // statesDiffer reports whether variants that could share a template's code would spell a level's state differently.
@@ -59,13 +49,13 @@ func (k kernelView) statesDiffer(level int) bool {
 }
 
 // At gives a template another Level.
-func (k kernelView) At(level deviceLevel) kernelView {
+func (k kernelView) At(level levelView) kernelView {
 	k.level = level.Number
 	return k
 }
 
 // Level is the first level, unless At has chosen another.
-func (k kernelView) Level() deviceLevel {
+func (k kernelView) Level() levelView {
 	if k.level == len(k.Levels) {
 		return k.Levels[0].Scaled()
 	}
@@ -73,7 +63,7 @@ func (k kernelView) Level() deviceLevel {
 }
 
 // Scaled turns a lone sum of floats into a second level, which has its scaled copy too.
-func (l deviceLevel) Scaled() deviceLevel {
+func (l levelView) Scaled() levelView {
 	if l.AddsFloats {
 		l.Number, l.Type, l.Function, l.Nothing = 1, "kg_wide_"+l.Suffix, "kg_add_wide_"+l.Suffix, "kg_to_wide_"+l.Suffix+"(0)"
 	}
@@ -81,7 +71,7 @@ func (l deviceLevel) Scaled() deviceLevel {
 }
 
 // Join is the expression that combines an earlier value with a later one.
-func (l deviceLevel) Join(a, b string) string {
+func (l levelView) Join(a, b string) string {
 	if l.Combine.Faults {
 		return fmt.Sprintf("kg_join%d(%s, %s, fault)", l.Number, a, b)
 	}
@@ -89,11 +79,11 @@ func (l deviceLevel) Join(a, b string) string {
 }
 
 // Team is the expression that combines a value over so many neighbouring threads.
-func (l deviceLevel) Team(value, size string) string {
+func (l levelView) Team(value, size string) string {
 	return fmt.Sprintf("kg_team%d(%s, %s, false, slots%[1]d%[4]s)", l.Number, value, size, l.FaultArg)
 }
 
 // Group is the expression that combines a value over the block, for its first thread alone.
-func (l deviceLevel) Group(value string) string {
+func (l levelView) Group(value string) string {
 	return fmt.Sprintf("kg_team%d(%s, BLOCK, true, slots%[1]d%[3]s)", l.Number, value, l.FaultArg)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -32,7 +31,7 @@ func Source(k *plan.Kernel, d *dialect.Dialect, header Header) (string, error) {
 				file.Add(u)
 			}
 		}
-		variants = append(variants, title(v))
+		variants = append(variants, v.Title())
 	}
 	if e.err != nil {
 		return "", e.err
@@ -109,25 +108,6 @@ func generic(v *plan.Variant) cprint.Generic {
 		g.Slots[slot] = arg.Elem == "T" && arg.Mode != spec.Accum // bins differ by type
 	}
 	return g
-}
-
-// title names a variant with all that was put into it.
-func title(v *plan.Variant) string {
-	var bound []string
-	if v.Type != "" {
-		bound = append(bound, "T = "+v.Type)
-	}
-	for _, size := range v.Kernel.Sizes {
-		if value, ok := v.Sizes[size.Name.Text]; ok {
-			bound = append(bound, fmt.Sprintf("%s = %d", size.Name.Text, value))
-		} else {
-			bound = append(bound, "any "+size.Name.Text)
-		}
-	}
-	if bound == nil {
-		return v.Kernel.Name.Text
-	}
-	return v.Kernel.Name.Text + " for " + strings.Join(bound, ", ")
 }
 
 // defaults chooses as the launcher would, for a typical GPU and a large grid, so that a file compiles on its own.

@@ -127,7 +127,7 @@ type stageView struct {
 
 // Stage lists the variables that the stages' bindings refer to.
 func (t *twinView) Stage(stages ...*ir.Func) stageView {
-	view := stageView{Axes: axes(t.v, stages...)}
+	view := stageView{Axes: t.v.Axes(stages...)}
 	for _, stage := range stages {
 		if stage == nil {
 			continue

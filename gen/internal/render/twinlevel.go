@@ -2,20 +2,25 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/plan"
 )
 
-// A twinLevel is a level in Go.
-type twinLevel struct{ levelView }
+// A twinLevel is one set of collective calls, as templates see it.
+type twinLevel struct {
+	*ir.Level
+	Number            int
+	Type              string // of the State
+	Nothing, Function string // the call that gives the identity, and the name of Combine
+}
 
 // Levels lists the program's levels.
-func (t *twinView) Levels() []twinLevel {
-	var levels []twinLevel
-	for _, view := range levelViews(t.Program, t.printer.Type, t.printer.FuncName) {
-		levels = append(levels, twinLevel{view})
+func (t *twinView) Levels() (levels []twinLevel) {
+	p := t.printer
+	for number, level := range t.Program.Levels {
+		levels = append(levels, twinLevel{level, number, p.Type(level.State), p.FuncName(level.Identity) + "()", p.FuncName(level.Combine)})
 	}
 	return levels
 }
@@ -60,13 +65,8 @@ func (t *twinView) AddShare(l twinLevel) string {
 // Leaf is how many items are combined in sequence. Floats get few, so that the
 // error stays that of a pairwise sum.
 func (l twinLevel) Leaf() int {
-	if hasFloat(l.State) {
+	if plan.HasFloats(l.State) {
 		return 64
 	}
 	return 4096
-}
-
-func hasFloat(t *ir.Type) bool {
-	return t.Kind == ir.Float || t.Elem != nil && hasFloat(t.Elem) ||
-		slices.ContainsFunc(t.Fields, func(f ir.Field) bool { return hasFloat(f.Type) })
 }

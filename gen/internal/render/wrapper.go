@@ -122,7 +122,7 @@ func (e *executor) twins(k *plan.Kernel, shared *twin.Shared, role, before, afte
 		name := Variable(v.Kernel) + v.Suffix() + "_" + role
 		body := own.execute("twin", &twinView{Program: v.Twin, v: v, printer: shared.Printer()})
 		code := shared.Tidy("func " + name + "(call *launch.Call) {" + body + "}")
-		twins, all = append(twins, function{name, code, wrap(name + " " + before + " " + title(v) + " " + after + ".")}), all+code
+		twins, all = append(twins, function{name, code, wrap(name + " " + before + " " + v.Title() + " " + after + ".")}), all+code
 	}
 	if e.err = cmp.Or(e.err, own.err); e.err == nil && shared.Err != nil {
 		e.err = notGo(shared.Err)

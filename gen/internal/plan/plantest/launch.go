@@ -74,12 +74,11 @@ func launch(t *testing.T, v *plan.Variant, name string, given map[string]int64) 
 			known = before
 			continue
 		}
-		values, scratch := p.AtLaunch()
-		for _, value := range values {
+		for _, value := range p.Values {
 			known["$"+value.Name] = eval(value.Value)
 		}
-		if scratch != nil {
-			known["scratch"] = eval(scratch)
+		if p.Scratch != nil {
+			known["scratch"] = eval(p.Scratch)
 		}
 		for _, pass := range p.Passes {
 			if known[pass.Name] = eval(pass.Groups); known[pass.Name] > 0 {

@@ -60,7 +60,7 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 	case *ir.Const:
 		return literal(e)
 	case *ir.Size:
-		return p.size(e)
+		return size(e)
 	case *ir.Unary:
 		return p.unary(e)
 	case *ir.Binary:
@@ -109,18 +109,12 @@ func (p *Printer) element(e *ir.Element) string {
 	return fmt.Sprintf("%s[%s]", p.names.Of(e.Memory), p.expr(e.At))
 }
 
-func (p *Printer) size(e *ir.Size) (string, int) {
-	text := p.formula(e.Extent.Formula)
-	if !strings.Contains(text, " ") {
+func size(e *ir.Size) (string, int) {
+	if text := Formula(e.Extent.Formula, SizeMacro); !strings.Contains(text, " ") {
 		return text, postfix
 	}
 	// The macros are C ints, whose products could overflow.
-	return e.Extent.Format(func(name string) string {
-		if slices.Contains(e.Extent.Names(), name) {
-			return "(i64)" + SizeMacro(name)
-		}
-		return "KG_" + strings.ToUpper(name)
-	}), loosest
+	return Formula(e.Extent.Formula, func(name string) string { return "(i64)" + SizeMacro(name) }), loosest
 }
 
 func literal(c *ir.Const) (string, int) {
@@ -271,13 +265,10 @@ var fastFunctions = strings.Fields("sqrt rsqrt exp exp2 log log2 sin cos tan tan
 
 func (p *Printer) builtin(e *ir.Builtin) (string, int) {
 	t := e.Result
-	if e.Name == "where" {
-		if t.IsScalar() {
-			return p.helper("where", t, e.Args...)
-		}
+	if e.Name == "where" && !t.IsScalar() {
 		return fmt.Sprintf("%s ? %s : %s", p.operand(e.Args[0], prefix), p.operand(e.Args[1], prefix), p.operand(e.Args[2], prefix)), loosest
 	}
-	if len(e.Args) > 0 && !strings.HasSuffix(e.Name, "frombits") {
+	if len(e.Args) > 0 && e.Name != "where" && !strings.HasSuffix(e.Name, "frombits") {
 		t = e.Args[0].Type()
 	}
 	switch {

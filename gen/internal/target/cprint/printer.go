@@ -43,7 +43,6 @@ type Printer struct {
 	names       *scope.Names
 	fields      map[*ir.Type]*scope.Names
 	definitions map[string]string // by name
-	sorters     map[Sorter]string
 	fn          *ir.Func
 	returned    *ir.Var // the output that fn returns, if it is a stage
 	out         *strings.Builder
@@ -55,11 +54,9 @@ type Printer struct {
 // New returns a printer.
 func New(options Options) *Printer {
 	return &Printer{
-		Options: options,
-		globals: scope.New(func(wish string) string { return wish }),
-		fields:  map[*ir.Type]*scope.Names{},
-		sorters: map[Sorter]string{},
-
+		Options:     options,
+		globals:     scope.New(func(wish string) string { return wish }),
+		fields:      map[*ir.Type]*scope.Names{},
 		definitions: map[string]string{},
 	}
 }
@@ -102,7 +99,7 @@ func (p *Printer) Type(t *ir.Type) string {
 	wish, members := t.Name, ""
 	if t.Kind == ir.Array {
 		elem := p.Type(t.Elem)
-		wish, members = strings.TrimSuffix(elem, "_type")+"_array", fmt.Sprintf("%s at[%s]; ", elem, p.formula(t.Len.Formula))
+		wish, members = strings.TrimSuffix(elem, "_type")+"_array", fmt.Sprintf("%s at[%s]; ", elem, Formula(t.Len.Formula, SizeMacro))
 		if length := t.Len.String(); !strings.ContainsAny(length, " (") {
 			wish = strings.TrimSuffix(elem, "_type") + "_x" + length
 		}
@@ -130,11 +127,11 @@ func (p *Printer) newScope() *scope.Names {
 	return names
 }
 
-// formula prints a formula over the open sizes as a constant expression.
-func (p *Printer) formula(f *formula.Formula) string {
+// Formula prints one as an expression, given how to spell its names.
+func Formula(f *formula.Formula, spell func(name string) string) string {
 	return f.Format(func(name string) string {
-		if slices.Contains(p.Sizes, name) && slices.Contains(f.Names(), name) {
-			return SizeMacro(name)
+		if slices.Contains(f.Names(), name) {
+			return spell(name)
 		}
 		return "KG_" + strings.ToUpper(name)
 	})

@@ -21,7 +21,7 @@ type Sorter struct {
 	Levels  string // of merging that n elements need, or a few more
 }
 
-// sort calls the function for such an array, which it defines the first time.
+// sort calls the function for such an array, and defines it.
 func (p *Printer) sort(v *ir.Var) {
 	elem, length, array := v.Of, v.Len, p.names.Of(v)
 	sorter := Sorter{Stride: " * LANES"}
@@ -30,16 +30,13 @@ func (p *Printer) sort(v *ir.Var) {
 	} else {
 		elem, length, array = v.Of.Elem, v.Of.Len, array+".at"
 		sorter.Pointer, sorter.Stride = p.Type(elem)+" *", ""
-		sorter.Unroll = p.unroll(ir.Formula("%s <= %d", length, longestNetwork))
+		sorter.Unroll = unrollIf(ir.Formula("%s <= %d", length, longestNetwork))
 	}
 	sorter.T = p.Generic.Value(elem)
-	sorter.Len, sorter.Levels = p.formula(length.Formula), mergeLevels(length)
-	if p.sorters[sorter] == "" {
-		named := sorter
-		named.Name = p.global(sorter, "sort_"+sorter.T.Suffix(), "_fn")
-		p.sorters[sorter], p.definitions[named.Name] = named.Name, p.Sort(named)
-	}
-	p.line("%s(%s);", p.sorters[sorter], array)
+	sorter.Len, sorter.Levels = Formula(length.Formula, SizeMacro), mergeLevels(length)
+	sorter.Name = p.global(sorter, "sort_"+sorter.T.Suffix(), "_fn")
+	p.definitions[sorter.Name] = p.Sort(sorter)
+	p.line("%s(%s);", sorter.Name, array)
 }
 
 // mergeLevels stays near the need of a short array whose size is open, since

@@ -80,8 +80,8 @@ func listWork(stmts []ir.Stmt) *formula.Formula {
 	return ir.Formula("%s + %d", nested, plain)
 }
 
-// unroll returns what to put before a loop, to unroll it under a condition.
-func (p *Printer) unroll(pays *formula.Formula) string {
+// unrollIf returns what to put before a loop, to unroll it under a condition.
+func unrollIf(pays *formula.Formula) string {
 	if pays == nil {
 		return ""
 	}
@@ -91,5 +91,5 @@ func (p *Printer) unroll(pays *formula.Formula) string {
 	case len(pays.Names()) == 0:
 		return ""
 	}
-	return fmt.Sprintf("#if %s\n#pragma unroll\n#endif\n", p.formula(pays))
+	return fmt.Sprintf("#if %s\n#pragma unroll\n#endif\n", Formula(pays, SizeMacro))
 }

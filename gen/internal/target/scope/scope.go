@@ -14,13 +14,13 @@ type Names struct {
 	next    map[string]int // by base, how many suffixes are known to be taken
 	undo    []string       // the base of each step that next has made
 	byOwner map[any]string
-	levels  [][]string
+	open    []string // the taken names, in order
 }
 
 // New returns an empty scope. Legal changes a name that the language would not
 // take, and must leave its own results alone.
 func New(legal func(wish string) string) *Names {
-	return &Names{legal: legal, taken: map[string]bool{}, next: map[string]int{}, byOwner: map[any]string{}, levels: [][]string{nil}}
+	return &Names{legal: legal, taken: map[string]bool{}, next: map[string]int{}, byOwner: map[any]string{}}
 }
 
 // Declare gives owner a name that hides no other.
@@ -36,7 +36,7 @@ func (n *Names) Declare(owner any, wish string) string {
 		name = n.legal(strings.TrimSuffix(base, "_") + "_" + strconv.Itoa(n.next[base]+1))
 	}
 	n.taken[name], n.byOwner[owner] = true, name
-	n.levels[len(n.levels)-1] = append(n.levels[len(n.levels)-1], name)
+	n.open = append(n.open, name)
 	return name
 }
 
@@ -45,18 +45,15 @@ func (n *Names) Of(owner any) string { return n.byOwner[owner] }
 
 // Nested runs inside in a block, whose names are free again afterwards.
 func (n *Names) Nested(inside func()) {
-	n.levels = append(n.levels, nil)
-	steps := len(n.undo)
+	names, steps := len(n.open), len(n.undo)
 	inside()
-	last := len(n.levels) - 1
-	for _, name := range n.levels[last] {
+	for _, name := range n.open[names:] {
 		delete(n.taken, name)
 	}
-	n.levels = n.levels[:last]
 	for _, base := range n.undo[steps:] {
 		n.next[base]--
 	}
-	n.undo = n.undo[:steps]
+	n.open, n.undo = n.open[:names], n.undo[:steps]
 }
 
 // Alias gives owner a name that is declared elsewhere, and that legal never returns.
