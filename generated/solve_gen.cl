@@ -905,7 +905,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x[0 * LANES]))) {
+    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x[0]))) {
         KG_AFRESH(a);
         KG_AFRESH(b);
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
@@ -1564,7 +1564,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x[0 * LANES]))) {
+    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x[0]))) {
         KG_AFRESH(a);
         KG_AFRESH(b);
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {

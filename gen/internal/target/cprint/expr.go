@@ -103,7 +103,7 @@ func (p *Printer) member(of ir.Expr, name string) string {
 }
 
 func (p *Printer) element(e *ir.Element) string {
-	if e.Memory.Role == ir.Scratch {
+	if n, fixed := ir.IntValue(e.At); e.Memory.Role == ir.Scratch && (!fixed || n != 0) {
 		return fmt.Sprintf("%s[%s * LANES]", p.names.Of(e.Memory), p.operand(e.At, multiplicative))
 	}
 	return fmt.Sprintf("%s[%s]", p.names.Of(e.Memory), p.expr(e.At))
