@@ -24,6 +24,6 @@ func TestPlans(t *testing.T) {
 	const kernel = `op: columns, type: [float32, uint8, float64], args: {n: int, x: "in [][n]T", s: "out [n]T"}, body: s = sum(x)`
 	plantest.Chooses(t, kernel, map[string]string{"sm_90 n=4 $items=1000000": "tiles finish", "sm_90 n=1000000 $items=0,100": "tiles", "cpu n=0 $items=9": ""})
 	plantest.Holds(t, kernel, "n=1,3,129,100000000 $items=0,1,1000,10000000",
-		"$strips * $ACROSS >= n && tiles == $strips * $parts", "$BLOCK % $ACROSS == 0 && $parts * $each * ($BLOCK / $ACROSS) >= $items",
-		"$parts == 1 || finish * $BLOCK >= n && scratch >= $parts * n * bytes", "$BLOCK * bytes <= $maxShared")
+		"$strips * $ACROSS * $VECTOR >= n && tiles == $strips * $parts", "$BLOCK % $ACROSS == 0 && $parts * $each * ($BLOCK / $ACROSS) >= $items",
+		"$parts == 1 || finish * $BLOCK >= n && scratch >= $parts * n * bytes", "$BLOCK * $VECTOR * bytes <= $maxShared")
 }
