@@ -22,7 +22,6 @@
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
@@ -33,6 +32,7 @@ typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
 #elif KG_VARIANT == 2
+typedef int i32;
 typedef i32 T;
 #endif
 

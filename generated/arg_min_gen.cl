@@ -20,15 +20,17 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
-typedef unsigned int u32;
 typedef unsigned long u64;
 
+#if KG_VARIANT == 0 || (KG_VARIANT != 0 && KG_PLAN == 1)
+typedef unsigned int u32;
+#endif
+
 #if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -38,6 +40,7 @@ typedef float T;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #elif KG_VARIANT == 2
+typedef int i32;
 typedef i32 T;
 #endif
 
@@ -53,10 +56,10 @@ KG_INLINE bool kg_beatsmin_T(T a, T b, bool first) {
 }
 #endif
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
-#if KG_PLAN == 1
 KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;

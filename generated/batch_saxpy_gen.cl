@@ -20,19 +20,21 @@
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+#if KG_PLAN == 2
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 #if KG_PLAN == 2
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
+
 KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -42,6 +44,9 @@ KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

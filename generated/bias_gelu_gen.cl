@@ -21,19 +21,25 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef float T;
 typedef long i64;
 typedef unsigned int u32;
-typedef unsigned short u16;
 
 #if KG_VARIANT != 2
+typedef unsigned short u16;
 typedef u16 stored_t;
-#elif KG_VARIANT == 2
+#endif
+
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_VARIANT == 2
 typedef float stored_t;
 #endif
 
+#if KG_VARIANT == 0
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
     u16 stored;
@@ -44,6 +50,21 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 #endif
     return stored;
 }
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+
+KG_INLINE float kg_widen_f16(u16 stored) {
+#ifdef KG_SM
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
+    return x;
+#else
+    return vload_half(0, (const half *)&stored);
+#endif
+}
+
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#endif
 
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
@@ -72,20 +93,33 @@ KG_INLINE T kg_exp_T(T x) {
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
-KG_INLINE float kg_widen_f16(u16 stored) {
-#ifdef KG_SM
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
-#else
-    return vload_half(0, (const half *)&stored);
-#endif
-}
-
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+
 #define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
 #define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
+
+KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(__global u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
 
 // Rounds to nearest even.
@@ -100,36 +134,9 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
     return stored;
 }
 
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
-
-#if KG_VARIANT == 0
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-#endif
-
-#if KG_PLAN == 1
-KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-
-KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
-    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
-    else if (bytes == 8) kg_store8(to, value.bits64);
-    else if (bytes == 4) *(__global u32 *)to = value.bits32;
-    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
-}
-#endif
-
-#if KG_VARIANT == 1
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
 #elif KG_VARIANT == 2
 KG_INLINE stored_t kg_to_T(T value) { return value; }

@@ -27,9 +27,9 @@
 typedef float T;
 typedef long long i64;
 typedef unsigned int u32;
-typedef unsigned short u16;
 
 #if KG_VARIANT != 2
+typedef unsigned short u16;
 typedef u16 stored_t;
 #elif KG_VARIANT == 2
 typedef float stored_t;
@@ -46,13 +46,6 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
-}
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
 }
 
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
@@ -72,9 +65,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 
-extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
-KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
-
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -93,6 +83,21 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 
+#if KG_VARIANT == 0
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
+KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
+
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#elif KG_VARIANT == 1
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
 // Rounds to nearest even.
@@ -107,14 +112,9 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
     return stored;
 }
 
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
-
-#if KG_VARIANT == 0
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-#elif KG_VARIANT == 1
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
 #elif KG_VARIANT == 2
 KG_INLINE stored_t kg_to_T(T value) { return value; }

@@ -24,13 +24,13 @@
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
+typedef unsigned long u64;
 #endif
 
 #if KG_VARIANT == 0

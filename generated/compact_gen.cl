@@ -18,33 +18,36 @@
 #define TILE 8192
 #endif
 
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
 typedef unsigned char u8;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_INLINE static inline __attribute__((always_inline))
-typedef unsigned long u64;
 typedef unsigned int u32;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
-#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
-typedef int i32;
+typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
 #endif
 
 #if KG_PLAN == 2
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #endif
 
 #if KG_VARIANT == 1
+typedef int i32;
 typedef i32 T;
 #endif
 
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
+KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
 
+#if KG_VARIANT == 0
 // NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
 KG_INLINE bool kg_gt_T(float a, float b) {
 #ifdef KG_SM
@@ -55,13 +58,12 @@ KG_INLINE bool kg_gt_T(float a, float b) {
     return a > b;
 #endif
 }
+#endif
 
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
-KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+#if KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
-#if KG_PLAN == 2
 KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;

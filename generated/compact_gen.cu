@@ -27,7 +27,6 @@
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
@@ -36,6 +35,7 @@ typedef unsigned long long u64;
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
+typedef int i32;
 typedef i32 T;
 #endif
 
@@ -45,13 +45,6 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
 }
 
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_T(float a, float b) {
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
 
 // Asks for so many bytes to be brought into the L2 cache, and does not wait.
 KG_INLINE void kg_prefetch(const void *from, u32 bytes) {
@@ -99,6 +92,15 @@ KG_INLINE i64 kg_shuffle0(i64 value, int lane) {
 
 KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE i64 kg_sub_i64(i64 a, i64 b) { return (i64)((u64)a - (u64)b); }
+
+#if KG_VARIANT == 0
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+#endif
 
 #if KG_VARIANT == 0
 KG_INLINE i64 share0_fn(T limit, T x) {

@@ -24,16 +24,21 @@
 #define PLANES_2 1
 #endif
 
-typedef long i64;
-typedef unsigned int u32;
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned char u8;
+#define KG_NO_UNROLL _Pragma("unroll 1")
+typedef long i64;
+typedef unsigned int u32;
 
+#if KG_PLAN != 3
+#define KG_UNROLL _Pragma("unroll")
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#elif KG_PLAN == 3
+typedef unsigned char u8;
+#endif
+
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -56,8 +61,6 @@ KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -65,6 +68,11 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
@@ -103,11 +111,12 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
-#if KG_PLAN != 3
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
+KG_INLINE float shrunkProduct_fn(float a, float b) {
+    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
+            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
+}
 
+#if KG_PLAN != 3
 KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -132,12 +141,6 @@ KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float 
     return y;
 }
 
-KG_INLINE float shrunkProduct_fn(float a, float b) {
-    return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,
-            b), kg_rounded_mul_f32(b * 2.1175824e-22f * 2.1175824e-22f, a));
-}
-
-#if KG_PLAN != 3
 KG_INLINE float item_fn(__local const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500

@@ -24,17 +24,22 @@
 #define PLANES_2 1
 #endif
 
+#define KG_INLINE static __device__ __forceinline__
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 typedef long long i64;
 typedef unsigned int u32;
-#define KG_INLINE static __device__ __forceinline__
+
+#if KG_PLAN != 3
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#elif KG_PLAN == 3
 typedef unsigned char u8;
+#endif
 
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -57,15 +62,15 @@ KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
+#endif
 
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
@@ -88,6 +93,7 @@ KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
+#if KG_PLAN != 3
 KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, bool *again) {
     float earlier = 0.0f;
 #if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
@@ -111,6 +117,7 @@ KG_INLINE float hasty_fn(const float *x, const float *w, float y, i64 x_pitch, b
     *again = !kg_isfinite_f32(y) || *again;
     return y;
 }
+#endif
 
 KG_INLINE float shrunkProduct_fn(float a, float b) {
     return kg_where_f32(kg_gt_f32(kg_abs_f32(a), kg_abs_f32(b)), kg_rounded_mul_f32(a * 2.1175824e-22f * 2.1175824e-22f,

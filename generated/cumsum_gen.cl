@@ -18,27 +18,33 @@
 #define TILE 8192
 #endif
 
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
 typedef unsigned char u8;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_INLINE static inline __attribute__((always_inline))
-typedef unsigned int u32;
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
-#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
-typedef unsigned long u64;
-typedef int i32;
 
-#if KG_PLAN == 2
-#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#if KG_VARIANT == 0 || KG_VARIANT == 2 || ((KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 2)
+typedef unsigned int u32;
 #endif
 
-#if KG_VARIANT == 0
+#if KG_PLAN == 2
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
+#endif
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+typedef unsigned long u64;
+#elif KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #elif KG_VARIANT == 2
+typedef int i32;
 typedef i32 T;
 #elif KG_VARIANT == 3
 typedef i64 T;
@@ -53,12 +59,10 @@ KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 #endif
 
+#if KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN == 2
 KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -71,6 +75,9 @@ KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_T(__global T *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

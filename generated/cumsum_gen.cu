@@ -31,8 +31,10 @@ typedef unsigned int u32;
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_UNROLL _Pragma("unroll")
+
+#if KG_PLAN == 1
 #define KG_SM (__CUDA_ARCH__ / 10)
-typedef int i32;
+#endif
 
 #if KG_VARIANT <= 1 && KG_PLAN == 1
 #define KG_SECOND_TABLE(count) ((u64)((count) + (count) / 31) * WORDS)
@@ -43,15 +45,11 @@ typedef double T;
 #elif KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 2
+typedef int i32;
 typedef i32 T;
 #elif KG_VARIANT == 3
 typedef i64 T;
 #endif
-
-// Returns what was there.
-KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
@@ -66,33 +64,12 @@ KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
     return loaded;
 }
 
-// Asks for so many bytes to be brought into the L2 cache, and does not wait.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes) {
-#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
-    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16));
-#endif
-}
-
-template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
-
-// The compiler may split a plain store into its elements.
-KG_INLINE void kg_store16(void *to, uint4 v) {
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
-            "r"(v.w) : "memory");
-}
-
-KG_INLINE void kg_store8(void *to, uint2 v) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
-}
-
-#if KG_VARIANT == 0
-#define kg_huge_T 1e30f // no tile of smaller values overflows
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#endif
-
 #if KG_PLAN == 1
+// Returns what was there.
+KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
+}
+
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -102,10 +79,20 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 
+// Asks for so many bytes to be brought into the L2 cache, and does not wait.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes) {
+#if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
+    const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16));
+#endif
+}
+
 KG_INLINE volatile u64 *kg_descriptor(u8 *scratch, u32 count, int tier, u32 at) {
     for (int below = 0; below < tier; below++) at += count >> 5 * below;
     return (volatile u64 *)scratch + TICKETS + (u64)at * WORDS;
 }
+
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Each word of a descriptor carries its own flag, so no fence is needed.
 KG_INLINE void kg_publish0(volatile u64 *to, T value) {
@@ -134,19 +121,28 @@ KG_INLINE void kg_stream_T(T *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if KG_VARIANT == 1
+#if KG_VARIANT == 0
+#define kg_huge_T 1e30f // no tile of smaller values overflows
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#elif KG_VARIANT == 1 && KG_PLAN == 1
 #define kg_huge_T 1e300 // no tile of smaller values overflows
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 #endif
 
 #if KG_VARIANT <= 1
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#endif
+
+#if KG_VARIANT <= 1 && KG_PLAN == 1
 // A sum, and the same at 2^-40 of its size, which stands in where a part of the first has overflowed.
 typedef struct { T plain, shrunk; } kg_wide_T;
 
 KG_INLINE kg_wide_T kg_to_wide_T(T x) { return {x, x / (1ll << 40)}; }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE kg_wide_T kg_add_wide_T(kg_wide_T a, kg_wide_T b) { return {a.plain + b.plain, a.shrunk + b.shrunk}; }
 
 // Returns the value of another lane. The whole warp must call it.
@@ -178,12 +174,6 @@ KG_INLINE kg_wide_T kg_team1(kg_wide_T value, int size, bool one, kg_wide_T *slo
     return value;
 }
 
-KG_INLINE T kg_from_wide_T(kg_wide_T x) {
-    return kg_isfinite_T(x.plain) ? x.plain : x.shrunk * (1ll << 40);
-}
-#endif
-
-#if KG_VARIANT <= 1 && KG_PLAN == 1
 // A warp waits for the descriptors of one tier that come before the tile, among its 32, and combines them.
 KG_INLINE kg_wide_T kg_gather1(u8 *scratch, u32 count, int tier, u32 tile) {
     const u32 own = tile >> 5 * tier, lane = threadIdx.x % 32;
@@ -194,6 +184,10 @@ KG_INLINE kg_wide_T kg_gather1(u8 *scratch, u32 count, int tier, u32 tile) {
         if (!kg_isfinite_T(value.plain)) value.shrunk = kg_wait0(from + KG_SECOND_TABLE(count));
     }
     return kg_team1(value, 32, false, nullptr);
+}
+
+KG_INLINE T kg_from_wide_T(kg_wide_T x) {
+    return kg_isfinite_T(x.plain) ? x.plain : x.shrunk * (1ll << 40);
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
@@ -218,6 +212,18 @@ KG_INLINE kg_wide_T kg_preceding1(kg_wide_T value, kg_wide_T *total, kg_wide_T *
     return kg_add_wide_T(before, value);
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
 KG_INLINE void kg_store_T(T *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -258,14 +264,10 @@ KG_INLINE T item_fn(T combined) {
 KG_INLINE T identity0_fn(void) {
     return 0.0;
 }
-#endif
-
-#if KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 2
 typedef struct { T cumsum0; T cumsum1; } state_type;
 typedef state_type state0_t;
-#endif
 
-#if KG_VARIANT == 1 && KG_PLAN == 2
 KG_INLINE state_type identity0_fn(void) {
     state_type state = {};
     return state;

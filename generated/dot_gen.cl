@@ -20,29 +20,43 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned char u8;
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN == 1)
 typedef unsigned int u32;
-typedef unsigned long u64;
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
 #endif
 
 #if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
 #if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
+typedef unsigned long u64;
 #endif
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) {
@@ -54,7 +68,27 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
     return a * b;
 #endif
 }
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 1
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
+#if KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 
@@ -73,36 +107,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a > b;
-#endif
-}
-
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-
-#if KG_PLAN == 1
-KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
 
 typedef struct { T sum0; T sum1; T sum2; } state_type;
 

@@ -25,17 +25,24 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
+typedef unsigned long long u64;
 #endif
 
 #if KG_VARIANT == 0
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
@@ -63,14 +70,6 @@ KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_T(float a, float b) {
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 typedef struct { T sum0; T sum1; T sum2; } state_type;

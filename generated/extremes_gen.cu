@@ -22,19 +22,19 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long long u64;
 
 #if KG_VARIANT == 0
+#define KG_SM (__CUDA_ARCH__ / 10)
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
+typedef unsigned long long u64;
 #elif KG_VARIANT == 2
+typedef int i32;
 typedef i32 T;
 #endif
 

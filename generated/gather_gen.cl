@@ -21,27 +21,31 @@
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long i64;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_VARIANT == 1
+typedef int i32;
 typedef i32 T;
 #endif
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { i64 at[16 / sizeof(i64)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i64;
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN == 1
 KG_INLINE kg_vector_i64 kg_load_i64(__global const i64 *from, bool aligned) {
     kg_vector_i64 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -51,6 +55,9 @@ KG_INLINE kg_vector_i64 kg_load_i64(__global const i64 *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_T(__global T *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

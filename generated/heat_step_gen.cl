@@ -27,23 +27,26 @@
 #define BATCH 32
 #endif
 
-typedef long i64;
-typedef unsigned char u8;
 #define KG_INLINE static inline __attribute__((always_inline))
-typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
-typedef unsigned long u64;
+typedef long i64;
+typedef unsigned char u8;
+typedef unsigned int u32;
+
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
+typedef unsigned long u64;
 #endif
 
 #if KG_VARIANT == 0
@@ -61,18 +64,9 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
-#elif KG_VARIANT == 1
-KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-}
 #endif
 
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -95,14 +89,34 @@ KG_INLINE void kg_fetch_one_T(__local T *to, __global const T *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
+#elif KG_PLAN == 3
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#ifdef KG_SM
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#else
+#define KG_AFRESH(pointer)
+#endif
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -123,13 +137,6 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 }
 #endif
 
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#ifdef KG_SM
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-#else
-#define KG_AFRESH(pointer)
-#endif
-
 KG_INLINE T identity0_fn(void) {
     return -kg_inf_T();
 }
@@ -142,7 +149,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -153,13 +160,6 @@ KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane,
     return kg_abs_T(change);
 }
 
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0f);
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -177,7 +177,16 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     }
     return kg_abs_T(change);
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#endif
+
+#if KG_VARIANT == 0
+KG_INLINE T result_fn(T combined) {
+    T maximum = combined;
+    return kg_max_T(maximum, 0.0f);
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN == 3
 KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -196,7 +205,7 @@ KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane
     }
     return kg_abs_T(change);
 }
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
@@ -207,13 +216,6 @@ KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane,
     return kg_abs_T(change);
 }
 
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0);
-}
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
@@ -231,7 +233,16 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     }
     return kg_abs_T(change);
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 3
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE T result_fn(T combined) {
+    T maximum = combined;
+    return kg_max_T(maximum, 0.0);
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN == 3
 KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,

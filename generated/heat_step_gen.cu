@@ -28,22 +28,28 @@
 #define BATCH 32
 #endif
 
-typedef long long i64;
-typedef unsigned char u8;
 #define KG_INLINE static __device__ __forceinline__
-typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned long long u64;
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+typedef long long i64;
+typedef unsigned char u8;
+typedef unsigned int u32;
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
+typedef unsigned long long u64;
 #endif
 
 #if KG_VARIANT == 0
@@ -61,18 +67,9 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 #endif
 }
-#elif KG_VARIANT == 1
-KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-}
 #endif
 
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -95,15 +92,30 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
+#elif KG_PLAN == 3
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#endif
 
+#if KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
@@ -118,9 +130,6 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
 KG_INLINE T identity0_fn(void) {
     return -kg_inf_T();
 }
@@ -133,7 +142,7 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -144,13 +153,6 @@ KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *a
     return kg_abs_T(change);
 }
 
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0f);
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -168,7 +170,16 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     }
     return kg_abs_T(change);
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#endif
+
+#if KG_VARIANT == 0
+KG_INLINE T result_fn(T combined) {
+    T maximum = combined;
+    return kg_max_T(maximum, 0.0f);
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN == 3
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -187,7 +198,7 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     }
     return kg_abs_T(change);
 }
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
@@ -198,13 +209,6 @@ KG_INLINE T hasty_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane, bool *a
     return kg_abs_T(change);
 }
 
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0);
-}
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
@@ -222,7 +226,16 @@ KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     }
     return kg_abs_T(change);
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 3
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE T result_fn(T combined) {
+    T maximum = combined;
+    return kg_max_T(maximum, 0.0);
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN == 3
 KG_INLINE T share_fn(T rate, const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,

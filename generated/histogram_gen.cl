@@ -28,9 +28,14 @@ typedef unsigned int u32;
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#if ((KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1) || KG_VARIANT == 1 || KG_VARIANT == 3
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#endif
+
+#if KG_VARIANT != 0
 typedef unsigned long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
+#endif
 
 #if KG_VARIANT <= 1
 typedef float T;
@@ -38,6 +43,8 @@ typedef float T;
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define Bins 256
+#elif KG_VARIANT == 1 || KG_VARIANT == 3
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #endif
 
 #if KG_VARIANT >= 2
@@ -50,29 +57,6 @@ typedef struct {
 } kg_bins_u32;
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a < b;
-#endif
-}
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_le_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a <= b;
-#endif
-}
-
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 // A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
@@ -102,31 +86,7 @@ KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *co
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_ge_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a >= b;
-#endif
-}
-
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_f32(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a > b;
-#endif
-}
-
 KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 
 // Returns what was there.
@@ -190,10 +150,6 @@ KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
     }
 }
 
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
-
 #if KG_VARIANT <= 1
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }
@@ -206,6 +162,28 @@ KG_INLINE T kg_max_T(T a, T b) {
 #else
     const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
     return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_lt_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_le_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a <= b;
 #endif
 }
 
@@ -239,6 +217,28 @@ KG_INLINE T kg_kept_T(T x) {
     return x;
 }
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_ge_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a >= b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_f32(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a > b;
+#endif
+}
+
 // Truncates to the nearest value that fits; NaN gives 0.
 KG_INLINE u32 kg_saturate_u32_T(T x) {
     if (x >= (T)4294967295u) return 4294967295u;
@@ -259,6 +259,9 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 
 #if KG_PLAN == 1
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
 KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -272,7 +275,13 @@ KG_INLINE kg_vector_T kg_load_T(__global const T *from, bool aligned) {
 
 #if KG_VARIANT == 1
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT >= 2
+#endif
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+#endif
+
+#if KG_VARIANT >= 2
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE u64 kg_bits_T(T x) { return as_ulong(x); }
 

@@ -30,8 +30,10 @@ typedef long long i64;
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
+
+#if KG_VARIANT != 0
 typedef unsigned long long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
+#endif
 
 #if KG_VARIANT <= 1
 typedef float T;
@@ -39,6 +41,8 @@ typedef float T;
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define Bins 256
+#elif KG_VARIANT == 1 || KG_VARIANT == 3
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #endif
 
 #if KG_VARIANT >= 2
@@ -50,21 +54,6 @@ typedef struct {
 } kg_bins_u32;
 
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_le_T(float a, float b) {
-    u32 holds;
-    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
 
 // A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
@@ -102,14 +91,6 @@ KG_INLINE kg_vector_T kg_load_T(const T *from, bool aligned) {
 }
 
 KG_INLINE u32 kg_where_u32(bool c, u32 a, u32 b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_ge_T(float a, float b) {
-    u32 holds;
-    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE u32 kg_min_u32(u32 a, u32 b) { return a < b ? a : b; }
 
@@ -170,8 +151,6 @@ KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
     }
 }
 
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
-
 #if KG_VARIANT <= 1
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
@@ -185,6 +164,20 @@ KG_INLINE T kg_max_T(T a, T b) {
     const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
     return a > b || a != a ? a : a == b ? tie : b;
 #endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_lt_T(float a, float b) {
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_le_T(float a, float b) {
+    u32 holds;
+    asm("set.le.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
 }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -207,6 +200,13 @@ KG_INLINE T kg_kept_T(T x) {
     return x;
 }
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_ge_T(float a, float b) {
+    u32 holds;
+    asm("set.ge.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
 // Truncates to the nearest value that fits; NaN gives 0.
 KG_INLINE u32 kg_saturate_u32_T(T x) {
     return x != x ? 0 : __float2uint_rz(x);
@@ -218,7 +218,13 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
 #if KG_VARIANT == 1
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT >= 2
+#endif
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+#endif
+
+#if KG_VARIANT >= 2
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
 

@@ -23,37 +23,34 @@
 #define PLANES_2 1
 #endif
 
-typedef long i64;
-typedef unsigned int u32;
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned char u8;
-typedef unsigned long u64;
+#define KG_NO_UNROLL _Pragma("unroll 1")
+typedef long i64;
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
+typedef unsigned int u32;
+#endif
+
+#if KG_PLAN != 3
+#define KG_UNROLL _Pragma("unroll")
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
+typedef unsigned long u64;
+#endif
+
+#if KG_PLAN == 3
+typedef unsigned char u8;
 #endif
 
 #if KG_PLAN != 3
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
-
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
-KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-#endif
-
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -76,8 +73,6 @@ KG_INLINE void kg_fetch_one_T(__local T *to, __global const T *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -85,30 +80,45 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
 
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_PLAN == 3
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #ifdef KG_SM
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
 #else
 #define KG_AFRESH(pointer)
 #endif
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0f);
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#endif
 
-#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0f);
@@ -129,16 +139,14 @@ KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch) {
     }
     return y;
 }
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, bool *again) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0);
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#endif
 
-#if KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch) {
     T at = x[x_pitch + 1];
     y = bend_fn(x[1], at, x[x_pitch * 2 + 1], 1.0) + bend_fn(x[x_pitch], at, x[x_pitch + 2], 1.0);

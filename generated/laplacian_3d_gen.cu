@@ -25,32 +25,34 @@
 #define PLANES_3 10
 #endif
 
-typedef long long i64;
-typedef unsigned int u32;
 #define KG_INLINE static __device__ __forceinline__
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+typedef long long i64;
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN != 3)
+typedef unsigned int u32;
+#endif
+
+#if KG_PLAN != 3
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned char u8;
-typedef unsigned long long u64;
+#endif
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
+typedef unsigned long long u64;
 #endif
 
-#if KG_VARIANT == 0
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT == 1
-KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+#if KG_PLAN == 3
+typedef unsigned char u8;
 #endif
 
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -73,26 +75,38 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
+#endif
 
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#if KG_VARIANT == 0
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
 
+#if KG_PLAN == 3
 // Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
 #define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#endif
+
+#if KG_VARIANT == 1
+KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 
 KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -100,9 +114,7 @@ KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#endif
 
-#if KG_VARIANT == 0 && KG_PLAN != 3
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
@@ -129,7 +141,7 @@ KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     }
     return y;
 }
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
@@ -137,9 +149,7 @@ KG_INLINE T hasty_fn(const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
-#endif
 
-#if KG_VARIANT == 1 && KG_PLAN != 3
 KG_INLINE T item_fn(const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
     y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,

@@ -33,24 +33,21 @@
 #define PITCH_3 20
 #endif
 
-typedef long i64;
-typedef unsigned short u16;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
-typedef unsigned int u32;
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-typedef float T;
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
-typedef unsigned long u64;
+#define KG_UNROLL _Pragma("unroll")
+typedef float T;
+typedef long i64;
+typedef unsigned int u32;
 
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT == 0
+typedef unsigned short u16;
 typedef u16 stored_t;
 #define KG_SHRINK 0 // scales a sum that has overflowed
 #elif KG_VARIANT == 1
@@ -62,10 +59,20 @@ typedef float stored_t;
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
+typedef unsigned long u64;
+#elif KG_PLAN == 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
+#if KG_PLAN != 6
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
+#if KG_PLAN == 0
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
 #if KG_SM >= 80
@@ -86,55 +93,6 @@ KG_INLINE void kg_fetch_one_T(__local stored_t *to, __global const stored_t *fro
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-KG_INLINE float kg_widen_f16(u16 stored) {
-#ifdef KG_SM
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
-#else
-    return vload_half(0, (const half *)&stored);
-#endif
-}
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) {
-#ifdef KG_SM
-    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a * b;
-#endif
-}
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-#ifdef KG_SM
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    vstore_half_rte(x, 0, (half *)&stored);
-#endif
-    return stored;
-}
-
-typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
-
-#if KG_PLAN == 0
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -161,6 +119,13 @@ KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *ro
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -192,17 +157,52 @@ KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, i
 }
 #endif
 
-#if KG_PLAN != 6
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
-
 #if KG_VARIANT == 0
+KG_INLINE float kg_widen_f16(u16 stored) {
+#ifdef KG_SM
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
+    return x;
+#else
+    return vload_half(0, (const half *)&stored);
+#endif
+}
+
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+#ifdef KG_SM
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    vstore_half_rte(x, 0, (half *)&stored);
+#endif
+    return stored;
+}
+
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
 #if KG_PLAN >= 1 && KG_PLAN <= 5
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -244,6 +244,9 @@ KG_INLINE kg_vector_T kg_load_left_T(__global const stored_t *from, bool aligned
     return loaded;
 }
 
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
+
 KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -275,9 +278,11 @@ KG_INLINE T item_fn(T bias, T combined) {
     return dot + bias;
 }
 
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
+#endif
 
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.

@@ -35,21 +35,27 @@
 #define PITCH_2 408
 #endif
 
-typedef unsigned short u16;
-typedef long long i64;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_INLINE static __device__ __forceinline__
-#define KG_UNROLL _Pragma("unroll")
-typedef unsigned int u32;
-#define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
-typedef unsigned long long u64;
+#define KG_UNROLL _Pragma("unroll")
+typedef long long i64;
+
+#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN != 5)
+typedef unsigned int u32;
+#endif
 
 #if KG_VARIANT != 2
 typedef float T;
+#endif
+
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+typedef unsigned char u8;
+#endif
+
+#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 2
+typedef unsigned long long u64;
 #endif
 
 #if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
@@ -59,6 +65,7 @@ typedef float T;
 #endif
 
 #if KG_VARIANT == 0
+typedef unsigned short u16;
 typedef u16 stored_t;
 #define KG_SHRINK 0 // scales a sum that has overflowed
 #elif KG_VARIANT == 1
@@ -70,29 +77,17 @@ typedef double T;
 typedef double stored_t;
 #endif
 
-#if KG_VARIANT != 2
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+#if KG_PLAN == 0
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_SM (__CUDA_ARCH__ / 10)
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_VARIANT != 0
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-KG_INLINE stored_t kg_to_T(T value) { return value; }
-#endif
-
-#if KG_VARIANT == 2
-KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-
-// A product that is never fused with an addition.
-KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
-#endif
-
+#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 5)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+#endif
 
+#if KG_PLAN == 0
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 KG_INLINE void kg_fetch(void *to, const void *from) {
 #if KG_SM >= 80
@@ -113,48 +108,6 @@ KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
-KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
-}
-
-typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE T kg_shuffle0(T value, int lane) {
-    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
-    }
-    return words.value;
-}
-
-// The compiler may split a plain store into its elements.
-KG_INLINE void kg_store16(void *to, uint4 v) {
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
-            "r"(v.w) : "memory");
-}
-
-KG_INLINE void kg_store8(void *to, uint2 v) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
-}
-
-#if KG_PLAN == 0
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -181,6 +134,13 @@ KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, in
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -213,11 +173,32 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 #endif
 
 #if KG_VARIANT == 0
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
+KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
+
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
+}
+
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+#if KG_VARIANT != 2
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
+#endif
+
 #if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -226,6 +207,18 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
+}
+#endif
+
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE T kg_shuffle0(T value, int lane) {
+    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
+    }
+    return words.value;
 }
 #endif
 
@@ -246,6 +239,16 @@ KG_INLINE kg_vector_T kg_load_left_T(const stored_t *from, bool aligned) {
     return loaded;
 }
 
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
 KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -254,6 +257,22 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 #endif
+
+#if KG_VARIANT != 0
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+KG_INLINE stored_t kg_to_T(T value) { return value; }
+#endif
+
+#if KG_VARIANT == 2
+KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+
+// A product that is never fused with an addition.
+KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
+#endif
+
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
 KG_INLINE T left_fn(T a) {
     return a;
@@ -272,10 +291,14 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 2 && KG_PLAN != 0)
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
+#endif
 
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -295,6 +318,7 @@ KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
     }
     return value;
 }
+#endif
 
 #if KG_PLAN == 0
 // A block moves whole products through shared memory. A thread, or a team of threads, works one out in registers.

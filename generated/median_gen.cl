@@ -23,15 +23,24 @@
 #define PLANES_2 1
 #endif
 
-typedef long i64;
-typedef unsigned char u8;
-typedef unsigned int u32;
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+typedef long i64;
+
+#if (KG_VARIANT == 0 && KG_PLAN != 3) || KG_VARIANT == 1
+typedef unsigned int u32;
+#endif
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN == 3)
+typedef unsigned char u8;
+#endif
+
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
 
 #if KG_VARIANT == 0
 typedef u8 T;
@@ -39,6 +48,7 @@ typedef u8 T;
 typedef float T;
 #endif
 
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -61,8 +71,6 @@ KG_INLINE void kg_fetch_one_T(__local T *to, __global const T *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -70,10 +78,11 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-#if KG_PLAN != 3
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 #if KG_VARIANT == 1
 KG_INLINE u32 kg_bits_T(T x) { return as_uint(x); }

@@ -24,16 +24,25 @@
 #define PLANES_2 1
 #endif
 
-typedef long long i64;
-typedef unsigned char u8;
-typedef unsigned int u32;
 #define KG_INLINE static __device__ __forceinline__
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+typedef long long i64;
+
+#if (KG_VARIANT == 0 && KG_PLAN != 3) || KG_VARIANT == 1
+typedef unsigned int u32;
+#endif
+
+#if KG_PLAN != 3
+#define KG_SM (__CUDA_ARCH__ / 10)
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
+
+#if KG_VARIANT == 0 || (KG_VARIANT == 1 && KG_PLAN == 3)
+typedef unsigned char u8;
+#endif
 
 #if KG_VARIANT == 0
 typedef u8 T;
@@ -41,6 +50,7 @@ typedef u8 T;
 typedef float T;
 #endif
 
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -63,14 +73,15 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 
 #if KG_VARIANT == 1
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }

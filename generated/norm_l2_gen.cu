@@ -24,12 +24,12 @@
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
 typedef double T;
+typedef unsigned long long u64;
 #endif
 
 #if KG_VARIANT == 0

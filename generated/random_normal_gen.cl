@@ -18,7 +18,6 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef int i32;
 typedef long i64;
@@ -27,7 +26,13 @@ typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#endif
+
+#if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
@@ -41,6 +46,17 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #else
     #pragma OPENCL FP_CONTRACT OFF
     return a * b;
+#endif
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_lt_T(float a, float b) {
+#ifdef KG_SM
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+#else
+    return a < b;
 #endif
 }
 
@@ -60,17 +76,6 @@ KG_INLINE i64 kg_leadingZeros_u64(u64 x) { return clz((u64)x); }
 
 KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
     return count < 64 ? (u64)((u64)a << (int)count) : 0;
-}
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-#ifdef KG_SM
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-#else
-    return a < b;
-#endif
 }
 
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }

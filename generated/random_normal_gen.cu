@@ -35,6 +35,13 @@ typedef double T;
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_lt_T(float a, float b) {
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 #endif
@@ -43,13 +50,6 @@ KG_INLINE i64 kg_leadingZeros_u64(u64 x) { return __clzll(x); }
 
 KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
     return count < 64 ? (u64)((u64)a << (int)count) : 0;
-}
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
 }
 
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }

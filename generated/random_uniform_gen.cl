@@ -20,15 +20,20 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_VARIANT == 1
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
@@ -47,12 +52,13 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 
 KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { T at[16 / sizeof(T)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
 #define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN == 1
 KG_INLINE void kg_store_T(__global T *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);

@@ -26,50 +26,32 @@
 #define PITCH_3 20
 #endif
 
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef float T;
 typedef long i64;
-typedef unsigned short u16;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_INLINE static inline __attribute__((always_inline))
 typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
 
 #if KG_PLAN != 0
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
 #if KG_VARIANT != 2
+typedef unsigned short u16;
 typedef u16 stored_t;
 #elif KG_VARIANT == 2
 typedef float stored_t;
 #endif
 
+#if KG_PLAN == 1
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#elif KG_PLAN == 4
+typedef unsigned char u8;
+#endif
+
 KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-
-KG_INLINE float kg_widen_f16(u16 stored) {
-#ifdef KG_SM
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
-#else
-    return vload_half(0, (const half *)&stored);
-#endif
-}
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-#ifdef KG_SM
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    vstore_half_rte(x, 0, (half *)&stored);
-#endif
-    return stored;
-}
-
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
@@ -86,8 +68,53 @@ KG_INLINE bool kg_lt_T(float a, float b) {
 #endif
 }
 
+#if KG_VARIANT == 0
+KG_INLINE float kg_widen_f16(u16 stored) {
+#ifdef KG_SM
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
+    return x;
+#else
+    return vload_half(0, (const half *)&stored);
+#endif
+}
+
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+#ifdef KG_SM
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    vstore_half_rte(x, 0, (half *)&stored);
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+#endif
+
+#if KG_PLAN != 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#endif
+
+#if KG_PLAN == 1
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
 #if KG_SM >= 80
@@ -108,39 +135,6 @@ KG_INLINE void kg_fetch_one_T(__local stored_t *to, __global const stored_t *fro
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-#define kg_pinned(p) (p)
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
-KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
-KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
-KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_bf16(float x) {
-    u16 stored;
-#if KG_SM >= 80
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    const u32 bits = kg_bits_f32(x);
-    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-#endif
-    return stored;
-}
-
-#if KG_VARIANT == 0
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-#endif
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -167,6 +161,13 @@ KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *ro
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -196,24 +197,11 @@ KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, i
         }
     }
 }
-#endif
+#elif KG_PLAN >= 3
+#define kg_pinned(p) (p)
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN != 0
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-
-KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-#endif
-
-#if KG_PLAN >= 3
 KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -228,7 +216,23 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 #endif
 
 #if KG_VARIANT == 1
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #elif KG_VARIANT == 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }

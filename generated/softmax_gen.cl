@@ -23,25 +23,29 @@
 #define PITCH_1 20
 #endif
 
-typedef long i64;
-typedef unsigned short u16;
+#define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef float T;
-#define KG_INLINE static inline __attribute__((always_inline))
+typedef long i64;
 typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
 
 #if KG_PLAN != 0
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
 #if KG_VARIANT != 2
+typedef unsigned short u16;
 typedef u16 stored_t;
 #elif KG_VARIANT == 2
 typedef float stored_t;
+#endif
+
+#if KG_PLAN == 1
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#elif KG_PLAN == 4
+typedef unsigned char u8;
 #endif
 
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
@@ -59,16 +63,6 @@ KG_INLINE T kg_max_T(T a, T b) {
 #endif
 }
 
-KG_INLINE float kg_widen_f16(u16 stored) {
-#ifdef KG_SM
-    float x;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
-    return x;
-#else
-    return vload_half(0, (const half *)&stored);
-#endif
-}
-
 // PoCL's exp gives a number for a NaN that its compiler can see.
 KG_INLINE T kg_exp_T(T x) {
 #ifdef KG_SM
@@ -77,17 +71,6 @@ KG_INLINE T kg_exp_T(T x) {
     const T y = exp(x);
     return x != x ? x : y;
 #endif
-}
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-#ifdef KG_SM
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    vstore_half_rte(x, 0, (half *)&stored);
-#endif
-    return stored;
 }
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
@@ -101,8 +84,65 @@ KG_INLINE T kg_div_T(T a, T b) {
 #endif
 }
 
+#if KG_VARIANT == 0
+KG_INLINE float kg_widen_f16(u16 stored) {
+#ifdef KG_SM
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(stored));
+    return x;
+#else
+    return vload_half(0, (const half *)&stored);
+#endif
+}
+
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+#ifdef KG_SM
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    vstore_half_rte(x, 0, (half *)&stored);
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+#endif
+
+#if KG_PLAN != 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+#if KG_WARPS
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE T kg_shuffle0(T value, int lane) {
+    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    }
+    return words.value;
+}
+#endif
+
+#if KG_WARPS
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE T kg_shuffle1(T value, int lane) {
+    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
+    }
+    return words.value;
+}
+#endif
+#endif
+
+#if KG_PLAN == 1
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
 KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
 #if KG_SM >= 80
@@ -123,39 +163,6 @@ KG_INLINE void kg_fetch_one_T(__local stored_t *to, __global const stored_t *fro
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
-#define kg_pinned(p) (p)
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
-KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
-KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
-KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_bf16(float x) {
-    u16 stored;
-#if KG_SM >= 80
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    const u32 bits = kg_bits_f32(x);
-    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-#endif
-    return stored;
-}
-
-#if KG_VARIANT == 0
-KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
-#endif
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -182,6 +189,13 @@ KG_INLINE void kg_stage_in_T(__local stored_t *tile, __global const stored_t *ro
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -211,36 +225,9 @@ KG_INLINE void kg_stage_out_T(__local stored_t *tile, __global stored_t *rows, i
         }
     }
 }
-#endif
+#elif KG_PLAN >= 3
+#define kg_pinned(p) (p)
 
-#if KG_PLAN != 0
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-
-#if KG_WARPS
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE T kg_shuffle0(T value, int lane) {
-    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
-    }
-    return words.value;
-}
-#endif
-
-#if KG_WARPS
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE T kg_shuffle1(T value, int lane) {
-    union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
-    }
-    return words.value;
-}
-#endif
-#endif
-
-#if KG_PLAN >= 3
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -250,6 +237,9 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
@@ -265,7 +255,23 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 #endif
 
 #if KG_VARIANT == 1
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #elif KG_VARIANT == 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }

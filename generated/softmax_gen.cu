@@ -23,61 +23,41 @@
 #define PITCH_1 20
 #endif
 
-typedef unsigned short u16;
-typedef long long i64;
-typedef float T;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static __device__ __forceinline__
-#define KG_UNROLL _Pragma("unroll")
-typedef unsigned int u32;
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#define KG_UNROLL _Pragma("unroll")
+typedef float T;
+typedef long long i64;
+typedef unsigned int u32;
+
+#if KG_PLAN != 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned long long u64;
-typedef unsigned char u8;
+#endif
 
 #if KG_VARIANT != 2
+typedef unsigned short u16;
 typedef u16 stored_t;
-#elif KG_VARIANT == 2
+#endif
+
+#if KG_PLAN <= 2
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
+
+#if KG_VARIANT == 2
 typedef float stored_t;
 #endif
 
+#if KG_PLAN == 2
+typedef unsigned long long u64;
+#elif KG_PLAN == 4
+typedef unsigned char u8;
+#endif
+
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
-KG_INLINE void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
-#else
-    *(uint4 *)to = *(const uint4 *)from;
-#endif
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-
-extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
-KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
-
 KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -109,80 +89,30 @@ KG_INLINE T kg_shuffle1(T value, int lane) {
     return words.value;
 }
 
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_f16(float x) {
-    u16 stored;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-    return stored;
-}
-
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
 
-template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
-
-// Sets an mbarrier to wait for so many bytes.
-KG_INLINE void kg_expect(u64 *counter, u32 bytes) {
-    const u32 at = KG_SHARED_ADDRESS(counter);
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(at) : "memory");
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(at), "r"(bytes) : "memory");
-    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-}
-
-// Keeps the compiler from working an address out again, in 64 bits, at each use.
-template <class any> KG_INLINE any *kg_pinned(any *p) {
-    asm("" : "+l"(p));
-    __builtin_assume(__isGlobal(p));
-    return p;
-}
-
-// Stores a value in the group of some rank, and counts its bytes there.
-template <class any> KG_INLINE void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
-    const kg_words<any> words = {value};
-    u32 there, counterThere;
-    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(there) : "r"(KG_SHARED_ADDRESS(to)), "r"(rank));
-    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(counterThere) : "r"(KG_SHARED_ADDRESS(counter)), "r"(rank));
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
-                ::"r"(there + 4 * i), "r"(words.at[i]), "r"(counterThere) : "memory");
-    }
-}
-
-// Waits until an mbarrier has seen all its bytes.
-KG_INLINE void kg_receive(u64 *counter) {
-    for (u32 done = 0; !done;) {
-        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;"
-                "selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(KG_SHARED_ADDRESS(counter)) : "memory");
-    }
-}
-
-// The compiler may split a plain store into its elements.
-KG_INLINE void kg_store16(void *to, uint4 v) {
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
-            "r"(v.w) : "memory");
-}
-
-KG_INLINE void kg_store8(void *to, uint2 v) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
-}
-
-KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
-KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
-KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
-
-// Rounds to nearest even.
-KG_INLINE u16 kg_narrow_bf16(float x) {
-    u16 stored;
-#if KG_SM >= 80
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
-#else
-    const u32 bits = kg_bits_f32(x);
-    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-#endif
-    return stored;
-}
-
 #if KG_PLAN == 1
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(void *to, const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -209,6 +139,13 @@ KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, in
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -241,11 +178,61 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 #endif
 
 #if KG_VARIANT == 0
+extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
+KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
+
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_f16(float x) {
+    u16 stored;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+    return stored;
+}
+
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
+#if KG_PLAN == 2
+template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
+
+// Sets an mbarrier to wait for so many bytes.
+KG_INLINE void kg_expect(u64 *counter, u32 bytes) {
+    const u32 at = KG_SHARED_ADDRESS(counter);
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(at) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(at), "r"(bytes) : "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+// Stores a value in the group of some rank, and counts its bytes there.
+template <class any> KG_INLINE void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
+    const kg_words<any> words = {value};
+    u32 there, counterThere;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(there) : "r"(KG_SHARED_ADDRESS(to)), "r"(rank));
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(counterThere) : "r"(KG_SHARED_ADDRESS(counter)), "r"(rank));
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
+                ::"r"(there + 4 * i), "r"(words.at[i]), "r"(counterThere) : "memory");
+    }
+}
+
+// Waits until an mbarrier has seen all its bytes.
+KG_INLINE void kg_receive(u64 *counter) {
+    for (u32 done = 0; !done;) {
+        asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;"
+                "selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(KG_SHARED_ADDRESS(counter)) : "memory");
+    }
+}
+#endif
+
 #if KG_PLAN != 1
+// Keeps the compiler from working an address out again, in 64 bits, at each use.
+template <class any> KG_INLINE any *kg_pinned(any *p) {
+    asm("" : "+l"(p));
+    __builtin_assume(__isGlobal(p));
+    return p;
+}
+
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -258,6 +245,16 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
 #endif
 
 #if KG_PLAN >= 2 && KG_PLAN <= 4
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
 KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -276,7 +273,23 @@ KG_INLINE void kg_stream_T(stored_t *to, kg_vector_T value, bool aligned) {
 #endif
 
 #if KG_VARIANT == 1
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #elif KG_VARIANT == 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
@@ -316,6 +329,7 @@ KG_INLINE T item_fn(T x, T combined, T combined_2) {
     return kg_div_T(e, sum);
 }
 
+#if KG_PLAN != 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -355,8 +369,7 @@ KG_INLINE T kg_team1(T value, int size, bool one, T *slots) {
     }
     return value;
 }
-
-#if KG_PLAN == 2
+#elif KG_PLAN == 2
 // Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
 KG_INLINE T kg_cluster0(T value, kg_words<T> *slots, u64 *counter) {
     const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;

@@ -21,19 +21,22 @@
 #define PITCH_2 6
 #endif
 
-typedef long long i64;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static __device__ __forceinline__
-#define KG_UNROLL _Pragma("unroll")
-typedef unsigned int u32;
-#define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned long long u64;
-typedef signed char i8;
 typedef int i32;
+typedef long long i64;
+typedef signed char i8;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
-typedef unsigned char u8;
+#endif
+
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN == 1)
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
 
 #if KG_VARIANT <= 1
 typedef float T;
@@ -41,45 +44,18 @@ typedef float T;
 typedef double T;
 #endif
 
+#if KG_PLAN == 1
+#define KG_UNROLL _Pragma("unroll")
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
+typedef unsigned char u8;
+#endif
+
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define N 6
 #endif
 
-#if KG_VARIANT <= 1
-KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
-KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-#if KG_SM >= 80
-    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-#endif
-}
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
-
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
-#elif KG_VARIANT >= 2
-KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
-KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
-
-// As in Go, NaN is passed on, and -0 is less than 0.
-KG_INLINE T kg_max_T(T a, T b) {
-    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
-    return a > b || a != a ? a : a == b ? tie : b;
-}
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
-
-KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
-#endif
-
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -102,54 +78,6 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-KG_INLINE T kg_abs_T(T x) { return fabs(x); }
-
-KG_INLINE u32 kg_shl_u32(u32 a, u64 count) {
-    return count < 32 ? (u32)((u32)a << (int)count) : 0;
-}
-
-KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_lt_T(float a, float b) {
-    u32 holds;
-    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
-// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
-KG_INLINE bool kg_gt_T(float a, float b) {
-    u32 holds;
-    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
-    return holds;
-}
-
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
-KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
-KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
-KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
-KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
-KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
-KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
-KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
-KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
-
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
-KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
-    return count < 64 ? (u64)((u64)a << (int)count) : 0;
-}
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -176,6 +104,13 @@ KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int 
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -207,6 +142,86 @@ KG_INLINE void kg_stage_out_T(T *tile, T *rows, int count, int length, int pitch
 }
 #endif
 
+#if KG_VARIANT <= 1
+KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
+KG_INLINE u32 kg_bits_T(T x) { return __float_as_uint(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+#if KG_SM >= 80
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+#endif
+}
+
+KG_INLINE u32 kg_shl_u32(u32 a, u64 count) {
+    return count < 32 ? (u32)((u32)a << (int)count) : 0;
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_lt_T(float a, float b) {
+    u32 holds;
+    asm("set.lt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
+// NVIDIA's assembler takes a plain comparison such as fabs(x) >= 0 for true, even of NaN.
+KG_INLINE bool kg_gt_T(float a, float b) {
+    u32 holds;
+    asm("set.gt.u32.f32 %0, %1, %2;" : "=r"(holds) : "f"(a), "f"(b));
+    return holds;
+}
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) { return __fdiv_rn(a, b); }
+
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
+#endif
+
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
+KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
+#endif
+
+#if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN != 1
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+#endif
+
+#if KG_VARIANT >= 2
+KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
+KG_INLINE u64 kg_bits_T(T x) { return __double_as_longlong(x); }
+
+// As in Go, NaN is passed on, and -0 is less than 0.
+KG_INLINE T kg_max_T(T a, T b) {
+    const T tie = kg_frombits_T(kg_bits_T(a) & kg_bits_T(b));
+    return a > b || a != a ? a : a == b ? tie : b;
+}
+
+KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
+    return count < 64 ? (u64)((u64)a << (int)count) : 0;
+}
+
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
+
+KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+#endif
+
+KG_INLINE T kg_abs_T(T x) { return fabs(x); }
+KG_INLINE T kg_where_T(bool c, T a, T b) { return c ? a : b; }
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
+KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
+KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
+KG_INLINE i32 kg_where_i32(bool c, i32 a, i32 b) { return c ? a : b; }
+KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
+KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
+KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
+
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { T at[6]; } T_x6_type;
 typedef struct { T_x6_type at[6]; } T_x6_x6_type;
@@ -225,8 +240,11 @@ KG_INLINE T noted_fn(T doubt, T x) {
 #endif
 
 typedef struct { T digits; i8 steps; } wide_type;
+
+#if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { wide_type at[7]; } wide_x7_type;
 typedef struct { wide_x7_type at[6]; } wide_x7_x6_type;
+#endif
 
 #if KG_VARIANT <= 1
 static __device__ __noinline__ wide_type widen_fn(T digits, i32 steps) {
@@ -251,7 +269,7 @@ static __device__ __noinline__ T narrow_fn(wide_type w, i32 steps) {
 }
 #endif
 
-#if KG_VARIANT == 1 || KG_VARIANT == 3
+#if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN <= 2
 typedef struct { T at[N]; } T_xN_type;
 typedef struct { T_xN_type at[N]; } T_xN_xN_type;
 typedef struct { T at[N + 1]; } T_array_type;

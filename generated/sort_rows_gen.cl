@@ -19,24 +19,34 @@
 #define PITCH_1 20
 #endif
 
-typedef long i64;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef long i64;
+
+#if KG_VARIANT <= 1 || (KG_VARIANT >= 2 && KG_PLAN == 1)
 typedef unsigned int u32;
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
-typedef int i32;
+#endif
 
 #if KG_VARIANT <= 1
 typedef float T;
 #elif KG_VARIANT >= 2
+typedef int i32;
 typedef i32 T;
+#endif
+
+#if KG_VARIANT == 0 || KG_VARIANT == 2 || ((KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1)
+#define KG_UNROLL _Pragma("unroll")
 #endif
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define N 16
+#endif
+
+#if KG_PLAN == 1
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
+typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT <= 1
@@ -57,6 +67,7 @@ KG_INLINE T kg_from_key_T(T key) {
 }
 #endif
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -79,14 +90,6 @@ KG_INLINE void kg_fetch_one_T(__local T *to, __global const T *from) {
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local T *tile, __global const T *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -113,6 +116,13 @@ KG_INLINE void kg_stage_in_T(__local T *tile, __global const T *rows, int count,
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -175,7 +185,7 @@ KG_INLINE void sort_T_fn(T *a) {
     }
     KG_UNROLL for (i64 i = 0; i < n; i++) a[i] = kg_from_key_T(a[i]);
 }
-#elif KG_VARIANT == 1 || KG_VARIANT == 3
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN <= 2
 typedef struct { T at[N]; } T_xN_type;
 #endif
 

@@ -19,27 +19,35 @@
 #define PITCH_1 20
 #endif
 
-typedef long long i64;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static __device__ __forceinline__
-#define KG_UNROLL _Pragma("unroll")
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef long long i64;
+
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN == 1)
 typedef unsigned int u32;
-#define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
-typedef int i32;
+#endif
 
 #if KG_VARIANT <= 1
 typedef float T;
 #elif KG_VARIANT >= 2
+typedef int i32;
 typedef i32 T;
+#endif
+
+#if KG_PLAN == 1
+#define KG_UNROLL _Pragma("unroll")
+#define KG_SM (__CUDA_ARCH__ / 10)
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
+typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 #define N 16
 #endif
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -62,14 +70,6 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -96,6 +96,13 @@ KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int 
             kg_fetch_one_T(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -169,11 +176,7 @@ KG_INLINE void sort_T_fn(T *a) {
     }
     KG_UNROLL for (i64 i = 0; i < n; i++) a[i] = kg_from_key_T(a[i]);
 }
-#elif KG_VARIANT == 1 || KG_VARIANT == 3
-typedef struct { T at[N]; } T_xN_type;
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN <= 2
+#elif KG_VARIANT == 1 && KG_PLAN <= 2
 // Batcher's odd-even merge sort. It compares the same places whatever the data,
 // so threads stay in step, and a short array stays in registers.
 KG_INLINE void sort_T_fn(T *a) {
@@ -332,6 +335,8 @@ KG_INLINE void sort_T_fn(T *a) {
 #endif
 
 #if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN <= 2
+typedef struct { T at[N]; } T_xN_type;
+
 KG_INLINE void item_fn(const T *x_row, T *y_row) {
     T_xN_type x = {};
 #if N <= 128

@@ -23,17 +23,20 @@
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-typedef unsigned long long u64;
 
-#if KG_VARIANT == 0
+#if KG_VARIANT == 1 || KG_VARIANT == 3
+typedef unsigned long long u64;
+#elif KG_VARIANT == 0
 typedef float T;
-#elif KG_VARIANT == 1
+#endif
+
+#if KG_VARIANT == 1
 typedef double T;
 #elif KG_VARIANT == 2
+typedef int i32;
 typedef i32 T;
 #elif KG_VARIANT == 3
 typedef i64 T;

@@ -23,23 +23,29 @@
 #define PITCH_3 132
 #endif
 
-typedef long i64;
-typedef unsigned char u8;
-typedef unsigned int u32;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef long i64;
+
+#if KG_PLAN != 2
+typedef unsigned int u32;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-typedef unsigned short u16;
+#endif
 
 #if KG_VARIANT >= 1 && KG_VARIANT <= 2
 typedef float T;
-#elif KG_VARIANT == 0
-typedef u8 stored_t;
-typedef u8 T;
 #endif
 
-#if KG_VARIANT == 1
+#if KG_PLAN == 0
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
+#if KG_VARIANT == 0
+typedef unsigned char u8;
+typedef u8 stored_t;
+typedef u8 T;
+#elif KG_VARIANT == 1
+typedef unsigned short u16;
 typedef u16 stored_t;
 #elif KG_VARIANT == 2
 typedef float stored_t;
@@ -49,12 +55,36 @@ typedef double stored_t;
 typedef double T;
 #endif
 
+#if KG_PLAN == 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+
+KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
 
 // Where an element lies in a tile, so that neither a row nor a column meets one bank twice.
 #define KG_SKEWED(y, x, pitch) ((y) * (pitch) + (u32)(y) / 32 * 4 + (x))
 
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
+
+KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(__global u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
+
+#if KG_PLAN != 2
 // Starts a copy of one element, which kg_await ends.
 KG_INLINE void kg_fetch_one_T(__local stored_t *to, __global const stored_t *from) {
 #if KG_SM >= 80
@@ -73,9 +103,14 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
 
+#if KG_VARIANT != 1
+KG_INLINE stored_t kg_to_T(T value) { return value; }
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+#elif KG_VARIANT == 1
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
     u16 stored;
@@ -87,6 +122,8 @@ KG_INLINE u16 kg_narrow_f16(float x) {
     return stored;
 }
 
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+
 KG_INLINE float kg_widen_f16(u16 stored) {
 #ifdef KG_SM
     float x;
@@ -97,36 +134,6 @@ KG_INLINE float kg_widen_f16(u16 stored) {
 #endif
 }
 
-#if KG_PLAN == 0
-KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(__global const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(__global const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(__global const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-
-KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned) {
-    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
-    else if (bytes == 8) kg_store8(to, value.bits64);
-    else if (bytes == 4) *(__global u32 *)to = value.bits32;
-    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
-}
-#endif
-
-#if KG_PLAN != 2
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
-
-#if KG_VARIANT != 1
-KG_INLINE stored_t kg_to_T(T value) { return value; }
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-#elif KG_VARIANT == 1
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 

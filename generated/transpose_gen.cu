@@ -24,23 +24,26 @@
 #endif
 
 typedef long long i64;
-typedef unsigned char u8;
 typedef unsigned int u32;
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static __device__ __forceinline__
-#define KG_UNROLL _Pragma("unroll")
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-typedef unsigned short u16;
+
+#if KG_PLAN == 0
+#define KG_UNROLL _Pragma("unroll")
+#endif
 
 #if KG_VARIANT >= 1 && KG_VARIANT <= 2
 typedef float T;
 #elif KG_VARIANT == 0
+typedef unsigned char u8;
 typedef u8 stored_t;
 typedef u8 T;
 #endif
 
 #if KG_VARIANT == 1
+typedef unsigned short u16;
 typedef u16 stored_t;
 #elif KG_VARIANT == 2
 typedef float stored_t;
@@ -49,11 +52,41 @@ typedef double T;
 typedef double stored_t;
 #endif
 
+#if KG_PLAN == 0
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
+KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+
 // Where an element lies in a tile, so that neither a row nor a column meets one bank twice.
 #define KG_SKEWED(y, x, pitch) ((y) * (pitch) + (u32)(y) / 32 * 4 + (x))
+
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
+KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
 
 // Starts a copy of one element, which kg_await ends.
 KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
@@ -73,16 +106,10 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The compiler may split a plain store into its elements.
-KG_INLINE void kg_store16(void *to, uint4 v) {
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
-            "r"(v.w) : "memory");
-}
-
-KG_INLINE void kg_store8(void *to, uint2 v) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
-}
-
+#if KG_VARIANT != 1
+KG_INLINE stored_t kg_to_T(T value) { return value; }
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+#elif KG_VARIANT == 1
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
     u16 stored;
@@ -90,34 +117,11 @@ KG_INLINE u16 kg_narrow_f16(float x) {
     return stored;
 }
 
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
+
 extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the compiler merge what follows
 KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 
-#if KG_PLAN == 0
-KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-
-KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
-    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
-    else if (bytes == 8) kg_store8(to, value.bits64);
-    else if (bytes == 4) *(u32 *)to = value.bits32;
-    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
-}
-#endif
-
-#if KG_VARIANT != 1
-KG_INLINE stored_t kg_to_T(T value) { return value; }
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
-#elif KG_VARIANT == 1
-KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 

@@ -22,13 +22,13 @@
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
-typedef int i32;
 typedef long long i64;
 typedef unsigned int u32;
 
 #if KG_VARIANT == 0
 typedef float T;
 #elif KG_VARIANT == 1
+typedef int i32;
 typedef i32 T;
 #endif
 

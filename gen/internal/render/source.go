@@ -75,16 +75,7 @@ func newUnit(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) mer
 			own[alias] = fmt.Sprintf("typedef %s %s;", printer.Type(level.State), alias)
 		}
 	}
-	u := merge.Unit{
-		Define:  func(word string) []string { return clayout.Lines(cmp.Or(own[word], view.helper(word)), d.Holds) },
-		Reaches: map[string]merge.Reach{},
-	}
-	for _, constant := range p.Constants {
-		u.Reaches[constant.Name] = merge.SamePlan
-	}
-	for _, size := range sizes {
-		u.Reaches[cprint.SizeMacro(size)] = merge.SameVariant
-	}
+	u := merge.Unit{Define: func(word string) []string { return clayout.Lines(cmp.Or(own[word], view.helper(word)), d.Holds) }}
 	main := 0
 	for i, kernel := range clayout.Functions(clayout.Lines(e.execute(p.Template, view), d.Holds)) {
 		if u.Kernels = append(u.Kernels, clayout.Prune(kernel)); len(u.Kernels[i]) > len(u.Kernels[main]) {

@@ -18,19 +18,23 @@
 #define STRIDE 2048
 #endif
 
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned int u32;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
 typedef unsigned long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_OVER_POWER(x, power) ((u32)(x) / (power))
-typedef unsigned char u8;
 
 #if KG_PLAN != 0
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#endif
+
+#if KG_PLAN >= 4 && KG_PLAN <= 5
+#define KG_OVER_POWER(x, power) ((u32)(x) / (power))
+#elif KG_PLAN == 8
+typedef unsigned char u8;
 #endif
 
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
@@ -70,13 +74,11 @@ KG_INLINE float kg_div_f32(float a, float b) {
 #endif
 }
 
+#if KG_PLAN != 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define kg_pinned(p) (p)
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN != 0
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
@@ -101,6 +103,9 @@ KG_INLINE float kg_shuffle1(float value, int lane) {
     return words.value;
 }
 #endif
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

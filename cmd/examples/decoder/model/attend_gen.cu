@@ -18,25 +18,26 @@
 #define STRIDE 2048
 #endif
 
-typedef long long i64;
-typedef unsigned int u32;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
+typedef long long i64;
+typedef unsigned int u32;
 typedef unsigned long long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_OVER_POWER(x, power) ((x) >> __popc((power) - 1))
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-typedef unsigned char u8;
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
+#if KG_PLAN <= 5 || KG_PLAN >= 8
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
-}
+
+#if KG_PLAN >= 4 && KG_PLAN <= 5
+#define KG_OVER_POWER(x, power) ((x) >> __popc((power) - 1))
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#elif KG_PLAN == 8
+typedef unsigned char u8;
+#endif
 
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
@@ -78,13 +79,51 @@ KG_INLINE float kg_shuffle1(float value, int lane) {
 
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
+#if KG_PLAN <= 3
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
+    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
+    if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
+        KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
+            const u32 i = start + thread * width, padded = i + i / length * (pitch - length);
+            if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
+        }
+    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
+        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
+        const int whole = (count * length - head) / width * width;
+        #pragma unroll 4
+        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
+            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
+        }
+        for (int end = thread; end < count * length - whole; end += BLOCK) {
+            const int i = end < head ? end : end + whole;
+            rows[i] = *(tile + i);
+        }
+    } else {
+        #pragma unroll 4
+        for (u32 i = thread; i < count * length; i += BLOCK) {
+            rows[i] = *(tile + i + i / length * (pitch - length));
+        }
+    }
+}
+#elif KG_PLAN >= 4
 // Keeps the compiler from working an address out again, in 64 bits, at each use.
 template <class any> KG_INLINE any *kg_pinned(any *p) {
     asm("" : "+l"(p));
     __builtin_assume(__isGlobal(p));
     return p;
 }
+#endif
 
+#if KG_PLAN >= 4 && KG_PLAN <= 8
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -95,6 +134,16 @@ KG_INLINE void kg_store8(void *to, uint2 v) {
     asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
 }
 
+KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
+    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
+    if (bytes == 16) kg_store16(to, value.bits128);
+    else if (bytes == 8) kg_store8(to, value.bits64);
+    else if (bytes == 4) *(u32 *)to = value.bits32;
+    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
+}
+#endif
+
+#if KG_PLAN >= 6 && KG_PLAN <= 7
 template <class any> union kg_words { any value; u32 at[(sizeof(any) + 3) / 4]; };
 
 // Sets an mbarrier to wait for so many bytes.
@@ -123,43 +172,6 @@ KG_INLINE void kg_receive(u64 *counter) {
         asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], 0;"
                 "selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(KG_SHARED_ADDRESS(counter)) : "memory");
     }
-}
-
-#if KG_PLAN <= 3
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
-KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
-    const int thread = threadIdx.x, width = 16 / sizeof(*tile);
-    if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
-        KG_UNROLL for (int start = 0; start < TILE * length; start += BLOCK * width) {
-            const u32 i = start + thread * width, padded = i + i / length * (pitch - length);
-            if (start + BLOCK * width > TILE * length && i >= TILE * length) break;
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + padded);
-        }
-    } else if (TILE * length % width && ((size_t)rows - (size_t)tile) % 16 == 0) { // between two ragged ends
-        const int head = KG_MIN(-(size_t)rows % 16 / sizeof(*tile), count * length);
-        const int whole = (count * length - head) / width * width;
-        #pragma unroll 4
-        for (int i = head + thread * width; i < head + whole; i += BLOCK * width) {
-            *(uint4 *)(rows + i) = *(const uint4 *)(tile + i);
-        }
-        for (int end = thread; end < count * length - whole; end += BLOCK) {
-            const int i = end < head ? end : end + whole;
-            rows[i] = *(tile + i);
-        }
-    } else {
-        #pragma unroll 4
-        for (u32 i = thread; i < count * length; i += BLOCK) {
-            rows[i] = *(tile + i + i / length * (pitch - length));
-        }
-    }
-}
-#elif KG_PLAN >= 4 && KG_PLAN <= 8
-KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
-    const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
-    if (bytes == 16) kg_store16(to, value.bits128);
-    else if (bytes == 8) kg_store8(to, value.bits64);
-    else if (bytes == 4) *(u32 *)to = value.bits32;
-    else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 #elif KG_PLAN == 9
 // A store that the cache may drop first.
@@ -237,6 +249,7 @@ KG_INLINE u32 item_fn(const float *query, const float *keys, float *attention, i
     return 0;
 }
 
+#if KG_PLAN <= 5 || KG_PLAN >= 8
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole group must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
@@ -276,8 +289,7 @@ KG_INLINE float kg_team1(float value, int size, bool one, float *slots) {
     }
     return value;
 }
-
-#if KG_PLAN >= 6 && KG_PLAN <= 7
+#elif KG_PLAN >= 6 && KG_PLAN <= 7
 // Gives each of the TEAM threads of a cluster all their values combined. All must call it, once.
 KG_INLINE float kg_cluster0(float value, kg_words<float> *slots, u64 *counter) {
     const u32 thread = threadIdx.x, each = (TEAM + 1023) / 1024;

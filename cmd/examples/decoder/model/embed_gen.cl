@@ -20,19 +20,23 @@
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
+
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 #define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
 #define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN == 1
 KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);

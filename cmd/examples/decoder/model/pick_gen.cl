@@ -18,8 +18,6 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
@@ -27,6 +25,8 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
@@ -38,10 +38,10 @@ KG_INLINE bool kg_beatsmax_f32(float a, float b, bool first) {
     return (a > b) | (first & ((a == b) | (a != a))) | ((a != a) & (b == b));
 }
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
 
-#if KG_PLAN == 1
 KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;

@@ -45,28 +45,11 @@ typedef unsigned int u32;
 #define K 384
 #endif
 
+#if KG_PLAN == 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i8;
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
-#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
-KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
-KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
-// A product that is never fused with an addition.
-KG_INLINE float kg_rounded_mul_f32(float a, float b) {
-#ifdef KG_SM
-    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    #pragma OPENCL FP_CONTRACT OFF
-    return a * b;
-#endif
-}
-
-KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
-
-#if KG_PLAN == 0
 KG_INLINE kg_vector_i8 kg_load_i8(__global const i8 *from, bool aligned) {
     kg_vector_i8 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -101,6 +84,24 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 }
 #endif
 #endif
+
+#define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
+KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+// A product that is never fused with an addition.
+KG_INLINE float kg_rounded_mul_f32(float a, float b) {
+#ifdef KG_SM
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+#else
+    #pragma OPENCL FP_CONTRACT OFF
+    return a * b;
+#endif
+}
+
+KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
 KG_INLINE float left_fn(i8 w) {
     return (float)w;

@@ -20,27 +20,29 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
-typedef unsigned char u8;
 typedef unsigned int u32;
 
 #if KG_PLAN != 0
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#endif
+
+#if KG_PLAN == 2
+typedef unsigned char u8;
 #endif
 
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
+
+#if KG_PLAN != 0
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #define kg_pinned(p) (p)
 typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN != 0
 KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -53,6 +55,9 @@ KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

@@ -18,10 +18,13 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned int u32;
+
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
 
 // PoCL's exp gives a number for a NaN that its compiler can see.
 KG_INLINE float kg_exp_f32(float x) {
@@ -61,12 +64,11 @@ KG_INLINE float kg_max_f32(float a, float b) {
 }
 
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 #if KG_PLAN == 1
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { float at[16 / sizeof(float)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_f32;
+
 KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
     kg_vector_f32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -76,6 +78,9 @@ KG_INLINE kg_vector_f32 kg_load_f32(__global const float *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_f32(__global float *to, kg_vector_f32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

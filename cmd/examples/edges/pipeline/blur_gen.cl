@@ -22,17 +22,21 @@
 #define PLANES_2 1
 #endif
 
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-#define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef int i32;
 
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
+
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -55,6 +59,17 @@ KG_INLINE void kg_fetch_one_u8(__local u8 *to, __global const u8 *from) {
     *to = *from;
 }
 
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
 KG_INLINE i64 kg_wrap(i64 at, i64 n) {
     if (at >= -n && at < 2 * n) return at < 0 ? at + n : at < n ? at : at - n;
     at %= n; // only where a halo is wider than the grid
@@ -67,20 +82,8 @@ KG_INLINE i64 kg_mirror(i64 at, i64 n) {
     return at < n ? at : 2 * n - 2 - at;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
 KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
-
-#if KG_PLAN != 3
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
 
 typedef struct { i32 at[5]; } i32_x5_type;
 typedef struct { u8 at[4]; } u8_x4_type;

@@ -24,7 +24,10 @@ typedef unsigned int u32;
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#if KG_PLAN == 1
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#endif
 
 typedef struct {
     __global u32 *at;
@@ -117,10 +120,10 @@ KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
     }
 }
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_u8;
 
-#if KG_PLAN == 1
 KG_INLINE kg_vector_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     kg_vector_u8 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;

@@ -18,20 +18,22 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long u64;
 
+#if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+#endif
+
 KG_INLINE u32 kg_max_u32(u32 a, u32 b) { return a > b ? a : b; }
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_u8;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 #if KG_PLAN == 1
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_u8;
+
 KG_INLINE kg_vector_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     kg_vector_u8 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -41,6 +43,9 @@ KG_INLINE kg_vector_u8 kg_load_u8(__global const u8 *from, bool aligned) {
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
 }
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_u8(__global u8 *to, kg_vector_u8 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

@@ -14,25 +14,23 @@
 #define TILE 8192
 #endif
 
-typedef long i64;
-typedef unsigned int u32;
-typedef unsigned char u8;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef long i64;
+typedef unsigned char u8;
+typedef unsigned int u32;
+
+#if KG_PLAN == 2
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
-#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
-
-#if KG_PLAN == 2
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+#define KG_PADDED(i) ((i) + (u32)(i) / 32) // keeps strided accesses in different banks
 #endif
 
+#if KG_PLAN == 2
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { u32 at[16 / sizeof(u32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_u32;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
-#if KG_PLAN == 2
 KG_INLINE kg_vector_u32 kg_load_u32(__global const u32 *from, bool aligned) {
     kg_vector_u32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -56,6 +54,9 @@ KG_INLINE u32 kg_shuffle0(u32 value, int lane) {
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
 
 KG_INLINE void kg_store_u32(__global u32 *to, kg_vector_u32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;

@@ -22,17 +22,21 @@
 #define PLANES_2 1
 #endif
 
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
+typedef int i32;
 typedef long i64;
 typedef unsigned char u8;
 typedef unsigned int u32;
-#define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef int i32;
 
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
+
+#if KG_PLAN != 3
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -55,8 +59,6 @@ KG_INLINE void kg_fetch_one_u8(__local u8 *to, __global const u8 *from) {
     *to = *from;
 }
 
-KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
-
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -64,16 +66,16 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
+// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
+#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
+#endif
+
+KG_INLINE i64 kg_clamp(i64 at, i64 n) { return at < 0 ? 0 : at < n ? at : n - 1; }
 KG_INLINE i32 kg_add_i32(i32 a, i32 b) { return (i32)((u32)a + (u32)b); }
 KG_INLINE i32 kg_mul_i32(i32 a, i32 b) { return (i32)((u32)a * (u32)b); }
 KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
 KG_INLINE i32 kg_sub_i32(i32 a, i32 b) { return (i32)((u32)a - (u32)b); }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
-
-#if KG_PLAN != 3
-// A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
-#define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
-#endif
 
 typedef struct { i32 at[3]; } i32_x3_type;
 

@@ -24,18 +24,27 @@
 #define ROOM_5 32
 #endif
 
-typedef long i64;
-typedef int i32;
-typedef unsigned int u32;
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef int i32;
+typedef long i64;
+typedef unsigned int u32;
+typedef unsigned long u64;
+
+#if KG_PLAN <= 1 || KG_PLAN == 3
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-typedef unsigned long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
+#endif
+
+#if KG_PLAN <= 1
 #define KG_EXCHANGE atomic_xchg
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if KG_PLAN == 1 || KG_PLAN == 3
 #define KG_NO_UNROLL _Pragma("unroll 1")
+#endif
 
 typedef struct {
     __global float *at;
@@ -46,28 +55,6 @@ typedef struct {
 typedef struct {
     __global u32 *at;
 } kg_bins_u32;
-
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
-// data which all falls in one bin does not queue there.
-typedef struct {
-    kg_bins_f32 bins;
-    __local float *copies;
-    int ways; // how many copies there are; 0 if the bins do not fit
-    i64 length, at;
-    float held;
-    u32 clock;
-} kg_tally_f32;
-
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
-// data which all falls in one bin does not queue there.
-typedef struct {
-    kg_bins_u32 bins;
-    __local u32 *copies;
-    int ways; // how many copies there are; 0 if the bins do not fit
-    i64 length, at;
-    u32 held;
-    u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
@@ -130,70 +117,22 @@ KG_INLINE void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
     }
 }
 
-// Returns what was there.
-KG_INLINE float kg_add_shared_f32(__local float *to, float value) {
-    u32 seen = 0, old;
-    do {
-        old = seen;
-        const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
-        seen = atomic_cmpxchg((volatile __local u32 *)to, old, sum);
-    } while (seen != old);
-    return kg_frombits_f32(old);
-}
-
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
-    return atomic_add((volatile __local u32 *)to, (u32)value);
-}
-
 KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i32;
-#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
-#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
-
-// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
-KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
-#else
-    *(__local uint4 *)to = *(__global const uint4 *)from;
-#endif
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_i32(__local i32 *to, __global const i32 *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
 #if KG_PLAN <= 1
+// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// data which all falls in one bin does not queue there.
+typedef struct {
+    kg_bins_f32 bins;
+    __local float *copies;
+    int ways; // how many copies there are; 0 if the bins do not fit
+    i64 length, at;
+    float held;
+    u32 clock;
+} kg_tally_f32;
+
 // The group must pass a barrier before it adds.
 KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, __local float *copies, int room) {
     kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
@@ -202,6 +141,17 @@ KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, __local float *
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
+
+// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// data which all falls in one bin does not queue there.
+typedef struct {
+    kg_bins_u32 bins;
+    __local u32 *copies;
+    int ways; // how many copies there are; 0 if the bins do not fit
+    i64 length, at;
+    u32 held;
+    u32 lane; // the address of this thread's copy of bin 0
+} kg_tally_u32;
 
 // The group must pass a barrier before it adds.
 KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
@@ -213,6 +163,17 @@ KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *co
 #endif
     for (int i = get_local_id(0); i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
+}
+
+// Returns what was there.
+KG_INLINE float kg_add_shared_f32(__local float *to, float value) {
+    u32 seen = 0, old;
+    do {
+        old = seen;
+        const u32 sum = kg_bits_f32(kg_frombits_f32(old) + value);
+        seen = atomic_cmpxchg((volatile __local u32 *)to, old, sum);
+    } while (seen != old);
+    return kg_frombits_f32(old);
 }
 
 KG_INLINE void kg_release_f32(kg_tally_f32 *tally) {
@@ -239,6 +200,11 @@ KG_INLINE void kg_accumulate_f32(kg_tally_f32 *tally, i64 at, float value) {
         kg_add_to_f32(tally->bins, at, tally->held);
         tally->held = 0;
     }
+}
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(__local u32 *to, u32 value) {
+    return atomic_add((volatile __local u32 *)to, (u32)value);
 }
 
 KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
@@ -305,7 +271,13 @@ KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
 
+#if KG_PLAN == 1 || KG_PLAN == 3
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+#endif
+
 #if KG_PLAN == 1
+typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i32;
+
 KG_INLINE kg_vector_i32 kg_load_i32(__global const i32 *from, bool aligned) {
     kg_vector_i32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -316,6 +288,9 @@ KG_INLINE kg_vector_i32 kg_load_i32(__global const i32 *from, bool aligned) {
     return loaded;
 }
 
+#define kg_store16(to, value) (*(__global uint4 *)(to) = (value))
+#define kg_store8(to, value) (*(__global uint2 *)(to) = (value))
+
 KG_INLINE void kg_store_i32(__global i32 *to, kg_vector_i32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -324,6 +299,26 @@ KG_INLINE void kg_store_i32(__global i32 *to, kg_vector_i32 value, bool aligned)
     else for (int j = 0; j < VECTOR; j++) to[j] = value.at[j];
 }
 #elif KG_PLAN == 3
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -352,6 +347,17 @@ KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, 
     }
 }
 
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_i32(__local i32 *to, __global const i32 *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -378,6 +384,13 @@ KG_INLINE void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int 
             kg_fetch_one_i32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -409,7 +422,9 @@ KG_INLINE void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count
 }
 #endif
 
+#if KG_PLAN <= 4
 typedef struct { float at[D]; } float_xD_type;
+#endif
 
 #if KG_PLAN <= 1
 KG_INLINE u32 item_fn(__global const float *centres, __global const float *point_row, i32 *label, kg_tally_f32 *sums,

@@ -24,20 +24,27 @@
 #define ROOM_5 32
 #endif
 
-typedef int i32;
-typedef unsigned int u32;
-typedef long long i64;
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef int i32;
+typedef long long i64;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+
+#if KG_PLAN <= 3
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned long long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_EXCHANGE atomicExch
 #define KG_SM (__CUDA_ARCH__ / 10)
+#elif KG_PLAN >= 5
 typedef unsigned char u8;
+#endif
+
+#if KG_PLAN == 1
+#define KG_EXCHANGE atomicExch
+#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 typedef struct {
     float *at;
@@ -49,30 +56,6 @@ typedef struct {
     u32 *at;
 } kg_bins_u32;
 
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
-// data which all falls in one bin does not queue there.
-typedef struct {
-    kg_bins_f32 bins;
-    float *copies;
-    int ways; // how many copies there are; 0 if the bins do not fit
-    i64 length, at;
-    float held;
-    u32 clock;
-} kg_tally_f32;
-
-// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
-// data which all falls in one bin does not queue there.
-typedef struct {
-    kg_bins_u32 bins;
-    u32 *copies;
-    int ways; // how many copies there are; 0 if the bins do not fit
-    i64 length, at;
-    u32 held;
-    u32 lane; // the address of this thread's copy of bin 0
-} kg_tally_u32;
-
-KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i32;
 KG_INLINE void kg_report(u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
@@ -123,69 +106,22 @@ KG_INLINE void kg_add_to_f32(kg_bins_f32 bins, i64 bin, float value) {
     }
 }
 
-// Returns what was there.
-KG_INLINE float kg_add_shared_f32(float *to, float value) {
-    return atomicAdd(to, value);
-}
-
 KG_INLINE void kg_add_to_u32(kg_bins_u32 bins, i64 bin, u32 value) {
     kg_add_global_u32(bins.at + bin, value);
 }
 
-// Returns what was there.
-KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
-    return atomicAdd((u32 *)to, (u32)value);
-}
-
-// The compiler may split a plain store into its elements.
-KG_INLINE void kg_store16(void *to, uint4 v) {
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
-            "r"(v.w) : "memory");
-}
-
-KG_INLINE void kg_store8(void *to, uint2 v) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
-}
-
-// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
-KG_INLINE void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
-#else
-    *(uint4 *)to = *(const uint4 *)from;
-#endif
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_i32(i32 *to, const i32 *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
 #if KG_PLAN == 1
+// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// data which all falls in one bin does not queue there.
+typedef struct {
+    kg_bins_f32 bins;
+    float *copies;
+    int ways; // how many copies there are; 0 if the bins do not fit
+    i64 length, at;
+    float held;
+    u32 clock;
+} kg_tally_f32;
+
 // The group must pass a barrier before it adds.
 KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, float *copies, int room) {
     kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
@@ -194,6 +130,17 @@ KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, float *copies, 
     for (int i = threadIdx.x; i < length * tally.ways; i += BLOCK) copies[i] = 0;
     return tally;
 }
+
+// A thread's way to add to some bins. It holds a sum back while the bin stays the same, so that
+// data which all falls in one bin does not queue there.
+typedef struct {
+    kg_bins_u32 bins;
+    u32 *copies;
+    int ways; // how many copies there are; 0 if the bins do not fit
+    i64 length, at;
+    u32 held;
+    u32 lane; // the address of this thread's copy of bin 0
+} kg_tally_u32;
 
 // The group must pass a barrier before it adds.
 KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, int room) {
@@ -205,6 +152,8 @@ KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, u32 *copies, in
     return tally;
 }
 
+typedef union { i32 at[16 / sizeof(i32)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i32;
+
 KG_INLINE kg_vector_i32 kg_load_i32(const i32 *from, bool aligned) {
     kg_vector_i32 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -213,6 +162,11 @@ KG_INLINE kg_vector_i32 kg_load_i32(const i32 *from, bool aligned) {
     else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
     else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
     return loaded;
+}
+
+// Returns what was there.
+KG_INLINE float kg_add_shared_f32(float *to, float value) {
+    return atomicAdd(to, value);
 }
 
 KG_INLINE void kg_release_f32(kg_tally_f32 *tally) {
@@ -239,6 +193,11 @@ KG_INLINE void kg_accumulate_f32(kg_tally_f32 *tally, i64 at, float value) {
         kg_add_to_f32(tally->bins, at, tally->held);
         tally->held = 0;
     }
+}
+
+// Returns what was there.
+KG_INLINE u32 kg_add_shared_u32(u32 *to, u32 value) {
+    return atomicAdd((u32 *)to, (u32)value);
 }
 
 KG_INLINE void kg_release_u32(kg_tally_u32 *tally) {
@@ -273,6 +232,16 @@ KG_INLINE void kg_count_u32(kg_tally_u32 *tally, i64 at) {
     kg_accumulate_u32(tally, at, 1);
 }
 
+// The compiler may split a plain store into its elements.
+KG_INLINE void kg_store16(void *to, uint4 v) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
+            "r"(v.w) : "memory");
+}
+
+KG_INLINE void kg_store8(void *to, uint2 v) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(v.x), "r"(v.y) : "memory");
+}
+
 KG_INLINE void kg_store_i32(i32 *to, kg_vector_i32 value, bool aligned) {
     const int bytes = aligned ? VECTOR * sizeof(*to) : 0;
     if (bytes == 16) kg_store16(to, value.bits128);
@@ -302,7 +271,33 @@ KG_INLINE void kg_close_u32(kg_tally_u32 *tally) {
         if (sum != 0) kg_add_to_u32(tally->bins, bin, sum);
     }
 }
-#elif KG_PLAN == 3
+#endif
+
+#if KG_PLAN <= 3
+KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+#endif
+
+#if KG_PLAN == 3
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(void *to, const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -331,6 +326,17 @@ KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int le
     }
 }
 
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_i32(i32 *to, const i32 *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_i32(i32 *tile, const i32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -357,6 +363,13 @@ KG_INLINE void kg_stage_in_i32(i32 *tile, const i32 *rows, int count, int length
             kg_fetch_one_i32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -388,7 +401,9 @@ KG_INLINE void kg_stage_out_i32(i32 *tile, i32 *rows, int count, int length, int
 }
 #endif
 
+#if KG_PLAN <= 4
 typedef struct { float at[D]; } float_xD_type;
+#endif
 
 #if KG_PLAN == 1
 KG_INLINE u32 item_fn(const float *centres, const float *point_row, i32 *label, kg_tally_f32 *sums,

@@ -19,14 +19,18 @@
 #define PITCH_2 20
 #endif
 
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 typedef long i64;
 typedef unsigned int u32;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_INLINE static inline __attribute__((always_inline))
+
+#if KG_PLAN >= 3
+typedef unsigned char u8;
+#elif KG_PLAN == 1
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
+#endif
 
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE float kg_div_f32(float a, float b) {
@@ -39,6 +43,7 @@ KG_INLINE float kg_div_f32(float a, float b) {
 #endif
 }
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -61,25 +66,6 @@ KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
     *to = *from;
 }
 
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_u32(__local u32 *to, __global const u32 *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -108,6 +94,17 @@ KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, 
     }
 }
 
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_u32(__local u32 *to, __global const u32 *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_u32(__local u32 *tile, __global const u32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -134,6 +131,13 @@ KG_INLINE void kg_stage_in_u32(__local u32 *tile, __global const u32 *rows, int 
             kg_fetch_one_u32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -196,7 +200,9 @@ KG_INLINE void kg_stage_out_u32(__local u32 *tile, __global u32 *rows, int count
 }
 #endif
 
+#if KG_PLAN <= 2
 typedef struct { float at[D]; } float_xD_type;
+#endif
 
 #if KG_PLAN == 0 || KG_PLAN == 2
 KG_INLINE u32 item_fn(__global float *total_row, u32 count, __global float *centre_row) {

@@ -19,16 +19,21 @@
 #define PITCH_2 20
 #endif
 
-typedef unsigned int u32;
-typedef long long i64;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_INLINE static __device__ __forceinline__
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+typedef long long i64;
+typedef unsigned int u32;
+
+#if KG_PLAN >= 3
+typedef unsigned char u8;
+#elif KG_PLAN == 1
 #define KG_UNROLL _Pragma("unroll")
 #define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-typedef unsigned char u8;
+#endif
 
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -51,28 +56,6 @@ KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
     *to = *from;
 }
 
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_u32(u32 *to, const u32 *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
-KG_INLINE float kg_div_f32(float a, float b) { return __fdiv_rn(a, b); }
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -101,6 +84,17 @@ KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int le
     }
 }
 
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_u32(u32 *to, const u32 *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_u32(u32 *tile, const u32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
@@ -127,6 +121,13 @@ KG_INLINE void kg_stage_in_u32(u32 *tile, const u32 *rows, int count, int length
             kg_fetch_one_u32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
@@ -186,9 +187,12 @@ KG_INLINE void kg_stage_out_u32(u32 *tile, u32 *rows, int count, int length, int
 }
 #endif
 
-typedef struct { float at[D]; } float_xD_type;
+// NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
+KG_INLINE float kg_div_f32(float a, float b) { return __fdiv_rn(a, b); }
 
 #if KG_PLAN <= 2
+typedef struct { float at[D]; } float_xD_type;
+
 KG_INLINE u32 item_fn(float *total_row, u32 count, float *centre_row) {
     float_xD_type total = {};
 #if D <= 128

@@ -25,7 +25,6 @@
 
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_UNROLL _Pragma("unroll")
 typedef int i32;
 typedef long i64;
@@ -34,6 +33,7 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 
 #if KG_PLAN == 1
+#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 

@@ -19,15 +19,18 @@
 #define PITCH_4 4
 #endif
 
+#define KG_BAD_INDEX(site) ((site) * 4u + 1)
+#define KG_INLINE static inline __attribute__((always_inline))
+#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 typedef unsigned int u32;
-#define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define KG_INLINE static inline __attribute__((always_inline))
-#define KG_UNROLL _Pragma("unroll")
 typedef unsigned long u64;
-#define KG_BAD_INDEX(site) ((site) * 4u + 1)
-#define KG_NO_UNROLL _Pragma("unroll 1")
+
+#if KG_PLAN == 1
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
 
 KG_INLINE void kg_report(__global u32 *fault, u32 code) { if (code) *fault = code; }
 KG_INLINE float kg_abs_f32(float x) { return fabs(x); }
@@ -79,6 +82,8 @@ KG_INLINE float kg_div_f32(float a, float b) {
 }
 
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
+
+#if KG_PLAN == 1
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
@@ -101,14 +106,6 @@ KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
     *to = *from;
 }
 
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
-#if KG_PLAN == 1
 // The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
@@ -135,6 +132,13 @@ KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, 
             kg_fetch_one_f32(tile + i + i / length * (pitch - length), rows + i);
         }
     }
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.

@@ -24,50 +24,24 @@
 #define BATCH 32
 #endif
 
-typedef long i64;
-typedef unsigned char u8;
 #define KG_INLINE static inline __attribute__((always_inline))
-typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
-typedef unsigned long u64;
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_UNROLL _Pragma("unroll")
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
+typedef long i64;
+typedef unsigned char u8;
+typedef unsigned int u32;
+typedef unsigned long u64;
+
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
+#endif
 
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
-KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
-#if KG_SM >= 80
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
-#else
-    *(__local uint4 *)to = *(__global const uint4 *)from;
-#endif
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
 KG_INLINE i64 kg_zero(i64 at, i64 n) { return (u64)at < n ? at : -1; }
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
@@ -95,6 +69,37 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
         asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(words.at[i]) : "r"(lane));
     }
     return words.value;
+}
+#endif
+
+#if KG_PLAN != 3
+KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(__local void *to, __global const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(__local uint4 *)to = *(__global const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 #endif
 

@@ -25,51 +25,24 @@
 #define BATCH 32
 #endif
 
-typedef long long i64;
-typedef unsigned char u8;
 #define KG_INLINE static __device__ __forceinline__
-typedef unsigned int u32;
-#define KG_UNROLL _Pragma("unroll")
-#define KG_SM (__CUDA_ARCH__ / 10)
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#define KG_NO_UNROLL _Pragma("unroll 1")
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KG_NO_UNROLL _Pragma("unroll 1")
+#define KG_SM (__CUDA_ARCH__ / 10)
+#define KG_UNROLL _Pragma("unroll")
+typedef long long i64;
+typedef unsigned char u8;
+typedef unsigned int u32;
 typedef unsigned long long u64;
+
+#if KG_PLAN != 3
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
+#endif
 
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
-KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
-
-// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
-KG_INLINE void kg_fetch(void *to, const void *from) {
-#if KG_SM >= 80
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
-#else
-    *(uint4 *)to = *(const uint4 *)from;
-#endif
-}
-
-// Starts a copy of one element, which kg_await ends.
-KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
-#if KG_SM >= 80
-    const u32 at = KG_SHARED_ADDRESS(to);
-    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
-    if (sizeof(*to) >= 4) return;
-#endif
-    *to = *from;
-}
-
 KG_INLINE i64 kg_zero(i64 at, i64 n) { return (u64)at < n ? at : -1; }
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
 KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
 
 // As in Go, NaN is passed on, and -0 is less than 0.
@@ -93,6 +66,37 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
     }
     return words.value;
 }
+
+#if KG_PLAN != 3
+KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
+
+// Starts a copy of 16 bytes, which kg_await ends. Bypassing L1 would be 7% slower for padded rows.
+KG_INLINE void kg_fetch(void *to, const void *from) {
+#if KG_SM >= 80
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from) : "memory");
+#else
+    *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+// Starts a copy of one element, which kg_await ends.
+KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
+#if KG_SM >= 80
+    const u32 at = KG_SHARED_ADDRESS(to);
+    if (sizeof(*to) == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at), "l"(from) : "memory");
+    if (sizeof(*to) >= 4) return;
+#endif
+    *to = *from;
+}
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+#endif
 
 KG_INLINE float identity0_fn(void) {
     return -kg_inf_f32();

@@ -44,23 +44,22 @@ func TestCommonTextStandsOnce(t *testing.T) {
 		for plan, kernel := range []string{"void run() { kg_twice(N); }", "void run() { kg_width; }"} {
 			file.Add(Unit{
 				Variant: variant, Plan: plan, Kernels: [][]string{{kernel}},
-				Define:  func(word string) []string { return clayout.Lines(own[word], nil) },
-				Reaches: map[string]Reach{"N": SameVariant, "WIDTH": SamePlan},
+				Define: func(word string) []string { return clayout.Lines(own[word], nil) },
 			})
 		}
 	}
 	const want = `
-#if KG_VARIANT == 0
+#if KG_VARIANT == 0 && KG_PLAN == 0
 #define N 4
 typedef float T;
-#elif KG_VARIANT == 1
+#elif KG_VARIANT == 1 && KG_PLAN == 0
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double T;
 #endif
 
+#if KG_PLAN == 0
 T kg_twice(T x);
-
-#if KG_PLAN == 1
+#elif KG_PLAN == 1
 int kg_width = WIDTH;
 #endif
 

@@ -47,10 +47,8 @@ func (m *File) Text() (string, error) {
 	for moved := true; moved; {
 		moved = false
 		for _, d := range m.definitions {
-			part, units := d.part, len(d.units)
-			d.part = d.usualPart()
-			m.widen(d)
-			moved = moved || d.part != part || len(d.units) != units
+			part := d.usualPart()
+			d.part, moved = part, moved || part != d.part
 		}
 	}
 	var byPart [kernels + 1][]section
