@@ -76,6 +76,7 @@ linters:
             - github.com/kerngen/kerngen/gen/internal/front/
             - github.com/kerngen/kerngen/gen/internal/measure/sample
             - github.com/kerngen/kerngen/gen/internal/plan
+            - github.com/kerngen/kerngen/gen/internal/render$
             - github.com/kerngen/kerngen/gen/internal/target
         foreign:
           files: ["**/gen/internal/foreign/**", "**/gen/internal/schema/**", "!$test"]

@@ -10,7 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/measure/trial"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/project"
-	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/render/ccode"
 	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/opencl"
 )
@@ -53,7 +53,7 @@ func launchable(k *plan.Kernel) (trial.Kernel, error) {
 func WithSources(k *plan.Kernel) (*launch.Kernel, error) {
 	described := k.Describe()
 	var cudaErr, openCLErr error
-	described.CUDA, cudaErr = render.Source(k, cuda.Dialect, noHeader)
-	described.OpenCL, openCLErr = render.Source(k, opencl.Dialect, noHeader)
+	described.CUDA, cudaErr = ccode.Source(k, cuda.Dialect, noHeader)
+	described.OpenCL, openCLErr = ccode.Source(k, opencl.Dialect, noHeader)
 	return described, errors.Join(cudaErr, openCLErr)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/project"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
-	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/render/gocode"
 )
 
 const (
@@ -85,7 +85,7 @@ func (r Runner) writeTwinModule(root string, k *plan.Kernel) error {
 	if err := errors.Join(os.CopyFS(filepath.Dir(dir), r.RunTime), os.Mkdir(dir, 0o700)); err != nil {
 		return err
 	}
-	for _, file := range append(files, outdir.File{Name: "main.go", Data: fmt.Appendf(nil, twinMain, render.Variable(k.Kernel))}) {
+	for _, file := range append(files, outdir.File{Name: "main.go", Data: fmt.Appendf(nil, twinMain, gocode.Variable(k.Kernel))}) {
 		if err := os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o600); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/render/gocode"
 )
 
 // A claim is a Go name or a file name that a spec needs for itself.
@@ -19,7 +20,7 @@ type claim struct {
 func (s *Spec) claims() []claim {
 	claims := []claim{{fileName(wrapperName(s.path)), diag.Start(s.path)}}
 	for _, k := range s.Kernels {
-		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(render.Variable(k.Kernel)), k.Name.Pos})
+		claims = append(claims, claim{goName(k.GoName()), k.Name.Pos}, claim{goName(gocode.Variable(k.Kernel)), k.Name.Pos})
 		if s.tests {
 			claims = append(claims, claim{goName("TestGenerated" + k.GoName()), k.Name.Pos}, claim{goName("BenchmarkGenerated" + k.GoName()), k.Name.Pos})
 		}
@@ -56,7 +57,7 @@ func reservedNames(specs []*Spec, declared map[string]diag.Pos) (errs diag.List)
 	owners := map[string]diag.Pos{}
 	for _, s := range specs {
 		for _, k := range s.Kernels {
-			owners[render.Variable(k.Kernel)] = k.Name.Pos
+			owners[gocode.Variable(k.Kernel)] = k.Name.Pos
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(declared)) {

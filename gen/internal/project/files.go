@@ -10,6 +10,8 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/project/outdir"
 	"github.com/kerngen/kerngen/gen/internal/render"
+	"github.com/kerngen/kerngen/gen/internal/render/ccode"
+	"github.com/kerngen/kerngen/gen/internal/render/gocode"
 	"github.com/kerngen/kerngen/gen/internal/target"
 	"github.com/kerngen/kerngen/gen/internal/target/cuda"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
@@ -72,7 +74,7 @@ func (p *Project) renderSpec(s *Spec, newPTX map[*Spec][]string) (files []outdir
 
 // RenderFiles returns the wrapper and the device sources. The wrapper embeds the named PTX file, if any.
 func RenderFiles(pkg string, kernels []*plan.Kernel, wrapper, ptx string, header render.Header) ([]outdir.File, error) {
-	code, err := render.Wrapper(pkg, kernels, header(wrapper), ptx)
+	code, err := gocode.Wrapper(pkg, kernels, header(wrapper), ptx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +99,7 @@ func deviceCode(k *plan.Kernel, variant int, d *dialect.Dialect, header render.H
 		if variant > 0 {
 			return "", nil
 		}
-		return render.Source(k, d, header)
+		return ccode.Source(k, d, header)
 	}
 	text := k.HandWritten.Kernel.Variants[variant].OpenCL
 	if d == cuda.Dialect {
@@ -114,14 +116,14 @@ func (s *Spec) testFiles(pkg string, header render.Header) ([]outdir.File, error
 	if !s.tests || len(s.Kernels) == 0 {
 		return nil, nil
 	}
-	suites := make([]render.Suite, len(s.Kernels))
+	suites := make([]gocode.Suite, len(s.Kernels))
 	for i, k := range s.Kernels {
 		cases, err := recipe.Cases(k)
 		if err != nil {
 			return nil, err
 		}
-		suites[i] = render.Suite{
-			GoName: k.GoName(), Variable: render.Variable(k.Kernel), Signature: recipe.Signature(k),
+		suites[i] = gocode.Suite{
+			GoName: k.GoName(), Variable: gocode.Variable(k.Kernel), Signature: recipe.Signature(k),
 			Examples: recipe.Examples(k, ""), Cases: cases, Benchmarks: recipe.Benchmarks(k),
 		}
 		if k.HasScatter() {
@@ -131,6 +133,6 @@ func (s *Spec) testFiles(pkg string, header render.Header) ([]outdir.File, error
 		}
 	}
 	name := testsName(s.path)
-	code, err := render.Tests(pkg, suites, header(name))
+	code, err := gocode.Tests(pkg, suites, header(name))
 	return []outdir.File{{Name: name, Data: code}}, err
 }

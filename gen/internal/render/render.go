@@ -1,7 +1,5 @@
-// Package render lays planned kernels out as CUDA, OpenCL and Go, with the templates.
-//
-// Templates call the exported methods of the views here by name, so a search for
-// a method's callers must cover templates/ too.
+// Package render runs the templates, and names the files. Below it, ccode lays kernels out as CUDA and OpenCL, and
+// gocode as Go. Templates call the exported methods of their views by name, so a search for callers must cover templates/.
 package render
 
 import (
@@ -21,18 +19,4 @@ func Stem(v *plan.Variant) string {
 		stem += v.Suffix()
 	}
 	return stem + "_gen"
-}
-
-// wrap breaks prose into lines that fit a comment. None starts with +build, which Go would take for a constraint.
-func wrap(text string) []string {
-	const width = 96
-	var lines []string
-	for _, word := range strings.Fields(text) {
-		if last := len(lines) - 1; last >= 0 && (len(lines[last])+1+len(word) <= width || word == "+build") {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }

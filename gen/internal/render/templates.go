@@ -24,51 +24,40 @@ func DialectFuncs(d *dialect.Dialect) template.FuncMap {
 	return funcs
 }
 
-// deviceTemplates are those that an operation sees in a language.
-func deviceTemplates(d *dialect.Dialect, op *plan.Op) *template.Template {
-	funcs := DialectFuncs(d)
-	funcs["barrier"] = func() string { return d.OwnBarrier }
-	funcs["can"] = func() dialect.Capabilities { return d.Can }
-	return parsed(funcs, "lib/*.c.tmpl", "target/"+d.Folder+"/*.c.tmpl", folder(op)+"/*.c.tmpl")
-}
-
-// goTemplates are those that an operation sees in Go, or without one, the shared ones.
-func goTemplates(op *plan.Op) *template.Template {
-	patterns := []string{"go/*.go.tmpl"}
-	if op != nil {
-		patterns = append(patterns, folder(op)+"/*.go.tmpl")
-	}
-	return parsed(template.FuncMap{"literal": literal, "elements": elements, "fieldLines": fieldLines}, patterns...)
-}
-
-func folder(op *plan.Op) string { return "op/" + cmp.Or(op.Templates, op.Name) }
+// Folder holds an operation's own templates.
+func Folder(op *plan.Op) string { return "op/" + cmp.Or(op.Templates, op.Name) }
 
 var sets sync.Map // of functions that parse once, by their patterns
 
-func parsed(funcs template.FuncMap, patterns ...string) *template.Template {
+// NewExecutor runs the files that match some patterns. The same patterns must come with the same funcs.
+func NewExecutor(funcs template.FuncMap, patterns ...string) *Executor {
 	parse, _ := sets.LoadOrStore(fmt.Sprint(patterns), sync.OnceValue(func() *template.Template {
 		set := template.New("").Option("missingkey=error").Funcs(RepeatableFuncs()).Funcs(funcs)
 		// include lets one template's text be an argument of another.
 		set.Funcs(template.FuncMap{"include": func(name string, data any) (string, error) {
-			e := &executor{set: set}
-			text := e.execute(name, data)
-			return text, e.err
+			e := &Executor{set: set}
+			text := e.Execute(name, data)
+			return text, e.Err
 		}})
 		return template.Must(set.ParseFS(templates.Files, patterns...))
 	}))
-	return parse.(func() *template.Template)()
+	return &Executor{set: parse.(func() *template.Template)()}
 }
 
-// An executor runs templates, and keeps the first error so that callers need test only once.
-type executor struct {
+// An Executor runs templates, and keeps the first error so that callers need test only once.
+type Executor struct {
 	set *template.Template
-	err error
+	Err error
 }
 
-func (e *executor) execute(name string, data any) string {
+// Has reports whether a template is defined.
+func (e *Executor) Has(name string) bool { return e.set.Lookup(name) != nil }
+
+// Execute returns the text of a template.
+func (e *Executor) Execute(name string, data any) string {
 	var text strings.Builder
-	if err := e.set.ExecuteTemplate(&text, name, data); err != nil && e.err == nil {
-		e.err = fmt.Errorf("internal error, please report it: %w", err)
+	if err := e.set.ExecuteTemplate(&text, name, data); err != nil && e.Err == nil {
+		e.Err = fmt.Errorf("internal error, please report it: %w", err)
 	}
 	return text.String()
 }

@@ -1,4 +1,4 @@
-package render
+package ccode
 
 import (
 	"slices"
@@ -28,11 +28,11 @@ func (k kernelView) helper(word string) string {
 	h, name := helper{kernelView: k, Name: word, T: k.printer.Generic.Scalar()}, word
 	if !strings.HasPrefix(word, "kg_") {
 		isType := word == "T" || word == "stored_t" || slices.ContainsFunc(elem.Types, func(t elem.Type) bool { return t.C == word })
-		if !isType && !strings.HasPrefix(word, "KG_") || k.e.set.Lookup(word) == nil {
+		if !isType && !strings.HasPrefix(word, "KG_") || !k.e.Has(word) {
 			return ""
 		}
 	}
-	for k.e.set.Lookup(name) == nil {
+	for !k.e.Has(name) {
 		cut := strings.LastIndexByte(name, '_')
 		if t, ok := k.scalarNamed(name[cut+1:]); ok {
 			h.From, h.T, name = h.T, t, name[:cut]
@@ -43,7 +43,7 @@ func (k kernelView) helper(word string) string {
 			break
 		}
 	}
-	return k.e.execute(name, h)
+	return k.e.Execute(name, h)
 }
 
 func (k kernelView) scalarNamed(suffix string) (cprint.Scalar, bool) {

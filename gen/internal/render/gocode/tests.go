@@ -1,4 +1,4 @@
-package render
+package gocode
 
 import (
 	"github.com/kerngen/kerngen/gen/internal/measure/sample"
@@ -22,7 +22,7 @@ type suiteView struct {
 
 // Tests returns the Go test file for a spec's kernels.
 func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
-	e := &executor{set: goTemplates(nil)}
+	e := newExecutor()
 	views := make([]suiteView, len(suites))
 	for i, s := range suites {
 		for n := range s.Examples {
@@ -30,8 +30,8 @@ func Tests(pkg string, suites []Suite, header string) ([]byte, error) {
 		}
 		if views[i].Suite = s; s.Marking != nil {
 			shared := twin.NewShared(s.Variable + "_marker")
-			views[i].Markers, views[i].Definitions = e.twins(s.Marking, shared, "marker", "marks the elements that hold a value which", "writes to them")
+			views[i].Markers, views[i].Definitions = twins(e, s.Marking, shared, "marker", "marks the elements that hold a value which", "writes to them")
 		}
 	}
-	return e.goFile(pkg, header, e.execute("go/tests", views))
+	return goFile(e, pkg, header, e.Execute("go/tests", views))
 }

@@ -1,4 +1,4 @@
-package render
+package ccode
 
 import (
 	"fmt"
@@ -83,7 +83,7 @@ func (k kernelView) Kernel(name string) string {
 	if k.v.Faults() {
 		add(k.d.Global+"u32 *", "fault")
 	}
-	return k.e.execute("target/kernel", e)
+	return k.e.Execute("target/kernel", e)
 }
 
 // Arguments declares what stages and templates expect at the start of the latest Kernel.
@@ -97,5 +97,5 @@ func (k kernelView) Arguments() string {
 			}
 		}
 	}
-	return k.e.execute("lib/arguments", e)
+	return k.e.Execute("lib/arguments", e)
 }

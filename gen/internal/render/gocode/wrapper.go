@@ -1,4 +1,4 @@
-package render
+package gocode
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/render"
 	"github.com/kerngen/kerngen/gen/internal/target/twin"
 )
 
@@ -43,7 +44,7 @@ func Variable(k *spec.Kernel) string { return "kg" + k.GoName() }
 
 // Wrapper returns the Go file for a spec's kernels, which embeds the named PTX file, if any.
 func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, error) {
-	e := &executor{set: goTemplates(nil)}
+	e := newExecutor()
 	var views []wrapperView
 	for _, k := range kernels {
 		view := signature(k)
@@ -58,11 +59,11 @@ func Wrapper(pkg string, kernels []*plan.Kernel, header, ptx string) ([]byte, er
 		view.Lines = linesOf(k, view.FirstMember)
 		views = append(views, view)
 	}
-	code := e.execute("go/wrapper", views)
+	code := e.Execute("go/wrapper", views)
 	if ptx != "" && len(views) > 0 {
-		code += e.execute("go/ptx", variable{views[0].Variable + "__ptx", ptx})
+		code += e.Execute("go/ptx", variable{views[0].Variable + "__ptx", ptx})
 	}
-	return e.goFile(pkg, header, code, `_ "embed"`)
+	return goFile(e, pkg, header, code, `_ "embed"`)
 }
 
 // linesOf is the table of lines. The kernels of a module have the same sites, which only the first lists.
@@ -86,10 +87,10 @@ func (w *wrapperView) embed(name, file string) identifier {
 func (w *wrapperView) addHandWritten(k *plan.Kernel) {
 	for i, v := range k.Variants {
 		if w.Described.Variants[i].CUDA != "" {
-			w.Variants[i].CUDA = w.embed(w.Variable+v.Suffix()+"__cu", Stem(cmp.Or(v.SameCUDAAs, v))+".cu")
+			w.Variants[i].CUDA = w.embed(w.Variable+v.Suffix()+"__cu", render.Stem(cmp.Or(v.SameCUDAAs, v))+".cu")
 		}
 		if w.Described.Variants[i].OpenCL != "" {
-			w.Variants[i].OpenCL = w.embed(w.Variable+v.Suffix()+"__cl", Stem(v)+".cl")
+			w.Variants[i].OpenCL = w.embed(w.Variable+v.Suffix()+"__cl", render.Stem(v)+".cl")
 		}
 		if v.SameCUDAAs != nil {
 			w.FirstMember = Variable(v.SameCUDAAs.Kernel)
@@ -97,9 +98,9 @@ func (w *wrapperView) addHandWritten(k *plan.Kernel) {
 	}
 }
 
-func (w *wrapperView) addGenerated(e *executor, k *plan.Kernel) {
-	w.embed(w.Variable+"__cu", Stem(k.Variants[0])+".cu")
-	w.embed(w.Variable+"__cl", Stem(k.Variants[0])+".cl")
+func (w *wrapperView) addGenerated(e *render.Executor, k *plan.Kernel) {
+	w.embed(w.Variable+"__cu", render.Stem(k.Variants[0])+".cu")
+	w.embed(w.Variable+"__cl", render.Stem(k.Variants[0])+".cl")
 	shared := twin.NewShared(w.Variable, "lines", "cu", "cl", "ptx", "suite")
 	sharePlans(w.Described)
 	for i, v := range w.Described.Variants {
@@ -108,7 +109,7 @@ func (w *wrapperView) addGenerated(e *executor, k *plan.Kernel) {
 		}
 	}
 	w.Tables = shared.UsedBy(elements(w.Variants))
-	w.Twins, w.Definitions = e.twins(k, shared, "twin", "is", "on the Go device")
+	w.Twins, w.Definitions = twins(e, k, shared, "twin", "is", "on the Go device")
 	for i, f := range w.Twins {
 		w.Variants[i].Twin = identifier(f.Name)
 	}
@@ -116,16 +117,16 @@ func (w *wrapperView) addGenerated(e *executor, k *plan.Kernel) {
 
 // twins prints each variant as a Go function, whose name ends in its role and whose comment has the variant
 // between two phrases. It also returns the types and functions that those need.
-func (e *executor) twins(k *plan.Kernel, shared *twin.Shared, role, before, after string) (twins []function, definitions string) {
-	own, all := &executor{set: goTemplates(k.Op)}, ""
+func twins(e *render.Executor, k *plan.Kernel, shared *twin.Shared, role, before, after string) (functions []function, definitions string) {
+	own, all := newExecutor(render.Folder(k.Op)+"/*.go.tmpl"), ""
 	for _, v := range k.Variants {
 		name := Variable(v.Kernel) + v.Suffix() + "_" + role
-		body := own.execute("twin", &twinView{Program: v.Twin, v: v, printer: shared.Printer()})
+		body := own.Execute("twin", &twinView{Program: v.Twin, v: v, printer: shared.Printer()})
 		code := shared.Tidy("func " + name + "(call *launch.Call) {" + body + "}")
-		twins, all = append(twins, function{name, code, wrap(name + " " + before + " " + v.Title() + " " + after + ".")}), all+code
+		functions, all = append(functions, function{name, code, wrap(name + " " + before + " " + v.Title() + " " + after + ".")}), all+code
 	}
-	if e.err = cmp.Or(e.err, own.err); e.err == nil && shared.Err != nil {
-		e.err = notGo(shared.Err)
+	if e.Err = cmp.Or(e.Err, own.Err); e.Err == nil && shared.Err != nil {
+		e.Err = notGo(shared.Err)
 	}
-	return twins, shared.UsedBy(all)
+	return functions, shared.UsedBy(all)
 }

@@ -1,4 +1,5 @@
-package render
+// Package ccode lays a planned kernel out as CUDA or OpenCL.
+package ccode
 
 import (
 	"cmp"
@@ -11,6 +12,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
 	"github.com/kerngen/kerngen/gen/internal/plan/device"
+	"github.com/kerngen/kerngen/gen/internal/render"
 	"github.com/kerngen/kerngen/gen/internal/target/clayout"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
@@ -19,8 +21,11 @@ import (
 
 // Source returns the device code of a kernel that has a body: every plan of every variant that
 // the dialect's devices may use. KG_VARIANT and KG_PLAN choose among them.
-func Source(k *plan.Kernel, d *dialect.Dialect, header Header) (string, error) {
-	e := &executor{set: deviceTemplates(d, k.Op)}
+func Source(k *plan.Kernel, d *dialect.Dialect, header render.Header) (string, error) {
+	funcs := render.DialectFuncs(d)
+	funcs["barrier"] = func() string { return d.OwnBarrier }
+	funcs["can"] = func() dialect.Capabilities { return d.Can }
+	e := render.NewExecutor(funcs, "lib/*.c.tmpl", "target/"+d.Folder+"/*.c.tmpl", render.Folder(k.Op)+"/*.c.tmpl")
 	var file merge.File
 	var forms, variants []string
 	for i, v := range k.Variants {
@@ -33,22 +38,22 @@ func Source(k *plan.Kernel, d *dialect.Dialect, header Header) (string, error) {
 		}
 		variants = append(variants, v.Title())
 	}
-	if e.err != nil {
-		return "", e.err
+	if e.Err != nil {
+		return "", e.Err
 	}
 	for _, arg := range k.Args {
 		forms = append(forms, arg.Name.Text+": "+arg.Form)
 	}
 	constants, reference := defaults(k.Variants[0], d.Devices[0])
-	top := e.execute("lib/file", map[string]any{
+	top := e.Execute("lib/file", map[string]any{
 		"Op": k.Op.Name, "Language": d.Name, "Forms": forms, "Variants": variants, "Defaults": constants, "Reference": reference,
 	})
 	code, err := file.Text()
-	return header(Stem(k.Variants[0])+d.Extension) + "\n" + clayout.Format(clayout.Lines(top, nil)) + code, cmp.Or(e.err, err)
+	return header(render.Stem(k.Variants[0])+d.Extension) + "\n" + clayout.Format(clayout.Lines(top, nil)) + code, cmp.Or(e.Err, err)
 }
 
 // newUnit renders one plan.
-func newUnit(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) merge.Unit {
+func newUnit(e *render.Executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) merge.Unit {
 	sizes := v.Derived()
 	for _, size := range v.Kernel.OpenSizes() {
 		sizes = append(sizes, size.Name.Text)
@@ -61,7 +66,7 @@ func newUnit(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) mer
 			}
 			return cprint.Global
 		},
-		Sort: func(s cprint.Sorter) string { return e.execute("lib/sort", s) },
+		Sort: func(s cprint.Sorter) string { return e.Execute("lib/sort", s) },
 	})
 	own := printer.Program(p.Program)
 	for _, size := range v.Kernel.OpenSizes() {
@@ -77,12 +82,12 @@ func newUnit(e *executor, v *plan.Variant, p *plan.Plan, d *dialect.Dialect) mer
 	}
 	u := merge.Unit{Define: func(word string) []string { return clayout.Lines(cmp.Or(own[word], view.helper(word)), d.Holds) }}
 	main := 0
-	for i, kernel := range clayout.Functions(clayout.Lines(e.execute(p.Template, view), d.Holds)) {
+	for i, kernel := range clayout.Functions(clayout.Lines(e.Execute(p.Template, view), d.Holds)) {
 		if u.Kernels = append(u.Kernels, clayout.Prune(kernel)); len(u.Kernels[i]) > len(u.Kernels[main]) {
 			main = i
 		}
 	}
-	if e.err == nil {
+	if e.Err == nil {
 		u.Kernels[main] = slices.Insert(u.Kernels[main], 0, "// "+p.Summary)
 	}
 	return u

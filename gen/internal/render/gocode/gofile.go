@@ -1,4 +1,5 @@
-package render
+// Package gocode lays planned kernels out as Go: their wrapper, their twins and their tests.
+package gocode
 
 import (
 	"bytes"
@@ -8,12 +9,21 @@ import (
 	"go/token"
 	"path"
 	"strconv"
+	"text/template"
+
+	"github.com/kerngen/kerngen/gen/internal/render"
 )
 
 const module = "github.com/kerngen/kerngen/gen/"
 
+// newExecutor runs the shared Go templates, and any that match some more patterns.
+func newExecutor(patterns ...string) *render.Executor {
+	funcs := template.FuncMap{"literal": literal, "elements": elements, "fieldLines": fieldLines}
+	return render.NewExecutor(funcs, append([]string{"go/*.go.tmpl"}, patterns...)...)
+}
+
 // goFile gives some code the imports that it needs, and formats it.
-func (e *executor) goFile(pkg, header, code string, standardImports ...string) ([]byte, error) {
+func goFile(e *render.Executor, pkg, header, code string, standardImports ...string) ([]byte, error) {
 	used := usedPackages(code)
 	used["launch"] = true
 	imports := func(kept []string, paths ...string) []string {
@@ -24,13 +34,13 @@ func (e *executor) goFile(pkg, header, code string, standardImports ...string) (
 		}
 		return kept
 	}
-	text := []byte(e.execute("go/file", map[string]any{
+	text := []byte(e.Execute("go/file", map[string]any{
 		"Header": header, "Package": pkg, "Code": code,
 		"StandardImports": imports(standardImports, "math", "math/bits", "testing"),
 		"Imports":         imports(nil, module+"gpu", module+"gpu/launch", module+"gpu/launch/builtin", module+"kerneltest"),
 	}))
-	if e.err != nil {
-		return nil, e.err
+	if e.Err != nil {
+		return nil, e.Err
 	}
 	text, err := format.Source(text)
 	for range 2 { // gofmt may indent or align a broken line further than was allowed for

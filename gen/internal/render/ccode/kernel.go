@@ -1,4 +1,4 @@
-package render
+package ccode
 
 import (
 	"maps"
@@ -10,6 +10,7 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/render"
 	"github.com/kerngen/kerngen/gen/internal/target/cprint"
 	"github.com/kerngen/kerngen/gen/internal/target/dialect"
 	"github.com/kerngen/kerngen/gen/internal/target/scope"
@@ -23,7 +24,7 @@ type planView struct {
 
 	v       *plan.Variant
 	d       *dialect.Dialect
-	e       *executor
+	e       *render.Executor
 	printer *cprint.Printer
 	names   *scope.Names
 	entry   entry
@@ -84,7 +85,7 @@ func (a *argView) Entries() string {
 	return a.Name + "_len" + a.TimesLength()
 }
 
-func newKernelView(e *executor, v *plan.Variant, p *plan.Plan, printer *cprint.Printer) kernelView {
+func newKernelView(e *render.Executor, v *plan.Variant, p *plan.Plan, printer *cprint.Printer) kernelView {
 	k := kernelView{planView: &planView{Plan: p, v: v, d: printer.Dialect, e: e, printer: printer}, Place: p.Place}
 	k.names = scope.New(func(wish string) string { return strings.TrimRight(cprint.Legal(wish+"_"), "_") })
 	for _, arg := range v.Kernel.Args {

@@ -1,4 +1,4 @@
-package render
+package gocode
 
 import (
 	"bytes"
@@ -88,4 +88,18 @@ func gaps(code []byte) (found []gap) {
 		afterOperand = tok.IsLiteral() || tok == token.RPAREN || tok == token.RBRACK
 	}
 	return found
+}
+
+// wrap breaks prose into lines that fit a comment. None starts with +build, which Go would take for a constraint.
+func wrap(text string) []string {
+	const width = 96
+	var lines []string
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && (len(lines[last])+1+len(word) <= width || word == "+build") {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
