@@ -106,7 +106,7 @@ KG_INLINE state_type kg_shuffle0(state_type value, int lane) {
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {

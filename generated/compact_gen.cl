@@ -138,7 +138,7 @@ KG_INLINE u32 item_fn(T limit, T x, __global T *kept, i64 kept_len, i64 combined
 
 #if KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE i64 kg_team0(i64 value, int size, bool one, __local i64 *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
@@ -174,7 +174,7 @@ KG_INLINE i64 kg_team0(i64 value, int size, bool one, __local i64 *slots) {
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE i64 kg_preceding0(i64 value, i64 *total, __local i64 *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

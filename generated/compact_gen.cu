@@ -46,11 +46,15 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
 
 KG_INLINE i64 kg_where_i64(bool c, i64 a, i64 b) { return c ? a : b; }
 
-// Asks for so many bytes to be brought into the L2 cache, and does not wait.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes) {
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
 #if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
     const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16));
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
 #endif
 }
 
@@ -152,7 +156,7 @@ KG_INLINE u32 item_fn(T limit, T x, T *kept, i64 kept_len, i64 combined) {
 #endif
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE i64 kg_team0(i64 value, int size, bool one, i64 *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -245,7 +249,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) compact_scan(T limit_arg, co
         }
         const i64 total = all;
         if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
-            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(T));
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(T), false);
         }
         const u32 tile = group;
         if (thread < 32 && tile + 1 < count) {

@@ -176,7 +176,7 @@ KG_INLINE state0_t kg_shuffle0(state0_t value, int lane) {
 #endif
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
@@ -212,7 +212,7 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, __local state0_t
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_preceding0(state0_t value, state0_t *total, __local state0_t *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

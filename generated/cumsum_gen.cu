@@ -17,7 +17,7 @@
 #define BLOCK 512
 #define TILE 32768
 #define RESIDENT 1
-#define AHEAD 72
+#define AHEAD 100
 #define TICKETS 16
 #define WORDS 1
 #endif
@@ -70,6 +70,21 @@ KG_INLINE u32 kg_add_global_u32(u32 *to, u32 value) {
     return atomicAdd((u32 *)to, (u32)value);
 }
 
+// A load after which the cache may drop its line first.
+KG_INLINE kg_vector_T kg_load_last_T(const T *from, bool aligned) {
+#if KG_SM >= 90
+    if (aligned && VECTOR * sizeof(*from) == 16) {
+        kg_vector_T v;
+        u64 policy;
+        asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+        asm volatile("ld.global.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(v.bits128.x),
+                "=r"(v.bits128.y), "=r"(v.bits128.z), "=r"(v.bits128.w) : "l"(from), "l"(policy));
+        return v;
+    }
+#endif
+    return kg_load_T(from, aligned);
+}
+
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -79,11 +94,15 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 
-// Asks for so many bytes to be brought into the L2 cache, and does not wait.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes) {
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
 #if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
     const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16));
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
 #endif
 }
 
@@ -155,7 +174,7 @@ KG_INLINE kg_wide_T kg_shuffle1(kg_wide_T value, int lane) {
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE kg_wide_T kg_team1(kg_wide_T value, int size, bool one, kg_wide_T *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -191,7 +210,7 @@ KG_INLINE T kg_from_wide_T(kg_wide_T x) {
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE kg_wide_T kg_preceding1(kg_wide_T value, kg_wide_T *total, kg_wide_T *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
@@ -303,7 +322,7 @@ KG_INLINE T combine0_fn(T a, T b) {
 
 #if KG_PLAN == 1
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_preceding0(T value, T *total, T *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
@@ -334,7 +353,7 @@ KG_INLINE state0_t kg_shuffle0(state0_t value, int lane) {
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, state0_t *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -354,7 +373,7 @@ KG_INLINE state0_t kg_team0(state0_t value, int size, bool one, state0_t *slots)
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state0_t kg_preceding0(state0_t value, state0_t *total, state0_t *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
@@ -378,7 +397,7 @@ KG_INLINE state0_t kg_preceding0(state0_t value, state0_t *total, state0_t *slot
 
 #if KG_VARIANT >= 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -444,7 +463,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         if (whole) {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
-                x_vec[u] = kg_load_T(x_buf + first + at, true);
+                x_vec[u] = kg_load_last_T(x_buf + first + at, true);
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
@@ -483,7 +502,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         ahead = 0;
         mine = kg_preceding0(mine, &total, slots);
         if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
-            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(T));
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(T), whole && VECTOR * sizeof(T) == 16);
         }
         __shared__ kg_wide_T slots1[(BLOCK + 31) / 32];
         kg_wide_T wide = kg_to_wide_T(total);
@@ -768,7 +787,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         if (whole) {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
-                x_vec[u] = kg_load_T(x_buf + first + at, true);
+                x_vec[u] = kg_load_last_T(x_buf + first + at, true);
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
@@ -804,7 +823,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
         mine = kg_preceding0(mine, &total, slots);
         if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
-            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(T));
+            kg_prefetch(x_buf + (group + AHEAD) * TILE, TILE * sizeof(T), whole && VECTOR * sizeof(T) == 16);
         }
         const u32 tile = group;
         if (thread < 32 && tile + 1 < count) {

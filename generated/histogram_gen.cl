@@ -70,7 +70,7 @@ typedef struct {
     u32 lane; // the address of this thread's copy of bin 0
 } kg_tally_u32;
 
-// The group must pass a barrier before it adds.
+// The block must pass a barrier before it adds.
 KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;

@@ -128,7 +128,7 @@ KG_INLINE T result_fn(T combined) {
 
 #if KG_PLAN == 1
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

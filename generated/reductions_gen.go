@@ -1494,7 +1494,7 @@ var kgCumsum = launch.Kernel{
 		Constants: []string{"VECTOR = {4; 2; 4; 2}", "UNROLL = 16",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / {76; 152; 76; 152}))",
 			"TILE = $BLOCK * {4; 2; 4; 2} * 16", "RESIDENT = max(512 / $BLOCK, 1)",
-			"AHEAD = 9437184 / ($TILE * {4; 8; 4; 8})", "TICKETS = 16", "WORDS = {1; 2; 1; 2}"},
+			"AHEAD = 13107200 / ($TILE * {4; 8; 4; 8})", "TICKETS = 16", "WORDS = {1; 2; 1; 2}"},
 		Values: []string{"count = max(ceildiv($items, $TILE), 1)",
 			"words = {16 + ($count + $count / 31) * 2; 16 + ($count + $count / 31) * 4; " +
 				"16 + ($count + $count / 31); 16 + ($count + $count / 31) * 2}"},

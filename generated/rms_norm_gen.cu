@@ -107,7 +107,7 @@ KG_INLINE void kg_fetch_one_T(stored_t *to, const stored_t *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(stored_t *tile, const stored_t *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -142,7 +142,7 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -198,7 +198,7 @@ KG_INLINE void kg_expect(u64 *counter, u32 bytes) {
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
-// Stores a value in the group of some rank, and counts its bytes there.
+// Stores a value in the block of some rank, and counts its bytes there.
 template <class any> KG_INLINE void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
     const kg_words<any> words = {value};
     u32 there, counterThere;
@@ -334,7 +334,7 @@ KG_INLINE state_type kg_shuffle0(state_type value, int lane) {
 
 #if KG_PLAN != 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state_type kg_team0(state_type value, int size, bool one, state_type *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -465,7 +465,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
             x_vec[u] = kg_load_T(x_row + at, false);
         }
     }
-    asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their mbarriers
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all blocks have started, and set their mbarriers
     state_type combined0;
     {
         state_type mine = identity0_fn();
@@ -722,7 +722,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1,
             x_vec[u] = kg_load_T(x_row + at, false);
         }
     }
-    asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their mbarriers
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all blocks have started, and set their mbarriers
     state_type combined0;
     {
         state_type mine = identity0_fn();

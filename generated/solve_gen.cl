@@ -140,7 +140,7 @@ KG_INLINE void kg_fetch_one_T(__local T *to, __global const T *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(__local T *tile, __global const T *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -178,7 +178,7 @@ KG_INLINE void kg_await(void) {
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_T(__local T *tile, __global T *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -852,7 +852,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
             }
         }
-#if N <= 128 && N * (N + N + 4) <= 2500
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1511,7 +1511,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
             }
         }
-#if N <= 128 && N * (N + N + 4) <= 2500
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {

@@ -78,7 +78,7 @@ KG_INLINE void kg_fetch_one_T(T *to, const T *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_T(T *tile, const T *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -113,7 +113,7 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_T(T *tile, T *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -728,7 +728,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
             }
         }
-#if N <= 128 && N * (N + N + 4) <= 2500
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
@@ -1293,7 +1293,7 @@ KG_INLINE u32 item_fn(const T *a, const T *b, T *x_row, T *x, T *m, T *old, i8 *
                 m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
             }
         }
-#if N <= 128 && N * (N + N + 4) <= 2500
+#if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {

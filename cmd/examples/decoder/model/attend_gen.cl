@@ -188,7 +188,7 @@ KG_INLINE u32 item_fn(__global const float *query, __global const float *keys, f
 
 #if KG_PLAN >= 4 && KG_PLAN <= 5
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
@@ -223,7 +223,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
@@ -258,7 +258,7 @@ KG_INLINE float kg_team1(float value, int size, bool one, __local float *slots) 
 }
 #elif KG_PLAN >= 8
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
@@ -294,7 +294,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) 
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team1(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

@@ -87,7 +87,7 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -154,7 +154,7 @@ KG_INLINE void kg_expect(u64 *counter, u32 bytes) {
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
-// Stores a value in the group of some rank, and counts its bytes there.
+// Stores a value in the block of some rank, and counts its bytes there.
 template <class any> KG_INLINE void kg_send(kg_words<any> *to, any value, u64 *counter, int rank) {
     const kg_words<any> words = {value};
     u32 there, counterThere;
@@ -251,7 +251,7 @@ KG_INLINE u32 item_fn(const float *query, const float *keys, float *attention, i
 
 #if KG_PLAN <= 5 || KG_PLAN >= 8
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -271,7 +271,7 @@ KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team1(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -519,7 +519,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) __cluster_dims__(CLUSTER, 1,
     const i64 row = blockIdx.x / CLUSTER;
     float *attention_row = kg_pinned(attention_buf + row * WIDTH);
     kg_vector_f32 attention_vec[UNROLL];
-    asm volatile("barrier.cluster.wait;" ::: "memory"); // all groups have started, and set their mbarriers
+    asm volatile("barrier.cluster.wait;" ::: "memory"); // all blocks have started, and set their mbarriers
     float combined0;
     {
         float mine = identity0_fn();

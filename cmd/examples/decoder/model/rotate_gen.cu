@@ -50,7 +50,7 @@ KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -85,7 +85,7 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {

@@ -342,7 +342,7 @@ var kgRunUp = launch.Kernel{
 		When: "$progress && $shuffles",
 		Constants: []string{"VECTOR = 4", "UNROLL = 16",
 			"BLOCK = min(min(512, $maxBlock), floorpow2($maxShared / 76))", "TILE = $BLOCK * 4 * 16",
-			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 9437184 / ($TILE * 4)", "TICKETS = 16", "WORDS = 1"},
+			"RESIDENT = max(512 / $BLOCK, 1)", "AHEAD = 13107200 / ($TILE * 4)", "TICKETS = 16", "WORDS = 1"},
 		Values:  []string{"count = max(ceildiv($items, $TILE), 1)", "words = 16 + ($count + $count / 31)"},
 		Scratch: "$words * 8",
 		Passes: []launch.Pass{

@@ -86,7 +86,7 @@ KG_INLINE u32 item_fn(u32 combined) {
 
 #if KG_PLAN == 2
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE u32 kg_team0(u32 value, int size, bool one, __local u32 *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS
@@ -122,7 +122,7 @@ KG_INLINE u32 kg_team0(u32 value, int size, bool one, __local u32 *slots) {
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE u32 kg_preceding0(u32 value, u32 *total, __local u32 *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

@@ -13,7 +13,7 @@
 #define BLOCK 512
 #define TILE 32768
 #define RESIDENT 1
-#define AHEAD 72
+#define AHEAD 100
 #define TICKETS 16
 #define WORDS 1
 #endif
@@ -47,6 +47,21 @@ KG_INLINE kg_vector_u32 kg_load_u32(const u32 *from, bool aligned) {
     return loaded;
 }
 
+// A load after which the cache may drop its line first.
+KG_INLINE kg_vector_u32 kg_load_last_u32(const u32 *from, bool aligned) {
+#if KG_SM >= 90
+    if (aligned && VECTOR * sizeof(*from) == 16) {
+        kg_vector_u32 v;
+        u64 policy;
+        asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+        asm volatile("ld.global.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;" : "=r"(v.bits128.x),
+                "=r"(v.bits128.y), "=r"(v.bits128.z), "=r"(v.bits128.w) : "l"(from), "l"(policy));
+        return v;
+    }
+#endif
+    return kg_load_u32(from, aligned);
+}
+
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE u32 kg_shuffle0(u32 value, int lane) {
     union { u32 value; u32 at[(sizeof(u32) + 3) / 4]; } words = {value};
@@ -56,11 +71,15 @@ KG_INLINE u32 kg_shuffle0(u32 value, int lane) {
     return words.value;
 }
 
-// Asks for so many bytes to be brought into the L2 cache, and does not wait.
-KG_INLINE void kg_prefetch(const void *from, u32 bytes) {
+// Asks for so many bytes to be brought into the L2 cache, and does not wait. Kept lines stay until kg_load_last.
+KG_INLINE void kg_prefetch(const void *from, u32 bytes, bool keep) {
 #if KG_SM >= 90 && __CUDACC_VER_MAJOR__ >= 12
     const u64 start = ((u64)from + 15) / 16 * 16; // 16 bytes fewer from here stay within the range
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes - 16));
+    u64 policy;
+    if (keep) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+    else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(start), "r"(bytes - 16),
+            "l"(policy));
 #endif
 }
 
@@ -115,7 +134,7 @@ KG_INLINE u32 item_fn(u32 combined) {
 }
 
 // Returns the values of the threads before this one combined, and sets total to all of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE u32 kg_preceding0(u32 value, u32 *total, u32 *slots) {
     const int thread = threadIdx.x;
     const int size = 32, lane = thread % size;
@@ -137,7 +156,7 @@ KG_INLINE u32 kg_preceding0(u32 value, u32 *total, u32 *slots) {
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE u32 kg_team0(u32 value, int size, bool one, u32 *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {
@@ -196,7 +215,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         if (whole) {
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
-                counts_vec[u] = kg_load_u32(counts_buf + first + at, true);
+                counts_vec[u] = kg_load_last_u32(counts_buf + first + at, true);
             }
             KG_UNROLL for (int u = 0; u < UNROLL; u++) {
                 const int at = (u * BLOCK + thread) * VECTOR;
@@ -234,7 +253,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT)
         }
         mine = kg_preceding0(mine, &total, slots);
         if (thread == BLOCK - 1 && (group + AHEAD + 1) * TILE <= items) {
-            kg_prefetch(counts_buf + (group + AHEAD) * TILE, TILE * sizeof(u32));
+            kg_prefetch(counts_buf + (group + AHEAD) * TILE, TILE * sizeof(u32), whole && VECTOR * sizeof(u32) == 16);
         }
         const u32 tile = group;
         if (thread < 32 && tile + 1 < count) {

@@ -133,7 +133,7 @@ typedef struct {
     u32 clock;
 } kg_tally_f32;
 
-// The group must pass a barrier before it adds.
+// The block must pass a barrier before it adds.
 KG_INLINE kg_tally_f32 kg_open_f32(kg_bins_f32 bins, i64 length, __local float *copies, int room) {
     kg_tally_f32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
@@ -153,7 +153,7 @@ typedef struct {
     u32 lane; // the address of this thread's copy of bin 0
 } kg_tally_u32;
 
-// The group must pass a barrier before it adds.
+// The block must pass a barrier before it adds.
 KG_INLINE kg_tally_u32 kg_open_u32(kg_bins_u32 bins, i64 length, __local u32 *copies, int room) {
     kg_tally_u32 tally = {bins, copies, KG_MIN(32, BLOCK), length, 0, 0};
     KG_UNROLL for (int i = 0; i < 6; i++) tally.ways >>= length * tally.ways > room;
@@ -319,7 +319,7 @@ KG_INLINE void kg_fetch_one_f32(__local float *to, __global const float *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(__local float *tile, __global const float *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -358,7 +358,7 @@ KG_INLINE void kg_fetch_one_i32(__local i32 *to, __global const i32 *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_i32(__local i32 *tile, __global const i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -393,7 +393,7 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_i32(__local i32 *tile, __global i32 *rows, int count, int length, int pitch) {
     const int thread = get_local_id(0), width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {

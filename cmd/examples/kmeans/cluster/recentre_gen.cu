@@ -56,7 +56,7 @@ KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -95,7 +95,7 @@ KG_INLINE void kg_fetch_one_u32(u32 *to, const u32 *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_u32(u32 *tile, const u32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -130,7 +130,7 @@ KG_INLINE void kg_await(void) {
 #endif
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -158,7 +158,7 @@ KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length,
     }
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_u32(u32 *tile, u32 *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {

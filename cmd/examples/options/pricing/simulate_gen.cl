@@ -308,7 +308,7 @@ KG_INLINE state_type kg_shuffle0(state_type value, int lane) {
 #endif
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE state_type kg_team0(state_type value, int size, bool one, __local state_type *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

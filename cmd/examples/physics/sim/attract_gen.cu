@@ -52,7 +52,7 @@ KG_INLINE void kg_fetch_one_f32(float *to, const float *from) {
     *to = *from;
 }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_in_f32(float *tile, const float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {
@@ -122,7 +122,7 @@ KG_INLINE float kg_div_f32(float a, float b) { return __fdiv_rn(a, b); }
 
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
-// The whole group copies count rows, which lie length apart in global memory and pitch apart in the tile.
+// The whole block copies count rows, which lie length apart in global memory and pitch apart in the tile.
 KG_INLINE void kg_stage_out_f32(float *tile, float *rows, int count, int length, int pitch) {
     const int thread = threadIdx.x, width = 16 / sizeof(*tile);
     if (count == TILE && TILE * length % width == 0 && kg_aligned(rows, 16)) {

@@ -157,7 +157,7 @@ KG_INLINE float share_fn(float source, __global const float *u, float *next, i64
 #endif
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
     const int thread = get_local_id(0);
 #if KG_WARPS

@@ -132,7 +132,7 @@ KG_INLINE float result_fn(float combined) {
 }
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
-// The whole group must call it, and pass a barrier before it uses the slots again.
+// The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
     const int thread = threadIdx.x;
     KG_UNROLL for (int step = 1; step < KG_MIN(size, 32); step *= 2) {

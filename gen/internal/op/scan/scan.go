@@ -32,10 +32,11 @@ var tuning = struct {
 	// With states of up to residentBytes, the compiler leaves registers for so many threads on a multiprocessor.
 	residentBytes, residentThreads int64
 	prefetchBytes                  int64 // how far ahead inputs are asked for; much more would not stay in the L2 cache
+	keptBytes                      int64 // the same, where the cache is told to keep them
 	ticketWords                    int64 // come before the first descriptor, so that the counter has a cache line to itself
 }{
 	countedBlock: 512, countedWords: 48, countedCode: 16 * kit.HeavyBody, chainedLoads: 16, passesLoads: 8, stateBytes: 8,
-	passesBlock: 256, maxTotals: 1 << 18, residentBytes: 16, residentThreads: 512, prefetchBytes: 9 << 20, ticketWords: 16,
+	passesBlock: 256, maxTotals: 1 << 18, residentBytes: 16, residentThreads: 512, prefetchBytes: 9 << 20, keptBytes: 25 << 19, ticketWords: 16,
 }
 
 // Each word of a tile's descriptor holds a part of the state, and a flag.
@@ -76,7 +77,7 @@ func planCounted(v *plan.Variant, p *plan.Plan) {
 	held := kit.HeldIn(v, tuning.countedWords, kit.IsItemInput) / kit.CountOf(v.Kernel, kit.IsItemInput)
 	block := p.SetBlock(v.Knob(kit.BlockKnob, tuning.countedBlock))
 	unroll := p.Const("UNROLL", v.Knob(kit.UnrollKnob, kit.FloorPow2(min(held, tuning.countedCode/v.Program.Cost()))))
-	addLookBack(v, p, block, p.Const("TILE", block.Mul(unroll)))
+	addLookBack(v, p, block, p.Const("TILE", block.Mul(unroll)), tuning.prefetchBytes)
 }
 
 func planChained(v *plan.Variant, p *plan.Plan) {
@@ -86,7 +87,7 @@ func planChained(v *plan.Variant, p *plan.Plan) {
 	if bytes <= tuning.residentBytes {
 		p.Const("RESIDENT", formula.Of(tuning.residentThreads).Div(block).AtLeast(1))
 	}
-	addLookBack(v, p, block, tile)
+	addLookBack(v, p, block, tile, tuning.keptBytes)
 	if bytes > tuning.stateBytes { // small tiles and large descriptors; a byte more for each word covers the tree's upper levels
 		p.Require(v.Items().CeilDiv(tile).Mul(descriptorWords(v.Program) * (wordBytes + 1)).Add(tuning.ticketWords * wordBytes).Le(device.ScratchLimit))
 	}
@@ -124,12 +125,12 @@ func defineTile(v *plan.Variant, p *plan.Plan, threads, loads int64) (block, til
 }
 
 // addLookBack adds the passes of a scan whose blocks look back at the descriptors of earlier tiles.
-func addLookBack(v *plan.Variant, p *plan.Plan, block, tile *formula.Formula) {
+func addLookBack(v *plan.Variant, p *plan.Plan, block, tile *formula.Formula, ahead int64) {
 	var read []*formula.Formula
 	for _, slot := range kit.SlotsOf(v.Kernel, kit.IsItemInput) {
 		read = append(read, v.Bytes(v.Kernel.Args[slot]))
 	}
-	p.Const("AHEAD", formula.Of(tuning.prefetchBytes).Div(tile.Mul(plan.Sum(read).AtLeast(1))))
+	p.Const("AHEAD", formula.Of(ahead).Div(tile.Mul(plan.Sum(read).AtLeast(1))))
 	tickets := p.Const("TICKETS", tuning.ticketWords)
 	p.Const("WORDS", descriptorWords(p.Program))
 	count := p.Let("count", v.Items().CeilDiv(tile).AtLeast(1))

@@ -134,7 +134,7 @@ func (p *Printer) loop(s *ir.Loop) {
 	if s.Post != nil {
 		post = " " + p.assign(s.Post)
 	}
-	unroll := unrollIf(unrollingPays(s))
+	unroll := unrollIf(p.unrollingPays(s))
 	if p.unlikely > 0 && (s.Trips == nil || !p.indexesRegisters(s)) {
 		unroll = "KG_NO_UNROLL "
 	}

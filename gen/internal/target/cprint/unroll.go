@@ -2,6 +2,7 @@ package cprint
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/front/ir"
@@ -17,7 +18,7 @@ const (
 
 // unrollingPays is the condition under which to unroll a loop. It is nil if the
 // trip count is unknown, or if no index would become constant.
-func unrollingPays(loop *ir.Loop) *formula.Formula {
+func (p *Printer) unrollingPays(loop *ir.Loop) *formula.Formula {
 	indexes := false
 	ir.WalkAll(loop.Body, func(e ir.Expr) {
 		switch e := e.(type) {
@@ -31,7 +32,7 @@ func unrollingPays(loop *ir.Loop) *formula.Formula {
 	if loop.Trips == nil || !indexes {
 		return nil
 	}
-	work := listWork(loop.Body)
+	work := p.listWork(loop.Body)
 	if each, fixed := work.Constant(); fixed {
 		return ir.Formula("%s <= %d", loop.Trips, min(maxTrips, maxUnrolled/max(each, 1)))
 	}
@@ -49,27 +50,24 @@ func (p *Printer) indexesRegisters(loop *ir.Loop) (found bool) {
 }
 
 // listWork counts the statements that a list would unroll to.
-func listWork(stmts []ir.Stmt) *formula.Formula {
+func (p *Printer) listWork(stmts []ir.Stmt) *formula.Formula {
 	nested, plain := ir.Formula("0"), 0
 	for _, s := range stmts {
 		switch s := s.(type) {
 		case *ir.Line:
-		case *ir.Check: // one against an open size is mostly settled once that is compiled in
-			work := 1
-			ir.WalkExpr(s.Bad, func(e ir.Expr) {
-				if _, ok := e.(*ir.Size); ok {
-					work = 0
-				}
-			})
-			plain += work
+		case *ir.Check:
+			// Unrolling settles most checks against an open size, which is worth a try unless arrays are in scratch memory.
+			if !ir.AnyExpr(s.Bad, isSize) || slices.ContainsFunc(p.fn.Params, func(v *ir.Var) bool { return v.Role == ir.Scratch }) {
+				plain++
+			}
 		case *ir.Loop:
 			if s.Trips == nil {
-				nested = ir.Formula("%s + %s", nested, listWork(s.Body))
+				nested = ir.Formula("%s + %s", nested, p.listWork(s.Body))
 			} else {
-				nested = ir.Formula("%s + (%s) * (%s)", nested, s.Trips, listWork(s.Body))
+				nested = ir.Formula("%s + (%s) * (%s)", nested, s.Trips, p.listWork(s.Body))
 			}
 		case *ir.If, *ir.Block:
-			nested = ir.Formula("%s + %s", nested, listWork(ir.Inner(s)))
+			nested = ir.Formula("%s + %s", nested, p.listWork(ir.Inner(s)))
 		default:
 			plain++
 		}
@@ -78,6 +76,11 @@ func listWork(stmts []ir.Stmt) *formula.Formula {
 		}
 	}
 	return ir.Formula("%s + %d", nested, plain)
+}
+
+func isSize(e ir.Expr) bool {
+	_, ok := e.(*ir.Size)
+	return ok
 }
 
 // unrollIf returns what to put before a loop, to unroll it under a condition.
