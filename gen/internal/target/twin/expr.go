@@ -129,7 +129,7 @@ func (p *Printer) builtin(e *ir.Builtin) string {
 		return "(" + typed[0] + ")"
 	case "isfinite":
 		return call("builtin.IsFinite")
-	case "where", "abs", "beatsmin", "beatsmax":
+	case "where", "abs", "beatsmin", "beatsmax", "toFloat16", "toBFloat16", "toTFloat32":
 		return call("builtin." + strings.NewReplacer("min", "Min", "max", "Max").Replace(exported))
 	case "float32bits", "float64bits", "float32frombits", "float64frombits":
 		return call("math." + exported)
