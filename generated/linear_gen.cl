@@ -49,9 +49,7 @@ typedef unsigned char u8;
 #if KG_VARIANT == 0
 typedef unsigned short u16;
 typedef u16 stored_t;
-#define KG_SHRINK 0 // scales a sum that has overflowed
 #elif KG_VARIANT == 1
-#define KG_SHRINK 5.169879e-26f // scales a sum that has overflowed
 typedef float stored_t;
 #endif
 
@@ -169,6 +167,7 @@ KG_INLINE float kg_widen_f16(u16 stored) {
 }
 
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#define kg_shrink0 0 // scales a sum that has overflowed
 
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
@@ -258,6 +257,7 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 
 #if KG_VARIANT == 1
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
@@ -361,7 +361,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
     if (place < count) {
         #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
-            T lefts[HEIGHT], rights[WIDTH];
+            T lefts[HEIGHT];
+            T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -380,7 +381,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && place < count && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -389,17 +390,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_staged(_
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -457,9 +458,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(w_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -477,9 +477,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(w_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -494,17 +493,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = sums[few];
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
@@ -540,17 +539,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(_
         __global const stored_t *w_at = w_buf;
         __global const stored_t *bias_at = bias_buf;
         __global stored_t *y_at = y_buf + batch * N;
-        if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
-            sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
@@ -628,17 +627,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__g
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
-                if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
-                    sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
@@ -681,7 +680,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
     kg_vector_T w_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(x_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(w_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -765,7 +765,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -853,7 +854,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -862,17 +863,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -934,7 +935,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
     kg_vector_T w_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(x_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(w_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1024,7 +1026,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1123,7 +1126,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && parts == 1 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1132,17 +1135,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1193,7 +1196,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {
-        T sums[HEIGHT][WIDTH] = { {0} }, lefts[HEIGHT], rights[WIDTH] = {0};
+        T sums[HEIGHT][WIDTH] = { {0} };
+        T lefts[HEIGHT];
+        T rights[WIDTH] = {0};
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
@@ -1212,17 +1217,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__g
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                totals[m - top][n - left] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));

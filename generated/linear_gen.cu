@@ -48,9 +48,7 @@ typedef unsigned char u8;
 #if KG_VARIANT == 0
 typedef unsigned short u16;
 typedef u16 stored_t;
-#define KG_SHRINK 0 // scales a sum that has overflowed
 #elif KG_VARIANT == 1
-#define KG_SHRINK 5.169879e-26f // scales a sum that has overflowed
 typedef float stored_t;
 #endif
 
@@ -159,6 +157,7 @@ extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the
 KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#define kg_shrink0 0 // scales a sum that has overflowed
 
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
@@ -241,6 +240,7 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 
 #if KG_VARIANT == 1
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
@@ -322,7 +322,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
     if (place < count) {
         #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
-            T lefts[HEIGHT], rights[WIDTH];
+            T lefts[HEIGHT];
+            T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 lefts[i] = left_fn(kg_from_T(x_at[m * INNER + k]));
@@ -341,7 +342,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && place < count && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -350,17 +351,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_staged(const stored_t
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -412,9 +413,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(w_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -432,9 +432,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(w_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(x_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(w_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -449,17 +448,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = sums[few];
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
@@ -489,17 +488,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t
         const stored_t *w_at = w_buf;
         const stored_t *bias_at = bias_buf;
         stored_t *y_at = y_buf + batch * N;
-        if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                 a = left_fn(kg_from_T(x_at[m * INNER + k]));
                 b = right_fn(kg_from_T(w_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
-            sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
@@ -571,17 +570,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
-                if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                         a = left_fn(kg_from_T(x_at[m * INNER + k]));
                         b = right_fn(kg_from_T(w_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
-                    sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                 }
                 const T combined0 = sum;
                 y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
@@ -618,7 +617,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     kg_vector_T w_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(x_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(w_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -702,7 +702,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -790,7 +791,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -799,17 +800,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -865,7 +866,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     kg_vector_T w_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(x_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(w_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -955,7 +957,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1054,7 +1057,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && parts == 1 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1063,17 +1066,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1117,7 +1120,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {
-        T sums[HEIGHT][WIDTH] = { {0} }, lefts[HEIGHT], rights[WIDTH] = {0};
+        T sums[HEIGHT][WIDTH] = { {0} };
+        T lefts[HEIGHT];
+        T rights[WIDTH] = {0};
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
@@ -1136,17 +1141,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(x_at[m * INNER + k]));
                     b = right_fn(kg_from_T(w_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                totals[m - top][n - left] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));

@@ -68,15 +68,12 @@ typedef unsigned long u64;
 #if KG_VARIANT == 0
 typedef unsigned short u16;
 typedef u16 stored_t;
-#define KG_SHRINK 0 // scales a sum that has overflowed
 #elif KG_VARIANT == 1
-#define KG_SHRINK 5.169879e-26f // scales a sum that has overflowed
 typedef float stored_t;
 #elif KG_VARIANT == 2
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double stored_t;
 typedef double T;
-#define KG_SHRINK 2.778448436856347e-163 // scales a sum that has overflowed
 #endif
 
 #if KG_PLAN == 0
@@ -188,6 +185,7 @@ KG_INLINE float kg_widen_f16(u16 stored) {
 }
 
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#define kg_shrink0 0 // scales a sum that has overflowed
 
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
@@ -281,7 +279,10 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT == 2
+#if KG_VARIANT == 1
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#elif KG_VARIANT == 2
+#define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 
@@ -404,7 +405,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
     if (place < count) {
         #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
-            T lefts[HEIGHT], rights[WIDTH];
+            T lefts[HEIGHT];
+            T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k]));
@@ -423,7 +425,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && place < count && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -432,17 +434,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_staged(_
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -497,9 +499,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(a_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(b_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -517,9 +518,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(a_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(b_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -534,17 +534,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = sums[few];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -578,17 +578,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(_
         __global const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         __global const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         __global stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
-        if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
-            sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -663,17 +663,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__g
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
-                if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
-                    sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                 }
                 const T combined0 = sum;
                 c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -713,7 +713,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
     kg_vector_T b_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -797,7 +798,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -885,7 +887,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -894,17 +896,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -962,7 +964,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
     kg_vector_T b_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1052,7 +1055,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1151,7 +1155,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && parts == 1 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1160,17 +1164,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1217,7 +1221,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__g
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {
-        T sums[HEIGHT][WIDTH] = { {0} }, lefts[HEIGHT], rights[WIDTH] = {0};
+        T sums[HEIGHT][WIDTH] = { {0} };
+        T lefts[HEIGHT];
+        T rights[WIDTH] = {0};
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
@@ -1236,17 +1242,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__g
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                totals[m - top][n - left] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));

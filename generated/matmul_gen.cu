@@ -67,12 +67,9 @@ typedef unsigned long long u64;
 #if KG_VARIANT == 0
 typedef unsigned short u16;
 typedef u16 stored_t;
-#define KG_SHRINK 0 // scales a sum that has overflowed
 #elif KG_VARIANT == 1
-#define KG_SHRINK 5.169879e-26f // scales a sum that has overflowed
 typedef float stored_t;
 #elif KG_VARIANT == 2
-#define KG_SHRINK 2.778448436856347e-163 // scales a sum that has overflowed
 typedef double T;
 typedef double stored_t;
 #endif
@@ -177,6 +174,7 @@ extern "C" __device__ float __nv_half2float(u16); // unlike inline PTX, lets the
 KG_INLINE float kg_widen_f16(u16 stored) { return __nv_half2float(stored); }
 
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
+#define kg_shrink0 0 // scales a sum that has overflowed
 
 // Rounds to nearest even.
 KG_INLINE u16 kg_narrow_f16(float x) {
@@ -263,7 +261,10 @@ KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT == 2
+#if KG_VARIANT == 1
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#elif KG_VARIANT == 2
+#define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 
@@ -359,7 +360,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     if (place < count) {
         #pragma unroll 4
         for (int k = 0; k < INNER; k++) {
-            T lefts[HEIGHT], rights[WIDTH];
+            T lefts[HEIGHT];
+            T rights[WIDTH];
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 const int m = ROWS % DOWN && i == HEIGHT - 1 ? KG_MIN(top + i * DOWN, ROWS - 1) : top + i * DOWN;
                 lefts[i] = left_fn(kg_from_T(a_at[m * INNER + k]));
@@ -378,7 +380,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && place < count && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && place < count && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + i * DOWN, n = left + j * GAP;
@@ -387,17 +389,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -447,9 +449,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(a_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(b_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -467,9 +468,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const T b = right_fn(kg_from_T(b_held[u][at / VECTOR].at[at & (VECTOR - 1)]));
                 const T a = left_fn(kg_from_T(a_streamed[u].at[j]));
-                const T b = right_fn(kg_from_T(b_held[u][which].at[within]));
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -484,17 +484,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sums[few]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = sums[few];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -523,17 +523,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t
         const stored_t *a_at = a_buf + batch * ((i64)M * (i64)K);
         const stored_t *b_at = b_buf + batch * ((i64)K * (i64)N);
         stored_t *c_at = c_buf + batch * ((i64)M * (i64)N);
-        if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
             T earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                 a = left_fn(kg_from_T(a_at[m * INNER + k]));
                 b = right_fn(kg_from_T(b_at[k * COLS + n]));
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                 recent += kg_rounded_mul_T(shrunk, larger ? b : a);
             }
-            sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
         const T combined0 = sum;
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -603,17 +603,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *
             if (parts > 1) {
                 partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
             } else {
-                if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+                if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                     T earlier = 0, recent = 0, a, b;
                     KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                         a = left_fn(kg_from_T(a_at[m * INNER + k]));
                         b = right_fn(kg_from_T(b_at[k * COLS + n]));
                         if (k % 1024 == 0) earlier += recent, recent = 0;
                         const bool larger = fabs(a) > fabs(b); // the other could underflow
-                        const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                        const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                         recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                     }
-                    sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                    sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
                 }
                 const T combined0 = sum;
                 c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
@@ -650,7 +650,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     kg_vector_T b_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -734,7 +735,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -822,7 +824,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -831,17 +833,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -894,7 +896,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
     kg_vector_T b_right[KG_VECTORS(WIDE, VECTOR)];
     if (LEFT_VECTOR * VECTOR == 1 ||
             (kg_aligned(a_buf, LEFT_VECTOR * sizeof(stored_t)) && kg_aligned(b_buf, VECTOR * sizeof(stored_t)))) {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -984,7 +987,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             }
         }
     } else {
-        T column[2][HEIGHT], row[2][WIDTH];
+        T column[2][HEIGHT];
+        T row[2][WIDTH];
         kg_inner start = begin;
         int side = 0;
         KG_UNROLL for (int u = 0; u < KG_VECTORS(TALL, LEFT_VECTOR); u++) {
@@ -1083,7 +1087,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
     KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
         KG_UNROLL for (int j = 0; j < WIDTH; j++) all += sums[i][j];
     }
-    if (kg_unlikely_bool(KG_SHRINK != 0 && parts == 1 && !kg_isfinite_T(all))) {
+    if (kg_unlikely_bool(kg_shrink0 != 0 && parts == 1 && !kg_isfinite_T(all))) {
         KG_NO_UNROLL for (int which = 0; which < HEIGHT * WIDTH; which++) {
             const int i = which / WIDTH, j = which % WIDTH;
             const i64 m = top + KG_ROW(ty, i), n = left + KG_COLUMN(tx, j);
@@ -1092,17 +1096,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sum = sums[i][j];
             }
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(sum))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             KG_UNROLL for (int i = 0; i < HEIGHT; i++) {
                 KG_UNROLL for (int j = 0; j < WIDTH; j++) if (i * WIDTH + j == which) sums[i][j] = sum;
@@ -1143,7 +1147,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     T totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {
-        T sums[HEIGHT][WIDTH] = { {0} }, lefts[HEIGHT], rights[WIDTH] = {0};
+        T sums[HEIGHT][WIDTH] = { {0} };
+        T lefts[HEIGHT];
+        T rights[WIDTH] = {0};
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
@@ -1162,17 +1168,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(totals[m - top][n - left]))) {
                 T earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(kg_from_T(a_at[m * INNER + k]));
                     b = right_fn(kg_from_T(b_at[k * COLS + n]));
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const T shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_T(shrunk, larger ? b : a);
                 }
-                totals[m - top][n - left] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));

@@ -335,9 +335,8 @@ var kgMatmul = launch.Kernel{
 		Variants: []int{0, 1},
 		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
-			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
 		Values: []string{"rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "matmul_tiles", Block: "$BLOCK",
@@ -345,10 +344,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))",
-			"VECTOR = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))", "BLOCK = min($maxBlock, 128)",
-			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 16})))", "BAND = 8"},
+			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 2}, N & (0 - N))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 16})))", "BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
@@ -363,13 +361,12 @@ var kgMatmul = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))",
-			"VECTOR = min(min({4; 4; 2}, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 2}, N & (0 - N))",
 			"BLOCK = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, 64, 256), $maxBlock)",
-			"ACROSS = where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, where($COLS <= 8, 2, 4), " +
-				"where($COLS <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4",
-			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
-			"STEP = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2} && $INNER > 16, 32, 16), " +
+			"ACROSS = where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, where(N <= 8, 2, 4), " +
+				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2} && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 16})))", "BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
@@ -384,7 +381,7 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "BLOCK = 1",
-			"HEIGHT = min($ROWS, 4)", "WIDTH = min($COLS, 32)"},
+			"HEIGHT = min(M, 4)", "WIDTH = min(N, 32)"},
 		Values: []string{"rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "matmul_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}}},
@@ -423,9 +420,10 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				c := combined0
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
 			}
@@ -466,9 +464,10 @@ func kgMatmul_float32_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -518,9 +517,10 @@ func kgMatmul_float64_any_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
 					for k := range inner {
@@ -613,9 +613,8 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
-			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
 			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
 		Values: []string{"rows = $items"},
 		Passes: []launch.Pass{{Entry: "linear_tiles", Block: "$BLOCK",
@@ -623,9 +622,9 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
-			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
-			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
@@ -640,12 +639,12 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
-			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), N & (0 - N))",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))",
 			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
-			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where($COLS <= 8, 2, 4), " +
-				"where($COLS <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4",
-			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
-			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && $INNER > 16, 32, 16), " +
+			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
+				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
 				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
@@ -660,7 +659,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1",
-			"WIDTH = min($COLS, 32)"},
+			"WIDTH = min(N, 32)"},
 		Passes: []launch.Pass{{Entry: "linear_loop", Block: "1", Groups: "$items * ceildiv($COLS, $WIDTH)"}},
 	}},
 }
@@ -696,9 +695,10 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				bias := biasBuf[n].Float32()
 				dot := combined0
 				y := dot + bias
@@ -740,9 +740,10 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {

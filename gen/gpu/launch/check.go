@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 )
 
 // load checks each argument by itself, and takes its value and its memory.
@@ -67,6 +69,11 @@ func (l *launcher) checkSizes(args []Arg) error {
 	if err := l.chooseVariant(); err != nil {
 		return err
 	}
+	for i, rule := range l.rules {
+		if l.eval(rule) == 0 {
+			return l.broken(l.Rules[i])
+		}
+	}
 	source, err := l.countItems(args)
 	if err != nil {
 		return err
@@ -85,6 +92,17 @@ func (l *launcher) checkSizes(args []Arg) error {
 		return l.checkPages(args, source)
 	}
 	return nil
+}
+
+func (l *launcher) broken(rule Rule) error {
+	holds, _ := formula.Parse(rule.Holds) // it has been bound
+	var values []string
+	for i, p := range l.params {
+		if slices.Contains(holds.Names(), p.Name) {
+			values = append(values, fmt.Sprintf("%s is %d", p.Name, l.values[atArgs+i]))
+		}
+	}
+	return badArgument("%s, but %s", rule.Says, strings.Join(values, " and "))
 }
 
 func (l *launcher) chooseVariant() error {

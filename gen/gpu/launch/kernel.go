@@ -47,6 +47,7 @@ type Kernel struct {
 	Sizes    []Size   // the open sizes, which lead the arguments
 	Params   []Param  // the other arguments
 	Shape    []string // without one, the first PerItem or Paged buffer gives the item count
+	Rules    []Rule   // that the sizes and integer arguments must keep
 	Devices  []string // the models that it is tuned for; see [Model]
 	CUDA     string   // the source of all variants
 	OpenCL   string   // the same
@@ -65,6 +66,9 @@ type Size struct {
 	Values   []int
 	Min, Max int
 }
+
+// A Rule is a condition, with the words for a launch that breaks it.
+type Rule struct{ Holds, Says string }
 
 // A Param describes one argument.
 type Param struct {

@@ -54,6 +54,7 @@ type program struct {
 	id          int // small and unique
 	params      []param
 	shape       []expression
+	rules       []expression
 	plans       [][]plan      // by variant
 	derivations []*derivation // the same
 	width       int           // how many values its formulas can read
@@ -125,6 +126,9 @@ func newProgram(k *Kernel) (*program, error) {
 		return nil, fmt.Errorf("bad descriptor: the shape has %d axes", len(k.Shape))
 	}
 	p.shape = b.bindAll(k.Shape)
+	for _, rule := range k.Rules {
+		p.rules = append(p.rules, b.bind(rule.Holds))
+	}
 	for i := range p.params {
 		p.params[i].length = b.bind(cmp.Or(p.params[i].Length, "1"))
 	}

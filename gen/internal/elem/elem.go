@@ -6,6 +6,7 @@ package elem
 import (
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -31,6 +32,9 @@ type Type struct {
 	Bytes      int64
 	ComputedIn string // what a body sees instead, if the type is only ever stored
 	NotStored  bool   // whether it is for bodies and scalar arguments alone
+	// Packed says that two elements share a byte, the first in its low half. Kind, Bytes and the
+	// spellings are then those of that byte, which is all that Go and the tools see.
+	Packed bool
 
 	Go              string
 	GoLoad, GoStore string // formats that convert to ComputedIn and back
@@ -103,18 +107,32 @@ var Types = []Type{
 		NPY: "f8", Digits: 53, Tolerance: Tolerance{Arithmetic: 1e-10},
 		Decode: math.Float64frombits, Encode: math.Float64bits,
 	},
+	packed("int4", "i4", "int8", "(int8(%s<<4) >> 4)"),
+	packed("uint4", "u4", "uint8", "%s"),
 	integer(Signed, 64, "long long", "long").notStored("int"),
 	integer(Unsigned, 64, "unsigned long long", "ulong").notStored("uint"),
 }
 
-// Names lists what a buffer can hold.
+// Names lists what any buffer can hold.
 func Names() (names []string) {
 	for _, t := range Types {
-		if !t.NotStored {
+		if !t.NotStored && !t.Packed {
 			names = append(names, t.Name)
 		}
 	}
 	return names
+}
+
+// IsPacked reports whether a name is that of a Packed type.
+func IsPacked(name string) bool {
+	return slices.ContainsFunc(Types, func(t Type) bool { return t.Packed && t.Name == name })
+}
+
+func packed(name, suffix, computedIn, goLoad string) Type {
+	return Type{
+		Name: name, Kind: Unsigned, Bytes: 1, ComputedIn: computedIn, Packed: true,
+		Go: "uint8", GoLoad: goLoad, Suffix: suffix, C: "u8", CStored: "u8", NPY: "u1",
+	}
 }
 
 func integer(kind Kind, bits int64, cuda, openCL string, others ...string) Type {

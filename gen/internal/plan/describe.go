@@ -19,6 +19,9 @@ func (k *Kernel) Describe() *launch.Kernel {
 	for _, extent := range k.Shape {
 		described.Shape = append(described.Shape, extent.Fold(fixed).String())
 	}
+	for _, rule := range k.Rules {
+		described.Rules = append(described.Rules, rule.describe())
+	}
 	for _, v := range k.Variants {
 		described.Variants = append(described.Variants, v.describe())
 	}

@@ -21,6 +21,7 @@ type Kernel struct {
 	Op       *Op
 	SpecName string // the spec's base name, fit to stand in a comment
 	Variants []*Variant
+	Rules    []Rule
 	Sites    []int // the lines that its code may report, in order
 	// HandWritten is the descriptor, with the sources, of a kernel of op: source.
 	HandWritten *launch.SourceKernel

@@ -55,6 +55,9 @@ func Saturate[I integer](x float64) I {
 	return 0
 }
 
+// Nibble returns half number i of some bytes, in each of which the low half comes first.
+func Nibble(bytes []uint8, i int) uint8 { return bytes[i>>1] >> (i & 1 * 4) & 15 }
+
 // IsFinite reports whether x is neither an infinity nor NaN.
 func IsFinite[T float32 | float64](x T) bool { return x*0 == 0 }
 

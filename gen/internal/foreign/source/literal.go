@@ -18,7 +18,7 @@ import (
 
 func (f *file) cType(name string) (string, error) {
 	t := ir.Scalar(name)
-	if t == nil || t.NotStored && t != ir.Int {
+	if t == nil || t.Packed || t.NotStored && t != ir.Int {
 		return "", fmt.Errorf("unknown type %q%s", name, diag.Choices(name, elem.Names()))
 	}
 	return f.pick(t.CUDA, t.OpenCL), nil

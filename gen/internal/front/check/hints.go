@@ -47,7 +47,7 @@ func (u *Unit) reword(message string) string {
 func (u *Unit) undefinedHint(name string, declared []string) string {
 	for _, t := range elem.Types {
 		if t.ComputedIn != "" && (t.Name == name || slices.Contains(t.Nicknames, name)) {
-			return fmt.Sprintf("; %d-bit floats are storage, and the body computes in %s", 8*t.Bytes, t.ComputedIn)
+			return fmt.Sprintf("; %s is storage, and the body computes in %s", t.Name, t.ComputedIn)
 		}
 	}
 	switch name {

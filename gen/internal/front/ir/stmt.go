@@ -20,11 +20,26 @@ type Program struct {
 	Hasty *Func
 	// Result writes the outputs that all items share. It is nil if there are none.
 	Result *Func
-	// Left and Right give the operands of dot. Item sees their product's sum as level 0.
-	Left, Right *Func
-	Transposed  [2]bool // whether their matrices have the extents swapped
-	MultiplyAdd *Func   // func(sum, left, right State) State
+	// Products are the different calls of dot, and Lefts and Rights their different operands.
+	// Item sees the sum of product i as level i, which has no Share.
+	Products      []Product
+	Lefts, Rights []Operand
 }
+
+// A Product is the sum, along the inner extent, of one operand times another.
+type Product struct {
+	Left, Right int   // places in Lefts and Rights
+	MultiplyAdd *Func // func(sum, left, right State) State
+}
+
+// An Operand is one side of one or more products.
+type Operand struct {
+	Stage      *Func // works out its Share from an element of each of its matrices
+	Transposed bool  // whether those have the extents swapped
+}
+
+// Value is what the stage's last statement gives its Share.
+func (o Operand) Value() Expr { return o.Stage.Body[len(o.Stage.Body)-1].(*Assign).Value }
 
 // A Level is the collective calls that one pass over the items can serve. Their
 // values together are its State.
@@ -48,7 +63,10 @@ func (p *Program) Work() *Func {
 
 // Stages lists the functions whose parameters an operation binds.
 func (p *Program) Stages() []*Func {
-	stages := []*Func{p.Setup, p.Left, p.Right}
+	stages := []*Func{p.Setup}
+	for _, operand := range slices.Concat(p.Lefts, p.Rights) {
+		stages = append(stages, operand.Stage)
+	}
 	for _, level := range p.Levels {
 		stages = append(stages, level.Share)
 	}
@@ -61,8 +79,8 @@ func (p *Program) Funcs() []*Func {
 	for _, level := range p.Levels {
 		monoids = append(monoids, level.Identity, level.Combine)
 	}
-	if p.MultiplyAdd != nil {
-		monoids = append(monoids, p.MultiplyAdd)
+	for _, product := range p.Products {
+		monoids = append(monoids, product.MultiplyAdd)
 	}
 	return append(reachable(append(p.Stages(), monoids...)...), monoids...)
 }

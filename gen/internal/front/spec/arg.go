@@ -37,7 +37,20 @@ type Arg struct {
 	Slice bool   // whether the type starts with []
 	Dims  []Expr // the array extents that follow
 	Elem  string // an element type, T, or for a scalar also int
+	// Nibbles is the last extent as written, if two elements share a byte. The last of Dims then counts bytes.
+	Nibbles *Expr
 }
+
+// Extents are the Dims as they were written.
+func (a Arg) Extents() []Expr {
+	if a.Nibbles == nil {
+		return a.Dims
+	}
+	return append(slices.Clone(a.Dims[:len(a.Dims)-1]), *a.Nibbles)
+}
+
+// PackedUse follows the name of a 4-bit type where it cannot stand.
+const PackedUse = " has two elements in a byte, which only an operand of dot unpacks, from a matrix such as in [N][K]uint4"
 
 // Reads reports whether the body sees what the buffer held.
 func (a Arg) Reads() bool { return a.Mode != Out }
@@ -124,6 +137,9 @@ func (r *reader) arg(e entry) Arg {
 	}
 	if problem := arg.problem(); problem != "" {
 		r.errs.Addf(arg.Pos, "%s", problem)
+	} else if elem.IsPacked(arg.Elem) {
+		row := arg.Dims[1]
+		arg.Nibbles, arg.Dims[1].Formula = &row, row.Add(1).Div(2)
 	}
 	return arg
 }
@@ -137,7 +153,9 @@ func (a Arg) problem() string {
 		return "unknown mode " + string(a.Mode) + diag.Choices(string(a.Mode), modes)
 	case a.Elem == "int" && a.Mode != Scalar:
 		return "a buffer cannot hold int; use int32 or int64"
-	case a.Elem != "int" && !slices.Contains(elements, a.Elem):
+	case elem.IsPacked(a.Elem) && (a.Mode != In || len(a.Dims) != 2):
+		return a.Elem + PackedUse + "; elsewhere use uint8 and shifts"
+	case a.Elem != "int" && !elem.IsPacked(a.Elem) && !slices.Contains(elements, a.Elem):
 		return "unknown type " + a.Elem + diag.Choices(a.Elem, elements)
 	case len(a.Dims) > maxDims:
 		return fmt.Sprintf("an array has at most %d extents", maxDims)

@@ -176,6 +176,10 @@ func (r *reader) bodies(k Kernel, node *yaml.Node) []*Kernel {
 func (r *reader) types(node *yaml.Node) []string {
 	var types []string
 	for _, item := range r.oneOrMore(node) {
+		if elem.IsPacked(item.Value) {
+			r.errs.Addf(r.pos(item), "T cannot be %s, which Go passes as uint8; name it in the argument's form", item.Value)
+			continue
+		}
 		word := r.choice(item, "type", elem.Names()...)
 		if slices.Contains(types, word.Text) {
 			r.errs.Addf(word.Pos, "%s is listed twice", word.Text)

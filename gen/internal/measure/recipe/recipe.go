@@ -29,6 +29,9 @@ func Signature(k *plan.Kernel) sample.Signature {
 	}
 	for slot, param := range k.Describe().Params {
 		arg := k.Args[slot]
+		if arg.Nibbles != nil {
+			arg.Elem = ir.Scalar(arg.Elem).Go
+		}
 		s.Params = append(s.Params, sample.Param{
 			Name: param.Name, Type: arg.Elem, Form: param.Form, Read: param.Form != launch.Scalar && arg.Reads(), Written: arg.Writes(),
 			Overwritten: k.Source == nil && param.Access == launch.Write, Scatter: arg.Mode == spec.Scatter,
@@ -116,6 +119,8 @@ func (in *Inputs) bounds(arg spec.Arg) (bounds string, distinct bool) {
 		return fmt.Sprint("0,", min(max(in.entries(table)-1, 0), greatest(t))), table.Mode == spec.Scatter
 	case wanted != nil:
 		return wanted.Min.Text + "," + wanted.Max.Text, false
+	case t.Packed:
+		return "0,255", false
 	case t.Kind == ir.Boolean:
 		return "false,true", false
 	case t.Kind == ir.Float:

@@ -47,6 +47,7 @@ func IsAccum(arg spec.Arg) bool { return arg.Mode == spec.Accum }
 type Forms struct {
 	Batch, Result, Window bool
 	Varying               bool // extents that name an argument
+	Packed                bool // 4-bit elements
 }
 
 // Check applies the rules that all operations share.
@@ -54,6 +55,8 @@ func (takes Forms) Check(k *spec.Kernel, errs *diag.List) {
 	for _, arg := range k.Args {
 		varies := slices.IndexFunc(arg.Dims, func(dim spec.Expr) bool { return k.Varies(dim.Formula) })
 		switch {
+		case arg.Nibbles != nil && !takes.Packed:
+			errs.Addf(arg.Pos, "%s%s; in op: %s use uint8 and shifts", arg.Elem, spec.PackedUse, k.Op.Text)
 		case arg.Batch && !takes.Batch:
 			errs.Addf(arg.Pos, "a batch needs op: map")
 		case arg.Result() && !takes.Result:

@@ -2,6 +2,8 @@
 package matmul
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
@@ -21,7 +23,7 @@ var Op = plan.Op{
 	Axes:      3,
 	Knobs:     []plan.Knob{kit.BlockKnob, kit.UnrollKnob, stepKnob},
 	TwinData: func(v *plan.Variant) any {
-		pr, _ := productOf(v)
+		pr, _ := productOf(v, v.Twin)
 		return pr
 	},
 	Check:       checkMatmul,
@@ -33,7 +35,7 @@ var Op = plan.Op{
 var stepKnob = plan.Knob{Name: "step", Min: 4, Max: 32}
 
 func checkMatmul(k *spec.Kernel, errs *diag.List) {
-	kit.Forms{Varying: true}.Check(k, errs)
+	kit.Forms{Varying: true, Packed: true}.Check(k, errs)
 	kit.CheckFlatShape(k, errs)
 	if len(*errs) > 0 {
 		return
@@ -51,32 +53,88 @@ func checkMatmul(k *spec.Kernel, errs *diag.List) {
 type planner struct {
 	*plan.Variant
 	product
-	fits  *formula.Formula
-	bytes int64 // of a sum
+	when     *formula.Formula // what each plan needs
+	allBytes int64            // of one sum of each dot
+	aligned  bool             // whether when says that vectors divide the extents which are arguments
 }
 
 func planMatmul(v *plan.Variant) {
-	pr, ok := productOf(v)
+	pr, ok := productOf(v, v.Program)
 	if !ok {
 		return
 	}
-	m := planner{v, pr, kit.FrameFits(v), kit.StateBytes(v.Program.Levels[0])}
-	if !v.Kernel.Varies(m.M) {
+	m := planner{Variant: v, product: pr, when: kit.FrameFits(v)}
+	for _, level := range v.Program.Levels {
+		m.allBytes += level.State.Bytes
+	}
+	if !m.varies(m.M) && !m.varies(m.K) && !m.varies(m.N) {
 		m.planStaged()
 	}
-	m.planThin(m.Left, m.Right, m.M, m.N)
-	m.planThin(m.Right, m.Left, m.N, m.M)
-	m.planTiles()
+	withTerms := m // these plans load before they look at the inner extent
+	if m.varies(m.K) {
+		withTerms.when = formula.All(m.when, m.K.Gt(0))
+	}
+	withTerms.planThin(m.Lefts, m.Rights, m.M, m.N)
+	withTerms.planThin(m.Rights, m.Lefts, m.N, m.M)
+	withTerms.eachAlignment(m.run(), slices.Concat(m.leftRuns(), m.rightRuns()), planner.planTiles)
 	if p := m.add("matmul loop"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
 		p.SetBlock(1)
-		height := formula.Of(loopTuning.height)
-		if !v.Kernel.Varies(m.M) {
-			height = p.rows.AtMost(height)
-		}
-		down, across := p.rows.CeilDiv(p.Const("HEIGHT", height)), p.cols.CeilDiv(p.Const("WIDTH", p.cols.AtMost(loopTuning.width)))
+		down := p.rows.CeilDiv(p.Const("HEIGHT", m.atMost(m.M, loopTuning.height)))
+		across := p.cols.CeilDiv(p.Const("WIDTH", m.atMost(m.N, loopTuning.width)))
 		p.AddPass("loop", v.Items().Mul(down, across), p.Let("rows", p.rows))
 	}
+}
+
+func (m planner) varies(extent *formula.Formula) bool { return m.Kernel.Varies(extent) }
+
+// atMost bounds an extent when the kernel is compiled, and so is just the bound if the extent is an argument.
+func (m planner) atMost(extent *formula.Formula, bound int64) *formula.Formula {
+	if m.varies(extent) {
+		return formula.Number(bound)
+	}
+	return extent.AtMost(bound)
+}
+
+// under is the condition that an extent is known, when the kernel is compiled, to be no more than a bound.
+func (m planner) under(extent *formula.Formula, bound int64) *formula.Formula {
+	if m.varies(extent) {
+		return formula.Number(0)
+	}
+	return extent.Le(bound)
+}
+
+// distinct leaves out repeats.
+func distinct(lengths []*formula.Formula) (kept []*formula.Formula) {
+	for _, length := range lengths {
+		if !slices.ContainsFunc(kept, func(other *formula.Formula) bool { return other.String() == length.String() }) {
+			kept = append(kept, length)
+		}
+	}
+	return kept
+}
+
+// eachAlignment adds plans whose vectors must divide some lengths. If any of those
+// is an argument, it first adds them for the values that the longest vector divides.
+func (m planner) eachAlignment(longest int64, lengths []*formula.Formula, addPlans func(planner)) {
+	aligned := m
+	for _, length := range distinct(lengths) {
+		if m.varies(length) && longest > 1 {
+			aligned.when, aligned.aligned = formula.All(aligned.when, length.IsMultipleOf(longest)), true
+		}
+	}
+	if aligned.aligned {
+		addPlans(aligned)
+	}
+	addPlans(m)
+}
+
+// dividing is the longest vector, up to most, that divides some lengths which eachAlignment was given.
+func (m planner) dividing(most int64, lengths []*formula.Formula) *formula.Formula {
+	if lengths = distinct(lengths); m.aligned {
+		lengths = slices.DeleteFunc(lengths, m.varies)
+	}
+	return kit.VectorDividing(m.Variant, most, lengths...)
 }
 
 // A productPlan is a plan with what stands for its ROWS, COLS and INNER.
@@ -87,7 +145,7 @@ type productPlan struct {
 
 // add is AddPlan with what all templates of matmul need.
 func (m planner) add(template string, when ...*formula.Formula) *productPlan {
-	p := m.AddPlan(template, m.Program, append(when, m.fits)...)
+	p := m.AddPlan(template, m.Program, append(when, m.when)...)
 	if p == nil {
 		return nil
 	}
@@ -99,7 +157,10 @@ func (m planner) add(template string, when ...*formula.Formula) *productPlan {
 			p.Elements[slot] = "@_at[n]"
 		}
 	}
-	return &productPlan{p, p.ConstOrArg("ROWS", m.M), p.Const("COLS", m.N), p.Const("INNER", m.K)}
+	for _, slot := range slices.Sorted(maps.Keys(m.Groups)) {
+		p.ConstOrArg(fmt.Sprint("GROUP_", slot), m.Groups[slot])
+	}
+	return &productPlan{p, p.ConstOrArg("ROWS", m.M), p.ConstOrArg("COLS", m.N), p.ConstOrArg("INNER", m.K)}
 }
 
 // vector is how many elements of each of some matrices one access can move.
@@ -122,58 +183,7 @@ func (m planner) addSplit(p *productPlan, s split, args ...plan.Value) {
 	span := p.Let("span", s.step.Mul(p.inner.CeilDiv(s.step.Mul(wanted)).AtLeast(splitTuning.minSteps)))
 	parts := p.Let("parts", p.inner.CeilDiv(span))
 	outputs := p.Let("outputs", m.Items().Mul(p.rows, p.cols))
-	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(outputs, m.bytes), 0))
+	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(outputs, m.SumBytes*int64(len(m.Dots))), 0))
 	p.AddPass(s.pass, count.Mul(parts), append(args, m.Items(), span, parts)...)
 	p.AddPass("finish", formula.Where(parts.Gt(1), outputs.Mul(s.block.AtMost(splitTuning.team)).CeilDiv(s.block), 0), m.Items(), parts)
-}
-
-// planThin serves products in which the held operand's outer extent, few, is so
-// small that the time goes in reading the streamed one.
-func (m planner) planThin(streamed, held operand, long, few *formula.Formula) {
-	t := thinTuning
-	template, most := "matmul flat", t.flatFew
-	if streamed.AlongInner {
-		template, most = "matmul narrow", t.narrowFew
-	}
-	when := few.Le(most)
-	if m.Kernel.Varies(few) {
-		when, few = few.Eq(1), formula.Number(1)
-	}
-	if m.Stacked && held.Name == "left" {
-		when = formula.All(when, m.Items().Mul(few).Le(most))
-	}
-	if streamed.Name == "left" && streamed.AlongInner && !held.AlongInner && !m.Kernel.Varies(m.M) {
-		when = formula.All(when, formula.All(few.Eq(most), m.tall().Ge(t.tileRows), m.fewColumns()).Not())
-	}
-	p := m.add(template, device.GPU, when)
-	if p == nil {
-		return
-	}
-	pr := m.product
-	pr.Streamed, pr.Held = streamed, held
-	p.Data = pr
-	few = p.Const("FEW", few)
-	block, perUnit := p.SetBlock(kit.Block(m.Variant, t.block).AtMost(t.maxBlock)), formula.Of(t.blocksPerUnit)
-	outer := p.cols
-	if streamed.Name == "left" {
-		outer = p.rows
-	}
-	if streamed.AlongInner {
-		p.Summary = "One operand is thin. A team of threads streams along the inner extent of the other."
-		vector := p.Const("VECTOR", kit.VectorDividing(m.Variant, m.vector(m.Operands()...), m.K))
-		crowded := formula.All(vector.Gt(t.crowdedAbove), few.Gt(1))
-		unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(crowded, t.narrowUnroll/2, t.narrowUnroll)))
-		team := p.Const("TEAM", block.AtMost(formula.Fit(p.inner.Div(vector), unroll)))
-		m.addSplit(p, split{"narrow", block, m.Items().Mul(outer).CeilDiv(block.Div(team)), team.Mul(vector, unroll), perUnit})
-		return
-	}
-	p.Summary = "One operand is thin. A block streams down a strip of the other."
-	vector := p.Const("VECTOR", kit.VectorDividing(m.Variant, m.vector(streamed.Slots...), long).AtMost(formula.Fit(t.sums, few)))
-	unroll := p.Const("UNROLL", m.Knob(kit.UnrollKnob, formula.Where(few.Gt(t.crowdedAbove), t.flatUnroll/2, t.flatUnroll)))
-	threads := block.AtMost(t.across, outer.Div(vector).CeilPow2())
-	if m.Kernel.Varies(long) {
-		threads = block.AtMost(t.varyingAcross)
-	}
-	across := p.Const("ACROSS", threads)
-	m.addSplit(p, split{"flat", block, m.Items().Mul(outer.CeilDiv(across.Mul(vector))), block.Div(across).Mul(unroll), perUnit})
 }

@@ -40,8 +40,8 @@ func (m planner) defineTeam(p *productPlan, staged *formula.Formula) (team, bloc
 
 	rows, cols := p.rows.CeilDiv(t.largeSide), p.cols.CeilDiv(t.largeSide)
 	large, down := quads.Gt(t.largeAbove), formula.Of(t.largeSide)
-	across := formula.Where(rows.Mul(cols, m.bytes).Gt(t.largeBytes), 2*t.largeSide, t.largeSide)
-	if m.vector(m.Operands()...) > kit.VectorBytes/kit.RegisterBytes && m.bytes <= kit.RegisterBytes {
+	across := formula.Where(rows.Mul(cols, m.allBytes).Gt(t.largeBytes), 2*t.largeSide, t.largeSide)
+	if m.vector(m.Operands()...) > kit.VectorBytes/kit.RegisterBytes && m.allBytes <= kit.RegisterBytes {
 		down, across = rows.CeilPow2(), cols.CeilPow2()
 		large = large.Or(formula.All(quads.Gt(t.shortAbove), staged.Le(down.Mul(across, t.shortThreadBytes))))
 	}

@@ -16,16 +16,23 @@ func (m planner) tall() *formula.Formula {
 }
 
 // run is how many sums one access to shared memory moves.
-func (m planner) run() int64 { return min(tileTuning.run, kit.VectorBytes/m.bytes) }
+func (m planner) run() int64 { return min(tileTuning.run, kit.VectorBytes/m.SumBytes) }
+
+func (m planner) leftRuns() []*formula.Formula { return m.Lefts.runs(m.M, m.K) }
+
+// rightRuns also has the rows of the output, which move in the same vectors.
+func (m planner) rightRuns() []*formula.Formula {
+	return append([]*formula.Formula{m.N}, m.Rights.runs(m.N, m.K)...)
+}
 
 func (m planner) leftVector() *formula.Formula {
-	return kit.VectorDividing(m.Variant, min(m.run(), m.vector(m.Left.Slots...)), m.Left.extents(m.M, m.K)[1])
+	return m.dividing(min(m.run(), m.vector(m.Lefts.Slots()...)), m.leftRuns())
 }
 
 // fewColumns is the condition for narrow tiles. Their threads have registers for the
 // many loads of the left operand only if it is one matrix, read in full vectors.
 func (m planner) fewColumns() *formula.Formula {
-	return formula.All(m.N.Le(tileTuning.narrow.cols()), m.leftVector().Eq(m.run()*int64(len(m.Left.Slots))))
+	return formula.All(m.under(m.N, tileTuning.narrow.cols()), m.leftVector().Eq(m.run()*int64(len(m.Lefts)*len(m.Lefts.Slots()))))
 }
 
 func (s tileShape) rows() int64 { return s.block / s.across * s.height }
@@ -33,7 +40,7 @@ func (s tileShape) cols() int64 { return s.across * s.width }
 
 func (m planner) planTiles() {
 	t, tall := tileTuning, m.tall()
-	if m.bytes <= kit.RegisterBytes {
+	if m.allBytes <= kit.RegisterBytes {
 		enough := m.Items().Mul(m.M, m.N).Div(t.large.rows() * t.large.cols()).Ge(device.Units)
 		if p := m.addTiles(t.large.block, tall.Gt(t.large.rows()/2), m.N.Gt(t.large.cols()/2), enough, m.K.Le(t.largeInner)); p != nil {
 			block := p.SetBlock(device.MaxBlock.AtMost(t.large.block))
@@ -48,9 +55,9 @@ func (m planner) planTiles() {
 		few := m.fewColumns()
 		block := p.SetBlock(formula.Where(few, t.narrow.block, t.usual.block).AtMost(device.MaxBlock))
 		// A tile is half as wide where the columns or the threads are too few for it.
-		narrow := formula.Where(p.cols.Le(t.narrow.cols()/2), t.narrow.across/2, t.narrow.across)
-		usual := formula.Where(p.cols.Le(t.usual.cols()/2).Or(block.Lt(t.usual.block)), t.usual.across/2, t.usual.across)
-		step := formula.Where(formula.All(few, p.inner.Gt(t.usual.step)), t.narrow.step, t.usual.step)
+		narrow := formula.Where(m.under(m.N, t.narrow.cols()/2), t.narrow.across/2, t.narrow.across)
+		usual := formula.Where(m.under(m.N, t.usual.cols()/2).Or(block.Lt(t.usual.block)), t.usual.across/2, t.usual.across)
+		step := formula.Where(formula.All(few, m.under(m.K, t.usual.step).Not()), t.narrow.step, t.usual.step)
 		m.splitTiles(p, t.usual, block, formula.Where(few, narrow, usual), step)
 	}
 }
@@ -63,7 +70,7 @@ func (m planner) addTiles(threads int64, when ...*formula.Formula) *productPlan 
 			"and the next is loaded while one is multiplied."
 		p.Const("RUN", m.run())
 		p.Const("LEFT_VECTOR", m.leftVector())
-		p.Const("VECTOR", kit.VectorDividing(m.Variant, min(m.run(), m.vector(m.Arrays...)), m.N, m.Right.extents(m.N, m.K)[1]))
+		p.Const("VECTOR", m.dividing(min(m.run(), m.vector(m.Arrays...)), m.rightRuns()))
 	}
 	return p
 }
@@ -72,8 +79,12 @@ func (m planner) addTiles(threads int64, when ...*formula.Formula) *productPlan 
 func (m planner) defineTile(p *productPlan, shape tileShape, block *formula.Formula, threadsAcross, step formula.Operand) (*formula.Formula, plan.Value) {
 	across, height, width := p.Const("ACROSS", threadsAcross), p.Const("HEIGHT", shape.height), p.Const("WIDTH", shape.width)
 	tall, wide := p.Const("TALL", block.Div(across).Mul(height)), p.Const("WIDE", across.Mul(width))
-	stepBytes := tall.Add(wide, 2*tileTuning.run).Mul(2 * m.bytes) // of two padded slices of each operand
-	p.Const("STEP", m.Knob(stepKnob, step).AtMost(formula.Fit(device.MaxShared, stepBytes)))
+	lefts, rights := int64(len(m.Lefts)), int64(len(m.Rights))
+	stepBytes := tall.Mul(lefts).Add(wide.Mul(rights), (lefts+rights)*tileTuning.run).Mul(2 * m.SumBytes) // of two padded slices of each operand
+	slice := p.Const("STEP", m.Knob(stepKnob, step).AtMost(formula.Fit(device.MaxShared, stepBytes)))
+	if len(m.Dots) > 1 {
+		p.Require(slice.Ge(max(m.run(), 2)))
+	}
 	p.Const("BAND", tileTuning.band)
 	products, height := m.Items().Formula, p.rows
 	if m.Stacked {

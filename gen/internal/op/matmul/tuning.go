@@ -15,7 +15,7 @@ var thinTuning = struct {
 	// The vectors that a thread has in flight, or half as many where the vector or the held operand is wider than crowdedAbove.
 	flatUnroll, narrowUnroll, crowdedAbove int64
 	sums                                   int64 // the most that a thread keeps
-	across, varyingAcross                  int64 // the threads across a strip, where its length is fixed or an argument
+	across, varyingAcross                  int64 // the threads across a strip, and where its length is an argument that no vector divides
 }{
 	flatFew: 8, narrowFew: 4, tileRows: 128, block: 256, maxBlock: 512, blocksPerUnit: 16,
 	flatUnroll: 8, narrowUnroll: 4, crowdedAbove: 2, sums: 32, across: 32, varyingAcross: 64,

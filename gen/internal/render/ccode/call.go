@@ -98,6 +98,8 @@ func (k kernelView) argument(param *ir.Var, pattern string) string {
 func (k kernelView) element(a *argView, pattern string) string {
 	if fixed, ok := k.Elements[a.Slot]; ok {
 		pattern = fixed
+	} else if own, ok := k.patterns[a.Slot]; ok {
+		pattern = own
 	}
 	return strings.NewReplacer("@", a.Name, "#", fmt.Sprint(a.Slot), "%", a.TimesLength()).Replace(pattern)
 }
@@ -134,7 +136,13 @@ func (k kernelView) implicit(param *ir.Var) string {
 	return "item"
 }
 
-// MultiplyAdd is the statement that adds a product to a sum in dot.
-func (k kernelView) MultiplyAdd(sum, a, b string) string {
-	return fmt.Sprintf("%s = %s(%[1]s, %[3]s, %s);", sum, k.printer.FuncName(k.Program.MultiplyAdd), a, b)
+// MultiplyAdd is the statement that adds a term to a sum of one of the program's products.
+func (k kernelView) MultiplyAdd(product int, sum, a, b string) string {
+	return fmt.Sprintf("%s = %s(%[1]s, %[3]s, %s);", sum, k.printer.FuncName(k.Program.Products[product].MultiplyAdd), a, b)
+}
+
+// ShareEach is Share with a pattern for each slot.
+func (k kernelView) ShareEach(stage *ir.Func, patterns map[int]string, use string) string {
+	k.patterns = patterns
+	return k.Share(stage, "", use)
 }

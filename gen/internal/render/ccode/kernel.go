@@ -38,6 +38,8 @@ type kernelView struct {
 	Given map[string]any // what callers have passed with With
 	Place string
 	level int
+
+	patterns map[int]string // see ShareEach
 }
 
 // With adds names and values to what a template is Given.

@@ -114,9 +114,9 @@ func (t *twinView) Accums() []twinArg {
 	return views
 }
 
-// MultiplyAdd is the expression that adds a product to a sum in dot.
-func (t *twinView) MultiplyAdd(sum, a, b string) string {
-	return fmt.Sprintf("%s(%s, %s, %s)", t.printer.FuncName(t.Program.MultiplyAdd), sum, a, b)
+// MultiplyAdd is the expression that adds a term to a sum of one of the program's products.
+func (t *twinView) MultiplyAdd(product int, sum, a, b string) string {
+	return fmt.Sprintf("%s(%s, %s, %s)", t.printer.FuncName(t.Program.Products[product].MultiplyAdd), sum, a, b)
 }
 
 // A stageView is what a loop over some stages needs declared.
@@ -213,6 +213,9 @@ func (t *twinView) inline(stage *ir.Func, report string) string {
 			return twin.Binding{Value: buffer, Alias: true}
 		}
 		element := buffer + "[" + index + "]"
+		if stored.Packed {
+			element = fmt.Sprintf("builtin.Nibble(%s, %s)", buffer, index)
+		}
 		var binding twin.Binding
 		if arg.Reads() {
 			binding.Value = twin.Load(stored, element)
