@@ -103,7 +103,7 @@ func (u *Unit) check(sizes map[string]int64) diag.List {
 	var errs diag.List
 	for _, arg := range u.Kernel.Args {
 		for _, dim := range arg.Dims {
-			if length, ok := dim.Fold(sizes).Constant(); (!ok || length < 1) && !u.Kernel.Varies(dim.Formula) {
+			if length, ok := dim.Fold(sizes).Constant(); (!ok || length < 1) && !u.isLeftToLaunch(arg, dim) {
 				errs.Addf(dim.Pos, "extent %s is %s, and must be at least 1", dim, dim.Fold(sizes))
 			}
 		}

@@ -87,7 +87,7 @@ func (u *Unit) findLengths(probe map[string]int64) {
 	}
 	for _, arg := range u.Kernel.Args {
 		for _, dim := range arg.Dims {
-			if u.Kernel.Varies(dim.Formula) {
+			if u.isLeftToLaunch(arg, dim) {
 				continue
 			}
 			f, from := dim.Fold(u.Sizes), origin{dim.Pos, "the extent " + dim.String()}

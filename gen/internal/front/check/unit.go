@@ -39,6 +39,13 @@ func (b Binding) SeenDims(arg spec.Arg) []spec.Expr {
 	return arg.Dims
 }
 
+// isLeftToLaunch reports whether an extent may be below 1 for some values, which the launch then judges:
+// it names an argument, or is a quotient such as K/G in a matrix that the body sees by element.
+func (b Binding) isLeftToLaunch(arg spec.Arg, extent spec.Expr) bool {
+	op, _ := extent.Parts()
+	return b.Kernel.Varies(extent.Formula) || op == "/" && len(arg.Dims) == 2 && b.SeenDims(arg) == nil
+}
+
 // Extent puts bounds on a formula over the sizes.
 func (b Binding) Extent(f *formula.Formula) ir.Extent {
 	f = f.Fold(b.Sizes)

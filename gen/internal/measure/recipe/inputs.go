@@ -81,18 +81,14 @@ func newInputs(k *plan.Kernel, elementType string, scale Scale) (*Inputs, error)
 func (in *Inputs) settle(items int64) error {
 	k := in.Kernel
 	in.learnExtents()
+	settled := maps.Clone(in.integers)
 	for _, size := range k.Sizes {
 		if _, ok := in.integers[size.Name.Text]; !ok {
 			in.integers[size.Name.Text] = usualValue(size)
 		}
 	}
-	for _, arg := range k.Args {
-		if arg.PerItem() {
-			for _, name := range plan.Product(arg.Dims).Fold(in.integers).Names() {
-				in.guess(name, defaultExtent)
-			}
-		}
-	}
+	in.guessExtents()
+	keepRules(k, in.integers, func(name string) bool { _, ok := settled[name]; return !ok })
 	// With a size that fits no variant the first stays, and the launch says what is wrong.
 	if i := slices.IndexFunc(k.Variants, in.fits); i >= 0 {
 		in.Variant = k.Variants[i]
@@ -104,6 +100,27 @@ func (in *Inputs) settle(items int64) error {
 		return err
 	}
 	return in.checkShapes()
+}
+
+// guessExtents makes up the arguments that are extents of arrays. Several are those of matrices,
+// which a test wants unlike each other, and a benchmark large.
+func (in *Inputs) guessExtents() {
+	const largeScale, largeSide = 1 << 20, 256
+	var extents []spec.Expr
+	for _, arg := range in.Kernel.Args {
+		if arg.PerItem() || in.Kernel.Source == nil {
+			extents = append(extents, arg.Dims...)
+		}
+	}
+	names, wishes := plan.Product(extents).Fold(in.integers).Names(), []int64{defaultExtent}
+	if len(names) > 1 && in.scale.awkward {
+		wishes = []int64{13, 36, 20}
+	} else if len(names) > 1 && in.scale.Elements >= largeScale {
+		wishes = []int64{largeSide}
+	}
+	for nth, name := range names {
+		in.guess(name, wishes[nth%len(wishes)])
+	}
 }
 
 func usualValue(size spec.Size) int64 {

@@ -28,6 +28,7 @@ func instanceOf(v *plan.Variant, wishes ...int64) Instance {
 		}
 		picked.Sizes[size.Name.Text] = n
 	}
+	keepRules(v.Parent, picked.Sizes, func(name string) bool { return v.Sizes[name] == 0 })
 	return picked
 }
 

@@ -79,11 +79,11 @@ func (pr *product) settleExtents(v *plan.Variant, outside []int) bool {
 		}
 	}
 	pr.M, pr.K, pr.N, pr.Groups = m.Fold(v.Sizes), k.Fold(v.Sizes), n.Fold(v.Sizes), map[int]*formula.Formula{}
-	if v.Kernel.Varies(pr.K) || v.Kernel.Varies(pr.N) { // two negative extents would give a buffer a length
-		for _, extent := range []spec.Expr{m, k, n} {
-			if v.Kernel.Varies(extent.Formula) {
-				v.AddRule(extent.Pos, extent.Ge(0), "the extent %s must be 0 or more", extent)
-			}
+	for _, extent := range []spec.Expr{m, k, n} {
+		if op, _ := extent.Parts(); op != "" && !v.Kernel.Varies(extent.Formula) {
+			v.AddRule(extent.Pos, extent.Gt(0), "the extent %s must be at least 1", extent)
+		} else if v.Kernel.Varies(extent.Formula) && (v.Kernel.Varies(pr.K) || v.Kernel.Varies(pr.N)) {
+			v.AddRule(extent.Pos, extent.Ge(0), "the extent %s must be 0 or more", extent) // two below 0 would give a buffer a length
 		}
 	}
 	for _, o := range pr.Sides() {

@@ -1,8 +1,10 @@
 package matmul_test
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
 )
 
@@ -27,16 +29,34 @@ func TestRefusals(t *testing.T) {
 			an array in a matmul has one or two extents; many matrices are [][M][K]T
 		op: matmul, args: {a: @"inout [][2][2]int32", b: "in [2][2]int32"}, body: "a = dot(a, b)"
 			a is an operand of dot, which other items read too, so it cannot be an output
-		op: matmul, args: {a: "in [][2][k]int32", b: @"in [k][2]int32", k: int, c: "out [][2][2]int32"}, body: "c = dot(a, b)"
-			only the rows of a product can be an argument; give its other extents a range under sizes, or use op: columns
+		op: matmul, args: {a: "in [][2][k]int32", b: @"in [n][2]int32", k: int, n: int, c: "out [][2][2]int32"}, body: "c = dot(a, b)"
+			b is [n][2], but in this product the right operand is [k][2]
+		op: matmul, args: {a: "in [][2][3]int32", b: "in [3][2]int32", d: @"in [][2][2]int32", c: "out [][2][2]int32"}, body: "c = dot(a, b) + dot(d, b)"
+			d is [2][2], but in this product the left operand is [2][3]
+		op: matmul, sizes: {K: 10}, args: {a: "in [][2][K]int32", b: @"in [K/4][2]int32", c: "out [][2][2]int32"}, body: "c = dot(a, b)"
+			b has a value for each 4 of K, so 4 must divide K
+		op: matmul, sizes: {N: 4}, args: {a: "in [][2][2]int32", b: @"in [2][N/2]int32", c: "out [][2][N]int32"}, body: "c = dot(a, b)"
+			b is [2][2], but in this product the right operand is [2][4]
+		op: matmul, args: {a: &m "in [][2][2]int8", b: *m, d: @"in [2][2]int4", c: "out [][2][2]int8"}, body: "c = dot(a, b) + d"
+			int4`+spec.PackedUse+`; the body uses d outside dot
+		op: matmul, args: {a: @"lookup []int4", b: @"in [2]uint4", c: @"out [][2][2]int4"}, body: "c = 0"
+			int4`+spec.PackedUse+`; elsewhere use uint8 and shifts
+			uint4`+spec.PackedUse+`; elsewhere use uint8 and shifts
+			int4`+spec.PackedUse+`; elsewhere use uint8 and shifts
+		op: map, args: {a: @"in [][2][2]int4", c: "out []int8"}, body: "c = a[0][0]"
+			int4`+spec.PackedUse+`; in op: map use uint8 and shifts
+		op: matmul, type: [int8, @int4], args: {a: &m "in [][2][2]T", b: *m, c: "out [][2][2]int8"}, body: "c = dot(a, b)"
+			T cannot be int4, which Go passes as uint8; name it in the argument's form
 		op: matmul, args: {a: "in [][2][3]int32", b: @"in [3][4]int32", c: "out [][2][4]int32"}, body: "c = dot(a, transposed(b))"
 			b is [3][4], but in this product the right operand is [4][3]
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "c = dot(a, 2*@transposed(a))"
 			transposed must be a whole operand of dot, as in dot(a, transposed(b))
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "@c = a * b"
-			the body of a matmul calls dot once, not 0 times
-		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "@c = dot(a, b) + dot(b, a)"
-			the body of a matmul calls dot once, not 2 times
+			the body of a matmul must call dot
+		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "c = `+strings.Repeat("dot(a, b) + ", 8)+`@dot(b, a)"
+			a body calls dot at most 8 times; split the kernel
+		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "c = @dot(a*dot(a, b), b)"
+			the operand of dot needs the result of another such call, but op: matmul makes one pass; use two kernels
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "@c = dot(a, 2)"
 			each operand of dot must use an element of a matrix
 		op: matmul, args: {a: &m "in [][2][2]int32", b: *m, c: "out [][2][2]int32"}, body: "c = @dot(a*int32(coord(1)), b)"
@@ -62,4 +82,34 @@ func TestPlans(t *testing.T) {
 		"tiles >= $items * ceildiv(M, $TALL) * ceildiv(N, $WIDE) && $TALL * $WIDE == $BLOCK * $HEIGHT * $WIDTH && 2 * $STEP * ($TALL + $WIDE) * bytes <= $maxShared",
 		"$parts * $span >= K && ($parts == 1 || finish > 0 && scratch >= $parts * $items * M * N * bytes)",
 		"$FEW == M || $FEW == N", "loop >= $items * ceildiv(M, $HEIGHT) * ceildiv(N, $WIDTH)")
+}
+
+func TestPlansForArguments(t *testing.T) {
+	const kernel = `op: matmul, type: [float32, float16, float64], ` +
+		`args: {m: int, k: int, n: int, a: "in [][m][k]T", b: "in [][k][n]T", c: "out [][m][n]T"}, body: "c = dot(a, b)"`
+	plantest.Chooses(t, kernel, map[string]string{
+		"sm_90 m=4096,4097 k=4096 n=4096 $items=1": "tiles TALL=128 LEFT_VECTOR=4 VECTOR=4",
+		"sm_90 m=4096 k=4095,4096 n=4095 $items=1": "tiles TALL=128 LEFT_VECTOR=1 VECTOR=1",
+		"sm_90 m=100000 k=4096 n=1 $items=1":       "narrow VECTOR=4", "sm_90 m=100000 k=4095 n=1 $items=1": "narrow VECTOR=1",
+		"sm_90 m=1 k=4095 n=4096 $items=1": "flat finish VECTOR=4", "sm_90 m=1,64 k=0 n=1,64 $items=1": "loop",
+	})
+	plantest.Holds(t, kernel, "m=0,1,7,4097 k=0,1,64,40000 n=0,1,63,4096 $items=1,1000",
+		"$parts * $span >= k", "loop >= $items * ceildiv(m, $HEIGHT) * ceildiv(n, $WIDTH)", "tiles >= $items * ceildiv(m, $TALL) * ceildiv(n, $WIDE)")
+}
+
+func TestDotsShareOperands(t *testing.T) {
+	for body, want := range map[string][3]int{
+		"c = dot(a, b) * dot(a, d)":                            {1, 2, 2},
+		"c = dot(2*a, b) * dot(2*a, b)":                        {1, 1, 1},
+		"c = dot(2*a, b) * dot(3*a, b)":                        {2, 1, 2},
+		"c = dot(a, b) * dot(transposed(a), b)":                {2, 1, 2},
+		"x := a; c = dot(x, b); x++; c += dot(x, b)":           {2, 1, 2},
+		"c = dot(a, b) + dot(d, b) + dot(a, d) + dot(d, d)":    {2, 2, 4},
+		"c = dot(a, b) + int32(dot(int64(a), int64(b)) >> 32)": {2, 2, 2},
+	} {
+		p := plantest.Plan(t, `op: matmul, args: {a: &m "in [][2][2]int32", b: *m, d: *m, c: "out [][2][2]int32"}, body: "`+body+`"`).Variants[0].Program
+		if got := [3]int{len(p.Lefts), len(p.Rights), len(p.Products)}; got != want {
+			t.Errorf("%s has %v left operands, right ones and products, want %v", body, got, want)
+		}
+	}
 }
