@@ -80,8 +80,9 @@ func planMatmul(v *plan.Variant) {
 	if p := m.add("matmul loop"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
 		p.SetBlock(1)
-		down := p.rows.CeilDiv(p.Const("HEIGHT", m.atMost(m.M, loopTuning.height)))
-		across := p.cols.CeilDiv(p.Const("WIDTH", m.atMost(m.N, loopTuning.width)))
+		t := loopTuning
+		down := p.rows.CeilDiv(p.Const("HEIGHT", m.atMost(m.M, formula.Where(device.CPU, t.height, 1))))
+		across := p.cols.CeilDiv(p.Const("WIDTH", m.atMost(m.N, formula.Where(device.CPU, t.width, t.gpuWidth))))
 		p.AddPass("loop", v.Items().Mul(down, across), p.Let("rows", p.rows))
 	}
 }
@@ -89,9 +90,9 @@ func planMatmul(v *plan.Variant) {
 func (m planner) varies(extent *formula.Formula) bool { return m.Kernel.Varies(extent) }
 
 // atMost bounds an extent when the kernel is compiled, and so is just the bound if the extent is an argument.
-func (m planner) atMost(extent *formula.Formula, bound int64) *formula.Formula {
+func (m planner) atMost(extent, bound *formula.Formula) *formula.Formula {
 	if m.varies(extent) {
-		return formula.Number(bound)
+		return bound
 	}
 	return extent.AtMost(bound)
 }
@@ -151,9 +152,12 @@ func (m planner) add(template string, when ...*formula.Formula) *productPlan {
 	}
 	p.Data = m.product
 	for slot, arg := range m.Kernel.Args {
-		if kit.IsByRow(arg) {
+		switch {
+		case kit.IsByRow(arg) && m.Stacked:
+			p.Elements[slot] = "@_buf[coord0]"
+		case kit.IsByRow(arg):
 			p.Elements[slot] = "@_buf[batch]"
-		} else if kit.IsArray(arg) && len(arg.Dims) == 1 {
+		case kit.IsArray(arg) && len(arg.Dims) == 1:
 			p.Elements[slot] = "@_at[n]"
 		}
 	}

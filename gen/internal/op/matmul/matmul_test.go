@@ -97,6 +97,12 @@ func TestPlansForArguments(t *testing.T) {
 		"$parts * $span >= k", "loop >= $items * ceildiv(m, $HEIGHT) * ceildiv(n, $WIDTH)", "tiles >= $items * ceildiv(m, $TALL) * ceildiv(n, $WIDE)")
 }
 
+func TestItemsWithAValueEachAreStacked(t *testing.T) {
+	const kernel = `op: matmul, type: float32, args: {a: "in [][1][64]T", s: "in []T", b: "in [64][4096]T", c: "out [][1][4096]T"}, body: `
+	plantest.Chooses(t, kernel+`"c = dot(a, b) * s"`, map[string]string{"sm_90 $items=4096": "tiles"})
+	plantest.Chooses(t, kernel+`"c = dot(a * s, b)"`, map[string]string{"sm_90 $items=4096": "flat"})
+}
+
 func TestDotsShareOperands(t *testing.T) {
 	for body, want := range map[string][3]int{
 		"c = dot(a, b) * dot(a, d)":                            {1, 2, 2},

@@ -98,9 +98,14 @@ func isSmall(v *plan.Variant, o *operand) bool {
 	return false
 }
 
-// stacks reports whether the arguments that differ by item are just those whose rows are the output's.
+// stacks reports whether the arguments that differ by item are just those whose rows are the output's,
+// and single values that no operand uses.
 func (pr product) stacks(args []spec.Arg) bool {
 	for slot, arg := range args {
+		uses := func(o *operand) bool { return plan.Param(o.Stage, ir.Argument, slot) != nil }
+		if kit.IsByRow(arg) && !slices.ContainsFunc(pr.Sides(), uses) {
+			continue
+		}
 		tall := slices.Contains(pr.Lefts.Slots(), slot) || slices.Contains(pr.Own, slot)
 		if tall != arg.PerItem() || tall && slices.Contains(pr.Rights.Slots(), slot) {
 			return false

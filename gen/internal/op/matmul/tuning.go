@@ -1,7 +1,7 @@
 package matmul
 
-// loopTuning is the sums that a core keeps.
-var loopTuning = struct{ height, width int64 }{height: 4, width: 32}
+// loopTuning is the sums that a core keeps. A GPU that has no other plan keeps one short row, as it reserves a stack for every thread.
+var loopTuning = struct{ height, width, gpuWidth int64 }{height: 4, width: 32, gpuWidth: 16}
 
 var splitTuning = struct {
 	minSteps int64 // in a part of the inner extent

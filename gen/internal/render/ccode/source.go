@@ -119,6 +119,12 @@ func defaults(v *plan.Variant, kind device.Kind) (constants []plan.Named, refere
 		known[name] = max(size.Min, min(size.Max, 20))
 		reference += fmt.Sprintf(", %s = %d", name, known[name])
 	}
+	for _, arg := range v.Kernel.Args {
+		for _, name := range v.Length(arg).Fold(known).Names() {
+			known[name] = known["$extent0"]
+			reference += fmt.Sprintf(", %s = %d", name, known[name])
+		}
+	}
 	derived := v.DerivedAt(known)
 	for _, constant := range derived {
 		known[constant.Name], _ = constant.Value.Constant()
