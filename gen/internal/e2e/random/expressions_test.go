@@ -227,6 +227,9 @@ func (w *writer) float(t *goType, depth int) *node {
 	case 2, 3:
 		return w.ordering(t, depth)
 	case 4, 5:
+		if t.bits == 32 && w.oneIn(3) {
+			return typed(t, pick(w.Rand, "toFloat16", "toBFloat16", "toTFloat32")+"(%s)", w.expression(t, depth))
+		}
 		return typed(t, pick(w.Rand, "sqrt", "floor", "ceil", "round", "trunc")+"(%s)", w.expression(t, depth))
 	case 6:
 		switch w.IntN(4) {

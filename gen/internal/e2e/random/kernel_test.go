@@ -25,7 +25,7 @@ var operations = []operation{
 	{"stencil", "window [3][3]", "in []", "in []", "out []", "shape: [19, 37]", nil},
 	{"transpose", "in []", "in []", "in []", "out []", "shape: [19, 37]", nil},
 	{"histogram", "in []", "in []", "in []", "out []", "", nil},
-	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot"}},
+	{"matmul", "in [][M][K]", "in [K][N]", "in [N]", "out [][M][N]", "sizes: {M: 5, K: 19, N: 7}", []string{"dot", "dot"}},
 }
 
 // A kernel holds many programs, since a build takes seconds. An argument picks the one that runs.

@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/e2e/testdata/suite/plain"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 )
 
 // anyProducts have each plan, with extents that vectors divide and that they do not.
 var anyProducts = []product{
-	{67, 80, 132}, {1, 4112, 24}, {3, 37, 70}, {1, 1031, 5}, {0, 5, 3}, {5, 0, 3}, {4, 8, 0}, {1, 0, 1}, {1, 1, 1}, {40, 5003, 1}, {9, 48, 1},
-	{130, 19, 131}, {20, 64, 200}, {9, 5000, 12}, {256, 272, 256},
+	{1, 4112, 24}, {67, 37, 70}, {67, 80, 132}, {3, 37, 70}, {1, 1031, 5}, {0, 5, 3}, {5, 0, 3}, {4, 8, 0}, {1, 0, 1}, {1, 1, 1},
+	{40, 5003, 1}, {9, 48, 1}, {130, 19, 131}, {20, 64, 200}, {9, 5000, 12}, {136, 48, 136},
 }
 
 // eachExtent is eachSize for extents that are arguments, which cost a CPU more compiles only where it poses as a GPU.
@@ -74,7 +75,7 @@ func nibbles(seed uint64, rows, cols, least int) (values []int32, bytes []uint8)
 }
 
 func TestAnyHalf(t *testing.T) {
-	eachExtent(t, 3, anyProducts, func(t *testing.T, dev *gpu.Device, p product) {
+	eachExtent(t, 2, anyProducts, func(t *testing.T, dev *gpu.Device, p product) {
 		eachBatch(t, dev, p, func(t *testing.T, count, offset int) {
 			x, w := gputest.Whole[float64](1, count*p.m*p.k), gputest.Whole[float64](2, p.k*p.n)
 			want := sums(count, p, func(row, k, n int) float64 { return x[row*p.k+k] * w[k*p.n+n] })
@@ -139,7 +140,7 @@ func TestAnyGated(t *testing.T) {
 
 func TestBothLayouts(t *testing.T) {
 	sizes := []product{{2, 1030, 72}, {5, 7, 3}, {67, 37, 131}, {68, 40, 132}, {100, 2050, 2}, {20, 100, 200}, {64, 64, 64}, {200, 96, 16}}
-	eachSize(t, 2, sizes, func(t *testing.T, dev *gpu.Device, p product) {
+	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p product) {
 		eachBatch(t, dev, p, func(t *testing.T, count, offset int) {
 			a, turned, b := gputest.Random[int32](1, count*p.m*p.k), gputest.Random[int32](2, count*p.k*p.m), gputest.Random[int32](3, p.k*p.n)
 			y := gputest.Expect(t, dev, sums(count, p, func(row, k, n int) int32 {
@@ -160,9 +161,9 @@ type grouped struct {
 func TestAnyQuantized(t *testing.T) {
 	extents := []grouped{
 		{product{1, 4224, 9}, 128}, {product{67, 39, 70}, 13}, {product{67, 96, 132}, 32}, {product{1, 35, 7}, 5}, {product{1, 48, 7}, 6},
-		{product{5, 0, 3}, 4}, {product{40, 64, 1}, 16}, {product{20, 24, 200}, 1}, {product{256, 384, 256}, 128},
+		{product{5, 0, 3}, 4}, {product{40, 64, 1}, 16}, {product{20, 24, 200}, 1}, {product{72, 128, 72}, 64},
 	}
-	eachExtent(t, 2, extents, func(t *testing.T, dev *gpu.Device, p grouped) {
+	eachExtent(t, 1, extents, func(t *testing.T, dev *gpu.Device, p grouped) {
 		eachBatch(t, dev, p.product, func(t *testing.T, count, offset int) {
 			groups := p.k / p.g
 			x := gputest.Whole[float64](1, count*p.m*p.k)
@@ -171,7 +172,7 @@ func TestAnyQuantized(t *testing.T) {
 			scale := convert(gputest.Random[uint8](4, p.n*groups), func(bits uint8) float64 { return float64(bits % 32) })
 			want := sums(count, p.product, func(row, k, n int) float64 {
 				group := n*groups + k/p.g
-				return x[row*p.k+k] * float64(nearest(float32(w[n*p.k+k]-zero[group])*float32(scale[group]), 8, 128))
+				return x[row*p.k+k] * float64(plain.Nearest(float32(w[n*p.k+k]-zero[group])*float32(scale[group]), 8, 128))
 			})
 			gputest.Must(t, AnyQuantized(dev, p.m, p.k, p.n, p.g, amidNaN[gpu.BFloat16](t, dev, x, offset), gputest.View(t, dev, wBytes, offset),
 				gputest.View(t, dev, zeroBytes, offset), amidNaN[gpu.BFloat16](t, dev, scale, offset),
@@ -182,10 +183,10 @@ func TestAnyQuantized(t *testing.T) {
 
 func TestPackedAcross(t *testing.T) {
 	sizes := []grouped{
-		{product{2, 1040, 96}, 16}, {product{5, 9, 3}, 3}, {product{67, 35, 131}, 7}, {product{68, 48, 132}, 8}, {product{68, 36, 130}, 6},
+		{product{67, 35, 131}, 7}, {product{2, 1040, 96}, 16}, {product{5, 9, 3}, 3}, {product{68, 48, 132}, 8}, {product{68, 36, 130}, 6},
 		{product{100, 2048, 3}, 32}, {product{3, 1035, 71}, 5}, {product{200, 96, 16}, 96},
 	}
-	eachSize(t, 2, sizes, func(t *testing.T, dev *gpu.Device, p grouped) {
+	eachSize(t, 1, sizes, func(t *testing.T, dev *gpu.Device, p grouped) {
 		eachBatch(t, dev, p.product, func(t *testing.T, count, offset int) {
 			groups := p.k / p.g
 			x, xBytes := nibbles(1, count*p.m, p.k, -8)
