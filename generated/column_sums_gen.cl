@@ -7,11 +7,11 @@
 //
 // Variant 0 is column_sums for T = float32.
 // Variant 1 is column_sums for T = float64.
-// The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
+// The launcher chooses a variant, a plan and its constants. These are for a typical GPU, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 1
-#define VECTOR 1
+#define KG_PLAN 0
+#define VECTOR 4
 #define UNROLL 8
 #define BLOCK 256
 #endif

@@ -381,7 +381,7 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "BLOCK = 1",
-			"HEIGHT = min(M, 4)", "WIDTH = min(N, 32)"},
+			"HEIGHT = min(M, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
 		Values: []string{"rows = $ROWS"},
 		Passes: []launch.Pass{{Entry: "matmul_loop", Block: "1",
 			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)", Args: []string{"$rows"}}},
@@ -658,9 +658,10 @@ var kgLinear = launch.Kernel{
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
-		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1", "HEIGHT = 1",
-			"WIDTH = min(N, 32)"},
-		Passes: []launch.Pass{{Entry: "linear_loop", Block: "1", Groups: "$items * ceildiv($COLS, $WIDTH)"}},
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
+			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
+		Passes: []launch.Pass{{Entry: "linear_loop", Block: "1",
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
 	}},
 }
 

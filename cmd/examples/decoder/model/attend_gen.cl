@@ -7,15 +7,13 @@
 //   attention: out [][n]float32
 //
 // Variant 0 is attend for Dim = 128, Heads = 4, Head = 32.
-// The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
+// The launcher chooses a variant, a plan and its constants. These are for a typical GPU, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 9
+#define KG_PLAN 5
 #define VECTOR 1
-#define BLOCK 1024
-#define TEAM 1024
 #define UNROLL 2
-#define STRIDE 2048
+#define BLOCK 1024
 #endif
 
 #define KG_BAD_INDEX(site) ((site) * 4u + 1)

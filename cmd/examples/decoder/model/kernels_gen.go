@@ -385,10 +385,11 @@ var kgProject = launch.Kernel{
 				Args:   []string{"$items", "$parts", "$ROWS"}},
 		},
 	}, {
-		Constants: []string{"COLS = 1", "INNER = {128; 384}", "BLOCK = 1", "HEIGHT = 4", "WIDTH = 1"},
-		Values:    []string{"ROWS = m", "rows = $ROWS"},
-		Passes: []launch.Pass{{Entry: "project_loop", Block: "1", Groups: "$items * ceildiv($ROWS, 4)",
-			Args: []string{"$rows", "$ROWS"}}},
+		Constants: []string{"COLS = 1", "INNER = {128; 384}", "BLOCK = 1", "HEIGHT = where($cpu, 4, 1)",
+			"WIDTH = min(1, where($cpu, 32, 16))"},
+		Values: []string{"ROWS = m", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "project_loop", Block: "1",
+			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv(1, $WIDTH)", Args: []string{"$rows", "$ROWS"}}},
 	}},
 }
 
@@ -424,9 +425,10 @@ func kgProject_128_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {
@@ -481,9 +483,10 @@ func kgProject_384_twin(call *launch.Call) {
 					totals[j], sums[j] = totals[j]+sum, 0
 				}
 			}
-			for j, combined0 := range totals {
-				totals[j] = 0
+			for j := range totals {
 				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
 				if !builtin.IsFinite(combined0) {
 					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
 					for k := range inner {

@@ -10,7 +10,7 @@
 //
 // Variant 0 is project for K = 128.
 // Variant 1 is project for K = 384.
-// The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
+// The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 0
@@ -26,7 +26,6 @@
 #define KG_INLINE static inline __attribute__((always_inline))
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_SHRINK 5.169879e-26f // scales a sum that has overflowed
 #define KG_UNROLL _Pragma("unroll")
 typedef char i8;
 typedef long i64;
@@ -86,6 +85,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 #endif
 
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
@@ -103,12 +103,12 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
-KG_INLINE float left_fn(i8 w) {
-    return (float)w;
-}
-
 KG_INLINE float right_fn(float x) {
     return x;
+}
+
+KG_INLINE float left_fn(i8 w) {
+    return (float)w;
 }
 
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
@@ -202,9 +202,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const float a = left_fn(w_streamed[u].at[j]);
-                const float b = right_fn(x_held[u][which].at[within]);
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -222,9 +221,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const float a = left_fn(w_streamed[u].at[j]);
-                const float b = right_fn(x_held[u][which].at[within]);
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -239,17 +237,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_narrow(
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(w_at[m * INNER + k]);
                     b = right_fn(x_at[k * COLS + n]);
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = sums[few];
             y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);
@@ -284,17 +282,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_finish(
         __global const float *scale_at = scale_buf;
         __global const float *x_at = x_buf + batch * K;
         __global float *y_at = y_buf + batch * (i64)m_arg;
-        if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_f32(sum))) {
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                 a = left_fn(w_at[m * INNER + k]);
                 b = right_fn(x_at[k * COLS + n]);
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
-            sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);
@@ -322,7 +320,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(i6
     float totals[HEIGHT][WIDTH] = { {0} };
     // Short sums, each added to a larger one, keep the error small.
     for (i64 start = 0; start < INNER; start += 1024) {
-        float sums[HEIGHT][WIDTH] = { {0} }, lefts[HEIGHT], rights[WIDTH] = {0};
+        float sums[HEIGHT][WIDTH] = { {0} };
+        float lefts[HEIGHT];
+        float rights[WIDTH] = {0};
         for (i64 k = start; k < KG_MIN(start + 1024, INNER); k++) {
             for (int i = 0; i < HEIGHT; i++) {
                 const i64 m = KG_MIN(top + i, ROWS - 1);
@@ -341,17 +341,17 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_loop(i6
     }
     for (i64 m = top; m < KG_MIN(top + HEIGHT, ROWS); m++) {
         for (i64 n = left; n < left + width; n++) {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(totals[m - top][n - left]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(w_at[m * INNER + k]);
                     b = right_fn(x_at[k * COLS + n]);
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                totals[m - top][n - left] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                totals[m - top][n - left] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = totals[m - top][n - left];
             y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);

@@ -10,7 +10,7 @@
 //
 // Variant 0 is project for K = 128.
 // Variant 1 is project for K = 384.
-// The launcher chooses a variant, a plan and its constants. These are for a typical GPU.
+// The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
 #define KG_PLAN 0
@@ -26,7 +26,6 @@
 #define KG_INLINE static __device__ __forceinline__
 #define KG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KG_NO_UNROLL _Pragma("unroll 1")
-#define KG_SHRINK 5.169879e-26f // scales a sum that has overflowed
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 typedef signed char i8;
@@ -73,6 +72,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 }
 
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
@@ -82,12 +82,12 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
 KG_INLINE float kg_where_f32(bool c, float a, float b) { return c ? a : b; }
 
-KG_INLINE float left_fn(i8 w) {
-    return (float)w;
-}
-
 KG_INLINE float right_fn(float x) {
     return x;
+}
+
+KG_INLINE float left_fn(i8 w) {
+    return (float)w;
 }
 
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
@@ -155,9 +155,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const float a = left_fn(w_streamed[u].at[j]);
-                const float b = right_fn(x_held[u][which].at[within]);
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -175,9 +174,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
             KG_UNROLL for (int i = 0; i < UNROLL * VECTOR * FEW; i++) {
                 const int u = i / (VECTOR * FEW), j = i / FEW % VECTOR, few = i % FEW;
                 const int at = j * FEW + few;
-                const int which = at / VECTOR, within = at % VECTOR;
+                const float b = right_fn(x_held[u][at / VECTOR].at[at & (VECTOR - 1)]);
                 const float a = left_fn(w_streamed[u].at[j]);
-                const float b = right_fn(x_held[u][which].at[within]);
                 if (first + u * TEAM * VECTOR < end) sums[few] = multiplyAdd_fn(sums[few], a, b);
             }
         }
@@ -192,17 +190,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_narrow(i64 m_arg, co
         if (parts > 1) {
             partials[((part * items + batch) * ROWS + m) * COLS + n] = sums[few];
         } else {
-            if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_f32(sums[few]))) {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sums[few]))) {
                 float earlier = 0, recent = 0, a, b;
                 KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                     a = left_fn(w_at[m * INNER + k]);
                     b = right_fn(x_at[k * COLS + n]);
                     if (k % 1024 == 0) earlier += recent, recent = 0;
                     const bool larger = fabs(a) > fabs(b); // the other could underflow
-                    const float shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                     recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
                 }
-                sums[few] = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+                sums[few] = (earlier + recent) / kg_shrink0 / kg_shrink0;
             }
             const float combined0 = sums[few];
             y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);
@@ -230,17 +228,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_finish(i64 m_arg, co
         const float *scale_at = scale_buf;
         const float *x_at = x_buf + batch * K;
         float *y_at = y_buf + batch * (i64)m_arg;
-        if (kg_unlikely_bool(KG_SHRINK != 0 && !kg_isfinite_f32(sum))) {
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
             float earlier = 0, recent = 0, a, b;
             KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
                 a = left_fn(w_at[m * INNER + k]);
                 b = right_fn(x_at[k * COLS + n]);
                 if (k % 1024 == 0) earlier += recent, recent = 0;
                 const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * KG_SHRINK * KG_SHRINK;
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
                 recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
             }
-            sum = (earlier + recent) / KG_SHRINK / KG_SHRINK;
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
         }
         const float combined0 = sum;
         y_at[m * COLS + n] = item_fn(scale_at[m * COLS + n], (add_arg != 0), y_at[m * COLS + n], combined0);
