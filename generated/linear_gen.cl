@@ -7,7 +7,8 @@
 //   y: out [][1][N]T
 //
 // Variant 0 is linear for T = float16, any K, any N.
-// Variant 1 is linear for T = float32, any K, any N.
+// Variant 1 is linear for T = bfloat16, any K, any N.
+// Variant 2 is linear for T = float32, any K, any N.
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, K = 20, N = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
@@ -41,16 +42,14 @@ typedef float T;
 typedef long i64;
 typedef unsigned int u32;
 
+#if KG_VARIANT != 2
+typedef unsigned short u16;
+typedef u16 stored_t;
+#endif
+
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
-#endif
-
-#if KG_VARIANT == 0
-typedef unsigned short u16;
-typedef u16 stored_t;
-#elif KG_VARIANT == 1
-typedef float stored_t;
 #endif
 
 #if KG_PLAN >= 3 && KG_PLAN <= 5
@@ -58,7 +57,13 @@ typedef float stored_t;
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 typedef unsigned long u64;
-#elif KG_PLAN == 0
+#endif
+
+#if KG_VARIANT == 2
+typedef float stored_t;
+#endif
+
+#if KG_PLAN == 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
@@ -256,8 +261,32 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 #endif
 
 #if KG_VARIANT == 1
-KG_INLINE T kg_from_T(stored_t stored) { return stored; }
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
+#endif
+
+#if KG_VARIANT != 0
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#endif
+
+#if KG_VARIANT == 2
+KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 

@@ -6,8 +6,9 @@
 //   c: out [][M][N]T
 //
 // Variant 0 is matmul for T = float16, any M, any K, any N.
-// Variant 1 is matmul for T = float32, any M, any K, any N.
-// Variant 2 is matmul for T = float64, any M, any K, any N.
+// Variant 1 is matmul for T = bfloat16, any M, any K, any N.
+// Variant 2 is matmul for T = float32, any M, any K, any N.
+// Variant 3 is matmul for T = float64, any M, any K, any N.
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, M = 20, K = 20, N = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
@@ -41,36 +42,38 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 
-#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN != 5)
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 5)
 typedef unsigned int u32;
 #endif
 
-#if KG_VARIANT != 2
+#if KG_VARIANT != 3
 typedef float T;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 2
+#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
 typedef unsigned long u64;
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
+#if KG_VARIANT <= 1
+typedef unsigned short u16;
+typedef u16 stored_t;
+#endif
+
+#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if KG_VARIANT == 0
-typedef unsigned short u16;
-typedef u16 stored_t;
-#elif KG_VARIANT == 1
+#if KG_VARIANT == 2
 typedef float stored_t;
-#elif KG_VARIANT == 2
+#elif KG_VARIANT == 3
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double stored_t;
 typedef double T;
@@ -81,7 +84,7 @@ typedef double T;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 5)
+#if (KG_VARIANT != 3 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 5)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -201,7 +204,7 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#if KG_VARIANT != 2
+#if KG_VARIANT != 3
 KG_INLINE T kg_frombits_T(u32 x) { return as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 
@@ -217,7 +220,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
@@ -231,8 +234,8 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -245,7 +248,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 #endif
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -274,14 +277,37 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 }
 #endif
 
-#if KG_VARIANT != 0
+#if KG_VARIANT == 1
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+KG_INLINE u32 kg_bits_f32(float x) { return as_uint(x); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
+#endif
+
+#if KG_VARIANT >= 1 && KG_VARIANT <= 2
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#endif
+
+#if KG_VARIANT >= 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT == 1
-#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-#elif KG_VARIANT == 2
+#if KG_VARIANT == 3
 #define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
 KG_INLINE T kg_frombits_T(u64 x) { return as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
@@ -318,14 +344,14 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 2 && KG_PLAN != 0)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 3 && KG_PLAN != 0)
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
@@ -553,8 +579,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
         i64 c_buf_offset, i64 items, i64 parts, __global char *scratch_base, i64 scratch_offset) {
@@ -681,7 +707,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__g
         }
     }
 }
-#elif KG_VARIANT != 2 && KG_PLAN == 3
+#elif KG_VARIANT != 3 && KG_PLAN == 3
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
@@ -928,7 +954,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         }
     }
 }
-#elif (KG_VARIANT != 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
+#elif (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
@@ -1202,7 +1228,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         }
     }
 }
-#elif (KG_VARIANT != 2 && KG_PLAN == 6) || (KG_VARIANT == 2 && KG_PLAN == 5)
+#elif (KG_VARIANT != 3 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 5)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,

@@ -6,8 +6,9 @@
 //   c: out [][M][N]T
 //
 // Variant 0 is matmul for T = float16, any M, any K, any N.
-// Variant 1 is matmul for T = float32, any M, any K, any N.
-// Variant 2 is matmul for T = float64, any M, any K, any N.
+// Variant 1 is matmul for T = bfloat16, any M, any K, any N.
+// Variant 2 is matmul for T = float32, any M, any K, any N.
+// Variant 3 is matmul for T = float64, any M, any K, any N.
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, M = 20, K = 20, N = 20.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
@@ -41,46 +42,51 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 
-#if KG_VARIANT != 2 || (KG_VARIANT == 2 && KG_PLAN != 5)
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 5)
 typedef unsigned int u32;
 #endif
 
-#if KG_VARIANT != 2
+#if KG_VARIANT != 3
 typedef float T;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 typedef unsigned char u8;
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 2
+#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
 typedef unsigned long long u64;
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
+#if KG_VARIANT <= 1
+typedef unsigned short u16;
+typedef u16 stored_t;
+#endif
+
+#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if KG_VARIANT == 0
-typedef unsigned short u16;
-typedef u16 stored_t;
-#elif KG_VARIANT == 1
+#if (KG_VARIANT != 1 && KG_PLAN == 0) || KG_VARIANT == 1
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
+#if KG_VARIANT == 2
 typedef float stored_t;
-#elif KG_VARIANT == 2
+#elif KG_VARIANT == 3
 typedef double T;
 typedef double stored_t;
 #endif
 
 #if KG_PLAN == 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_SM (__CUDA_ARCH__ / 10)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN != 6) || (KG_VARIANT == 2 && KG_PLAN != 5)
+#if (KG_VARIANT != 3 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 5)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -186,7 +192,7 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#if KG_VARIANT != 2
+#if KG_VARIANT != 3
 KG_INLINE T kg_frombits_T(u32 x) { return __uint_as_float(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 
@@ -194,7 +200,7 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
@@ -208,8 +214,8 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -220,7 +226,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 }
 #endif
 
-#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -256,14 +262,37 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if KG_VARIANT != 0
+#if KG_VARIANT == 1
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
+KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_bf16(stored); }
+KG_INLINE u32 kg_bits_f32(float x) { return __float_as_uint(x); }
+
+// Rounds to nearest even.
+KG_INLINE u16 kg_narrow_bf16(float x) {
+    u16 stored;
+#if KG_SM >= 80
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"(x));
+#else
+    const u32 bits = kg_bits_f32(x);
+    stored = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#endif
+    return stored;
+}
+
+KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
+#endif
+
+#if KG_VARIANT >= 1 && KG_VARIANT <= 2
+#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
+#endif
+
+#if KG_VARIANT >= 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
 
-#if KG_VARIANT == 1
-#define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-#elif KG_VARIANT == 2
+#if KG_VARIANT == 3
 #define kg_shrink0 2.778448436856347e-163 // scales a sum that has overflowed
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
@@ -292,14 +321,14 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 2 && KG_PLAN != 0)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 3 && KG_PLAN != 0)
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -503,8 +532,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
 }
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 4)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -621,7 +650,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *
         }
     }
 }
-#elif KG_VARIANT != 2 && KG_PLAN == 3
+#elif KG_VARIANT != 3 && KG_PLAN == 3
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -865,7 +894,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-#elif (KG_VARIANT != 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 4)
+#elif (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
@@ -1134,7 +1163,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT != 2 && KG_PLAN == 6) || (KG_VARIANT == 2 && KG_PLAN == 5)
+#elif (KG_VARIANT != 3 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 5)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         matmul_loop(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows) {

@@ -47,7 +47,7 @@ func Transpose[T uint8 | gpu.Float16 | float32 | float64](q gpu.Queue, count, ro
 // The body, for op: matmul, is
 //
 //	c = dot(a, b)
-func Matmul[T gpu.Float16 | float32 | float64](q gpu.Queue, M, K, N int, a, b, c *gpu.Buffer[T]) error {
+func Matmul[T gpu.Float16 | gpu.BFloat16 | float32 | float64](q gpu.Queue, M, K, N int, a, b, c *gpu.Buffer[T]) error {
 	return kgMatmul.Launch(q, launch.TypeName[T](), launch.Value(M), launch.Value(K), launch.Value(N),
 		launch.Buffer(a), launch.Buffer(b), launch.Buffer(c))
 }
@@ -66,16 +66,85 @@ func Matmul[T gpu.Float16 | float32 | float64](q gpu.Queue, M, K, N int, a, b, c
 // The body, for op: matmul, is
 //
 //	y = dot(x, w) + bias
-func Linear[T gpu.Float16 | float32](q gpu.Queue, K, N int, x, w, bias, y *gpu.Buffer[T]) error {
+func Linear[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x, w, bias, y *gpu.Buffer[T]) error {
 	return kgLinear.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
 		launch.Buffer(w), launch.Buffer(bias), launch.Buffer(y))
 }
 
+// Gemm multiplies each matrix of a by the one at its place in b. Unlike Matmul, it needs no
+// compile for each extent.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	m: int
+//	k: int
+//	n: int
+//	a: in [][m][k]T
+//	b: in [][k][n]T
+//	c: out [][m][n]T
+//
+// The body, for op: matmul, is
+//
+//	c = dot(a, b)
+func Gemm[T gpu.Float16 | gpu.BFloat16 | float32 | float64](q gpu.Queue, m, k, n int, a, b, c *gpu.Buffer[T]) error {
+	return kgGemm.Launch(q, launch.TypeName[T](), launch.Value(m), launch.Value(k), launch.Value(n),
+		launch.Buffer(a), launch.Buffer(b), launch.Buffer(c))
+}
+
+// LinearInt8 multiplies each row of x by each row of w, scales the sum by the factors of both
+// rows, and adds bias. The sum wraps at 32 bits.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	K: from 1 to 16777216
+//	N: from 1 to 16777216
+//	x: in [][1][K]int8
+//	xScale: in []float32
+//	w: in [N][K]int8
+//	wScale: in [N]float32
+//	bias: in [N]T
+//	y: out [][1][N]T
+//
+// The body, for op: matmul, is
+//
+//	y = float32(dot(int32(x), transposed(int32(w))))*xScale*wScale + bias
+func LinearInt8[T gpu.Float16 | gpu.BFloat16 | float32](q gpu.Queue, K, N int, x *gpu.Buffer[int8],
+	xScale *gpu.Buffer[float32], w *gpu.Buffer[int8], wScale *gpu.Buffer[float32], bias, y *gpu.Buffer[T]) error {
+	return kgLinearInt8.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
+		launch.Buffer(xScale), launch.Buffer(w), launch.Buffer(wScale), launch.Buffer(bias), launch.Buffer(y))
+}
+
+// LinearInt4 multiplies each row of x by each row of w, and adds bias. Each G weights share a
+// scale, and each scaled weight is rounded to bfloat16.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	K: from 1 to 16777216
+//	N: from 1 to 16777216
+//	G: from 1 to 16777216
+//	x: in [][1][K]bfloat16
+//	w: in [N][K]int4
+//	scale: in [N][K/G]bfloat16
+//	bias: in [N]bfloat16
+//	y: out [][1][N]bfloat16
+//
+// The body, for op: matmul, is
+//
+//	y = dot(x, transposed(toBFloat16(float32(w)*scale))) + bias
+func LinearInt4(q gpu.Queue, K, N, G int, x *gpu.Buffer[gpu.BFloat16], w *gpu.Buffer[uint8], scale, bias,
+	y *gpu.Buffer[gpu.BFloat16]) error {
+	return kgLinearInt4.Launch(q, "", launch.Value(K), launch.Value(N), launch.Value(G), launch.Buffer(x),
+		launch.Buffer(w), launch.Buffer(scale), launch.Buffer(bias), launch.Buffer(y))
+}
+
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
-	kgTranspose__lines = []int{4}
-	kgMatmul__lines    = []int{17}
-	kgLinear__lines    = []int{31}
+	kgTranspose__lines  = []int{4}
+	kgMatmul__lines     = []int{17}
+	kgLinear__lines     = []int{31}
+	kgGemm__lines       = []int{45}
+	kgLinearInt8__lines = []int{58}
+	kgLinearInt4__lines = []int{74}
 )
 
 var (
@@ -91,6 +160,18 @@ var (
 	kgLinear__cu string
 	//go:embed linear_gen.cl
 	kgLinear__cl string
+	//go:embed gemm_gen.cu
+	kgGemm__cu string
+	//go:embed gemm_gen.cl
+	kgGemm__cl string
+	//go:embed linear_int8_gen.cu
+	kgLinearInt8__cu string
+	//go:embed linear_int8_gen.cl
+	kgLinearInt8__cl string
+	//go:embed linear_int4_gen.cu
+	kgLinearInt4__cu string
+	//go:embed linear_int4_gen.cl
+	kgLinearInt4__cl string
 )
 
 var kgTranspose = launch.Kernel{
@@ -263,6 +344,7 @@ var kgMatmul = launch.Kernel{
 	},
 	Variants: []launch.Variant{
 		{Type: "float16", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float16_any_any_any_twin},
+		{Type: "bfloat16", Sizes: []int{0, 0, 0}, Twin: kgMatmul_bfloat16_any_any_any_twin},
 		{Type: "float32", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float32_any_any_any_twin},
 		{Type: "float64", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float64_any_any_any_twin},
 	},
@@ -270,17 +352,20 @@ var kgMatmul = launch.Kernel{
 		When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K",
-			"STAGED = max(max(M * K * {2; 4; 8} + where(M * K * {2; 4; 8} % 32 == 0, 16, 0), " +
-				"M * N * {2; 4; 8} + where(M * N * {2; 4; 8} % 32 == 0, 16, 0)) + " +
-				"(K * N * {2; 4; 8} + where(K * N * {2; 4; 8} % 32 == 0, 16, 0)), 1)",
+			"STAGED = max(max(M * K * {2; 2; 4; 8} + where(M * K * {2; 2; 4; 8} % 32 == 0, 16, 0), " +
+				"M * N * {2; 2; 4; 8} + where(M * N * {2; 2; 4; 8} % 32 == 0, 16, 0)) + " +
+				"(K * N * {2; 2; 4; 8} + where(K * N * {2; 2; 4; 8} % 32 == 0, 16, 0)), 1)",
 			"QUADS = ceildiv($ROWS, 4) * ceildiv($COLS, 4)",
 			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $ROWS * $COLS * 64, 2, 1))",
 			"LARGE = {$QUADS > 64 || $QUADS > 9 && " +
-				"$STAGED <= ceilpow2(ceildiv($ROWS, 8)) * ceilpow2(ceildiv($COLS, 8)) * 320; $QUADS > 64; " +
-				"$QUADS > 64}",
+				"$STAGED <= ceilpow2(ceildiv($ROWS, 8)) * ceilpow2(ceildiv($COLS, 8)) * 320; $QUADS > 64 || " +
+				"$QUADS > 9 && $STAGED <= ceilpow2(ceildiv($ROWS, 8)) * ceilpow2(ceildiv($COLS, 8)) * 320; " +
+				"$QUADS > 64; $QUADS > 64}",
 			"DOWN = {where($LARGE, ceilpow2(ceildiv($ROWS, 8)), ceildiv($ROWS, $SIDE)); " +
+				"where($LARGE, ceilpow2(ceildiv($ROWS, 8)), ceildiv($ROWS, $SIDE)); " +
 				"where($LARGE, 8, ceildiv($ROWS, $SIDE)); where($LARGE, 8, ceildiv($ROWS, $SIDE))}",
 			"ACROSS = {where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE)); " +
+				"where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE)); " +
 				"where($LARGE, where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * 4 > 200, 16, 8), " +
 				"ceildiv($COLS, $SIDE)); where($LARGE, " +
 				"where(ceildiv($ROWS, 8) * ceildiv($COLS, 8) * 8 > 200, 16, 8), ceildiv($COLS, $SIDE))}",
@@ -289,23 +374,23 @@ var kgMatmul = launch.Kernel{
 			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
 			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32672 / $STAGED), 1)",
 			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-			"PITCH_0 = (M * K * {2; 4; 8} + where(M * K * {2; 4; 8} % 32 == 0, 16, 0)) / {2; 4; 8}",
-			"PITCH_1 = (K * N * {2; 4; 8} + where(K * N * {2; 4; 8} % 32 == 0, 16, 0)) / {2; 4; 8}",
-			"PITCH_2 = (M * N * {2; 4; 8} + where(M * N * {2; 4; 8} % 32 == 0, 16, 0)) / {2; 4; 8}"},
+			"PITCH_0 = (M * K * {2; 2; 4; 8} + where(M * K * {2; 2; 4; 8} % 32 == 0, 16, 0)) / {2; 2; 4; 8}",
+			"PITCH_1 = (K * N * {2; 2; 4; 8} + where(K * N * {2; 2; 4; 8} % 32 == 0, 16, 0)) / {2; 2; 4; 8}",
+			"PITCH_2 = (M * N * {2; 2; 4; 8} + where(M * N * {2; 2; 4; 8} % 32 == 0, 16, 0)) / {2; 2; 4; 8}"},
 		Passes: []launch.Pass{{Entry: "matmul_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "!$cpu && (N <= 4 && " +
-			"!(N == 4 && M >= 128 && (N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2})))",
+			"!(N == 4 && M >= 128 && (N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2})))",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 4; 2}, K & (0 - K))",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4; 2}, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
 		Values: []string{"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -317,13 +402,13 @@ var kgMatmul = launch.Kernel{
 		When: "!$cpu && M <= 8",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
 			"BLOCK = min(min(256, $maxBlock), 512)",
-			"VECTOR = min(min({8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
+			"VECTOR = min(min({8; 8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
 			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * $UNROLL * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -332,7 +417,7 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0, 1},
+		Variants: []int{0, 1, 2},
 		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
@@ -343,14 +428,15 @@ var kgMatmul = launch.Kernel{
 			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && M <= 32 && N > 64",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 2}, N & (0 - N))",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
+			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
-			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 16})))", "BAND = 8"},
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
+			"BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
@@ -360,18 +446,19 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 64",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 2}",
-			"LEFT_VECTOR = min({4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 2}, N & (0 - N))",
-			"BLOCK = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, 64, 256), $maxBlock)",
-			"ACROSS = where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2}, where(N <= 8, 2, 4), " +
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = {4; 4; 4; 2}",
+			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
+			"BLOCK = min(where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2}, 64, 256), " +
+				"$maxBlock)",
+			"ACROSS = where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2}, where(N <= 8, 2, 4), " +
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
-			"STEP = min(where(N <= 16 && min({4; 4; 2}, K & (0 - K)) == {4; 4; 2} && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 16})))", "BAND = 8"},
+			"STEP = min(where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2} && !(K <= 16), 32, " +
+				"16), floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 8}, 0)",
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
@@ -426,6 +513,60 @@ func kgMatmul_float16_any_any_any_twin(call *launch.Call) {
 				totals[j] = 0
 				c := combined0
 				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
+			}
+		}
+		return 0
+	})
+}
+
+// kgMatmul_bfloat16_any_any_any_twin is matmul for T = bfloat16, any M, any K, any N on the Go
+// device.
+func kgMatmul_bfloat16_any_any_any_twin(call *launch.Call) {
+	MSize := launch.ValueOf[int](call, 0)
+	KSize := launch.ValueOf[int](call, 1)
+	NSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := MSize, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		aBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		bBuf := launch.SliceOf[gpu.BFloat16](call, 4)
+		cBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(MSize*NSize) : hi*(MSize*NSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := bBuf[(batch*inner+k)*cols+n].Float32()
+						sums[j] = kgMatmul__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := aBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						share = bBuf[(batch*inner+k)*cols+n].Float32()
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				c := combined0
+				cBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(c)
 			}
 		}
 		return 0
@@ -554,31 +695,34 @@ var kgLinear = launch.Kernel{
 	},
 	Variants: []launch.Variant{
 		{Type: "float16", Sizes: []int{0, 0}, Twin: kgLinear_float16_any_any_twin},
+		{Type: "bfloat16", Sizes: []int{0, 0}, Twin: kgLinear_bfloat16_any_any_twin},
 		{Type: "float32", Sizes: []int{0, 0}, Twin: kgLinear_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
 		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
-			"STAGED = max(max(K * {2; 4} + where(K * {2; 4} % 32 == 0, 16, 0), " +
-				"N * {2; 4} + where(N * {2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
+			"STAGED = max(max(K * {2; 2; 4} + where(K * {2; 2; 4} % 32 == 0, 16, 0), " +
+				"N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
 			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
-			"LARGE = {$QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320; $QUADS > 64}",
-			"DOWN = where($LARGE, {1; 8}, ceildiv(1, $SIDE))",
+			"LARGE = {$QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320; " +
+				"$QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320; $QUADS > 64}",
+			"DOWN = where($LARGE, {1; 1; 8}, ceildiv(1, $SIDE))",
 			"ACROSS = {where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE)); " +
+				"where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE)); " +
 				"where($LARGE, where(ceildiv($COLS, 8) * 4 > 200, 16, 8), ceildiv($COLS, $SIDE))}",
 			"GAP = where($LARGE, $ACROSS, 1)", "HEIGHT = ceildiv(1, $DOWN)", "WIDTH = ceildiv($COLS, $ACROSS)",
 			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
 			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
 			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
-			"PITCH_0 = (K * {2; 4} + where(K * {2; 4} % 32 == 0, 16, 0)) / {2; 4}",
-			"PITCH_3 = (N * {2; 4} + where(N * {2; 4} % 32 == 0, 16, 0)) / {2; 4}"},
+			"PITCH_0 = (K * {2; 2; 4} + where(K * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}",
+			"PITCH_3 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
 		Passes: []launch.Pass{{Entry: "linear_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
 		When: "!$cpu && (N <= 4 && !(N == 4 && $items >= 128 && (N <= 16 && min(4, K & (0 - K)) == 4)))",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 4}, K & (0 - K))",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4}, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
 			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
@@ -596,7 +740,7 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 8",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 4}, N & (0 - N)), 32)",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)",
 			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
@@ -710,6 +854,61 @@ func kgLinear_float16_any_any_twin(call *launch.Call) {
 	})
 }
 
+// kgLinear_bfloat16_any_any_twin is linear for T = bfloat16, any K, any N on the Go device.
+func kgLinear_bfloat16_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
+		wBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		biasBuf := launch.SliceOf[gpu.BFloat16](call, 4)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*NSize : hi*NSize]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := wBuf[k*cols+n].Float32()
+						sums[j] = kgLinear__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						share = wBuf[k*cols+n].Float32()
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				bias := biasBuf[n].Float32()
+				dot := combined0
+				y := dot + bias
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
+			}
+		}
+		return 0
+	})
+}
+
 // kgLinear_float32_any_any_twin is linear for T = float32, any K, any N on the Go device.
 func kgLinear_float32_any_any_twin(call *launch.Call) {
 	KSize := launch.ValueOf[int](call, 0)
@@ -765,3 +964,871 @@ func kgLinear_float32_any_any_twin(call *launch.Call) {
 }
 
 func kgLinear__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+var kgGemm = launch.Kernel{
+	Name: "gemm", Spec: "matrices.yaml", Lines: kgGemm__lines,
+	CUDA: kgGemm__cu, OpenCL: kgGemm__cl,
+	Params: []launch.Param{
+		{Name: "m"},
+		{Name: "k"},
+		{Name: "n"},
+		{Name: "a", Form: launch.PerItem, Length: "m * k", Scattered: true},
+		{Name: "b", Form: launch.PerItem, Length: "k * n", Scattered: true},
+		{Name: "c", Form: launch.PerItem, Access: launch.Write, Length: "m * n"},
+	},
+	Rules: []launch.Rule{
+		{Holds: "m >= 0", Says: "the extent m must be 0 or more"},
+		{Holds: "k >= 0", Says: "the extent k must be 0 or more"},
+		{Holds: "n >= 0", Says: "the extent n must be 0 or more"},
+	},
+	Variants: []launch.Variant{
+		{Type: "float16", Twin: kgGemm_float16_twin},
+		{Type: "bfloat16", Twin: kgGemm_bfloat16_twin},
+		{Type: "float32", Twin: kgGemm_float32_twin},
+		{Type: "float64", Twin: kgGemm_float64_twin},
+	},
+	Plans: []launch.Plan{{
+		When:      "!$cpu && n == 1 && (k > 0 && k % {8; 8; 4; 2} == 0)",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}", "UNROLL = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"TEAM = min($BLOCK, floorpow2($INNER / {8; 8; 4; 2} / 4))",
+			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"span = $TEAM * {8; 8; 4; 2} * 4 * " +
+				"max(ceildiv($INNER, $TEAM * {8; 8; 4; 2} * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+		},
+	}, {
+		When:      "!$cpu && n == 1 && k > 0",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4))",
+			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+		},
+	}, {
+		When: "!$cpu && m == 1 && (k > 0 && n % {8; 8; 4; 2} == 0)",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
+			"UNROLL = 8", "ACROSS = min($BLOCK, 32)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * ceildiv($COLS, $ACROSS * {8; 8; 4; 2})",
+			"span = $BLOCK / $ACROSS * 8 * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && m == 1 && k > 0",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
+			"ACROSS = min($BLOCK, 64)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
+			"span = $BLOCK / $ACROSS * 8 * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 2},
+		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
+			"k <= 32768 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "gemm_tiles", Block: "$BLOCK",
+			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && " +
+			"(k > 0 && k % {4; 4; 4; 2} == 0 && n % {4; 4; 4; 2} == 0)",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
+			"BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64 && (k > 0 && k % {4; 4; 4; 2} == 0 && n % {4; 4; 4; 2} == 0)",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
+			"BLOCK = min(256, $maxBlock)", "ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4",
+			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 2},
+		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
+			"k <= 32768 && k > 0",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "gemm_tiles", Block: "$BLOCK",
+			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64 && k > 0",
+		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
+			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Constants: []string{"BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
+		Values:    []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "gemm_loop", Block: "1",
+			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)",
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+	}},
+}
+
+// kgGemm_float16_twin is gemm for T = float16 on the Go device.
+func kgGemm_float16_twin(call *launch.Call) {
+	mSize := launch.ValueOf[int](call, 0)
+	kSize := launch.ValueOf[int](call, 1)
+	nSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := mSize, nSize, kSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		aBuf := launch.SliceOf[gpu.Float16](call, 3)
+		bBuf := launch.SliceOf[gpu.Float16](call, 4)
+		cBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := bBuf[(batch*inner+k)*cols+n].Float32()
+						sums[j] = kgGemm__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				c := combined0
+				cBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(c)
+			}
+		}
+		return 0
+	})
+}
+
+// kgGemm_bfloat16_twin is gemm for T = bfloat16 on the Go device.
+func kgGemm_bfloat16_twin(call *launch.Call) {
+	mSize := launch.ValueOf[int](call, 0)
+	kSize := launch.ValueOf[int](call, 1)
+	nSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := mSize, nSize, kSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		aBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		bBuf := launch.SliceOf[gpu.BFloat16](call, 4)
+		cBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := bBuf[(batch*inner+k)*cols+n].Float32()
+						sums[j] = kgGemm__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := aBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						share = bBuf[(batch*inner+k)*cols+n].Float32()
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				c := combined0
+				cBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(c)
+			}
+		}
+		return 0
+	})
+}
+
+// kgGemm_float32_twin is gemm for T = float32 on the Go device.
+func kgGemm_float32_twin(call *launch.Call) {
+	mSize := launch.ValueOf[int](call, 0)
+	kSize := launch.ValueOf[int](call, 1)
+	nSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := mSize, nSize, kSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		aBuf := launch.SliceOf[float32](call, 3)
+		bBuf := launch.SliceOf[float32](call, 4)
+		cBuf := launch.SliceOf[float32](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k]
+					for j, sum := range sums {
+						n := left + j
+						share := bBuf[(batch*inner+k)*cols+n]
+						sums[j] = kgGemm__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := aBuf[(batch*rows+m)*inner+k]
+						factor := share
+						share = bBuf[(batch*inner+k)*cols+n]
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				cBuf[(batch*rows+m)*cols+n] = combined0
+			}
+		}
+		return 0
+	})
+}
+
+// kgGemm_float64_twin is gemm for T = float64 on the Go device.
+func kgGemm_float64_twin(call *launch.Call) {
+	mSize := launch.ValueOf[int](call, 0)
+	kSize := launch.ValueOf[int](call, 1)
+	nSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := mSize, nSize, kSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		aBuf := launch.SliceOf[float64](call, 3)
+		bBuf := launch.SliceOf[float64](call, 4)
+		cBuf := launch.SliceOf[float64](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
+		var space [2][strip]float64
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := aBuf[(batch*rows+m)*inner+k]
+					for j, sum := range sums {
+						n := left + j
+						share := bBuf[(batch*inner+k)*cols+n]
+						sums[j] = kgGemm__multiplyAdd_2(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float64]{Down: 2.778448436856347e-163}
+					for k := range inner {
+						share := aBuf[(batch*rows+m)*inner+k]
+						factor := share
+						share = bBuf[(batch*inner+k)*cols+n]
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				cBuf[(batch*rows+m)*cols+n] = combined0
+			}
+		}
+		return 0
+	})
+}
+
+func kgGemm__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+func kgGemm__multiplyAdd_2(sum, a, b float64) float64 { return sum + a*b }
+
+var kgLinearInt8 = launch.Kernel{
+	Name: "linear_int8", Spec: "matrices.yaml", Lines: kgLinearInt8__lines,
+	CUDA: kgLinearInt8__cu, OpenCL: kgLinearInt8__cl,
+	Sizes: []launch.Size{{Name: "K", Min: 1, Max: 16777216}, {Name: "N", Min: 1, Max: 16777216}},
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem, Length: "K", Scattered: true},
+		{Name: "xScale", Form: launch.PerItem, Scattered: true},
+		{Name: "w", Form: launch.Fixed, Length: "N * K"},
+		{Name: "wScale", Form: launch.Fixed, Length: "N"},
+		{Name: "bias", Form: launch.Fixed, Length: "N"},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
+	},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0, 0}, Twin: kgLinearInt8_float16_any_any_twin},
+		{Type: "bfloat16", Sizes: []int{0, 0}, Twin: kgLinearInt8_bfloat16_any_any_twin},
+		{Type: "float32", Sizes: []int{0, 0}, Twin: kgLinearInt8_float32_any_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
+			"STAGED = max(K + where(K % 32 == 0, 16, 0) + " +
+				"(N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
+			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
+			"LARGE = $QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320",
+			"DOWN = where($LARGE, 1, ceildiv(1, $SIDE))",
+			"ACROSS = where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE))",
+			"GAP = where($LARGE, $ACROSS, 1)", "HEIGHT = ceildiv(1, $DOWN)", "WIDTH = ceildiv($COLS, $ACROSS)",
+			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
+			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
+			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)", "PITCH_0 = K + where(K % 32 == 0, 16, 0)",
+			"PITCH_5 = (N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)) / {2; 2; 4}"},
+		Passes: []launch.Pass{{Entry: "linear_int8_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "!$cpu && N <= 4",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))",
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
+		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
+			"span = $TEAM * $VECTOR * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "linear_int8_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $items <= 4",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))", "UNROLL = 4",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))"},
+		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
+			"span = $TEAM * $VECTOR * 4 * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "linear_int8_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 16", "HEIGHT = 16", "WIDTH = 8",
+			"TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items"},
+		Passes: []launch.Pass{{Entry: "linear_int8_tiles", Block: "$BLOCK",
+			Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int8_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
+			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
+			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
+				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int8_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
+			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
+		Passes: []launch.Pass{{Entry: "linear_int8_loop", Block: "1",
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+	}},
+}
+
+// kgLinearInt8_float16_any_any_twin is linear_int8 for T = float16, any K, any N on the Go device.
+func kgLinearInt8_float16_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[int8](call, 2)
+		wBuf := launch.SliceOf[int8](call, 4)
+		xScaleBuf := launch.SliceOf[float32](call, 3)
+		wScaleBuf := launch.SliceOf[float32](call, 5)
+		biasBuf := launch.SliceOf[gpu.Float16](call, 6)
+		yBuf := launch.SliceOf[gpu.Float16](call, 7)[lo*NSize : hi*NSize]
+		var space [2][strip]int32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					x := xBuf[(batch*rows+m)*inner+k]
+					factor := int32(x)
+					for j, sum := range sums {
+						n := left + j
+						w := wBuf[n*inner+k]
+						share := int32(w)
+						sums[j] = kgLinearInt8__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				xScale := xScaleBuf[batch]
+				wScale := wScaleBuf[n]
+				bias := biasBuf[n].Float32()
+				dot := combined0
+				y := float32(dot)*xScale*wScale + bias
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
+			}
+		}
+		return 0
+	})
+}
+
+// kgLinearInt8_bfloat16_any_any_twin is linear_int8 for T = bfloat16, any K, any N on the Go
+// device.
+func kgLinearInt8_bfloat16_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[int8](call, 2)
+		wBuf := launch.SliceOf[int8](call, 4)
+		xScaleBuf := launch.SliceOf[float32](call, 3)
+		wScaleBuf := launch.SliceOf[float32](call, 5)
+		biasBuf := launch.SliceOf[gpu.BFloat16](call, 6)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 7)[lo*NSize : hi*NSize]
+		var space [2][strip]int32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					x := xBuf[(batch*rows+m)*inner+k]
+					factor := int32(x)
+					for j, sum := range sums {
+						n := left + j
+						w := wBuf[n*inner+k]
+						share := int32(w)
+						sums[j] = kgLinearInt8__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				xScale := xScaleBuf[batch]
+				wScale := wScaleBuf[n]
+				bias := biasBuf[n].Float32()
+				dot := combined0
+				y := float32(dot)*xScale*wScale + bias
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
+			}
+		}
+		return 0
+	})
+}
+
+// kgLinearInt8_float32_any_any_twin is linear_int8 for T = float32, any K, any N on the Go device.
+func kgLinearInt8_float32_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[int8](call, 2)
+		wBuf := launch.SliceOf[int8](call, 4)
+		xScaleBuf := launch.SliceOf[float32](call, 3)
+		wScaleBuf := launch.SliceOf[float32](call, 5)
+		biasBuf := launch.SliceOf[float32](call, 6)
+		yBuf := launch.SliceOf[float32](call, 7)[lo*NSize : hi*NSize]
+		var space [2][strip]int32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					x := xBuf[(batch*rows+m)*inner+k]
+					factor := int32(x)
+					for j, sum := range sums {
+						n := left + j
+						w := wBuf[n*inner+k]
+						share := int32(w)
+						sums[j] = kgLinearInt8__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				xScale := xScaleBuf[batch]
+				wScale := wScaleBuf[n]
+				bias := biasBuf[n]
+				dot := combined0
+				yBuf[(batch*rows+m)*cols+n] = float32(dot)*xScale*wScale + bias
+			}
+		}
+		return 0
+	})
+}
+
+func kgLinearInt8__multiplyAdd(sum, a, b int32) int32 { return sum + a*b }
+
+var kgLinearInt4 = launch.Kernel{
+	Name: "linear_int4", Spec: "matrices.yaml", Lines: kgLinearInt4__lines,
+	CUDA: kgLinearInt4__cu, OpenCL: kgLinearInt4__cl,
+	Sizes: []launch.Size{
+		{Name: "K", Min: 1, Max: 16777216},
+		{Name: "N", Min: 1, Max: 16777216},
+		{Name: "G", Min: 1, Max: 16777216},
+	},
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem, Length: "K", Scattered: true},
+		{Name: "w", Form: launch.Fixed, Length: "N * ((K + 1) / 2)"},
+		{Name: "scale", Form: launch.Fixed, Length: "N * (K / G)"},
+		{Name: "bias", Form: launch.Fixed, Length: "N"},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
+	},
+	Rules: []launch.Rule{{Holds: "G > 0 && K % G == 0",
+		Says: "scale has a value for each G of K, so G must divide K"}},
+	Variants: []launch.Variant{{Sizes: []int{0, 0, 0}, Twin: kgLinearInt4_any_any_any_twin}},
+	Plans: []launch.Plan{{
+		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"STAGED = max(max(K * 2 + where(K * 2 % 32 == 0, 16, 0), N * 2 + where(N * 2 % 32 == 0, 16, 0)), " +
+				"1)", "QUADS = ceildiv($COLS, 4)",
+			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
+			"LARGE = $QUADS > 64 || $QUADS > 9 && $STAGED <= ceilpow2(ceildiv($COLS, 8)) * 320",
+			"DOWN = where($LARGE, 1, ceildiv(1, $SIDE))",
+			"ACROSS = where($LARGE, ceilpow2(ceildiv($COLS, 8)), ceildiv($COLS, $SIDE))",
+			"GAP = where($LARGE, $ACROSS, 1)", "HEIGHT = ceildiv(1, $DOWN)", "WIDTH = ceildiv($COLS, $ACROSS)",
+			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
+			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
+			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
+			"PITCH_0 = (K * 2 + where(K * 2 % 32 == 0, 16, 0)) / 2",
+			"PITCH_4 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2"},
+		Passes: []launch.Pass{{Entry: "linear_int4_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "!$cpu && N <= 4",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
+			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
+		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
+			"span = $TEAM * $VECTOR * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "linear_int4_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $items <= 4",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
+			"VECTOR = min(min(8, K & (0 - K)), G & (0 - G))", "UNROLL = 4",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))"},
+		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
+			"span = $TEAM * $VECTOR * 4 * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "linear_int4_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
+			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items"},
+		Passes: []launch.Pass{{Entry: "linear_int4_tiles", Block: "$BLOCK",
+			Groups: "ceildiv($rows, $TALL) * ceildiv($COLS, 128)", Args: []string{"$rows"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
+			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int4_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
+			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))",
+			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
+			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
+				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
+		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int4_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"BLOCK = 1", "HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
+		Passes: []launch.Pass{{Entry: "linear_int4_loop", Block: "1",
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+	}},
+}
+
+// kgLinearInt4_any_any_any_twin is linear_int4 for any K, any N, any G on the Go device.
+func kgLinearInt4_any_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	GSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := 1, NSize, KSize
+	group2 := GSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		wBuf := launch.SliceOf[uint8](call, 4)
+		scaleBuf := launch.SliceOf[gpu.BFloat16](call, 5)
+		biasBuf := launch.SliceOf[gpu.BFloat16](call, 6)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 7)[lo*NSize : hi*NSize]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
+						scale := scaleBuf[n*(inner/group2)+(k/group2)].Float32()
+						share := builtin.ToBFloat16(float32(w) * scale)
+						sums[j] = kgLinearInt4__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						w := (int8(builtin.Nibble(wBuf, n*((inner+1)&^1)+k)<<4) >> 4)
+						scale := scaleBuf[n*(inner/group2)+(k/group2)].Float32()
+						share = builtin.ToBFloat16(float32(w) * scale)
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				bias := biasBuf[n].Float32()
+				dot := combined0
+				y := dot + bias
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
+			}
+		}
+		return 0
+	})
+}
+
+func kgLinearInt4__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }

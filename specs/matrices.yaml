@@ -17,7 +17,7 @@ kernels:
   - name: matmul
     doc: multiplies each matrix of a by the one at its place in b.
     op: matmul
-    type: [float16, float32, float64]
+    type: [float16, bfloat16, float32, float64]
     sizes:
       M: {min: 1, max: 16777216}
       K: {min: 1, max: 16777216}
@@ -31,7 +31,7 @@ kernels:
   - name: linear
     doc: multiplies each row of x by w, and adds bias.
     op: matmul
-    type: [float16, float32]
+    type: [float16, bfloat16, float32]
     sizes:
       K: {min: 1, max: 16777216}
       N: {min: 1, max: 16777216}
@@ -41,3 +41,47 @@ kernels:
       bias: in [N]T
       y: out [][1][N]T
     body: y = dot(x, w) + bias
+
+  - name: gemm
+    doc: multiplies each matrix of a by the one at its place in b. Unlike Matmul, it needs no compile for each extent.
+    op: matmul
+    type: [float16, bfloat16, float32, float64]
+    args:
+      m: int
+      k: int
+      n: int
+      a: in [][m][k]T
+      b: in [][k][n]T
+      c: out [][m][n]T
+    body: c = dot(a, b)
+
+  - name: linear_int8
+    doc: multiplies each row of x by each row of w, scales the sum by the factors of both rows, and adds bias. The sum wraps at 32 bits.
+    op: matmul
+    type: [float16, bfloat16, float32]
+    sizes:
+      K: {min: 1, max: 16777216}
+      N: {min: 1, max: 16777216}
+    args:
+      x: in [][1][K]int8
+      xScale: in []float32
+      w: in [N][K]int8
+      wScale: in [N]float32
+      bias: in [N]T
+      y: out [][1][N]T
+    body: y = float32(dot(int32(x), transposed(int32(w))))*xScale*wScale + bias
+
+  - name: linear_int4
+    doc: multiplies each row of x by each row of w, and adds bias. Each G weights share a scale, and each scaled weight is rounded to bfloat16.
+    op: matmul
+    sizes:
+      K: {min: 1, max: 16777216}
+      N: {min: 1, max: 16777216}
+      G: {min: 1, max: 16777216}
+    args:
+      x: in [][1][K]bfloat16
+      w: in [N][K]int4
+      scale: in [N][K/G]bfloat16
+      bias: in [N]bfloat16
+      y: out [][1][N]bfloat16
+    body: y = dot(x, transposed(toBFloat16(float32(w)*scale))) + bias

@@ -70,3 +70,41 @@ func TestLinear(t *testing.T) {
 		}
 	})
 }
+
+func TestGemm(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const count, m, k, n = 2, 37, 44, 20
+		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
+		c := gputest.Expect(t, dev, rounded[gpu.BFloat16](gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })), 0)
+		gputest.Must(t, generated.Gemm(dev, m, k, n, gputest.Upload(t, dev, rounded[gpu.BFloat16](a)), gputest.View(t, dev, rounded[gpu.BFloat16](b), 1), c))
+	})
+}
+
+func TestLinearInt8(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const rows, k, n = 70, 40, 7
+		x, w := gputest.Random[int8](1, rows*k), gputest.Random[int8](2, n*k)
+		xScale, wScale, bias := gputest.Whole[float32](5, rows), gputest.Whole[float32](3, n), gputest.Whole[float32](4, n)
+		sums := gputest.Products(1, rows, k, n, func(i int) int32 { return int32(x[i]) }, func(i int) int32 { return int32(w[i%n*k+i/n]) })
+		y := gputest.Expect(t, dev, gputest.Make(rows*n, func(i int) float32 { return float32(sums[i])*xScale[i/n]*wScale[i%n] + bias[i%n] }), 0)
+		gputest.Must(t, generated.LinearInt8(dev, k, n, gputest.Upload(t, dev, x), gputest.Upload(t, dev, xScale),
+			gputest.Upload(t, dev, w), gputest.Upload(t, dev, wScale), gputest.Upload(t, dev, bias), y))
+	})
+}
+
+func TestLinearInt4(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const rows, k, n, g = 3, 48, 7, 16
+		x, scale, bias := gputest.Whole[float64](1, rows*k), gputest.Whole[float64](2, n*k/g), gputest.Whole[float64](3, n)
+		w := gputest.Random[uint8](4, n*k/2)
+		sums := gputest.Products(1, rows, k, n, func(i int) float64 { return x[i] }, func(i int) float64 {
+			at := i%n*k + i/n
+			return float64(int(w[at/2]>>(at%2*4)&15^8)-8) * scale[at/g]
+		})
+		upload := func(values []float64) *gpu.Buffer[gpu.BFloat16] {
+			return gputest.Upload(t, dev, rounded[gpu.BFloat16](values))
+		}
+		y := gputest.Expect(t, dev, rounded[gpu.BFloat16](gputest.Make(rows*n, func(i int) float64 { return sums[i] + bias[i%n] })), 0)
+		gputest.Must(t, generated.LinearInt4(dev, k, n, g, upload(x), gputest.Upload(t, dev, w), upload(scale), upload(bias), y))
+	})
+}

@@ -74,6 +74,9 @@ var library = map[string]call{
 	"Transpose":   {generated.Transpose[float32], func(n int) []int { return []int{1, 36, n, 36 * n, 36 * n} }},
 	"Matmul":      {generated.Matmul[float32], func(n int) []int { return []int{36, 12, n, 36 * 12, 12 * n, 36 * n} }},
 	"Linear":      {generated.Linear[gpu.Float16], func(n int) []int { return []int{n, 12, 2 * n, 12 * n, 12, 24} }},
+	"Gemm":        {generated.Gemm[gpu.BFloat16], func(n int) []int { return []int{36, n, 12, 36 * n, 12 * n, 36 * 12} }},
+	"LinearInt8":  {generated.LinearInt8[float32], func(n int) []int { return []int{n, 12, 2 * n, 2, 12 * n, 12, 12, 24} }},
+	"LinearInt4":  {generated.LinearInt4, func(n int) []int { return []int{3 * n, 12, n, 6 * n, 12 * ((3*n + 1) / 2), 36, 12, 24} }},
 }
 
 // furtherPlans are calls at sizes that only a real GPU has the time, or the plans, for.
@@ -118,6 +121,8 @@ func argument(t *testing.T, dev *gpu.Device, kind reflect.Type, n int) reflect.V
 	switch reflect.Zero(kind).Interface().(type) {
 	case *gpu.Buffer[uint8]:
 		value = tail(t, dev, n, func(v int) uint8 { return uint8(v) })
+	case *gpu.Buffer[int8]:
+		value = tail(t, dev, n, func(v int) int8 { return int8(v) })
 	case *gpu.Buffer[int32]:
 		value = tail(t, dev, n, func(v int) int32 { return int32(v) })
 	case *gpu.Buffer[uint32]:
