@@ -385,17 +385,22 @@ var kgMatmul = launch.Kernel{
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4; 2}, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+<<<<<<< HEAD
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
 		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+=======
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+>>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -403,20 +408,225 @@ var kgMatmul = launch.Kernel{
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
 			"BLOCK = min(min(256, $maxBlock), 512)",
 			"VECTOR = min(min({8; 8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
+<<<<<<< HEAD
 			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * $UNROLL * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
 		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+=======
+			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
+			"span = $BLOCK / $ACROSS * $UNROLL * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+>>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
+<<<<<<< HEAD
+=======
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && N > 32 && M > 128 && " +
+			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(M, 128) * ceildiv(N, 128)), $units) * 58 && " +
+			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
+			"STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 256) * ceildiv(N, 256))", "rows = M",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(M, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "matmul_pack_right", Block: "384",
+				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+				}},
+			{Entry: "matmul_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && N > 32 && (M > 64 || K * N > 4194304) && " +
+			"$units * 65536 + where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
+			"STAGES = 6", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * M * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, $items * K * (ceildiv(N, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(M, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "matmul_pack_right", Block: "384",
+				Groups: "where($rightPacked, $items * ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units)",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+				}},
+			{Entry: "matmul_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && " +
+			"(M <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"(M <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && (M <= 16 && (K % 2 == 0 && $aligned % 2)) && " +
+			"max(max(M, N), K) <= 268435455}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 16) * ceildiv(N, 64))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "matmul_finish", Block: "64",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && M <= 16 && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 16) * ceildiv(N, 64))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "matmul_finish", Block: "64",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && " +
+			"((M <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"((M <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"((M <= 64 || N <= 64) && (K % 2 == 0 && $aligned % 2)) && max(max(M, N), K) <= 268435455}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 64) * ceildiv(N, 64))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "matmul_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && (M <= 64 || N <= 64) && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 64) * ceildiv(N, 64))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "matmul_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"(K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && max(max(M, N), K) <= 268435455; " +
+			"$tensorCores >= 1 && (K % 2 == 0 && $aligned % 2) && max(max(M, N), K) <= 268435455}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = {64; 64; 32}",
+			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {128; 128; 256}",
+			"STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "{128; 128; 256}", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "matmul_finish", Block: "{128; 128; 256}",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, {128; 128; 256}), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && max(max(M, N), K) <= 268435455",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "matmul_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+>>>>>>> 5dd583d (Multiply on tensor cores)
 		Variants: []int{0, 1, 2},
 		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
@@ -432,16 +642,24 @@ var kgMatmul = launch.Kernel{
 			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
+<<<<<<< HEAD
 			"BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
 		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+=======
+			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+>>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -454,16 +672,25 @@ var kgMatmul = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2} && !(K <= 16), 32, " +
+<<<<<<< HEAD
 				"16), floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
 		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+=======
+				"16), floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
+>>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "matmul_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -724,35 +951,213 @@ var kgLinear = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min({8; 8; 4}, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "!$cpu && $items <= 8",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+<<<<<<< HEAD
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)",
 			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
+=======
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 4}, N & (0 - N)), 32)",
+			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "JOINERS = min($BLOCK, 8)"},
+>>>>>>> 5dd583d (Multiply on tensor cores)
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && " +
+			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 256)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+				}},
+			{Entry: "linear_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || K * N > 4194304) && " +
+			"$units * 65536 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 6", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(N % 8 == 0 && $aligned / 2 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, K * (ceildiv(N, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(K, 192) * ceildiv(N * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units)",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+				}},
+			{Entry: "linear_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When: "$tensorCores >= 1 && " +
+			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "linear_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When:     "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "linear_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "linear_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When:     "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "linear_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "linear_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0},
+		When:     "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "linear_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
+				Args: []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
@@ -768,16 +1173,17 @@ var kgLinear = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(4, N & (0 - N))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -789,16 +1195,16 @@ var kgLinear = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "linear_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {

@@ -72,6 +72,7 @@ func (t Target) device() *core.Device {
 	traits := driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}
 	if c, err := t.compiler(); err == nil {
 		traits.MaxCluster = c.MaxCluster(t.Arch, traits.Units)
+		traits.TensorCores = c.TensorCores(nvrtc.Target{Arch: t.Arch}, traits.Units)
 	}
 	return &core.Device{Traits: traits}
 }
@@ -126,13 +127,13 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 				entries = append(entries, pass.entry)
 			}
 		}
-		built, err := t.compile(driver.Program{Text: source}, entries, 0)
+		built, err := t.compile(source, entries, 0)
 		if err != nil {
 			return nil, k.blame(k.explain(err))
 		}
 		for _, b := range built {
 			b.Plan = i
-			if strings.Contains(plan.when.text, builtinNames[atMaxCluster]) {
+			if strings.Contains(plan.when.text, builtinNames[atMaxCluster]) || strings.Contains(plan.when.text, builtinNames[atTensorCores]) {
 				b.PTX = "" // only a device that has a compiler takes this plan
 			}
 			all = append(all, b)
@@ -151,8 +152,10 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 	for _, at := range []int{atCPU, atShuffles, atProgress, atAddressTables, atManyRegisters, atMaxBlock, atMaxShared, atDevice} {
 		known[builtinNames[at]] = l.values[at]
 	}
-	if l.values[atMaxCluster] == 0 { // a device that could have clusters may still do without
-		known[builtinNames[atMaxCluster]] = 0
+	for _, at := range []int{atMaxCluster, atTensorCores} { // a device that could have these may still do without
+		if l.values[at] == 0 {
+			known[builtinNames[at]] = 0
+		}
 	}
 	for i, size := range l.Sizes {
 		known[size.Name] = l.values[atArgs+i]
@@ -166,7 +169,7 @@ func (l *launcher) foresee(p *plan) (constants []int64, may, must bool) {
 			known[p.locals[i].name] = constants[i]
 		}
 	}
-	if p.pageTile.present() && l.values[atAddressTables] == 0 {
+	if p.pageTile.present() && l.values[atAddressTables] == 0 || p.hasMaps() && l.values[atTensorCores] < int64(driver.WGMMA) {
 		return nil, false, false
 	}
 	if !p.when.present() {

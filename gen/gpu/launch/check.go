@@ -55,6 +55,9 @@ func (l *launcher) loadScalars(elementType string, args []Arg) error {
 			l.set(atArgs+i, int64(a.bits))
 		}
 	}
+	if l.asksAligned {
+		l.set(atAligned, alignedBuffers(args[len(l.Sizes):]))
+	}
 	return nil
 }
 

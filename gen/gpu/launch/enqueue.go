@@ -108,6 +108,7 @@ func (l *launcher) launchGrids(q *core.Queue, args []Arg, more *extras) error {
 		if l.Variants[l.variant].Faults {
 			list = append(list, more.fault)
 		}
+		function.Shared, function.Maps = grid.shared, placeMaps(grid.maps, args[len(l.Sizes):], more.scratch)
 		if err := q.Driver.Launch(function, grid.groups, grid.block, list); err != nil {
 			if grid.block > function.MaxBlock {
 				return fmt.Errorf("%w: %w", blockError(grid.block, function.MaxBlock), err)

@@ -23,6 +23,8 @@ type geometry struct {
 type grid struct {
 	pass          int
 	groups, block int64
+	shared        int64
+	maps          []tensorMap
 }
 
 // settle works out l.geometry by the first plan that holds. A kernel, once compiled, may take fewer
@@ -159,7 +161,11 @@ func (l *launcher) resolvePass(i int) error {
 	case block < 1 || block > traits.MaxBlock:
 		return unsupported("needs %d threads in a block, and the device's limit is %d", block, traits.MaxBlock)
 	}
-	g.grids = append(g.grids, grid{i, groups, block})
+	resolved := grid{pass: i, groups: groups, block: block, maps: l.resolveMaps(pass)}
+	if pass.shared.present() {
+		resolved.shared = l.eval(pass.shared)
+	}
+	g.grids = append(g.grids, resolved)
 	for _, arg := range pass.args {
 		g.args = append(g.args, l.eval(arg))
 	}

@@ -16,6 +16,9 @@
 //	               less for a kernel that, as compiled, cannot have so many
 //	$maxShared     its most bytes of statically declared shared memory in a block
 //	$maxCluster    its most blocks in a CUDA cluster, or 0; for conditions only
+//	$tensorCores   1 with mma.sync, 2 with wgmma too, else 0; for conditions only
+//	$maxDynamic    its most bytes of dynamic shared memory in a block; for conditions only
+//	$aligned       has bit i set if Params[i] is a buffer at a multiple of 16 bytes, for i below 62
 //	$scratchLimit  the most bytes of scratch that a launch may use
 //	$device        its place in the kernel's Devices, from 1, or else 0
 //	$variant       the index of the variant
@@ -157,7 +160,8 @@ type Plan struct {
 //   - the tile table, if the plan has a PageTile;
 //   - each of Args (int64);
 //   - the scratch, if the plan has any;
-//   - a uint32 to store a fault in, if the variant has Faults.
+//   - a uint32 to store a fault in, if the variant has Faults;
+//   - each of Maps.
 //
 // On OpenCL each pointer is two parameters: a buffer, and an offset into it in
 // bytes (int64).
@@ -166,6 +170,11 @@ type Pass struct {
 	Block  string // threads in a block
 	Groups string // the pass is left out if this is 0
 	Args   []string
+	// The rest needs $tensorCores.
+	Shared string // bytes of dynamic shared memory
+	// Maps are CUDA tensor maps, for boxes of 64 rows by 128 bytes. Each lists where its matrices start (the index of
+	// one of Params, or -1 less an offset into the scratch), the bytes of a row, the rows, the matrices, and the pitch.
+	Maps [][5]string
 }
 
 // A Fault is what a kernel reports where Go would panic: its site

@@ -97,6 +97,8 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 	l.values[atMaxBlock] = floorPow2(d.Traits.MaxBlock)
 	l.values[atMaxShared] = d.Traits.MaxShared
 	l.values[atMaxCluster] = d.Traits.MaxCluster
+	l.values[atMaxDynamic] = d.Traits.MaxDynamic
+	l.values[atTensorCores] = int64(d.Traits.TensorCores)
 	return l
 }
 

@@ -65,13 +65,16 @@ func (m *module) load() error {
 	if err != nil {
 		return err
 	}
-	built, err := m.device.Build(driver.Program{Text: source})
+	built, err := m.device.Build(source)
 	if err != nil {
 		return m.kernel.explain(err)
 	}
 	m.functions = make([]driver.Function, len(m.plan.passes))
 	for i, pass := range m.plan.passes {
-		if m.functions[i], err = built.Function(pass.entry); err != nil {
+		if m.functions[i], err = built.Function(pass.entry); err == nil && pass.shared.present() {
+			_, err = built.(driver.SharingModule).AllowShared(m.functions[i])
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", pass.entry, err)
 		}
 	}
@@ -80,13 +83,13 @@ func (m *module) load() error {
 
 // source puts the constants in as lines, since as options they would also reach
 // the compiler's own headers.
-func (p *plan) source(k *Kernel, traits *driver.Traits, constants []int64) (string, error) {
+func (p *plan) source(k *Kernel, traits *driver.Traits, constants []int64) (driver.Program, error) {
 	body, err := k.code(p.variant, traits.API)
 	text := fmt.Appendf(nil, "%s#define KG_VARIANT %d\n#define KG_PLAN %d\n", traits.Preamble, p.variant, p.index)
 	for i, value := range constants {
 		text = fmt.Appendf(text, "#define %s %s\n", p.locals[i].name, formula.Number(value))
 	}
-	return string(text) + body, err
+	return driver.Program{Text: string(text) + body, Specific: p.hasMaps()}, err
 }
 
 func (k *Kernel) code(variant int, api driver.API) (string, error) {

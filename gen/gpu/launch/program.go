@@ -25,6 +25,9 @@ const (
 	atMaxBlock
 	atMaxShared
 	atMaxCluster
+	atTensorCores
+	atMaxDynamic
+	atAligned
 	atScratchLimit
 	atDevice
 	atVariant
@@ -39,7 +42,7 @@ const maxAxes = 3
 
 var builtinNames = [atArgs]string{
 	"$cpu", "$shuffles", "$progress", "$addressTables", "$manyRegisters",
-	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$scratchLimit", "$device", "$variant",
+	"$units", "$maxBlock", "$maxShared", "$maxCluster", "$tensorCores", "$maxDynamic", "$aligned", "$scratchLimit", "$device", "$variant",
 	"$items", "$extent0", "$extent1", "$extent2", "$page", "$tiles",
 }
 
@@ -60,6 +63,7 @@ type program struct {
 	width       int           // how many values its formulas can read
 	buffers     int           // and batches
 	paged       bool
+	asksAligned bool
 	reporter    core.Reporter
 }
 
@@ -92,6 +96,8 @@ type pass struct {
 	entry         string
 	block, groups expression
 	args          []expression
+	shared        expression
+	maps          [][]expression
 }
 
 // An expression is a bound formula. The zero value is one that was left out.
@@ -187,6 +193,7 @@ func (b *binder) bind(text string) expression {
 		return expression{}
 	}
 	for _, name := range f.Names() {
+		b.program.asksAligned = b.program.asksAligned || name == builtinNames[atAligned]
 		if i := slices.Index(b.names, name) - atArgs; i >= 0 && i < len(b.program.params) {
 			b.program.params[i].inFormula = true
 		}
@@ -236,7 +243,11 @@ func (b *binder) bindPlan(variant, index int, declared Plan, d *derivation) plan
 	bindTile()
 	p.scratch = b.bindOptional(declared.Scratch)
 	for _, each := range declared.Passes {
-		p.passes = append(p.passes, pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args)})
+		bound := pass{each.Entry, b.bind(each.Block), b.bind(each.Groups), b.bindAll(each.Args), b.bindOptional(each.Shared), nil}
+		for _, m := range each.Maps {
+			bound.maps = append(bound.maps, b.bindAll(m[:]))
+		}
+		p.passes = append(p.passes, bound)
 	}
 	b.program.width = max(b.program.width, len(b.names))
 	return p

@@ -99,7 +99,10 @@ func (p *Plan) describe() launch.Plan {
 		described.When = p.When.String()
 	}
 	for _, pass := range p.Passes {
-		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups)}
+		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups), Shared: text(pass.Shared)}
+		for _, m := range pass.Maps {
+			passed.Maps = append(passed.Maps, [...]string{text(m.Source), text(m.RowBytes), text(m.Rows), text(m.Planes), text(m.Pitch)})
+		}
 		for _, arg := range pass.Args {
 			if _, known := arg.Value.Constant(); !known {
 				passed.Args = append(passed.Args, arg.Value.String())

@@ -74,6 +74,16 @@ type Pass struct {
 	Block, Groups *formula.Formula
 	// Args are 64-bit variables of the entry. Those that are known already are not passed.
 	Args []Named
+
+	Clustered bool             // whether its blocks come in clusters of CLUSTER
+	Shared    *formula.Formula // bytes of dynamic shared memory
+	Maps      []TensorMap
+}
+
+// A TensorMap is a parameter through which a pass copies boxes out of some matrices. Package launch describes it.
+type TensorMap struct {
+	Name                                  string
+	Source, RowBytes, Rows, Planes, Pitch *formula.Formula
 }
 
 // AddPlan adds a plan for when some conditions hold and no earlier plan's do. It
@@ -181,13 +191,15 @@ func (p *Plan) JoinPages(tile *formula.Formula) *formula.Formula {
 func (p *Plan) JoinsPages() bool { return p.pageTile != nil }
 
 // AddPass adds a launch of so many blocks, after SetBlock. A launch of none is left out.
-func (p *Plan) AddPass(name string, blocks formula.Operand, args ...Value) {
+// The result may be changed until the next is added.
+func (p *Plan) AddPass(name string, blocks formula.Operand, args ...Value) *Pass {
 	pass := Pass{Name: name, Block: settled("BLOCK", p.threads).Formula, Groups: p.fold(blocks)}
 	pass.Entry = cprint.Legal(strings.ReplaceAll(p.variant.Kernel.Name.Text, "-", "_") + "_" + name)
 	for _, arg := range slices.Concat(args, p.passed) {
 		pass.Args = append(pass.Args, Named{arg.name, arg.Formula})
 	}
 	p.Passes = append(p.Passes, pass)
+	return &p.Passes[len(p.Passes)-1]
 }
 
 // AddItemPass is AddPass with first the values from which a thread works out which item it has.

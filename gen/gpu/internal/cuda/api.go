@@ -116,6 +116,7 @@ func bind() error {
 	if err != nil {
 		return fmt.Errorf("no NVIDIA driver: %w", err)
 	}
+	hasTensorMaps = library.Bind(tensorAPI) == nil
 	return library.Bind(api)
 }
 

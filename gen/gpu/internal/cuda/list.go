@@ -73,7 +73,6 @@ type hardware struct {
 	broken  error
 
 	maxBlocks, maxGrids [3]int64
-	maxSharedOptIn      int64
 
 	compiler   *nvrtc.Compiler
 	target     nvrtc.Target
@@ -84,8 +83,9 @@ func (h *hardware) chooseCompiler() {
 	if h.compiler, h.target, h.noCompiler = nvrtc.ForDevice(h.arch, h.release); h.noCompiler != nil {
 		return
 	}
-	// Embedded PTX may be for an older architecture, so only a compiler brings clusters.
+	// Embedded PTX may be for an older architecture, so only a compiler brings clusters and tensor cores.
 	h.traits.MaxCluster = h.compiler.MaxCluster(h.target.Arch, h.traits.Units)
+	h.traits.TensorCores, h.broken = h.tensorCores()
 	h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.release, h.compiler, h.compiler.Headers(), h.target.Options())
 }
 
@@ -108,7 +108,7 @@ func (h *hardware) query() error {
 	for axis := range uintptr(3) {
 		h.maxBlocks[axis], h.maxGrids[axis] = attribute(attributeMaxBlockDimX+axis), attribute(attributeMaxGridDimX+axis)
 	}
-	h.maxSharedOptIn = max(attribute(attributeMaxSharedOptIn), attribute(attributeMaxSharedPerBlock))
+	h.traits.MaxDynamic = max(attribute(attributeMaxSharedOptIn), attribute(attributeMaxSharedPerBlock))
 	h.traits = driver.Traits{
 		API:       driver.CUDA,
 		Memory:    memory,

@@ -80,19 +80,23 @@ func (m *module) attribute(f driver.Function, which uintptr) (int64, error) {
 	return int64(value), err
 }
 
+func (m *module) AllowShared(f driver.Function) (int64, error) {
+	static, err := m.attribute(f, functionSharedBytes)
+	if err != nil {
+		return 0, err
+	}
+	most := m.device.traits.MaxDynamic - static
+	return most, m.device.call(cuFuncSetAttribute, f.Handle, functionMaxDynamicSharedBytes, uintptr(most))
+}
+
 func (m *module) Entry(entry int, symbols []int, alignmentTable string) (*driver.Entry, error) {
 	d := m.device
 	f, err := m.Function(m.names[entry])
 	if err != nil {
 		return nil, err
 	}
-	static, err := m.attribute(f, functionSharedBytes)
-	if err != nil {
-		return nil, err
-	}
-	e := &driver.Entry{Function: f, MaxBlocks: d.maxBlocks, MaxGrids: d.maxGrids, MaxDynamicShared: d.maxSharedOptIn - static}
-	// Without this, a launch gets at most 48 KiB.
-	if err := d.call(cuFuncSetAttribute, f.Handle, functionMaxDynamicSharedBytes, uintptr(e.MaxDynamicShared)); err != nil {
+	e := &driver.Entry{Function: f, MaxBlocks: d.maxBlocks, MaxGrids: d.maxGrids}
+	if e.MaxDynamicShared, err = m.AllowShared(f); err != nil {
 		return nil, err
 	}
 	for _, i := range symbols {

@@ -63,11 +63,15 @@ func (q *queue) reserve(args int) {
 }
 
 func (q *queue) Launch(f driver.Function, groups, block int64, args []driver.Arg) error {
-	q.reserve(len(args))
+	q.reserve(len(args) + len(f.Maps))
 	for i, arg := range args {
 		q.values[i] = arg.Bits + uint64(arg.Offset) // little-endian, so any width starts here
 	}
-	return q.launch(f, &driver.Grid{Groups: [3]int64{groups, 1, 1}, Block: [3]int64{block, 1, 1}})
+	grid := &driver.Grid{Groups: [3]int64{groups, 1, 1}, Block: [3]int64{block, 1, 1}, Shared: f.Shared}
+	if len(f.Maps) > 0 {
+		return q.launchWithMaps(f, grid, len(args))
+	}
+	return q.launch(f, grid)
 }
 
 func (q *queue) LaunchEntry(f driver.Function, grid *driver.Grid, args []driver.EntryArg) error {

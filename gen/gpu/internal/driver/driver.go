@@ -34,18 +34,30 @@ type Listing struct {
 
 // Traits are what is fixed about an open device.
 type Traits struct {
-	API        API
-	CPU        bool // kernels should take the shape that suits a CPU
-	NoClock    bool // the times of its events cannot be trusted
-	Memory     int64
-	Units      int64
-	MaxBlock   int64
-	MaxShared  int64
-	MaxGroups  int64
-	MaxCluster int64  // blocks that can reach each other's shared memory; 0 without clusters
-	Preamble   string // goes before every source
-	Toolchain  string // all but the source that a binary depends on
+	API         API
+	CPU         bool // kernels should take the shape that suits a CPU
+	NoClock     bool // the times of its events cannot be trusted
+	Memory      int64
+	Units       int64
+	MaxBlock    int64
+	MaxShared   int64
+	MaxGroups   int64
+	MaxCluster  int64 // blocks that can reach each other's shared memory; 0 without clusters
+	TensorCores TensorCores
+	MaxDynamic  int64  // the most shared memory of a block that asks for it
+	Preamble    string // goes before every source
+	Toolchain   string // all but the source that a binary depends on
 }
+
+// TensorCores are the instructions for matrix products that generated code can use.
+type TensorCores int64
+
+// Each includes those before it.
+const (
+	NoTensorCores TensorCores = iota
+	MMA                       // mma.sync, with cp.async and 99 KiB of shared memory in a block
+	WGMMA                     // wgmma, with tensor maps, clusters and 227 KiB
+)
 
 // A Device is safe for concurrent use, except for Close.
 type Device interface {
@@ -109,6 +121,22 @@ type Function struct {
 	// Understated says that MaxBlock explains a failed launch but does not predict
 	// one. NVIDIA's OpenCL gives 256 for every kernel.
 	Understated bool
+
+	// A launch on a device with TensorCores may set these.
+	Shared int64       // bytes of dynamic shared memory
+	Maps   []TensorMap // passed after the arguments
+}
+
+// A TensorMap lets a kernel copy boxes of 64 rows by 128 bytes out of some matrices, swizzled, with zeros past their edges.
+type TensorMap struct {
+	Start                         Arg
+	RowBytes, Rows, Planes, Pitch int64
+}
+
+// A SharingModule is a Module whose functions can have more than 48 KiB of shared memory.
+type SharingModule interface {
+	// AllowShared returns how much dynamic shared memory a function may now have.
+	AllowShared(Function) (int64, error)
 }
 
 // Memory is one allocation. The zero value is the null pointer.

@@ -3,6 +3,8 @@ package driver
 // A Program is what a compiler is given.
 type Program struct {
 	Text string
+	// Specific says that it uses what only this very architecture has. The text settles that.
+	Specific bool
 	// The rest is for hand-written code, whose entry takes plain pointers.
 	Options []string
 	Entry   string   // on CUDA, a C++ expression

@@ -65,6 +65,9 @@ func (c *Compiler) Compile(p driver.Program, target Target) (result Result, err 
 
 func (c *Compiler) options(p driver.Program, target Target) []string {
 	options := target.Options()
+	if p.Specific {
+		options[0] += "a"
+	}
 	if p.HandWritten() {
 		if slices.ContainsFunc(p.Options, func(o string) bool { return strings.HasPrefix(strings.TrimLeft(o, "-"), "std") }) {
 			options = options[:1]

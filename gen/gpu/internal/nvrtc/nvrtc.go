@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
 )
 
@@ -102,6 +103,17 @@ func (c *Compiler) MaxCluster(arch int, units int64) int64 {
 		return 0
 	}
 	return 8
+}
+
+// TensorCores are those that a target has. No later GPU has wgmma, so it cannot be left to the driver as PTX.
+func (c *Compiler) TensorCores(t Target, units int64) driver.TensorCores {
+	switch {
+	case t.Arch == 90 && !t.PTX && c.MaxCluster(t.Arch, units) > 0:
+		return driver.WGMMA
+	case t.Arch >= 80 && c.Release() >= 11080: // for the float64 shapes of sm_90
+		return driver.MMA
+	}
+	return driver.NoTensorCores
 }
 
 // Options returns the compiler's command line.

@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/bits"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -75,7 +77,8 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 			if preamble = selector + preamble; i == 0 && defaultPlan.FindStringSubmatch(k.CUDA)[1] == fmt.Sprint(index) {
 				preamble = ""
 			}
-			if _, err := c.Compile(driver.Program{Text: preamble + k.CUDA, Options: options}, target); err != nil {
+			specific := slices.ContainsFunc(v.Plans[index].Passes, func(p launch.Pass) bool { return p.Maps != nil })
+			if _, err := c.Compile(driver.Program{Text: preamble + k.CUDA, Options: options, Specific: specific}, target); err != nil {
 				t.Errorf("%s%v", preamble, err)
 			}
 		}
@@ -96,12 +99,13 @@ func preambles(t *testing.T, k *launch.Kernel, v launch.Variant, cluster int64) 
 	steps, err := exact.NewProgram(v.Steps)
 	gputest.Must(t, err)
 	found := map[int]string{}
-	for _, device := range []struct{ scratch, cluster int64 }{{256 << 20, cluster}, {256 << 20, 0}, {1, 0}} {
-		for size := int64(3); size < 1<<24; size += size/4 + 1 {
-			for _, items := range []int64{size, 1 << 33} {
+	for _, device := range []struct{ scratch, cluster, tensorCores int64 }{{256 << 20, cluster, 2}, {256 << 20, 0, 1}, {1, 0, 0}} {
+		for size := int64(3); size < 1<<24; size = min(size+size/4+1, 1<<bits.Len64(uint64(size))) {
+			for _, items := range []int64{1, size, 1 << 33} {
 				known := map[string]int64{
 					"$shuffles": 1, "$progress": 1, "$addressTables": 1, "$manyRegisters": 1, "$cpu": 0, "$units": 132, "$maxBlock": 1024, "$maxShared": 48 << 10,
 					"$scratchLimit": device.scratch, "$maxCluster": device.cluster, "$items": items,
+					"$tensorCores": device.tensorCores, "$maxDynamic": 227 << 10, "$aligned": 1<<62 - 1,
 				}
 				for i, open := range k.Sizes {
 					known[open.Name] = cmp.Or(int64(v.Sizes[i]), min(max(size, int64(open.Min)), int64(open.Max)))

@@ -51,6 +51,7 @@ func (f *Formula) chain(op string, operands ...Operand) *Formula {
 //revive:disable:exported Each method is the operator or function of its name.
 
 func (f *Formula) Add(terms ...Operand) *Formula     { return f.chain("+", terms...) }
+func (f *Formula) Sub(x Operand) *Formula            { return f.chain("-", x) }
 func (f *Formula) Mul(factors ...Operand) *Formula   { return f.chain("*", factors...) }
 func (f *Formula) Div(x Operand) *Formula            { return f.chain("/", x) }
 func (f *Formula) CeilDiv(x Operand) *Formula        { return f.chain("ceildiv", x) }
@@ -62,6 +63,7 @@ func (f *Formula) CeilPow2() *Formula                { return Apply("ceilpow2", 
 func (f *Formula) FloorPow2() *Formula               { return Apply("floorpow2", f) }
 func (f *Formula) LowestBit() *Formula               { return f.chain("&", Number(0).chain("-", f)) }
 func (f *Formula) Eq(x Operand) *Formula             { return f.chain("==", x) }
+func (f *Formula) IsOdd() *Formula                   { return f.chain("%", 2) }
 func (f *Formula) Lt(x Operand) *Formula             { return f.chain("<", x) }
 func (f *Formula) Le(x Operand) *Formula             { return f.chain("<=", x) }
 func (f *Formula) Gt(x Operand) *Formula             { return f.chain(">", x) }

@@ -76,6 +76,7 @@ func planMatmul(v *plan.Variant) {
 	}
 	withTerms.planThin(m.Lefts, m.Rights, m.M, m.N)
 	withTerms.planThin(m.Rights, m.Lefts, m.N, m.M)
+	withTerms.planTensorCores()
 	withTerms.eachAlignment(m.run(), slices.Concat(m.leftRuns(), m.rightRuns()), planner.planTiles)
 	if p := m.add("matmul loop"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
@@ -186,8 +187,17 @@ func (m planner) addSplit(p *productPlan, s split, args ...plan.Value) {
 	wanted := device.Units.Mul(s.blocksPerUnit).Div(count.AtLeast(1)).AtLeast(1)
 	span := p.Let("span", s.step.Mul(p.inner.CeilDiv(s.step.Mul(wanted)).AtLeast(splitTuning.minSteps)))
 	parts := p.Let("parts", p.inner.CeilDiv(span))
-	outputs := p.Let("outputs", m.Items().Mul(p.rows, p.cols))
-	p.NeedScratch(formula.Where(parts.Gt(1), parts.Mul(outputs, m.SumBytes*int64(len(m.Dots))), 0))
+	p.NeedScratch(m.partialBytes(p, parts))
 	p.AddPass(s.pass, count.Mul(parts), append(args, m.Items(), span, parts)...)
-	p.AddPass("finish", formula.Where(parts.Gt(1), outputs.Mul(s.block.AtMost(splitTuning.team)).CeilDiv(s.block), 0), m.Items(), parts)
+	m.addFinish(p, parts, s.block, s.block.AtMost(splitTuning.team))
+}
+
+func (m planner) partialBytes(p *productPlan, parts plan.Value) *formula.Formula {
+	return formula.Where(parts.Gt(1), parts.Mul(m.Items(), p.rows, p.cols, m.SumBytes*int64(len(m.Dots))), 0)
+}
+
+// addFinish adds the pass in which so many threads join the parts of each output.
+func (m planner) addFinish(p *productPlan, parts plan.Value, block, joiners formula.Operand) {
+	threads := m.Items().Mul(p.rows, p.cols, p.Const("JOINERS", joiners))
+	p.AddPass("finish", formula.Where(parts.Gt(1), threads.CeilDiv(block), 0), m.Items(), parts)
 }

@@ -27,6 +27,8 @@ type product struct {
 	Split bool
 	// Where one side has few rows or columns, it is held while the other streams past.
 	Streamed, Held operands
+	// Tensor is for the plans on tensor cores.
+	Tensor tensorProduct
 }
 
 // A dot is one of the program's products.

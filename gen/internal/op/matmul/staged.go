@@ -10,7 +10,7 @@ import (
 
 func (m planner) planStaged() {
 	t := stagedTuning
-	p := m.add("matmul staged", device.GPU, m.M.AtLeast(m.N).Le(t.maxSide), m.K.Mul(m.N).Le(t.maxOperand))
+	p := m.add("matmul staged", device.GPU, m.suitsWarps().Not(), m.M.AtLeast(m.N).Le(t.maxSide), m.K.Mul(m.N).Le(t.maxOperand))
 	if p == nil {
 		return
 	}

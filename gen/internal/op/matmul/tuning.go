@@ -65,3 +65,45 @@ var stagedTuning = struct {
 	maxSide: 64, maxOperand: 4096, maxTeam: 256, slack: 32, side: 4, threadBytes: 256, block: 128,
 	largeAbove: 64, largeSide: 8, largeBytes: 200, largeBlock: 64, shortAbove: 9, shortThreadBytes: 320,
 }
+
+// A warpShape lays down by across warps over a tile. Each has strips of 16 rows, by width columns.
+type warpShape struct{ down, across, strips, width, stages int64 }
+
+var tensorTuning = struct {
+	maxRun    int64 // the terms in one accumulator, which truncates as it adds
+	sumBytes  int64 // the most that a thread keeps
+	lightBody int64 // up to this cost, the rest of the body is compiled for each of a thread's sums
+	band      int64
+}{maxRun: 8192, sumBytes: 512, lightBody: 32, band: 8}
+
+var warpTuning = struct {
+	short, middle, tall warpShape // by the rows of the product
+	// Where operands pass through registers, or sums are wide or many, more warps share a tall tile.
+	crowded warpShape
+	// The L2 cache cannot feed tall tiles at full speed, so a device that has room for them takes huge ones.
+	huge          warpShape
+	stagedSide    int64 // from this side on, aligned products gain more from tensor cores than from being staged whole
+	ringBytes     int64 // what every GPU with these instructions gives a block
+	blocksPerUnit int64
+	minSlices     int64 // in a part of the inner extent
+}{
+	short: warpShape{1, 2, 1, 32, 5}, middle: warpShape{2, 2, 2, 32, 4}, tall: warpShape{2, 2, 4, 64, 3},
+	crowded: warpShape{2, 4, 4, 32, 3}, huge: warpShape{2, 4, 4, 64, 3},
+	stagedSide: 56, ringBytes: 99 << 10, blocksPerUnit: 2, minSlices: 8,
+}
+
+var groupTuning = struct {
+	block, rows int64 // a producer and two consumers, each of 128 threads and 64 rows
+	ringBytes   int64
+	// The columns of a tile, over all dots. A cluster shares a wide one's right operands.
+	wide, narrow, cluster int64
+	narrowCost            int64 // in percent of a wide tile's
+	// A product needs more than minCols columns, and half a tile of rows or a right operand of streamedAbove elements.
+	minCols, streamedAbove int64
+	packAbove              int64 // a computed operand is worth packing if more rows or columns than this use it
+	packLines              int64 // that a block packs
+	minSlices              int64
+}{
+	block: 384, rows: 128, ringBytes: 192 << 10, wide: 256, narrow: 128, cluster: 2, narrowCost: 58,
+	minCols: 32, streamedAbove: 1 << 22, packAbove: 256, packLines: 192, minSlices: 16,
+}

@@ -177,7 +177,7 @@ func (r planner) addCluster(when *formula.Formula) (*plan.Plan, *formula.Formula
 func (r planner) finishCluster(p *plan.Plan, team, block *formula.Formula) *formula.Formula {
 	p.Summary = "A cluster of blocks keeps a row in registers, so that it is read and written once."
 	cluster := p.Const("CLUSTER", team.Div(block).AtLeast(1))
-	p.AddPass("cluster", r.Items().Mul(cluster))
+	p.AddPass("cluster", r.Items().Mul(cluster)).Clustered = true
 	p.Require(cluster.Le(device.MaxCluster), team.Div(device.Warp).Add(1).Mul(r.states).Le(device.MaxShared))
 	return cluster
 }

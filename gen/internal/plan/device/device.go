@@ -14,11 +14,24 @@ var (
 	ManyRegisters = formula.Name("$manyRegisters")
 )
 
+// The instructions of tensor cores. A device that has the second has the first.
+var (
+	tensorCores = formula.Name("$tensorCores")
+	MMA         = tensorCores.Ge(1)
+	WGMMA       = tensorCores.Ge(2)
+)
+
+// Aligned is the condition under which the buffer in a slot starts at a multiple of 16 bytes.
+func Aligned(slot int) *formula.Formula {
+	return formula.Name("$aligned").Div(int64(1) << min(slot, 62)).IsOdd()
+}
+
 // The limits, and which of a kernel's tuned models the device is.
 var (
 	Units        = formula.Name("$units")
 	MaxBlock     = formula.Name("$maxBlock")
 	MaxShared    = formula.Name("$maxShared")
+	MaxDynamic   = formula.Name("$maxDynamic")
 	MaxCluster   = formula.Name("$maxCluster")
 	ScratchLimit = formula.Name("$scratchLimit")
 	Model        = formula.Name("$device")
@@ -34,7 +47,7 @@ const (
 )
 
 // A Kind is what is known of a device before it is opened.
-type Kind struct{ CPU, Shuffles, Progress, AddressTables, ManyRegisters, Clusters bool }
+type Kind struct{ CPU, Shuffles, Progress, AddressTables, ManyRegisters, Clusters, TensorCores bool }
 
 // Facts are the names whose values a kind settles.
 func (kind Kind) Facts() map[string]int64 {
@@ -48,6 +61,9 @@ func (kind Kind) Facts() map[string]int64 {
 	}
 	if !kind.Clusters { // a kind that may have them leaves the number to the device
 		facts[MaxCluster.String()] = 0
+	}
+	if !kind.TensorCores {
+		facts[tensorCores.String()] = 0
 	}
 	return facts
 }

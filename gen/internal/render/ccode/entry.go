@@ -43,7 +43,7 @@ type hoisted struct {
 func (k kernelView) Kernel(name string) string {
 	pass := k.Passes[slices.IndexFunc(k.Passes, func(p plan.Pass) bool { return p.Name == name })]
 	e := &k.entry
-	*e = entry{Name: pass.Entry, Clustered: k.Defines("CLUSTER"), Resident: k.Defines("RESIDENT")}
+	*e = entry{Name: pass.Entry, Clustered: pass.Clustered, Resident: k.Defines("RESIDENT")}
 	e.Alone = slices.ContainsFunc(k.d.Devices, func(kind device.Kind) bool { return kind.CPU && k.AloneOn(kind) })
 	add := func(cType, name string) { e.Params = append(e.Params, parameter{Type: cType, Name: name}) }
 	for _, a := range k.Args {
@@ -82,6 +82,9 @@ func (k kernelView) Kernel(name string) string {
 	}
 	if k.v.Faults() {
 		add(k.d.Global+"u32 *", "fault")
+	}
+	for _, m := range pass.Maps {
+		add("const __grid_constant__ kg_tensor_map ", m.Name)
 	}
 	return k.e.Execute("target/kernel", e)
 }

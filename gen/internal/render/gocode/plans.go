@@ -59,7 +59,10 @@ func takeApart(p *launch.Plan) (outline string, formulas []*string) {
 	add("constants", p.Constants, &p.When)
 	add("values", p.Values, &p.Scratch, &p.PageTile)
 	for i, pass := range p.Passes {
-		add(pass.Entry, pass.Args, &p.Passes[i].Block, &p.Passes[i].Groups)
+		add(pass.Entry, pass.Args, &p.Passes[i].Block, &p.Passes[i].Groups, &p.Passes[i].Shared)
+		for j := range pass.Maps {
+			add("map", pass.Maps[j][:])
+		}
 	}
 	return outline, formulas
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // GPU is any of NVIDIA's.
-var GPU = device.Kind{Shuffles: true, Progress: true, AddressTables: true, ManyRegisters: true, Clusters: true}
+var GPU = device.Kind{Shuffles: true, Progress: true, AddressTables: true, ManyRegisters: true, Clusters: true, TensorCores: true}
 
 // Dialect is the language.
 var Dialect = &dialect.Dialect{

@@ -1,0 +1,62 @@
+package cuda
+
+import (
+	"fmt"
+	"os"
+	"unsafe"
+
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
+	"github.com/kerngen/kerngen/gen/gpu/internal/dynlib"
+)
+
+// Drivers have this from 12.0 on.
+var (
+	tensorAPI              = dynlib.API{}
+	cuTensorMapEncodeTiled = tensorAPI.Func("cuTensorMapEncodeTiled")
+	hasTensorMaps          bool
+)
+
+// tensorCores are the best that the compiler, the driver and KERNGEN_TENSOR_CORES allow.
+func (h *hardware) tensorCores() (driver.TensorCores, error) {
+	setting := os.Getenv("KERNGEN_TENSOR_CORES")
+	most, ok := map[string]driver.TensorCores{"": driver.WGMMA, "mma": driver.MMA, "off": driver.NoTensorCores}[setting]
+	if !ok {
+		return 0, fmt.Errorf("KERNGEN_TENSOR_CORES is %q; want mma, off or nothing", setting)
+	}
+	if !hasTensorMaps {
+		most = min(most, driver.MMA)
+	}
+	return min(most, h.compiler.TensorCores(h.target, h.traits.Units)), nil
+}
+
+// An encodedMap is a CUtensorMap. Go aligns one on the heap to its size.
+type encodedMap [16]uint64
+
+func (d *device) encode(to *encodedMap, m driver.TensorMap) error {
+	const bytes, rank, noInterleave, swizzle128, promote256, zeroFill = 0, 3, 0, 3, 3, 0
+	sizes := &struct {
+		extents      [rank]int64
+		strides      [rank - 1]int64
+		box, spacing [rank]uint32
+	}{[...]int64{m.RowBytes, m.Rows, m.Planes}, [...]int64{m.Pitch, m.Rows * m.Pitch}, [...]uint32{128, 64, 1}, [...]uint32{1, 1, 1}}
+	return d.call(cuTensorMapEncodeTiled, uintptr(unsafe.Pointer(to)), bytes, rank, uintptr(m.Start.Bits)+uintptr(m.Start.Offset),
+		uintptr(unsafe.Pointer(&sizes.extents)), uintptr(unsafe.Pointer(&sizes.strides)),
+		uintptr(unsafe.Pointer(&sizes.box)), uintptr(unsafe.Pointer(&sizes.spacing)), noInterleave, swizzle128, promote256, zeroFill)
+}
+
+// launchWithMaps passes them by value, so each launch has its own copies.
+func (q *queue) launchWithMaps(f driver.Function, grid *driver.Grid, args int) error {
+	defer func() {
+		for i := range f.Maps {
+			q.pointers[args+i] = &q.values[args+i]
+		}
+	}()
+	for i, m := range f.Maps {
+		encoded := new(encodedMap)
+		q.pointers[args+i] = &encoded[0]
+		if err := q.device.encode(encoded, m); err != nil {
+			return err
+		}
+	}
+	return q.launch(f, grid)
+}

@@ -1,0 +1,190 @@
+package suite
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/gpu"
+	"github.com/kerngen/kerngen/gen/internal/gputest"
+)
+
+// A batch is count products, in views that start offset elements past an aligned address.
+type batch struct {
+	product
+	count, offset int
+}
+
+// eachTensorCase reaches every plan for tensor cores, with and without a split, packing and long sums.
+func eachTensorCase(t *testing.T, test func(t *testing.T, dev *gpu.Device, b batch)) {
+	t.Helper()
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		cases := []batch{{product{17, 80, 72}, 2, 0}}
+		if strings.HasPrefix(dev.Info().ID, "cuda") {
+			cases = nil
+			for _, offset := range []int{0, 1} {
+				for _, m := range []int{0, 9, 40, 100, 264, 301} {
+					cases = append(cases, batch{product{m, 208, 272}, 1, offset}, batch{product{m, 208, 272}, 3, offset})
+				}
+				cases = append(cases, batch{product{1000, 208, 272}, 24, offset})
+			}
+			for _, m := range []int{16, 33, 130} {
+				cases = append(cases, batch{product{m, 333, 259}, 2, 0}, batch{product{m, 16464, 48}, 1, 0})
+			}
+			cases = append(cases, batch{product{24, 2048, 2056}, 1, 0}, batch{product{300, 4112, 272}, 1, 0})
+			cases = append(cases, batch{product{128, 16464, 48}, 140, 0}, batch{product{16, 16464, 48}, 270, 0})
+		} else if dev.Info().ID != "go" {
+			return // it has the plans of the other products
+		}
+		for _, b := range cases {
+			t.Run(fmt.Sprint(b), func(t *testing.T) {
+				t.Parallel()
+				test(t, dev, b)
+			})
+		}
+	})
+}
+
+// amidNaN makes a read past either end of a view show in the sums.
+func amidNaN[T gpu.Element](t *testing.T, dev *gpu.Device, data []float64, offset int) *gpu.Buffer[T] {
+	const margin = 256
+	nans := slices.Repeat([]T{gputest.FromFloat[T](math.NaN())}, margin+offset)
+	rounded := gputest.Make(len(data), func(i int) T { return gputest.FromFloat[T](data[i]) })
+	return gputest.Upload(t, dev, slices.Concat(nans, rounded, nans)).Slice(len(nans), len(nans)+len(data))
+}
+
+// sums is gputest.Products. Of a long batch the items repeat in pairs, which keeps this quick.
+func (b batch) sums(left, right func(item, outer, inner int) float64) func(i int) float64 {
+	all := gputest.Products(min(b.count, 2), b.m, b.k, b.n,
+		func(i int) float64 { return left(i/b.k/b.m, i/b.k%b.m, i%b.k) },
+		func(i int) float64 { return right(i/b.n/b.k, i%b.n, i/b.n%b.k) })
+	return func(i int) float64 { return all[i%len(all)] }
+}
+
+// inPairs makes count arrays of small whole numbers, whose sums are exact in any order.
+func inPairs(seed uint64, count, length int) []float64 {
+	return slices.Repeat(gputest.Whole[float64](seed, 2*length), (count+1)/2)[:count*length]
+}
+
+func (b batch) outputs() int { return b.count * b.m * b.n }
+
+func testPlainTensors[T gpu.BFloat16 | float64](t *testing.T, dev *gpu.Device, b batch) {
+	x, y := inPairs(1, b.count, b.m*b.k), inPairs(2, b.count, b.k*b.n)
+	c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
+	gputest.Must(t, TensorPlain(dev, b.k, b.n, b.m, amidNaN[T](t, dev, x, b.offset), amidNaN[T](t, dev, y, b.offset), c))
+	sum := b.sums(
+		func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
+		func(item, n, k int) float64 { return y[(item*b.k+k)*b.n+n] })
+	gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
+}
+
+func TestTensorPlain(t *testing.T)   { eachTensorCase(t, testPlainTensors[gpu.BFloat16]) }
+func TestTensorDoubles(t *testing.T) { eachTensorCase(t, testPlainTensors[float64]) }
+
+func TestTensorStacked(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		x, y := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.n*b.k)
+		bias, old := gputest.Whole[float32](3, b.n), gputest.Whole[float32](4, b.outputs())
+		c := gputest.View(t, dev, old, b.offset)
+		gputest.Must(t, TensorStacked(dev, b.k, b.n, b.m,
+			amidNaN[gpu.Float16](t, dev, x, b.offset), amidNaN[gpu.Float16](t, dev, y, 0), gputest.View(t, dev, bias, 1), c))
+		sum := b.sums(
+			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
+			func(_, n, k int) float64 { return y[n*b.k+k] })
+		gputest.Equal(t, c, gputest.Make(len(old), func(i int) float32 {
+			return old[i] + (float32(sum(i)) + bias[i%b.n] + float32(i/b.n/b.m+i/b.n%b.m))
+		}))
+	})
+}
+
+func TestTensorTurned(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		x, y := inPairs(1, b.count, b.k*b.m), gputest.Random[int8](2, b.k*b.n)
+		c := gputest.Output[gpu.Float16](t, dev, b.outputs(), b.offset)
+		gputest.Must(t, TensorTurned(dev, b.k, b.n, b.m, amidNaN[gpu.Float16](t, dev, x, b.offset), gputest.View(t, dev, y, b.offset), c))
+		sum := b.sums(
+			func(item, m, k int) float64 { return x[(item*b.k+k)*b.m+m] },
+			func(_, n, k int) float64 { return float64(y[k*b.n+n]) })
+		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) gpu.Float16 { return gpu.ToFloat16(float32(sum(i))) }))
+	})
+}
+
+func TestTensorBytes(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		x := slices.Repeat(gputest.Random[int8](1, 2*b.m*b.k), (b.count+1)/2)[:b.count*b.m*b.k]
+		y := slices.Repeat(gputest.Random[uint8](2, 2*b.k*b.n), (b.count+1)/2)[:b.count*b.k*b.n]
+		c := gputest.Output[int32](t, dev, b.outputs(), b.offset)
+		gputest.Must(t, TensorBytes(dev, b.k, b.n, b.m, gputest.View(t, dev, x, b.offset), gputest.View(t, dev, y, b.offset), c))
+		sum := b.sums(
+			func(item, m, k int) float64 { return float64(x[(item*b.m+m)*b.k+k]) },
+			func(item, n, k int) float64 { return float64(y[(item*b.k+k)*b.n+n]) })
+		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) int32 { return int32(sum(i)) }))
+	})
+}
+
+func TestTensorRounded(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		x, y := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.n*b.k)
+		// Each scale falls just short of a whole number, to which the operand rounds and which truncation would miss.
+		scale := gputest.Make(b.count, func(i int) float32 { return float32(1+i%2) * (1 - 0x1p-14) })
+		c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
+		gputest.Must(t, TensorRounded(dev, b.k, b.n, b.m, gputest.Upload(t, dev, scale),
+			amidNaN[float32](t, dev, x, b.offset), amidNaN[gpu.BFloat16](t, dev, y, b.offset), c))
+		sum := b.sums(
+			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] * float64(1+item) },
+			func(_, n, k int) float64 { return max(y[n*b.k+k], 0) })
+		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
+	})
+}
+
+func TestTensorPaired(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		group, rowBytes := map[bool]int{true: 16, false: 3}[b.k%16 == 0], (b.k+1)/2
+		x, y, scale := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.k*b.n), inPairs(3, 1, b.n*b.k/group)
+		w, c := gputest.Random[uint8](4, b.n*rowBytes), gputest.Output[float32](t, dev, b.outputs(), b.offset)
+		gputest.Must(t, TensorPaired(dev, b.k, b.n, b.m, group, amidNaN[gpu.BFloat16](t, dev, x, b.offset),
+			amidNaN[gpu.BFloat16](t, dev, y, 0), gputest.View(t, dev, w, b.offset), amidNaN[gpu.BFloat16](t, dev, scale, 0), c))
+		sum := b.sums(
+			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
+			func(_, n, k int) float64 {
+				return y[k*b.n+n] - 2*(float64(w[n*rowBytes+k/2]>>(k%2*4)&15)-8)*scale[(n*b.k+k)/group]
+			})
+		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
+	})
+}
+
+func TestTensorAbreast(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		x, y, z := inPairs(1, b.count, b.m*b.k), inPairs(2, 1, b.n*b.k), inPairs(3, 1, b.n*b.k)
+		c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
+		gputest.Must(t, TensorAbreast(dev, b.k, b.n, b.m,
+			amidNaN[gpu.Float16](t, dev, x, 0), amidNaN[gpu.Float16](t, dev, y, b.offset), amidNaN[gpu.Float16](t, dev, z, 0), c))
+		sum := b.sums(
+			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
+			func(_, n, k int) float64 { return y[n*b.k+k] - 2*z[n*b.k+k] })
+		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
+	})
+}
+
+// A part of each sum overflows, and one column's whole sum does.
+func TestTensorOverflow(t *testing.T) {
+	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
+		if b.k > 1000 || b.count > 3 {
+			return
+		}
+		x := slices.Repeat([]float64{0x1p64}, b.count*b.m*b.k)
+		y := gputest.Make(b.count*b.k*b.n, func(i int) float64 {
+			if i%b.n == 5 {
+				return 0x1p63
+			}
+			return map[int]float64{0: 0x1p63, 1: 0x1p63, 2: 0x1p63, b.k - 2: -0x1p63, b.k - 1: -0x1p63}[i/b.n%b.k]
+		})
+		c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
+		gputest.Must(t, TensorPlain(dev, b.k, b.n, b.m, amidNaN[gpu.BFloat16](t, dev, x, b.offset), amidNaN[gpu.BFloat16](t, dev, y, b.offset), c))
+		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 {
+			return map[bool]float32{false: 0x1p127, true: float32(math.Inf(1))}[i%b.n == 5]
+		}))
+	})
+}

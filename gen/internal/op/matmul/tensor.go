@@ -1,0 +1,171 @@
+package matmul
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
+	"github.com/kerngen/kerngen/gen/internal/op/kit"
+	"github.com/kerngen/kerngen/gen/internal/plan"
+	"github.com/kerngen/kerngen/gen/internal/plan/device"
+)
+
+// A slice lies in shared memory in lines of lineBytes. A tensor map copies boxLines at once, and so many make a panel.
+const lineBytes, boxLines = 128, 64
+
+// A tensorProduct describes a product to the templates for tensor cores.
+type tensorProduct struct {
+	Factors     []factor
+	Left, Right format
+	Aligned     bool // whether factors that do not gather are read in whole chunks
+	Light       bool // whether the rest of the body is short
+}
+
+// A factor is an operand as it lies in a stage of shared memory, in swizzled lines along the inner extent.
+type factor struct {
+	*operand
+	IsLeft              bool
+	Size, Origin, Limit string // the C for the tile's extent, its start, and the product's
+	Offset              string // and what to add to the start of a stage
+	Copied              bool   // whether its matrix can be copied as it is
+	Panels              bool   // whether its lines run along the outer extent instead
+	PerItem             bool
+}
+
+// Gathers reports whether neighbours in a line lie a row apart in the matrices.
+func (f factor) Gathers() bool { return !f.AlongInner && !f.Panels }
+
+// Of finds an operand's factor.
+func (t tensorProduct) Of(o *operand) factor {
+	return t.Factors[slices.IndexFunc(t.Factors, func(f factor) bool { return f.operand == o })]
+}
+
+// Abreast reports whether the dots are one wider product, whose right operands lie one after the other in a stage.
+func (pr product) Abreast() bool {
+	return len(pr.Lefts) == 1 && len(pr.Rights) == len(pr.Dots) && pr.Rights.lie(pr.Rights[0].AlongInner) &&
+		!slices.ContainsFunc(pr.Dots, func(d dot) bool { return d.Right != pr.Rights[d.Level] })
+}
+
+// Bytes is the C for the size of a stage.
+func (t tensorProduct) Bytes() string { return stageBytes(t.Factors) }
+
+func stageBytes(factors []factor) string {
+	lines := ""
+	for _, f := range factors {
+		lines += " + " + f.Size
+	}
+	if len(factors) == 1 {
+		return fmt.Sprint(lines[3:], " * ", lineBytes)
+	}
+	return fmt.Sprint("(", lines[3:], ") * ", lineBytes)
+}
+
+// SumName is the type of a sum in PTX.
+func (t tensorProduct) SumName() string {
+	return map[*ir.Type]string{ir.Int32: "s32", ir.Float32: "f32", ir.Float64: "f64"}[t.Left.sum]
+}
+
+// A tensorPlanner adds the plans for tensor cores.
+type tensorPlanner struct {
+	planner
+	tensorProduct
+}
+
+func (m planner) planTensorCores() {
+	left, right, ok := formatsFor(m.Variant, m.Lefts, m.Rights)
+	if !ok {
+		return
+	}
+	t := tensorPlanner{m, tensorProduct{Left: left, Right: right, Light: ir.Cost(m.Program.Item) <= tensorTuning.lightBody}}
+	for i, o := range m.Sides() {
+		f, format := factor{operand: o, Size: "WIDE", Origin: "left", Limit: "COLS"}, right
+		if f.IsLeft = i < len(m.Lefts); f.IsLeft {
+			f.Size, f.Origin, f.Limit, format = "TALL", "top", "rows", left
+		}
+		if i > 0 {
+			f.Offset = " + " + stageBytes(t.Factors)
+		}
+		f.Panels = !o.AlongInner && format.Bytes == 2 // only those can be transposed on the way out of shared memory
+		f.Copied = format.isAsStored(m.Variant, o) && !f.Gathers()
+		f.PerItem = slices.ContainsFunc(o.Stage.Params, func(param *ir.Var) bool {
+			return param.Role == ir.Argument && m.Kernel.Args[param.Slot].PerItem()
+		})
+		t.Factors = append(t.Factors, f)
+	}
+	t.planWarpGroups()
+	t.planWarps()
+}
+
+func (t tensorPlanner) outer(f factor) *formula.Formula {
+	if f.IsLeft {
+		return t.M
+	}
+	return t.N
+}
+
+// chunk counts the elements of 16 bytes of a line.
+func (t tensorPlanner) chunk() int64 { return kit.VectorBytes / t.Left.Bytes }
+
+func (t tensorPlanner) stageBytes(tall, wide int64) int64 {
+	return (int64(len(t.Lefts))*tall + int64(len(t.Rights))*wide) * lineBytes
+}
+
+// isAligned is the condition under which some factors' matrices can be read in whole chunks.
+func (t tensorPlanner) isAligned(factors ...factor) *formula.Formula {
+	var conditions []*formula.Formula
+	for _, f := range factors {
+		for _, length := range (operands{f.operand}).runs(t.outer(f), t.K) {
+			conditions = append(conditions, length.IsMultipleOf(t.chunk()))
+		}
+		for _, x := range f.Matrices {
+			conditions = append(conditions, device.Aligned(x.Slot))
+		}
+	}
+	return formula.All(distinct(conditions)...)
+}
+
+// add starts a plan in which a warp has so many strips of a width, with what all templates for tensor cores need.
+func (t tensorPlanner) add(template string, tall, wide, strips, width int64, when ...*formula.Formula) *productPlan {
+	largest := t.tall().AtLeast(t.N).AtLeast(t.K) // so that a place in a line fits 32 bits, in bytes
+	p := t.planner.add(template, append(when, largest.Le(math.MaxInt32/8))...)
+	if p == nil {
+		return nil
+	}
+	pr := t.product
+	pr.Tensor = t.tensorProduct
+	p.Data = pr
+	p.Const("STEP", p.Const("CHUNK", t.chunk()).Mul(lineBytes/kit.VectorBytes))
+	p.Const("TALL", tall)
+	p.Const("WIDE", wide)
+	p.Const("STRIPS", strips)
+	p.Const("WIDTH", width)
+	p.Const("SLAB", max(device.Warp, min(width, 2*device.Warp/int64(len(t.Dots)))))
+	p.Const("VECTOR", min(8, t.vector(t.Own...)))
+	p.Const("RUN", tensorTuning.maxRun)
+	p.Const("BAND", tensorTuning.band)
+	return p
+}
+
+// tiles counts those of a size that cover all products.
+func (t tensorPlanner) tiles(tall, wide int64) *formula.Formula {
+	each := t.tall().CeilDiv(tall).Mul(t.N.CeilDiv(wide))
+	if t.Stacked {
+		return each
+	}
+	return t.Items().Mul(each)
+}
+
+// A schedule is the works of a launch: its tiles, each cut into parts of span along the inner extent.
+type schedule struct{ rows, span, parts, works plan.Value }
+
+// schedule cuts the tiles into as many parts as fill so many slots, but of no fewer slices.
+func (t tensorPlanner) schedule(p *productPlan, tiles, slots *formula.Formula, minSlices int64) (s schedule) {
+	step, count := lineBytes/t.Left.Bytes, p.Let("count", tiles)
+	s.rows = p.Let("rows", t.tall())
+	s.span = p.Let("span", p.inner.CeilDiv(slots.Div(count.AtLeast(1)).AtLeast(1).Mul(step)).AtLeast(minSlices).Mul(step))
+	s.parts = p.Let("parts", p.inner.CeilDiv(s.span))
+	s.works = p.Let("works", count.Mul(s.parts))
+	return s
+}
