@@ -68,33 +68,18 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
     return a;
 }
 
-#if KG_VARIANT == 0
 KG_INLINE state_type share_fn(T x) {
     state_type share = {};
     share.sum0 = x;
-    share.sum1 = x * 9.094947e-13f;
+    share.sum1 = x * (T)9.094947e-13f;
     return share;
 }
 
 KG_INLINE T result_fn(state_type combined) {
     T plain = combined.sum0;
     T shrunk = combined.sum1;
-    return kg_where_T(kg_isfinite_T(plain), plain, shrunk / 9.094947e-13f);
+    return kg_where_T(kg_isfinite_T(plain), plain, shrunk / (T)9.094947e-13f);
 }
-#elif KG_VARIANT == 1
-KG_INLINE state_type share_fn(T x) {
-    state_type share = {};
-    share.sum0 = x;
-    share.sum1 = x * 9.094947017729282e-13;
-    return share;
-}
-
-KG_INLINE T result_fn(state_type combined) {
-    T plain = combined.sum0;
-    T shrunk = combined.sum1;
-    return kg_where_T(kg_isfinite_T(plain), plain, shrunk / 9.094947017729282e-13);
-}
-#endif
 
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE state_type kg_shuffle0(state_type value, int lane) {

@@ -116,33 +116,18 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
     a.cumsum1 += b.cumsum1;
     return a;
 }
-#endif
 
-#if KG_VARIANT == 0
 KG_INLINE state_type share0_fn(T x) {
     state_type share = {0};
     share.cumsum0 = x;
-    share.cumsum1 = x * 9.094947e-13f;
+    share.cumsum1 = x * (T)9.094947e-13f;
     return share;
 }
 
 KG_INLINE T item_fn(state_type combined) {
     T cumsum = combined.cumsum0;
     T cumsum_2 = combined.cumsum1;
-    return kg_where_T(kg_isfinite_T(cumsum), cumsum, cumsum_2 * 1.0995116e+12f);
-}
-#elif KG_VARIANT == 1
-KG_INLINE state_type share0_fn(T x) {
-    state_type share = {0};
-    share.cumsum0 = x;
-    share.cumsum1 = x * 9.094947017729282e-13;
-    return share;
-}
-
-KG_INLINE T item_fn(state_type combined) {
-    T cumsum = combined.cumsum0;
-    T cumsum_2 = combined.cumsum1;
-    return kg_where_T(kg_isfinite_T(cumsum), cumsum, cumsum_2 * 1.099511627776e+12);
+    return kg_where_T(kg_isfinite_T(cumsum), cumsum, cumsum_2 * (T)1.0995116e+12f);
 }
 #elif KG_VARIANT >= 2
 KG_INLINE T identity0_fn(void) {

@@ -256,13 +256,11 @@ KG_INLINE T kg_add_T(T a, T b) { return (T)((u32)a + (u32)b); }
 KG_INLINE T kg_add_T(T a, T b) { return (T)((u64)a + (u64)b); }
 #endif
 
-#if KG_VARIANT == 0
-KG_INLINE T identity0_fn(void) {
-    return 0.0f;
-}
-#endif
-
 #if KG_VARIANT <= 1 && KG_PLAN == 1
+KG_INLINE T identity0_fn(void) {
+    return (T)0;
+}
+
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
@@ -276,12 +274,6 @@ KG_INLINE T share0_fn(T x) {
 KG_INLINE T item_fn(T combined) {
     T cumsum = combined;
     return cumsum;
-}
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN == 1
-KG_INLINE T identity0_fn(void) {
-    return 0.0;
 }
 #elif KG_VARIANT == 1 && KG_PLAN == 2
 typedef struct { T cumsum0; T cumsum1; } state_type;
@@ -301,16 +293,18 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 KG_INLINE state_type share0_fn(T x) {
     state_type share = {};
     share.cumsum0 = x;
-    share.cumsum1 = x * 9.094947017729282e-13;
+    share.cumsum1 = x * (T)9.094947e-13f;
     return share;
 }
 
 KG_INLINE T item_fn(state_type combined) {
     T cumsum = combined.cumsum0;
     T cumsum_2 = combined.cumsum1;
-    return kg_where_T(kg_isfinite_T(cumsum), cumsum, cumsum_2 * 1.099511627776e+12);
+    return kg_where_T(kg_isfinite_T(cumsum), cumsum, cumsum_2 * (T)1.0995116e+12f);
 }
-#elif KG_VARIANT >= 2
+#endif
+
+#if KG_VARIANT >= 2
 KG_INLINE T identity0_fn(void) {
     return 0;
 }

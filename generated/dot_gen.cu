@@ -49,6 +49,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 #elif KG_VARIANT == 1
 KG_INLINE T kg_frombits_T(u64 x) { return __longlong_as_double(x); }
 KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
+KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
 
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
@@ -88,17 +89,17 @@ KG_INLINE state_type combine0_fn(state_type a, state_type b) {
 
 #if KG_VARIANT == 0
 KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
-    T grown = 0.0f;
-    T shrunk = 0.0f;
-    grown = x * 1.9342813e+25f * y;
+    T grown = (T)0;
+    T shrunk = (T)0;
+    grown = x * (T)1.9342813e+25f * y;
     if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
-        *out = x * y * 1.9342813e+25f;
-        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * 5.169879e-26f * 5.169879e-26f, y),
-                kg_rounded_mul_T(y * 5.169879e-26f * 5.169879e-26f, x));
+        *out = x * y * (T)1.9342813e+25f;
+        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)), kg_rounded_mul_T(x * (T)5.169879e-26f * (T)5.169879e-26f,
+                y), kg_rounded_mul_T(y * (T)5.169879e-26f * (T)5.169879e-26f, x));
         return;
     }
     *out = grown;
-    *out_2 = 0.0f;
+    *out_2 = (T)0;
     return;
 }
 
@@ -106,23 +107,23 @@ KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
     T shrunk = combined.sum2;
-    return kg_where_T(kg_isfinite_T(grown), grown * 5.169879e-26f,
-            kg_where_T(kg_isfinite_T(plain), plain, shrunk * 1.9342813e+25f * 1.9342813e+25f));
+    return kg_where_T(kg_isfinite_T(grown), grown * (T)5.169879e-26f,
+            kg_where_T(kg_isfinite_T(plain), plain, shrunk * (T)1.9342813e+25f * (T)1.9342813e+25f));
 }
 #elif KG_VARIANT == 1
 KG_INLINE void scaledProduct_fn(T x, T y, T *out, T *out_2) {
-    T grown = 0.0;
-    T shrunk = 0.0;
+    T grown = (T)0;
+    T shrunk = (T)0;
     grown = x * 3.599131035634557e+162 * y;
     if (kg_unlikely_bool(!kg_isfinite_T(grown))) {
         *out = x * y * 3.599131035634557e+162;
-        *out_2 = kg_where_T(kg_abs_T(x) > kg_abs_T(y),
+        *out_2 = kg_where_T(kg_gt_T(kg_abs_T(x), kg_abs_T(y)),
                 kg_rounded_mul_T(x * 2.778448436856347e-163 * 2.778448436856347e-163, y),
                 kg_rounded_mul_T(y * 2.778448436856347e-163 * 2.778448436856347e-163, x));
         return;
     }
     *out = grown;
-    *out_2 = 0.0;
+    *out_2 = (T)0;
     return;
 }
 

@@ -15,7 +15,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024, k = 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 13
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -35,7 +35,7 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 
-#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 8)
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 14)
 typedef unsigned int u32;
 #endif
 
@@ -43,8 +43,8 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN != 8)
+#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9) || \
+        (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && KG_PLAN != 14)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
@@ -54,13 +54,15 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_PLAN >= 13 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || KG_VARIANT == 3
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9) || \
+        (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || KG_VARIANT == 3
 typedef unsigned long u64;
 #endif
 
@@ -72,7 +74,7 @@ typedef double stored_t;
 typedef double T;
 #endif
 
-#if (KG_VARIANT != 3 && KG_PLAN != 10) || (KG_VARIANT == 3 && KG_PLAN != 8)
+#if (KG_VARIANT != 3 && (KG_PLAN <= 9 || (KG_PLAN >= 13 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && KG_PLAN != 14)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
@@ -118,8 +120,8 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN != 8)
+#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9) || \
+        (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && KG_PLAN != 14)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -148,11 +150,12 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 }
 #endif
 
-#if KG_VARIANT != 3 && (KG_PLAN == 4 || KG_PLAN == 7)
+#if KG_VARIANT != 3 && (KG_PLAN == 4 || KG_PLAN == 7 || KG_PLAN == 13 || KG_PLAN == 16)
 typedef u32 kg_inner;
 #endif
 
-#if (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_PLAN >= 13 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 KG_INLINE kg_vector_T kg_load_left_T(__global const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
@@ -175,8 +178,8 @@ KG_INLINE void kg_store_T(__global stored_t *to, kg_vector_T value, bool aligned
 }
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9) || (KG_PLAN >= 14 && \
+        KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 typedef u64 kg_inner;
 #endif
 
@@ -247,7 +250,8 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || KG_PLAN >= 8)) || KG_VARIANT == 3
+#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 10) || \
+        (KG_PLAN >= 14 && KG_PLAN <= 15) || KG_PLAN >= 17)) || KG_VARIANT == 3
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
@@ -288,8 +292,9 @@ KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
     return slots[thread - thread % size];
 #endif
 }
-#elif (KG_VARIANT != 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 5 && KG_PLAN <= 6) || \
-        (KG_PLAN >= 8 && KG_PLAN <= 9))) || (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 7)
+#elif (KG_VARIANT != 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && \
+        KG_PLAN <= 9) || (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 13)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
@@ -428,7 +433,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64
     const int thread = get_local_id(0);
     __local T slots0[BLOCK];
     __global T *partials = (__global T *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
     T sum = 0;
     #pragma unroll 4
@@ -545,8 +550,9 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_flat(i64 m
 }
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 5 && KG_PLAN <= 6) || \
-        (KG_PLAN >= 8 && KG_PLAN <= 9))) || (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 7)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && \
+        KG_PLAN <= 9) || (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 13)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,
         i64 b_buf_offset, __global char *c_buf_base, i64 c_buf_offset, i64 items, i64 parts, i64 ROWS, i64 COLS,
@@ -558,7 +564,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64
     const int thread = get_local_id(0);
     __local T slots0[BLOCK];
     __global T *partials = (__global T *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
     T sum = 0;
     #pragma unroll 4
@@ -587,7 +593,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_finish(i64
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif KG_VARIANT != 3 && (KG_PLAN == 4 || KG_PLAN == 7)
+#elif KG_VARIANT != 3 && (KG_PLAN == 4 || KG_PLAN == 7 || KG_PLAN == 13 || KG_PLAN == 16)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -836,8 +842,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 
 }
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9) || (KG_PLAN >= 14 && \
+        KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -1112,7 +1118,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_tiles(i64 
         }
     }
 }
-#elif (KG_VARIANT != 3 && KG_PLAN == 10) || (KG_VARIANT == 3 && KG_PLAN == 8)
+#elif (KG_VARIANT != 3 && (KG_PLAN == 10 || KG_PLAN == 19)) || (KG_VARIANT == 3 && KG_PLAN == 14)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void gemm_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         __global const char *restrict a_buf_base, i64 a_buf_offset, __global const char *restrict b_buf_base,

@@ -15,7 +15,7 @@
 // The launcher chooses a variant, a plan and its constants. These are for a typical GPU, m = 1024, k = 1024, n = 1024.
 #ifndef KG_PLAN
 #define KG_VARIANT 0
-#define KG_PLAN 4
+#define KG_PLAN 13
 #define RUN 4
 #define LEFT_VECTOR 4
 #define VECTOR 4
@@ -35,47 +35,82 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 
-#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 8)
+#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 14)
 typedef unsigned int u32;
+#endif
+
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 12 || (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 2 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 3 && KG_PLAN != 14)
+typedef unsigned char u8;
 #endif
 
 #if KG_VARIANT != 3
 typedef float T;
 #endif
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN != 8)
-typedef unsigned char u8;
+#if KG_VARIANT <= 1 || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+typedef unsigned short u16;
 #endif
 
 #if KG_VARIANT <= 1
-typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#if (KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 12) || KG_VARIANT == 1 || \
+        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+#define KG_SM (__CUDA_ARCH__ / 10)
+#endif
+
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && \
+        KG_PLAN <= 18))) || (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        KG_VARIANT == 3
+typedef unsigned long long u64;
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+#define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
+#define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 18) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || KG_VARIANT == 3
-typedef unsigned long long u64;
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
+#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#elif KG_VARIANT == 2
-typedef float stored_t;
+#if KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12
+#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #elif KG_VARIANT == 3
 typedef double T;
 typedef double stored_t;
+#elif KG_VARIANT == 2
+typedef float stored_t;
 #endif
 
-#if (KG_VARIANT != 3 && KG_PLAN != 10) || (KG_VARIANT == 3 && KG_PLAN != 8)
+#if KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
+#define KG_FOUR(i) "+d"(sums[i]), "+d"(sums[i + 1]), "+d"(sums[i + 2]), "+d"(sums[i + 3])
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN >= 4 && KG_PLAN <= 5
+#define KG_WGMMA_TYPES "k16.f32.f16.f16 {"
+#elif KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+#define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN != 19) || (KG_VARIANT == 2 && KG_PLAN != 10) || (KG_VARIANT == 3 && KG_PLAN != 14)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
+#endif
 
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 3 || (KG_PLAN >= 13 && KG_PLAN <= 18))) || (KG_VARIANT == 2 && KG_PLAN != 10) || \
+        (KG_VARIANT == 3 && (KG_PLAN <= 3 || (KG_PLAN >= 10 && KG_PLAN <= 13)))
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -104,8 +139,9 @@ KG_INLINE u16 kg_narrow_f16(float x) {
 KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_f16(value); }
 #endif
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN != 8)
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 12 || (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 2 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 3 && KG_PLAN != 14)
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -124,21 +160,126 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 #endif
 
-#if KG_VARIANT != 3 && (KG_PLAN == 4 || KG_PLAN == 7)
-typedef u32 kg_inner;
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
+template <> struct access_t<2> { u16 at; };
+template <> struct access_t<1> { u8 at; };
+// Neighbouring elements, which move in as few accesses as can be.
+template <class any, int n> union kg_run {
+    access_t<KG_MIN(n * sizeof(any), 16)> accesses[(n * sizeof(any) + 15) / 16];
+    any at[n];
+};
+
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+
+template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+
+template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
+    kg_run<any, n> run;
+    KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
+        run.accesses[i] = ((const kg_run<any, n> *)from)->accesses[i];
+    }
+    return run;
+}
 #endif
 
-#if (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 9) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
-KG_INLINE kg_vector_T kg_load_left_T(const stored_t *from, bool aligned) {
-    kg_vector_T loaded;
-    const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < LEFT_VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
+#if KG_VARIANT == 0 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const T *values) {
+    kg_run<u32, 4> chunk;
+    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
+        asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
+    }
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
+#endif
+
+#if KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+struct alignas(64) kg_tensor_map { u64 opaque[16]; };
+
+KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(arrivals) : "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
+KG_INLINE void kg_cluster_barrier(void) {
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+// Waits until the phase of some parity is over.
+KG_INLINE void kg_pass_barrier(u64 *barrier, u32 parity) {
+    asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p bra again; }"
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(parity) : "memory");
+}
+
+KG_INLINE void kg_expect_bytes(u64 *barrier, u32 bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(KG_SHARED_ADDRESS(barrier)),
+            "r"(bytes) : "memory");
+}
+
+// Starts a copy of 64 lines, into this block or all of the cluster. The barrier there counts its bytes.
+KG_INLINE void kg_fetch_box(u32 to, const kg_tensor_map *map, int x, int y, int z, u64 *barrier, bool all) {
+#define KG_COPY_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+#define KG_BOX "r"(to), "l"(map), "r"(x), "r"(y), "r"(z), "r"(KG_SHARED_ADDRESS(barrier))
+    if (all) {
+        asm volatile(KG_COPY_BOX ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::KG_BOX,
+                "h"((u16)((1 << CLUSTER) - 1)) : "memory");
+    } else {
+        asm volatile(KG_COPY_BOX " [%0], [%1, {%2, %3, %4}], [%5];" ::KG_BOX : "memory");
+    }
+}
+
+// The matrix descriptor for step number step, of 4, of a slice.
+KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
+    const u32 start = (slice & 0x3ffff) / 16 + step * (panels ? 128 : 2), nextPanel = 8192 / 16;
+    return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
+}
+
+// Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
+template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 b, int step, bool adds) {
+#if WIDTH == 256
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+            ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+            ", %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111"
+            ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+            "}, %128, %129, p, 1, 1, %131, %132; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48),
+            KG_SIXTEEN(64), KG_SIXTEEN(80), KG_SIXTEEN(96), KG_SIXTEEN(112) : "l"(kg_describe(a, step, aPanels)),
+            "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels), "n"(bPanels) : "memory");
+#else
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128"
+            KG_WGMMA_TYPES "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"
+            ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+            ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+            ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+            "}, %64, %65, p, 1, 1, %67, %68; }" : KG_SIXTEEN(0), KG_SIXTEEN(16), KG_SIXTEEN(32), KG_SIXTEEN(48) :
+            "l"(kg_describe(a, step, aPanels)), "l"(kg_describe(b, step, bPanels)), "r"((u32)adds), "n"(aPanels),
+            "n"(bPanels) : "memory");
+#endif
+}
+
+// A warp arrives once in each block of the cluster.
+KG_INLINE void kg_arrive(u64 *barrier) {
+    asm volatile("{ .reg .pred p; .reg .b32 there; setp.lt.u32 p, %1, %2; "
+            "@p mapa.shared::cluster.u32 there, %0, %1; @p mbarrier.arrive.shared::cluster.b64 _, [there]; }"
+            ::"r"(KG_SHARED_ADDRESS(barrier)), "r"(threadIdx.x % 32), "n"(CLUSTER) : "memory");
+}
+
+// Waits for all of a warp group's products, and keeps the compiler from reading the sums any sooner.
+KG_INLINE void kg_await_sums(T *sums) {
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    KG_UNROLL for (int i = 0; i < WIDTH / 2; i += 4) asm volatile("" : KG_FOUR(i));
+}
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 18) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 13)
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -158,8 +299,76 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+// Where a chunk lies, so that those of eight lines fall in different banks.
+#define KG_SWIZZLED(line, chunk) ((line) * 128 + ((chunk) ^ (line) % 8) * 16)
+
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+#endif
+
+#if (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
+// Starts a copy of 16 bytes, or of zeros.
+KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
+            "r"(present ? 16 : 0) : "memory");
+}
+#endif
+
+#if KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+typedef struct { u32 at[4]; } kg_fragment;
+
+// Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
+KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    kg_fragment f;
+    const u32 chunk = 2 * step + (left ? lane / 16 : lane / 8 % 2);
+    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
+    if (panels) {
+        slice += outer / 64 * 8192 + KG_SWIZZLED(8 * chunk + lane % 8, outer / 8 % 8);
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+    } else {
+        slice += KG_SWIZZLED(outer + lane % 8, chunk);
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+    }
+    return f;
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 13 || KG_PLAN == 16)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
+typedef u32 kg_inner;
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 18) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 9) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
+KG_INLINE kg_vector_T kg_load_left_T(const stored_t *from, bool aligned) {
+    kg_vector_T loaded;
+    const int bytes = aligned ? LEFT_VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < LEFT_VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#endif
+
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || (KG_VARIANT == 2 && \
+        ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 typedef u64 kg_inner;
 #endif
 
@@ -188,7 +397,26 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 #endif
 
-#if KG_VARIANT >= 2
+#if KG_VARIANT == 1 && ((KG_PLAN >= 4 && KG_PLAN <= 5) || KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const T *values) {
+    kg_run<u32, 4> chunk;
+    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
+        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
+    }
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#elif KG_VARIANT >= 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
@@ -205,6 +433,41 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
+#if KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const T *values) {
+    kg_run<T, CHUNK> chunk;
+    KG_UNROLL for (int j = 0; j < CHUNK; j++) chunk.at[j] = values[j];
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
+
+typedef struct { double at[2]; } kg_fragment;
+
+// Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
+KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    kg_fragment f;
+    // Both operands take the inner extent in this order, in which no two lanes share a bank.
+    slice += KG_SWIZZLED(outer + lane / 4, lane / 2 % 2 * 4 + step) + lane % 2 * 8;
+    f.at[0] = *(const double *)slice, f.at[1] = *(const double *)(slice + 8 * 128);
+    return f;
+}
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+#if KG_SM >= 90
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" :
+            KG_FOUR(0) : "d"(a.at[0]), "d"(a.at[1]), "d"(b.at[half]));
+#else
+    KG_UNROLL for (int i = 0; i < 2; i++) {
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" : "+d"(sums[2 * i]),
+                "+d"(sums[2 * i + 1]) : "d"(a.at[i]), "d"(b.at[half]));
+    }
+#endif
+}
+#endif
+
 KG_INLINE T right_fn(T b) {
     return b;
 }
@@ -213,23 +476,28 @@ KG_INLINE T left_fn(T a) {
     return a;
 }
 
-KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
-    return sum + a * b;
-}
-
 KG_INLINE T item_fn(T combined) {
     T dot = combined;
     return dot;
 }
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || KG_PLAN >= 8)) || KG_VARIANT == 3
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 3 || KG_PLAN >= 13)) || KG_VARIANT == 2 || \
+        (KG_VARIANT == 3 && (KG_PLAN <= 3 || KG_PLAN >= 10))
+KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
+    return sum + a * b;
+}
+#endif
+
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 12 || (KG_PLAN >= 14 && KG_PLAN <= 15) || KG_PLAN >= 17)) || \
+        (KG_VARIANT == 2 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || KG_PLAN >= 8)) || KG_VARIANT == 3
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if (KG_VARIANT != 3 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN != 8)
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 12 || (KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 2 && (KG_PLAN <= 3 || (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 3 && KG_PLAN != 14)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -342,7 +610,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
     T sum = 0;
     #pragma unroll 4
@@ -454,15 +722,17 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_flat(i64 m_arg, i64 k_a
 }
 #endif
 
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 5 && KG_PLAN <= 6) || \
-        (KG_PLAN >= 8 && KG_PLAN <= 9))) || (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 7)
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || (KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_PLAN >= 14 && \
+        KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || (KG_VARIANT == 2 && ((KG_PLAN >= 2 && KG_PLAN <= 3) || \
+        (KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 2 && KG_PLAN <= 13)
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts,
         i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
     const int thread = threadIdx.x;
     __shared__ T slots0[(BLOCK + 31) / 32];
     T *partials = (T *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
     T sum = 0;
     #pragma unroll 4
@@ -491,7 +761,655 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_finish(i64 m_arg, i64 k
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif KG_VARIANT != 3 && (KG_PLAN == 4 || KG_PLAN == 7)
+#elif KG_VARIANT <= 1 && KG_PLAN >= 4 && KG_PLAN <= 5
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_pack_left(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows,
+        i64 leftStart, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    const i64 lines = rows, length = INNER;
+    const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
+    const i64 batch = group / across / down, x = group % across;
+    const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const u32 chunk = (u32)thread % 8, y = (u32)thread / 8;
+    uint4 *to = (uint4 *)(scratch + leftStart) + (batch * lines * across + x) * 8 + chunk;
+    uint4 packed[LINES * 8 / BLOCK];
+    KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
+        const i64 line = KG_MIN(group / across % down * LINES + u * BLOCK / 8 + y, lines - 1);
+        T values[CHUNK];
+        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+            const i64 along = KG_MIN((u32)x * STEP + chunk * CHUNK + j, (u32)length - 1);
+            values[j] = left_fn(kg_from_T(a_at[line * INNER + along]));
+        }
+        packed[u] = kg_chunk(values);
+    }
+    KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
+        const i64 line = group / across % down * LINES + u * BLOCK / 8 + y;
+        if (line < lines) to[line * across * 8] = packed[u];
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_pack_right(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows,
+        i64 rightStart, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    const i64 lines = INNER, length = COLS;
+    const u32 group = blockIdx.x, across = (length + STEP - 1) / STEP, down = (lines + LINES - 1) / LINES;
+    const i64 batch = group / across / down, x = group % across;
+    const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    const u32 chunk = (u32)thread % 8, y = (u32)thread / 8;
+    uint4 *to = (uint4 *)(scratch + rightStart) + (batch * lines * across + x) * 8 + chunk;
+    uint4 packed[LINES * 8 / BLOCK];
+    KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
+        const i64 line = KG_MIN(group / across % down * LINES + u * BLOCK / 8 + y, lines - 1);
+        T values[CHUNK];
+        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+            const i64 along = KG_MIN((u32)x * STEP + chunk * CHUNK + j, (u32)length - 1);
+            values[j] = right_fn(kg_from_T(b_at[line * COLS + along]));
+        }
+        packed[u] = kg_chunk(values);
+    }
+    KG_UNROLL for (int u = 0; u < LINES * 8 / BLOCK; u++) {
+        const i64 line = group / across % down * LINES + u * BLOCK / 8 + y;
+        if (line < lines) to[line * across * 8] = packed[u];
+    }
+}
+
+// A block stays for many tiles. One thread has tensor maps fill a ring of stages, and two warp groups multiply them.
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(CLUSTER, 1, 1) gemm_groups(i64 m_arg,
+        i64 k_arg, i64 n_arg, const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf,
+        i64 items, i64 rows, i64 span, i64 parts, i64 works, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch,
+        const __grid_constant__ kg_tensor_map leftMap, const __grid_constant__ kg_tensor_map rightMap) {
+    const int thread = threadIdx.x;
+    extern __shared__ uint4 unaligned[];
+    __shared__ u64 full[STAGES], empty[STAGES];
+    __shared__ __align__(16) T slabs[1 * 8 * 16 * SLAB];
+    const u32 ring = (KG_SHARED_ADDRESS(unaligned) + 1023) / 1024 * 1024;
+    const u32 bytes = (TALL + WIDE) * 128, warps = 8, rank = blockIdx.x % CLUSTER;
+    if (thread < STAGES) kg_open_barrier(full + thread, 1), kg_open_barrier(empty + thread, warps * CLUSTER);
+    kg_cluster_barrier();
+    u32 stage = 0, phase = 0;
+    if (thread < 128) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+        if (thread == 0) {
+            KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+                const u32 group = work / (u32)parts, part = work % (u32)parts;
+                const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+                const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+                const u32 matrix = group / (across * down), tile = group % (across * down);
+                const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                        within = tile - band * across;
+                const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+                const i64 batch = matrix;
+                KG_NO_UNROLL for (u32 k = begin; k < end; k += STEP) {
+                    kg_pass_barrier(empty + stage, phase ^ 1);
+                    kg_expect_bytes(full + stage, bytes);
+                    KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
+                        const u32 box = i, outer = top + rank * TALL + 64 * box;
+                        const u32 to = ring + stage * bytes + box * 8192;
+                        kg_fetch_box(to, &leftMap, k * (16 / CHUNK), outer, batch, full + stage, false);
+                    }
+                    KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
+                        const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
+                        const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
+                        kg_fetch_box(to, &rightMap, outer * 2, k, batch, full + stage, CLUSTER > 1);
+                    }
+                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                }
+            }
+        }
+    } else {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+        const u32 warp = __shfl_sync(~0u, thread / 32 - 4, 0), lane = (u32)thread % 32;
+        T sums[KG_SUMS] = {};
+        T room[1][KG_SUMS];
+        auto totals = room;
+        if (INNER > RUN) KG_AFRESH(totals);
+        KG_NO_UNROLL for (u32 work = blockIdx.x / CLUSTER; work < works; work += gridDim.x / CLUSTER) {
+            const u32 group = work / (u32)parts, part = work % (u32)parts;
+            const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+            const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + (TALL * CLUSTER) - 1) / (TALL * CLUSTER);
+            const u32 matrix = group / (across * down), tile = group % (across * down);
+            const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND),
+                    within = tile - band * across;
+            const i64 top = (i64)(band + within % banded) * (TALL * CLUSTER), left = (i64)(within / banded) * WIDE;
+            const i64 batch = matrix;
+            const u32 run = RUN;
+            KG_NO_UNROLL for (u32 from = begin; from < end; from += run) {
+                const u32 to = KG_MIN(from + run, end);
+                u32 previous = 0;
+                KG_NO_UNROLL for (u32 k = from; k < to; k += STEP) {
+                    const u32 ready = ring + stage * bytes;
+                    kg_pass_barrier(full + stage, phase);
+                    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+                    KG_UNROLL for (int step = 0; step < 4; step++) {
+                        kg_wgmma<false,
+                                true>(sums, ready + warp / 4 * 8192, ready + TALL * 128, step, step > 0 || k > from);
+                    }
+                    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" ::: "memory");
+                    if (k > from) kg_arrive(empty + previous);
+                    previous = stage;
+                    if (++stage == STAGES) stage = 0, phase ^= 1;
+                }
+                kg_await_sums(sums);
+                kg_arrive(empty + previous);
+                if (INNER > RUN && from > begin) {
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+                }
+                if (INNER > RUN && to < end) {
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+                }
+            }
+            const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+            const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+            stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+            const i64 m0 = top + rank * TALL + warp * 16, n0 = left;
+            T *partials = (T *)scratch;
+            bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+            T *slab = slabs + (warp) * 16 * SLAB;
+            if (kg_shrink0 != 0) {
+                T all[4] = {};
+                KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+                vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+            }
+            if (vectors) {
+                KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                    if (m1 >= rows || n1 >= COLS) continue;
+                    __syncwarp();
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                        if (i / (SLAB / 2) != turn) continue;
+                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                        *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    }
+                    __syncwarp();
+                    KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                        const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                        const i64 m = m1 + y, at = n1 + x;
+                        const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                        if (m >= rows || at >= COLS) continue;
+                        kg_vector_T c_vec;
+                        KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                            const T combined0 = own.at[j];
+                            c_vec.at[j] = kg_to_T(item_fn(combined0));
+                        }
+                        kg_store_T(c_at + m * COLS + at, c_vec, true);
+                    }
+                }
+            } else {
+                KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+                    const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+                    if (m1 >= rows || n1 >= COLS) continue;
+                    __syncwarp();
+                    KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                        if (i / (SLAB / 2) != turn) continue;
+                        const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                        *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+                    }
+                    __syncwarp();
+                    #pragma unroll 2
+                    for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                        const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                        T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                        if (n < COLS && parts > 1) {
+                            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+                        } else if (n < COLS) {
+                            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                                T earlier = 0, recent = 0, a, b;
+                                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                                    a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                                    b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                                    const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                                    recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                                }
+                                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                            }
+                            const T combined0 = sum;
+                            c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                        }
+                    }
+                }
+            }
+        }
+    }
+    if (CLUSTER > 1) kg_cluster_barrier(); // no block leaves while another may still arrive at its barriers
+}
+
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts,
+        i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ T slots0[(BLOCK + 31) / 32];
+    T *partials = (T *)scratch;
+    const int team = JOINERS;
+    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
+    T sum = 0;
+    #pragma unroll 4
+    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
+        sum = combine0_fn(sum, partials[part * outputs + output]);
+    }
+    sum = kg_team0(sum, team, false, slots0);
+    if (thread % team == 0 && output < outputs) {
+        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+        const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+        const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+        stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+            T earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const T combined0 = sum;
+        c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+    }
+}
+#endif
+
+#if KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))
+// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows,
+        i64 span, i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 bytes = (TALL + WIDE) * 128;
+    const u32 group = work / (u32)parts, part = work % (u32)parts;
+    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    u8 *filling = ring, *ready = ring;
+    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+            const i64 line = top + outer, k = next + inner;
+            kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
+        }
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i % (WIDE / 8) * 8, inner = i / (WIDE / 8);
+            const u32 place = outer / 64 * 8192 + KG_SWIZZLED(inner, i % 8);
+            const i64 line = left + outer, k = next + inner;
+            kg_fetch_chunk(filling + TALL * 128 + place, b_at + k * COLS + line, line < COLS && next + inner < end);
+        }
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    }
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    kg_fragment as[2][STRIPS];
+    kg_fragment bs[2][WIDTH / 16];
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
+    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+    }
+    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, true);
+    }
+    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+        const u32 to = KG_MIN(from + RUN, end);
+        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
+            const u32 next = start + (STAGES - 1) * STEP;
+            KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 3) {
+                    asm volatile("cp.async.commit_group;" ::: "memory");
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                    __syncthreads();
+                    filling = ready;
+                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                }
+                const int coming = (step + 1) % 4;
+                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                }
+                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, true);
+                }
+                KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 i = u * BLOCK + thread;
+                    const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+                    const i64 line = top + outer, k = next + inner;
+                    kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
+                }
+                KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 i = u * BLOCK + thread;
+                    const u32 outer = i % (WIDE / 8) * 8, inner = i / (WIDE / 8);
+                    const u32 place = outer / 64 * 8192 + KG_SWIZZLED(inner, i % 8);
+                    const i64 line = left + outer, k = next + inner;
+                    kg_fetch_chunk(filling + TALL * 128 + place, b_at + k * COLS + line, line < COLS &&
+                            next + inner < end);
+                }
+                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
+                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                }
+            }
+        }
+        if (INNER > RUN && from > begin) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+        }
+        if (INNER > RUN && to < end) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+        }
+    }
+    kg_await();
+    __syncthreads();
+    T *slabs = (T *)ring;
+    const i64 m0 = top + y0, n0 = left + x0;
+    T *partials = (T *)scratch;
+    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+    T *slab = slabs + (warp) * 16 * SLAB;
+    if (kg_shrink0 != 0) {
+        T all[4] = {};
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+    }
+    if (vectors) {
+        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+            if (m1 >= rows || n1 >= COLS) continue;
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                if (i / (SLAB / 2) != turn) continue;
+                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+            }
+            __syncwarp();
+            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                const i64 m = m1 + y, at = n1 + x;
+                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const T combined0 = own.at[j];
+                    c_vec.at[j] = kg_to_T(item_fn(combined0));
+                }
+                kg_store_T(c_at + m * COLS + at, c_vec, true);
+            }
+        }
+    } else {
+        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+            if (m1 >= rows || n1 >= COLS) continue;
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                if (i / (SLAB / 2) != turn) continue;
+                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+            }
+            __syncwarp();
+            #pragma unroll 2
+            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                if (n < COLS && parts > 1) {
+                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+                } else if (n < COLS) {
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                        T earlier = 0, recent = 0, a, b;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        }
+                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    }
+                    const T combined0 = sum;
+                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                }
+            }
+        }
+    }
+}
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 12)) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9))
+// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows,
+        i64 span, i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 bytes = (TALL + WIDE) * 128;
+    const u32 group = work / (u32)parts, part = work % (u32)parts;
+    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    u8 *filling = ring, *ready = ring;
+    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
+        kg_run<stored_t, CHUNK> a_left[TALL * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i / 8, inner = i % 8 * CHUNK;
+            const i64 line = KG_MIN(top + outer, rows - 1);
+            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MIN(next + inner + j, end - 1);
+                a_left[u].at[j] = a_at[line * INNER + k];
+            }
+        }
+        kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MIN(next + inner + j, end - 1);
+                b_right[u].at[j] = b_at[k * COLS + line];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+            T values[CHUNK];
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                values[j] = left_fn(kg_from_T(a_left[u].at[j]));
+                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+            }
+            *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+        }
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+            T values[CHUNK];
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                values[j] = right_fn(kg_from_T(b_right[u].at[j]));
+                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+            }
+            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+        }
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    }
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    kg_fragment as[2][STRIPS];
+    kg_fragment bs[2][WIDTH / 16];
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
+    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+    }
+    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, false);
+    }
+    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+        const u32 to = KG_MIN(from + RUN, end);
+        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
+            const u32 next = start + (STAGES - 1) * STEP;
+            kg_run<stored_t, CHUNK> a_left[TALL * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                const u32 i = u * BLOCK + thread;
+                const u32 outer = i / 8, inner = i % 8 * CHUNK;
+                const i64 line = KG_MIN(top + outer, rows - 1);
+                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
+                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                    a_left[u].at[j] = a_at[line * INNER + k];
+                }
+            }
+            kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                const u32 i = u * BLOCK + thread;
+                const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+                const i64 line = KG_MIN(left + outer, COLS - 1);
+                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
+                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                    b_right[u].at[j] = b_at[k * COLS + line];
+                }
+            }
+            KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 3) {
+                    KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                        const u32 i = u * BLOCK + thread;
+                        const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+                        T values[CHUNK];
+                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                            values[j] = left_fn(kg_from_T(a_left[u].at[j]));
+                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                        }
+                        *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                    }
+                    KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                        const u32 i = u * BLOCK + thread;
+                        const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+                        T values[CHUNK];
+                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                            values[j] = right_fn(kg_from_T(b_right[u].at[j]));
+                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                        }
+                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                    }
+                    asm volatile("cp.async.commit_group;" ::: "memory");
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                    __syncthreads();
+                    filling = ready;
+                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                }
+                const int coming = (step + 1) % 4;
+                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                }
+                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, false);
+                }
+                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
+                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                }
+            }
+        }
+        if (INNER > RUN && from > begin) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+        }
+        if (INNER > RUN && to < end) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+        }
+    }
+    kg_await();
+    __syncthreads();
+    T *slabs = (T *)ring;
+    const i64 m0 = top + y0, n0 = left + x0;
+    T *partials = (T *)scratch;
+    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+    T *slab = slabs + (warp) * 16 * SLAB;
+    if (kg_shrink0 != 0) {
+        T all[4] = {};
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+    }
+    if (vectors) {
+        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+            if (m1 >= rows || n1 >= COLS) continue;
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                if (i / (SLAB / 2) != turn) continue;
+                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+            }
+            __syncwarp();
+            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                const i64 m = m1 + y, at = n1 + x;
+                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const T combined0 = own.at[j];
+                    c_vec.at[j] = kg_to_T(item_fn(combined0));
+                }
+                kg_store_T(c_at + m * COLS + at, c_vec, true);
+            }
+        }
+    } else {
+        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+            if (m1 >= rows || n1 >= COLS) continue;
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                if (i / (SLAB / 2) != turn) continue;
+                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+            }
+            __syncwarp();
+            #pragma unroll 2
+            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                if (n < COLS && parts > 1) {
+                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+                } else if (n < COLS) {
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                        T earlier = 0, recent = 0, a, b;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        }
+                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    }
+                    const T combined0 = sum;
+                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                }
+            }
+        }
+    }
+}
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 13 || KG_PLAN == 16)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -735,10 +1653,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         }
     }
 }
-#endif
-
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 7)
+#elif (KG_VARIANT <= 1 && ((KG_PLAN >= 14 && KG_PLAN <= 15) || (KG_PLAN >= 17 && KG_PLAN <= 18))) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 5 && KG_PLAN <= 6) || (KG_PLAN >= 8 && KG_PLAN <= 9))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 10 && KG_PLAN <= 13)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_arg, i64 n_arg,
@@ -1008,7 +1925,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_tiles(i64 m_arg, i64 k_
         }
     }
 }
-#elif (KG_VARIANT != 3 && KG_PLAN == 10) || (KG_VARIANT == 3 && KG_PLAN == 8)
+#elif (KG_VARIANT <= 1 && KG_PLAN == 19) || (KG_VARIANT == 2 && KG_PLAN == 10) || (KG_VARIANT == 3 && KG_PLAN == 14)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 ROWS,
@@ -1057,6 +1974,202 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+        }
+    }
+}
+#elif KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8)
+// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
+extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
+        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows,
+        i64 span, i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
+    const int thread = threadIdx.x;
+    extern __shared__ __align__(16) u8 ring[];
+    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
+    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
+    const u32 bytes = (TALL + WIDE) * 128;
+    const u32 group = work / (u32)parts, part = work % (u32)parts;
+    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
+    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
+    const u32 matrix = group / (across * down), tile = group % (across * down);
+    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
+    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
+    const i64 batch = matrix;
+    const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
+    const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
+    stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    u8 *filling = ring, *ready = ring;
+    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
+        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+            const i64 line = top + outer, k = next + inner;
+            kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
+        }
+        kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+            const i64 line = KG_MIN(left + outer, COLS - 1);
+            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
+                const i64 k = KG_MIN(next + inner + j, end - 1);
+                b_right[u].at[j] = b_at[k * COLS + line];
+            }
+        }
+        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+            const u32 i = u * BLOCK + thread;
+            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+            T values[CHUNK];
+            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                values[j] = right_fn(kg_from_T(b_right[u].at[j]));
+                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+            }
+            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+        }
+        asm volatile("cp.async.commit_group;" ::: "memory");
+    }
+    T sums[KG_SUMS] = {};
+    T room[1][KG_SUMS];
+    auto totals = room;
+    if (INNER > RUN) KG_AFRESH(totals);
+    kg_fragment as[2][STRIPS];
+    kg_fragment bs[2][WIDTH / 16];
+    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+    __syncthreads();
+    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+    }
+    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, false);
+    }
+    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
+        const u32 to = KG_MIN(from + RUN, end);
+        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
+            const u32 next = start + (STAGES - 1) * STEP;
+            kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
+            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                const u32 i = u * BLOCK + thread;
+                const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+                const i64 line = KG_MIN(left + outer, COLS - 1);
+                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
+                    const i64 k = KG_MIN(next + inner + j, end - 1);
+                    b_right[u].at[j] = b_at[k * COLS + line];
+                }
+            }
+            KG_UNROLL for (int step = 0; step < 4; step++) {
+                if (step == 3) {
+                    KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
+                        const u32 i = u * BLOCK + thread;
+                        const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+                        T values[CHUNK];
+                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
+                            values[j] = right_fn(kg_from_T(b_right[u].at[j]));
+                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
+                        }
+                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
+                    }
+                    asm volatile("cp.async.commit_group;" ::: "memory");
+                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
+                    __syncthreads();
+                    filling = ready;
+                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
+                }
+                const int coming = (step + 1) % 4;
+                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
+                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                }
+                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, false);
+                }
+                KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
+                    if (u % 3 != step) continue;
+                    const u32 i = u * BLOCK + thread;
+                    const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+                    const i64 line = top + outer, k = next + inner;
+                    kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
+                }
+                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
+                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
+                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
+                }
+            }
+        }
+        if (INNER > RUN && from > begin) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
+        }
+        if (INNER > RUN && to < end) {
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
+        }
+    }
+    kg_await();
+    __syncthreads();
+    T *slabs = (T *)ring;
+    const i64 m0 = top + y0, n0 = left + x0;
+    T *partials = (T *)scratch;
+    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
+    T *slab = slabs + (warp) * 16 * SLAB;
+    if (kg_shrink0 != 0) {
+        T all[4] = {};
+        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
+        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
+    }
+    if (vectors) {
+        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+            if (m1 >= rows || n1 >= COLS) continue;
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                if (i / (SLAB / 2) != turn) continue;
+                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+            }
+            __syncwarp();
+            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
+                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
+                const i64 m = m1 + y, at = n1 + x;
+                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
+                if (m >= rows || at >= COLS) continue;
+                kg_vector_T c_vec;
+                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
+                    const T combined0 = own.at[j];
+                    c_vec.at[j] = kg_to_T(item_fn(combined0));
+                }
+                kg_store_T(c_at + m * COLS + at, c_vec, true);
+            }
+        }
+    } else {
+        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
+            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
+            if (m1 >= rows || n1 >= COLS) continue;
+            __syncwarp();
+            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
+                if (i / (SLAB / 2) != turn) continue;
+                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
+                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
+            }
+            __syncwarp();
+            #pragma unroll 2
+            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
+                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
+                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
+                if (n < COLS && parts > 1) {
+                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+                } else if (n < COLS) {
+                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
+                        T earlier = 0, recent = 0, a, b;
+                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
+                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
+                            if (k % 1024 == 0) earlier += recent, recent = 0;
+                            const bool larger = fabs(a) > fabs(b); // the other could underflow
+                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
+                        }
+                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+                    }
+                    const T combined0 = sum;
+                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
+                }
+            }
         }
     }
 }

@@ -149,11 +149,16 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0 && KG_PLAN != 3
+KG_INLINE T result_fn(T combined) {
+    T maximum = combined;
+    return kg_max_T(maximum, (T)0);
+}
+
+#if KG_PLAN != 3
 KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
+    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
     T change = rate * flow;
     *y = at + change;
     *again = !kg_isfinite_T(*y) || *again;
@@ -162,13 +167,13 @@ KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane,
 
 KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
+    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
     T change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
-        T scale = kg_where_T(kg_isfinite_T(flow), 1.0f, 9.094947e-13f);
-        T grow = kg_where_T(kg_isfinite_T(flow), 1.0f, 1.0995116e+12f);
+        T scale = kg_where_T(kg_isfinite_T(flow), (T)1, (T)9.094947e-13f);
+        T grow = kg_where_T(kg_isfinite_T(flow), (T)1, (T)1.0995116e+12f);
         flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
                 x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
                 scale);
@@ -177,82 +182,17 @@ KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane)
     }
     return kg_abs_T(change);
 }
-#endif
-
-#if KG_VARIANT == 0
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0f);
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_PLAN == 3
 KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
+    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
     T change = rate * flow;
     *y = at + change;
     if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
         KG_AFRESH(x);
-        T scale = kg_where_T(kg_isfinite_T(flow), 1.0f, 9.094947e-13f);
-        T grow = kg_where_T(kg_isfinite_T(flow), 1.0f, 1.0995116e+12f);
-        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
-                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
-                scale);
-        change = rate * flow * grow;
-        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
-    }
-    return kg_abs_T(change);
-}
-#elif KG_VARIANT == 1 && KG_PLAN != 3
-KG_INLINE T hasty_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane, bool *again) {
-    T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
-    T change = rate * flow;
-    *y = at + change;
-    *again = !kg_isfinite_T(*y) || *again;
-    return kg_abs_T(change);
-}
-
-KG_INLINE T share_fn(T rate, __local const T *x, T *y, i64 x_pitch, i64 x_plane) {
-    T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
-    T change = rate * flow;
-    *y = at + change;
-    if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
-        T scale = kg_where_T(kg_isfinite_T(flow), 1.0, 9.094947017729282e-13);
-        T grow = kg_where_T(kg_isfinite_T(flow), 1.0, 1.099511627776e+12);
-        flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
-                x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
-                scale);
-        change = rate * flow * grow;
-        *y = kg_where_T(kg_isfinite_T(change), at + change, fma(rate, flow, at * scale) * grow);
-    }
-    return kg_abs_T(change);
-}
-#endif
-
-#if KG_VARIANT == 1
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0);
-}
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN == 3
-KG_INLINE T share_fn(T rate, __global const T *x, T *y, i64 x_pitch, i64 x_plane) {
-    T at = x[x_plane + x_pitch + 1];
-    T flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
-    T change = rate * flow;
-    *y = at + change;
-    if (kg_unlikely_bool(!kg_isfinite_T(*y))) {
-        KG_AFRESH(x);
-        T scale = kg_where_T(kg_isfinite_T(flow), 1.0, 9.094947017729282e-13);
-        T grow = kg_where_T(kg_isfinite_T(flow), 1.0, 1.099511627776e+12);
+        T scale = kg_where_T(kg_isfinite_T(flow), (T)1, (T)9.094947e-13f);
+        T grow = kg_where_T(kg_isfinite_T(flow), (T)1, (T)1.0995116e+12f);
         flow = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], scale) + bend_fn(x[x_plane + 1], at,
                 x[x_plane + x_pitch * 2 + 1], scale) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2],
                 scale);

@@ -291,6 +291,9 @@ KG_INLINE T kg_max_T(T a, T b) {
     return a > b || a != a ? a : a == b ? tie : b;
 }
 
+KG_INLINE bool kg_lt_T(double a, double b) { return a < b; }
+KG_INLINE bool kg_le_T(double a, double b) { return a <= b; }
+
 // As in Go, NaN is passed on, and -0 is less than 0.
 KG_INLINE T kg_min_T(T a, T b) {
     const T tie = kg_frombits_T(kg_bits_T(a) | kg_bits_T(b));
@@ -315,6 +318,8 @@ KG_INLINE T kg_kept_T(T x) {
 #endif
     return x;
 }
+
+KG_INLINE bool kg_ge_T(double a, double b) { return a >= b; }
 
 // Truncates to the nearest value that fits; NaN gives 0.
 KG_INLINE u32 kg_saturate_u32_T(T x) {
@@ -341,8 +346,8 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7ff0000000000000u); }
 
 #if KG_VARIANT <= 1
 KG_INLINE T scaleFor_fn(T lo, T hi) {
-    return kg_where_T(kg_max_T(-lo, hi) > 1.2676506e+30f, 3.7252903e-09f,
-            kg_where_T(kg_lt_T(hi - lo, 7.888609e-31f), 1.2089258e+24f, 1.0f));
+    return kg_where_T(kg_max_T(-lo, hi) > (T)1.2676506e+30f, (T)3.7252903e-09f,
+            kg_where_T(kg_lt_T(hi - lo, (T)7.888609e-31f), (T)1.2089258e+24f, (T)1));
 }
 
 KG_INLINE u32 above_fn(T x) {
@@ -366,21 +371,21 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
         T *perUnit_out, T *first_out) {
     T scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    T origin = kg_where_T(kg_le_T(hi - lo, kg_min_T(kg_abs_T(lo), kg_abs_T(hi))), lo * scale, 0.0f);
+    T origin = kg_where_T(kg_le_T(hi - lo, kg_min_T(kg_abs_T(lo), kg_abs_T(hi))), lo * scale, (T)0);
     *origin_out = origin;
     T start = lo * scale - origin;
     *start_out = start;
     T end = hi * scale - origin;
-    T reach = kg_max_T(-start, end) * 256.0f;
-    bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) &&
-            scale >= 1.0f;
-    T doubt = kg_where_T(exact, 0.0f, reach * 4.7683716e-07f);
+    T reach = kg_max_T(-start, end) * (T)256;
+    bool exact = (start + (T)4 * reach - (T)4 * reach == start && end + (T)4 * reach - (T)4 * reach == end) &&
+            scale >= (T)1;
+    T doubt = kg_where_T(exact, (T)0, reach * (T)4.7683716e-07f);
     *doubt_out = doubt;
     T width = end - start;
     *width_out = width;
-    T perUnit = kg_div_T(256.0f, end - start);
+    T perUnit = kg_div_T((T)256, end - start);
     *perUnit_out = perUnit;
-    T first = start * 256.0f;
+    T first = start * (T)256;
     *first_out = first;
 }
 
@@ -390,20 +395,20 @@ KG_INLINE bool reaches_fn(T x, T lo, T hi, T k) {
     values.at[1] = lo;
     values.at[2] = hi;
     T_x3_type weights = {0};
-    weights.at[0] = 256.0f;
-    weights.at[1] = k - 256.0f;
+    weights.at[0] = (T)256;
+    weights.at[1] = k - (T)256;
     weights.at[2] = -k;
     T_x6_type terms = {0};
     KG_UNROLL for (i64 i = 0; i < 3; i++) {
         T v = values.at[i];
-        v = kg_where_T(kg_max_T(-lo, hi) > 1.2676506e+30f && kg_abs_T(v) > 1.0f, v * 3.7252903e-09f, v);
+        v = kg_where_T(kg_max_T(-lo, hi) > (T)1.2676506e+30f && kg_abs_T(v) > (T)1, v * (T)3.7252903e-09f, v);
         terms.at[2 * i] = kg_rounded_mul_T(v, weights.at[i]);
         terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
     }
     T edge;
     T lost;
     add_fn(terms.at[2], terms.at[4], &edge, &lost);
-    if (((lost == 0.0f && terms.at[1] == 0.0f) && terms.at[3] == 0.0f) && terms.at[5] == 0.0f) {
+    if (((lost == (T)0 && terms.at[1] == (T)0) && terms.at[3] == (T)0) && terms.at[5] == (T)0) {
         return kg_ge_T(terms.at[0], -edge);
     }
     KG_UNROLL for (i64 i = 1; i < 6; i++) {
@@ -415,19 +420,19 @@ KG_INLINE bool reaches_fn(T x, T lo, T hi, T k) {
             terms.at[j] = result_2;
         }
     }
-    T lead = 0.0f;
+    T lead = (T)0;
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
         T term = terms.at[i];
-        lead = kg_where_T(term != 0.0f, term, lead);
+        lead = kg_where_T(term != (T)0, term, lead);
     }
-    return kg_ge_T(lead, 0.0f);
+    return kg_ge_T(lead, (T)0);
 }
 
 static __attribute__((noinline)) u32 exactBin_fn(T x, T lo, T hi) {
     T scale = scaleFor_fn(lo, hi);
-    T place = (x * scale - lo * scale) * kg_div_T(256.0f, hi * scale - lo * scale);
-    u32 bin = kg_saturate_u32_T(kg_rounded_mul_T(place, 0.9999995f));
-    for (; bin < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, 1.0000005f)), 255u) &&
+    T place = (x * scale - lo * scale) * kg_div_T((T)256, hi * scale - lo * scale);
+    u32 bin = kg_saturate_u32_T(kg_rounded_mul_T(place, (T)0.9999995f));
+    for (; bin < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, (T)1.0000005f)), 255u) &&
             reaches_fn(x, lo, hi, (T)(bin + 1u));) {
         bin++;
     }
@@ -437,9 +442,9 @@ static __attribute__((noinline)) u32 exactBin_fn(T x, T lo, T hi) {
 KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
         T first) {
     T at = x * scale - origin;
-    T nearest = (at - start) * perUnit + 1.2582912e+07f;
-    T past = fma(at, 256.0f, -((nearest - 1.2582912e+07f) * width + first));
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u);
+    T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
+    T past = fma(at, (T)256, -((nearest - (T)1.2582912e+07f) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < (T)0, 1u, 0u);
     bool inside = kg_ge_T(x, lo) && kg_lt_T(x, hi);
     if (kg_unlikely_bool(inside && !kg_ge_T(kg_abs_T(past), doubt))) {
         bin = exactBin_fn(x, lo, hi);
@@ -453,15 +458,15 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
         T *perUnit_out, T *first_out) {
     T scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    T origin = kg_where_T(kg_le_T(hi - lo, kg_min_T(kg_abs_T(lo), kg_abs_T(hi))), lo * scale, 0.0f);
+    T origin = kg_where_T(kg_le_T(hi - lo, kg_min_T(kg_abs_T(lo), kg_abs_T(hi))), lo * scale, (T)0);
     *origin_out = origin;
     T start = lo * scale - origin;
     *start_out = start;
     T end = hi * scale - origin;
     T reach = kg_max_T(-start, end) * (T)Bins;
-    bool exact = (start + 4.0f * reach - 4.0f * reach == start && end + 4.0f * reach - 4.0f * reach == end) &&
-            scale >= 1.0f;
-    T doubt = kg_where_T(Const1 != 0, kg_inf_T(), kg_where_T(exact, 0.0f, reach * 4.7683716e-07f));
+    bool exact = (start + (T)4 * reach - (T)4 * reach == start && end + (T)4 * reach - (T)4 * reach == end) &&
+            scale >= (T)1;
+    T doubt = kg_where_T(Const1 != 0, kg_inf_T(), kg_where_T(exact, (T)0, reach * (T)4.7683716e-07f));
     *doubt_out = doubt;
     T width = end - start;
     *width_out = width;
@@ -474,17 +479,17 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
 KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
         T first) {
     T at = x * scale - origin;
-    T nearest = (at - start) * perUnit + 1.2582912e+07f;
-    T past = fma(at, (T)Bins, -((nearest - 1.2582912e+07f) * width + first));
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0f, 1u, 0u);
+    T nearest = (at - start) * perUnit + (T)1.2582912e+07f;
+    T past = fma(at, (T)Bins, -((nearest - (T)1.2582912e+07f) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < (T)0, 1u, 0u);
     bool inside = kg_ge_T(x, lo) && kg_lt_T(x, hi);
     if (kg_unlikely_bool(inside && !kg_ge_T(kg_abs_T(past), doubt))) {
         u32 result = 0u;
         T scale_2 = scaleFor_fn(lo, hi);
         T place = (x * scale_2 - lo * scale_2) * ((T)Bins / (hi * scale_2 - lo * scale_2));
-        u32 bin_2 = kg_saturate_u32_T(kg_rounded_mul_T(place, 0.9999995f));
+        u32 bin_2 = kg_saturate_u32_T(kg_rounded_mul_T(place, (T)0.9999995f));
         KG_NO_UNROLL for (;;) {
-            bool holds = bin_2 < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, 1.0000005f)),
+            bool holds = bin_2 < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, (T)1.0000005f)),
                     (u32)((i64)Bins - 1));
             if (holds) {
                 T k = (T)(bin_2 + 1u);
@@ -500,7 +505,8 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
                 T_x6_type terms = {0};
                 KG_UNROLL for (i64 i = 0; i < 3; i++) {
                     T v = values.at[i];
-                    v = kg_where_T(kg_max_T(-lo, hi) > 1.2676506e+30f && kg_abs_T(v) > 1.0f, v * 3.7252903e-09f, v);
+                    v = kg_where_T(kg_max_T(-lo, hi) > (T)1.2676506e+30f && kg_abs_T(v) > (T)1, v * (T)3.7252903e-09f,
+                            v);
                     terms.at[2 * i] = kg_rounded_mul_T(v, weights.at[i]);
                     terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
                 }
@@ -508,7 +514,7 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
                 T lost;
                 add_fn(terms.at[2], terms.at[4], &edge, &lost);
                 {
-                    if (((lost == 0.0f && terms.at[1] == 0.0f) && terms.at[3] == 0.0f) && terms.at[5] == 0.0f) {
+                    if (((lost == (T)0 && terms.at[1] == (T)0) && terms.at[3] == (T)0) && terms.at[5] == (T)0) {
                         result_2 = kg_ge_T(terms.at[0], -edge);
                         goto end_reaches_1;
                     }
@@ -521,12 +527,12 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
                             terms.at[j] = result_4;
                         }
                     }
-                    T lead = 0.0f;
+                    T lead = (T)0;
                     KG_UNROLL for (i64 i = 0; i < 6; i++) {
                         T term = terms.at[i];
-                        lead = kg_where_T(term != 0.0f, term, lead);
+                        lead = kg_where_T(term != (T)0, term, lead);
                     }
-                    result_2 = kg_ge_T(lead, 0.0f);
+                    result_2 = kg_ge_T(lead, (T)0);
                 }
                 end_reaches_1:;
                 holds = result_2;
@@ -548,8 +554,8 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
 }
 #elif KG_VARIANT >= 2
 KG_INLINE T scaleFor_fn(T lo, T hi) {
-    return kg_where_T(kg_max_T(-lo, hi) > 6.696928794914171e+299, 3.725290298461914e-09,
-            kg_where_T(hi - lo < 1.4932217896051502e-300, 1.2089258196146292e+24, 1.0));
+    return kg_where_T(kg_max_T(-lo, hi) > 6.696928794914171e+299, (T)3.7252903e-09f,
+            kg_where_T(kg_lt_T(hi - lo, 1.4932217896051502e-300), (T)1.2089258e+24f, (T)1));
 }
 
 KG_INLINE u32 above_fn(T x) {
@@ -562,20 +568,21 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
         T *perUnit_out, T *first_out) {
     T scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    T origin = kg_where_T(hi - lo <= kg_min_T(kg_abs_T(lo), kg_abs_T(hi)), lo * scale, 0.0);
+    T origin = kg_where_T(kg_le_T(hi - lo, kg_min_T(kg_abs_T(lo), kg_abs_T(hi))), lo * scale, (T)0);
     *origin_out = origin;
     T start = lo * scale - origin;
     *start_out = start;
     T end = hi * scale - origin;
-    T reach = kg_max_T(-start, end) * 256.0;
-    bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0;
-    T doubt = kg_where_T(exact, 0.0, reach * 8.881784197001252e-16);
+    T reach = kg_max_T(-start, end) * (T)256;
+    bool exact = (start + (T)4 * reach - (T)4 * reach == start && end + (T)4 * reach - (T)4 * reach == end) &&
+            scale >= (T)1;
+    T doubt = kg_where_T(exact, (T)0, reach * (T)8.881784e-16f);
     *doubt_out = doubt;
     T width = end - start;
     *width_out = width;
-    T perUnit = kg_div_T(256.0, end - start);
+    T perUnit = kg_div_T((T)256, end - start);
     *perUnit_out = perUnit;
-    T first = start * 256.0;
+    T first = start * (T)256;
     *first_out = first;
 }
 
@@ -585,21 +592,21 @@ KG_INLINE bool reaches_fn(T x, T lo, T hi, T k) {
     values.at[1] = lo;
     values.at[2] = hi;
     T_x3_type weights = {0};
-    weights.at[0] = 256.0;
-    weights.at[1] = k - 256.0;
+    weights.at[0] = (T)256;
+    weights.at[1] = k - (T)256;
     weights.at[2] = -k;
     T_x6_type terms = {0};
     KG_UNROLL for (i64 i = 0; i < 3; i++) {
         T v = values.at[i];
-        v = kg_where_T(kg_max_T(-lo, hi) > 6.696928794914171e+299 && kg_abs_T(v) > 1.0, v * 3.725290298461914e-09, v);
+        v = kg_where_T(kg_max_T(-lo, hi) > 6.696928794914171e+299 && kg_abs_T(v) > (T)1, v * (T)3.7252903e-09f, v);
         terms.at[2 * i] = kg_rounded_mul_T(v, weights.at[i]);
         terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
     }
     T edge;
     T lost;
     add_fn(terms.at[2], terms.at[4], &edge, &lost);
-    if (((lost == 0.0 && terms.at[1] == 0.0) && terms.at[3] == 0.0) && terms.at[5] == 0.0) {
-        return terms.at[0] >= -edge;
+    if (((lost == (T)0 && terms.at[1] == (T)0) && terms.at[3] == (T)0) && terms.at[5] == (T)0) {
+        return kg_ge_T(terms.at[0], -edge);
     }
     KG_UNROLL for (i64 i = 1; i < 6; i++) {
         KG_UNROLL for (i64 j = 0; j < i; j++) {
@@ -610,17 +617,17 @@ KG_INLINE bool reaches_fn(T x, T lo, T hi, T k) {
             terms.at[j] = result_2;
         }
     }
-    T lead = 0.0;
+    T lead = (T)0;
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
         T term = terms.at[i];
-        lead = kg_where_T(term != 0.0, term, lead);
+        lead = kg_where_T(term != (T)0, term, lead);
     }
-    return lead >= 0.0;
+    return kg_ge_T(lead, (T)0);
 }
 
 static __attribute__((noinline)) u32 exactBin_fn(T x, T lo, T hi) {
     T scale = scaleFor_fn(lo, hi);
-    T place = (x * scale - lo * scale) * kg_div_T(256.0, hi * scale - lo * scale);
+    T place = (x * scale - lo * scale) * kg_div_T((T)256, hi * scale - lo * scale);
     u32 bin = kg_saturate_u32_T(kg_rounded_mul_T(place, 0.9999999999999991));
     for (; bin < kg_min_u32(kg_saturate_u32_T(kg_rounded_mul_T(place, 1.0000000000000009)), 255u) &&
             reaches_fn(x, lo, hi, (T)(bin + 1u));) {
@@ -632,11 +639,11 @@ static __attribute__((noinline)) u32 exactBin_fn(T x, T lo, T hi) {
 KG_INLINE void item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
         T first) {
     T at = x * scale - origin;
-    T nearest = (at - start) * perUnit + 6.755399441055744e+15;
-    T past = fma(at, 256.0, -((nearest - 6.755399441055744e+15) * width + first));
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u);
-    bool inside = x >= lo && x < hi;
-    if (kg_unlikely_bool(inside && !(kg_abs_T(past) >= doubt))) {
+    T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
+    T past = fma(at, (T)256, -((nearest - (T)6.7553994e+15f) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < (T)0, 1u, 0u);
+    bool inside = kg_ge_T(x, lo) && kg_lt_T(x, hi);
+    if (kg_unlikely_bool(inside && !kg_ge_T(kg_abs_T(past), doubt))) {
         bin = exactBin_fn(x, lo, hi);
     }
     if (inside) {
@@ -648,14 +655,15 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
         T *perUnit_out, T *first_out) {
     T scale = scaleFor_fn(lo, hi);
     *scale_out = scale;
-    T origin = kg_where_T(hi - lo <= kg_min_T(kg_abs_T(lo), kg_abs_T(hi)), lo * scale, 0.0);
+    T origin = kg_where_T(kg_le_T(hi - lo, kg_min_T(kg_abs_T(lo), kg_abs_T(hi))), lo * scale, (T)0);
     *origin_out = origin;
     T start = lo * scale - origin;
     *start_out = start;
     T end = hi * scale - origin;
     T reach = kg_max_T(-start, end) * (T)Bins;
-    bool exact = (start + 4.0 * reach - 4.0 * reach == start && end + 4.0 * reach - 4.0 * reach == end) && scale >= 1.0;
-    T doubt = kg_where_T(Const1 != 0, kg_inf_T(), kg_where_T(exact, 0.0, reach * 8.881784197001252e-16));
+    bool exact = (start + (T)4 * reach - (T)4 * reach == start && end + (T)4 * reach - (T)4 * reach == end) &&
+            scale >= (T)1;
+    T doubt = kg_where_T(Const1 != 0, kg_inf_T(), kg_where_T(exact, (T)0, reach * (T)8.881784e-16f));
     *doubt_out = doubt;
     T width = end - start;
     *width_out = width;
@@ -668,11 +676,11 @@ KG_INLINE void setup_fn(T lo, T hi, T *scale_out, T *origin_out, T *start_out, T
 KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, T start, T doubt, T width, T perUnit,
         T first) {
     T at = x * scale - origin;
-    T nearest = (at - start) * perUnit + 6.755399441055744e+15;
-    T past = fma(at, (T)Bins, -((nearest - 6.755399441055744e+15) * width + first));
-    u32 bin = above_fn(nearest) - kg_where_u32(past < 0.0, 1u, 0u);
-    bool inside = x >= lo && x < hi;
-    if (kg_unlikely_bool(inside && !(kg_abs_T(past) >= doubt))) {
+    T nearest = (at - start) * perUnit + (T)6.7553994e+15f;
+    T past = fma(at, (T)Bins, -((nearest - (T)6.7553994e+15f) * width + first));
+    u32 bin = above_fn(nearest) - kg_where_u32(past < (T)0, 1u, 0u);
+    bool inside = kg_ge_T(x, lo) && kg_lt_T(x, hi);
+    if (kg_unlikely_bool(inside && !kg_ge_T(kg_abs_T(past), doubt))) {
         u32 result = 0u;
         T scale_2 = scaleFor_fn(lo, hi);
         T place = (x * scale_2 - lo * scale_2) * ((T)Bins / (hi * scale_2 - lo * scale_2));
@@ -694,8 +702,8 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
                 T_x6_type terms = {0};
                 KG_UNROLL for (i64 i = 0; i < 3; i++) {
                     T v = values.at[i];
-                    v = kg_where_T(kg_max_T(-lo, hi) > 6.696928794914171e+299 && kg_abs_T(v) > 1.0,
-                            v * 3.725290298461914e-09, v);
+                    v = kg_where_T(kg_max_T(-lo, hi) > 6.696928794914171e+299 && kg_abs_T(v) > (T)1,
+                            v * (T)3.7252903e-09f, v);
                     terms.at[2 * i] = kg_rounded_mul_T(v, weights.at[i]);
                     terms.at[2 * i + 1] = fma(v, weights.at[i], -terms.at[2 * i]);
                 }
@@ -703,8 +711,8 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
                 T lost;
                 add_fn(terms.at[2], terms.at[4], &edge, &lost);
                 {
-                    if (((lost == 0.0 && terms.at[1] == 0.0) && terms.at[3] == 0.0) && terms.at[5] == 0.0) {
-                        result_2 = terms.at[0] >= -edge;
+                    if (((lost == (T)0 && terms.at[1] == (T)0) && terms.at[3] == (T)0) && terms.at[5] == (T)0) {
+                        result_2 = kg_ge_T(terms.at[0], -edge);
                         goto end_reaches_1;
                     }
                     KG_UNROLL for (i64 i = 1; i < 6; i++) {
@@ -716,12 +724,12 @@ KG_INLINE u32 item_fn(T lo, T hi, T x, kg_tally_u32 *counts, T scale, T origin, 
                             terms.at[j] = result_4;
                         }
                     }
-                    T lead = 0.0;
+                    T lead = (T)0;
                     KG_UNROLL for (i64 i = 0; i < 6; i++) {
                         T term = terms.at[i];
-                        lead = kg_where_T(term != 0.0, term, lead);
+                        lead = kg_where_T(term != (T)0, term, lead);
                     }
-                    result_2 = lead >= 0.0;
+                    result_2 = kg_ge_T(lead, (T)0);
                 }
                 end_reaches_1:;
                 holds = result_2;

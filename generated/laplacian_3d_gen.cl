@@ -112,73 +112,38 @@ KG_INLINE T bend_fn(T before, T at, T after, T scale) {
     return after * scale - at * scale - (at * scale - before * scale);
 }
 
-#if KG_VARIANT == 0 && KG_PLAN != 3
+#if KG_PLAN != 3
 KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
     T at = x[x_plane + x_pitch + 1];
-    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
+    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
     *again = !kg_isfinite_T(y) || *again;
     return y;
 }
 
 KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
-    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
+    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
     if (kg_unlikely_bool(!kg_isfinite_T(y))) {
-        y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at,
-                x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at,
-                x[x_plane + x_pitch + 2], 9.094947e-13f);
-        y /= 9.094947e-13f;
+        y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)9.094947e-13f) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], (T)9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at,
+                x[x_plane + x_pitch + 2], (T)9.094947e-13f);
+        y /= (T)9.094947e-13f;
     }
     return y;
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 3
+#elif KG_PLAN == 3
 KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch, i64 x_plane) {
     T at = x[x_plane + x_pitch + 1];
-    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0f) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0f) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0f);
+    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)1) + bend_fn(x[x_plane + 1], at,
+            x[x_plane + x_pitch * 2 + 1], (T)1) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], (T)1);
     if (kg_unlikely_bool(!kg_isfinite_T(y))) {
         KG_AFRESH(x);
-        y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947e-13f) + bend_fn(x[x_plane + 1], at,
-                x[x_plane + x_pitch * 2 + 1], 9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at,
-                x[x_plane + x_pitch + 2], 9.094947e-13f);
-        y /= 9.094947e-13f;
-    }
-    return y;
-}
-#elif KG_VARIANT == 1 && KG_PLAN != 3
-KG_INLINE T hasty_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane, bool *again) {
-    T at = x[x_plane + x_pitch + 1];
-    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
-    *again = !kg_isfinite_T(y) || *again;
-    return y;
-}
-
-KG_INLINE T item_fn(__local const T *x, T y, i64 x_pitch, i64 x_plane) {
-    T at = x[x_plane + x_pitch + 1];
-    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
-    if (kg_unlikely_bool(!kg_isfinite_T(y))) {
-        y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1],
-                at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at,
-                x[x_plane + x_pitch + 2], 9.094947017729282e-13);
-        y /= 9.094947017729282e-13;
-    }
-    return y;
-}
-#elif KG_VARIANT == 1 && KG_PLAN == 3
-KG_INLINE T item_fn(__global const T *x, T y, i64 x_pitch, i64 x_plane) {
-    T at = x[x_plane + x_pitch + 1];
-    y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 1.0) + bend_fn(x[x_plane + 1], at,
-            x[x_plane + x_pitch * 2 + 1], 1.0) + bend_fn(x[x_plane + x_pitch], at, x[x_plane + x_pitch + 2], 1.0);
-    if (kg_unlikely_bool(!kg_isfinite_T(y))) {
-        KG_AFRESH(x);
-        y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + 1],
-                at, x[x_plane + x_pitch * 2 + 1], 9.094947017729282e-13) + bend_fn(x[x_plane + x_pitch], at,
-                x[x_plane + x_pitch + 2], 9.094947017729282e-13);
-        y /= 9.094947017729282e-13;
+        y = bend_fn(x[x_pitch + 1], at, x[x_plane * 2 + x_pitch + 1], (T)9.094947e-13f) + bend_fn(x[x_plane + 1], at,
+                x[x_plane + x_pitch * 2 + 1], (T)9.094947e-13f) + bend_fn(x[x_plane + x_pitch], at,
+                x[x_plane + x_pitch + 2], (T)9.094947e-13f);
+        y /= (T)9.094947e-13f;
     }
     return y;
 }

@@ -42,32 +42,17 @@ typedef float T;
 typedef long i64;
 typedef unsigned int u32;
 
-<<<<<<< HEAD
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
-=======
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
 
-<<<<<<< HEAD
-#if KG_PLAN >= 3 && KG_PLAN <= 5
-=======
-#if KG_VARIANT == 0
-typedef unsigned short u16;
-typedef u16 stored_t;
-#elif KG_VARIANT == 1
-typedef float stored_t;
-#endif
-
-#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -83,7 +68,7 @@ typedef float stored_t;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN <= 5 || (KG_PLAN >= 11 && KG_PLAN <= 13)
+#if KG_PLAN <= 5 || (KG_PLAN >= 12 && KG_PLAN <= 14)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -219,7 +204,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 #endif
 }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13)
+#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
@@ -233,7 +218,7 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -246,7 +231,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 #endif
 #endif
 
-#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -322,13 +307,13 @@ KG_INLINE T item_fn(T bias, T combined) {
     return dot + bias;
 }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN >= 12
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN >= 13
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
@@ -556,7 +541,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_narrow(_
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_finish(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,
         __global const char *restrict bias_buf_base, i64 bias_buf_offset, __global char *y_buf_base, i64 y_buf_offset,
@@ -689,7 +674,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_flat(__g
         }
     }
 }
-#elif KG_PLAN == 3 || KG_PLAN == 11
+#elif KG_PLAN == 3 || KG_PLAN == 12
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__global const char *restrict x_buf_base,
@@ -940,7 +925,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         }
     }
 }
-#elif (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#elif (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__global const char *restrict x_buf_base,
@@ -1218,7 +1203,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_tiles(__
         }
     }
 }
-#elif KG_PLAN == 6 || KG_PLAN == 14
+#elif KG_PLAN == 6 || KG_PLAN == 15
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void linear_loop(__global const char *restrict x_buf_base,
         i64 x_buf_offset, __global const char *restrict w_buf_base, i64 w_buf_offset,

@@ -42,74 +42,57 @@ typedef float T;
 typedef long long i64;
 typedef unsigned int u32;
 
-<<<<<<< HEAD
 #if KG_VARIANT != 2
 typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
 typedef unsigned char u8;
 #endif
 
-#if (KG_VARIANT != 1 && KG_PLAN == 0) || KG_VARIANT == 1
+#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || KG_VARIANT == 1 || \
+        (KG_VARIANT == 2 && KG_PLAN == 0)
 #define KG_SM (__CUDA_ARCH__ / 10)
-=======
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
-typedef unsigned char u8;
 #endif
 
-#if KG_VARIANT == 0
-typedef unsigned short u16;
-typedef u16 stored_t;
-#endif
-
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 10))) || (KG_VARIANT == 1 && KG_PLAN == 0)
+#if (KG_VARIANT != 2 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10))) || (KG_VARIANT == 1 && KG_PLAN == 0)
-#define KG_SM (__CUDA_ARCH__ / 10)
-#elif (KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 5)
+#if KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 11
+#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
+#define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
+#endif
+
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 typedef unsigned long long u64;
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 10
-#define KG_FOUR(i) "+f"(sums[i + 0]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
-#define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
-#elif KG_VARIANT == 1
-typedef float stored_t;
->>>>>>> 5dd583d (Multiply on tensor cores)
-#endif
-
-#if (KG_VARIANT == 0 && KG_PLAN >= 11 && KG_PLAN <= 13) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 5)
+#if (KG_VARIANT != 2 && KG_PLAN >= 12 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
-<<<<<<< HEAD
-typedef unsigned long long u64;
 #endif
 
 #if KG_VARIANT == 2
 typedef float stored_t;
+#elif KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4
+#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
 
 #if KG_PLAN == 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-=======
-#elif KG_PLAN == 0
-#define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #elif KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
 #define KG_WGMMA_TYPES "k16.f32.f16.f16 {"
-#define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#elif KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 4
+#define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN != 14) || (KG_VARIANT == 1 && KG_PLAN != 6)
+#if (KG_VARIANT != 2 && KG_PLAN != 15) || (KG_VARIANT == 2 && KG_PLAN != 6)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -191,7 +174,7 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 }
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10))) || (KG_VARIANT == 1 && KG_PLAN == 0)
+#if (KG_VARIANT != 2 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0)
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -225,12 +208,12 @@ KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 1 && KG_PLAN <= 13) || (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
+#if (KG_VARIANT != 2 && KG_PLAN >= 1 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 1 && KG_PLAN >= 1 && KG_PLAN <= 5)
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5)
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
     kg_vector_T loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -242,8 +225,8 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -254,7 +237,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 10
+#if KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 11
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -278,7 +261,7 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 }
 #endif
 
-#if KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
+#if KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -290,7 +273,7 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -331,7 +314,7 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
     return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
 }
 
-// Starts to set a warp group's 64 by WIDTH sums to one step's product of two slices, or to add that to them.
+// Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 b, int step, bool adds) {
 #if WIDTH == 256
     asm volatile("{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256"
@@ -372,7 +355,7 @@ KG_INLINE void kg_await_sums(T *sums) {
 }
 #endif
 
-#if (KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 13) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 5)
+#if (KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -392,7 +375,7 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 10
+#if KG_VARIANT != 2 && KG_PLAN >= 5 && KG_PLAN <= 11
 // Where a chunk lies, so that those of eight lines fall in different banks.
 #define KG_SWIZZLED(line, chunk) ((line) * 128 + ((chunk) ^ (line) % 8) * 16)
 
@@ -415,22 +398,24 @@ KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, boo
     }
     return f;
 }
+#endif
 
+#if KG_VARIANT != 2 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))
+// Starts a copy of 16 bytes, or of zeros.
+KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
+            "r"(present ? 16 : 0) : "memory");
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 11
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
-#endif
-
-#if KG_VARIANT == 0 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)
-// Starts a copy of 16 bytes, or of zeros.
-KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
-            "r"(present ? 16 : 0) : "memory");
-}
-#elif (KG_VARIANT == 0 && KG_PLAN >= 11 && KG_PLAN <= 13) || (KG_VARIANT == 1 && KG_PLAN >= 3 && KG_PLAN <= 5)
+#elif (KG_VARIANT != 2 && KG_PLAN >= 12 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -473,7 +458,26 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 #endif
 
-#if KG_VARIANT == 2
+#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
+// The values, which fit it, in the format of the tensor cores.
+KG_INLINE uint4 kg_chunk(const T *values) {
+    kg_run<u32, 4> chunk;
+    KG_UNROLL for (int j = 0; j < 4; j++, values += CHUNK / 4) {
+        asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(chunk.at[j]) : "f"(values[0]), "f"(values[1]));
+    }
+    const u32 *words = chunk.accesses->at;
+    return {words[0], words[1], words[2], words[3]};
+}
+#endif
+
+#if KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 11
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#elif KG_VARIANT == 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
@@ -491,21 +495,21 @@ KG_INLINE T item_fn(T bias, T combined) {
     return dot + bias;
 }
 
-#if (KG_VARIANT == 0 && (KG_PLAN <= 2 || KG_PLAN >= 11)) || KG_VARIANT == 1
+#if (KG_VARIANT != 2 && (KG_PLAN <= 2 || KG_PLAN >= 12)) || KG_VARIANT == 2
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
 }
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || KG_PLAN >= 12)) || \
-        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4))
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || KG_PLAN >= 13)) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4))
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -705,8 +709,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_narrow(const stored_t
 }
 #endif
 
-#if (KG_VARIANT == 0 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 10) || (KG_PLAN >= 12 && \
-        KG_PLAN <= 13))) || (KG_VARIANT == 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 11) || (KG_PLAN >= 13 && \
+        KG_PLAN <= 14))) || (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_finish(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items,
         i64 parts, u8 *scratch) {
@@ -827,7 +831,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_flat(const stored_t *
         }
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_VARIANT != 2 && KG_PLAN >= 3 && KG_PLAN <= 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_pack_left(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 rows,
         i64 leftStart, u8 *scratch) {
@@ -1080,7 +1084,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_finish(cons
         y_at[m * COLS + n] = kg_to_T(item_fn(kg_from_T(bias_at[n]), combined0));
     }
 }
-#elif KG_VARIANT == 0 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)
+#elif KG_VARIANT != 2 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 rows,
@@ -1254,7 +1258,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
         }
     }
 }
-#elif KG_VARIANT == 0 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
+#elif KG_VARIANT != 2 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf, i64 items, i64 rows,
@@ -1479,7 +1483,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_warps(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 11) || (KG_VARIANT == 1 && KG_PLAN == 3)
+#elif (KG_VARIANT != 2 && KG_PLAN == 12) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t *__restrict__ x_buf,
@@ -1724,7 +1728,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN >= 12 && KG_PLAN <= 13) || (KG_VARIANT == 1 && KG_PLAN >= 4 && KG_PLAN <= 5)
+#elif (KG_VARIANT != 2 && KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t *__restrict__ x_buf,
@@ -1996,7 +2000,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_tiles(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT == 0 && KG_PLAN == 14) || (KG_VARIANT == 1 && KG_PLAN == 6)
+#elif (KG_VARIANT != 2 && KG_PLAN == 15) || (KG_VARIANT == 2 && KG_PLAN == 6)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_loop(const stored_t *__restrict__ x_buf,
         const stored_t *__restrict__ w_buf, const stored_t *__restrict__ bias_buf, stored_t *y_buf) {

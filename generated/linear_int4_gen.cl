@@ -47,11 +47,11 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 typedef unsigned short u16;
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 5
+#if KG_PLAN >= 11 && KG_PLAN <= 13
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -60,7 +60,7 @@ typedef unsigned short u16;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 6
+#if KG_PLAN != 14
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -168,7 +168,19 @@ KG_INLINE u16 kg_narrow_bf16(float x) {
     return stored;
 }
 
-KG_INLINE float kg_toBFloat16_f32(float x) { return kg_widen_bf16(kg_narrow_bf16(x)); }
+KG_INLINE float kg_toBFloat16_f32(float x) {
+#if KG_SM >= 80
+    u32 bits;
+    asm("cvt.rn.bf16x2.f32 %0, %1, 0f00000000;" : "=r"(bits) : "f"(x)); // faster than converting one
+    return kg_frombits_f32(bits);
+#else
+    return kg_widen_bf16(kg_narrow_bf16(x));
+#endif
+}
+
+// Adds it to the last places of 1.5 * 2^23, as a GPU converts at a fraction of the speed at which it adds.
+KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
+
 KG_INLINE i8 kg_widen_i4(u32 low) { return (i32)(low << 28) >> 28; }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
@@ -186,7 +198,7 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 1 && KG_PLAN <= 13
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
 #endif
 
@@ -202,7 +214,7 @@ KG_INLINE kg_vector_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE float kg_shuffle0(float value, int lane) {
@@ -215,7 +227,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 #endif
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 5
+#if KG_PLAN >= 2 && KG_PLAN <= 13
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i4;
 
 // Loads width halves of bytes, and leaves them packed. Only a lone one may lie shift bits up in its byte.
@@ -230,7 +242,7 @@ KG_INLINE kg_vector_i4 kg_load_halves_i4(__global const u8 *from, int shift, int
 }
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 5
+#if KG_PLAN >= 11 && KG_PLAN <= 13
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -264,7 +276,7 @@ KG_INLINE float left_fn(float x) {
 }
 
 KG_INLINE float right_fn(i8 w, float scale) {
-    return kg_toBFloat16_f32((float)w * scale);
+    return kg_toBFloat16_f32(kg_float_of_byte(w) * scale);
 }
 
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
@@ -276,13 +288,13 @@ KG_INLINE float item_fn(float bias, float combined) {
     return dot + bias;
 }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 12
 KG_INLINE float combine0_fn(float a, float b) {
     return a + b;
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
@@ -517,7 +529,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
@@ -533,7 +545,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __global float *partials = (__global float *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
     float sum = 0;
     #pragma unroll 4
@@ -672,7 +684,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 11
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -936,7 +948,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 12 && KG_PLAN <= 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -1228,7 +1240,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 14
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_loop(__global const char *restrict x_buf_base, i64 x_buf_offset,

@@ -45,7 +45,7 @@ typedef int i32;
 typedef long i64;
 typedef unsigned int u32;
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 1 && KG_PLAN <= 14
 #define KG_NO_UNROLL _Pragma("unroll 1")
 #endif
 
@@ -54,12 +54,12 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 5
+#if KG_PLAN >= 12 && KG_PLAN <= 14
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -74,7 +74,7 @@ typedef float stored_t;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 6
+#if KG_PLAN != 15
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -196,7 +196,7 @@ KG_INLINE float kg_widen_f16(u16 stored) {
 KG_INLINE T kg_from_T(stored_t stored) { return kg_widen_f16(stored); }
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 5
+#if KG_PLAN >= 1 && KG_PLAN <= 14
 typedef union { i8 at[16 / sizeof(i8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i8;
 
 KG_INLINE kg_vector_i8 kg_load_i8(__global const i8 *from, bool aligned) {
@@ -210,7 +210,7 @@ KG_INLINE kg_vector_i8 kg_load_i8(__global const i8 *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
@@ -223,7 +223,7 @@ KG_INLINE i32 kg_shuffle0(i32 value, int lane) {
 #endif
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 5
+#if KG_PLAN >= 12 && KG_PLAN <= 14
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -294,13 +294,13 @@ KG_INLINE T item_fn(T xScale, T wScale, T bias, i32 combined) {
     return (T)dot * xScale * wScale + bias;
 }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 13
 KG_INLINE i32 combine0_fn(i32 a, i32 b) {
     return kg_add_i32(a, b);
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE i32 kg_team0(i32 value, int size, bool one, __local i32 *slots) {
@@ -500,7 +500,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int8_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict xScale_buf_base, i64 xScale_buf_offset, __global const char *restrict w_buf_base,
@@ -515,7 +515,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     const int thread = get_local_id(0);
     __local i32 slots0[BLOCK];
     __global i32 *partials = (__global i32 *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
     i32 sum = 0;
     #pragma unroll 4
@@ -620,7 +620,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 3
+#elif KG_PLAN == 12
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -847,7 +847,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN >= 4 && KG_PLAN <= 5
+#elif KG_PLAN >= 13 && KG_PLAN <= 14
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -1101,7 +1101,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 6
+#elif KG_PLAN == 15
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int8_loop(__global const char *restrict x_buf_base, i64 x_buf_offset,

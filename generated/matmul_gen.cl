@@ -42,11 +42,7 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long i64;
 
-<<<<<<< HEAD
-#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 5)
-=======
-#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 11)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if KG_PLAN != 11
 typedef unsigned int u32;
 #endif
 
@@ -54,22 +50,13 @@ typedef unsigned int u32;
 typedef float T;
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || \
-        (KG_PLAN >= 12 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+        (KG_PLAN >= 13 && KG_PLAN <= 14)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 typedef unsigned char u8;
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
-=======
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || KG_VARIANT == 3
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_VARIANT != 3 && ((KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || KG_VARIANT == 3
 typedef unsigned long u64;
 #endif
 
@@ -78,12 +65,7 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -102,11 +84,7 @@ typedef double T;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 5)
-=======
-#if (KG_VARIANT != 3 && (KG_PLAN <= 5 || (KG_PLAN >= 11 && KG_PLAN <= 13))) || (KG_VARIANT == 3 && KG_PLAN != 11)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if KG_PLAN <= 5 || (KG_PLAN >= 9 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -242,12 +220,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) {
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 
 KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
@@ -261,13 +234,8 @@ KG_INLINE kg_vector_T kg_load_T(__global const stored_t *from, bool aligned) {
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || \
-        (KG_PLAN >= 12 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+        (KG_PLAN >= 13 && KG_PLAN <= 14)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
@@ -280,12 +248,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 #endif
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 14)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -381,24 +344,14 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 3 && KG_PLAN != 0)
-=======
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 6) || KG_PLAN >= 12)) || \
-        (KG_VARIANT == 3 && KG_PLAN != 0)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 11) || KG_PLAN >= 13
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || \
-        (KG_PLAN >= 12 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+        (KG_PLAN >= 13 && KG_PLAN <= 14)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, __local T *slots) {
@@ -626,13 +579,8 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_narrow(_
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
 #if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || \
-        (KG_PLAN >= 12 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+        (KG_PLAN >= 13 && KG_PLAN <= 14)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_finish(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,
         i64 c_buf_offset, i64 items, i64 parts, __global char *scratch_base, i64 scratch_offset) {
@@ -759,11 +707,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_flat(__g
         }
     }
 }
-<<<<<<< HEAD
-#elif KG_VARIANT != 3 && KG_PLAN == 3
-=======
-#elif KG_VARIANT != 3 && (KG_PLAN == 3 || KG_PLAN == 11)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#elif KG_VARIANT != 3 && (KG_PLAN == 3 || KG_PLAN == 12)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
@@ -1010,11 +954,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         }
     }
 }
-<<<<<<< HEAD
-#elif (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
-=======
-#elif (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#elif (KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_PLAN >= 9 && KG_PLAN <= 10) || (KG_PLAN >= 13 && KG_PLAN <= 14)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__global const char *restrict a_buf_base,
@@ -1288,11 +1228,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_tiles(__
         }
     }
 }
-<<<<<<< HEAD
-#elif (KG_VARIANT != 3 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 5)
-=======
-#elif (KG_VARIANT != 3 && (KG_PLAN == 6 || KG_PLAN == 14)) || (KG_VARIANT == 3 && KG_PLAN == 11)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#elif KG_PLAN == 6 || KG_PLAN == 11 || KG_PLAN == 15
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void matmul_loop(__global const char *restrict a_buf_base,
         i64 a_buf_offset, __global const char *restrict b_buf_base, i64 b_buf_offset, __global char *c_buf_base,

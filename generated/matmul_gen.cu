@@ -42,37 +42,13 @@
 #define KG_UNROLL _Pragma("unroll")
 typedef long long i64;
 
-<<<<<<< HEAD
-#if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 5)
-typedef unsigned int u32;
-#endif
-
-#if KG_VARIANT != 3
-typedef float T;
-#endif
-
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-typedef unsigned char u8;
-#endif
-
-#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
-typedef unsigned long long u64;
-#endif
-
-#if KG_VARIANT <= 1
-typedef unsigned short u16;
-typedef u16 stored_t;
-#endif
-
-#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
-=======
 #if KG_VARIANT != 3 || (KG_VARIANT == 3 && KG_PLAN != 11)
 typedef unsigned int u32;
 #endif
 
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
+        ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
 typedef unsigned char u8;
 #endif
 
@@ -88,67 +64,48 @@ typedef unsigned short u16;
 typedef u16 stored_t;
 #endif
 
-#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10))) || KG_VARIANT == 1 || \
+#if (KG_VARIANT == 0 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || KG_VARIANT == 1 || \
         (KG_VARIANT == 2 && KG_PLAN == 0) || (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 8)))
 #define KG_SM (__CUDA_ARCH__ / 10)
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
-typedef unsigned long long u64;
-#endif
-
-#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 10))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
         (KG_VARIANT == 3 && (KG_PLAN == 0 || KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7))
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 10) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || \
+        (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || KG_VARIANT == 3
+typedef unsigned long long u64;
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 11) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 10
-#define KG_FOUR(i) "+f"(sums[i + 0]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#if KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 11
+#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #elif KG_VARIANT == 3
 typedef double T;
 typedef double stored_t;
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 11 && KG_PLAN <= 13) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 12 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 1 && KG_PLAN == 0) || KG_VARIANT == 1
-#define KG_SM (__CUDA_ARCH__ / 10)
-#endif
-
-#if KG_VARIANT == 2
-typedef float stored_t;
-#elif KG_VARIANT == 3
-typedef double T;
-typedef double stored_t;
-=======
 #if KG_VARIANT == 2
 typedef float stored_t;
 #elif KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8
-#define KG_FOUR(i) "+d"(sums[i + 0]), "+d"(sums[i + 1]), "+d"(sums[i + 2]), "+d"(sums[i + 3])
->>>>>>> 5dd583d (Multiply on tensor cores)
+#define KG_FOUR(i) "+d"(sums[i]), "+d"(sums[i + 1]), "+d"(sums[i + 2]), "+d"(sums[i + 3])
 #endif
 
 #if KG_PLAN == 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
-<<<<<<< HEAD
-#define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
-#endif
-
-#if (KG_VARIANT != 3 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 5)
-=======
 #elif KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 4
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #endif
@@ -159,8 +116,7 @@ typedef float stored_t;
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN != 14) || (KG_VARIANT == 2 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 11)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_VARIANT <= 1 && KG_PLAN != 15) || (KG_VARIANT == 2 && KG_PLAN != 6) || (KG_VARIANT == 3 && KG_PLAN != 11)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -242,7 +198,7 @@ KG_INLINE void kg_stage_out_T(stored_t *tile, stored_t *rows, int count, int len
 }
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 11))) || (KG_VARIANT == 2 && KG_PLAN == 0) || \
         (KG_VARIANT == 3 && (KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 8)))
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
@@ -277,16 +233,12 @@ KG_INLINE T kg_inf_T(void) { return kg_frombits_T(0x7f800000u); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN >= 1 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 13) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 1 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 1 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
 typedef union { stored_t at[16 / sizeof(stored_t)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_T;
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 11 && KG_PLAN <= 13))) || (KG_VARIANT == 2 && \
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
         KG_PLAN >= 1 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 9 && KG_PLAN <= 10)))
 KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
@@ -300,13 +252,9 @@ KG_INLINE kg_vector_T kg_load_T(const stored_t *from, bool aligned) {
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
+        ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE T kg_shuffle0(T value, int lane) {
     union { T value; u32 at[(sizeof(T) + 3) / 4]; } words = {value};
@@ -317,14 +265,7 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && KG_PLAN >= 3 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
-#if INNER < 1 << 30
-typedef u32 kg_inner; // which saves registers
-#else
-typedef u64 kg_inner;
-=======
-#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 10) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 11) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -346,10 +287,9 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
     }
     return run;
 }
->>>>>>> 5dd583d (Multiply on tensor cores)
 #endif
 
-#if KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
+#if KG_VARIANT == 0 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -402,7 +342,7 @@ KG_INLINE u64 kg_describe(u32 slice, int step, bool panels) {
     return start + (nextPanel << 16) | (u64)(1024 / 16) << 32 | 1ull << 62;
 }
 
-// Starts to set a warp group's 64 by WIDTH sums to one step's product of two slices, or to add that to them.
+// Starts to set a warp group's 64 rows of sums to one step's product of two slices, or to add that to them.
 template <int aPanels, int bPanels> KG_INLINE void kg_wgmma(T *sums, u32 a, u32 b, int step, bool adds) {
 #if WIDTH == 256
     asm volatile("{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned.m64n256"
@@ -443,7 +383,7 @@ KG_INLINE void kg_await_sums(T *sums) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 13) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#if (KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 10)
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
@@ -464,14 +404,12 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-<<<<<<< HEAD
-=======
-#if (KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 10) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
+#if (KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 11) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 8)
 // Where a chunk lies, so that those of eight lines fall in different banks.
 #define KG_SWIZZLED(line, chunk) ((line) * 128 + ((chunk) ^ (line) % 8) * 16)
 #endif
 
-#if (KG_VARIANT <= 1 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)) || \
+#if (KG_VARIANT <= 1 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))) || \
         (KG_VARIANT == 3 && (KG_PLAN == 3 || KG_PLAN == 5 || KG_PLAN == 7))
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
@@ -480,7 +418,7 @@ KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
 }
 #endif
 
-#if KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 10
+#if KG_VARIANT <= 1 && KG_PLAN >= 5 && KG_PLAN <= 11
 typedef struct { u32 at[4]; } kg_fragment;
 
 // Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
@@ -502,14 +440,14 @@ KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, boo
 }
 #endif
 
-#if KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 10
+#if KG_VARIANT == 0 && KG_PLAN >= 5 && KG_PLAN <= 11
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
             "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 11 && KG_PLAN <= 13) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 12 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 3 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
@@ -528,7 +466,6 @@ KG_INLINE kg_vector_T kg_load_left_T(const stored_t *from, bool aligned) {
 }
 #endif
 
->>>>>>> 5dd583d (Multiply on tensor cores)
 #if KG_VARIANT == 1
 KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_widen_bf16(u16 stored) { return kg_frombits_f32((u32)stored << 16); }
@@ -554,10 +491,7 @@ KG_INLINE stored_t kg_to_T(T value) { return kg_narrow_bf16(value); }
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
 #endif
 
-<<<<<<< HEAD
-#if KG_VARIANT >= 2
-=======
-#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)
+#if KG_VARIANT == 1 && ((KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<u32, 4> chunk;
@@ -569,7 +503,7 @@ KG_INLINE uint4 kg_chunk(const T *values) {
 }
 #endif
 
-#if KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 10
+#if KG_VARIANT == 1 && KG_PLAN >= 5 && KG_PLAN <= 11
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
 KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
@@ -577,7 +511,6 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
             "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
 #elif KG_VARIANT >= 2
->>>>>>> 5dd583d (Multiply on tensor cores)
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
 #endif
@@ -642,31 +575,23 @@ KG_INLINE T item_fn(T combined) {
     return dot;
 }
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 3 && KG_PLAN != 0)
-=======
-#if (KG_VARIANT <= 1 && (KG_PLAN <= 2 || KG_PLAN >= 11)) || KG_VARIANT == 2 || \
+#if (KG_VARIANT <= 1 && (KG_PLAN <= 2 || KG_PLAN >= 12)) || KG_VARIANT == 2 || \
         (KG_VARIANT == 3 && (KG_PLAN <= 2 || KG_PLAN >= 9))
 KG_INLINE T multiplyAdd_fn(T sum, T a, T b) {
     return sum + a * b;
 }
 #endif
 
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || KG_PLAN >= 12)) || \
-        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4)) || (KG_VARIANT == 3 && KG_PLAN != 0)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || KG_PLAN >= 13)) || \
+        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 4))
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT != 2 && ((KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13))) || \
-        (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5)))
->>>>>>> 5dd583d (Multiply on tensor cores)
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 11) || (KG_PLAN >= 13 && KG_PLAN <= 14))) || (KG_VARIANT == 2 && \
+        ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE T kg_team0(T value, int size, bool one, T *slots) {
@@ -870,14 +795,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_narrow(const stored_t
 }
 #endif
 
-<<<<<<< HEAD
-#if (KG_VARIANT != 3 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
-        (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 4)
-=======
-#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 10) || (KG_PLAN >= 12 && \
-        KG_PLAN <= 13))) || (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
+#if (KG_VARIANT <= 1 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 11) || (KG_PLAN >= 13 && \
+        KG_PLAN <= 14))) || (KG_VARIANT == 2 && ((KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 4 && KG_PLAN <= 5))) || \
         (KG_VARIANT == 3 && KG_PLAN >= 1 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_finish(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 parts, u8 *scratch) {
     const int thread = threadIdx.x;
@@ -994,9 +914,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_flat(const stored_t *
         }
     }
 }
-<<<<<<< HEAD
-#elif KG_VARIANT != 3 && KG_PLAN == 3
-=======
 #elif KG_VARIANT <= 1 && KG_PLAN >= 3 && KG_PLAN <= 4
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_pack_left(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows, i64 leftStart, u8 *scratch) {
@@ -1244,7 +1161,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) matmul_finish(cons
         c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
     }
 }
-#elif KG_VARIANT <= 1 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)
+#elif KG_VARIANT <= 1 && (KG_PLAN == 5 || KG_PLAN == 7 || (KG_PLAN >= 9 && KG_PLAN <= 10))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t *__restrict__ a_buf,
         const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows, i64 span, i64 parts, u8 *scratch) {
@@ -1415,7 +1332,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10)) || \
+#elif (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 11)) || \
         (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t *__restrict__ a_buf,
@@ -1638,8 +1555,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_warps(const stored_t 
         }
     }
 }
-#elif (KG_VARIANT <= 1 && KG_PLAN == 11) || (KG_VARIANT == 2 && KG_PLAN == 3)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#elif (KG_VARIANT <= 1 && KG_PLAN == 12) || (KG_VARIANT == 2 && KG_PLAN == 3)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK)
@@ -1883,12 +1799,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
         }
     }
 }
-<<<<<<< HEAD
-#elif (KG_VARIANT != 3 && KG_PLAN >= 4 && KG_PLAN <= 5) || (KG_VARIANT == 3 && KG_PLAN >= 3 && KG_PLAN <= 4)
-=======
-#elif (KG_VARIANT <= 1 && KG_PLAN >= 12 && KG_PLAN <= 13) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || \
+#elif (KG_VARIANT <= 1 && KG_PLAN >= 13 && KG_PLAN <= 14) || (KG_VARIANT == 2 && KG_PLAN >= 4 && KG_PLAN <= 5) || \
         (KG_VARIANT == 3 && KG_PLAN >= 9 && KG_PLAN <= 10)
->>>>>>> 5dd583d (Multiply on tensor cores)
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t *__restrict__ a_buf,
@@ -2157,11 +2069,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) matmul_tiles(const stored_t 
         }
     }
 }
-<<<<<<< HEAD
-#elif (KG_VARIANT != 3 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 5)
-=======
-#elif (KG_VARIANT <= 1 && KG_PLAN == 14) || (KG_VARIANT == 2 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 11)
->>>>>>> 5dd583d (Multiply on tensor cores)
+#elif (KG_VARIANT <= 1 && KG_PLAN == 15) || (KG_VARIANT == 2 && KG_PLAN == 6) || (KG_VARIANT == 3 && KG_PLAN == 11)
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK)
         matmul_loop(const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 rows) {

@@ -4,6 +4,7 @@ package generated
 
 import (
 	_ "embed"
+	"math"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/gen/gpu/launch"
@@ -137,6 +138,48 @@ func LinearInt4(q gpu.Queue, K, N, G int, x *gpu.Buffer[gpu.BFloat16], w *gpu.Bu
 		launch.Buffer(w), launch.Buffer(scale), launch.Buffer(bias), launch.Buffer(y))
 }
 
+// GemmTF32 is Gemm with each element rounded to 11 significant bits first, which lets it use
+// tensor cores.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	m: int
+//	k: int
+//	n: int
+//	a: in [][m][k]float32
+//	b: in [][k][n]float32
+//	c: out [][m][n]float32
+//
+// The body, for op: matmul, is
+//
+//	c = dot(toTFloat32(a), toTFloat32(b))
+func GemmTF32(q gpu.Queue, m, k, n int, a, b, c *gpu.Buffer[float32]) error {
+	return kgGemmTF32.Launch(q, "", launch.Value(m), launch.Value(k), launch.Value(n), launch.Buffer(a),
+		launch.Buffer(b), launch.Buffer(c))
+}
+
+// SwiGLU multiplies each row of x by each row of gate and of up, and gives the first product's
+// SiLU times the second.
+//
+// It checks its arguments and enqueues the work. Lengths count elements.
+//
+//	K: from 1 to 16777216
+//	N: from 1 to 16777216
+//	x: in [][1][K]T
+//	gate: in [N][K]T
+//	up: in [N][K]T
+//	y: out [][1][N]T
+//
+// The body, for op: matmul, is
+//
+//	g := dot(x, transposed(gate))
+//	e := exp(-abs(g))
+//	y = max(g, -200) * where(g < 0, e, 1) / (1 + e) * dot(x, transposed(up))
+func SwiGLU[T gpu.Float16 | gpu.BFloat16](q gpu.Queue, K, N int, x, gate, up, y *gpu.Buffer[T]) error {
+	return kgSwiGLU.Launch(q, launch.TypeName[T](), launch.Value(K), launch.Value(N), launch.Buffer(x),
+		launch.Buffer(gate), launch.Buffer(up), launch.Buffer(y))
+}
+
 // The lines of the spec that messages name, by site. Nothing else changes when lines move.
 var (
 	kgTranspose__lines  = []int{4}
@@ -145,6 +188,8 @@ var (
 	kgGemm__lines       = []int{45}
 	kgLinearInt8__lines = []int{58}
 	kgLinearInt4__lines = []int{74}
+	kgGemmTF32__lines   = []int{89}
+	kgSwiGLU__lines     = []int{101}
 )
 
 var (
@@ -172,6 +217,14 @@ var (
 	kgLinearInt4__cu string
 	//go:embed linear_int4_gen.cl
 	kgLinearInt4__cl string
+	//go:embed gemm_tf32_gen.cu
+	kgGemmTF32__cu string
+	//go:embed gemm_tf32_gen.cl
+	kgGemmTF32__cl string
+	//go:embed swi_glu_gen.cu
+	kgSwiGLU__cu string
+	//go:embed swi_glu_gen.cl
+	kgSwiGLU__cl string
 )
 
 var kgTranspose = launch.Kernel{
@@ -349,8 +402,17 @@ var kgMatmul = launch.Kernel{
 		{Type: "float64", Sizes: []int{0, 0, 0}, Twin: kgMatmul_float64_any_any_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "!$cpu && max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
-			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared",
+		When: "{!$cpu && !($tensorCores >= 1 && min(M, N) >= 56 && K % 8 == 0 && N % 8 == 0) && " +
+			"max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared; !$cpu && " +
+			"!($tensorCores >= 1 && min(M, N) >= 56 && K % 8 == 0 && N % 8 == 0) && max(M, N) <= 64 && " +
+			"K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared; !$cpu && " +
+			"max(M, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared; !$cpu && " +
+			"!($tensorCores >= 1 && min(M, N) >= 56 && K % 2 == 0 && N % 2 == 0) && max(M, N) <= 64 && " +
+			"K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 96 <= $maxShared}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K",
 			"STAGED = max(max(M * K * {2; 2; 4; 8} + where(M * K * {2; 2; 4; 8} % 32 == 0, 16, 0), " +
 				"M * N * {2; 2; 4; 8} + where(M * N * {2; 2; 4; 8} % 32 == 0, 16, 0)) + " +
@@ -389,13 +451,8 @@ var kgMatmul = launch.Kernel{
 		Values: []string{"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-<<<<<<< HEAD
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
-=======
 			"parts = ceildiv($INNER, $span)"},
 		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
->>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -408,14 +465,6 @@ var kgMatmul = launch.Kernel{
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "FEW = M",
 			"BLOCK = min(min(256, $maxBlock), 512)",
 			"VECTOR = min(min({8; 8; 4; 2}, N & (0 - N)), floorpow2(32 / $FEW))",
-<<<<<<< HEAD
-			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
-		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
-			"span = $BLOCK / $ACROSS * $UNROLL * " +
-				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
-=======
 			"UNROLL = where($FEW > 2, 4, 8)", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))",
 			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
@@ -423,7 +472,6 @@ var kgMatmul = launch.Kernel{
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)"},
 		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
->>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
@@ -432,8 +480,6 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
-<<<<<<< HEAD
-=======
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && N > 32 && M > 128 && " +
 			"ceildiv($items * (ceildiv(M, 256) * ceildiv(N, 256)), $units / 2) * 100 <= " +
@@ -474,7 +520,7 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 2 && N > 32 && (M > 64 || K * N > 4194304) && " +
+		When: "$tensorCores >= 2 && N > 32 && (M > 64 || M > 16 && K * N > 4194304) && " +
 			"$units * 65536 + where(!(K % 8 == 0 && $aligned % 2), $items * M * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), $items * K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit " +
 			"&& max(max(M, N), K) <= 268435455",
@@ -590,9 +636,32 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+			"$maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && " +
+			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
+			"(K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && $maxDynamic >= 147456 && " +
+			"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && max(max(M, N), K) <= 268435455; " +
+			"$tensorCores >= 1 && (K % 2 == 0 && $aligned % 2) && max(max(M, N), K) <= 268435455}",
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
+			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}", "STRIPS = 4",
+			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, {256; 256; 128}))", "rows = M",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "matmul_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "{147456; 147456; 98304}"},
+			{Entry: "matmul_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
 			"(K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && max(max(M, N), K) <= 268435455; " +
-			"$tensorCores >= 1 && (K % 2 == 0 && $aligned % 2) && max(max(M, N), K) <= 268435455}",
+			"$tensorCores >= 1 && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = {64; 64; 32}",
 			"SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = {128; 128; 256}",
@@ -609,15 +678,15 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0, 1, 3},
+		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && max(max(M, N), K) <= 268435455",
-		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
-			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
-			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = 8",
+			"STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
 		Values: []string{"count = $items * (ceildiv(M, 128) * ceildiv(N, 128))", "rows = M",
-			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
-				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
-		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "matmul_warps", Block: "256", Groups: "$works",
 				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
@@ -626,7 +695,6 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
->>>>>>> 5dd583d (Multiply on tensor cores)
 		Variants: []int{0, 1, 2},
 		When:     "!$cpu && $maxBlock >= 128 && M > 64 && N > 64 && $items * M * N / 16384 >= $units && K <= 32768",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "RUN = 4",
@@ -642,19 +710,11 @@ var kgMatmul = launch.Kernel{
 			"LEFT_VECTOR = min({4; 4; 4; 2}, K & (0 - K))", "VECTOR = min({4; 4; 4; 2}, N & (0 - N))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
-<<<<<<< HEAD
-			"BAND = 8"},
-		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
-=======
 			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)"},
 		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
->>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
@@ -672,20 +732,12 @@ var kgMatmul = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min({4; 4; 4; 2}, K & (0 - K)) == {4; 4; 4; 2} && !(K <= 16), 32, " +
-<<<<<<< HEAD
-				"16), floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
-		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
-			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
-=======
 				"16), floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
 			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $ROWS", "count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
 				"4)", "parts = ceildiv($INNER, $span)"},
 		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
->>>>>>> 5dd583d (Multiply on tensor cores)
 		Passes: []launch.Pass{
 			{Entry: "matmul_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
@@ -926,8 +978,14 @@ var kgLinear = launch.Kernel{
 		{Type: "float32", Sizes: []int{0, 0}, Twin: kgLinear_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
-			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
+		When: "{!$cpu && !($tensorCores >= 1 && min(1, N) >= 56 && K % 8 == 0 && N % 8 == 0) && " +
+			"max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared; !$cpu && " +
+			"!($tensorCores >= 1 && min(1, N) >= 56 && K % 8 == 0 && N % 8 == 0) && max(1, N) <= 64 && " +
+			"K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared; !$cpu && " +
+			"max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared}",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
 			"STAGED = max(max(K * {2; 2; 4} + where(K * {2; 2; 4} % 32 == 0, 16, 0), " +
 				"N * {2; 2; 4} + where(N * {2; 2; 4} % 32 == 0, 16, 0)), 1)", "QUADS = ceildiv($COLS, 4)",
@@ -967,13 +1025,8 @@ var kgLinear = launch.Kernel{
 	}, {
 		When: "!$cpu && $items <= 8",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
-<<<<<<< HEAD
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 8; 4}, N & (0 - N)), 32)",
-			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))"},
-=======
-			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(min({8; 4}, N & (0 - N)), 32)",
 			"UNROLL = 8", "ACROSS = min(min($BLOCK, 32), ceilpow2($COLS / $VECTOR))", "JOINERS = min($BLOCK, 8)"},
->>>>>>> 5dd583d (Multiply on tensor cores)
 		Values: []string{"count = $items * ceildiv($COLS, $ACROSS * $VECTOR)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
@@ -987,7 +1040,7 @@ var kgLinear = launch.Kernel{
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
 		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
 			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
 			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && " +
@@ -1024,8 +1077,8 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
-		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || K * N > 4194304) && " +
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
 			"$units * 65536 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
 			"where(!(N % 8 == 0 && $aligned / 2 % 2), K * (ceildiv(N, 64) * 128), 0) <= $scratchLimit && " +
 			"max(max($items, N), K) <= 268435455",
@@ -1059,7 +1112,7 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
@@ -1077,7 +1130,7 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
@@ -1093,7 +1146,7 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
@@ -1111,7 +1164,7 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
@@ -1127,7 +1180,25 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+			"$maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2 && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 256)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "147456"},
+			{Entry: "linear_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
@@ -1144,7 +1215,7 @@ var kgLinear = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		Variants: []int{0},
+		Variants: []int{0, 1},
 		When:     "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
@@ -1394,68 +1465,297 @@ var kgGemm = launch.Kernel{
 		{Type: "float64", Twin: kgGemm_float64_twin},
 	},
 	Plans: []launch.Plan{{
-		When:      "!$cpu && n == 1 && (k > 0 && k % {8; 8; 4; 2} == 0)",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}", "UNROLL = 4"},
+		When: "!$cpu && n == 1 && (k > 0 && k % {8; 8; 4; 2} == 0)",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
+			"UNROLL = 4", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"TEAM = min($BLOCK, floorpow2($INNER / {8; 8; 4; 2} / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * {8; 8; 4; 2} * 4 * " +
 				"max(ceildiv($INNER, $TEAM * {8; 8; 4; 2} * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 		},
 	}, {
-		When:      "!$cpu && n == 1 && k > 0",
-		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4"},
+		When: "!$cpu && n == 1 && k > 0",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4))",
 			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
 			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
 		},
 	}, {
 		When: "!$cpu && m == 1 && (k > 0 && n % {8; 8; 4; 2} == 0)",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = {8; 8; 4; 2}",
-			"UNROLL = 8", "ACROSS = min($BLOCK, 32)"},
+			"UNROLL = 8", "ACROSS = min($BLOCK, 32)", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
 			"count = $items * ceildiv($COLS, $ACROSS * {8; 8; 4; 2})",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
 		When: "!$cpu && m == 1 && k > 0",
 		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
-			"ACROSS = min($BLOCK, 64)"},
+			"ACROSS = min($BLOCK, 64)", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
 			"span = $BLOCK / $ACROSS * 8 * " +
 				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_flat", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && n > 32 && m > 128 && " +
+			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * 58 && " +
+			"$units * 131072 + where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) " +
+			"+ where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= " +
+			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
+			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "rows = m",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
+			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_pack_right", Block: "384",
+				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
+				Shared: "197632", Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
+						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
+						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)"},
+				}},
+			{Entry: "gemm_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When: "$tensorCores >= 2 && n > 32 && (m > 64 || m > 16 && k * n > 4194304) && " +
+			"$units * 65536 + where(!(k % 8 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 64) * 128), 0) + " +
+			"where(!(n % 8 == 0 && $aligned / 16 % 2), $items * k * (ceildiv(n, 64) * 128), 0) <= $scratchLimit " +
+			"&& max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
+			"SLAB = 64", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
+			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(k % 8 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 64) * 128), 0)",
+			"rightPacked = !(n % 8 == 0 && $aligned / 16 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, $items * k * (ceildiv(n, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_pack_right", Block: "384",
+				Groups: "where($rightPacked, $items * ceildiv(k, 192) * ceildiv(n * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
+				Shared: "197632", Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
+						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
+						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)"},
+				}},
+			{Entry: "gemm_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && " +
+			"(m <= 16 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(m <= 16 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(m <= 16 && (k % 2 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
+			"STAGES = 5", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "64", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "51200"},
+			{Entry: "gemm_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && m <= 16 && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
+			"STAGES = 5", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "64", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "51200"},
+			{Entry: "gemm_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64) && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64) && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64) && (k % 2 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && " +
+			"k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
+			"STAGES = 4", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "65536"},
+			{Entry: "gemm_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When:     "$tensorCores >= 1 && (m <= 64 || n <= 64) && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
+			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
+			"STAGES = 4", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "65536"},
+			{Entry: "gemm_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && " +
+			"$maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && $maxDynamic >= 147456 && " +
+			"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && max(max(m, n), k) <= 268435455 && " +
+			"k > 0; $tensorCores >= 1 && (k % 2 == 0 && $aligned / 8 % 2) && max(max(m, n), k) <= 268435455 && " +
+			"k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}",
+			"STRIPS = 4", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, {256; 256; 128}))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "256", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "{147456; 147456; 98304}"},
+			{Entry: "gemm_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1, 3},
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
+			"(k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && max(max(m, n), k) <= 268435455 && " +
+			"k > 0}",
+		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4",
+			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
+			"BLOCK = {128; 128; 256}", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * {64; 64; 16}), 8) * " +
+				"{64; 64; 16}", "parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 8}, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "{128; 128; 256}", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "98304"},
+			{Entry: "gemm_finish", Block: "{128; 128; 256}",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, {128; 128; 256}), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Variants: []int{0, 1},
+		When:     "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_warps", Block: "256", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "98304"},
+			{Entry: "gemm_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
@@ -1475,17 +1775,17 @@ var kgGemm = launch.Kernel{
 		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
 			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))",
-			"BAND = 8"},
+			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
 			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
@@ -1493,17 +1793,18 @@ var kgGemm = launch.Kernel{
 		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = {4; 4; 4; 2}", "VECTOR = {4; 4; 4; 2}",
 			"BLOCK = min(256, $maxBlock)", "ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4",
 			"TALL = $BLOCK / $ACROSS * 4", "WIDE = $ACROSS * 4",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
+			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
 			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
@@ -1521,17 +1822,18 @@ var kgGemm = launch.Kernel{
 		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
 		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))", "BAND = 8"},
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * {8; 8; 8; 16})))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
 			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
@@ -1539,17 +1841,18 @@ var kgGemm = launch.Kernel{
 		Constants: []string{"RUN = {4; 4; 4; 2}", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
 			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8"},
+			"STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * {8; 8; 8; 16})))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
 			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $ROWS * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * {4; 4; 4; 8}, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * {4; 4; 4; 8}, 0)",
 		Passes: []launch.Pass{
 			{Entry: "gemm_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
@@ -1783,7 +2086,8 @@ var kgLinearInt8 = launch.Kernel{
 		{Type: "float32", Sizes: []int{0, 0}, Twin: kgLinearInt8_float32_any_any_twin},
 	},
 	Plans: []launch.Plan{{
-		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+		When: "!$cpu && !($tensorCores >= 1 && min(1, N) >= 56 && K % 16 == 0) && max(1, N) <= 64 && " +
+			"K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
 			"STAGED = max(K + where(K % 32 == 0, 16, 0) + " +
@@ -1804,35 +2108,218 @@ var kgLinearInt8 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "!$cpu && $items <= 4",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
 			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(16, K & (0 - K))", "UNROLL = 4",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))"},
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * 4 * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && " +
+			"$units * 131072 + where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192",
+			"STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 256)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 128), 16) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
+			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int8_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
+						"where($leftPacked, ceildiv(K, 128) * 128, K)"},
+					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
+						"where($rightPacked, ceildiv(K, 128) * 128, K)"},
+				}},
+			{Entry: "linear_int8_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"$units * 65536 + where(!(K % 16 == 0 && $aligned % 2), $items * (ceildiv(K, 128) * 128), 0) + " +
+			"where(!(K % 16 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 128) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192",
+			"STAGES = 6", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 128), 16) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 16 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 128) * 128), 0)",
+			"rightPacked = !(K % 16 == 0 && $aligned / 4 % 2)"},
+		Scratch: "$rightStart + where($rightPacked, N * (ceildiv(K, 128) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int8_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units)",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
+						"where($leftPacked, ceildiv(K, 128) * 128, K)"},
+					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
+						"where($rightPacked, ceildiv(K, 128) * 128, K)"},
+				}},
+			{Entry: "linear_int8_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && ($items <= 16 && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2)) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "linear_int8_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "linear_int8_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64) && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2)) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "linear_int8_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "linear_int8_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2) && " +
+			"$maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2 && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 128", "WIDE = 256", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 256)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "147456"},
+			{Entry: "linear_int8_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "linear_int8_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
+			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
+			"RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 128), 8) * 128",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int8_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "linear_int8_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
@@ -1849,16 +2336,17 @@ var kgLinearInt8 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
 			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
 			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
-			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -1870,16 +2358,16 @@ var kgLinearInt8 = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int8_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "linear_int8_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -2064,7 +2552,8 @@ var kgLinearInt4 = launch.Kernel{
 		Says: "scale has a value for each G of K, so G must divide K"}},
 	Variants: []launch.Variant{{Sizes: []int{0, 0, 0}, Twin: kgLinearInt4_any_any_any_twin}},
 	Plans: []launch.Plan{{
-		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+		When: "!$cpu && !($tensorCores >= 1 && min(1, N) >= 56 && K % 8 == 0 && G % 8 == 0) && " +
+			"max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
 			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"STAGED = max(max(K * 2 + where(K * 2 % 32 == 0, 16, 0), N * 2 + where(N * 2 % 32 == 0, 16, 0)), " +
@@ -2086,17 +2575,17 @@ var kgLinearInt4 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
 			"UNROLL = where($VECTOR > 2 && $FEW > 1, 2, 4)",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))"},
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * $UNROLL * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -2104,18 +2593,180 @@ var kgLinearInt4 = launch.Kernel{
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)",
 			"VECTOR = min(min(8, K & (0 - K)), G & (0 - G))", "UNROLL = 4",
-			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))"},
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / 4))", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
 			"span = $TEAM * $VECTOR * 4 * " +
 				"max(ceildiv($INNER, $TEAM * $VECTOR * 4 * max($units * 16 / max($count, 1), 1)), 4)",
-			"parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_narrow", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$items", "$span", "$parts"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 256), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 58 && $items > 256 && " +
+			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
+			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 256)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)"},
+		Scratch: "$rightStart + N * (ceildiv(K, 64) * 128)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int4_pack_right", Block: "384", Groups: "ceildiv(N, 192) * ceildiv(K * 2, 128)",
+				Args: []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128"},
+				}},
+			{Entry: "linear_int4_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"$items > 256 && $units * 65536 + " +
+			"where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + N * " +
+			"(ceildiv(K, 64) * 128) <= $scratchLimit && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 64",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
+			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 4, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)"},
+		Scratch: "$rightStart + N * (ceildiv(K, 64) * 128)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "linear_int4_pack_right", Block: "384", Groups: "ceildiv(N, 192) * ceildiv(K * 2, 128)",
+				Args: []string{"$rows", "$rightStart"}},
+			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units)",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128"},
+				}},
+			{Entry: "linear_int4_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && " +
+			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && G % 8 == 0 && $aligned / 2 % 2 && " +
+			"$aligned / 4 % 2)) && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "linear_int4_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "51200"},
+			{Entry: "linear_int4_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64) && " +
+			"(K % 8 == 0 && $aligned % 2 && G % 8 == 0 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "linear_int4_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "65536"},
+			{Entry: "linear_int4_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && " +
+			"(K % 8 == 0 && $aligned % 2 && G % 8 == 0 && $aligned / 2 % 2 && $aligned / 4 % 2) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "linear_int4_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
+			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "linear_int4_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "!$cpu && $maxBlock >= 128 && $items > 64 && N > 64 && $items * N / 16384 >= $units && K <= 32768",
@@ -2133,16 +2784,17 @@ var kgLinearInt4 = launch.Kernel{
 			"RUN = 4", "LEFT_VECTOR = min(4, K & (0 - K))",
 			"VECTOR = min(min(min(4, N & (0 - N)), K & (0 - K)), G & (0 - G))", "BLOCK = min($maxBlock, 128)",
 			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
-			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -2155,16 +2807,16 @@ var kgLinearInt4 = launch.Kernel{
 				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
 			"WIDE = $ACROSS * 4",
 			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
-				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8"},
+				"floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
 		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
 			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
-				"4)", "parts = ceildiv($INNER, $span)", "outputs = $items * $COLS"},
-		Scratch: "where($parts > 1, $parts * $outputs * 4, 0)",
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
 			{Entry: "linear_int4_tiles", Block: "$BLOCK", Groups: "$count * $parts",
 				Args: []string{"$rows", "$items", "$span", "$parts"}},
 			{Entry: "linear_int4_finish", Block: "$BLOCK",
-				Groups: "where($parts > 1, ceildiv($outputs * min($BLOCK, 8), $BLOCK), 0)",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
 				Args:   []string{"$items", "$parts"}},
 		},
 	}, {
@@ -2238,3 +2890,853 @@ func kgLinearInt4_any_any_any_twin(call *launch.Call) {
 }
 
 func kgLinearInt4__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+var kgGemmTF32 = launch.Kernel{
+	Name: "gemm_TF32", Spec: "matrices.yaml", Lines: kgGemmTF32__lines,
+	CUDA: kgGemmTF32__cu, OpenCL: kgGemmTF32__cl,
+	Params: []launch.Param{
+		{Name: "m"},
+		{Name: "k"},
+		{Name: "n"},
+		{Name: "a", Form: launch.PerItem, Length: "m * k", Scattered: true},
+		{Name: "b", Form: launch.PerItem, Length: "k * n", Scattered: true},
+		{Name: "c", Form: launch.PerItem, Access: launch.Write, Length: "m * n"},
+	},
+	Rules: []launch.Rule{
+		{Holds: "m >= 0", Says: "the extent m must be 0 or more"},
+		{Holds: "k >= 0", Says: "the extent k must be 0 or more"},
+		{Holds: "n >= 0", Says: "the extent n must be 0 or more"},
+	},
+	Variants: []launch.Variant{{Twin: kgGemmTF32_twin}},
+	Plans: []launch.Plan{{
+		When: "!$cpu && n == 1 && (k > 0 && k % 4 == 0)",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 4", "UNROLL = 4",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4 / 4))",
+			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"span = $TEAM * 4 * 4 * " +
+				"max(ceildiv($INNER, $TEAM * 4 * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+		},
+	}, {
+		When: "!$cpu && n == 1 && k > 0",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 4",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "TEAM = min($BLOCK, floorpow2($INNER / 4))",
+			"count = ceildiv($items * $ROWS, $BLOCK / $TEAM)",
+			"span = $TEAM * 4 * max(ceildiv($INNER, $TEAM * 4 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER", "$TEAM"}},
+		},
+	}, {
+		When: "!$cpu && m == 1 && (k > 0 && n % 4 == 0)",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 4", "UNROLL = 8",
+			"ACROSS = min($BLOCK, 32)", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS * 4)",
+			"span = $BLOCK / $ACROSS * 8 * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_flat", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && m == 1 && k > 0",
+		Constants: []string{"FEW = 1", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = 1", "UNROLL = 8",
+			"ACROSS = min($BLOCK, 64)", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "count = $items * ceildiv($COLS, $ACROSS)",
+			"span = $BLOCK / $ACROSS * 8 * " +
+				"max(ceildiv($INNER, $BLOCK / $ACROSS * 8 * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_flat", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && n > 32 && m > 128 && " +
+			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * 58 && n > 256 && m > 256 && " +
+			"$units * 131072 + $items * m * (ceildiv(k, 32) * 128) + $items * n * (ceildiv(k, 32) * 128) <= " +
+			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
+			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 256) * ceildiv(n, 256))", "rows = m",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 32), 16) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
+			"rightStart = $leftStart + $items * m * (ceildiv(k, 32) * 128)"},
+		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_pack_left", Block: "384", Groups: "$items * ceildiv(m, 192) * ceildiv(k * 4, 128)",
+				Args: []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
+				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
+				Shared: "197632", Maps: [][5]string{
+					{"-1 - $leftStart", "k * 4", "m", "$items", "ceildiv(k, 32) * 128"},
+					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128"},
+				}},
+			{Entry: "gemm_TF32_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && n > 32 && (m > 64 || m > 16 && k * n > 4194304) && n > 256 && m > 256 && " +
+			"$units * 65536 + $items * m * (ceildiv(k, 32) * 128) + $items * n * (ceildiv(k, 32) * 128) <= " +
+			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
+			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
+			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 32), 16) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
+			"rightStart = $leftStart + $items * m * (ceildiv(k, 32) * 128)"},
+		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_pack_left", Block: "384", Groups: "$items * ceildiv(m, 192) * ceildiv(k * 4, 128)",
+				Args: []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
+				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units)",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
+				Shared: "197632", Maps: [][5]string{
+					{"-1 - $leftStart", "k * 4", "m", "$items", "ceildiv(k, 32) * 128"},
+					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128"},
+				}},
+			{Entry: "gemm_TF32_finish", Block: "384",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && (m <= 16 && (k % 4 == 0 && $aligned / 8 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "51200"},
+			{Entry: "gemm_TF32_finish", Block: "64",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && m <= 16 && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 16) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_warps", Block: "64", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "51200"},
+			{Entry: "gemm_TF32_finish", Block: "64",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 64), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && ((m <= 64 || n <= 64) && (k % 4 == 0 && $aligned / 8 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "65536"},
+			{Entry: "gemm_TF32_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && (m <= 64 || n <= 64) && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 64) * ceildiv(n, 64))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_warps", Block: "128", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "65536"},
+			{Entry: "gemm_TF32_finish", Block: "128",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 128), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && (k % 4 == 0 && $aligned / 8 % 2) && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "98304"},
+			{Entry: "gemm_TF32_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && max(max(m, n), k) <= 268435455 && k > 0",
+		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32",
+			"SLAB = 32", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k",
+			"count = $items * (ceildiv(m, 128) * ceildiv(n, 128))", "rows = m",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 32), 8) * 32",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_warps", Block: "256", Groups: "$works",
+				Args:   []string{"$items", "$rows", "$span", "$parts", "$ROWS", "$COLS", "$INNER"},
+				Shared: "98304"},
+			{Entry: "gemm_TF32_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 256), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
+			"k <= 32768 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "gemm_TF32_tiles", Block: "$BLOCK",
+			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64 && (k > 0 && k % 4 == 0 && n % 4 == 0)",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 4", "VECTOR = 4", "BLOCK = min(256, $maxBlock)",
+			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
+			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && m > 64 && n > 64 && $items * m * n / 16384 >= $units && " +
+			"k <= 32768 && k > 0",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 16", "HEIGHT = 16", "WIDTH = 8", "TALL = $BLOCK / 16 * 16", "WIDE = 128",
+			"STEP = min(8, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "gemm_TF32_tiles", Block: "$BLOCK",
+			Groups: "$items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && m <= 32 && n > 64 && k > 0",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min($maxBlock, 128)",
+			"ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4", "WIDE = 128",
+			"STEP = min(16, floorpow2($maxShared / (($TALL + 128 + 8) * 8)))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64 && k > 0",
+		Constants: []string{"RUN = 4", "LEFT_VECTOR = 1", "VECTOR = 1", "BLOCK = min(256, $maxBlock)",
+			"ACROSS = where($BLOCK < 256, 8, 16)", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4", "STEP = min(16, floorpow2($maxShared / (($TALL + $WIDE + 8) * 8)))",
+			"BAND = 8", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS",
+			"count = $items * ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "gemm_TF32_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
+		},
+	}, {
+		Constants: []string{"BLOCK = 1", "HEIGHT = where($cpu, 4, 1)", "WIDTH = where($cpu, 32, 16)"},
+		Values:    []string{"ROWS = m", "COLS = n", "INNER = k", "rows = $ROWS"},
+		Passes: []launch.Pass{{Entry: "gemm_TF32_loop", Block: "1",
+			Groups: "$items * ceildiv($ROWS, $HEIGHT) * ceildiv($COLS, $WIDTH)",
+			Args:   []string{"$rows", "$ROWS", "$COLS", "$INNER"}}},
+	}},
+}
+
+// kgGemmTF32_twin is gemm_TF32 on the Go device.
+func kgGemmTF32_twin(call *launch.Call) {
+	mSize := launch.ValueOf[int](call, 0)
+	kSize := launch.ValueOf[int](call, 1)
+	nSize := launch.ValueOf[int](call, 2)
+	rows, cols, inner := mSize, nSize, kSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		aBuf := launch.SliceOf[float32](call, 3)
+		bBuf := launch.SliceOf[float32](call, 4)
+		cBuf := launch.SliceOf[float32](call, 5)[lo*(mSize*nSize) : hi*(mSize*nSize)]
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					a := aBuf[(batch*rows+m)*inner+k]
+					factor := builtin.ToTFloat32(a)
+					for j, sum := range sums {
+						n := left + j
+						b := bBuf[(batch*inner+k)*cols+n]
+						share := builtin.ToTFloat32(b)
+						sums[j] = kgGemmTF32__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						a := aBuf[(batch*rows+m)*inner+k]
+						share := builtin.ToTFloat32(a)
+						factor := share
+						b := bBuf[(batch*inner+k)*cols+n]
+						share = builtin.ToTFloat32(b)
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				cBuf[(batch*rows+m)*cols+n] = combined0
+			}
+		}
+		return 0
+	})
+}
+
+func kgGemmTF32__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+var kgSwiGLU = launch.Kernel{
+	Name: "swi_GLU", Spec: "matrices.yaml", Lines: kgSwiGLU__lines,
+	CUDA: kgSwiGLU__cu, OpenCL: kgSwiGLU__cl,
+	Sizes: []launch.Size{{Name: "K", Min: 1, Max: 16777216}, {Name: "N", Min: 1, Max: 16777216}},
+	Params: []launch.Param{
+		{Name: "x", Form: launch.PerItem, Length: "K", Scattered: true},
+		{Name: "gate", Form: launch.Fixed, Length: "N * K"},
+		{Name: "up", Form: launch.Fixed, Length: "N * K"},
+		{Name: "y", Form: launch.PerItem, Access: launch.Write, Length: "N"},
+	},
+	Variants: []launch.Variant{
+		{Type: "float16", Sizes: []int{0, 0}, Twin: kgSwiGLU_float16_any_any_twin},
+		{Type: "bfloat16", Sizes: []int{0, 0}, Twin: kgSwiGLU_bfloat16_any_any_twin},
+	},
+	Plans: []launch.Plan{{
+		When: "!$cpu && max(1, N) <= 64 && K * N <= 4096 && $DOWN * $ACROSS <= min($BLOCK, 256) && " +
+			"$TILE * ($DOWN * $ACROSS) >= min($BLOCK, 32) / 2 && $STAGED + 64 <= $maxShared",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K",
+			"STAGED = max(max(K * 2 + where(K * 2 % 32 == 0, 16, 0), N * 2 + where(N * 2 % 32 == 0, 16, 0)), " +
+				"1)", "QUADS = ceildiv($COLS, 4)",
+			"SIDE = where($STAGED <= $QUADS * 256, 4, where($STAGED <= $COLS * 64, 2, 1))",
+			"LARGE = $QUADS > 64", "DOWN = where($LARGE, 8, ceildiv(1, $SIDE))",
+			"ACROSS = where($LARGE, where(ceildiv($COLS, 8) * 8 > 200, 16, 8), ceildiv($COLS, $SIDE))",
+			"GAP = where($LARGE, $ACROSS, 1)", "HEIGHT = ceildiv(1, $DOWN)", "WIDTH = ceildiv($COLS, $ACROSS)",
+			"BLOCK = min(max(where($LARGE, 64, 128), ceilpow2($DOWN * $ACROSS)), $maxBlock)",
+			"MOST = max(min($BLOCK / ($DOWN * $ACROSS), 32704 / $STAGED), 1)",
+			"TILE = where($MOST > 4, $MOST / 4 * 4, $MOST)",
+			"PITCH_0 = (K * 2 + where(K * 2 % 32 == 0, 16, 0)) / 2",
+			"PITCH_3 = (N * 2 + where(N * 2 % 32 == 0, 16, 0)) / 2"},
+		Passes: []launch.Pass{{Entry: "swi_GLU_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
+			Args: []string{"$items"}}},
+	}, {
+		When: "!$cpu && N <= 4",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = N",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
+			"UNROLL = where($VECTOR > 2 && $FEW * 2 > 1, 2, 4)",
+			"TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"count = ceildiv($items, $BLOCK / $TEAM)",
+			"span = $TEAM * $VECTOR * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "swi_GLU_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $items <= 4",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "FEW = 1",
+			"BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
+			"UNROLL = where($VECTOR > 2, 2, 4)", "TEAM = min($BLOCK, floorpow2($INNER / $VECTOR / $UNROLL))",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"count = ceildiv($items * $COLS, $BLOCK / $TEAM)",
+			"span = $TEAM * $VECTOR * $UNROLL * " +
+				"max(ceildiv($INNER, $TEAM * $VECTOR * $UNROLL * max($units * 16 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_narrow", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$items", "$span", "$parts"}},
+			{Entry: "swi_GLU_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && N > 32 && $items > 128 && " +
+			"ceildiv(ceildiv($items, 256) * ceildiv(N, 128), $units / 2) * 100 <= " +
+			"ceildiv(ceildiv($items, 128) * ceildiv(N, 128), $units) * 100 && " +
+			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2", "LINES = 192", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 256) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 8, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)"},
+		Scratch: "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "swi_GLU_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "384",
+				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 2 && N > 32 && ($items > 64 || $items > 16 && K * N > 4194304) && " +
+			"$units * 131072 + where(!(K % 8 == 0 && $aligned % 2), $items * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 2 % 2), N * (ceildiv(K, 64) * 128), 0) + " +
+			"where(!(K % 8 == 0 && $aligned / 4 % 2), N * (ceildiv(K, 64) * 128), 0) <= $scratchLimit && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1", "LINES = 192", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 64), 16) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
+			"leftStart = ceildiv(where($parts > 1, $parts * $items * $COLS * 8, 0), 128) * 128",
+			"leftPacked = !(K % 8 == 0 && $aligned % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * (ceildiv(K, 64) * 128), 0)",
+			"rightPacked = !(K % 8 == 0 && $aligned / 2 % 2)",
+			"right1Start = $rightStart + where($rightPacked, N * (ceildiv(K, 64) * 128), 0)",
+			"right1Packed = !(K % 8 == 0 && $aligned / 4 % 2)"},
+		Scratch: "$right1Start + where($right1Packed, N * (ceildiv(K, 64) * 128), 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_pack_left", Block: "384",
+				Groups: "where($leftPacked, ceildiv($items, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$leftStart"}},
+			{Entry: "swi_GLU_pack_right", Block: "384",
+				Groups: "where($rightPacked, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$rightStart"}},
+			{Entry: "swi_GLU_pack_right1", Block: "384",
+				Groups: "where($right1Packed, ceildiv(N, 192) * ceildiv(K * 2, 128), 0)",
+				Args:   []string{"$rows", "$right1Start"}},
+			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
+				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
+				Maps: [][5]string{
+					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)"},
+					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)"},
+				}},
+			{Entry: "swi_GLU_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && " +
+			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "92160"},
+			{Entry: "swi_GLU_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && $items <= 16 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 16) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_warps", Block: "64", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "92160"},
+			{Entry: "swi_GLU_finish", Block: "64", Groups: "where($parts > 1, ceildiv($items * $COLS, 64), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && " +
+			"(($items <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) " +
+			"&& max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && ($items <= 64 || N <= 64) && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 64) * ceildiv(N, 64)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_warps", Block: "128", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "128", Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2) && " +
+			"max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "STAGES = 2", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && max(max($items, N), K) <= 268435455",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
+			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
+			"BAND = 8", "BLOCK = 256", "STAGES = 2", "JOINERS = 1"},
+		Values: []string{"count = ceildiv($items, 128) * ceildiv(N, 128)", "rows = $items",
+			"span = max(ceildiv($INNER, max($units * 2 / max($count, 1), 1) * 64), 8) * 64",
+			"parts = ceildiv($INNER, $span)", "works = $count * $parts"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_warps", Block: "256", Groups: "$works",
+				Args: []string{"$items", "$rows", "$span", "$parts"}, Shared: "98304"},
+			{Entry: "swi_GLU_finish", Block: "256", Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)",
+				Args: []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 128 && $items <= 32 && N > 64 && $STEP >= 4",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
+			"BLOCK = min($maxBlock, 128)", "ACROSS = 32", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / 32 * 4",
+			"WIDE = 128", "STEP = min(16, floorpow2($maxShared / (($TALL + 256 + 12) * 8)))", "BAND = 8",
+			"JOINERS = min($BLOCK, 8)"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, 128)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "swi_GLU_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "!$cpu && $maxBlock >= 64 && $STEP >= 4",
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "RUN = 4",
+			"LEFT_VECTOR = min(4, K & (0 - K))", "VECTOR = min(min(4, N & (0 - N)), K & (0 - K))",
+			"BLOCK = min(where(N <= 16 && min(4, K & (0 - K)) == 4, 64, 256), $maxBlock)",
+			"ACROSS = where(N <= 16 && min(4, K & (0 - K)) == 4, where(N <= 8, 2, 4), " +
+				"where(N <= 32 || $BLOCK < 256, 8, 16))", "HEIGHT = 4", "WIDTH = 4", "TALL = $BLOCK / $ACROSS * 4",
+			"WIDE = $ACROSS * 4",
+			"STEP = min(where(N <= 16 && min(4, K & (0 - K)) == 4 && !(K <= 16), 32, 16), " +
+				"floorpow2($maxShared / (($TALL + $WIDE * 2 + 12) * 8)))", "BAND = 8", "JOINERS = min($BLOCK, 8)"},
+		Values: []string{"rows = $items", "count = ceildiv($rows, $TALL) * ceildiv($COLS, $WIDE)",
+			"span = 128 * max(ceildiv($INNER, 128 * max($units * min(512 / $BLOCK, 4) / max($count, 1), 1)), " +
+				"4)", "parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 8, 0)",
+		Passes: []launch.Pass{
+			{Entry: "swi_GLU_tiles", Block: "$BLOCK", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "swi_GLU_finish", Block: "$BLOCK",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * $JOINERS, $BLOCK), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "BLOCK = 1",
+			"HEIGHT = min(1, where($cpu, 4, 1))", "WIDTH = min(N, where($cpu, 32, 16))"},
+		Passes: []launch.Pass{{Entry: "swi_GLU_loop", Block: "1",
+			Groups: "$items * ceildiv(1, $HEIGHT) * ceildiv($COLS, $WIDTH)"}},
+	}},
+}
+
+// kgSwiGLU_float16_any_any_twin is swi_GLU for T = float16, any K, any N on the Go device.
+func kgSwiGLU_float16_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[gpu.Float16](call, 2)
+		gateBuf := launch.SliceOf[gpu.Float16](call, 3)
+		upBuf := launch.SliceOf[gpu.Float16](call, 4)
+		yBuf := launch.SliceOf[gpu.Float16](call, 5)[lo*NSize : hi*NSize]
+		var space1 [2][strip]float32
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := gateBuf[n*inner+k].Float32()
+						sums[j] = kgSwiGLU__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			totals1, sums1 := space1[0][:width], space1[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums1 {
+						n := left + j
+						share := upBuf[n*inner+k].Float32()
+						sums1[j] = kgSwiGLU__multiplyAdd1(sum, factor, share)
+					}
+				}
+				for j, sum := range sums1 {
+					totals1[j], sums1[j] = totals1[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				combined1 := totals1[j]
+				totals1[j] = 0
+				g := combined0
+				e := float32(math.Exp(float64(-builtin.Abs(g))))
+				dot := combined1
+				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) / (1.0 + e) * dot
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToFloat16(y)
+			}
+		}
+		return 0
+	})
+}
+
+// kgSwiGLU_bfloat16_any_any_twin is swi_GLU for T = bfloat16, any K, any N on the Go device.
+func kgSwiGLU_bfloat16_any_any_twin(call *launch.Call) {
+	KSize := launch.ValueOf[int](call, 0)
+	NSize := launch.ValueOf[int](call, 1)
+	rows, cols, inner := 1, NSize, KSize
+	const strip, run = 512, 1024
+	strips, cost := (cols+strip-1)/strip, builtin.Min(cols, strip)*inner
+	call.Parallel(call.Items()*rows*strips, cost, func(first, end int) (fault launch.Fault) {
+		lo, hi := 0, call.Items()
+		xBuf := launch.SliceOf[gpu.BFloat16](call, 2)
+		gateBuf := launch.SliceOf[gpu.BFloat16](call, 3)
+		upBuf := launch.SliceOf[gpu.BFloat16](call, 4)
+		yBuf := launch.SliceOf[gpu.BFloat16](call, 5)[lo*NSize : hi*NSize]
+		var space1 [2][strip]float32
+		var space [2][strip]float32
+		for task := first; task < end; task++ {
+			m, left, batch := task%rows, task/rows%strips*strip, task/rows/strips
+			width := builtin.Min(cols-left, strip)
+			totals, sums := space[0][:width], space[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums {
+						n := left + j
+						share := gateBuf[n*inner+k].Float32()
+						sums[j] = kgSwiGLU__multiplyAdd(sum, factor, share)
+					}
+				}
+				for j, sum := range sums {
+					totals[j], sums[j] = totals[j]+sum, 0
+				}
+			}
+			totals1, sums1 := space1[0][:width], space1[1][:width]
+			for start := 0; start < inner; start += run {
+				for k := start; k < builtin.Min(start+run, inner); k++ {
+					factor := xBuf[(batch*rows+m)*inner+k].Float32()
+					for j, sum := range sums1 {
+						n := left + j
+						share := upBuf[n*inner+k].Float32()
+						sums1[j] = kgSwiGLU__multiplyAdd1(sum, factor, share)
+					}
+				}
+				for j, sum := range sums1 {
+					totals1[j], sums1[j] = totals1[j]+sum, 0
+				}
+			}
+			for j := range totals {
+				n := left + j
+				combined0 := totals[j]
+				totals[j] = 0
+				if !builtin.IsFinite(combined0) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						share = gateBuf[n*inner+k].Float32()
+						scaled.Add(factor, share)
+					}
+					combined0 = scaled.Sum()
+				}
+				combined1 := totals1[j]
+				totals1[j] = 0
+				if !builtin.IsFinite(combined1) {
+					scaled := builtin.ScaledDot[float32]{Down: 5.169879e-26}
+					for k := range inner {
+						share := xBuf[(batch*rows+m)*inner+k].Float32()
+						factor := share
+						share = upBuf[n*inner+k].Float32()
+						scaled.Add(factor, share)
+					}
+					combined1 = scaled.Sum()
+				}
+				g := combined0
+				e := float32(math.Exp(float64(-builtin.Abs(g))))
+				dot := combined1
+				y := builtin.Max(g, -200.0) * builtin.Where(g < 0.0, e, 1.0) / (1.0 + e) * dot
+				yBuf[(batch*rows+m)*cols+n] = gpu.ToBFloat16(y)
+			}
+		}
+		return 0
+	})
+}
+
+func kgSwiGLU__multiplyAdd(sum, a, b float32) float32 { return sum + a*b }
+
+func kgSwiGLU__multiplyAdd1(sum, a, b float32) float32 { return sum + a*b }

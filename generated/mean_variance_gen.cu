@@ -92,10 +92,9 @@ KG_INLINE moments_type identity0_fn(void) {
     return value;
 }
 
-#if KG_VARIANT == 0
 KG_INLINE moments_type merge_fn(moments_type a, moments_type b) {
     T count = a.count + b.count;
-    T weight = kg_div_T(b.count, kg_max_T(count, 1.0f));
+    T weight = kg_div_T(b.count, kg_max_T(count, (T)1));
     T coarse = b.mean - a.mean;
     T fine = b.rest - a.rest;
     T gap = coarse + fine;
@@ -107,71 +106,32 @@ KG_INLINE moments_type merge_fn(moments_type a, moments_type b) {
     value.mean = mean;
     value.rest = rest;
     value.squares = a.squares + b.squares + gap * pull;
-    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * 9.094947e-13f));
+    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * (T)9.094947e-13f));
     value.total = a.total + b.total;
     return value;
 }
-
-KG_INLINE moments_type share_fn(T x) {
-    moments_type value = {};
-    value.count = 1.0f;
-    value.mean = x;
-    value.total = x * 9.094947e-13f;
-    return value;
-}
-
-KG_INLINE void result_fn(T *mean, T *variance, moments_type combined) {
-    moments_type all = combined;
-    *mean = all.mean + all.rest;
-    *variance = kg_where_T(kg_isfinite_T(all.squares), kg_div_T(all.squares, all.count),
-            kg_div_T(all.shrunk, all.count) / 9.094947e-13f);
-    if (!kg_isfinite_T(*mean) || all.count == 0.0f) {
-        *mean = kg_div_T(all.total, all.count) / 9.094947e-13f;
-        *variance = *mean - *mean + kg_inf_T();
-    }
-}
-#elif KG_VARIANT == 1
-KG_INLINE moments_type merge_fn(moments_type a, moments_type b) {
-    T count = a.count + b.count;
-    T weight = kg_div_T(b.count, kg_max_T(count, 1.0));
-    T coarse = b.mean - a.mean;
-    T fine = b.rest - a.rest;
-    T gap = coarse + fine;
-    T mean = a.mean + coarse * weight;
-    T rest = a.rest + fine * weight + (a.mean - mean + coarse * weight);
-    T pull = gap * (weight * a.count);
-    moments_type value = {};
-    value.count = count;
-    value.mean = mean;
-    value.rest = rest;
-    value.squares = a.squares + b.squares + gap * pull;
-    value.shrunk = a.shrunk + b.shrunk + gap * (gap * (weight * a.count * 9.094947017729282e-13));
-    value.total = a.total + b.total;
-    return value;
-}
-
-KG_INLINE moments_type share_fn(T x) {
-    moments_type value = {};
-    value.count = 1.0;
-    value.mean = x;
-    value.total = x * 9.094947017729282e-13;
-    return value;
-}
-
-KG_INLINE void result_fn(T *mean, T *variance, moments_type combined) {
-    moments_type all = combined;
-    *mean = all.mean + all.rest;
-    *variance = kg_where_T(kg_isfinite_T(all.squares), kg_div_T(all.squares, all.count),
-            kg_div_T(all.shrunk, all.count) / 9.094947017729282e-13);
-    if (!kg_isfinite_T(*mean) || all.count == 0.0) {
-        *mean = kg_div_T(all.total, all.count) / 9.094947017729282e-13;
-        *variance = *mean - *mean + kg_inf_T();
-    }
-}
-#endif
 
 KG_INLINE moments_type combine0_fn(moments_type a, moments_type b) {
     return merge_fn(a, b);
+}
+
+KG_INLINE moments_type share_fn(T x) {
+    moments_type value = {};
+    value.count = (T)1;
+    value.mean = x;
+    value.total = x * (T)9.094947e-13f;
+    return value;
+}
+
+KG_INLINE void result_fn(T *mean, T *variance, moments_type combined) {
+    moments_type all = combined;
+    *mean = all.mean + all.rest;
+    *variance = kg_where_T(kg_isfinite_T(all.squares), kg_div_T(all.squares, all.count),
+            kg_div_T(all.shrunk, all.count) / (T)9.094947e-13f);
+    if (!kg_isfinite_T(*mean) || all.count == (T)0) {
+        *mean = kg_div_T(all.total, all.count) / (T)9.094947e-13f;
+        *variance = *mean - *mean + kg_inf_T();
+    }
 }
 
 // Returns the value of another lane. The whole warp must call it.

@@ -114,17 +114,10 @@ KG_INLINE T share_fn(T x) {
     return kg_abs_T(x);
 }
 
-#if KG_VARIANT == 0
 KG_INLINE T result_fn(T combined) {
     T maximum = combined;
-    return kg_max_T(maximum, 0.0f);
+    return kg_max_T(maximum, (T)0);
 }
-#elif KG_VARIANT == 1
-KG_INLINE T result_fn(T combined) {
-    T maximum = combined;
-    return kg_max_T(maximum, 0.0);
-}
-#endif
 
 #if KG_PLAN == 1
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.

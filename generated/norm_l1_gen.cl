@@ -69,11 +69,9 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
 #define KG_BARRIER(memory) (BLOCK > 1 ? barrier(memory) : (void)0)
 #endif
 
-#if KG_VARIANT == 0
 KG_INLINE T identity0_fn(void) {
-    return 0.0f;
+    return (T)0;
 }
-#endif
 
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
@@ -87,12 +85,6 @@ KG_INLINE T result_fn(T combined) {
     T sum = combined;
     return sum;
 }
-
-#if KG_VARIANT == 1
-KG_INLINE T identity0_fn(void) {
-    return 0.0;
-}
-#endif
 
 #if KG_PLAN == 1
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.

@@ -55,11 +55,9 @@ KG_INLINE T kg_shuffle0(T value, int lane) {
     return words.value;
 }
 
-#if KG_VARIANT == 0
 KG_INLINE T identity0_fn(void) {
-    return 0.0f;
+    return (T)0;
 }
-#endif
 
 KG_INLINE T combine0_fn(T a, T b) {
     return a + b;
@@ -73,12 +71,6 @@ KG_INLINE T result_fn(T combined) {
     T sum = combined;
     return sum;
 }
-
-#if KG_VARIANT == 1
-KG_INLINE T identity0_fn(void) {
-    return 0.0;
-}
-#endif
 
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.

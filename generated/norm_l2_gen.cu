@@ -78,9 +78,9 @@ KG_INLINE T square_fn(T x) {
 #if KG_VARIANT == 0
 KG_INLINE state_type share_fn(T x) {
     state_type share = {};
-    share.sum0 = square_fn(x * 1.9342813e+25f);
+    share.sum0 = square_fn(x * (T)1.9342813e+25f);
     share.sum1 = square_fn(x);
-    share.sum2 = square_fn(kg_abs_T(x) * 5.169879e-26f + 2.1684043e-19f);
+    share.sum2 = square_fn(kg_abs_T(x) * (T)5.169879e-26f + (T)2.1684043e-19f);
     return share;
 }
 
@@ -88,8 +88,8 @@ KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
     T shrunk = combined.sum2;
-    return kg_where_T(kg_isfinite_T(grown), sqrt(grown) * 5.169879e-26f,
-            kg_where_T(kg_isfinite_T(plain), sqrt(plain), sqrt(shrunk) * 1.9342813e+25f));
+    return kg_where_T(kg_isfinite_T(grown), sqrt(grown) * (T)5.169879e-26f,
+            kg_where_T(kg_isfinite_T(plain), sqrt(plain), sqrt(shrunk) * (T)1.9342813e+25f));
 }
 #elif KG_VARIANT == 1
 KG_INLINE state_type share_fn(T x) {

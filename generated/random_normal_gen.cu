@@ -58,6 +58,8 @@ KG_INLINE i64 kg_add_i64(i64 a, i64 b) { return (i64)((u64)a + (u64)b); }
 // A product that is never fused with an addition.
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 
+KG_INLINE bool kg_lt_T(double a, double b) { return a < b; }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) { return __ddiv_rn(a, b); }
 #endif
@@ -98,62 +100,62 @@ KG_INLINE void draw_fn(u64 seed, i64 n, u32 stream, u64 *out, u64 *out_2) {
     return;
 }
 
+KG_INLINE T fraction_fn(u64 bits) {
+    T one = (T)1;
+    if (one + (T)9.313226e-10f == one) {
+        return kg_rounded_mul_T((T)(u32)(bits >> 40), (T)5.9604645e-08f);
+    }
+    return kg_rounded_mul_T((T)(bits >> 11), (T)1.110223e-16f);
+}
+
 typedef struct { T at[10]; } T_x10_type;
 
 #if KG_VARIANT == 0
-KG_INLINE T fraction_fn(u64 bits) {
-    T one = 1.0f;
-    if (one + 9.313226e-10f == one) {
-        return kg_rounded_mul_T((T)(u32)(bits >> 40), 5.9604645e-08f);
-    }
-    return kg_rounded_mul_T((T)(bits >> 11), 1.110223e-16f);
-}
-
 KG_INLINE T minusLog_fn(u64 bits) {
     i64 halvings = kg_leadingZeros_u64(bits);
     T m = fraction_fn(kg_shl_u64(bits, (u64)halvings));
-    if (kg_lt_T(m, 0.70710677f)) {
+    if (kg_lt_T(m, (T)0.70710677f)) {
         m += m;
         halvings = kg_add_i64(halvings, 1);
     }
-    T s = kg_div_T(m - 1.0f, m + 1.0f);
+    T s = kg_div_T(m - (T)1, m + (T)1);
     T square = kg_rounded_mul_T(s, s);
-    T series = 0.0952381f;
+    T series = (T)0.0952381f;
     T_x10_type value = {};
-    value.at[0] = 0.10526316f;
-    value.at[1] = 0.11764706f;
-    value.at[2] = 0.13333334f;
-    value.at[3] = 0.15384616f;
-    value.at[4] = 0.18181819f;
-    value.at[5] = 0.22222222f;
-    value.at[6] = 0.2857143f;
-    value.at[7] = 0.4f;
-    value.at[8] = 0.6666667f;
-    value.at[9] = 2.0f;
+    value.at[0] = (T)0.10526316f;
+    value.at[1] = (T)0.11764706f;
+    value.at[2] = (T)0.13333334f;
+    value.at[3] = (T)0.15384616f;
+    value.at[4] = (T)0.18181819f;
+    value.at[5] = (T)0.22222222f;
+    value.at[6] = (T)0.2857143f;
+    value.at[7] = (T)0.4f;
+    value.at[8] = (T)0.6666667f;
+    value.at[9] = (T)2;
     KG_UNROLL for (i64 i = 0; i < 10; i++) {
         T c = value.at[i];
         series = kg_rounded_mul_T(series, square) + c;
     }
-    return kg_rounded_mul_T((T)(i32)halvings, 0.6931472f) - kg_rounded_mul_T(s, series);
+    return kg_rounded_mul_T((T)(i32)halvings, (T)0.6931472f) - kg_rounded_mul_T(s, series);
 }
 
 KG_INLINE T sine_fn(T x) {
     T square = kg_rounded_mul_T(x, x);
-    T series = 1.0f;
+    T series = (T)1;
     T_x10_type value = {};
-    value.at[0] = 0.0023809525f;
-    value.at[1] = 0.0029239766f;
-    value.at[2] = 0.0036764706f;
-    value.at[3] = 0.004761905f;
-    value.at[4] = 0.0064102565f;
-    value.at[5] = 0.009090909f;
-    value.at[6] = 0.013888889f;
-    value.at[7] = 0.023809524f;
-    value.at[8] = 0.05f;
-    value.at[9] = 0.16666667f;
+    value.at[0] = (T)0.0023809525f;
+    value.at[1] = (T)0.0029239766f;
+    value.at[2] = (T)0.0036764706f;
+    value.at[3] = (T)0.004761905f;
+    value.at[4] = (T)0.0064102565f;
+    value.at[5] = (T)0.009090909f;
+    value.at[6] = (T)0.013888889f;
+    value.at[7] = (T)0.023809524f;
+    value.at[8] = (T)0.05f;
+    value.at[9] = (T)0.16666667f;
     KG_UNROLL for (i64 i = 0; i < 10; i++) {
         T c = value.at[i];
-        series = 1.0f - kg_rounded_mul_T(series, kg_rounded_mul_T(square, c));
+        series = (T)1 - kg_rounded_mul_T(series, kg_rounded_mul_T(square, c));
     }
     return kg_rounded_mul_T(x, series);
 }
@@ -162,26 +164,18 @@ KG_INLINE T normal_fn(u64 seed, i64 n) {
     u64 radius;
     u64 angle;
     draw_fn(seed, n, 1u, &radius, &angle);
-    return kg_rounded_mul_T(sqrt(2.0f * minusLog_fn(radius | 1u)),
-            sine_fn(kg_rounded_mul_T(fraction_fn(angle) - 0.5f, 3.1415927f)));
+    return kg_rounded_mul_T(sqrt((T)2 * minusLog_fn(radius | 1u)),
+            sine_fn(kg_rounded_mul_T(fraction_fn(angle) - (T)0.5f, (T)3.1415927f)));
 }
 #elif KG_VARIANT == 1
-KG_INLINE T fraction_fn(u64 bits) {
-    T one = 1.0;
-    if (one + 9.313225746154785e-10 == one) {
-        return kg_rounded_mul_T((T)(u32)(bits >> 40), 5.960464477539063e-08);
-    }
-    return kg_rounded_mul_T((T)(bits >> 11), 1.1102230246251565e-16);
-}
-
 KG_INLINE T minusLog_fn(u64 bits) {
     i64 halvings = kg_leadingZeros_u64(bits);
     T m = fraction_fn(kg_shl_u64(bits, (u64)halvings));
-    if (m < 0.7071067811865476) {
+    if (kg_lt_T(m, 0.7071067811865476)) {
         m += m;
         halvings = kg_add_i64(halvings, 1);
     }
-    T s = kg_div_T(m - 1.0, m + 1.0);
+    T s = kg_div_T(m - (T)1, m + (T)1);
     T square = kg_rounded_mul_T(s, s);
     T series = 0.09523809523809523;
     T_x10_type value = {};
@@ -194,7 +188,7 @@ KG_INLINE T minusLog_fn(u64 bits) {
     value.at[6] = 0.2857142857142857;
     value.at[7] = 0.4;
     value.at[8] = 0.6666666666666666;
-    value.at[9] = 2.0;
+    value.at[9] = (T)2;
     KG_UNROLL for (i64 i = 0; i < 10; i++) {
         T c = value.at[i];
         series = kg_rounded_mul_T(series, square) + c;
@@ -204,7 +198,7 @@ KG_INLINE T minusLog_fn(u64 bits) {
 
 KG_INLINE T sine_fn(T x) {
     T square = kg_rounded_mul_T(x, x);
-    T series = 1.0;
+    T series = (T)1;
     T_x10_type value = {};
     value.at[0] = 0.002380952380952381;
     value.at[1] = 0.0029239766081871343;
@@ -218,7 +212,7 @@ KG_INLINE T sine_fn(T x) {
     value.at[9] = 0.16666666666666666;
     KG_UNROLL for (i64 i = 0; i < 10; i++) {
         T c = value.at[i];
-        series = 1.0 - kg_rounded_mul_T(series, kg_rounded_mul_T(square, c));
+        series = (T)1 - kg_rounded_mul_T(series, kg_rounded_mul_T(square, c));
     }
     return kg_rounded_mul_T(x, series);
 }
@@ -227,8 +221,8 @@ KG_INLINE T normal_fn(u64 seed, i64 n) {
     u64 radius;
     u64 angle;
     draw_fn(seed, n, 1u, &radius, &angle);
-    return kg_rounded_mul_T(sqrt(2.0 * minusLog_fn(radius | 1u)),
-            sine_fn(kg_rounded_mul_T(fraction_fn(angle) - 0.5, 3.141592653589793)));
+    return kg_rounded_mul_T(sqrt((T)2 * minusLog_fn(radius | 1u)),
+            sine_fn(kg_rounded_mul_T(fraction_fn(angle) - (T)0.5f, 3.141592653589793)));
 }
 #endif
 

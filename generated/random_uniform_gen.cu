@@ -62,24 +62,6 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __fmul_rn(a, b); }
 KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #endif
 
-#if KG_VARIANT == 0
-KG_INLINE T fraction_fn(u64 bits) {
-    T one = 1.0f;
-    if (one + 9.313226e-10f == one) {
-        return kg_rounded_mul_T((T)(u32)(bits >> 40), 5.9604645e-08f);
-    }
-    return kg_rounded_mul_T((T)(bits >> 11), 1.110223e-16f);
-}
-#elif KG_VARIANT == 1
-KG_INLINE T fraction_fn(u64 bits) {
-    T one = 1.0;
-    if (one + 9.313225746154785e-10 == one) {
-        return kg_rounded_mul_T((T)(u32)(bits >> 40), 5.960464477539063e-08);
-    }
-    return kg_rounded_mul_T((T)(bits >> 11), 1.1102230246251565e-16);
-}
-#endif
-
 typedef struct { u32 at[4]; } u32_x4_type;
 typedef struct { u32 at[2]; } u32_x2_type;
 
@@ -114,6 +96,14 @@ KG_INLINE void draw_fn(u64 seed, i64 n, u32 stream, u64 *out, u64 *out_2) {
     *out = ((u64)words.at[0] << 32) | (u64)words.at[1];
     *out_2 = ((u64)words.at[2] << 32) | (u64)words.at[3];
     return;
+}
+
+KG_INLINE T fraction_fn(u64 bits) {
+    T one = (T)1;
+    if (one + (T)9.313226e-10f == one) {
+        return kg_rounded_mul_T((T)(u32)(bits >> 40), (T)5.9604645e-08f);
+    }
+    return kg_rounded_mul_T((T)(bits >> 11), (T)1.110223e-16f);
 }
 
 KG_INLINE T uniform_fn(u64 seed, i64 n) {

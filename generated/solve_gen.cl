@@ -226,6 +226,9 @@ KG_INLINE u64 kg_shl_u64(u64 a, u64 count) {
     return count < 64 ? (u64)((u64)a << (int)count) : 0;
 }
 
+KG_INLINE bool kg_lt_T(double a, double b) { return a < b; }
+KG_INLINE bool kg_gt_T(double a, double b) { return a > b; }
+
 // NVIDIA's compiler takes a plain 0 / 0 for a number, where it can see both.
 KG_INLINE T kg_div_T(T a, T b) {
 #ifdef KG_SM
@@ -251,54 +254,56 @@ KG_INLINE i32 kg_min_i32(i32 a, i32 b) { return a < b ? a : b; }
 KG_INLINE i32 kg_max_i32(i32 a, i32 b) { return a > b ? a : b; }
 KG_INLINE i32 kg_abs_i32(i32 x) { return x < 0 ? kg_sub_i32(0, x) : x; }
 
+#if KG_VARIANT <= 1
+KG_INLINE T leveller_fn(T x) {
+    return kg_frombits_T(kg_shl_u32(318u - (kg_bits_T(x) >> 23), 23));
+}
+#endif
+
+KG_INLINE T noted_fn(T doubt, T x) {
+    return kg_where_T(kg_lt_T(kg_abs_T(x), (T)5.9604645e-08f), doubt + kg_abs_T(x), doubt);
+}
+
+typedef struct { T digits; i8 steps; } wide_type;
+
+static __attribute__((noinline)) wide_type widen_fn(T digits, i32 steps) {
+    for (; kg_abs_T(digits) >= (T)4.2949673e+09f && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
+        digits *= (T)2.3283064e-10f;
+    }
+    for (; kg_lt_T(kg_abs_T(digits), (T)1) && digits != (T)0; steps = kg_sub_i32(steps, 1)) {
+        digits *= (T)4.2949673e+09f;
+    }
+    wide_type value = {0};
+    value.digits = digits;
+    value.steps = (i8)kg_where_i32(digits == (T)0, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
+    return value;
+}
+
+static __attribute__((noinline)) wide_type quotient_fn(wide_type a, wide_type b) {
+    return widen_fn(kg_div_T(a.digits, b.digits), (i32)a.steps - (i32)b.steps);
+}
+
+static __attribute__((noinline)) T narrow_fn(wide_type w, i32 steps) {
+    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != (T)0) && kg_isfinite_T(w.digits);
+            n = kg_sub_i32(n, 1)) {
+        w.digits *= kg_where_T((i32)w.steps > steps, (T)4.2949673e+09f, (T)2.3283064e-10f);
+    }
+    return w.digits;
+}
+
+static __attribute__((noinline)) wide_type lessProduct_fn(wide_type c, wide_type a, wide_type b) {
+    i32 steps = kg_max_i32((i32)c.steps, (i32)a.steps + (i32)b.steps);
+    return widen_fn(fma(-narrow_fn(a, steps - (i32)b.steps), b.digits, narrow_fn(c, steps)), steps);
+}
+
 #if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { T at[6]; } T_x6_type;
 typedef struct { T_x6_type at[6]; } T_x6_x6_type;
 typedef struct { T at[7]; } T_x7_type;
 typedef struct { T_x7_type at[6]; } T_x7_x6_type;
-#endif
-
-#if KG_VARIANT <= 1
-KG_INLINE T leveller_fn(T x) {
-    return kg_frombits_T(kg_shl_u32(318u - (kg_bits_T(x) >> 23), 23));
-}
-
-KG_INLINE T noted_fn(T doubt, T x) {
-    return kg_where_T(kg_lt_T(kg_abs_T(x), 5.9604645e-08f), doubt + kg_abs_T(x), doubt);
-}
-#endif
-
-typedef struct { T digits; i8 steps; } wide_type;
-
-#if KG_VARIANT == 0 || KG_VARIANT == 2
 typedef struct { wide_type at[7]; } wide_x7_type;
 typedef struct { wide_x7_type at[6]; } wide_x7_x6_type;
-#endif
-
-#if KG_VARIANT <= 1
-static __attribute__((noinline)) wide_type widen_fn(T digits, i32 steps) {
-    for (; kg_abs_T(digits) >= 4.2949673e+09f && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
-        digits *= 2.3283064e-10f;
-    }
-    for (; kg_lt_T(kg_abs_T(digits), 1.0f) && digits != 0.0f; steps = kg_sub_i32(steps, 1)) {
-        digits *= 4.2949673e+09f;
-    }
-    wide_type value = {0};
-    value.digits = digits;
-    value.steps = (i8)kg_where_i32(digits == 0.0f, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
-    return value;
-}
-
-static __attribute__((noinline)) T narrow_fn(wide_type w, i32 steps) {
-    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != 0.0f) && kg_isfinite_T(w.digits);
-            n = kg_sub_i32(n, 1)) {
-        w.digits *= kg_where_T((i32)w.steps > steps, 4.2949673e+09f, 2.3283064e-10f);
-    }
-    return w.digits;
-}
-#endif
-
-#if (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN <= 2
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN <= 2
 typedef struct { T at[N]; } T_xN_type;
 typedef struct { T_xN_type at[N]; } T_xN_xN_type;
 typedef struct { T at[N + 1]; } T_array_type;
@@ -311,43 +316,9 @@ typedef struct { wide_array_type at[N]; } wide_array_xN_type;
 KG_INLINE T leveller_fn(T x) {
     return kg_frombits_T(kg_shl_u64(2558u - (kg_bits_T(x) >> 52), 52));
 }
-
-KG_INLINE T noted_fn(T doubt, T x) {
-    return kg_where_T(kg_abs_T(x) < 5.960464477539063e-08, doubt + kg_abs_T(x), doubt);
-}
-
-static __attribute__((noinline)) wide_type widen_fn(T digits, i32 steps) {
-    for (; kg_abs_T(digits) >= 4.294967296e+09 && kg_isfinite_T(digits); steps = kg_add_i32(steps, 1)) {
-        digits *= 2.3283064365386963e-10;
-    }
-    for (; kg_abs_T(digits) < 1.0 && digits != 0.0; steps = kg_sub_i32(steps, 1)) {
-        digits *= 4.294967296e+09;
-    }
-    wide_type value = {0};
-    value.digits = digits;
-    value.steps = (i8)kg_where_i32(digits == 0.0, -128, kg_min_i32(kg_max_i32(steps, -128), 127));
-    return value;
-}
-
-static __attribute__((noinline)) T narrow_fn(wide_type w, i32 steps) {
-    for (i32 n = kg_abs_i32(kg_sub_i32((i32)w.steps, steps)); (n > 0 && w.digits != 0.0) && kg_isfinite_T(w.digits);
-            n = kg_sub_i32(n, 1)) {
-        w.digits *= kg_where_T((i32)w.steps > steps, 4.294967296e+09, 2.3283064365386963e-10);
-    }
-    return w.digits;
-}
 #endif
 
-static __attribute__((noinline)) wide_type quotient_fn(wide_type a, wide_type b) {
-    return widen_fn(kg_div_T(a.digits, b.digits), (i32)a.steps - (i32)b.steps);
-}
-
-static __attribute__((noinline)) wide_type lessProduct_fn(wide_type c, wide_type a, wide_type b) {
-    i32 steps = kg_max_i32((i32)c.steps, (i32)a.steps + (i32)b.steps);
-    return widen_fn(fma(-narrow_fn(a, steps - (i32)b.steps), b.digits, narrow_fn(c, steps)), steps);
-}
-
-#if KG_VARIANT == 0 && KG_PLAN == 0
+#if (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 0
 KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
     T_x6_x6_type a = {0};
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
@@ -360,11 +331,11 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
         b.at[i] = b_row[i];
     }
     T_x6_type x = {0};
-    T doubt = 0.0f;
+    T doubt = (T)0;
     {
         T_x7_x6_type m = {0};
         KG_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
@@ -373,7 +344,7 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
                 m.at[i].at[j] = a.at[i].at[j] * level;
             }
             m.at[i].at[6] = b.at[i] * level;
-            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+            doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
         KG_UNROLL for (i64 k = 0; k < 6; k++) {
             KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
@@ -400,17 +371,17 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+    if (kg_unlikely_bool(doubt > (T)0 || !kg_isfinite_T(x.at[0]))) {
         KG_AFRESH(a_row);
         KG_AFRESH(b_row);
         wide_x7_x6_type m = {0};
         KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
             }
             wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            unit.digits = kg_div_T((T)1, leveller_fn(unit.digits));
             KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
             }
@@ -441,7 +412,7 @@ KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __globa
         x_row[i] = x.at[i];
     }
 }
-#elif KG_VARIANT == 0 && KG_PLAN == 1
+#elif (KG_VARIANT == 0 || KG_VARIANT == 2) && KG_PLAN == 1
 KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T *x_row) {
     T_x6_x6_type a = {0};
     KG_UNROLL for (i64 i = 0; i < 6; i++) {
@@ -454,11 +425,11 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
         b.at[i] = b_row[i];
     }
     T_x6_type x = {0};
-    T doubt = 0.0f;
+    T doubt = (T)0;
     {
         T_x7_x6_type m = {0};
         KG_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
             }
@@ -467,7 +438,7 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
                 m.at[i].at[j] = a.at[i].at[j] * level;
             }
             m.at[i].at[6] = b.at[i] * level;
-            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+            doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
         KG_UNROLL for (i64 k = 0; k < 6; k++) {
             KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
@@ -494,15 +465,15 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+    if (kg_unlikely_bool(doubt > (T)0 || !kg_isfinite_T(x.at[0]))) {
         wide_x7_x6_type m = {0};
         KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
             }
             wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            unit.digits = kg_div_T((T)1, leveller_fn(unit.digits));
             KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
             }
@@ -533,7 +504,7 @@ KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T
         x_row[i] = x.at[i];
     }
 }
-#elif KG_VARIANT == 1 && (KG_PLAN == 0 || KG_PLAN == 2)
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && (KG_PLAN == 0 || KG_PLAN == 2)
 KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
     T_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 2500
@@ -555,14 +526,14 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
         b.at[i] = b_row[i];
     }
     T_xN_type x = {0};
-    T doubt = 0.0f;
+    T doubt = (T)0;
     {
         T_array_xN_type m = {0};
 #if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
 #if N <= 128
             #pragma unroll
 #endif
@@ -579,7 +550,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             }
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
             m.at[i].at[N] = b.at[i] * level;
-            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+            doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
 #if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
@@ -634,17 +605,17 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+    if (kg_unlikely_bool(doubt > (T)0 || !kg_isfinite_T(x.at[0]))) {
         KG_AFRESH(a_row);
         KG_AFRESH(b_row);
         wide_array_xN_type m = {0};
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            unit.digits = kg_div_T((T)1, leveller_fn(unit.digits));
             KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
             }
@@ -687,7 +658,7 @@ KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global
     }
     return 0;
 }
-#elif KG_VARIANT == 1 && KG_PLAN == 1
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN == 1
 KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T *x_row) {
     T_xN_xN_type a = {0};
 #if N <= 128 && N * N <= 2500
@@ -709,14 +680,14 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
         b.at[i] = b_row[i];
     }
     T_xN_type x = {0};
-    T doubt = 0.0f;
+    T doubt = (T)0;
     {
         T_array_xN_type m = {0};
 #if N <= 128 && N * (N + N + 4) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
 #if N <= 128
             #pragma unroll
 #endif
@@ -733,7 +704,7 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             }
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
             m.at[i].at[N] = b.at[i] * level;
-            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+            doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
 #if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
         #pragma unroll
@@ -788,15 +759,15 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
             doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x.at[0]))) {
+    if (kg_unlikely_bool(doubt > (T)0 || !kg_isfinite_T(x.at[0]))) {
         wide_array_xN_type m = {0};
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            unit.digits = kg_div_T((T)1, leveller_fn(unit.digits));
             KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
             }
@@ -839,24 +810,24 @@ KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T 
     }
     return 0;
 }
-#elif KG_VARIANT == 1 && KG_PLAN >= 3
+#elif (KG_VARIANT == 1 || KG_VARIANT == 3) && KG_PLAN >= 3
 KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_row, __global T *x, __global T *m,
         __global T *old, __global i8 *m_steps, __global i8 *old_steps) {
     for (i64 i = 0; i < N; i++) {
-        x[i * LANES] = 0.0f;
+        x[i * LANES] = (T)0;
     }
-    T doubt = 0.0f;
+    T doubt = (T)0;
     {
         for (i64 i = 0; i < N; i++) {
             for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
+                m[(i * ((i64)N + 1) + i_2) * LANES] = (T)0;
             }
         }
 #if N <= 128 && N * (N + N * 2 + 5) <= 2500
         #pragma unroll
 #endif
         for (i64 i = 0; i < N; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
 #if N <= 128
             #pragma unroll
 #endif
@@ -873,7 +844,7 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             }
             if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
             m[(i * ((i64)N + 1) + N) * LANES] = b[i] * level;
-            doubt = kg_where_T(kg_lt_T(level, 1.0f), 1.0f, doubt);
+            doubt = kg_where_T(kg_lt_T(level, (T)1), (T)1, doubt);
         }
         for (i64 k = 0; k < N; k++) {
             for (i64 i = k + 1; i < N; i++) {
@@ -920,22 +891,22 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
             doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
         }
     }
-    if (kg_unlikely_bool(doubt > 0.0f || !kg_isfinite_T(x[0]))) {
+    if (kg_unlikely_bool(doubt > (T)0 || !kg_isfinite_T(x[0]))) {
         KG_AFRESH(a);
         KG_AFRESH(b);
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
             KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0f;
+                m[(i * ((i64)N + 1) + i_2) * LANES] = (T)0;
                 m_steps[(i * ((i64)N + 1) + i_2) * LANES] = 0;
             }
         }
         KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            T peak = 0.0f;
+            T peak = (T)0;
             KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
                 peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
             }
             wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0f, leveller_fn(unit.digits));
+            unit.digits = kg_div_T((T)1, leveller_fn(unit.digits));
             KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
                 wide_type value = quotient_fn(widen_fn(kg_where_T(j < N, a[i * N + j % N], b[i]), 0), unit);
                 m[(i * ((i64)N + 1) + j) * LANES] = value.digits;
@@ -951,665 +922,6 @@ KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_ro
                 if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
                 if (kg_gt_T(kg_abs_T(narrow_fn(value, (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])),
                         kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES]))) {
-                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
-                        old_steps[i_2 * LANES] = m_steps[(i * ((i64)N + 1) + i_2) * LANES];
-                    }
-                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
-                        m_steps[(i * ((i64)N + 1) + i_2) * LANES] = m_steps[(k * ((i64)N + 1) + i_2) * LANES];
-                    }
-                    KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
-                        m_steps[(k * ((i64)N + 1) + i_2) * LANES] = old_steps[i_2 * LANES];
-                    }
-                }
-            }
-            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                wide_type value = {0};
-                value.digits = m[(i * ((i64)N + 1) + k) * LANES];
-                value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
-                wide_type value_2 = {0};
-                value_2.digits = m[(k * ((i64)N + 1) + k) * LANES];
-                value_2.steps = m_steps[(k * ((i64)N + 1) + k) * LANES];
-                wide_type f = quotient_fn(value, value_2);
-                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
-                    if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        wide_type value_3 = {0};
-                        value_3.digits = m[(i * ((i64)N + 1) + j) * LANES];
-                        value_3.steps = m_steps[(i * ((i64)N + 1) + j) * LANES];
-                        wide_type value_4 = {0};
-                        value_4.digits = m[(k * ((i64)N + 1) + j) * LANES];
-                        value_4.steps = m_steps[(k * ((i64)N + 1) + j) * LANES];
-                        wide_type value_5 = lessProduct_fn(value_3, f, value_4);
-                        m[(i * ((i64)N + 1) + j) * LANES] = value_5.digits;
-                        m_steps[(i * ((i64)N + 1) + j) * LANES] = value_5.steps;
-                    }
-                }
-            }
-        }
-        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            wide_type value = {0};
-            value.digits = m[(i * ((i64)N + 1) + N) * LANES];
-            value.steps = m_steps[(i * ((i64)N + 1) + N) * LANES];
-            wide_type value_2 = {0};
-            value_2.digits = m[(i * ((i64)N + 1) + i) * LANES];
-            value_2.steps = m_steps[(i * ((i64)N + 1) + i) * LANES];
-            x[i * LANES] = narrow_fn(quotient_fn(value, value_2), 0);
-        }
-    }
-#if N <= 128
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        x_row[i] = x[i * LANES];
-    }
-    return 0;
-}
-#elif KG_VARIANT == 2 && KG_PLAN == 0
-KG_INLINE void item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
-    T_x6_x6_type a = {0};
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        KG_UNROLL for (i64 i_2 = 0; i_2 < 6; i_2++) {
-            a.at[i].at[i_2] = a_row[i * 6 + i_2];
-        }
-    }
-    T_x6_type b = {0};
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        b.at[i] = b_row[i];
-    }
-    T_x6_type x = {0};
-    T doubt = 0.0;
-    {
-        T_x7_x6_type m = {0};
-        KG_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0;
-            KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
-            }
-            T level = leveller_fn(peak);
-            KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                m.at[i].at[j] = a.at[i].at[j] * level;
-            }
-            m.at[i].at[6] = b.at[i] * level;
-            doubt = kg_where_T(level < 1.0, 1.0, doubt);
-        }
-        KG_UNROLL for (i64 k = 0; k < 6; k++) {
-            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                    T_x7_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-                KG_UNROLL for (i64 j = k + 1; j <= 6; j++) {
-                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
-                }
-                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
-            }
-        }
-        KG_UNROLL for (i64 i = 5; i >= 0; i--) {
-            T rest = m.at[i].at[6];
-            KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
-                rest = fma(-m.at[i].at[j], x.at[j], rest);
-            }
-            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
-            doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
-        }
-    }
-    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
-        KG_AFRESH(a_row);
-        KG_AFRESH(b_row);
-        wide_x7_x6_type m = {0};
-        KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0;
-            KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
-            }
-            wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
-                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
-            }
-        }
-        KG_NO_UNROLL for (i64 k = 0; k < 6; k++) {
-            KG_NO_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
-                    wide_x7_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-            KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
-                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                KG_NO_UNROLL for (i64 j = k + 1; j <= 6; j++) {
-                    if (i != k) {
-                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
-                    }
-                }
-            }
-        }
-        KG_UNROLL for (i64 i = 0; i < 6; i++) {
-            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[6], m.at[i].at[i]), 0);
-        }
-    }
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        x_row[i] = x.at[i];
-    }
-}
-#elif KG_VARIANT == 2 && KG_PLAN == 1
-KG_INLINE void item_fn(__local const T *a_row, __local const T *b_row, __local T *x_row) {
-    T_x6_x6_type a = {0};
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        KG_UNROLL for (i64 i_2 = 0; i_2 < 6; i_2++) {
-            a.at[i].at[i_2] = a_row[i * 6 + i_2];
-        }
-    }
-    T_x6_type b = {0};
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        b.at[i] = b_row[i];
-    }
-    T_x6_type x = {0};
-    T doubt = 0.0;
-    {
-        T_x7_x6_type m = {0};
-        KG_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0;
-            KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
-            }
-            T level = leveller_fn(peak);
-            KG_UNROLL for (i64 j = 0; j < 6; j++) {
-                m.at[i].at[j] = a.at[i].at[j] * level;
-            }
-            m.at[i].at[6] = b.at[i] * level;
-            doubt = kg_where_T(level < 1.0, 1.0, doubt);
-        }
-        KG_UNROLL for (i64 k = 0; k < 6; k++) {
-            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                    T_x7_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-            KG_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-                KG_UNROLL for (i64 j = k + 1; j <= 6; j++) {
-                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
-                }
-                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
-            }
-        }
-        KG_UNROLL for (i64 i = 5; i >= 0; i--) {
-            T rest = m.at[i].at[6];
-            KG_UNROLL for (i64 j = i + 1; j < 6; j++) {
-                rest = fma(-m.at[i].at[j], x.at[j], rest);
-            }
-            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
-            doubt = noted_fn(noted_fn(doubt, m.at[i].at[6]), rest);
-        }
-    }
-    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
-        wide_x7_x6_type m = {0};
-        KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
-            T peak = 0.0;
-            KG_NO_UNROLL for (i64 j = 0; j < 6; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a_row[i * 6 + j]));
-            }
-            wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            KG_NO_UNROLL for (i64 j = 0; j < 7; j++) {
-                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < 6, a_row[i * 6 + j % 6], b_row[i]), 0), unit);
-            }
-        }
-        KG_NO_UNROLL for (i64 k = 0; k < 6; k++) {
-            KG_NO_UNROLL for (i64 i = k + 1; i < 6; i++) {
-                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
-                    wide_x7_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-            KG_NO_UNROLL for (i64 i = 0; i < 6; i++) {
-                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                KG_NO_UNROLL for (i64 j = k + 1; j <= 6; j++) {
-                    if (i != k) {
-                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
-                    }
-                }
-            }
-        }
-        KG_UNROLL for (i64 i = 0; i < 6; i++) {
-            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[6], m.at[i].at[i]), 0);
-        }
-    }
-    KG_UNROLL for (i64 i = 0; i < 6; i++) {
-        x_row[i] = x.at[i];
-    }
-}
-#elif KG_VARIANT == 3 && (KG_PLAN == 0 || KG_PLAN == 2)
-KG_INLINE u32 item_fn(__global const T *a_row, __global const T *b_row, __global T *x_row) {
-    T_xN_xN_type a = {0};
-#if N <= 128 && N * N <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i_2 = 0; i_2 < N; i_2++) {
-            a.at[i].at[i_2] = a_row[i * N + i_2];
-        }
-    }
-    T_xN_type b = {0};
-#if N <= 128
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        b.at[i] = b_row[i];
-    }
-    T_xN_type x = {0};
-    T doubt = 0.0;
-    {
-        T_array_xN_type m = {0};
-#if N <= 128 && N * (N + N + 4) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            T peak = 0.0;
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
-            }
-            T level = leveller_fn(peak);
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
-                m.at[i].at[j] = a.at[i].at[j] * level;
-            }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
-            m.at[i].at[N] = b.at[i] * level;
-            doubt = kg_where_T(level < 1.0, 1.0, doubt);
-        }
-#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
-        #pragma unroll
-#endif
-        for (i64 k = 0; k < N; k++) {
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                    T_array_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-#if N <= 128 && N * (N + 1 + 2) <= 2500
-            #pragma unroll
-#endif
-            for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-#if N + 1 <= 128
-                #pragma unroll
-#endif
-                for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
-                }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
-            }
-        }
-#if N - 1 + 1 <= 128
-        #pragma unroll
-#endif
-        for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-            T rest = m.at[i].at[N];
-            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
-                rest = fma(-m.at[i].at[j], x.at[j], rest);
-            }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
-            doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
-        }
-    }
-    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
-        KG_AFRESH(a_row);
-        KG_AFRESH(b_row);
-        wide_array_xN_type m = {0};
-        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            T peak = 0.0;
-            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
-            }
-            wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
-                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
-            }
-        }
-        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
-            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
-                    wide_array_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
-                    if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
-                    }
-                }
-            }
-        }
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
-        }
-    }
-#if N <= 128
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        x_row[i] = x.at[i];
-    }
-    return 0;
-}
-#elif KG_VARIANT == 3 && KG_PLAN == 1
-KG_INLINE u32 item_fn(__local const T *a_row, __local const T *b_row, __local T *x_row) {
-    T_xN_xN_type a = {0};
-#if N <= 128 && N * N <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i_2 = 0; i_2 < N; i_2++) {
-            a.at[i].at[i_2] = a_row[i * N + i_2];
-        }
-    }
-    T_xN_type b = {0};
-#if N <= 128
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        b.at[i] = b_row[i];
-    }
-    T_xN_type x = {0};
-    T doubt = 0.0;
-    {
-        T_array_xN_type m = {0};
-#if N <= 128 && N * (N + N + 4) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            T peak = 0.0;
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a.at[i].at[j]));
-            }
-            T level = leveller_fn(peak);
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
-                m.at[i].at[j] = a.at[i].at[j] * level;
-            }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
-            m.at[i].at[N] = b.at[i] * level;
-            doubt = kg_where_T(level < 1.0, 1.0, doubt);
-        }
-#if N <= 128 && N * (N * 3 + N * (N + 1 + 2)) <= 2500
-        #pragma unroll
-#endif
-        for (i64 k = 0; k < N; k++) {
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if (kg_abs_T(m.at[i].at[k]) > kg_abs_T(m.at[k].at[k])) {
-                    T_array_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-#if N <= 128 && N * (N + 1 + 2) <= 2500
-            #pragma unroll
-#endif
-            for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                T f = kg_div_T(-m.at[i].at[k], m.at[k].at[k]);
-#if N + 1 <= 128
-                #pragma unroll
-#endif
-                for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    m.at[i].at[j] = fma(f, m.at[k].at[j], m.at[i].at[j]);
-                }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                doubt = noted_fn(noted_fn(doubt, m.at[i].at[k]), m.at[k].at[i]);
-            }
-        }
-#if N - 1 + 1 <= 128
-        #pragma unroll
-#endif
-        for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-            T rest = m.at[i].at[N];
-            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
-                rest = fma(-m.at[i].at[j], x.at[j], rest);
-            }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            x.at[i] = kg_div_T(rest, m.at[i].at[i]);
-            doubt = noted_fn(noted_fn(doubt, m.at[i].at[N]), rest);
-        }
-    }
-    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x.at[0]))) {
-        wide_array_xN_type m = {0};
-        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            T peak = 0.0;
-            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a_row[i * N + j]));
-            }
-            wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
-                m.at[i].at[j] = quotient_fn(widen_fn(kg_where_T(j < N, a_row[i * N + j % N], b_row[i]), 0), unit);
-            }
-        }
-        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
-            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if (kg_abs_T(narrow_fn(m.at[i].at[k], (i32)m.at[k].at[k].steps)) > kg_abs_T(m.at[k].at[k].digits)) {
-                    wide_array_type old = m.at[i];
-                    m.at[i] = m.at[k];
-                    m.at[k] = old;
-                }
-            }
-            KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(11);
-                wide_type f = quotient_fn(m.at[i].at[k], m.at[k].at[k]);
-                KG_NO_UNROLL for (i64 j = k + 1; j <= N; j++) {
-                    if (i != k) {
-                        if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(12);
-                        m.at[i].at[j] = lessProduct_fn(m.at[i].at[j], f, m.at[k].at[j]);
-                    }
-                }
-            }
-        }
-#if N <= 128
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(13);
-            x.at[i] = narrow_fn(quotient_fn(m.at[i].at[N], m.at[i].at[i]), 0);
-        }
-    }
-#if N <= 128
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < N; i++) {
-        x_row[i] = x.at[i];
-    }
-    return 0;
-}
-#elif KG_VARIANT == 3 && KG_PLAN >= 3
-KG_INLINE u32 item_fn(__global const T *a, __global const T *b, __global T *x_row, __global T *x, __global T *m,
-        __global T *old, __global i8 *m_steps, __global i8 *old_steps) {
-    for (i64 i = 0; i < N; i++) {
-        x[i * LANES] = 0.0;
-    }
-    T doubt = 0.0;
-    {
-        for (i64 i = 0; i < N; i++) {
-            for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
-            }
-        }
-#if N <= 128 && N * (N + N * 2 + 5) <= 2500
-        #pragma unroll
-#endif
-        for (i64 i = 0; i < N; i++) {
-            T peak = 0.0;
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
-            }
-            T level = leveller_fn(peak);
-#if N <= 128
-            #pragma unroll
-#endif
-            for (i64 j = 0; j < N; j++) {
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(1);
-                m[(i * ((i64)N + 1) + j) * LANES] = a[i * N + j] * level;
-            }
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(2);
-            m[(i * ((i64)N + 1) + N) * LANES] = b[i] * level;
-            doubt = kg_where_T(level < 1.0, 1.0, doubt);
-        }
-        for (i64 k = 0; k < N; k++) {
-            for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(3);
-                if (kg_abs_T(m[(i * ((i64)N + 1) + k) * LANES]) > kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES])) {
-                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
-                    }
-                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(i * ((i64)N + 1) + i_2) * LANES] = m[(k * ((i64)N + 1) + i_2) * LANES];
-                    }
-                    for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                        m[(k * ((i64)N + 1) + i_2) * LANES] = old[i_2 * LANES];
-                    }
-                }
-            }
-            for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(4);
-                T f = kg_div_T(-m[(i * ((i64)N + 1) + k) * LANES], m[(k * ((i64)N + 1) + k) * LANES]);
-                for (i64 j = k + 1; j <= N; j++) {
-                    if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(5);
-                    m[(i * ((i64)N + 1) + j) * LANES] = fma(f, m[(k * ((i64)N + 1) + j) * LANES],
-                            m[(i * ((i64)N + 1) + j) * LANES]);
-                }
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(6);
-                doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + k) * LANES]), m[(k * ((i64)N + 1) + i) * LANES]);
-            }
-        }
-        for (i64 i = (i64)N - 1; i >= 0; i--) {
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(7);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(7);
-            T rest = m[(i * ((i64)N + 1) + N) * LANES];
-            for (i64 j = kg_add_i64(i, 1); j < N; j++) {
-                if ((u64)i >= (u64)N) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)((i64)N + 1)) return KG_BAD_INDEX(8);
-                if ((u64)j >= (u64)N) return KG_BAD_INDEX(8);
-                rest = fma(-m[(i * ((i64)N + 1) + j) * LANES], x[j * LANES], rest);
-            }
-            if ((u64)i >= (u64)N) return KG_BAD_INDEX(9);
-            if ((u64)i >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            if ((u64)N >= (u64)((i64)N + 1)) return KG_BAD_INDEX(9);
-            x[i * LANES] = kg_div_T(rest, m[(i * ((i64)N + 1) + i) * LANES]);
-            doubt = noted_fn(noted_fn(doubt, m[(i * ((i64)N + 1) + N) * LANES]), rest);
-        }
-    }
-    if (kg_unlikely_bool(doubt > 0.0 || !kg_isfinite_T(x[0]))) {
-        KG_AFRESH(a);
-        KG_AFRESH(b);
-        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
-                m[(i * ((i64)N + 1) + i_2) * LANES] = 0.0;
-                m_steps[(i * ((i64)N + 1) + i_2) * LANES] = 0;
-            }
-        }
-        KG_NO_UNROLL for (i64 i = 0; i < N; i++) {
-            T peak = 0.0;
-            KG_NO_UNROLL for (i64 j = 0; j < N; j++) {
-                peak = kg_max_T(peak, kg_abs_T(a[i * N + j]));
-            }
-            wide_type unit = widen_fn(peak, 0);
-            unit.digits = kg_div_T(1.0, leveller_fn(unit.digits));
-            KG_NO_UNROLL for (i64 j = 0; j < ((i64)N + 1); j++) {
-                wide_type value = quotient_fn(widen_fn(kg_where_T(j < N, a[i * N + j % N], b[i]), 0), unit);
-                m[(i * ((i64)N + 1) + j) * LANES] = value.digits;
-                m_steps[(i * ((i64)N + 1) + j) * LANES] = value.steps;
-            }
-        }
-        KG_NO_UNROLL for (i64 k = 0; k < N; k++) {
-            KG_NO_UNROLL for (i64 i = k + 1; i < N; i++) {
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                wide_type value = {0};
-                value.digits = m[(i * ((i64)N + 1) + k) * LANES];
-                value.steps = m_steps[(i * ((i64)N + 1) + k) * LANES];
-                if ((u64)k >= (u64)((i64)N + 1)) return KG_BAD_INDEX(10);
-                if (kg_abs_T(narrow_fn(value,
-                        (i32)m_steps[(k * ((i64)N + 1) + k) * LANES])) > kg_abs_T(m[(k * ((i64)N + 1) + k) * LANES])) {
                     KG_NO_UNROLL for (i64 i_2 = 0; i_2 < ((i64)N + 1); i_2++) {
                         old[i_2 * LANES] = m[(i * ((i64)N + 1) + i_2) * LANES];
                         old_steps[i_2 * LANES] = m_steps[(i * ((i64)N + 1) + i_2) * LANES];

@@ -77,7 +77,7 @@ KG_INLINE T square_fn(T x) {
 #if KG_VARIANT == 0
 KG_INLINE state_type share_fn(T x, T y) {
     state_type share = {};
-    share.sum0 = square_fn((x - y) * 1.9342813e+25f);
+    share.sum0 = square_fn((x - y) * (T)1.9342813e+25f);
     share.sum1 = square_fn(x - y);
     return share;
 }
@@ -85,7 +85,7 @@ KG_INLINE state_type share_fn(T x, T y) {
 KG_INLINE T result_fn(state_type combined) {
     T grown = combined.sum0;
     T plain = combined.sum1;
-    return kg_where_T(kg_isfinite_T(grown), grown * 5.169879e-26f * 5.169879e-26f, plain);
+    return kg_where_T(kg_isfinite_T(grown), grown * (T)5.169879e-26f * (T)5.169879e-26f, plain);
 }
 #elif KG_VARIANT == 1
 KG_INLINE state_type share_fn(T x, T y) {

@@ -76,7 +76,38 @@ KG_INLINE T kg_add_T(T a, T b) { return (T)((u32)a + (u32)b); }
 KG_INLINE T kg_add_T(T a, T b) { return (T)((u64)a + (u64)b); }
 #endif
 
-#if KG_VARIANT >= 2
+#if KG_VARIANT <= 1
+typedef struct { T sum0; T sum1; } state_type;
+typedef state_type state0_t;
+
+KG_INLINE state_type identity0_fn(void) {
+    state_type state = {};
+    return state;
+}
+
+KG_INLINE state_type combine0_fn(state_type a, state_type b) {
+    a.sum0 += b.sum0;
+    a.sum1 += b.sum1;
+    return a;
+}
+
+KG_INLINE state_type share_fn(T x) {
+    state_type share = {};
+    share.sum0 = x;
+    share.sum1 = x * (T)9.094947e-13f;
+    return share;
+}
+
+KG_INLINE T whole_fn(T plain, T shrunk) {
+    return kg_where_T(kg_isfinite_T(plain), plain, shrunk * (T)1.048576e+06f * (T)1.048576e+06f);
+}
+
+KG_INLINE T result_fn(state_type combined) {
+    T sum = combined.sum0;
+    T sum_2 = combined.sum1;
+    return whole_fn(sum, sum_2);
+}
+#elif KG_VARIANT >= 2
 KG_INLINE T identity0_fn(void) {
     return 0;
 }
@@ -97,52 +128,6 @@ KG_INLINE T result_fn(T combined) {
     T sum = combined;
     T value = 0;
     return whole_fn(sum, value);
-}
-#elif KG_VARIANT <= 1
-typedef struct { T sum0; T sum1; } state_type;
-typedef state_type state0_t;
-
-KG_INLINE state_type identity0_fn(void) {
-    state_type state = {};
-    return state;
-}
-
-KG_INLINE state_type combine0_fn(state_type a, state_type b) {
-    a.sum0 += b.sum0;
-    a.sum1 += b.sum1;
-    return a;
-}
-#endif
-
-#if KG_VARIANT == 0
-KG_INLINE state_type share_fn(T x) {
-    state_type share = {};
-    share.sum0 = x;
-    share.sum1 = x * 9.094947e-13f;
-    return share;
-}
-
-KG_INLINE T whole_fn(T plain, T shrunk) {
-    return kg_where_T(kg_isfinite_T(plain), plain, shrunk * 1.048576e+06f * 1.048576e+06f);
-}
-#elif KG_VARIANT == 1
-KG_INLINE state_type share_fn(T x) {
-    state_type share = {};
-    share.sum0 = x;
-    share.sum1 = x * 9.094947017729282e-13;
-    return share;
-}
-
-KG_INLINE T whole_fn(T plain, T shrunk) {
-    return kg_where_T(kg_isfinite_T(plain), plain, shrunk * 1.048576e+06 * 1.048576e+06);
-}
-#endif
-
-#if KG_VARIANT <= 1
-KG_INLINE T result_fn(state_type combined) {
-    T sum = combined.sum0;
-    T sum_2 = combined.sum1;
-    return whole_fn(sum, sum_2);
 }
 #endif
 

@@ -167,6 +167,40 @@ def sgemm() -> Workload:
     return 12 * a.numel(), {"cublas": lambda: a @ b}
 
 
+def gemm(m: int, k: int, n: int, dtype: torch.dtype, tf32: bool = False) -> Workload:
+    a, b = rand(m, k, dtype=dtype), rand(k, n, dtype=dtype)
+    rows_of_b = b.t().contiguous()
+
+    def product(right: torch.Tensor) -> object:
+        torch.backends.cuda.matmul.allow_tf32 = tf32
+        c = a @ right
+        torch.backends.cuda.matmul.allow_tf32 = False
+        return c
+
+    peers: dict[str, Run] = {"cublas": lambda: product(b)}
+    if not tf32:  # a layer may keep its weights either way round
+        peers["cublas, transposed"] = lambda: product(rows_of_b.t())
+    return 0, peers
+
+
+def gemm_int8() -> Workload:
+    x, w = (torch.randint(0, 100, (4096, 4096), device="cuda", dtype=torch.int8) for _ in range(2))
+    return 0, {"cublas": lambda: torch._int_mm(x, w.t())}
+
+
+def gemm_swiglu() -> Workload:
+    x, gate, up = (rand(4096, 4096, dtype=torch.bfloat16) for _ in range(3))
+    return 0, torch_peers(lambda x, gate, up: F.silu(F.linear(x, gate)) * F.linear(x, up), x, gate, up)
+
+
+def gemv_int4() -> Workload:
+    k, n = 8192, 28672
+    x, scales = rand(1, k, dtype=torch.bfloat16), rand(k // 128, n, 2, dtype=torch.bfloat16)
+    pairs = torch.randint(0, 256, (n, k // 2), device="cuda", dtype=torch.uint8)
+    w = torch._convert_weight_to_int4pack(pairs, 8)
+    return 0, {"torch": lambda: torch._weight_int4pack_mm(x, w, 128, scales)}
+
+
 def pinned(up: bool) -> Workload:
     host, x = torch.randn(N // 4).pin_memory(), rand(N // 4)
     to, source = (x, host) if up else (host, x)
@@ -194,6 +228,14 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "transpose": transpose,
     "histogram": histogram,
     "sgemm_4096": sgemm,
+    "gemm_bf16": lambda: gemm(4096, 4096, 4096, torch.bfloat16),
+    "gemm_odd": lambda: gemm(3001, 1537, 2049, torch.bfloat16),
+    "gemm_tf32": lambda: gemm(4096, 4096, 4096, torch.float32, tf32=True),
+    "gemm_int8": gemm_int8,
+    "gemm_f64": lambda: gemm(4096, 4096, 4096, torch.float64),
+    "gemm_decode": lambda: gemm(16, 8192, 28672, torch.bfloat16),
+    "gemm_swiglu": gemm_swiglu,
+    "gemv_int4": gemv_int4,
     "pinned_upload": lambda: pinned(up=True),
     "pinned_download": lambda: pinned(up=False),
 }

@@ -85,3 +85,32 @@ kernels:
       bias: in [N]bfloat16
       y: out [][1][N]bfloat16
     body: y = dot(x, transposed(toBFloat16(float32(w)*scale))) + bias
+
+  - name: gemm_TF32
+    doc: is Gemm with each element rounded to 11 significant bits first, which lets it use tensor cores.
+    op: matmul
+    args:
+      m: int
+      k: int
+      n: int
+      a: in [][m][k]float32
+      b: in [][k][n]float32
+      c: out [][m][n]float32
+    body: c = dot(toTFloat32(a), toTFloat32(b))
+
+  - name: swi_GLU
+    doc: multiplies each row of x by each row of gate and of up, and gives the first product's SiLU times the second.
+    op: matmul
+    type: [float16, bfloat16]
+    sizes:
+      K: {min: 1, max: 16777216}
+      N: {min: 1, max: 16777216}
+    args:
+      x: in [][1][K]T
+      gate: in [N][K]T
+      up: in [N][K]T
+      y: out [][1][N]T
+    body: |
+      g := dot(x, transposed(gate))
+      e := exp(-abs(g)) // exp(-g) would overflow
+      y = max(g, -200) * where(g < 0, e, 1) / (1 + e) * dot(x, transposed(up))

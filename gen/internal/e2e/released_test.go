@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +18,13 @@ func TestReleasedFilesKeepTheirMeaning(t *testing.T) {
 	dir := Module(t, map[string]string{})
 	gputest.Must(t, os.CopyFS(dir, os.DirFS("testdata/released")))
 	generateIn(t, dir, "fixture")
-	generateIn(t, filepath.Join(dir, "specs"), "library")
+	lines := 0
+	for _, file := range generateIn(t, filepath.Join(dir, "specs"), "library").Files() {
+		lines += bytes.Count(file.Data, []byte("\n"))
+	}
+	if lines > 40_000 {
+		t.Errorf("the released library's specs give %d lines, which users would have to commit", lines)
+	}
 	MustGo(t, dir, "test", "-count=1", "./...")
 }
 
@@ -32,11 +39,12 @@ func TestReleasedCodeSaysToGenerateAgain(t *testing.T) {
 	}
 }
 
-func generateIn(t *testing.T, dir, pkg string) {
+func generateIn(t *testing.T, dir, pkg string) *gen.Output {
 	t.Helper()
 	output, err := gen.Generate(gen.Options{Paths: []string{dir}, Dir: dir, Package: pkg})
 	gputest.Must(t, err)
 	gputest.Must(t, output.Write())
+	return output
 }
 
 // The names that the docs show must stay, so this must compile.

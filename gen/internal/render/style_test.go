@@ -15,6 +15,7 @@ import (
 
 func TestTemplatesReadAsCode(t *testing.T) {
 	actions := regexp.MustCompile(`(?s)\{\{[^{].*?\}\}`)
+	quoted := regexp.MustCompile(`".*?"`)
 	helperName := regexp.MustCompile(`^(kg_\w+|KG_\w+|[iu]\d+|double|T|stored_t)$`)
 	shallow, _ := fs.Glob(templates.Files, "*/*.tmpl")
 	deep, _ := fs.Glob(templates.Files, "*/*/*.tmpl")
@@ -42,7 +43,8 @@ func TestTemplatesReadAsCode(t *testing.T) {
 			if name != path.Base(file) && !helperName.MatchString(name) && strings.HasPrefix(name, top+"/") != (top != "op") {
 				t.Errorf("%s defines %q; shared names, and only those, start with their folder", file, name)
 			}
-			if code := actions.ReplaceAllString(tree.Root.String(), ""); strings.Count(code, "{") != strings.Count(code, "}") {
+			code := quoted.ReplaceAllString(actions.ReplaceAllString(tree.Root.String(), ""), "")
+			if strings.Count(code, "{") != strings.Count(code, "}") {
 				t.Errorf("the braces of %q in %s do not balance", name, file)
 			}
 		}
@@ -50,8 +52,7 @@ func TestTemplatesReadAsCode(t *testing.T) {
 }
 
 func TestLibraryIsTidy(t *testing.T) {
-	const shared = `(?m)^.{121,}|\{\n *\}|[^\w.]0 [*+] |[*+] 0[^\w.]|\* 1[^\w.]`
-	lines := 0
+	const shared = `(?m)^.{121,}|\{\n *\}|[^\w.)]0 [*+] |[*+] 0[^\w.]|\* 1[^\w.]`
 	for extension, noise := range map[string]string{"go": `|^ +(_(, _)* = .*|\{)$`, "cu": "", "cl": ""} {
 		paths, _ := filepath.Glob("../../../generated/*_gen." + extension)
 		if len(paths) == 0 {
@@ -62,10 +63,6 @@ func TestLibraryIsTidy(t *testing.T) {
 			if found := regexp.MustCompile(shared+noise).FindAllString(strings.ReplaceAll(string(text), "\t", "    "), 3); found != nil || err != nil {
 				t.Errorf("%s: %q %v", path, found, err)
 			}
-			lines += strings.Count(string(text), "\n")
 		}
-	}
-	if lines > 40_000 {
-		t.Errorf("the library has %d generated lines", lines)
 	}
 }

@@ -21,6 +21,7 @@
 #define VECTOR 4
 #define UNROLL 4
 #define TEAM 8
+#define JOINERS 8
 #endif
 
 #define KG_INLINE static inline __attribute__((always_inline))
@@ -84,9 +85,13 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 #endif
 #endif
 
+KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
+
+// Adds it to the last places of 1.5 * 2^23, as a GPU converts at a fraction of the speed at which it adds.
+KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
+
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-KG_INLINE float kg_frombits_f32(u32 x) { return as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
@@ -108,7 +113,7 @@ KG_INLINE float right_fn(float x) {
 }
 
 KG_INLINE float left_fn(i8 w) {
-    return (float)w;
+    return kg_float_of_byte(w);
 }
 
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
@@ -268,7 +273,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1))) void project_finish(
     const int thread = get_local_id(0);
     __local float slots0[BLOCK];
     __global float *partials = (__global float *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)get_group_id(0) * BLOCK + thread) / team;
     float sum = 0;
     #pragma unroll 4

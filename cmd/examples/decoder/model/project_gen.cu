@@ -21,6 +21,7 @@
 #define VECTOR 4
 #define UNROLL 4
 #define TEAM 8
+#define JOINERS 8
 #endif
 
 #define KG_INLINE static __device__ __forceinline__
@@ -62,6 +63,11 @@ KG_INLINE kg_vector_f32 kg_load_f32(const float *from, bool aligned) {
     return loaded;
 }
 
+KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
+
+// Adds it to the last places of 1.5 * 2^23, as a GPU converts at a fraction of the speed at which it adds.
+KG_INLINE float kg_float_of_byte(int x) { return kg_frombits_f32(0x4b400000 + x) - 12582912.0f; }
+
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE float kg_shuffle0(float value, int lane) {
     union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
@@ -73,7 +79,6 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 #define kg_shrink0 5.169879e-26f // scales a sum that has overflowed
-KG_INLINE float kg_frombits_f32(u32 x) { return __uint_as_float(x); }
 KG_INLINE float kg_inf_f32(void) { return kg_frombits_f32(0x7f800000u); }
 KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 
@@ -87,7 +92,7 @@ KG_INLINE float right_fn(float x) {
 }
 
 KG_INLINE float left_fn(i8 w) {
-    return (float)w;
+    return kg_float_of_byte(w);
 }
 
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
@@ -214,7 +219,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) project_finish(i64 m_arg, co
     const int thread = threadIdx.x;
     __shared__ float slots0[(BLOCK + 31) / 32];
     float *partials = (float *)scratch;
-    const int team = KG_MIN(8, BLOCK);
+    const int team = JOINERS;
     const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
     float sum = 0;
     #pragma unroll 4

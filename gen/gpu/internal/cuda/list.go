@@ -108,14 +108,14 @@ func (h *hardware) query() error {
 	for axis := range uintptr(3) {
 		h.maxBlocks[axis], h.maxGrids[axis] = attribute(attributeMaxBlockDimX+axis), attribute(attributeMaxGridDimX+axis)
 	}
-	h.traits.MaxDynamic = max(attribute(attributeMaxSharedOptIn), attribute(attributeMaxSharedPerBlock))
 	h.traits = driver.Traits{
-		API:       driver.CUDA,
-		Memory:    memory,
-		Units:     attribute(attributeMultiprocessors),
-		MaxBlock:  attribute(attributeMaxThreadsPerBlock),
-		MaxShared: attribute(attributeMaxSharedPerBlock),
-		MaxGroups: attribute(attributeMaxGridDimX),
+		API:        driver.CUDA,
+		Memory:     memory,
+		Units:      attribute(attributeMultiprocessors),
+		MaxBlock:   attribute(attributeMaxThreadsPerBlock),
+		MaxShared:  attribute(attributeMaxSharedPerBlock),
+		MaxDynamic: max(attribute(attributeMaxSharedOptIn), attribute(attributeMaxSharedPerBlock)),
+		MaxGroups:  attribute(attributeMaxGridDimX),
 	}
 	return err
 }

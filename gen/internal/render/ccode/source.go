@@ -100,6 +100,7 @@ func generic(v *plan.Variant) cprint.Generic {
 	}
 	g := cprint.Generic{T: ir.Scalar(v.Type), Slots: map[int]bool{}}
 	g.Narrow = slices.ContainsFunc(v.Kernel.Types, func(name string) bool { return ir.Scalar(name).IsNarrow() })
+	g.BothFloats = slices.Contains(v.Kernel.Types, ir.Float32.Name) && slices.Contains(v.Kernel.Types, ir.Float64.Name)
 	for slot, arg := range v.Kernel.Args {
 		g.Slots[slot] = arg.Elem == "T" && arg.Mode != spec.Accum // bins differ by type
 	}

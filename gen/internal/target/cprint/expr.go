@@ -58,7 +58,7 @@ func (p *Printer) print(e ir.Expr) (string, int) {
 		}
 		return p.names.Of(e), postfix
 	case *ir.Const:
-		return literal(e)
+		return p.literal(e)
 	case *ir.Size:
 		return size(e)
 	case *ir.Unary:
@@ -87,6 +87,8 @@ func (p *Printer) convert(e *ir.Convert) (string, int) {
 	switch from := e.X.Type(); {
 	case from.Kind == ir.Float && e.To.IsInteger():
 		return p.helper("saturate_"+p.Generic.Value(e.To).Suffix(), from, e.X)
+	case from.IsInteger() && from.Bytes == 1 && e.To == ir.Float32 && !isLiteral(e.X):
+		return p.call("kg_float_of_byte", e.X)
 	case !e.Tame && from == ir.Int32 && e.To.IsInteger() && e.To.Bytes == 8:
 		text = "(i32)kg_as_is(" + p.expr(e.X) + ")"
 	case !e.Tame && from.IsInteger() && from.Bytes > 1 && e.To == ir.Int16:
@@ -117,10 +119,21 @@ func size(e *ir.Size) (string, int) {
 	return Formula(e.Extent.Formula, func(name string) string { return "(i64)" + SizeMacro(name) }), loosest
 }
 
-func literal(c *ir.Const) (string, int) {
+// isEitherFloat reports whether other variants have the other float in a type's place. They can share code that suits both.
+func (p *Printer) isEitherFloat(t *ir.Type) bool {
+	return p.Generic.BothFloats && t.Kind == ir.Float && t == p.Generic.T.Computed()
+}
+
+func (p *Printer) literal(c *ir.Const) (string, int) {
 	text := c.Text()
 	n, fits := ir.IntValue(c)
 	switch {
+	case p.isEitherFloat(c.Of) && (c.Of == ir.Float32 || isFloat32(c.Value)):
+		single := (&ir.Const{Of: ir.Float32, Value: c.Value}).Text()
+		if whole, ok := strings.CutSuffix(single, ".0"); ok {
+			return "(T)" + whole, prefix
+		}
+		return "(T)" + single + "f", prefix
 	case c.Of == ir.Float32:
 		text += "f"
 	case c.Of.Kind == ir.Unsigned && c.Of.Bytes >= 4:
@@ -132,6 +145,11 @@ func literal(c *ir.Const) (string, int) {
 		return text, prefix
 	}
 	return text, postfix
+}
+
+func isFloat32(value constant.Value) bool {
+	wide, _ := constant.Float64Val(constant.ToFloat(value))
+	return float64(float32(wide)) == wide
 }
 
 // typed prints an operand whose C type must be its own, as a literal's may not be.
@@ -210,9 +228,9 @@ var orderHelpers = map[token.Token]string{token.LSS: "lt", token.LEQ: "le", toke
 
 // misleadsNVIDIA reports whether its assembler may get a comparison wrong. Where the
 // signs alone would make one of float32 true, it forgets NaN.
-func misleadsNVIDIA(e *ir.Binary) bool {
+func (p *Printer) misleadsNVIDIA(e *ir.Binary) bool {
 	t := e.X.Type()
-	if orderHelpers[e.Op] == "" || t != ir.Float32 {
+	if orderHelpers[e.Op] == "" || t != ir.Float32 && !p.isEitherFloat(t) {
 		return orderHelpers[e.Op] != "" && t.Kind == ir.Signed && t.Bytes < 4
 	}
 	low, high := e.X, e.Y
@@ -229,7 +247,7 @@ func misleadsNVIDIA(e *ir.Binary) bool {
 func (p *Printer) binary(e *ir.Binary) (string, int) {
 	t := e.X.Type()
 	switch {
-	case misleadsNVIDIA(e):
+	case p.misleadsNVIDIA(e):
 		return p.helper(orderHelpers[e.Op], t, e.X, e.Y)
 	case e.Op == token.AND_NOT:
 		return p.operand(e.X, prefix) + " & ~" + p.typed(e.Y, postfix), loosest

@@ -9,9 +9,10 @@ import (
 // A Generic spells a variant's element type as T, so that a kernel's variants can share their code.
 // The zero value spells each type as it is.
 type Generic struct {
-	T      *ir.Type
-	Narrow bool         // whether any variant stores T in another type, which is then stored_t
-	Slots  map[int]bool // of the arguments whose elements are T
+	T          *ir.Type
+	Narrow     bool         // whether any variant stores T in another type, which is then stored_t
+	BothFloats bool         // whether T is float32 in one variant and float64 in another
+	Slots      map[int]bool // of the arguments whose elements are T
 }
 
 // Value spells a type that code computes in.

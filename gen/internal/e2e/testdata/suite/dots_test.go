@@ -115,7 +115,7 @@ func TestAnyGated(t *testing.T) {
 	eachExtent(t, 2, anyProducts, func(t *testing.T, dev *gpu.Device, p product) {
 		eachBatch(t, dev, p, func(t *testing.T, count, offset int) {
 			x, gate, up := gputest.Whole[float64](1, count*p.m*p.k), gputest.Whole[float64](2, p.n*p.k), gputest.Whole[float64](3, p.n*p.k)
-			if p.k > 1 && p.m*p.n > 0 { // two terms of the second dot overflow, and cancel
+			if p.k > 1 && count*p.m*p.n > 0 { // two terms of the second dot overflow, and cancel
 				clear(x[:p.k])
 				x[0], x[p.k-1], up[0], up[p.k-1] = 0x1p100, -0x1p100, 0x1p40, 0x1p40
 				for row := 1; row < count*p.m; row++ {

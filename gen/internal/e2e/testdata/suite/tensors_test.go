@@ -2,7 +2,6 @@ package suite
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -45,14 +44,6 @@ func eachTensorCase(t *testing.T, test func(t *testing.T, dev *gpu.Device, b bat
 			})
 		}
 	})
-}
-
-// amidNaN makes a read past either end of a view show in the sums.
-func amidNaN[T gpu.Element](t *testing.T, dev *gpu.Device, data []float64, offset int) *gpu.Buffer[T] {
-	const margin = 256
-	nans := slices.Repeat([]T{gputest.FromFloat[T](math.NaN())}, margin+offset)
-	rounded := gputest.Make(len(data), func(i int) T { return gputest.FromFloat[T](data[i]) })
-	return gputest.Upload(t, dev, slices.Concat(nans, rounded, nans)).Slice(len(nans), len(nans)+len(data))
 }
 
 // sums is gputest.Products. Of a long batch the items repeat in pairs, which keeps this quick.
@@ -168,23 +159,31 @@ func TestTensorAbreast(t *testing.T) {
 	})
 }
 
-// A part of each sum overflows, and one column's whole sum does.
+// In some rows a part of each sum overflows, and in column 5 the whole does.
 func TestTensorOverflow(t *testing.T) {
 	eachTensorCase(t, func(t *testing.T, dev *gpu.Device, b batch) {
-		if b.k > 1000 || b.count > 3 {
-			return
+		factor := func(row int) float64 {
+			if row%61 == 3 {
+				return 0x1p64
+			}
+			return 1
 		}
-		x := slices.Repeat([]float64{0x1p64}, b.count*b.m*b.k)
+		signs := make([]float64, b.k)
+		signs[0], signs[1], signs[2], signs[b.k-2], signs[b.k-1] = 1, 1, 1, -1, -1
+		x := gputest.Make(b.count*b.m*b.k, func(i int) float64 { return factor(i / b.k) })
 		y := gputest.Make(b.count*b.k*b.n, func(i int) float64 {
 			if i%b.n == 5 {
 				return 0x1p63
 			}
-			return map[int]float64{0: 0x1p63, 1: 0x1p63, 2: 0x1p63, b.k - 2: -0x1p63, b.k - 1: -0x1p63}[i/b.n%b.k]
+			return 0x1p63 * signs[i/b.n%b.k]
 		})
 		c := gputest.Output[float32](t, dev, b.outputs(), b.offset)
 		gputest.Must(t, TensorPlain(dev, b.k, b.n, b.m, amidNaN[gpu.BFloat16](t, dev, x, b.offset), amidNaN[gpu.BFloat16](t, dev, y, b.offset), c))
 		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 {
-			return map[bool]float32{false: 0x1p127, true: float32(math.Inf(1))}[i%b.n == 5]
+			if i%b.n == 5 {
+				return float32(factor(i/b.n)*0x1p63) * float32(b.k)
+			}
+			return float32(factor(i/b.n) * 0x1p63)
 		}))
 	})
 }

@@ -1,0 +1,56 @@
+package matmul_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
+)
+
+func productOf(left, right, more, body string) string {
+	return fmt.Sprintf(`op: matmul, %sargs: {m: int, k: int, n: int, a: "in [][m][k]%s", b: "in [][k][n]%s", c: "out [][m][n]float32"}, body: %q`,
+		more, left, right, body)
+}
+
+func TestTensorCoresKeepTheMeaning(t *testing.T) {
+	const plain = "tiles"
+	for _, c := range []struct{ left, right, more, body, want string }{
+		{"float16", "float16", "", "c = dot(a, b)", "warps CHUNK=8"},
+		{"float16", "float16", "math: exact, ", "c = dot(a, b)", plain},
+		{"float16", "bfloat16", "", "c = dot(a, b)", "warps CHUNK=4"},
+		{"bfloat16", "uint8", "", "c = dot(max(-a, 0), float32(b))", "warps CHUNK=8"},
+		{"bfloat16", "int16", "", "c = dot(a, float32(b))", plain},
+		{"float16", "float16", "", "c = dot(a*3, b)", plain},
+		{"float16", "float16", "", "x := a; x *= 3; c = dot(x, b)", plain},
+		{"float16", "float16", "", "c = dot(max(a, 0.1), b)", plain},
+		{"float32", "float32", "", "c = dot(a, b)", plain},
+		{"float32", "float32", "", "c = dot(toTFloat32(a), b)", plain},
+		{"float32", "float16", "", "x := toFloat16(a); c = dot(x, b)", "warps CHUNK=8"},
+		{"int8", "uint8", "math: exact, ", "c = float32(dot(int32(a), int32(b)))", "warps CHUNK=16"},
+		{"int8", "int8", "", "c = float32(dot(-int32(a), int32(b)))", plain},
+		{"int8", "int8", "", "c = float32(dot(int16(a), int16(b)))", plain},
+		{"float32", "float32", "", "c = float32(dot(float64(a), float64(b)))", "warps CHUNK=2"},
+	} {
+		t.Run(c.body, func(t *testing.T) {
+			plantest.Chooses(t, productOf(c.left, c.right, c.more, c.body), map[string]string{
+				"sm_80 m=4096 k=4096 n=4096 $items=1": c.want, "sm_75 m=4096 k=4096 n=4096 $items=1": plain,
+			})
+		})
+	}
+}
+
+func TestTensorPlans(t *testing.T) {
+	kernel := productOf("T", "T", "type: [bfloat16, float64], ", "c = float32(dot(a, b))")
+	plantest.Chooses(t, kernel, map[string]string{
+		"sm_90 m=4096 k=4096 n=4096 $items=1":  "groups WIDE=256 CLUSTER=2",
+		"sm_90 m=3001 k=1537 n=2049 $items=1":  "pack_left pack_right groups",
+		"sm_90 m=128 k=65536 n=128 $items=1":   "groups finish WIDE=128",
+		"sm_90 m=16 k=8192 n=28672 $items=1":   "warps TALL=16",
+		"sm_90 m=65537 k=8191 n=8192 $items=1": "warps TALL=128", // the packed operand would pass the scratch limit
+	})
+	plantest.Holds(t, kernel, "m=9,64,65,4097 k=1,64,40000 n=9,63,4096 $items=1,100",
+		"warps >= $items * $parts * ceildiv(m, $TALL) * ceildiv(n, $WIDE) && $TALL * $WIDE == $BLOCK / 32 * $STRIPS * 16 * $WIDTH",
+		"groups <= $units && groups % $CLUSTER == 0 && $works * $CLUSTER >= $items * $parts * ceildiv(m, $TALL) * ceildiv(n, $WIDE)",
+		"$span % $STEP == 0 || $STAGES == 0", "$parts == 1 || scratch >= $parts * $items * m * n * 4",
+		"$rightStart % 128 == 0 && scratch >= $rightStart + $rightPacked * $items * k * n * 2")
+}
