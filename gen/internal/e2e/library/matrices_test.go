@@ -1,6 +1,7 @@
 package library
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -77,6 +78,33 @@ func TestGemm(t *testing.T) {
 		a, b := gputest.Whole[float64](1, count*m*k), gputest.Whole[float64](2, count*k*n)
 		c := gputest.Expect(t, dev, rounded[gpu.BFloat16](gputest.Products(count, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })), 0)
 		gputest.Must(t, generated.Gemm(dev, m, k, n, gputest.Upload(t, dev, rounded[gpu.BFloat16](a)), gputest.View(t, dev, rounded[gpu.BFloat16](b), 1), c))
+	})
+}
+
+func TestGemmTF32(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const m, k, n = 37, 44, 20
+		a, b := gputest.Whole[float64](1, m*k), gputest.Whole[float64](2, k*n)
+		c := gputest.Expect(t, dev, rounded[float32](gputest.Products(1, m, k, n, func(i int) float64 { return a[i] }, func(i int) float64 { return b[i] })), 0)
+		nearly := gputest.Make(len(a), func(i int) float32 { return float32(a[i]) * (1 - 0x1p-14) }) // which rounds back to a
+		gputest.Must(t, generated.GemmTF32(dev, m, k, n, gputest.Upload(t, dev, nearly), gputest.View(t, dev, rounded[float32](b), 1), c))
+	})
+}
+
+func TestSwiGLU(t *testing.T) {
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		const rows, k, n = 70, 40, 72
+		x, gate, up := gputest.Whole[float64](1, rows*k), gputest.Whole[float64](2, n*k), gputest.Whole[float64](3, n*k)
+		times := func(w []float64) []float64 {
+			return gputest.Products(1, rows, k, n, func(i int) float64 { return x[i] }, func(i int) float64 { return w[i%n*k+i/n] })
+		}
+		upload := func(values []float64) *gpu.Buffer[gpu.BFloat16] {
+			return gputest.Upload(t, dev, rounded[gpu.BFloat16](values))
+		}
+		g, u, y := times(gate), times(up), gputest.Output[gpu.BFloat16](t, dev, rows*n, 0)
+		gputest.Must(t, generated.SwiGLU(dev, k, n, upload(x), upload(gate), upload(up), y))
+		want := gputest.Make(rows*n, func(i int) float64 { return g[i] / (1 + math.Exp(-g[i])) * u[i] })
+		gputest.Near(t, y, want, gputest.Tolerance{Rel: 0x1p-8 + 1e-5, Abs: 1e-35})
 	})
 }
 

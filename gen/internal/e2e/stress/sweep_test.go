@@ -75,6 +75,8 @@ var library = map[string]call{
 	"Matmul":      {generated.Matmul[float32], func(n int) []int { return []int{36, 12, n, 36 * 12, 12 * n, 36 * n} }},
 	"Linear":      {generated.Linear[gpu.Float16], func(n int) []int { return []int{n, 12, 2 * n, 12 * n, 12, 24} }},
 	"Gemm":        {generated.Gemm[gpu.BFloat16], func(n int) []int { return []int{36, n, 12, 36 * n, 12 * n, 36 * 12} }},
+	"GemmTF32":    {generated.GemmTF32, func(n int) []int { return []int{20, n, 12, 20 * n, 12 * n, 20 * 12} }},
+	"SwiGLU":      {generated.SwiGLU[gpu.Float16], func(n int) []int { return []int{n, 12, 2 * n, 12 * n, 12 * n, 24} }},
 	"LinearInt8":  {generated.LinearInt8[float32], func(n int) []int { return []int{n, 12, 2 * n, 2, 12 * n, 12, 12, 24} }},
 	"LinearInt4":  {generated.LinearInt4, func(n int) []int { return []int{3 * n, 12, n, 6 * n, 12 * ((3*n + 1) / 2), 36, 12, 24} }},
 }
