@@ -71,8 +71,7 @@ func (t Target) device() *core.Device {
 	}
 	traits := driver.Traits{API: driver.CUDA, Units: 132, MaxBlock: 1024, MaxShared: 48 << 10}
 	if c, err := t.compiler(); err == nil {
-		traits.MaxCluster = c.MaxCluster(t.Arch, traits.Units)
-		traits.TensorCores = c.TensorCores(nvrtc.Target{Arch: t.Arch}, traits.Units)
+		traits.Features = nvrtc.Target{Arch: t.Arch}.Features(c.Release(), traits.Units)
 	}
 	return &core.Device{Traits: traits}
 }
@@ -133,9 +132,6 @@ func (k *Kernel) build(t Target, d *core.Device, variant int, sizes []int64) ([]
 		}
 		for _, b := range built {
 			b.Plan = i
-			if strings.Contains(plan.when.text, builtinNames[atMaxCluster]) || strings.Contains(plan.when.text, builtinNames[atTensorCores]) {
-				b.PTX = "" // only a device that has a compiler takes this plan
-			}
 			all = append(all, b)
 		}
 		if must && !plan.pageTile.present() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kerngen/kerngen/gen/gpu/internal/core"
+	"github.com/kerngen/kerngen/gen/gpu/internal/driver"
 )
 
 // A geometry is a plan worked out for some arguments.
@@ -28,10 +29,12 @@ type grid struct {
 }
 
 // settle works out l.geometry by the first plan that holds. A kernel, once compiled, may take fewer
-// threads in a block than the device does; it is then planned again, as for a device with that limit.
+// threads in a block than the device does, and embedded PTX may lack the plans for its newest
+// features. The kernel is then planned again, as for a lesser device.
 // With tiled set it gives errNoTiles unless the plan has a PageTile.
 func (l *launcher) settle(tiled bool, args []Arg) (core.Chore, error) {
-	defer func(limit int64) { l.values[atMaxBlock] = limit }(l.values[atMaxBlock])
+	features := l.device.Traits.Features
+	defer l.assume(features, l.values[atMaxBlock])
 	for {
 		p := l.choosePlan(tiled)
 		if tiled && (p == nil || !p.pageTile.present()) {
@@ -39,6 +42,14 @@ func (l *launcher) settle(tiled bool, args []Arg) (core.Chore, error) {
 		}
 		if chore, err := l.resolve(p, args); chore != nil || err != nil {
 			return chore, err
+		}
+		if m := l.geometry.module; m != nil && m.absent != nil {
+			if features == (driver.Features{}) {
+				return nil, m.absent
+			}
+			features = features.Older()
+			l.assume(features, l.values[atMaxBlock])
+			continue
 		}
 		block, limit := l.geometry.oversized()
 		switch {
@@ -49,6 +60,10 @@ func (l *launcher) settle(tiled bool, args []Arg) (core.Chore, error) {
 		}
 		l.values[atMaxBlock] = floorPow2(limit)
 	}
+}
+
+func (l *launcher) assume(f driver.Features, maxBlock int64) {
+	l.values[atMaxCluster], l.values[atTensorCores], l.values[atMaxBlock] = f.MaxCluster, int64(f.TensorCores), maxBlock
 }
 
 var errNoTiles = errors.New("no plan takes all pages at once")

@@ -94,11 +94,9 @@ func (p *program) newLauncher(d *core.Device) *launcher {
 	copy(l.values[atExtents:], []int64{1, 1, 1})
 	l.values[atDevice] = p.deviceNumber(d)
 	l.values[atUnits] = d.Traits.Units
-	l.values[atMaxBlock] = floorPow2(d.Traits.MaxBlock)
 	l.values[atMaxShared] = d.Traits.MaxShared
-	l.values[atMaxCluster] = d.Traits.MaxCluster
 	l.values[atMaxDynamic] = d.Traits.MaxDynamic
-	l.values[atTensorCores] = int64(d.Traits.TensorCores)
+	l.assume(d.Traits.Features, floorPow2(d.Traits.MaxBlock))
 	return l
 }
 

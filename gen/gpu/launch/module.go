@@ -47,6 +47,7 @@ type module struct {
 
 	buildOnce
 	functions []driver.Function // by pass, once ready
+	absent    error             // in their place, if there is neither PTX for the module nor a compiler
 }
 
 func (l *launcher) moduleFor(p *plan, constants []int64) *module {
@@ -66,7 +67,10 @@ func (m *module) load() error {
 		return err
 	}
 	built, err := m.device.Build(source)
-	if err != nil {
+	if errors.Is(err, gpu.ErrUnsupported) {
+		m.absent = err
+		return nil
+	} else if err != nil {
 		return m.kernel.explain(err)
 	}
 	m.functions = make([]driver.Function, len(m.plan.passes))

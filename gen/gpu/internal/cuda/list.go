@@ -81,11 +81,11 @@ type hardware struct {
 
 func (h *hardware) chooseCompiler() {
 	if h.compiler, h.target, h.noCompiler = nvrtc.ForDevice(h.arch, h.release); h.noCompiler != nil {
+		// A launch does without those that a kernel's embedded PTX lacks.
+		h.broken = h.allow(nvrtc.Target{Arch: h.arch}.Features(h.release, h.traits.Units))
 		return
 	}
-	// Embedded PTX may be for an older architecture, so only a compiler brings clusters and tensor cores.
-	h.traits.MaxCluster = h.compiler.MaxCluster(h.target.Arch, h.traits.Units)
-	h.traits.TensorCores, h.broken = h.tensorCores()
+	h.broken = h.allow(h.target.Features(h.compiler.Release(), h.traits.Units))
 	h.traits.Toolchain = fmt.Sprintln(h.name, h.arch, h.release, h.compiler, h.compiler.Headers(), h.target.Options())
 }
 

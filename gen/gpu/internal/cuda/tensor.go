@@ -16,17 +16,19 @@ var (
 	hasTensorMaps          bool
 )
 
-// tensorCores are the best that the compiler, the driver and KERNGEN_TENSOR_CORES allow.
-func (h *hardware) tensorCores() (driver.TensorCores, error) {
+// allow gives the device as much of some features as the driver and KERNGEN_TENSOR_CORES leave.
+func (h *hardware) allow(f driver.Features) error {
 	setting := os.Getenv("KERNGEN_TENSOR_CORES")
 	most, ok := map[string]driver.TensorCores{"": driver.WGMMA, "mma": driver.MMA, "off": driver.NoTensorCores}[setting]
 	if !ok {
-		return 0, fmt.Errorf("KERNGEN_TENSOR_CORES is %q; want mma, off or nothing", setting)
+		return fmt.Errorf("KERNGEN_TENSOR_CORES is %q; want mma, off or nothing", setting)
 	}
 	if !hasTensorMaps {
 		most = min(most, driver.MMA)
 	}
-	return min(most, h.compiler.TensorCores(h.target, h.traits.Units)), nil
+	f.TensorCores = min(f.TensorCores, most)
+	h.traits.Features = f
+	return nil
 }
 
 // An encodedMap is a CUtensorMap. Go aligns one on the heap to its size.

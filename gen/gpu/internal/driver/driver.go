@@ -34,19 +34,32 @@ type Listing struct {
 
 // Traits are what is fixed about an open device.
 type Traits struct {
-	API         API
-	CPU         bool // kernels should take the shape that suits a CPU
-	NoClock     bool // the times of its events cannot be trusted
-	Memory      int64
-	Units       int64
-	MaxBlock    int64
-	MaxShared   int64
-	MaxGroups   int64
+	API       API
+	CPU       bool // kernels should take the shape that suits a CPU
+	NoClock   bool // the times of its events cannot be trusted
+	Memory    int64
+	Units     int64
+	MaxBlock  int64
+	MaxShared int64
+	MaxGroups int64
+	Features
+	MaxDynamic int64  // the most shared memory of a block that asks for it
+	Preamble   string // goes before every source
+	Toolchain  string // all but the source that a binary depends on
+}
+
+// Features are the instructions that only some GPUs have.
+type Features struct {
 	MaxCluster  int64 // blocks that can reach each other's shared memory; 0 without clusters
 	TensorCores TensorCores
-	MaxDynamic  int64  // the most shared memory of a block that asks for it
-	Preamble    string // goes before every source
-	Toolchain   string // all but the source that a binary depends on
+}
+
+// Older are those of the generation before.
+func (f Features) Older() Features {
+	if f.MaxCluster > 0 {
+		return Features{TensorCores: min(f.TensorCores, MMA)}
+	}
+	return Features{}
 }
 
 // TensorCores are the instructions for matrix products that generated code can use.

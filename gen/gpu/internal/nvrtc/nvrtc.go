@@ -96,24 +96,19 @@ func (c *Compiler) Target(arch int) (Target, error) {
 		"set KERNGEN_NVRTC to an older release", c, c.archs[0], arch)
 }
 
-// MaxCluster is how many blocks a cluster may have on so many multiprocessors, or 0. Eight
-// are portable but for small GPUs and slices of one. Generated code needs st.async, from 12.1.
-func (c *Compiler) MaxCluster(arch int, units int64) int64 {
-	if arch < 90 || units < 32 || c.Release() < 12010 {
-		return 0
+// Features are the instructions that code from a release of CUDA can use on so many multiprocessors.
+func (t Target) Features(release int, units int64) (f driver.Features) {
+	// Clusters of eight are portable but for small GPUs and slices of one. Generated code needs st.async, from 12.1.
+	if t.Arch >= 90 && units >= 32 && release >= 12010 {
+		f.MaxCluster = 8
 	}
-	return 8
-}
-
-// TensorCores are those that a target has. No later GPU has wgmma, so it cannot be left to the driver as PTX.
-func (c *Compiler) TensorCores(t Target, units int64) driver.TensorCores {
 	switch {
-	case t.Arch == 90 && !t.PTX && c.MaxCluster(t.Arch, units) > 0:
-		return driver.WGMMA
-	case t.Arch >= 80 && c.Release() >= 11080: // for the float64 shapes of sm_90
-		return driver.MMA
+	case t.Arch == 90 && !t.PTX && f.MaxCluster > 0: // no later GPU has wgmma
+		f.TensorCores = driver.WGMMA
+	case t.Arch >= 80 && release >= 11080: // for the float64 shapes of sm_90
+		f.TensorCores = driver.MMA
 	}
-	return driver.NoTensorCores
+	return f
 }
 
 // Options returns the compiler's command line.

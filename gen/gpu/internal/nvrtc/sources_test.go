@@ -65,7 +65,7 @@ func compileEachPlan(t *testing.T, c *nvrtc.Compiler, target nvrtc.Target, k *la
 		if v.Type != "float32" && strings.Contains(k.CUDA, "kg_add_global_f64") {
 			checkMaxwell(t, c, target, selector+k.CUDA)
 		}
-		preambles := preambles(t, k, v, c.MaxCluster(target.Arch, 132))
+		preambles := preambles(t, k, v, target.Features(c.Release(), 132).MaxCluster)
 		if len(preambles) == 0 {
 			t.Errorf("variant %d has no plan for CUDA", i)
 		}

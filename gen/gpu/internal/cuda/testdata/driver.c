@@ -15,10 +15,12 @@ enum {
 
 // What tests set and read.
 static int launch_needs_context, other_code_captures, races;
+static unsigned last_grid;
 static uint64_t watched;
 static _Thread_local int calls;
 void set_launch_needs_context(int yes) { launch_needs_context = yes; }
 void set_other_code_captures(int yes) { other_code_captures = yes; }
+unsigned take_grid(void) { unsigned n = last_grid; last_grid = 0; return n; }
 int take_calls(void) { int n = calls; calls = 0; return n; }
 int take_races(void) { int n = races; races = 0; return n; }
 
@@ -31,7 +33,13 @@ void *current_context(void) { return stack[depth]; }
 int use_context(void) { calls++; return stack[depth] == &the_context ? 0 : INVALID_CONTEXT; }
 int cuCtxPushCurrent_v2(void *context) { calls++; stack[++depth] = context; return 0; }
 int cuCtxPopCurrent_v2(void **context) { calls++; return depth ? (depth--, 0) : INVALID_CONTEXT; }
-int cuLaunchKernel() { return launch_needs_context ? use_context() : (calls++, 0); }
+int cuFuncGetAttribute(int *value, int which, void *function) { *value = 1024; return use_context(); }
+int cuTensorMapEncodeTiled() { return use_context(); }
+
+int cuLaunchKernel(void *function, unsigned grid) {
+    __atomic_store_n(&last_grid, grid, __ATOMIC_RELAXED);
+    return launch_needs_context ? use_context() : (calls++, 0);
+}
 
 static int release(void) { return getenv("STAND_IN_RELEASE") ? atoi(getenv("STAND_IN_RELEASE")) : 13000; }
 

@@ -1,9 +1,12 @@
 package sources
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kerngen/kerngen/gen/gpu"
@@ -145,10 +148,13 @@ func TestLostContext(t *testing.T) {
 	})
 }
 
+func withoutNVRTC(t *testing.T) []string {
+	return []string{"KERNGEN_NVRTC=" + filepath.Join(t.TempDir(), "missing"), "KERNGEN_CACHE=off"}
+}
+
 func TestEmbeddedPTXNeedsNoNVRTC(t *testing.T) {
 	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
-		hidden := []string{"KERNGEN_NVRTC=" + filepath.Join(t.TempDir(), "missing"), "KERNGEN_CACHE=off"}
-		inOwnProcess(t, dev, hidden, func(dev *gpu.Device) {
+		inOwnProcess(t, dev, withoutNVRTC(t), func(dev *gpu.Device) {
 			checkReverse[float32](t, dev)
 			checkFilter(t, dev, PrebuiltFilter)
 			checkSharedVariables(t, dev)
@@ -160,5 +166,24 @@ func TestEmbeddedPTXNeedsNoNVRTC(t *testing.T) {
 			Equal(t, s, []float32{1000 * (1 + 3 + 5)})
 			Fails(t, RowSums(dev, 2, x.Slice(0, 2000), sums), gpu.ErrUnsupported, "no PTX for this variant", "NVRTC")
 		})
+	})
+}
+
+// Tensor cores truncate, so the bits of a sum tell whether a plan used them.
+func TestEmbeddedPTXHasTensorCores(t *testing.T) {
+	const side = 256
+	x, y := Random[gpu.Float16](1, side*side), Random[gpu.Float16](2, side*side)
+	want := Products(1, side, side, side, func(i int) float64 { return ToFloat(x[i]) }, func(i int) float64 { return ToFloat(y[i]) })
+	onCUDA(t, func(t *testing.T, dev *gpu.Device) {
+		multiply := func(dev *gpu.Device) string {
+			c := Output[float32](t, dev, side*side, 0)
+			Must(t, StoredProduct(dev, Upload(t, dev, x), Upload(t, dev, y), c))
+			Near(t, c, want, Tolerance{Abs: side * 0x1p-21})
+			return fmt.Sprintf("bits %x", sha256.Sum256(fmt.Append(nil, Download(t, c))))
+		}
+		out := inOwnProcess(t, dev, withoutNVRTC(t), func(dev *gpu.Device) { t.Log(multiply(dev)) })
+		if !IsChild() && !strings.Contains(out, multiply(dev)) {
+			t.Errorf("the embedded PTX gives other bits than NVRTC:\n%s", out)
+		}
 	})
 }

@@ -8,3 +8,4 @@ package sources
 
 //go:generate go run github.com/kerngen/kerngen/cmd/kerngen generate
 //go:generate go run github.com/kerngen/kerngen/cmd/kerngen build --ptx --target cuda source.yaml prebuilt.yaml
+//go:generate go run github.com/kerngen/kerngen/cmd/kerngen build --ptx --target cuda --arch 75,80,90 product.yaml
