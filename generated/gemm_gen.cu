@@ -846,7 +846,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
                         const u32 box = i, outer = top + rank * TALL + 64 * box;
                         const u32 to = ring + stage * bytes + box * 8192;
-                        kg_fetch_box(to, &leftMap, k * (16 / CHUNK), outer, batch, full + stage, false);
+                        kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
                     }
                     KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;

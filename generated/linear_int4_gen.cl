@@ -47,11 +47,11 @@ typedef unsigned int u32;
 typedef unsigned long u64;
 typedef unsigned short u16;
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 #define KG_WARPS (KG_SM >= 30 && BLOCK >= 32)
 #endif
 
-#if KG_PLAN >= 11 && KG_PLAN <= 13
+#if KG_PLAN >= 13 && KG_PLAN <= 15
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
@@ -60,7 +60,7 @@ typedef unsigned short u16;
 #define KG_SHARED_ADDRESS(p) ((u32)(size_t)(p))
 #endif
 
-#if KG_PLAN != 14
+#if KG_PLAN != 16
 KG_INLINE bool kg_aligned(__global const void *p, int bytes) { return (size_t)p % bytes == 0; }
 
 // A thread that is alone waits for no one, and PoCL 7 could run the code beside its barrier twice.
@@ -198,11 +198,11 @@ KG_INLINE float kg_rounded_mul_f32(float a, float b) {
 #endif
 }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 13
+#if KG_PLAN >= 3 && KG_PLAN <= 15
 typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
 #endif
 
-#if KG_PLAN >= 1 && KG_PLAN <= 2
+#if KG_PLAN >= 3 && KG_PLAN <= 4
 KG_INLINE kg_vector_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
     kg_vector_bf16 loaded;
     const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
@@ -214,7 +214,7 @@ KG_INLINE kg_vector_bf16 kg_load_bf16(__global const u16 *from, bool aligned) {
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 #if KG_WARPS
 // Returns the value of another lane. The whole warp must call it.
 KG_INLINE float kg_shuffle0(float value, int lane) {
@@ -227,7 +227,7 @@ KG_INLINE float kg_shuffle0(float value, int lane) {
 #endif
 #endif
 
-#if KG_PLAN >= 2 && KG_PLAN <= 13
+#if KG_PLAN >= 4 && KG_PLAN <= 15
 typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i4;
 
 // Loads width halves of bytes, and leaves them packed. Only a lone one may lie shift bits up in its byte.
@@ -242,7 +242,7 @@ KG_INLINE kg_vector_i4 kg_load_halves_i4(__global const u8 *from, int shift, int
 }
 #endif
 
-#if KG_PLAN >= 11 && KG_PLAN <= 13
+#if KG_PLAN >= 13 && KG_PLAN <= 15
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -288,13 +288,13 @@ KG_INLINE float item_fn(float bias, float combined) {
     return dot + bias;
 }
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || KG_PLAN >= 12
+#if (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 14
 KG_INLINE float combine0_fn(float a, float b) {
     return a + b;
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, __local float *slots) {
@@ -434,7 +434,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
     KG_BARRIER(CLK_LOCAL_MEM_FENCE);
     kg_stage_out_bf16(y_tile, y_buf + first * N, count, N, PITCH_4);
 }
-#elif KG_PLAN == 1
+#elif KG_PLAN == 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
@@ -529,7 +529,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 3 && KG_PLAN <= 4) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_finish(__global const char *restrict x_buf_base, i64 x_buf_offset,
         __global const char *restrict w_buf_base, i64 w_buf_offset, __global const char *restrict scale_buf_base,
@@ -579,7 +579,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
 }
 #endif
 
-#if KG_PLAN == 2
+#if KG_PLAN == 4
 // One operand is thin. A team of threads streams along the inner extent of the other.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_narrow(__global const char *restrict x_buf_base, i64 x_buf_offset,
@@ -684,7 +684,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 11
+#elif KG_PLAN == 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -948,7 +948,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN >= 12 && KG_PLAN <= 13
+#elif KG_PLAN >= 14 && KG_PLAN <= 15
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
@@ -1240,7 +1240,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         }
     }
 }
-#elif KG_PLAN == 14
+#elif KG_PLAN == 16
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 __kernel __attribute__((reqd_work_group_size(BLOCK, 1, 1)))
         void linear_int4_loop(__global const char *restrict x_buf_base, i64 x_buf_offset,

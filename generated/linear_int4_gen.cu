@@ -48,28 +48,31 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef unsigned short u16;
 
-#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 10)
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
+#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#endif
+
+#if KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 12)
 #define KG_SHARED_ADDRESS(p) ((u32)__cvta_generic_to_shared(p))
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 10
-#define KG_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#if KG_PLAN >= 5 && KG_PLAN <= 12
 #define KG_IN_SLAB(y, x) ((y) * SLAB + ((x) ^ (y) % 4 * 8))
 #define KG_SUMS (STRIPS * WIDTH / 2) // of a dot, in a thread
-#elif KG_PLAN >= 11 && KG_PLAN <= 13
+#elif KG_PLAN >= 13 && KG_PLAN <= 15
 #define KG_COLUMN(tx, j) (tx + (j) / RUN * (WIDE * RUN / WIDTH) + (j) % RUN)
 #define KG_ROW(ty, i) (ty + (i) / RUN * (TALL * RUN / HEIGHT) + (i) % RUN)
 #define KG_VECTORS(size, width) (((size) * STEP / (width) + BLOCK - 1) / BLOCK)
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 4
+#if KG_PLAN >= 5 && KG_PLAN <= 6
 #define KG_WGMMA_TYPES "k16.f32.bf16.bf16 {"
 #define KG_SIXTEEN(i) KG_FOUR(i), KG_FOUR(i + 4), KG_FOUR(i + 8), KG_FOUR(i + 12)
 #elif KG_PLAN == 0
 #define KG_MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-#if KG_PLAN != 14
+#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 15)
 KG_INLINE bool kg_aligned(const void *p, int bytes) { return (size_t)p % bytes == 0; }
 #endif
 
@@ -151,7 +154,7 @@ KG_INLINE void kg_stage_out_bf16(u16 *tile, u16 *rows, int count, int length, in
 }
 #endif
 
-#if KG_PLAN == 0 || (KG_PLAN >= 5 && KG_PLAN <= 10)
+#if KG_PLAN == 0 || (KG_PLAN >= 7 && KG_PLAN <= 12)
 // Waits for this thread's copies. Other threads see them after a barrier.
 KG_INLINE void kg_await(void) {
 #if KG_SM >= 80
@@ -198,47 +201,7 @@ KG_INLINE bool kg_isfinite_f32(float x) { return fabs(x) < kg_inf_f32(); }
 // A product that is never fused with an addition.
 KG_INLINE float kg_rounded_mul_f32(float a, float b) { return __fmul_rn(a, b); }
 
-#if KG_PLAN >= 1 && KG_PLAN <= 13
-typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
-#endif
-
-#if KG_PLAN >= 1 && KG_PLAN <= 2
-KG_INLINE kg_vector_bf16 kg_load_bf16(const u16 *from, bool aligned) {
-    kg_vector_bf16 loaded;
-    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
-    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
-    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
-    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
-    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-#endif
-
-#if (KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13)
-// Returns the value of another lane. The whole warp must call it.
-KG_INLINE float kg_shuffle0(float value, int lane) {
-    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
-    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
-        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
-    }
-    return words.value;
-}
-#endif
-
-#if KG_PLAN == 2 || (KG_PLAN >= 11 && KG_PLAN <= 13)
-typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i4;
-
-// Loads width halves of bytes, and leaves them packed. Only a lone one may lie shift bits up in its byte.
-KG_INLINE kg_vector_i4 kg_load_halves_i4(const u8 *from, int shift, int width, bool aligned) {
-    kg_vector_i4 loaded;
-    if (width == 1) loaded.at[0] = *from >> shift;
-    else if (aligned && width == 16) loaded.bits64 = *(const uint2 *)from;
-    else if (aligned && width == 8) loaded.bits32 = *(const u32 *)from;
-    else if (aligned && width == 4) loaded.bits32 = *(const u16 *)from;
-    else for (int j = 0; j < width / 2; j++) loaded.at[j] = from[j];
-    return loaded;
-}
-#elif KG_PLAN >= 3 && KG_PLAN <= 10
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
 template <int bytes> struct alignas(bytes) access_t { u32 at[bytes / 4]; };
 template <> struct access_t<2> { u16 at; };
 template <> struct access_t<1> { u8 at; };
@@ -257,12 +220,9 @@ KG_INLINE uint4 kg_chunk(const float *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
+#endif
 
-// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
-#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
-
-template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
-
+#if KG_PLAN == 1 || (KG_PLAN >= 5 && KG_PLAN <= 12)
 template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from) {
     kg_run<any, n> run;
     KG_UNROLL for (int i = 0; i < sizeof(run) / sizeof(*run.accesses); i++) {
@@ -272,7 +232,67 @@ template <int n, class any> KG_INLINE kg_run<any, n> kg_load_run(const any *from
 }
 #endif
 
+#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 7 && KG_PLAN <= 12)
+typedef struct { u32 at[4]; } kg_fragment;
+
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
+#if KG_PLAN >= 1 && KG_PLAN <= 2
+// The same for chunks that each thread has of two rows, 8 apart, and of one column.
+KG_INLINE void kg_mma_chunks(float *sums, uint4 upper, uint4 lower, uint4 column) {
+    const kg_fragment b = {column.x, column.y, column.z, column.w};
+    kg_mma(sums, {upper.x, lower.x, upper.y, lower.y}, b, 0);
+    kg_mma(sums, {upper.z, lower.z, upper.w, lower.w}, b, 1);
+}
+#endif
+
+#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+// Returns the value of another lane. The whole warp must call it.
+KG_INLINE float kg_shuffle0(float value, int lane) {
+    union { float value; u32 at[(sizeof(float) + 3) / 4]; } words = {value};
+    KG_UNROLL for (int i = 0; i < sizeof(words.at) / 4; i++) {
+        words.at[i] = __shfl_sync(~0u, words.at[i], lane);
+    }
+    return words.value;
+}
+#endif
+
+#if KG_PLAN >= 3 && KG_PLAN <= 15
+typedef union { u16 at[16 / sizeof(u16)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_bf16;
+#endif
+
 #if KG_PLAN >= 3 && KG_PLAN <= 4
+KG_INLINE kg_vector_bf16 kg_load_bf16(const u16 *from, bool aligned) {
+    kg_vector_bf16 loaded;
+    const int bytes = aligned ? VECTOR * sizeof(*from) : 0;
+    if (bytes == 16) loaded.bits128 = *(const uint4 *)from;
+    else if (bytes == 8) loaded.bits64 = *(const uint2 *)from;
+    else if (bytes == 4) loaded.bits32 = *(const u32 *)from;
+    else for (int j = 0; j < VECTOR; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#endif
+
+#if KG_PLAN == 4 || (KG_PLAN >= 13 && KG_PLAN <= 15)
+typedef union { u8 at[16 / sizeof(u8)]; uint4 bits128; uint2 bits64; u32 bits32; } kg_vector_i4;
+
+// Loads width halves of bytes, and leaves them packed. Only a lone one may lie shift bits up in its byte.
+KG_INLINE kg_vector_i4 kg_load_halves_i4(const u8 *from, int shift, int width, bool aligned) {
+    kg_vector_i4 loaded;
+    if (width == 1) loaded.at[0] = *from >> shift;
+    else if (aligned && width == 16) loaded.bits64 = *(const uint2 *)from;
+    else if (aligned && width == 8) loaded.bits32 = *(const u32 *)from;
+    else if (aligned && width == 4) loaded.bits32 = *(const u16 *)from;
+    else for (int j = 0; j < width / 2; j++) loaded.at[j] = from[j];
+    return loaded;
+}
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 struct alignas(64) kg_tensor_map { u64 opaque[16]; };
 
 KG_INLINE void kg_open_barrier(u64 *barrier, u32 arrivals) {
@@ -354,7 +374,14 @@ KG_INLINE void kg_await_sums(float *sums) {
 }
 #endif
 
-#if KG_PLAN >= 3 && KG_PLAN <= 13
+#if KG_PLAN >= 5 && KG_PLAN <= 12
+// Has an unlikely branch load its values again, so that the usual path need not keep them in registers.
+#define KG_AFRESH(pointer) asm volatile("" : "+l"(pointer) : : "memory")
+
+template <class any> struct alignas(2 * sizeof(any)) kg_pair { any first, second; };
+#endif
+
+#if KG_PLAN >= 5 && KG_PLAN <= 15
 // The compiler may split a plain store into its elements.
 KG_INLINE void kg_store16(void *to, uint4 v) {
     asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(v.x), "r"(v.y), "r"(v.z),
@@ -374,11 +401,9 @@ KG_INLINE void kg_store_bf16(u16 *to, kg_vector_bf16 value, bool aligned) {
 }
 #endif
 
-#if KG_PLAN >= 5 && KG_PLAN <= 10
+#if KG_PLAN >= 7 && KG_PLAN <= 12
 // Where a chunk lies, so that those of eight lines fall in different banks.
 #define KG_SWIZZLED(line, chunk) ((line) * 128 + ((chunk) ^ (line) % 8) * 16)
-
-typedef struct { u32 at[4]; } kg_fragment;
 
 // Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
 KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, bool left, bool panels) {
@@ -397,22 +422,15 @@ KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, boo
     }
     return f;
 }
-
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(float *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
 #endif
 
-#if KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
+#if KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 11
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
             "r"(present ? 16 : 0) : "memory");
 }
-#elif KG_PLAN >= 11 && KG_PLAN <= 13
+#elif KG_PLAN >= 13 && KG_PLAN <= 15
 #if INNER < 1 << 30
 typedef u32 kg_inner; // which saves registers
 #else
@@ -443,19 +461,23 @@ KG_INLINE float item_fn(float bias, float combined) {
     return dot + bias;
 }
 
-#if KG_PLAN <= 2 || KG_PLAN >= 11
+#if KG_PLAN == 0 || (KG_PLAN >= 3 && KG_PLAN <= 4) || KG_PLAN >= 13
 KG_INLINE float multiplyAdd_fn(float sum, float a, float b) {
     return sum + a * b;
 }
+#elif (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 12)
+KG_INLINE float rightUnrounded_fn(i8 w, float scale) {
+    return kg_float_of_byte(w) * scale;
+}
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 10) || KG_PLAN >= 12
+#if (KG_PLAN >= 1 && KG_PLAN <= 12) || KG_PLAN >= 14
 KG_INLINE float combine0_fn(float a, float b) {
     return a + b;
 }
 #endif
 
-#if (KG_PLAN >= 1 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13)
+#if (KG_PLAN >= 1 && KG_PLAN <= 12) || (KG_PLAN >= 14 && KG_PLAN <= 15)
 // Gives each of size neighbouring threads all their values combined, or with one, only the first of them.
 // The whole block must call it, and pass a barrier before it uses the slots again.
 KG_INLINE float kg_team0(float value, int size, bool one, float *slots) {
@@ -573,6 +595,243 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_staged(const u16
     kg_stage_out_bf16(y_tile, y_buf + first * N, count, N, PITCH_4);
 }
 #elif KG_PLAN == 1
+// Few rows. Warps stream the right operands, work them out in registers, and multiply on tensor cores.
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u16 *__restrict__ x_buf,
+        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
+        i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+    const int thread = threadIdx.x;
+    const u32 warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32, width = 8 * LINES;
+    __shared__ float columns[warps][8][width];
+    float *partials = (float *)scratch;
+    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
+    const i64 start = part * span, end = KG_MIN(start + span, INNER);
+    const u32 strips = (COLS + width - 1) / width, left = group % strips * width;
+    const i64 batch = group / strips;
+    const u16 *x_at = x_buf + batch * K;
+    const u8 *w_at = w_buf;
+    const u16 *scale_at = scale_buf;
+    const u16 *bias_at = bias_buf;
+    u16 *y_at = y_buf + batch * N;
+    float totals[2 * LINES] = {};
+    kg_run<u8, PIECE / 2> w_right[2 * LINES];
+    kg_run<u16, 1> scale_right[2 * LINES];
+    const u32 first = start + (warp * 4 + lane % 4) * PIECE, within = KG_MIN(first, INNER - PIECE);
+    KG_UNROLL for (int u = 0; u < LINES; u++) {
+        const i64 line = KG_MIN(left + 8 * u + lane / 4, COLS - 1);
+        w_right[LINES + u] = kg_load_run<PIECE / 2>(w_at + line * ((INNER + 1) >> 1) + (within >> 1));
+        scale_right[LINES + u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)within / GROUP_2)];
+    }
+    KG_NO_UNROLL for (u32 k = first; k < end; k += warps * 4 * PIECE) {
+        KG_UNROLL for (int u = 0; u < LINES; u++) w_right[u] = w_right[LINES + u];
+        KG_UNROLL for (int u = 0; u < LINES; u++) scale_right[u] = scale_right[LINES + u];
+        kg_run<u16, PIECE> x_left[1];
+        KG_UNROLL for (int u = 0; u < 1; u++) {
+            const i64 line = KG_MIN(lane / 4, rows - 1);
+            x_left[u] = kg_load_run<PIECE>(x_at + line * INNER + k);
+        }
+        const u32 next = k + warps * 4 * PIECE;
+        if (next < end) {
+            KG_UNROLL for (int u = 0; u < LINES; u++) {
+                const i64 line = KG_MIN(left + 8 * u + lane / 4, COLS - 1);
+                w_right[LINES + u] = kg_load_run<PIECE / 2>(w_at + line * ((INNER + 1) >> 1) + (next >> 1));
+                scale_right[LINES + u].at[0] =
+                        scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)next / GROUP_2)];
+            }
+        }
+        float sums[2 * LINES] = {};
+        KG_UNROLL for (int c = 0; c < PIECE / CHUNK; c++) {
+            uint4 as[1];
+            KG_UNROLL for (int u = 0; u < 1; u++) {
+                const u32 *words = x_left[u].accesses[c].at;
+                as[u] = {words[0], words[1], words[2], words[3]};
+            }
+            uint4 bs[LINES];
+            KG_UNROLL for (int u = 0; u < LINES; u++) {
+                float values[PIECE];
+                KG_UNROLL for (int j = c * CHUNK; j < (c + 1) * CHUNK; j++) {
+                    values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
+                            kg_widen_bf16(scale_right[u].at[0]));
+                }
+                bs[u] = kg_chunk(values + c * CHUNK);
+            }
+            KG_UNROLL for (int u = 0; u < LINES; u += 2) {
+                kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], as[0]);
+            }
+        }
+        KG_UNROLL for (int i = 0; i < 2 * LINES; i++) totals[i] = combine0_fn(totals[i], sums[i]);
+    }
+    KG_UNROLL for (int i = 0; i < 2 * LINES; i++) {
+        columns[warp][lane % 4 * 2 + i % 2][i / 2 * 8 + lane / 4] = totals[i];
+    }
+    __syncthreads();
+    for (u32 at = thread; at < rows * width && left + at % width < COLS; at += BLOCK) {
+        const i64 few = at / width, line = left + at % width;
+        float sum = 0;
+        for (int i = 0; i < warps; i++) sum = combine0_fn(sum, columns[i][few][at % width]);
+        const i64 m = few, n = line;
+        if (parts > 1) {
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+        } else {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                float earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            }
+            const float combined0 = sum;
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        }
+    }
+}
+#endif
+
+#if (KG_PLAN >= 1 && KG_PLAN <= 4) || (KG_PLAN >= 7 && KG_PLAN <= 12) || (KG_PLAN >= 14 && KG_PLAN <= 15)
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
+        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
+        i64 items, i64 parts, u8 *scratch) {
+    const int thread = threadIdx.x;
+    __shared__ float slots0[(BLOCK + 31) / 32];
+    float *partials = (float *)scratch;
+    const int team = JOINERS;
+    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
+    float sum = 0;
+    #pragma unroll 4
+    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
+        sum = combine0_fn(sum, partials[part * outputs + output]);
+    }
+    sum = kg_team0(sum, team, false, slots0);
+    if (thread % team == 0 && output < outputs) {
+        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
+        const u16 *x_at = x_buf + batch * K;
+        const u8 *w_at = w_buf;
+        const u16 *scale_at = scale_buf;
+        const u16 *bias_at = bias_buf;
+        u16 *y_at = y_buf + batch * N;
+        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+            float earlier = 0, recent = 0, a, b;
+            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                if (k % 1024 == 0) earlier += recent, recent = 0;
+                const bool larger = fabs(a) > fabs(b); // the other could underflow
+                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+            }
+            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+        }
+        const float combined0 = sum;
+        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+    }
+}
+#endif
+
+#if KG_PLAN == 2
+// Few rows. Warps stream the right operands, work them out in registers, and multiply on tensor cores.
+extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_streamed(const u16 *__restrict__ x_buf,
+        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
+        i64 rows, i64 items, i64 span, i64 parts, u8 *scratch) {
+    const int thread = threadIdx.x;
+    const u32 warps = BLOCK / 32, warp = (u32)thread / 32, lane = (u32)thread % 32, width = 8 * LINES;
+    __shared__ float columns[warps][8][width];
+    float *partials = (float *)scratch;
+    const u32 group = (u32)blockIdx.x / (u32)parts, part = (u32)blockIdx.x % (u32)parts;
+    const i64 start = part * span, end = KG_MIN(start + span, INNER);
+    const u32 strips = (COLS + width - 1) / width, left = group % strips * width;
+    const i64 batch = group / strips;
+    const u16 *x_at = x_buf + batch * K;
+    const u8 *w_at = w_buf;
+    const u16 *scale_at = scale_buf;
+    const u16 *bias_at = bias_buf;
+    u16 *y_at = y_buf + batch * N;
+    float totals[2 * LINES] = {};
+    kg_run<u8, PIECE / 2> w_right[2 * LINES];
+    kg_run<u16, 1> scale_right[2 * LINES];
+    const u32 first = start + (warp * 4 + lane % 4) * PIECE, within = KG_MIN(first, INNER - PIECE);
+    KG_UNROLL for (int u = 0; u < LINES; u++) {
+        const i64 line = KG_MIN(left + 8 * u + lane / 4, COLS - 1);
+        KG_UNROLL for (int j = 0; j < PIECE / 2; j++)
+                w_right[LINES + u].at[j] = w_at[line * ((INNER + 1) >> 1) + (within >> 1) + j];
+        scale_right[LINES + u].at[0] = scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)within / GROUP_2)];
+    }
+    KG_NO_UNROLL for (u32 k = first; k < end; k += warps * 4 * PIECE) {
+        KG_UNROLL for (int u = 0; u < LINES; u++) w_right[u] = w_right[LINES + u];
+        KG_UNROLL for (int u = 0; u < LINES; u++) scale_right[u] = scale_right[LINES + u];
+        kg_run<u16, PIECE> x_left[1];
+        KG_UNROLL for (int u = 0; u < 1; u++) {
+            const i64 line = KG_MIN(lane / 4, rows - 1);
+            KG_UNROLL for (int j = 0; j < PIECE; j++) x_left[u].at[j] = x_at[line * INNER + k + j];
+        }
+        const u32 next = k + warps * 4 * PIECE;
+        if (next < end) {
+            KG_UNROLL for (int u = 0; u < LINES; u++) {
+                const i64 line = KG_MIN(left + 8 * u + lane / 4, COLS - 1);
+                KG_UNROLL for (int j = 0; j < PIECE / 2; j++)
+                        w_right[LINES + u].at[j] = w_at[line * ((INNER + 1) >> 1) + (next >> 1) + j];
+                scale_right[LINES + u].at[0] =
+                        scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)next / GROUP_2)];
+            }
+        }
+        float sums[2 * LINES] = {};
+        KG_UNROLL for (int c = 0; c < PIECE / CHUNK; c++) {
+            uint4 as[1];
+            KG_UNROLL for (int u = 0; u < 1; u++) {
+                const u32 *words = x_left[u].accesses[c].at;
+                as[u] = {words[0], words[1], words[2], words[3]};
+            }
+            uint4 bs[LINES];
+            KG_UNROLL for (int u = 0; u < LINES; u++) {
+                float values[PIECE];
+                KG_UNROLL for (int j = c * CHUNK; j < (c + 1) * CHUNK; j++) {
+                    values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].accesses->at[j / 8] >> (j & 7) * 4),
+                            kg_widen_bf16(scale_right[u].at[0]));
+                }
+                bs[u] = kg_chunk(values + c * CHUNK);
+            }
+            KG_UNROLL for (int u = 0; u < LINES; u += 2) {
+                kg_mma_chunks(sums + 2 * u, bs[u], bs[u + 1], as[0]);
+            }
+        }
+        KG_UNROLL for (int i = 0; i < 2 * LINES; i++) totals[i] = combine0_fn(totals[i], sums[i]);
+    }
+    KG_UNROLL for (int i = 0; i < 2 * LINES; i++) {
+        columns[warp][lane % 4 * 2 + i % 2][i / 2 * 8 + lane / 4] = totals[i];
+    }
+    __syncthreads();
+    for (u32 at = thread; at < rows * width && left + at % width < COLS; at += BLOCK) {
+        const i64 few = at / width, line = left + at % width;
+        float sum = 0;
+        for (int i = 0; i < warps; i++) sum = combine0_fn(sum, columns[i][few][at % width]);
+        const i64 m = few, n = line;
+        if (parts > 1) {
+            partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
+        } else {
+            if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
+                float earlier = 0, recent = 0, a, b;
+                KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
+                    a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
+                    b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
+                            kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
+                    if (k % 1024 == 0) earlier += recent, recent = 0;
+                    const bool larger = fabs(a) > fabs(b); // the other could underflow
+                    const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
+                    recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
+                }
+                sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
+            }
+            const float combined0 = sum;
+            y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
+        }
+    }
+}
+#elif KG_PLAN == 3
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
@@ -656,50 +915,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
         }
     }
 }
-#endif
-
-#if (KG_PLAN >= 1 && KG_PLAN <= 2) || (KG_PLAN >= 5 && KG_PLAN <= 10) || (KG_PLAN >= 12 && KG_PLAN <= 13)
-extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_finish(const u16 *__restrict__ x_buf,
-        const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
-        i64 items, i64 parts, u8 *scratch) {
-    const int thread = threadIdx.x;
-    __shared__ float slots0[(BLOCK + 31) / 32];
-    float *partials = (float *)scratch;
-    const int team = JOINERS;
-    const i64 outputs = items * ROWS * COLS, output = ((i64)blockIdx.x * BLOCK + thread) / team;
-    float sum = 0;
-    #pragma unroll 4
-    for (i64 part = thread % team; part < parts && output < outputs; part += team) {
-        sum = combine0_fn(sum, partials[part * outputs + output]);
-    }
-    sum = kg_team0(sum, team, false, slots0);
-    if (thread % team == 0 && output < outputs) {
-        const i64 n = output % COLS, m = output / COLS % ROWS, batch = output / COLS / ROWS;
-        const u16 *x_at = x_buf + batch * K;
-        const u8 *w_at = w_buf;
-        const u16 *scale_at = scale_buf;
-        const u16 *bias_at = bias_buf;
-        u16 *y_at = y_buf + batch * N;
-        if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_f32(sum))) {
-            float earlier = 0, recent = 0, a, b;
-            KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                a = left_fn(kg_widen_bf16(x_at[m * INNER + k]));
-                b = right_fn(kg_widen_i4(w_at[n * ((INNER + 1) >> 1) + (k >> 1)] >> (k & 1) * 4),
-                        kg_widen_bf16(scale_at[n * (i64)((u64)INNER / GROUP_2) + (i64)((u64)k / GROUP_2)]));
-                if (k % 1024 == 0) earlier += recent, recent = 0;
-                const bool larger = fabs(a) > fabs(b); // the other could underflow
-                const float shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                recent += kg_rounded_mul_f32(shrunk, larger ? b : a);
-            }
-            sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-        }
-        const float combined0 = sum;
-        y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
-    }
-}
-#endif
-
-#if KG_PLAN == 2
+#elif KG_PLAN == 4
 // One operand is thin. A team of threads streams along the inner extent of the other.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
@@ -795,7 +1011,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_narrow(const u16
         }
     }
 }
-#elif KG_PLAN >= 3 && KG_PLAN <= 4
+#elif KG_PLAN >= 5 && KG_PLAN <= 6
 extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_left(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
         i64 rows, i64 leftStart, u8 *scratch) {
@@ -839,7 +1055,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_pack_r
         float values[CHUNK];
         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
             const i64 along = KG_MIN((u32)x * STEP + chunk * CHUNK + j, (u32)length - 1);
-            values[j] = right_fn(kg_widen_i4(w_at[line * ((INNER + 1) >> 1) + (along >> 1)] >> (along & 1) * 4),
+            values[j] = rightUnrounded_fn(kg_widen_i4(w_at[line * ((INNER + 1) >> 1) +
+                    (along >> 1)] >> (along & 1) * 4),
                     kg_widen_bf16(scale_at[line * (i64)((u64)INNER / GROUP_2) + (i64)((u64)along / GROUP_2)]));
         }
         packed[u] = kg_chunk(values);
@@ -883,12 +1100,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) __cluster_dims__(C
                     KG_UNROLL for (int i = 0; i < TALL / 64; i++) {
                         const u32 box = i, outer = top + rank * TALL + 64 * box;
                         const u32 to = ring + stage * bytes + box * 8192;
-                        kg_fetch_box(to, &leftMap, k * (16 / CHUNK), outer, batch, full + stage, false);
+                        kg_fetch_box(to, &leftMap, k * 2, outer, batch, full + stage, false);
                     }
                     KG_UNROLL for (int i = 0; i < WIDE / 64 / CLUSTER; i++) {
                         const u32 box = i * CLUSTER + rank, outer = left + 64 * box;
                         const u32 to = ring + stage * bytes + TALL * 128 + box * 8192;
-                        kg_fetch_box(to, &rightMap, k * (16 / CHUNK), outer, 0, full + stage, CLUSTER > 1);
+                        kg_fetch_box(to, &rightMap, k * 2, outer, 0, full + stage, CLUSTER > 1);
                     }
                     if (++stage == STAGES) stage = 0, phase ^= 1;
                 }
@@ -1056,7 +1273,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) linear_int4_finish
         y_at[m * COLS + n] = kg_narrow_bf16(item_fn(kg_widen_bf16(bias_at[n]), combined0));
     }
 }
-#elif KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9
+#elif KG_PLAN == 7 || KG_PLAN == 9 || KG_PLAN == 11
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
@@ -1101,7 +1318,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                values[j] = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
+                values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                         kg_widen_bf16(scale_right[u].at[0]));
             }
             *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
@@ -1143,7 +1360,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
+                            values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j / 2] >> (j & 1) * 4),
                                     kg_widen_bf16(scale_right[u].at[0]));
                         }
                         *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
@@ -1256,7 +1473,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
         }
     }
 }
-#elif KG_PLAN == 6 || KG_PLAN == 8 || KG_PLAN == 10
+#elif KG_PLAN == 8 || KG_PLAN == 10 || KG_PLAN == 12
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf,
@@ -1317,7 +1534,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
             const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                values[j] = right_fn(kg_widen_i4(w_right[u].at[j]), kg_widen_bf16(scale_right[u].at[j]));
+                values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j]), kg_widen_bf16(scale_right[u].at[j]));
                 if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
             }
             *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
@@ -1381,7 +1598,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
                         const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(kg_widen_i4(w_right[u].at[j]), kg_widen_bf16(scale_right[u].at[j]));
+                            values[j] = rightUnrounded_fn(kg_widen_i4(w_right[u].at[j]),
+                                    kg_widen_bf16(scale_right[u].at[j]));
                             if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
                         }
                         *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
@@ -1487,7 +1705,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_warps(const u16 
         }
     }
 }
-#elif KG_PLAN == 11
+#elif KG_PLAN == 13
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
@@ -1744,7 +1962,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         }
     }
 }
-#elif KG_PLAN >= 12 && KG_PLAN <= 13
+#elif KG_PLAN >= 14 && KG_PLAN <= 15
 // A thread keeps a tile of sums in registers. Slices of both operands pass through shared memory, and the next is
 // loaded while one is multiplied.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 *__restrict__ x_buf,
@@ -2027,7 +2245,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_tiles(const u16 
         }
     }
 }
-#elif KG_PLAN == 14
+#elif KG_PLAN == 16
 // A core takes a strip of a few rows, whose sums the compiler can keep in vectors.
 extern "C" __global__ void __launch_bounds__(BLOCK) linear_int4_loop(const u16 *__restrict__ x_buf,
         const u8 *__restrict__ w_buf, const u16 *__restrict__ scale_buf, const u16 *__restrict__ bias_buf, u16 *y_buf) {

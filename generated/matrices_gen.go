@@ -508,11 +508,11 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
-						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
 			{Entry: "matmul_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
@@ -545,11 +545,11 @@ var kgMatmul = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "matmul_groups", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "M", "$items",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "$items",
-						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
 			{Entry: "matmul_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
@@ -558,9 +558,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && " +
-			"(M <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"(M <= 16 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(M <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"(M <= 16 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && (M <= 16 && (K % 2 == 0 && $aligned % 2)) && " +
 			"max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
@@ -597,9 +597,9 @@ var kgMatmul = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && " +
-			"((M <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"((M <= 64 || N <= 64) && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"((M <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"((M <= 64 || N <= 64) && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
 			"((M <= 64 || N <= 64) && (K % 2 == 0 && $aligned % 2)) && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
@@ -635,10 +635,10 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+		When: "{$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"$maxDynamic >= 147456 && $items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && $maxDynamic >= 147456 && " +
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && $maxDynamic >= 147456 && " +
 			"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && max(max(M, N), K) <= 268435455; " +
 			"$tensorCores >= 1 && (K % 2 == 0 && $aligned % 2) && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
@@ -658,9 +658,9 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+		When: "{$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && max(max(M, N), K) <= 268435455; " +
+			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && max(max(M, N), K) <= 268435455; " +
 			"$tensorCores >= 1 && max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = {64; 64; 32}",
@@ -1067,11 +1067,11 @@ var kgLinear = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
-						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
 			{Entry: "linear_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
 				Args: []string{"$items", "$parts"}},
@@ -1102,11 +1102,11 @@ var kgLinear = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_groups", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "N * 2", "K", "1",
-						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)"},
+						"where($rightPacked, ceildiv(N, 64) * 128, N * 2)", "0"},
 				}},
 			{Entry: "linear_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
 				Args: []string{"$items", "$parts"}},
@@ -1114,7 +1114,7 @@ var kgLinear = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
-			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"($items <= 16 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
@@ -1148,7 +1148,7 @@ var kgLinear = launch.Kernel{
 	}, {
 		Variants: []int{0, 1},
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2)) && " +
+			"(($items <= 64 || N <= 64) && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
@@ -1181,7 +1181,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"$maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2 && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
@@ -1199,7 +1199,7 @@ var kgLinear = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1},
-		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && N % 8 == 0 && $aligned / 2 % 2) && " +
+		When: "$tensorCores >= 1 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = 8", "RUN = 8192",
@@ -1560,11 +1560,11 @@ var kgGemm = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][5]string{
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
-						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)"},
+						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
-						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)"},
+						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)", "0"},
 				}},
 			{Entry: "gemm_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
@@ -1597,11 +1597,11 @@ var kgGemm = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_groups", Block: "384", Groups: "min($works, $units)",
 				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][5]string{
+				Shared: "197632", Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 3)", "k * 2", "m", "$items",
-						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)"},
+						"where($leftPacked, ceildiv(k, 64) * 128, k * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 4)", "n * 2", "k", "$items",
-						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)"},
+						"where($rightPacked, ceildiv(n, 64) * 128, n * 2)", "0"},
 				}},
 			{Entry: "gemm_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
@@ -1610,9 +1610,9 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && " +
-			"(m <= 16 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"(m <= 16 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(m <= 16 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"(m <= 16 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"(m <= 16 && (k % 2 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && k > 0}",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
@@ -1651,9 +1651,9 @@ var kgGemm = launch.Kernel{
 	}, {
 		Variants: []int{0, 1, 3},
 		When: "{$tensorCores >= 1 && " +
-			"((m <= 64 || n <= 64) && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"((m <= 64 || n <= 64) && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"((m <= 64 || n <= 64) && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2)) && " +
+			"((m <= 64 || n <= 64) && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"((m <= 64 || n <= 64) && (k % 2 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && " +
 			"k > 0}",
@@ -1694,10 +1694,10 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && " +
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"$maxDynamic >= 147456 && $items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && $maxDynamic >= 147456 && " +
+			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && $maxDynamic >= 147456 && " +
 			"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && max(max(m, n), k) <= 268435455 && " +
 			"k > 0; $tensorCores >= 1 && (k % 2 == 0 && $aligned / 8 % 2) && max(max(m, n), k) <= 268435455 && " +
 			"k > 0}",
@@ -1719,9 +1719,9 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && (k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && " +
+		When: "{$tensorCores >= 1 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(k % 8 == 0 && $aligned / 8 % 2 && n % 8 == 0 && $aligned / 16 % 2) && " +
+			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && max(max(m, n), k) <= 268435455 && " +
 			"k > 0}",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = 128", "STRIPS = 4",
@@ -2166,11 +2166,11 @@ var kgLinearInt8 = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
-						"where($leftPacked, ceildiv(K, 128) * 128, K)"},
+						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
-						"where($rightPacked, ceildiv(K, 128) * 128, K)"},
+						"where($rightPacked, ceildiv(K, 128) * 128, K)", "0"},
 				}},
 			{Entry: "linear_int8_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
@@ -2201,17 +2201,17 @@ var kgLinearInt8 = launch.Kernel{
 				Args:   []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int8_groups", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K", "$items", "1",
-						"where($leftPacked, ceildiv(K, 128) * 128, K)"},
+						"where($leftPacked, ceildiv(K, 128) * 128, K)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 2)", "K", "N", "1",
-						"where($rightPacked, ceildiv(K, 128) * 128, K)"},
+						"where($rightPacked, ceildiv(K, 128) * 128, K)", "0"},
 				}},
 			{Entry: "linear_int8_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && ($items <= 16 && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2)) && " +
+		When: "$tensorCores >= 1 && ($items <= 16 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
@@ -2243,7 +2243,7 @@ var kgLinearInt8 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2)) && " +
+			"(($items <= 64 || N <= 64) && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 4}",
@@ -2274,7 +2274,7 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($parts > 1, ceildiv($items * $COLS, 128), 0)", Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2) && " +
+		When: "$tensorCores >= 1 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2)) && " +
 			"$maxDynamic >= 147456 && ceildiv($items, 128) * ceildiv(N, 256) >= $units * 2 && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
@@ -2291,7 +2291,7 @@ var kgLinearInt8 = launch.Kernel{
 				Groups: "where($parts > 1, ceildiv($items * $COLS, 256), 0)", Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && (K % 16 == 0 && $aligned % 2 && $aligned / 4 % 2) && " +
+		When: "$tensorCores >= 1 && (K % 16 == 0 && ($aligned % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 16", "STEP = 128",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 64", "SLAB = 64", "VECTOR = {8; 8; 4}",
@@ -2571,6 +2571,38 @@ var kgLinearInt4 = launch.Kernel{
 		Passes: []launch.Pass{{Entry: "linear_int4_staged", Block: "$BLOCK", Groups: "ceildiv($items, $TILE)",
 			Args: []string{"$items"}}},
 	}, {
+		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
+			"max(K, N) <= 2147483647 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 4", "JOINERS = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 32)",
+			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 2 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_streamed", Block: "256", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int4_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * 8, 256), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
+		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
+			"max(K, N) <= 2147483647",
+		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
+			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 4", "JOINERS = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 32)",
+			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 2 / max($count, 1), 1)), 4)",
+			"parts = ceildiv($INNER, $span)"},
+		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
+		Passes: []launch.Pass{
+			{Entry: "linear_int4_streamed", Block: "256", Groups: "$count * $parts",
+				Args: []string{"$rows", "$items", "$span", "$parts"}},
+			{Entry: "linear_int4_finish", Block: "256",
+				Groups: "where($parts > 1, ceildiv($items * $COLS * 8, 256), 0)",
+				Args:   []string{"$items", "$parts"}},
+		},
+	}, {
 		When: "!$cpu && N <= 4",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"FEW = N", "BLOCK = min(min(256, $maxBlock), 512)", "VECTOR = min(8, K & (0 - K))",
@@ -2631,10 +2663,10 @@ var kgLinearInt4 = launch.Kernel{
 				Args: []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
-					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128", "0"},
 				}},
 			{Entry: "linear_int4_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
@@ -2663,18 +2695,18 @@ var kgLinearInt4 = launch.Kernel{
 				Args: []string{"$rows", "$rightStart"}},
 			{Entry: "linear_int4_groups", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
-					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
+					{"-1 - $rightStart", "K * 2", "N", "1", "ceildiv(K, 64) * 128", "0"},
 				}},
 			{Entry: "linear_int4_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)", Args: []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && G % 8 == 0 && $aligned / 2 % 2 && " +
-			"$aligned / 4 % 2)) && max(max($items, N), K) <= 268435455",
+			"($items <= 16 && (K % 8 == 0 && G % 8 == 0 && " +
+			"($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = 8", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
@@ -2706,7 +2738,7 @@ var kgLinearInt4 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 1 && " +
 			"(($items <= 64 || N <= 64) && " +
-			"(K % 8 == 0 && $aligned % 2 && G % 8 == 0 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
+			"(K % 8 == 0 && G % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
@@ -2738,7 +2770,7 @@ var kgLinearInt4 = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(K % 8 == 0 && $aligned % 2 && G % 8 == 0 && $aligned / 2 % 2 && $aligned / 4 % 2) && " +
+			"(K % 8 == 0 && G % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
 			"CHUNK = 8", "STEP = 64", "TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32",
@@ -2976,9 +3008,9 @@ var kgGemmTF32 = launch.Kernel{
 	}, {
 		When: "$tensorCores >= 2 && n > 32 && m > 128 && " +
 			"ceildiv($items * (ceildiv(m, 256) * ceildiv(n, 256)), $units / 2) * 100 <= " +
-			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * 58 && n > 256 && m > 256 && " +
-			"$units * 131072 + $items * m * (ceildiv(k, 32) * 128) + $items * n * (ceildiv(k, 32) * 128) <= " +
-			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+			"ceildiv($items * (ceildiv(m, 128) * ceildiv(n, 128)), $units) * 58 && m > 256 && " +
+			"$units * 131072 + where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) " +
+			"+ $items * n * (ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 256", "STRIPS = 1", "WIDTH = 256",
 			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 2",
 			"LINES = 192", "STAGES = 4", "JOINERS = 1"},
@@ -2987,27 +3019,30 @@ var kgGemmTF32 = launch.Kernel{
 			"span = max(ceildiv($INNER, max($units / 2 / max($count, 1), 1) * 32), 16) * 32",
 			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
 			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"rightStart = $leftStart + $items * m * (ceildiv(k, 32) * 128)"},
+			"leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)"},
 		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
 		Passes: []launch.Pass{
-			{Entry: "gemm_TF32_pack_left", Block: "384", Groups: "$items * ceildiv(m, 192) * ceildiv(k * 4, 128)",
-				Args: []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 4, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
 				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][5]string{
-					{"-1 - $leftStart", "k * 4", "m", "$items", "ceildiv(k, 32) * 128"},
-					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128"},
+				Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
+						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
+					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128", "1"},
 				}},
 			{Entry: "gemm_TF32_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
 				Args:   []string{"$items", "$parts", "$ROWS", "$COLS", "$INNER"}},
 		},
 	}, {
-		When: "$tensorCores >= 2 && n > 32 && (m > 64 || m > 16 && k * n > 4194304) && n > 256 && m > 256 && " +
-			"$units * 65536 + $items * m * (ceildiv(k, 32) * 128) + $items * n * (ceildiv(k, 32) * 128) <= " +
-			"$scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
+		When: "$tensorCores >= 2 && n > 32 && (m > 64 || m > 16 && k * n > 4194304) && m > 256 && " +
+			"$units * 65536 + where(!(k % 4 == 0 && $aligned / 8 % 2), $items * m * (ceildiv(k, 32) * 128), 0) + " +
+			"$items * n * (ceildiv(k, 32) * 128) <= $scratchLimit && max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = 4", "STEP = 32", "TALL = 128", "WIDE = 128", "STRIPS = 1", "WIDTH = 128",
 			"SLAB = 64", "VECTOR = 4", "RUN = 8192", "BAND = 8", "BLOCK = 384", "RESIDENT = 1", "CLUSTER = 1",
 			"LINES = 192", "STAGES = 6", "JOINERS = 1"},
@@ -3016,18 +3051,21 @@ var kgGemmTF32 = launch.Kernel{
 			"span = max(ceildiv($INNER, max($units / max($count, 1), 1) * 32), 16) * 32",
 			"parts = ceildiv($INNER, $span)", "works = $count * $parts",
 			"leftStart = ceildiv(where($parts > 1, $parts * $items * $ROWS * $COLS * 4, 0), 128) * 128",
-			"rightStart = $leftStart + $items * m * (ceildiv(k, 32) * 128)"},
+			"leftPacked = !(k % 4 == 0 && $aligned / 8 % 2)",
+			"rightStart = $leftStart + where($leftPacked, $items * m * (ceildiv(k, 32) * 128), 0)"},
 		Scratch: "$rightStart + $items * n * (ceildiv(k, 32) * 128)",
 		Passes: []launch.Pass{
-			{Entry: "gemm_TF32_pack_left", Block: "384", Groups: "$items * ceildiv(m, 192) * ceildiv(k * 4, 128)",
-				Args: []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
+			{Entry: "gemm_TF32_pack_left", Block: "384",
+				Groups: "where($leftPacked, $items * ceildiv(m, 192) * ceildiv(k * 4, 128), 0)",
+				Args:   []string{"$rows", "$leftStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_pack_right", Block: "384", Groups: "$items * ceildiv(n, 192) * ceildiv(k * 4, 128)",
 				Args: []string{"$rows", "$rightStart", "$ROWS", "$COLS", "$INNER"}},
 			{Entry: "gemm_TF32_groups", Block: "384", Groups: "min($works, $units)",
 				Args:   []string{"$items", "$rows", "$span", "$parts", "$works", "$ROWS", "$COLS", "$INNER"},
-				Shared: "197632", Maps: [][5]string{
-					{"-1 - $leftStart", "k * 4", "m", "$items", "ceildiv(k, 32) * 128"},
-					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128"},
+				Shared: "197632", Maps: [][6]string{
+					{"where($leftPacked, -1 - $leftStart, 3)", "k * 4", "m", "$items",
+						"where($leftPacked, ceildiv(k, 32) * 128, k * 4)", "1"},
+					{"-1 - $rightStart", "k * 4", "n", "$items", "ceildiv(k, 32) * 128", "1"},
 				}},
 			{Entry: "gemm_TF32_finish", Block: "384",
 				Groups: "where($parts > 1, ceildiv($items * $ROWS * $COLS, 384), 0)",
@@ -3396,13 +3434,13 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$rows", "$right1Start"}},
 			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units / 2) * 2",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)"},
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
 				}},
 			{Entry: "swi_GLU_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
 				Args: []string{"$items", "$parts"}},
@@ -3438,20 +3476,20 @@ var kgSwiGLU = launch.Kernel{
 				Args:   []string{"$rows", "$right1Start"}},
 			{Entry: "swi_GLU_groups", Block: "384", Groups: "min($works, $units)",
 				Args: []string{"$items", "$rows", "$span", "$parts", "$works"}, Shared: "197632",
-				Maps: [][5]string{
+				Maps: [][6]string{
 					{"where($leftPacked, -1 - $leftStart, 0)", "K * 2", "$items", "1",
-						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($leftPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($rightPacked, -1 - $rightStart, 1)", "K * 2", "N", "1",
-						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)"},
+						"where($rightPacked, ceildiv(K, 64) * 128, K * 2)", "0"},
 					{"where($right1Packed, -1 - $right1Start, 2)", "K * 2", "N", "1",
-						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)"},
+						"where($right1Packed, ceildiv(K, 64) * 128, K * 2)", "0"},
 				}},
 			{Entry: "swi_GLU_finish", Block: "384", Groups: "where($parts > 1, ceildiv($items * $COLS, 384), 0)",
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"($items <= 16 && (K % 8 == 0 && $aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
+			"($items <= 16 && (K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
@@ -3483,8 +3521,9 @@ var kgSwiGLU = launch.Kernel{
 		},
 	}, {
 		When: "$tensorCores >= 1 && " +
-			"(($items <= 64 || N <= 64) && (K % 8 == 0 && $aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) " +
-			"&& max(max($items, N), K) <= 268435455",
+			"(($items <= 64 || N <= 64) && " +
+			"(K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2))) && " +
+			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",
 			"BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
@@ -3514,7 +3553,7 @@ var kgSwiGLU = launch.Kernel{
 				Args: []string{"$items", "$parts"}},
 		},
 	}, {
-		When: "$tensorCores >= 1 && (K % 8 == 0 && $aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2) && " +
+		When: "$tensorCores >= 1 && (K % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)) && " +
 			"max(max($items, N), K) <= 268435455",
 		Constants: []string{"K = K", "N = N", "ROWS = 1", "COLS = N", "INNER = K", "CHUNK = 8", "STEP = 64",
 			"TALL = 128", "WIDE = 128", "STRIPS = 4", "WIDTH = 32", "SLAB = 32", "VECTOR = 8", "RUN = 8192",

@@ -173,8 +173,9 @@ type Pass struct {
 	// The rest needs $tensorCores.
 	Shared string // bytes of dynamic shared memory
 	// Maps are CUDA tensor maps, for boxes of 64 rows by 128 bytes. Each lists where its matrices start (the index of
-	// one of Params, or -1 less an offset into the scratch), the bytes of a row, the rows, the matrices, and the pitch.
-	Maps [][5]string
+	// one of Params, or -1 less an offset into the scratch), the bytes of a row, the rows, the matrices, the pitch,
+	// and 1 if the map counts float32 elements and rounds them to TF32, or 0 if it counts bytes.
+	Maps [][6]string
 }
 
 // A Fault is what a kernel reports where Go would panic: its site

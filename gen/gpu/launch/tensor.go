@@ -31,7 +31,7 @@ type tensorMap struct {
 
 func (l *launcher) resolveMaps(p *pass) (maps []tensorMap) {
 	for _, m := range p.maps {
-		sizes := driver.TensorMap{RowBytes: l.eval(m[1]), Rows: l.eval(m[2]), Planes: l.eval(m[3]), Pitch: l.eval(m[4])}
+		sizes := driver.TensorMap{RowBytes: l.eval(m[1]), Rows: l.eval(m[2]), Planes: l.eval(m[3]), Pitch: l.eval(m[4]), TF32: l.eval(m[5]) != 0}
 		maps = append(maps, tensorMap{l.eval(m[0]), sizes})
 	}
 	return maps

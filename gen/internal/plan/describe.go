@@ -101,7 +101,8 @@ func (p *Plan) describe() launch.Plan {
 	for _, pass := range p.Passes {
 		passed := launch.Pass{Entry: pass.Entry, Block: text(pass.Block), Groups: text(pass.Groups), Shared: text(pass.Shared)}
 		for _, m := range pass.Maps {
-			passed.Maps = append(passed.Maps, [...]string{text(m.Source), text(m.RowBytes), text(m.Rows), text(m.Planes), text(m.Pitch)})
+			tf32 := map[bool]string{false: "0", true: "1"}[m.TF32]
+			passed.Maps = append(passed.Maps, [...]string{text(m.Source), text(m.RowBytes), text(m.Rows), text(m.Planes), text(m.Pitch), tf32})
 		}
 		for _, arg := range pass.Args {
 			if _, known := arg.Value.Constant(); !known {

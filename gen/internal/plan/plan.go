@@ -84,6 +84,7 @@ type Pass struct {
 type TensorMap struct {
 	Name                                  string
 	Source, RowBytes, Rows, Planes, Pitch *formula.Formula
+	TF32                                  bool
 }
 
 // AddPlan adds a plan for when some conditions hold and no earlier plan's do. It

@@ -144,6 +144,7 @@ type Function struct {
 type TensorMap struct {
 	Start                         Arg
 	RowBytes, Rows, Planes, Pitch int64
+	TF32                          bool // whether it counts float32 elements, not bytes, and rounds them to nearest even
 }
 
 // A SharingModule is a Module whose functions can have more than 48 KiB of shared memory.

@@ -11,11 +11,12 @@ import (
 
 // A format is a type in which tensor cores take an operand.
 type format struct {
-	Name   string // in PTX
-	Bytes  int64
-	sum    *ir.Type
-	stored string   // the element type that has the same bits
-	holds  []string // the element types and the rounding built-ins whose every value it has
+	Name     string // in PTX
+	Bytes    int64
+	sum      *ir.Type
+	stored   string   // the element type that has the same bits
+	rounding string   // the built-in that rounds to it
+	holds    []string // the element types and the rounding built-ins whose every value it has
 }
 
 var (
@@ -25,12 +26,12 @@ var (
 
 // formats has the fastest first. Each holds any value of the type of its sum if it lists none.
 var formats = []format{
-	{"s8", 1, ir.Int32, "int8", []string{"int8", "int4", "uint4"}},
-	{"u8", 1, ir.Int32, "uint8", []string{"uint8", "uint4"}},
-	{"bf16", 2, ir.Float32, "bfloat16", slices.Concat(smallIntegers, halves[2:])},
-	{"f16", 2, ir.Float32, "float16", slices.Concat(smallIntegers, halves[:2])},
-	{"tf32", 4, ir.Float32, "", slices.Concat(smallIntegers, halves, []string{"toTFloat32"})},
-	{"f64", 8, ir.Float64, "float64", nil},
+	{"s8", 1, ir.Int32, "int8", "", []string{"int8", "int4", "uint4"}},
+	{"u8", 1, ir.Int32, "uint8", "", []string{"uint8", "uint4"}},
+	{"bf16", 2, ir.Float32, "bfloat16", "toBFloat16", slices.Concat(smallIntegers, halves[2:])},
+	{"f16", 2, ir.Float32, "float16", "toFloat16", slices.Concat(smallIntegers, halves[:2])},
+	{"tf32", 4, ir.Float32, "", "toTFloat32", slices.Concat(smallIntegers, halves, []string{"toTFloat32"})},
+	{"f64", 8, ir.Float64, "float64", "", nil},
 }
 
 // formatsFor chooses one for the left operands and one for the right. Only the integer ones mix.
@@ -88,7 +89,29 @@ func (f format) isAsStored(v *plan.Variant, o *operand) bool {
 	if widened, ok := value.(*ir.Convert); ok && f.sum == ir.Int32 {
 		value = widened.X
 	}
+	return isElement(v, o, value, f.stored)
+}
+
+// roundsAsCopied reports whether it is those of a float32 matrix, rounded as a tensor map can.
+func (f format) roundsAsCopied(v *plan.Variant, o *operand) bool {
+	rounded, ok := o.Value().(*ir.Builtin)
+	return ok && rounded.Name == "toTFloat32" && rounded.Name == f.rounding && isElement(v, o, rounded.Args[0], "float32")
+}
+
+func isElement(v *plan.Variant, o *operand, value ir.Expr, stored string) bool {
 	element, ok := value.(*ir.Var)
 	return ok && element.Role == ir.Argument && len(o.Matrices) == 1 && o.Matrices[0].Plain() && !o.Stage.Faults &&
-		element.Slot == o.Matrices[0].Slot && v.Stored(v.Kernel.Args[element.Slot]).Name == f.stored
+		element.Slot == o.Matrices[0].Slot && v.Stored(v.Kernel.Args[element.Slot]).Name == stored
+}
+
+// withoutRounding is an operand's stage, less a last rounding that packing it into 16 bits repeats.
+func (f format) withoutRounding(o *operand) *ir.Func {
+	rounded, ok := o.Value().(*ir.Builtin)
+	if !ok || rounded.Name != f.rounding || f.Bytes != 2 || o.Stage.Faults {
+		return o.Stage
+	}
+	stage, last := *o.Stage, len(o.Stage.Body)-1
+	stage.Name += "Unrounded"
+	stage.Body = append(stage.Body[:last:last], &ir.Assign{To: stage.Body[last].(*ir.Assign).To, Value: rounded.Args[0]})
+	return &stage
 }

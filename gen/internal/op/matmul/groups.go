@@ -29,7 +29,7 @@ type packing struct{ needed, planes, lines, rowBytes, pitch *formula.Formula }
 
 func (t tensorPlanner) packing(f factor) packing {
 	pk, length := packing{needed: formula.Number(1), planes: formula.Number(1), lines: t.outer(f)}, t.K
-	if f.Copied {
+	if f.Mapped {
 		pk.needed = t.isAligned(f).Not()
 	}
 	if f.IsLeft && t.Stacked {
@@ -52,7 +52,7 @@ func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formu
 	tuning := groupTuning
 	room := device.Units.Mul(tuning.rows * wide * t.allBytes) // for partial sums
 	for _, f := range t.Factors {
-		if users := inOrder(f.IsLeft, t.N, t.tall())[0]; !f.Copied {
+		if users := inOrder(f.IsLeft, t.N, t.tall())[0]; !f.Mapped {
 			when = append(when, users.Gt(tuning.packAbove))
 		}
 		room = room.Add(t.packing(f).bytes())
@@ -81,6 +81,7 @@ func (t tensorPlanner) addWarpGroups(wide, cluster int64, when ...*formula.Formu
 		maps = append(maps, plan.TensorMap{
 			Name: f.Name() + "Map", Source: formula.Where(pk.needed, formula.Of(-1).Sub(start), f.Matrices[0].Slot),
 			RowBytes: pk.rowBytes, Rows: pk.lines, Planes: pk.planes, Pitch: formula.Where(pk.needed, pk.pitch, pk.rowBytes),
+			TF32: t.Left.Bytes == 4,
 		})
 	}
 	p.NeedScratch(used)

@@ -9,6 +9,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/diag"
 	"github.com/kerngen/kerngen/gen/internal/front/flow"
+	"github.com/kerngen/kerngen/gen/internal/front/ir"
 	"github.com/kerngen/kerngen/gen/internal/front/spec"
 	"github.com/kerngen/kerngen/gen/internal/op/kit"
 	"github.com/kerngen/kerngen/gen/internal/plan"
@@ -53,6 +54,7 @@ func checkMatmul(k *spec.Kernel, errs *diag.List) {
 type planner struct {
 	*plan.Variant
 	product
+	program  *ir.Program
 	when     *formula.Formula // what each plan needs
 	allBytes int64            // of one sum of each dot
 	aligned  bool             // whether when says that vectors divide the extents which are arguments
@@ -63,7 +65,7 @@ func planMatmul(v *plan.Variant) {
 	if !ok {
 		return
 	}
-	m := planner{Variant: v, product: pr, when: kit.FrameFits(v)}
+	m := planner{Variant: v, product: pr, program: v.Program, when: kit.FrameFits(v)}
 	for _, level := range v.Program.Levels {
 		m.allBytes += level.State.Bytes
 	}
@@ -74,9 +76,16 @@ func planMatmul(v *plan.Variant) {
 	if m.varies(m.K) {
 		withTerms.when = formula.All(m.when, m.K.Gt(0))
 	}
+	tensors, ok := withTerms.onTensorCores()
+	if ok {
+		tensors.planStreamed()
+	}
 	withTerms.planThin(m.Lefts, m.Rights, m.M, m.N)
 	withTerms.planThin(m.Rights, m.Lefts, m.N, m.M)
-	withTerms.planTensorCores()
+	if ok {
+		tensors.planWarpGroups()
+		tensors.planWarps()
+	}
 	withTerms.eachAlignment(m.run(), slices.Concat(m.leftRuns(), m.rightRuns()), planner.planTiles)
 	if p := m.add("matmul loop"); p != nil {
 		p.Summary = "A core takes a strip of a few rows, whose sums the compiler can keep in vectors."
@@ -147,7 +156,7 @@ type productPlan struct {
 
 // add is AddPlan with what all templates of matmul need.
 func (m planner) add(template string, when ...*formula.Formula) *productPlan {
-	p := m.AddPlan(template, m.Program, append(when, m.when)...)
+	p := m.AddPlan(template, m.program, append(when, m.when)...)
 	if p == nil {
 		return nil
 	}

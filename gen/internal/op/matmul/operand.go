@@ -109,6 +109,17 @@ func (o *operand) In(vector string) map[int]string {
 	})
 }
 
+// InPieces is In for a kg_run. Halves of bytes come straight from their words, which saves a shift for each.
+func (o *operand) InPieces(run string) map[int]string {
+	patterns := o.In(run)
+	for _, x := range o.Matrices {
+		if x.Packed && !x.Spreads() {
+			patterns[x.Slot] = run + ".accesses->at[j / 8] >> (j & 7) * 4"
+		}
+	}
+	return patterns
+}
+
 // PlainOr is At, but with another pattern for the matrices that are Plain.
 func (o *operand) PlainOr(pattern, outer, inner string) map[int]string {
 	return o.patterns(func(x matrix) string {

@@ -27,10 +27,12 @@ type tensorProduct struct {
 type factor struct {
 	*operand
 	IsLeft              bool
-	Size, Origin, Limit string // the C for the tile's extent, its start, and the product's
-	Offset              string // and what to add to the start of a stage
-	Copied              bool   // whether its matrix can be copied as it is
-	Panels              bool   // whether its lines run along the outer extent instead
+	Size, Origin, Limit string   // the C for the tile's extent, its start, and the product's
+	Offset              string   // and what to add to the start of a stage
+	Copied              bool     // whether its matrix can be copied as it is
+	Mapped              bool     // or by a tensor map, which can round it too
+	Loose               *ir.Func // a stage that is enough for kg_chunk
+	Panels              bool     // whether its lines run along the outer extent instead
 	PerItem             bool
 }
 
@@ -73,12 +75,14 @@ type tensorPlanner struct {
 	tensorProduct
 }
 
-func (m planner) planTensorCores() {
+func (m planner) onTensorCores() (t tensorPlanner, ok bool) {
 	left, right, ok := formatsFor(m.Variant, m.Lefts, m.Rights)
 	if !ok {
-		return
+		return t, false
 	}
-	t := tensorPlanner{m, tensorProduct{Left: left, Right: right, Light: ir.Cost(m.Program.Item) <= tensorTuning.lightBody}}
+	program := *m.Program
+	m.program = &program
+	t = tensorPlanner{m, tensorProduct{Left: left, Right: right, Light: ir.Cost(m.Program.Item) <= tensorTuning.lightBody}}
 	for i, o := range m.Sides() {
 		f, format := factor{operand: o, Size: "WIDE", Origin: "left", Limit: "COLS"}, right
 		if f.IsLeft = i < len(m.Lefts); f.IsLeft {
@@ -89,13 +93,16 @@ func (m planner) planTensorCores() {
 		}
 		f.Panels = !o.AlongInner && format.Bytes == 2 // only those can be transposed on the way out of shared memory
 		f.Copied = format.isAsStored(m.Variant, o) && !f.Gathers()
+		f.Mapped = f.Copied || format.roundsAsCopied(m.Variant, o) && !f.Gathers()
+		if f.Loose = format.withoutRounding(o); f.Loose != o.Stage {
+			program.Rights = append(slices.Clip(program.Rights), ir.Operand{Stage: f.Loose})
+		}
 		f.PerItem = slices.ContainsFunc(o.Stage.Params, func(param *ir.Var) bool {
 			return param.Role == ir.Argument && m.Kernel.Args[param.Slot].PerItem()
 		})
 		t.Factors = append(t.Factors, f)
 	}
-	t.planWarpGroups()
-	t.planWarps()
+	return t, true
 }
 
 func (t tensorPlanner) outer(f factor) *formula.Formula {
@@ -119,6 +126,13 @@ func (t tensorPlanner) isAligned(factors ...factor) *formula.Formula {
 		for _, length := range (operands{f.operand}).runs(t.outer(f), t.K) {
 			conditions = append(conditions, length.IsMultipleOf(t.chunk()))
 		}
+	}
+	return formula.All(append(distinct(conditions), t.startsAligned(factors...))...)
+}
+
+func (t tensorPlanner) startsAligned(factors ...factor) *formula.Formula {
+	var conditions []*formula.Formula
+	for _, f := range factors {
 		for _, x := range f.Matrices {
 			conditions = append(conditions, device.Aligned(x.Slot))
 		}
@@ -126,17 +140,24 @@ func (t tensorPlanner) isAligned(factors ...factor) *formula.Formula {
 	return formula.All(distinct(conditions)...)
 }
 
-// add starts a plan in which a warp has so many strips of a width, with what all templates for tensor cores need.
+// start adds a plan with what all templates for tensor cores need.
+func (t tensorPlanner) start(template string, when ...*formula.Formula) *productPlan {
+	t.Tensor = t.tensorProduct
+	p := t.planner.add(template, when...)
+	if p != nil {
+		p.Const("CHUNK", t.chunk())
+	}
+	return p
+}
+
+// add starts a plan for tiles, in which a warp has so many strips of a width.
 func (t tensorPlanner) add(template string, tall, wide, strips, width int64, when ...*formula.Formula) *productPlan {
 	largest := t.tall().AtLeast(t.N).AtLeast(t.K) // so that a place in a line fits 32 bits, in bytes
-	p := t.planner.add(template, append(when, largest.Le(math.MaxInt32/8))...)
+	p := t.start(template, append(when, largest.Le(math.MaxInt32/8))...)
 	if p == nil {
 		return nil
 	}
-	pr := t.product
-	pr.Tensor = t.tensorProduct
-	p.Data = pr
-	p.Const("STEP", p.Const("CHUNK", t.chunk()).Mul(lineBytes/kit.VectorBytes))
+	p.Const("STEP", lineBytes/t.Left.Bytes)
 	p.Const("TALL", tall)
 	p.Const("WIDE", wide)
 	p.Const("STRIPS", strips)

@@ -92,6 +92,12 @@ var warpTuning = struct {
 	stagedSide: 56, ringBytes: 99 << 10, blocksPerUnit: 2, minSlices: 8,
 }
 
+var streamedTuning = struct {
+	rows, minCols        int64 // the most rows, which the instruction sets, and the fewest columns
+	lines                int64 // that a thread streams, over all dots
+	block, blocksPerUnit int64
+}{rows: 8, minCols: 32, lines: 4, block: 256, blocksPerUnit: 2}
+
 var groupTuning = struct {
 	block, rows int64 // a producer and two consumers, each of 128 threads and 64 rows
 	ringBytes   int64

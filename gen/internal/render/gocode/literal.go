@@ -25,10 +25,10 @@ func literal(value any) string {
 		return "launch." + []string{"Read", "Write", "Update"}[value]
 	case launch.Space:
 		return "launch." + []string{"ParamSpace", "ConstantSpace", "SharedSpace"}[value]
-	case [][5]string:
-		text := "[][5]string{\n"
+	case [][6]string:
+		text := "[][6]string{\n"
 		for _, row := range value {
-			text += strings.TrimPrefix(literal(row), "[5]string") + ",\n"
+			text += strings.TrimPrefix(literal(row), "[6]string") + ",\n"
 		}
 		return text + "}"
 	case []launch.Plan:
