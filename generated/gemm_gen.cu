@@ -299,55 +299,12 @@ KG_INLINE void kg_store_T(stored_t *to, kg_vector_T value, bool aligned) {
 }
 #endif
 
-#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
-// Where a chunk lies, so that those of eight lines fall in different banks.
-#define KG_SWIZZLED(line, chunk) ((line) * 128 + ((chunk) ^ (line) % 8) * 16)
-
-// Waits for this thread's copies. Other threads see them after a barrier.
-KG_INLINE void kg_await(void) {
-#if KG_SM >= 80
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-#endif
-
 #if (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
         (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Starts a copy of 16 bytes, or of zeros.
 KG_INLINE void kg_fetch_chunk(void *to, const void *from, bool present) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(KG_SHARED_ADDRESS(to)), "l"(from),
             "r"(present ? 16 : 0) : "memory");
-}
-#endif
-
-#if KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
-typedef struct { u32 at[4]; } kg_fragment;
-
-// Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, bool left, bool panels) {
-    const u32 lane = threadIdx.x % 32;
-    kg_fragment f;
-    const u32 chunk = 2 * step + (left ? lane / 16 : lane / 8 % 2);
-    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
-    if (panels) {
-        slice += outer / 64 * 8192 + KG_SWIZZLED(8 * chunk + lane % 8, outer / 8 % 8);
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
-                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
-    } else {
-        slice += KG_SWIZZLED(outer + lane % 8, chunk);
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
-                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
-    }
-    return f;
-}
-#endif
-
-#if KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 12
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
 }
 #elif (KG_VARIANT <= 1 && (KG_PLAN == 13 || KG_PLAN == 16)) || (KG_VARIANT == 2 && (KG_PLAN == 4 || KG_PLAN == 7))
 typedef u32 kg_inner;
@@ -407,15 +364,6 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
-#endif
-
-#if KG_VARIANT == 1 && KG_PLAN >= 6 && KG_PLAN <= 12
-// Adds to a warp's 16 by 8 sums the product of a with one half of b.
-KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
-            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
-}
 #elif KG_VARIANT >= 2
 KG_INLINE T kg_from_T(stored_t stored) { return stored; }
 KG_INLINE stored_t kg_to_T(T value) { return value; }
@@ -433,7 +381,7 @@ KG_INLINE T kg_rounded_mul_T(T a, T b) { return __dmul_rn(a, b); }
 #define kg_unlikely_bool(c) __builtin_expect(!!(c), 0)
 KG_INLINE bool kg_isfinite_T(T x) { return fabs(x) < kg_inf_T(); }
 
-#if KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
+#if KG_VARIANT == 3 && (KG_PLAN == 5 || KG_PLAN == 7 || KG_PLAN == 9)
 // The values, which fit it, in the format of the tensor cores.
 KG_INLINE uint4 kg_chunk(const T *values) {
     kg_run<T, CHUNK> chunk;
@@ -441,17 +389,67 @@ KG_INLINE uint4 kg_chunk(const T *values) {
     const u32 *words = chunk.accesses->at;
     return {words[0], words[1], words[2], words[3]};
 }
+#elif KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+
+typedef struct { u32 at[4]; } kg_fragment;
+
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
+    const u32 lane = threadIdx.x % 32;
+    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
+    outer += 8 * (left ? lane / 8 % 2 : lane / 16);
+    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
+}
+#endif
+
+#if KG_VARIANT == 0 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#elif KG_VARIANT == 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Adds to a warp's 16 by 8 sums the product of a with one half of b.
+KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" : KG_FOUR(0) : "r"(a.at[0]), "r"(a.at[1]),
+            "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]), "r"(b.at[2 * half + 1]));
+}
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+// Waits for this thread's copies. Other threads see them after a barrier.
+KG_INLINE void kg_await(void) {
+#if KG_SM >= 80
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+#endif
+
+#if KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = panels ? inner % 2 * 2 + inner / 8 * 4 : line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
 
 typedef struct { double at[2]; } kg_fragment;
 
-// Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, bool left, bool panels) {
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
     const u32 lane = threadIdx.x % 32;
-    kg_fragment f;
     // Both operands take the inner extent in this order, in which no two lanes share a bank.
-    slice += KG_SWIZZLED(outer + lane / 4, lane / 2 % 2 * 4 + step) + lane % 2 * 8;
-    f.at[0] = *(const double *)slice, f.at[1] = *(const double *)(slice + 8 * 128);
-    return f;
+    return kg_place(outer + lane / 4, lane / 2 % 2 * 8 + lane % 2, panels);
 }
 
 // Adds to a warp's 16 by 8 sums the product of a with one half of b.
@@ -465,6 +463,38 @@ KG_INLINE void kg_mma(T *sums, kg_fragment a, kg_fragment b, int half) {
                 "+d"(sums[2 * i + 1]) : "d"(a.at[i]), "d"(b.at[half]));
     }
 #endif
+}
+#endif
+
+#if (KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12) || (KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9)
+// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
+KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
+    const u32 by = kg_place(outer, inner, panels);
+    return (place ^ by % 128) + by / 128 * 128;
+}
+#endif
+
+#if KG_VARIANT <= 1 && KG_PLAN >= 6 && KG_PLAN <= 12
+// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
+KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+    kg_fragment f;
+    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
+    if (panels) {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
+                "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+    } else {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
+                "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
+    }
+    return f;
+}
+#elif KG_VARIANT == 3 && KG_PLAN >= 4 && KG_PLAN <= 9
+// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
+KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+    kg_fragment f;
+    f.at[0] = *(const double *)(slice + kg_further(place, outer, 2 * step, panels));
+    f.at[1] = *(const double *)(slice + kg_further(place, outer + 8, 2 * step, panels));
+    return f;
 }
 #endif
 
@@ -1013,7 +1043,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT) gemm_finish(i64 m_
 }
 #endif
 
-#if KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))
+#if (KG_VARIANT <= 1 && (KG_PLAN == 6 || KG_PLAN == 8 || (KG_PLAN >= 10 && KG_PLAN <= 11))) || \
+        (KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8))
 // Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
 extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
         const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows,
@@ -1033,20 +1064,47 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
     const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
     const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
     stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
+    const stored_t *left_from;
+    int left_lines;
+    {
+        const int u = 0;
+        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+        const u32 outer = y + dy, inner = k0 + dk;
+        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+        const i64 line = top + outer, k = inner;
+        left_from = a_at + line * INNER + k, left_lines = rows - line;
+        KG_AFRESH(left_from); // or the compiler works it out again for each chunk
+    }
+    const stored_t *right_from;
+    int right_lines;
+    {
+        const int u = 0;
+        const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+        const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+        const u32 outer = y + dy, inner = k0 + dk;
+        const u32 place = kg_further(kg_place(y, k0, true), dy, dk, true);
+        const i64 line = left + outer, k = inner;
+        right_from = b_at + k * COLS + line, right_lines = COLS - line;
+        KG_AFRESH(right_from); // or the compiler works it out again for each chunk
+    }
     u8 *filling = ring, *ready = ring;
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
-            const i64 line = top + outer, k = next + inner;
-            kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+            const i64 line = dy, k = (i64)next + dk;
+            const bool present = (int)dy < left_lines && next + inner < end;
+            kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % (WIDE / 8) * 8, inner = i / (WIDE / 8);
-            const u32 place = outer / 64 * 8192 + KG_SWIZZLED(inner, i % 8);
-            const i64 line = left + outer, k = next + inner;
-            kg_fetch_chunk(filling + TALL * 128 + place, b_at + k * COLS + line, line < COLS && next + inner < end);
+            const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+            const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, true), dy, dk, true);
+            const i64 line = dy, k = (i64)next + dk;
+            const bool present = (int)dy < right_lines && next + inner < end;
+            kg_fetch_chunk(filling + TALL * 128 + place, right_from + (k * COLS + line), present);
         }
         asm volatile("cp.async.commit_group;" ::: "memory");
     }
@@ -1055,14 +1113,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
     kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
     kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, true);
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     __syncthreads();
     KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
     }
     KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, true);
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, true);
     }
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
@@ -1078,26 +1138,29 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, true);
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, true);
                 }
                 KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
-                    const u32 i = u * BLOCK + thread;
-                    const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
-                    const i64 line = top + outer, k = next + inner;
-                    kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
+                    const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                    const u32 inner = k0 + dk;
+                    const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
+                    const i64 line = dy, k = (i64)next + dk;
+                    const bool present = (int)dy < left_lines && next + inner < end;
+                    kg_fetch_chunk(filling + place, left_from + (line * INNER + k), present);
                 }
                 KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
                     if (u % 3 != step) continue;
-                    const u32 i = u * BLOCK + thread;
-                    const u32 outer = i % (WIDE / 8) * 8, inner = i / (WIDE / 8);
-                    const u32 place = outer / 64 * 8192 + KG_SWIZZLED(inner, i % 8);
-                    const i64 line = left + outer, k = next + inner;
-                    kg_fetch_chunk(filling + TALL * 128 + place, b_at + k * COLS + line, line < COLS &&
-                            next + inner < end);
+                    const u32 across = WIDE / CHUNK, y = (u32)thread % across * CHUNK, dy = 0;
+                    const u32 k0 = (u32)thread / across, dk = u * BLOCK / across;
+                    const u32 inner = k0 + dk;
+                    const u32 place = kg_further(kg_place(y, k0, true), dy, dk, true);
+                    const i64 line = dy, k = (i64)next + dk;
+                    const bool present = (int)dy < right_lines && next + inner < end;
+                    kg_fetch_chunk(filling + TALL * 128 + place, right_from + (k * COLS + line), present);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1210,8 +1273,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<stored_t, CHUNK> a_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK;
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
             KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                 const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1220,8 +1284,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
         }
         kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
             KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                 const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1229,8 +1295,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(kg_from_T(a_left[u].at[j]));
@@ -1239,8 +1306,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             T values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(kg_from_T(b_right[u].at[j]));
@@ -1255,14 +1324,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
     kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
     kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, false);
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     __syncthreads();
     KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
     }
     KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, false);
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, false);
     }
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
@@ -1270,8 +1341,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             const u32 next = start + (STAGES - 1) * STEP;
             kg_run<stored_t, CHUNK> a_left[TALL * 8 / BLOCK];
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i / 8, inner = i % 8 * CHUNK;
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
                 KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                     const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1280,8 +1352,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             }
             kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+                const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
                 KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                     const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1291,8 +1365,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                         T values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = left_fn(kg_from_T(a_left[u].at[j]));
@@ -1301,8 +1376,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                         *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+                        const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                        const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                         T values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = right_fn(kg_from_T(b_right[u].at[j]));
@@ -1318,10 +1395,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, false);
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1974,202 +2051,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_loop(i64 m_arg, i64 k_a
             }
             const T combined0 = totals[m - top][n - left];
             c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
-        }
-    }
-}
-#elif KG_VARIANT == 3 && (KG_PLAN == 4 || KG_PLAN == 6 || KG_PLAN == 8)
-// Warps multiply on tensor cores. Slices of the operands pass through a ring of stages in shared memory.
-extern "C" __global__ void __launch_bounds__(BLOCK) gemm_warps(i64 m_arg, i64 k_arg, i64 n_arg,
-        const stored_t *__restrict__ a_buf, const stored_t *__restrict__ b_buf, stored_t *c_buf, i64 items, i64 rows,
-        i64 span, i64 parts, i64 ROWS, i64 COLS, i64 INNER, u8 *scratch) {
-    const int thread = threadIdx.x;
-    extern __shared__ __align__(16) u8 ring[];
-    const u32 work = blockIdx.x, warp = (u32)thread / 32, lane = (u32)thread % 32;
-    const u32 y0 = warp / (WIDE / WIDTH) * STRIPS * 16, x0 = warp % (WIDE / WIDTH) * WIDTH;
-    const u32 bytes = (TALL + WIDE) * 128;
-    const u32 group = work / (u32)parts, part = work % (u32)parts;
-    const u32 begin = part * span, end = KG_MIN(begin + span, INNER);
-    const u32 across = (COLS + WIDE - 1) / WIDE, down = (rows + TALL - 1) / TALL;
-    const u32 matrix = group / (across * down), tile = group % (across * down);
-    const u32 band = tile / across / BAND * BAND, banded = KG_MIN(down - band, BAND), within = tile - band * across;
-    const i64 top = (i64)(band + within % banded) * TALL, left = (i64)(within / banded) * WIDE;
-    const i64 batch = matrix;
-    const stored_t *a_at = a_buf + batch * ((i64)m_arg * (i64)k_arg);
-    const stored_t *b_at = b_buf + batch * ((i64)k_arg * (i64)n_arg);
-    stored_t *c_at = c_buf + batch * ((i64)m_arg * (i64)n_arg);
-    u8 *filling = ring, *ready = ring;
-    KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
-        KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
-            const i64 line = top + outer, k = next + inner;
-            kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
-        }
-        kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
-        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
-            const i64 line = KG_MIN(left + outer, COLS - 1);
-            KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                const i64 k = KG_MIN(next + inner + j, end - 1);
-                b_right[u].at[j] = b_at[k * COLS + line];
-            }
-        }
-        KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
-            T values[CHUNK];
-            KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                values[j] = right_fn(kg_from_T(b_right[u].at[j]));
-                if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-            }
-            *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
-        }
-        asm volatile("cp.async.commit_group;" ::: "memory");
-    }
-    T sums[KG_SUMS] = {};
-    T room[1][KG_SUMS];
-    auto totals = room;
-    if (INNER > RUN) KG_AFRESH(totals);
-    kg_fragment as[2][STRIPS];
-    kg_fragment bs[2][WIDTH / 16];
-    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-    __syncthreads();
-    KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
-    }
-    KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, false);
-    }
-    KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
-        const u32 to = KG_MIN(from + RUN, end);
-        KG_NO_UNROLL for (u32 start = from; start < to; start += STEP) {
-            const u32 next = start + (STAGES - 1) * STEP;
-            kg_run<stored_t, CHUNK> b_right[WIDE * 8 / BLOCK];
-            KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
-                const i64 line = KG_MIN(left + outer, COLS - 1);
-                KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
-                    const i64 k = KG_MIN(next + inner + j, end - 1);
-                    b_right[u].at[j] = b_at[k * COLS + line];
-                }
-            }
-            KG_UNROLL for (int step = 0; step < 4; step++) {
-                if (step == 3) {
-                    KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
-                        T values[CHUNK];
-                        KG_UNROLL for (int j = 0; j < CHUNK; j++) {
-                            values[j] = right_fn(kg_from_T(b_right[u].at[j]));
-                            if (INNER % CHUNK && next + inner + j >= end) values[j] = 0;
-                        }
-                        *(uint4 *)(filling + TALL * 128 + place) = next + inner < end ? kg_chunk(values) : uint4{};
-                    }
-                    asm volatile("cp.async.commit_group;" ::: "memory");
-                    asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-                    __syncthreads();
-                    filling = ready;
-                    ready = ready + bytes < ring + STAGES * bytes ? ready + bytes : ring;
-                }
-                const int coming = (step + 1) % 4;
-                KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
-                }
-                KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, false);
-                }
-                KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                    if (u % 3 != step) continue;
-                    const u32 i = u * BLOCK + thread;
-                    const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
-                    const i64 line = top + outer, k = next + inner;
-                    kg_fetch_chunk(filling + place, a_at + line * INNER + k, line < rows && next + inner < end);
-                }
-                KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
-                    const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
-                    kg_mma(sums + 4 * i, as[step % 2][y], bs[step % 2][x / 2], x % 2);
-                }
-            }
-        }
-        if (INNER > RUN && from > begin) {
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) sums[i] += totals[0][i];
-        }
-        if (INNER > RUN && to < end) {
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i++) totals[0][i] = sums[i], sums[i] = 0;
-        }
-    }
-    kg_await();
-    __syncthreads();
-    T *slabs = (T *)ring;
-    const i64 m0 = top + y0, n0 = left + x0;
-    T *partials = (T *)scratch;
-    bool vectors = parts == 1 && COLS % VECTOR == 0 && kg_aligned(c_buf, VECTOR * sizeof(stored_t));
-    T *slab = slabs + (warp) * 16 * SLAB;
-    if (kg_shrink0 != 0) {
-        T all[4] = {};
-        KG_UNROLL for (int i = 0; i < KG_SUMS; i++) all[i % 4] += sums[i];
-        vectors &= __all_sync(~0u, kg_isfinite_T(all[0] + all[1] + (all[2] + all[3])));
-    }
-    if (vectors) {
-        KG_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            KG_UNROLL for (u32 u = 0; u < SLAB / 2 / VECTOR; u++) {
-                const u32 y = (u * 32 + lane) * VECTOR / SLAB, x = (u * 32 + lane) * VECTOR % SLAB;
-                const i64 m = m1 + y, at = n1 + x;
-                const auto own = kg_load_run<VECTOR>(slab + KG_IN_SLAB(y, x));
-                if (m >= rows || at >= COLS) continue;
-                kg_vector_T c_vec;
-                KG_UNROLL for (int j = 0; j < VECTOR; j++) {
-                    const T combined0 = own.at[j];
-                    c_vec.at[j] = kg_to_T(item_fn(combined0));
-                }
-                kg_store_T(c_at + m * COLS + at, c_vec, true);
-            }
-        }
-    } else {
-        KG_NO_UNROLL for (int turn = 0; turn < STRIPS * WIDTH / SLAB; turn++) {
-            const i64 m1 = m0 + turn / (WIDTH / SLAB) * 16, n1 = n0 + turn % (WIDTH / SLAB) * SLAB;
-            if (m1 >= rows || n1 >= COLS) continue;
-            __syncwarp();
-            KG_UNROLL for (int i = 0; i < KG_SUMS; i += 2) {
-                if (i / (SLAB / 2) != turn) continue;
-                const u32 place = KG_IN_SLAB(lane / 4 + i % 4 * 4, i % (SLAB / 2) / 4 * 8 + lane % 4 * 2);
-                *(kg_pair<T> *)(slab + place) = {sums[i], sums[i + 1]};
-            }
-            __syncwarp();
-            #pragma unroll 2
-            for (u32 i = lane; i < KG_MIN(rows - m1, 16) * SLAB; i += 32) {
-                const i64 m = m1 + i / SLAB, n = n1 + i % SLAB;
-                T sum = slab[KG_IN_SLAB(i / SLAB, i % SLAB)];
-                if (n < COLS && parts > 1) {
-                    partials[((part * items + batch) * ROWS + m) * COLS + n] = sum;
-                } else if (n < COLS) {
-                    if (kg_unlikely_bool(kg_shrink0 != 0 && !kg_isfinite_T(sum))) {
-                        T earlier = 0, recent = 0, a, b;
-                        KG_NO_UNROLL for (i64 k = 0; k < INNER && recent == recent; k++) {
-                            a = left_fn(kg_from_T(a_at[m * INNER + k]));
-                            b = right_fn(kg_from_T(b_at[k * COLS + n]));
-                            if (k % 1024 == 0) earlier += recent, recent = 0;
-                            const bool larger = fabs(a) > fabs(b); // the other could underflow
-                            const T shrunk = (larger ? a : b) * kg_shrink0 * kg_shrink0;
-                            recent += kg_rounded_mul_T(shrunk, larger ? b : a);
-                        }
-                        sum = (earlier + recent) / kg_shrink0 / kg_shrink0;
-                    }
-                    const T combined0 = sum;
-                    c_at[m * COLS + n] = kg_to_T(item_fn(combined0));
-                }
-            }
         }
     }
 }

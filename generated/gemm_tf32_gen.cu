@@ -243,23 +243,38 @@ KG_INLINE void kg_store_f32(float *to, kg_vector_f32 value, bool aligned) {
 #endif
 
 #if KG_PLAN >= 6 && KG_PLAN <= 11
-// Where a chunk lies, so that those of eight lines fall in different banks.
-#define KG_SWIZZLED(line, chunk) ((line) * 128 + ((chunk) ^ (line) % 8) * 16)
+// Where an element lies in a slice, swizzled so that lanes meet different banks. In panels, which have STEP lines,
+// those run along the outer extent.
+KG_INLINE u32 kg_place(u32 outer, u32 inner, bool panels) {
+    const u32 line = panels ? outer / STEP * STEP + inner : outer, along = panels ? outer % STEP : inner;
+    const u32 swizzle = line % 8;
+    return line * 128 + (along * (16 / CHUNK) ^ swizzle * 16);
+}
+
+// The place so much further, by constants that share no bits with the thread's own. Most of it is then an offset.
+KG_INLINE u32 kg_further(u32 place, u32 outer, u32 inner, bool panels) {
+    const u32 by = kg_place(outer, inner, panels);
+    return (place ^ by % 128) + by / 128 * 128;
+}
 
 typedef struct { u32 at[4]; } kg_fragment;
 
-// Reads a warp's part of step number step, of 4, for the 16 rows or columns from outer on.
-KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 outer, int step, bool left, bool panels) {
+// Where a lane starts to read the rows or columns from outer on.
+KG_INLINE u32 kg_fragment_place(u32 outer, bool left, bool panels) {
     const u32 lane = threadIdx.x % 32;
-    kg_fragment f;
-    const u32 chunk = 2 * step + (left ? lane / 16 : lane / 8 % 2);
+    const u32 inner = CHUNK * (left ? lane / 16 : lane / 8 % 2);
     outer += 8 * (left ? lane / 8 % 2 : lane / 16);
+    return panels ? kg_place(outer, inner + lane % 8, true) : kg_place(outer + lane % 8, inner, false);
+}
+
+// Reads a warp's part of step number step, of 4, for 16 rows or columns that start outer past its first.
+KG_INLINE kg_fragment kg_read_fragment(const u8 *slice, u32 place, u32 outer, int step, bool panels) {
+    kg_fragment f;
+    slice += kg_further(place, outer, 2 * step * CHUNK, panels);
     if (panels) {
-        slice += outer / 64 * 8192 + KG_SWIZZLED(8 * chunk + lane % 8, outer / 8 % 8);
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]),
                 "=r"(f.at[1]), "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
     } else {
-        slice += KG_SWIZZLED(outer + lane % 8, chunk);
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" : "=r"(f.at[0]), "=r"(f.at[1]),
                 "=r"(f.at[2]), "=r"(f.at[3]) : "r"(KG_SHARED_ADDRESS(slice)) : "memory");
     }
@@ -863,16 +878,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK;
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
             const i64 k = KG_MIN(next + inner, end - CHUNK);
             a_left[u] = kg_load_run<CHUNK>(a_at + line * INNER + k);
         }
         kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
             KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                 const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -880,8 +898,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(a_left[u].at[j]);
@@ -889,8 +908,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(b_right[u].at[j]);
@@ -905,14 +926,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
     kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
     kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, false);
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     __syncthreads();
     KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
     }
     KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, false);
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, false);
     }
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
@@ -920,16 +943,19 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             const u32 next = start + (STAGES - 1) * STEP;
             kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i / 8, inner = i % 8 * CHUNK;
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
                 const i64 k = KG_MIN(next + inner, end - CHUNK);
                 a_left[u] = kg_load_run<CHUNK>(a_at + line * INNER + k);
             }
             kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+                const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
                 KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                     const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -939,8 +965,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = left_fn(a_left[u].at[j]);
@@ -948,8 +975,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                         *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+                        const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                        const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = right_fn(b_right[u].at[j]);
@@ -965,10 +994,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, false);
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);
@@ -1080,8 +1109,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     KG_NO_UNROLL for (u32 next = begin; next < begin + (STAGES - 1) * STEP; next += STEP, filling += bytes) {
         kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK;
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(top + outer, rows - 1);
             KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                 const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1090,8 +1120,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
         }
         kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 outer = y + dy, inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             const i64 line = KG_MIN(left + outer, COLS - 1);
             KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                 const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1099,8 +1131,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             }
         }
         KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+            const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = left_fn(a_left[u].at[j]);
@@ -1109,8 +1142,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
         }
         KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-            const u32 i = u * BLOCK + thread;
-            const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+            const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+            const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+            const u32 inner = k0 + dk;
+            const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
             float values[CHUNK];
             KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                 values[j] = right_fn(b_right[u].at[j]);
@@ -1125,14 +1160,16 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
     auto totals = room;
     if (INNER > RUN) KG_AFRESH(totals);
     kg_fragment as[2][STRIPS];
+    const u32 left_place = kg_fragment_place(y0, true, false);
     kg_fragment bs[2][WIDTH / 16];
+    const u32 right_place = kg_fragment_place(x0, false, false);
     asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
     __syncthreads();
     KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-        as[0 % 2][i] = kg_read_fragment(ready, y0 + 16 * i, 0, true, false);
+        as[0 % 2][i] = kg_read_fragment(ready, left_place, 16 * i, 0, false);
     }
     KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, 0, false, false);
+        bs[0 % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, 0, false);
     }
     KG_NO_UNROLL for (u32 from = begin; from < end; from += RUN) {
         const u32 to = KG_MIN(from + RUN, end);
@@ -1140,8 +1177,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             const u32 next = start + (STAGES - 1) * STEP;
             kg_run<float, CHUNK> a_left[TALL * 8 / BLOCK];
             KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i / 8, inner = i % 8 * CHUNK;
+                const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(top + outer, rows - 1);
                 KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                     const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1150,8 +1188,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             }
             kg_run<float, CHUNK> b_right[WIDE * 8 / BLOCK];
             KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                const u32 i = u * BLOCK + thread;
-                const u32 outer = i % WIDE, inner = i / WIDE * CHUNK;
+                const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                const u32 outer = y + dy, inner = k0 + dk;
+                const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                 const i64 line = KG_MIN(left + outer, COLS - 1);
                 KG_UNROLL for (u32 j = 0; j < CHUNK; j++) {
                     const i64 k = KG_MIN(next + inner + j, end - 1);
@@ -1161,8 +1201,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
             KG_UNROLL for (int step = 0; step < 4; step++) {
                 if (step == 3) {
                     KG_UNROLL for (int u = 0; u < TALL * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i / 8, inner = i % 8 * CHUNK, place = KG_SWIZZLED(outer, i % 8);
+                        const u32 y = (u32)thread / 8, dy = u * BLOCK / 8, k0 = (u32)thread % 8 * CHUNK, dk = 0;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = left_fn(a_left[u].at[j]);
@@ -1171,8 +1212,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                         *(uint4 *)(filling + place) = next + inner < end ? kg_chunk(values) : uint4{};
                     }
                     KG_UNROLL for (int u = 0; u < WIDE * 8 / BLOCK; u++) {
-                        const u32 i = u * BLOCK + thread;
-                        const u32 outer = i % WIDE, inner = i / WIDE * CHUNK, place = KG_SWIZZLED(outer, i / WIDE);
+                        const u32 y = (u32)thread % WIDE, dy = u * BLOCK % WIDE;
+                        const u32 k0 = (u32)thread / WIDE * CHUNK, dk = u * BLOCK / WIDE * CHUNK;
+                        const u32 inner = k0 + dk;
+                        const u32 place = kg_further(kg_place(y, k0, false), dy, dk, false);
                         float values[CHUNK];
                         KG_UNROLL for (int j = 0; j < CHUNK; j++) {
                             values[j] = right_fn(b_right[u].at[j]);
@@ -1188,10 +1231,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK) gemm_TF32_warps(i64 m_arg, i
                 }
                 const int coming = (step + 1) % 4;
                 KG_UNROLL for (int i = 0; i < STRIPS; i++) {
-                    as[coming % 2][i] = kg_read_fragment(ready, y0 + 16 * i, coming, true, false);
+                    as[coming % 2][i] = kg_read_fragment(ready, left_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < WIDTH / 16; i++) {
-                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, x0 + 16 * i, coming, false, false);
+                    bs[coming % 2][i] = kg_read_fragment(ready + TALL * 128, right_place, 16 * i, coming, false);
                 }
                 KG_UNROLL for (int i = 0; i < KG_SUMS / 4; i++) {
                     const int y = i / (WIDTH / 8), x = i % (WIDTH / 8);

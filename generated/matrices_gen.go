@@ -557,12 +557,9 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && " +
-			"(M <= 16 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
-			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"(M <= 16 && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
-			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && (M <= 16 && (K % 2 == 0 && $aligned % 2)) && " +
-			"max(max(M, N), K) <= 268435455}",
+		When: "$tensorCores >= 1 && " +
+			"(M <= 16 && (K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
+			"max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64", "STAGES = 5", "JOINERS = 1"},
@@ -596,12 +593,10 @@ var kgMatmul = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && " +
-			"((M <= 64 || N <= 64) && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
-			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"((M <= 64 || N <= 64) && (K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
-			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
-			"((M <= 64 || N <= 64) && (K % 2 == 0 && $aligned % 2)) && max(max(M, N), K) <= 268435455}",
+		When: "$tensorCores >= 1 && " +
+			"((M <= 64 || N <= 64) && " +
+			"(K % {8; 8; 2} == 0 && N % {8; 8; 2} == 0 && ($aligned % 2 && $aligned / 2 % 2))) && " +
+			"max(max(M, N), K) <= 268435455",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2", "WIDTH = 32", "SLAB = 32",
 			"VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128", "STAGES = 4", "JOINERS = 1"},
@@ -640,7 +635,8 @@ var kgMatmul = launch.Kernel{
 			"max(max(M, N), K) <= 268435455; $tensorCores >= 1 && " +
 			"(K % 8 == 0 && N % 8 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && $maxDynamic >= 147456 && " +
 			"$items * (ceildiv(M, 128) * ceildiv(N, 256)) >= $units * 2 && max(max(M, N), K) <= 268435455; " +
-			"$tensorCores >= 1 && (K % 2 == 0 && $aligned % 2) && max(max(M, N), K) <= 268435455}",
+			"$tensorCores >= 1 && (K % 2 == 0 && N % 2 == 0 && ($aligned % 2 && $aligned / 2 % 2)) && " +
+			"max(max(M, N), K) <= 268435455}",
 		Constants: []string{"M = M", "K = K", "N = N", "ROWS = M", "COLS = N", "INNER = K", "CHUNK = {8; 8; 2}",
 			"STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}", "STRIPS = 4",
 			"WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8",
@@ -1609,12 +1605,9 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && " +
-			"(m <= 16 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(m <= 16 && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"(m <= 16 && (k % 2 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && k > 0}",
+		When: "$tensorCores >= 1 && " +
+			"(m <= 16 && (k % {8; 8; 2} == 0 && n % {8; 8; 2} == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) " +
+			"&& max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 16", "WIDE = 64", "STRIPS = 1",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 64",
 			"STAGES = 5", "JOINERS = 1"},
@@ -1650,13 +1643,10 @@ var kgGemm = launch.Kernel{
 		},
 	}, {
 		Variants: []int{0, 1, 3},
-		When: "{$tensorCores >= 1 && " +
-			"((m <= 64 || n <= 64) && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"((m <= 64 || n <= 64) && (k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
-			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
-			"((m <= 64 || n <= 64) && (k % 2 == 0 && $aligned / 8 % 2)) && max(max(m, n), k) <= 268435455 && " +
-			"k > 0}",
+		When: "$tensorCores >= 1 && " +
+			"((m <= 64 || n <= 64) && " +
+			"(k % {8; 8; 2} == 0 && n % {8; 8; 2} == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2))) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 64", "WIDE = 64", "STRIPS = 2",
 			"WIDTH = 32", "SLAB = 32", "VECTOR = {8; 8; 2}", "RUN = 8192", "BAND = 8", "BLOCK = 128",
 			"STAGES = 4", "JOINERS = 1"},
@@ -1699,8 +1689,9 @@ var kgGemm = launch.Kernel{
 			"max(max(m, n), k) <= 268435455 && k > 0; $tensorCores >= 1 && " +
 			"(k % 8 == 0 && n % 8 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && $maxDynamic >= 147456 && " +
 			"$items * (ceildiv(m, 128) * ceildiv(n, 256)) >= $units * 2 && max(max(m, n), k) <= 268435455 && " +
-			"k > 0; $tensorCores >= 1 && (k % 2 == 0 && $aligned / 8 % 2) && max(max(m, n), k) <= 268435455 && " +
-			"k > 0}",
+			"k > 0; $tensorCores >= 1 && " +
+			"(k % 2 == 0 && n % 2 == 0 && ($aligned / 8 % 2 && $aligned / 16 % 2)) && " +
+			"max(max(m, n), k) <= 268435455 && k > 0}",
 		Constants: []string{"CHUNK = {8; 8; 2}", "STEP = {64; 64; 16}", "TALL = 128", "WIDE = {256; 256; 128}",
 			"STRIPS = 4", "WIDTH = {64; 64; 32}", "SLAB = {64; 64; 32}", "VECTOR = {8; 8; 2}", "RUN = 8192",
 			"BAND = 8", "BLOCK = 256", "STAGES = 3", "JOINERS = 1"},

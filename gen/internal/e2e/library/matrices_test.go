@@ -91,6 +91,27 @@ func TestGemmTF32(t *testing.T) {
 	})
 }
 
+// At these extents a tensor map rounds the aligned view. Each row has one value, which a row of ones passes on.
+func TestGemmTF32RoundsToNearestEven(t *testing.T) {
+	const k, n = 32, 320
+	cases := slices.Repeat([][2]uint32{
+		{0x3f801000, 0x3f800000}, {0x3f803000, 0x3f804000}, {0x3f801001, 0x3f802000}, {0xbf802fff, 0xbf802000},
+		{0x3ffff000, 0x40000000}, {0x7f7fefff, 0x7f7fe000}, {0x7f7ff000, 0x7f800000}, {0xff800000, 0xff800000},
+		{0x00003000, 0x00004000}, {0x007ff000, 0x00800000}, {0x7f800001, 0x7fc00000}, {0xffffffff, 0x7fc00000},
+	}, 25)
+	a := make([]float32, len(cases)*k)
+	for row, c := range cases {
+		a[row*k+row%k] = math.Float32frombits(c[0])
+	}
+	want := gputest.Make(len(cases)*n, func(i int) float32 { return math.Float32frombits(cases[i/n][1]) })
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		ones := gputest.Upload(t, dev, slices.Repeat([]float32{1}, k*n))
+		for _, offset := range gputest.Offsets {
+			gputest.Must(t, generated.GemmTF32(dev, len(cases), k, n, gputest.View(t, dev, a, offset), ones, gputest.Expect(t, dev, want, 0)))
+		}
+	})
+}
+
 func TestSwiGLU(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		const rows, k, n = 70, 40, 72
@@ -120,19 +141,32 @@ func TestLinearInt8(t *testing.T) {
 	})
 }
 
+// The scales have 8 significant bits, so most weights are rounded.
+func checkLinearInt4(t *testing.T, dev *gpu.Device, rows, k, n, g, offset int) {
+	x, bias, w := gputest.Whole[float64](1, rows*k), gputest.Whole[float64](3, n), gputest.Random[uint8](4, n*k/2)
+	scale := gputest.Make(n*k/g, func(i int) float64 { return 1 + float64(i*37%128)/128 })
+	sums := gputest.Products(1, rows, k, n, func(i int) float64 { return x[i] }, func(i int) float64 {
+		at := i%n*k + i/n
+		return gputest.ToFloat(gputest.FromFloat[gpu.BFloat16](float64(int(w[at/2]>>(at%2*4)&15^8)-8) * scale[at/g]))
+	})
+	view := func(values []float64) *gpu.Buffer[gpu.BFloat16] {
+		return gputest.View(t, dev, rounded[gpu.BFloat16](values), offset)
+	}
+	y := gputest.Expect(t, dev, rounded[gpu.BFloat16](gputest.Make(rows*n, func(i int) float64 { return sums[i] + bias[i%n] })), offset)
+	gputest.Must(t, generated.LinearInt4(dev, k, n, g, view(x), gputest.View(t, dev, w, offset), view(scale), view(bias), y))
+}
+
 func TestLinearInt4(t *testing.T) {
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		const rows, k, n, g = 3, 48, 7, 16
-		x, scale, bias := gputest.Whole[float64](1, rows*k), gputest.Whole[float64](2, n*k/g), gputest.Whole[float64](3, n)
-		w := gputest.Random[uint8](4, n*k/2)
-		sums := gputest.Products(1, rows, k, n, func(i int) float64 { return x[i] }, func(i int) float64 {
-			at := i%n*k + i/n
-			return float64(int(w[at/2]>>(at%2*4)&15^8)-8) * scale[at/g]
-		})
-		upload := func(values []float64) *gpu.Buffer[gpu.BFloat16] {
-			return gputest.Upload(t, dev, rounded[gpu.BFloat16](values))
+		checkLinearInt4(t, dev, 3, 48, 7, 16, 0)
+		if !gputest.IsGPU(dev) {
+			return
 		}
-		y := gputest.Expect(t, dev, rounded[gpu.BFloat16](gputest.Make(rows*n, func(i int) float64 { return sums[i] + bias[i%n] })), 0)
-		gputest.Must(t, generated.LinearInt4(dev, k, n, g, upload(x), gputest.Upload(t, dev, w), upload(scale), upload(bias), y))
+		for _, offset := range gputest.Offsets {
+			for _, rows := range []int{0, 1, 8, 9} {
+				checkLinearInt4(t, dev, rows, 8320, 77, 64, offset)
+			}
+			checkLinearInt4(t, dev, 3, 384, 100, 32, offset)
+		}
 	})
 }

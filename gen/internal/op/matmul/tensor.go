@@ -91,7 +91,7 @@ func (m planner) onTensorCores() (t tensorPlanner, ok bool) {
 		if i > 0 {
 			f.Offset = " + " + stageBytes(t.Factors)
 		}
-		f.Panels = !o.AlongInner && format.Bytes == 2 // only those can be transposed on the way out of shared memory
+		f.Panels = !o.AlongInner && (format.Bytes == 2 || format.Bytes == 8) // only those can be read transposed from shared memory
 		f.Copied = format.isAsStored(m.Variant, o) && !f.Gathers()
 		f.Mapped = f.Copied || format.roundsAsCopied(m.Variant, o) && !f.Gathers()
 		if f.Loose = format.withoutRounding(o); f.Loose != o.Stage {

@@ -54,3 +54,19 @@ func TestTensorPlans(t *testing.T) {
 		"$span % $STEP == 0 || $STAGES == 0", "$parts == 1 || scratch >= $parts * $items * m * n * 4",
 		"$rightStart % 128 == 0 && scratch >= $rightStart + $rightPacked * $items * k * n * 2")
 }
+
+func TestComputedOperands(t *testing.T) {
+	plantest.Chooses(t, productOf("float32", "float32", "", "c = dot(toTFloat32(a), toTFloat32(b))"), map[string]string{
+		"sm_90 m=4096 k=4096 n=4096 $items=1": "pack_right groups",
+	})
+	const weights = `op: matmul, args: {k: int, n: int, g: int, x: "in [][1][k]bfloat16", w: "in [n][k]int4",
+		scale: "in [n][k/g]bfloat16", y: "out [][1][n]float32"}, body: "y = dot(x, transposed(toBFloat16(float32(w)*scale)))"`
+	plantest.Chooses(t, weights, map[string]string{
+		"sm_80 k=8192 n=28672 g=128 $items=8": "streamed PIECE=32",
+		"sm_80 k=8192 n=64 g=128 $items=1":    "streamed finish",
+		"sm_80 k=8192 n=28672 g=16 $items=8":  "warps",
+		"sm_80 k=8160 n=28672 g=32 $items=8":  "warps",
+		"sm_80 k=8192 n=28672 g=128 $items=9": "warps",
+		"sm_75 k=8192 n=28672 g=128 $items=1": "narrow",
+	})
+}

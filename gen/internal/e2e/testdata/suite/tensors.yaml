@@ -45,3 +45,9 @@ kernels:
     op: matmul
     args: {k: int, n: int, m: int, a: "in [][m][k]float16", b: "in [n][k]float16", d: "in [n][k]float16", c: "out [][m][n]float32"}
     body: c = dot(a, transposed(b)) - 2*dot(a, transposed(d))
+
+  - name: tensor_few
+    op: matmul
+    sizes: {M: 7, K: 8256, N: 77}
+    args: {a: "in [][M][K]uint8", w: "in [][N][K]int4", b: "in [N][K]int8", c: "out [][M][N]int32"}
+    body: c = dot(int32(a), transposed(int32(w))) - 2*dot(int32(a), transposed(int32(b)))

@@ -27,7 +27,7 @@ func eachTensorCase(t *testing.T, test func(t *testing.T, dev *gpu.Device, b bat
 				for _, m := range []int{0, 9, 40, 100, 264, 301} {
 					cases = append(cases, batch{product{m, 208, 272}, 1, offset}, batch{product{m, 208, 272}, 3, offset})
 				}
-				cases = append(cases, batch{product{1000, 208, 272}, 24, offset})
+				cases = append(cases, batch{product{5, 1152, 72}, 3, offset}, batch{product{1000, 208, 272}, 24, offset})
 			}
 			for _, m := range []int{16, 33, 130} {
 				cases = append(cases, batch{product{m, 333, 259}, 2, 0}, batch{product{m, 16464, 48}, 1, 0})
@@ -156,6 +156,21 @@ func TestTensorAbreast(t *testing.T) {
 			func(item, m, k int) float64 { return x[(item*b.m+m)*b.k+k] },
 			func(_, n, k int) float64 { return y[n*b.k+k] - 2*z[n*b.k+k] })
 		gputest.Equal(t, c, gputest.Make(c.Len(), func(i int) float32 { return float32(sum(i)) }))
+	})
+}
+
+func TestTensorFew(t *testing.T) {
+	const count, m, k, n = 2, 7, 8256, 77
+	x, w, y := gputest.Random[uint8](1, count*m*k), gputest.Random[uint8](2, count*n*k/2), gputest.Random[int8](3, n*k)
+	want := gputest.Products(count, m, k, n, func(i int) int32 { return int32(x[i]) }, func(i int) int32 {
+		at := (i/n/k*n+i%n)*k + i/n%k
+		return int32(w[at/2]>>(at%2*4)&15^8) - 8 - 2*int32(y[at%len(y)])
+	})
+	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
+		for _, offset := range gputest.Offsets {
+			gputest.Must(t, TensorFew(dev, gputest.Upload(t, dev, x), gputest.View(t, dev, w, offset),
+				gputest.Upload(t, dev, y), gputest.Expect(t, dev, want, offset)))
+		}
 	})
 }
 
