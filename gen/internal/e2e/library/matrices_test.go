@@ -91,23 +91,25 @@ func TestGemmTF32(t *testing.T) {
 	})
 }
 
-// At these extents a tensor map rounds the aligned view. Each row has one value, which a row of ones passes on.
+// Each row has one value, which a matrix of ones passes on.
 func TestGemmTF32RoundsToNearestEven(t *testing.T) {
-	const k, n = 32, 320
-	cases := slices.Repeat([][2]uint32{
+	cases := [][2]uint32{
 		{0x3f801000, 0x3f800000}, {0x3f803000, 0x3f804000}, {0x3f801001, 0x3f802000}, {0xbf802fff, 0xbf802000},
 		{0x3ffff000, 0x40000000}, {0x7f7fefff, 0x7f7fe000}, {0x7f7ff000, 0x7f800000}, {0xff800000, 0xff800000},
 		{0x00003000, 0x00004000}, {0x007ff000, 0x00800000}, {0x7f800001, 0x7fc00000}, {0xffffffff, 0x7fc00000},
-	}, 25)
-	a := make([]float32, len(cases)*k)
-	for row, c := range cases {
-		a[row*k+row%k] = math.Float32frombits(c[0])
 	}
-	want := gputest.Make(len(cases)*n, func(i int) float32 { return math.Float32frombits(cases[i/n][1]) })
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
-		ones := gputest.Upload(t, dev, slices.Repeat([]float32{1}, k*n))
+		m, k, n := 37, 44, 20
+		if gputest.IsGPU(dev) {
+			m, n = 300, 320 // so that a tensor map rounds the aligned view
+		}
+		a, ones := make([]float32, m*k), gputest.Upload(t, dev, slices.Repeat([]float32{1}, k*n))
+		for row := range m {
+			a[row*k+row%k] = math.Float32frombits(cases[row%len(cases)][0])
+		}
+		want := gputest.Make(m*n, func(i int) float32 { return math.Float32frombits(cases[i/n%len(cases)][1]) })
 		for _, offset := range gputest.Offsets {
-			gputest.Must(t, generated.GemmTF32(dev, len(cases), k, n, gputest.View(t, dev, a, offset), ones, gputest.Expect(t, dev, want, 0)))
+			gputest.Must(t, generated.GemmTF32(dev, m, k, n, gputest.View(t, dev, a, offset), ones, gputest.Expect(t, dev, want, 0)))
 		}
 	})
 }
