@@ -67,7 +67,13 @@ func gemm[T float](s *setting, p shape, launch func(q gpu.Queue, m, k, n int, a,
 		bytes = size * (a.Len() + b.Len() + c.Len())
 	}
 	return trial{bytes, func() error { return launch(s.dev, p.m, p.k, p.n, a, b, c) },
-		verifyProduct(c, p, func(m, n int) (float64, float64) { return dot(hostA[m*p.k:], hostB[n:], p.k, p.n) })}
+		verifyProduct(c, p, func(m, n int) (float64, float64) {
+			sum, tolerance := dot(hostA[m*p.k:], hostB[n:], p.k, p.n)
+			if round != nil { // tensor cores truncate the sum after each 8 terms, which only a float32 result shows
+				tolerance += float64(p.k) / 8 * 0x1p-24 * math.Abs(sum)
+			}
+			return sum, tolerance
+		})}
 }
 
 func gemmInt8(s *setting) trial {
