@@ -2565,9 +2565,9 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
 			"max(K, N) <= 2147483647 && ($aligned % 2 && $aligned / 2 % 2 && $aligned / 4 % 2)",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 4", "JOINERS = 8"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 32)",
-			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 2 / max($count, 1), 1)), 4)",
+			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 2", "JOINERS = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
+			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 4 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)"},
 		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{
@@ -2581,9 +2581,9 @@ var kgLinearInt4 = launch.Kernel{
 		When: "$tensorCores >= 1 && $items <= 8 && N >= 32 && K % 128 == 0 && G % 32 == 0 && " +
 			"max(K, N) <= 2147483647",
 		Constants: []string{"K = K", "N = N", "G = G", "GROUP_2 = G", "ROWS = 1", "COLS = N", "INNER = K",
-			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 4", "JOINERS = 8"},
-		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 32)",
-			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 2 / max($count, 1), 1)), 4)",
+			"CHUNK = 8", "BLOCK = 256", "PIECE = 32", "LINES = 2", "JOINERS = 8"},
+		Values: []string{"rows = $items", "count = ceildiv($items, 8) * ceildiv(N, 16)",
+			"span = 1024 * max(ceildiv($INNER, 1024 * max($units * 4 / max($count, 1), 1)), 4)",
 			"parts = ceildiv($INNER, $span)"},
 		Scratch: "where($parts > 1, $parts * $items * $COLS * 4, 0)",
 		Passes: []launch.Pass{

@@ -23,7 +23,6 @@ func (t tensorPlanner) planStreamed() {
 	}
 	when = append(when, t.K.AtLeast(t.N).Le(math.MaxInt32))
 	t.Streamed, t.Left, t.Right = t.Rights, t.Right, t.Left
-	lines := max(2, tuning.lines/kit.FloorPow2(int64(len(t.Dots))))
 	for _, t.Aligned = range []bool{true, false} {
 		aligned := formula.Number(1)
 		if t.Aligned {
@@ -36,8 +35,8 @@ func (t tensorPlanner) planStreamed() {
 		p.Summary = "Few rows. Warps stream the right operands, work them out in registers, and multiply on tensor cores."
 		block := p.SetBlock(tuning.block)
 		p.Const("PIECE", piece)
-		p.Const("LINES", lines)
-		blocks := t.tiles(tuning.rows, 8*lines)
+		p.Const("LINES", tuning.lines)
+		blocks := t.tiles(tuning.rows, 8*tuning.lines)
 		t.addSplit(p, split{"streamed", block, blocks, block.Div(8).Mul(piece), formula.Of(tuning.blocksPerUnit)}, p.Let("rows", t.tall()))
 	}
 }

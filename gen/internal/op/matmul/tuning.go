@@ -94,9 +94,9 @@ var warpTuning = struct {
 
 var streamedTuning = struct {
 	rows, minCols        int64 // the most rows, which the instruction sets, and the fewest columns
-	lines                int64 // that a thread streams, over all dots
+	lines                int64 // that a thread streams of each right operand: an even number
 	block, blocksPerUnit int64
-}{rows: 8, minCols: 32, lines: 4, block: 256, blocksPerUnit: 2}
+}{rows: 8, minCols: 32, lines: 2, block: 256, blocksPerUnit: 4}
 
 var groupTuning = struct {
 	block, rows int64 // a producer and two consumers, each of 128 threads and 64 rows
