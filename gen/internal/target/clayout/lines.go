@@ -3,9 +3,9 @@
 package clayout
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Lines cuts text into statements, directives and comments, with no blank lines or indentation.
@@ -41,6 +41,9 @@ func Lines(text string, holds []string) (lines []string) {
 
 // mask returns a line without its comment, and with its strings' contents blanked out.
 func mask(line string) string {
+	if !strings.ContainsAny(line, `"/`) {
+		return line
+	}
 	code, quoted := []byte(line), false
 	for i, c := range code {
 		switch {
@@ -55,15 +58,15 @@ func mask(line string) string {
 	return string(code)
 }
 
-var identifier = regexp.MustCompile(`\w+`)
-
 // Words lists the identifiers and numbers outside comments and strings.
 func Words(lines ...string) (words []string) {
 	for _, line := range lines {
-		words = append(words, identifier.FindAllString(mask(line), -1)...)
+		words = slices.AppendSeq(words, strings.FieldsFuncSeq(mask(line), endsWord))
 	}
 	return words
 }
+
+func endsWord(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // Functions cuts lines after each brace that closes a function.
 func Functions(lines []string) (functions [][]string) {

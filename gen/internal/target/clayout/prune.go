@@ -9,6 +9,7 @@ import (
 
 var (
 	declaration = regexp.MustCompile(`^((?:\w+ )+(?:\*(?:const \*)?)?)(\w+(?:\[.*\])?(?: = .*)?);$`)
+	identifier  = regexp.MustCompile(`\w+`)
 	statement   = regexp.MustCompile(`^(return|else|goto|KG_UNROLL|KG_NO_UNROLL) `)
 	call        = regexp.MustCompile(`\b[a-z_]\w*\(`)
 	pureCall    = regexp.MustCompile(`\b(sizeof|get_\w+|kg_aligned|kg_pinned|identity\d+_fn)\(`)

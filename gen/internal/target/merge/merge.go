@@ -19,6 +19,7 @@ type Unit struct {
 // A definition is a kernel, function, type or macro, with one text.
 type definition struct {
 	name, text string
+	words      []string
 	needs      []*definition
 	units      []int // those that see it, in order
 	part       part
@@ -40,7 +41,7 @@ func (m *File) Add(u Unit) {
 	var visit func(name string, lines []string) *definition
 	visit = func(name string, lines []string) *definition {
 		d := m.intern(name, lines)
-		for _, word := range clayout.Words(lines...) {
+		for _, word := range d.words {
 			if _, ok := seen[word]; !ok {
 				seen[word] = nil // as a definition mentions its own name
 				if text := u.Define(word); text != nil {
@@ -65,7 +66,7 @@ func (m *File) Add(u Unit) {
 func (m *File) intern(name string, lines []string) *definition {
 	key := strings.Join(lines, "\n")
 	if m.byText[key] == nil {
-		m.byText[key] = &definition{name: name, text: clayout.Format(lines)}
+		m.byText[key] = &definition{name: name, text: clayout.Format(lines), words: clayout.Words(lines...)}
 	}
 	return m.byText[key]
 }
