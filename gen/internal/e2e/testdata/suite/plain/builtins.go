@@ -38,10 +38,6 @@ func trunc[F float](x F) F    { return F(math.Trunc(float64(x))) }
 func inf[F float]() F         { return F(math.Inf(1)) }
 func isnan[F float](x F) bool { return math.IsNaN(float64(x)) }
 
-func toFloat16(x float32) float32  { return Nearest(x, 11, 16) }
-func toBFloat16(x float32) float32 { return Nearest(x, 8, 128) }
-func toTFloat32(x float32) float32 { return Nearest(x, 11, 128) }
-
 // Nearest rounds to a format with so many significant bits, whose normal numbers lie from 2^(2-top) to below 2^top.
 func Nearest(x float32, digits, top int) float32 {
 	_, exponent := math.Frexp(float64(x))
