@@ -2,14 +2,17 @@
 """Times what a user would pick instead of kerngen, on the workloads of scripts/bench.
 
 Needs an NVIDIA GPU, PyTorch and CuPy. Usage: gpu_peers.py [--json FILE] [WORKLOAD...]
+A workload may also be a product of any type and shape, such as gemm_float16_300x4000x512.
 Each figure is the median of 20 launches between device events, after 3 warm-ups, on random data.
 The floor is the workload's least traffic at the bandwidth of a device-to-device copy.
 """
 
 import argparse
 import json
+import re
 import statistics
 from collections.abc import Callable
+from functools import partial
 
 import cupy as cp
 import cupyx.scipy.ndimage as ndimage
@@ -246,6 +249,10 @@ def main() -> None:
     parser.add_argument("--json")
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
     options = parser.parse_args()
+    for name in options.workloads:
+        if drawn := re.fullmatch(r"gemm_(b?float\d+)_(\d+)x(\d+)x(\d+)", name):
+            m, k, n = map(int, drawn.groups()[1:])
+            WORKLOADS[name] = partial(gemm, m, k, n, getattr(torch, drawn[1]))
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
 
     moved, peers = copy()

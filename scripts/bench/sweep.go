@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/kerngen/kerngen/gen/gpu"
 	"github.com/kerngen/kerngen/generated"
@@ -38,10 +39,28 @@ func sweep() []workload {
 	thin := []int{4, 8, 16}
 	over("matmul_rows", thin, func(s *setting, m int) trial { return matmul[float32](s, 1, m, side(s.n)/16, side(s.n)*8) })
 	over("matmul_cols", thin, func(s *setting, n int) trial { return matmul[float32](s, 1, side(s.n)*8, side(s.n)/16, n) })
+	all = slices.Concat(all, drawnProducts[gpu.BFloat16]("bfloat16", 8), drawnProducts[gpu.Float16]("float16", 2),
+		drawnProducts[float32]("float32", 3), drawnProducts[float64]("float64", 3))
 	return append(all,
 		workload{"transpose_u8", transposeOf(1, func(r *rand.Rand) uint8 { return uint8(r.Uint32()) })},
 		workload{"transpose_f16", transposeOf(2, func(r *rand.Rand) gpu.Float16 { return gpu.ToFloat16(r.Float32()) })},
 		workload{"transpose_f64", transposeOf(8, (*rand.Rand).Float64)})
+}
+
+// drawnProducts has each shape twice: with its extents as arguments, and as sizes.
+// The first is named as gpu_peers.py expects.
+func drawnProducts[T float](typeName string, count int) (all []workload) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range count {
+		multiple := 1 << (i % 2 * 3) // every other shape has aligned rows, which few would by chance
+		extent := func() int { return (256 + r.IntN(8192-256+1)) / multiple * multiple }
+		m, k, n := extent(), extent(), extent()
+		name := fmt.Sprintf("_%s_%dx%dx%d", typeName, m, k, n)
+		all = append(all,
+			workload{"gemm" + name, func(s *setting) trial { return gemm(s, s.scaled(m, k, n), generated.Gemm[T], nil) }},
+			workload{"sized" + name, func(s *setting) trial { return gemm(s, s.scaled(m, k, n), generated.Matmul[T], nil) }})
+	}
+	return all
 }
 
 func squares[T float](s *setting, n int) trial { return matmul[T](s, s.n/4/(n*n), n, n, n) }
