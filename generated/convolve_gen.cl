@@ -143,18 +143,12 @@ KG_INLINE float hasty_fn(__local const float *x, __global const float *w, float 
 
 KG_INLINE float item_fn(__local const float *x, __global const float *w, float y, i64 x_pitch) {
     float earlier = 0.0f;
-#if 2 * R + 1 <= 128 && (2 * R + 1) * (2 + (2 * R + 1)) <= 2500
-    #pragma unroll
-#endif
-    for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
+    KG_NO_UNROLL for (i64 i = 0; i < (2 * (i64)R + 1); i++) {
         if (R > 4) {
             earlier += y;
             y = 0.0f;
         }
-#if 2 * R + 1 <= 128
-        #pragma unroll
-#endif
-        for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
+        KG_NO_UNROLL for (i64 j = 0; j < (2 * (i64)R + 1); j++) {
             y += w[i * (2 * (i64)R + 1) + j] * x[x_pitch * i + j];
         }
     }

@@ -21,6 +21,7 @@ import (
 	"github.com/kerngen/kerngen/gen/gpu/launch/formula"
 	"github.com/kerngen/kerngen/gen/internal/gputest"
 	"github.com/kerngen/kerngen/gen/internal/measure"
+	"github.com/kerngen/kerngen/gen/internal/plan/plantest"
 	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
@@ -54,6 +55,26 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+// Compile time grows faster than the code, so a second unrolled copy of a large window costs many seconds.
+func TestUnlikelyItemsAreNotUnrolled(t *testing.T) {
+	c, err := nvrtc.Find(0)
+	gputest.Need(t, err)
+	target, err := c.Target(90)
+	gputest.Must(t, err)
+	target.PTX = true
+	products := func(ending string) int {
+		k, err := measure.WithSources(plantest.Plan(t, `op: stencil, shape: [h, w], args: {h: int, w: int, x: "window [11][11]float32", y: "out []float32"}, `+
+			`body: "for i := range 11 { for j := range 11 { y = fma(y, x[i][j], 1) } }`+ending+`"`))
+		gputest.Must(t, err)
+		ptx, err := c.Compile(driver.Program{Text: k.CUDA}, target)
+		gputest.Must(t, err)
+		return strings.Count(string(ptx.Image), "fma.rn.f32")
+	}
+	if without, with := products(""), products("; if unlikely(y < 0) { y = x[0][0] }"); without < 11*11 || with > without+1 {
+		t.Errorf("an unlikely branch takes the code from %d products to %d", without, with)
 	}
 }
 

@@ -46,7 +46,7 @@ type Printer struct {
 	fn          *ir.Func
 	returned    *ir.Var // the output that fn returns, if it is a stage
 	out         *strings.Builder
-	unlikely    int // how many unlikely branches are open
+	unlikely    bool // whether the code being printed seldom runs
 	loops       []*ir.Label
 	jumps       map[jump]string
 }
@@ -72,6 +72,8 @@ func (p *Printer) Program(program *ir.Program) map[string]string {
 		p.function(lead, f, nil)
 	}
 	for _, stage := range program.Stages() {
+		// Beside a hasty stage, the work runs only for unlikely items. Unrolling both takes four times as long to compile.
+		p.unlikely = stage == program.Work() && program.Hasty != nil
 		p.function("KG_INLINE", stage, Returned(stage))
 	}
 	return p.definitions

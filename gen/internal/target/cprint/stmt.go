@@ -99,8 +99,9 @@ func (p *Printer) assign(s *ir.Assign) string {
 
 func (p *Printer) ifChain(lead string, s *ir.If) {
 	p.line(lead+" (%s) {", p.expr(s.Cond))
+	outer := p.unlikely
 	if ir.IsUnlikely(s) {
-		p.unlikely++
+		p.unlikely = true
 		mentioned := ir.Mentions(s.Then)
 		for _, v := range p.fn.Params {
 			if mentioned[v] && v.Memory && !v.Written && p.Space(v) == Global {
@@ -109,9 +110,7 @@ func (p *Printer) ifChain(lead string, s *ir.If) {
 		}
 	}
 	p.stmts(s.Then)
-	if ir.IsUnlikely(s) {
-		p.unlikely--
-	}
+	p.unlikely = outer
 	if len(s.Else) == 0 {
 		return
 	}
@@ -135,7 +134,7 @@ func (p *Printer) loop(s *ir.Loop) {
 		post = " " + p.assign(s.Post)
 	}
 	unroll := unrollIf(p.unrollingPays(s))
-	if p.unlikely > 0 && (s.Trips == nil || !p.indexesRegisters(s)) {
+	if p.unlikely && (s.Trips == nil || !p.indexesRegisters(s)) {
 		unroll = "KG_NO_UNROLL "
 	}
 	p.line("%sfor (%s;%s;%s) {", unroll, init, cond, post)
