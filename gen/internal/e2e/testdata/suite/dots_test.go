@@ -172,7 +172,7 @@ func TestAnyQuantized(t *testing.T) {
 			scale := convert(gputest.Random[uint8](4, p.n*groups), func(bits uint8) float64 { return float64(bits % 32) })
 			want := sums(count, p.product, func(row, k, n int) float64 {
 				group := n*groups + k/p.g
-				return x[row*p.k+k] * float64(plain.Nearest(float32(w[n*p.k+k]-zero[group])*float32(scale[group]), 8, 128))
+				return x[row*p.k+k] * float64(plain.ToBFloat16(float32(w[n*p.k+k]-zero[group])*float32(scale[group])))
 			})
 			gputest.Must(t, AnyQuantized(dev, p.m, p.k, p.n, p.g, amidNaN[gpu.BFloat16](t, dev, x, offset), gputest.View(t, dev, wBytes, offset),
 				gputest.View(t, dev, zeroBytes, offset), amidNaN[gpu.BFloat16](t, dev, scale, offset),

@@ -12,15 +12,15 @@ import (
 func TestRoundedTo(t *testing.T) {
 	// Each tie of each format, and its two neighbours. The infinities and many NaNs are among them.
 	x := gputest.Make(3<<20, func(i int) float32 { return math.Float32frombits(uint32(i/3<<12 + i%3 - 1)) })
-	want := func(digits, top int) []float32 {
-		return gputest.Make(len(x), func(i int) float32 { return plain.Nearest(x[i], digits, top) })
+	want := func(round func(float32) float32) []float32 {
+		return gputest.Make(len(x), func(i int) float32 { return round(x[i]) })
 	}
 	gputest.Parallel(t, func(t *testing.T, dev *gpu.Device) {
 		output := func() *gpu.Buffer[float32] { return gputest.Output[float32](t, dev, len(x), 0) }
 		half, brain, tensor := output(), output(), output()
 		gputest.Must(t, RoundedTo(dev, gputest.Upload(t, dev, x), half, brain, tensor))
-		gputest.Equal(t, half, want(11, 16))
-		gputest.Equal(t, brain, want(8, 128))
-		gputest.Equal(t, tensor, want(11, 128))
+		gputest.Equal(t, half, want(plain.ToFloat16))
+		gputest.Equal(t, brain, want(plain.ToBFloat16))
+		gputest.Equal(t, tensor, want(plain.ToTFloat32))
 	})
 }

@@ -38,8 +38,15 @@ func trunc[F float](x F) F    { return F(math.Trunc(float64(x))) }
 func inf[F float]() F         { return F(math.Inf(1)) }
 func isnan[F float](x F) bool { return math.IsNaN(float64(x)) }
 
-// Nearest rounds to a format with so many significant bits, whose normal numbers lie from 2^(2-top) to below 2^top.
-func Nearest(x float32, digits, top int) float32 {
+func toFloat16(x float32) float32  { return nearest(x, 11, 16) }
+func toBFloat16(x float32) float32 { return nearest(x, 8, 128) }
+func toTFloat32(x float32) float32 { return nearest(x, 11, 128) }
+
+// The built-ins that round, for tests outside this package.
+var ToFloat16, ToBFloat16, ToTFloat32 = toFloat16, toBFloat16, toTFloat32
+
+// nearest rounds to a format with so many significant bits, whose normal numbers lie from 2^(2-top) to below 2^top.
+func nearest(x float32, digits, top int) float32 {
 	_, exponent := math.Frexp(float64(x))
 	unit := math.Ldexp(1, max(exponent, 3-top)-digits)
 	rounded := math.RoundToEven(float64(x)/unit) * unit
