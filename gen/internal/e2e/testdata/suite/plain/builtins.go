@@ -43,7 +43,11 @@ func toBFloat16(x float32) float32 { return nearest(x, 8, 128) }
 func toTFloat32(x float32) float32 { return nearest(x, 11, 128) }
 
 // The built-ins that round, for tests outside this package.
-var ToFloat16, ToBFloat16, ToTFloat32 = toFloat16, toBFloat16, toTFloat32
+var (
+	ToFloat16  = toFloat16
+	ToBFloat16 = toBFloat16
+	ToTFloat32 = toTFloat32
+)
 
 // nearest rounds to a format with so many significant bits, whose normal numbers lie from 2^(2-top) to below 2^top.
 func nearest(x float32, digits, top int) float32 {
