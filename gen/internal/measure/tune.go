@@ -39,7 +39,7 @@ func choicesOf(k *plan.Kernel) map[string][]int64 {
 	return choices
 }
 
-// DropStaleTunings removes those that no longer fit the spec, where this session can measure them again.
+// DropStaleTunings removes those that no longer fit the spec, if they are for this device and one of the subjects.
 func (m *Session) DropStaleTunings() (dropped []string, err error) {
 	return m.Spec.DropTunings(launch.Model(m.Device), func(kernel string) bool {
 		return slices.ContainsFunc(m.Subjects, func(s Subject) bool { return s.Kernel.Name.Text == kernel })

@@ -25,13 +25,19 @@ import (
 	"github.com/kerngen/kerngen/gen/internal/project"
 )
 
-// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
-// it stands, and for every other variant and plan that CUDA may choose.
-func TestGeneratedSourcesCompile(t *testing.T) {
+func hopperCompiler(t *testing.T) (*nvrtc.Compiler, nvrtc.Target) {
+	t.Helper()
 	c, err := nvrtc.Find(0)
 	gputest.Need(t, err)
 	target, err := c.Target(90)
 	gputest.Must(t, err)
+	return c, target
+}
+
+// Without a GPU nothing runs the CUDA sources, so each is at least compiled: as
+// it stands, and for every other variant and plan that CUDA may choose.
+func TestGeneratedSourcesCompile(t *testing.T) {
+	c, target := hopperCompiler(t)
 	target.PTX = false
 	unoptimised := []string{"--Ofast-compile=max"}
 	if _, err := c.Compile(driver.Program{Text: "\n", Options: unoptimised}, target); err != nil { // before NVRTC 12.9
@@ -60,10 +66,7 @@ func TestGeneratedSourcesCompile(t *testing.T) {
 
 // Compile time grows faster than the code, so a second unrolled copy of a large window costs many seconds.
 func TestUnlikelyItemsAreNotUnrolled(t *testing.T) {
-	c, err := nvrtc.Find(0)
-	gputest.Need(t, err)
-	target, err := c.Target(90)
-	gputest.Must(t, err)
+	c, target := hopperCompiler(t)
 	target.PTX = true
 	products := func(ending string) int {
 		k, err := measure.WithSources(plantest.Plan(t, `op: stencil, shape: [h, w], args: {h: int, w: int, x: "window [11][11]float32", y: "out []float32"}, `+

@@ -72,7 +72,7 @@ func (p *Printer) Program(program *ir.Program) map[string]string {
 		p.function(lead, f, nil)
 	}
 	for _, stage := range program.Stages() {
-		// Beside a hasty stage, the work runs only for unlikely items. Unrolling both takes four times as long to compile.
+		// Beside a hasty stage, the work runs only for the few items left. Unrolling both takes four times as long to compile.
 		p.unlikely = stage == program.Work() && program.Hasty != nil
 		p.function("KG_INLINE", stage, Returned(stage))
 	}
